@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(tilefuzz VERSION 0.1.0 LANGUAGES C CXX)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Toolchain)
+include(Dependencies)
+include(PrecompiledHeaders)
+include(Targets)
+
+enable_testing()
+
+add_subdirectory(program)
+add_subdirectory(oracle)
+add_subdirectory(generator)
+add_subdirectory(compiler)
+add_subdirectory(emulator)
+add_subdirectory(harness)

@@ -1,0 +1,59 @@
+// The in-tree compiler as a function from Program to PTX. No MLIR shows here.
+
+#pragma once
+
+#include "program/Program.h"
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+
+namespace tilefuzz::compiler {
+
+struct Options {
+  /// 80, 89 or 90.
+  int arch = 90;
+  std::filesystem::path libdevice;
+  /// Planted faults to switch on, from `faultNames()`.
+  std::vector<std::string> faults;
+  /// Called before each pass, so that a death or a hang has a place.
+  std::function<void(std::string_view stage, std::string_view pass)> onStage;
+};
+
+struct Result {
+  enum class Status {
+    Compiled,
+    /// A pass or a verifier failed on a valid program: a bug.
+    Error,
+    /// The program needs more shared memory than the architecture has.
+    Resources,
+  };
+  Status status = Status::Compiled;
+  std::string message;
+  /// Without a cubin: the caller runs ptxas.
+  program::Artifact artifact;
+  /// Those of `tile`, `layout` and `llvm` that were asked for and reached.
+  std::map<std::string, std::string> texts;
+};
+
+/// Keeps its contexts warm from one program to the next. Not thread-safe.
+class Compiler {
+public:
+  /// Throws InputError for an unknown architecture or fault, and
+  /// EnvironmentError when libdevice cannot be read.
+  explicit Compiler(Options options);
+  ~Compiler();
+
+  Result compile(const program::Program &program,
+                 const std::set<std::string> &emit = {});
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+std::vector<std::string> faultNames();
+
+} // namespace tilefuzz::compiler

@@ -1,0 +1,24 @@
+// Random programs that are valid, defined on their inputs, and tightly judged.
+
+#pragma once
+
+#include "program/Program.h"
+
+#include <set>
+
+namespace tilefuzz::generator {
+
+struct Options {
+  /// One of `profiles()`.
+  std::string profile = "default";
+  /// Names from `program::features` that no program may contain.
+  std::set<std::string> without;
+};
+
+std::vector<std::string> profiles();
+
+/// The same seed and options give the same program on every machine. Safe to
+/// call from many threads. Throws InputError for options that cannot be met.
+program::Program generate(uint64_t seed, const Options &options = {});
+
+} // namespace tilefuzz::generator

@@ -1,0 +1,56 @@
+// A compiled kernel with everything that a device needs to launch it.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilefuzz::program {
+
+using Bytes = std::vector<uint8_t>;
+
+/// One entry per parameter of the Program, in its order: the contents of a
+/// buffer, or the little-endian bytes of a scalar.
+using Memory = std::vector<Bytes>;
+
+/// Devices place every buffer at a multiple of this many bytes.
+inline constexpr uint64_t bufferAlignment = 256;
+
+/// What to pass for one `.param` of the entry point. A target may drop,
+/// reorder and add parameters.
+struct Argument {
+  enum class Kind {
+    /// The device address of buffer `parameter`.
+    Buffer,
+    /// The bytes of scalar `parameter`, zero-extended to the `.param`'s size.
+    Scalar,
+    /// The address of `bytes` zeroed bytes, or null when `bytes` is 0.
+    Scratch,
+  };
+  Kind kind = Kind::Buffer;
+  uint32_t parameter = 0;
+  uint64_t bytes = 0;
+
+  bool operator==(const Argument &) const = default;
+};
+
+struct Artifact {
+  std::string ptx;
+  /// Empty when the target was asked not to assemble.
+  Bytes cubin;
+  std::string entry;
+  /// The compute capability: 90 for sm_90.
+  int arch = 0;
+  std::vector<Argument> arguments;
+  std::array<uint32_t, 3> grid = {1, 1, 1};
+  /// Threads per block, all along x.
+  uint32_t threads = 32;
+  /// Dynamic shared memory per block.
+  uint32_t sharedBytes = 0;
+
+  bool operator==(const Artifact &) const = default;
+};
+
+} // namespace tilefuzz::program

@@ -1,0 +1,16 @@
+tilefuzz_library(program SOURCES
+  Analysis.cpp
+  ArtifactJson.cpp
+  Builder.cpp
+  Element.cpp
+  Features.cpp
+  Lexer.cpp
+  Op.cpp
+  ParseHeader.cpp
+  ParseKernel.cpp
+  Printer.cpp
+  Program.cpp
+  Recipe.cpp
+  Type.cpp
+  Typing.cpp
+  Verifier.cpp)

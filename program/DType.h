@@ -1,0 +1,111 @@
+// The element types of the tile language.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace tilefuzz::program {
+
+enum class DType : uint8_t {
+  I1,
+  I8,
+  I16,
+  I32,
+  I64,
+  F8E4M3,
+  F8E5M2,
+  F16,
+  BF16,
+  F32,
+  F64,
+};
+
+struct DTypeInfo {
+  DType dtype;
+  std::string_view name;
+  int bits;
+  /// Zero for integers.
+  int exponentBits = 0;
+  /// False for f8e4m3, whose top exponent holds finite values and one NaN.
+  bool hasInfinity = false;
+
+  /// Stored fraction bits. A float's precision is one more.
+  constexpr int fractionBits() const { return bits - 1 - exponentBits; }
+  constexpr int bias() const { return (1 << (exponentBits - 1)) - 1; }
+};
+
+inline constexpr auto dtypeTable = std::to_array<DTypeInfo>({
+    {DType::I1, "i1", 1},
+    {DType::I8, "i8", 8},
+    {DType::I16, "i16", 16},
+    {DType::I32, "i32", 32},
+    {DType::I64, "i64", 64},
+    {DType::F8E4M3, "f8e4m3", 8, 4, false},
+    {DType::F8E5M2, "f8e5m2", 8, 5, true},
+    {DType::F16, "f16", 16, 5, true},
+    {DType::BF16, "bf16", 16, 8, true},
+    {DType::F32, "f32", 32, 8, true},
+    {DType::F64, "f64", 64, 11, true},
+});
+
+constexpr const DTypeInfo &info(DType dtype) {
+  return dtypeTable[static_cast<size_t>(dtype)];
+}
+constexpr std::string_view name(DType dtype) { return info(dtype).name; }
+constexpr int bitWidth(DType dtype) { return info(dtype).bits; }
+/// The size in memory. An i1 takes a byte that holds 0 or 1.
+constexpr int byteSize(DType dtype) { return (bitWidth(dtype) + 7) / 8; }
+constexpr bool isFloat(DType dtype) { return info(dtype).exponentBits > 0; }
+/// True for i1 too.
+constexpr bool isInteger(DType dtype) { return !isFloat(dtype); }
+constexpr bool isFp8(DType dtype) {
+  return isFloat(dtype) && bitWidth(dtype) == 8;
+}
+
+constexpr std::optional<DType> dtypeNamed(std::string_view text) {
+  for (const DTypeInfo &row : dtypeTable)
+    if (row.name == text)
+      return row.dtype;
+  return std::nullopt;
+}
+
+/// A set of element types.
+class DTypeSet {
+public:
+  constexpr DTypeSet() = default;
+  constexpr DTypeSet(std::initializer_list<DType> dtypes) {
+    for (DType dtype : dtypes)
+      mask |= 1U << static_cast<int>(dtype);
+  }
+  constexpr bool contains(DType dtype) const {
+    return (mask >> static_cast<int>(dtype)) & 1;
+  }
+  constexpr DTypeSet operator|(DTypeSet other) const {
+    other.mask |= mask;
+    return other;
+  }
+
+private:
+  uint32_t mask = 0;
+};
+
+namespace dtypes {
+inline constexpr DTypeSet boolean = {DType::I1};
+inline constexpr DTypeSet integers = {DType::I8, DType::I16, DType::I32,
+                                      DType::I64};
+/// The floats that have arithmetic: fp8 is only moved, cast and fed to `dot`.
+inline constexpr DTypeSet floats = {DType::F16, DType::BF16, DType::F32,
+                                    DType::F64};
+inline constexpr DTypeSet fp8 = {DType::F8E4M3, DType::F8E5M2};
+inline constexpr DTypeSet numbers = integers | floats;
+inline constexpr DTypeSet bitwise = boolean | integers;
+inline constexpr DTypeSet comparable = boolean | numbers;
+inline constexpr DTypeSet dotOperands = floats | fp8 | DTypeSet{DType::I8};
+inline constexpr DTypeSet index = {DType::I32};
+inline constexpr DTypeSet all = comparable | fp8;
+} // namespace dtypes
+
+} // namespace tilefuzz::program

@@ -1,0 +1,80 @@
+// Names what a program contains.
+
+#include "program/Analysis.h"
+#include "program/Spelling.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tilefuzz::program {
+
+/// Whether `value` is an infinite constant, perhaps spread or cast.
+static bool isInfinite(const Program &program,
+                       const std::vector<const Op *> &defining, ValueId value) {
+  const Op *op = defining[value];
+  while (op && llvm::is_contained({OpKind::Splat, OpKind::Expand,
+                                   OpKind::Broadcast, OpKind::Cast},
+                                  op->kind))
+    op = defining[op->operands[0]];
+  if (!op || op->kind != OpKind::Const)
+    return false;
+  DType dtype = program.typeOf(op->result()).dtype;
+  return isFloat(dtype) &&
+         std::isinf(decodeFloat(dtype, op->attributes.literal));
+}
+
+static void addSettings(const Op &op, std::set<std::string> &names) {
+  const Attributes &attributes = op.attributes;
+  if (maskOf(op))
+    names.insert(fmt::format("{}.mask", name(op.kind)));
+  if (otherOf(op))
+    names.emplace("load.other");
+  if (!attributes.checkedAxes.empty())
+    names.emplace("block.check");
+  if (attributes.padding != Padding::None)
+    names.insert(fmt::format("pad.{}", name(attributes.padding)));
+  if (attributes.rounding != Rounding::Unstated)
+    names.insert(fmt::format("rounding.{}", name(attributes.rounding)));
+  if (attributes.precision == Precision::Tf32)
+    names.emplace("dot.tf32");
+  if (op.kind != OpKind::For)
+    return;
+  if (!op.results.empty())
+    names.emplace("for.carry");
+  walk(op.regions[0], [&](const Op &inner) {
+    if (inner.kind == OpKind::For)
+      names.emplace("for.nested");
+  });
+}
+
+std::set<std::string> features(const Program &program) {
+  std::set<std::string> names = {
+      fmt::format("warps.{}", program.launch.warps),
+      fmt::format("stages.{}", program.launch.stages)};
+  if (program.launch.instances() > 1)
+    names.emplace("grid");
+  std::vector<const Op *> defining = definitions(program);
+  walk(program.body, [&](const Op &op) {
+    std::string_view subject = name(subjectDType(program, op));
+    names.emplace(name(op.kind));
+    names.emplace(subject);
+    names.insert(fmt::format("{}.{}", name(op.kind), subject));
+    for (ValueId result : op.results) {
+      const Type &type = program.typeOf(result);
+      names.emplace(name(type.dtype));
+      if (!type.isScalar())
+        names.insert(fmt::format("rank.{}", type.rank()));
+      if (op.kind == OpKind::Cast)
+        names.insert(fmt::format("cast.{}.{}", subject, name(type.dtype)));
+    }
+    if (op.kind == OpKind::Where &&
+        (isInfinite(program, defining, op.operands[1]) ||
+         isInfinite(program, defining, op.operands[2])))
+      names.emplace("where.inf");
+    addSettings(op, names);
+  });
+  return names;
+}
+
+} // namespace tilefuzz::program

@@ -1,0 +1,48 @@
+// Named access to the operands of ops.
+
+#include "program/Op.h"
+
+#include <llvm/ADT/Sequence.h>
+
+namespace tilefuzz::program {
+
+std::optional<ValueId> maskOf(const Op &op) {
+  if (op.kind == OpKind::Load && op.operands.size() > 1)
+    return op.operands[1];
+  if (op.kind == OpKind::Store && op.operands.size() > 2)
+    return op.operands[2];
+  return std::nullopt;
+}
+
+std::optional<ValueId> otherOf(const Op &op) {
+  if (op.kind == OpKind::Load && op.operands.size() > 2)
+    return op.operands[2];
+  return std::nullopt;
+}
+
+llvm::SmallVector<int, 4> defaultOrder(OpKind kind, int rank) {
+  auto order = llvm::to_vector<4>(llvm::seq(rank));
+  int reversed = kind == OpKind::Transpose ? std::min(rank, 2) : rank;
+  std::reverse(order.end() - reversed, order.end());
+  return order;
+}
+
+BlockPtrOperands::BlockPtrOperands(const Op &op) : base(op.operands[0]) {
+  assert(op.kind == OpKind::BlockPtr);
+  llvm::ArrayRef<ValueId> rest = llvm::ArrayRef(op.operands).drop_front();
+  size_t rank = rest.size() / 3;
+  shape = rest.take_front(rank);
+  strides = rest.slice(rank, rank);
+  offsets = rest.take_back(rank);
+}
+
+ForOperands::ForOperands(const Op &op)
+    : from(op.operands[0]), to(op.operands[1]), step(op.operands[2]),
+      counter(op.regions[0].arguments[0]),
+      initial(llvm::ArrayRef(op.operands).drop_front(3)),
+      carried(llvm::ArrayRef(op.regions[0].arguments).drop_front()),
+      body(op.regions[0]) {
+  assert(op.kind == OpKind::For);
+}
+
+} // namespace tilefuzz::program

@@ -1,0 +1,244 @@
+// Parses a file's outline, and the statements that are not ops: version,
+// launch, parameters, input sets and expectations.
+
+#include "program/Error.h"
+#include "program/Limits.h"
+#include "program/Parser.h"
+#include "program/Spelling.h"
+#include "program/Text.h"
+#include "program/Typing.h"
+#include "program/Verifier.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <fstream>
+
+namespace tilefuzz::program {
+
+Program Parser::run() {
+  program.description = lexer.openingComment();
+  parseVersion();
+  while (lexer.peek().kind != Token::Kind::EndOfFile) {
+    Location start = lexer.peek().location;
+    try {
+      if (!parseHeaderStatement())
+        parseOp(program.body, 0);
+    } catch (const TypeError &error) {
+      lexer.fail(start, error.what());
+    }
+  }
+  for (const auto &changes : extraInputs)
+    for (auto [index, parameter] : llvm::enumerate(program.parameters)) {
+      auto change = changes.find(index);
+      Recipe recipe =
+          change == changes.end() ? parameter.recipes[0] : change->second;
+      parameter.recipes.push_back(std::move(recipe));
+    }
+  if (std::optional<Diagnostic> problem = verify(program))
+    lexer.fail(problem->location, problem->message);
+  return std::move(program);
+}
+
+void Parser::parseVersion() {
+  if (!lexer.accept("tile"))
+    lexer.failExpected(
+        fmt::format("'tile {}', which starts a .tile file", formatVersion));
+  Location location = lexer.peek().location;
+  int64_t version = lexer.expectInteger(1, INT32_MAX);
+  if (version > formatVersion)
+    lexer.fail(location,
+               fmt::format("the file has format version {}, and this tilefuzz "
+                           "reads up to {}; use a newer tilefuzz",
+                           version, formatVersion));
+  lexer.expectEndOfLine();
+}
+
+bool Parser::acceptKeyword(std::string_view word) {
+  std::string_view next = lexer.peekSecond().text;
+  return next != "=" && next != "," && lexer.accept(word);
+}
+
+bool Parser::parseHeaderStatement() {
+  if (acceptKeyword("launch"))
+    parseLaunch();
+  else if (acceptKeyword("buffer"))
+    parseParameter(/*isBuffer=*/true);
+  else if (acceptKeyword("scalar"))
+    parseParameter(/*isBuffer=*/false);
+  else if (acceptKeyword("inputs"))
+    parseInputs();
+  else if (acceptKeyword("expect"))
+    parseExpectation();
+  else
+    return false;
+  lexer.expectEndOfLine();
+  return true;
+}
+
+void Parser::parseLaunch() {
+  if (std::exchange(sawLaunch, true))
+    throw TypeError("the file has a 'launch' line already");
+  Launch &launch = program.launch;
+  llvm::SmallVector<std::string_view> seen;
+  while (lexer.peek().kind == Token::Kind::Word) {
+    Token word = lexer.peek();
+    if (llvm::is_contained(seen, word.text))
+      lexer.fail(word.location, fmt::format("'{}' is given twice", word.text));
+    seen.push_back(word.text);
+    if (lexer.accept("grid")) {
+      size_t axis = 0;
+      lexer.expectList([&] {
+        if (axis == launch.grid.size())
+          lexer.fail(lexer.peek().location, "a grid has at most three axes");
+        launch.grid[axis++] = lexer.expectInteger(1, limits::instances);
+      });
+    } else if (lexer.accept("warps") || lexer.accept("stages")) {
+      bool isWarps = word.text == "warps";
+      lexer.expect("(");
+      (isWarps ? launch.warps : launch.stages) = static_cast<int>(
+          lexer.expectInteger(1, isWarps ? limits::warps : limits::stages));
+      lexer.expect(")");
+    } else {
+      lexer.failExpected("'grid', 'warps' or 'stages'");
+    }
+  }
+  checkLaunch(launch);
+}
+
+void Parser::parseParameter(bool isBuffer) {
+  Token name = lexer.expectWord("a name");
+  lexer.expect(":");
+  DType dtype = lexer.expectDType();
+  Type type = isBuffer ? Type::pointer(dtype) : Type::number(dtype);
+  int64_t elements = 1;
+  if (isBuffer) {
+    lexer.expect("[");
+    do
+      elements *=
+          lexer.expectInteger(1, limits::totalBufferElements / elements);
+    while (lexer.accept("*"));
+    lexer.expect("]");
+  }
+  Recipe recipe;
+  if (lexer.accept("="))
+    recipe = parseRecipe(type);
+  ValueId value = program.addValue(type);
+  define(name, value);
+  program.parameters.push_back({value, elements, {recipe}, name.location});
+}
+
+Recipe Parser::parseRecipe(const Type &type) {
+  Location start = lexer.peek().location;
+  auto element = [&] {
+    return lexer.toElement(lexer.expectLiteral(), type.dtype);
+  };
+  auto real = [&] {
+    return decodeFloat(DType::F64,
+                       lexer.toElement(lexer.expectLiteral(), DType::F64));
+  };
+
+  Recipe recipe;
+  const auto *word = llvm::find(recipeWords, lexer.peek().text);
+  if (word == recipeWords.end()) {
+    if (lexer.peekSecond().text == "(")
+      lexer.failExpected("'values', 'whole', 'uniform', 'normal' or 'edges'");
+    return Recipe::constant(element());
+  }
+  lexer.take();
+  recipe.kind = static_cast<Recipe::Kind>(word - recipeWords.begin());
+  if (recipe.kind == Recipe::Kind::Literals) {
+    lexer.expectList([&] { recipe.literals.push_back(element()); });
+  } else if (recipe.kind != Recipe::Kind::Poison) {
+    lexer.expect("(");
+    lexer.expect("seed");
+    if (llvm::StringRef(lexer.peek().text).getAsInteger(10, recipe.seed))
+      lexer.failExpected("a seed from 0 to 2^64 - 1");
+    lexer.take();
+    if (recipe.kind == Recipe::Kind::Normal && lexer.accept(","))
+      recipe.scale = real();
+    if (recipe.kind == Recipe::Kind::Whole ||
+        recipe.kind == Recipe::Kind::Uniform)
+      for (double *bound : {&recipe.low, &recipe.high}) {
+        lexer.expect(",");
+        *bound = real();
+      }
+    lexer.expect(")");
+  }
+  try {
+    checkRecipe(recipe, type);
+  } catch (const TypeError &error) {
+    lexer.fail(start, error.what());
+  }
+  return recipe;
+}
+
+void Parser::parseInputs() {
+  if (extraInputs.size() + 1 == limits::inputSets)
+    throw TypeError(
+        fmt::format("a file has at most {} input sets", limits::inputSets));
+  lexer.expect("{");
+  lexer.expectEndOfLine();
+  auto &changes = extraInputs.emplace_back();
+  while (!lexer.accept("}")) {
+    Token name = lexer.peek();
+    ValueId value = parseUse();
+    auto parameter = llvm::find_if(
+        program.parameters, [&](auto &each) { return each.value == value; });
+    if (parameter == program.parameters.end())
+      lexer.fail(name.location,
+                 fmt::format("'{}' is not a parameter", name.text));
+    lexer.expect("=");
+    size_t index = parameter - program.parameters.begin();
+    if (!changes.emplace(index, parseRecipe(program.typeOf(value))).second)
+      lexer.fail(name.location, fmt::format("'{}' is given twice", name.text));
+    lexer.expectEndOfLine();
+  }
+}
+
+void Parser::parseExpectation() {
+  Token first = lexer.expectWord("a verdict");
+  std::string word(first.text);
+  // The lexer reads the second half of `compile-error` as a number.
+  if (lexer.peek().kind == Token::Kind::Number)
+    word += lexer.take().text;
+  std::optional<Verdict> verdict = verdictNamed(word);
+  if (!verdict)
+    lexer.fail(first.location, fmt::format("'{:.40}' is not a verdict", word));
+
+  Expectation expectation{*verdict};
+  while (lexer.peek().kind == Token::Kind::Word) {
+    if (lexer.accept("target"))
+      expectation.target = lexer.expectTextInParentheses();
+    else if (lexer.accept("release"))
+      expectation.release = lexer.expectTextInParentheses();
+    else if (lexer.accept("arch"))
+      expectation.arch = lexer.expectTextInParentheses();
+    else
+      lexer.failExpected("'target', 'release' or 'arch'");
+  }
+  program.expectations.push_back(expectation);
+}
+
+Program parse(std::string_view text, std::string_view fileName) {
+  if (text.size() > limits::fileBytes)
+    throw InputError(fmt::format("{}: a .tile file has at most {} MiB",
+                                 fileName, limits::fileBytes >> 20));
+  return Parser(text, fileName).run();
+}
+
+Program parseFile(const std::filesystem::path &path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1 << 16> chunk;
+  while (file && text.size() <= limits::fileBytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), file.gcount());
+  }
+  if (!file && !file.eof())
+    throw InputError(
+        fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  return parse(text, path.string());
+}
+
+} // namespace tilefuzz::program

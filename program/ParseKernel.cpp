@@ -1,0 +1,285 @@
+// Parses ops and loops.
+
+#include "program/Builder.h"
+#include "program/Limits.h"
+#include "program/Parser.h"
+#include "program/Spelling.h"
+#include "program/Typing.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::program {
+
+struct Parser::Draft {
+  OpKind kind;
+  Location location;
+  Values operands;
+  Attributes attributes;
+  Token literal;
+  /// Every attribute given, with its operands if it holds any.
+  std::map<std::string_view, Values> named;
+};
+
+namespace {
+
+struct AttributeRule {
+  OpForm form;
+  std::string_view name;
+  bool required;
+};
+
+/// Attributes that hold operands are listed in the order of those operands.
+constexpr auto attributeRules = std::to_array<AttributeRule>({
+    {OpForm::ProgramId, "axis", true},
+    {OpForm::Range, "start", false},
+    {OpForm::Expand, "axis", true},
+    {OpForm::Transpose, "order", false},
+    {OpForm::Cast, "rounding", false},
+    {OpForm::Load, "mask", false},
+    {OpForm::Load, "other", false},
+    {OpForm::Store, "mask", false},
+    {OpForm::BlockPtr, "shape", true},
+    {OpForm::BlockPtr, "strides", true},
+    {OpForm::BlockPtr, "offsets", true},
+    {OpForm::BlockPtr, "order", false},
+    {OpForm::Advance, "offsets", true},
+    {OpForm::LoadBlock, "check", false},
+    {OpForm::LoadBlock, "pad", false},
+    {OpForm::StoreBlock, "check", false},
+    {OpForm::Dot, "precision", false},
+    {OpForm::Reduce, "axis", true},
+});
+
+template <typename Enum>
+Enum parseChoice(Lexer &lexer, llvm::ArrayRef<std::string_view> words) {
+  for (auto [index, word] : llvm::enumerate(words))
+    if (!word.empty() && lexer.accept(word))
+      return static_cast<Enum>(index);
+  auto choices = words.drop_while([](auto word) { return word.empty(); });
+  lexer.failExpected(fmt::format("'{}'", fmt::join(choices, "' or '")));
+}
+
+} // namespace
+
+void Parser::define(const Token &name, ValueId value) {
+  if (!visible.try_emplace(name.text, value).second)
+    lexer.fail(name.location,
+               fmt::format("'{}' is defined already; each name is defined once",
+                           name.text));
+  scope.push_back(name.text);
+  program.values[value].name = name.text;
+}
+
+ValueId Parser::parseUse() {
+  if (lexer.peek().kind == Token::Kind::Number)
+    lexer.failExpected("a name (make a number a value with 'const')");
+  Token name = lexer.expectWord("a name");
+  auto found = visible.find(name.text);
+  if (found == visible.end())
+    lexer.fail(name.location,
+               fmt::format("'{:.40}' is not defined here", name.text));
+  return found->second;
+}
+
+ValueId Parser::parseIndex(Block &block) {
+  if (lexer.peek().kind != Token::Kind::Number)
+    return parseUse();
+  Location location = lexer.peek().location;
+  auto value = static_cast<int32_t>(lexer.expectInteger(INT32_MIN, INT32_MAX));
+  ValueId constant = Builder(program, block.ops).index(value);
+  block.ops.back().location = location;
+  return constant;
+}
+
+void Parser::parseOperands(Draft &draft) {
+  if (draft.kind == OpKind::Const) {
+    draft.literal = lexer.expectLiteral();
+    return;
+  }
+  bool startsOperand = lexer.peek().kind == Token::Kind::Number ||
+                       (lexer.peek().kind == Token::Kind::Word &&
+                        lexer.peekSecond().text != "(");
+  if (!startsOperand)
+    return;
+  do
+    draft.operands.push_back(parseUse());
+  while (lexer.accept(","));
+
+  size_t most = draft.kind == OpKind::Store ? 2 : 1;
+  bool hasNamedOperands = llvm::is_contained(
+      {OpKind::Load, OpKind::Store, OpKind::BlockPtr, OpKind::Advance},
+      draft.kind);
+  if (hasNamedOperands && draft.operands.size() != most)
+    lexer.fail(draft.location,
+               fmt::format("'{}' takes {} before its attributes",
+                           name(draft.kind),
+                           most == 1 ? "one operand" : "two operands"));
+}
+
+void Parser::parseAttribute(Draft &draft, Block &block) {
+  Token word = lexer.take();
+  if (llvm::none_of(attributeRules, [&](const AttributeRule &rule) {
+        return rule.form == info(draft.kind).form && rule.name == word.text;
+      }))
+    lexer.fail(word.location, fmt::format("'{}' has no attribute '{:.40}'",
+                                          name(draft.kind), word.text));
+  auto [entry, isNew] = draft.named.try_emplace(word.text);
+  if (!isNew)
+    lexer.fail(word.location, fmt::format("'{}' is given twice", word.text));
+
+  Attributes &attributes = draft.attributes;
+  Values &operands = entry->second;
+  auto axis = [&] {
+    return static_cast<int>(lexer.expectInteger(0, limits::rank));
+  };
+  if (word.text == "order")
+    return lexer.expectList([&] { attributes.order.push_back(axis()); });
+  if (word.text == "check") {
+    lexer.expectList([&] { attributes.checkedAxes.push_back(axis()); });
+    return llvm::sort(attributes.checkedAxes);
+  }
+  if (word.text == "shape" || word.text == "strides" || word.text == "offsets")
+    return lexer.expectList([&] { operands.push_back(parseIndex(block)); });
+
+  lexer.expect("(");
+  if (word.text == "axis")
+    attributes.axis = axis();
+  else if (word.text == "start")
+    attributes.start = static_cast<int32_t>(lexer.expectInteger(0, INT32_MAX));
+  else if (word.text == "rounding")
+    attributes.rounding = parseChoice<Rounding>(lexer, roundingWords);
+  else if (word.text == "pad")
+    attributes.padding = parseChoice<Padding>(lexer, paddingWords);
+  else if (word.text == "precision")
+    attributes.precision = parseChoice<Precision>(lexer, precisionWords);
+  else
+    operands.push_back(parseUse());
+  lexer.expect(")");
+}
+
+/// Appends the operands given in attributes to the positional ones.
+static void gatherOperands(OpKind kind,
+                           const std::map<std::string_view, Values> &named,
+                           Values &operands) {
+  if (named.contains("other") && !named.contains("mask"))
+    throw TypeError("'other' needs a 'mask'");
+  size_t length = 0;
+  for (const AttributeRule &rule : attributeRules) {
+    if (rule.form != info(kind).form)
+      continue;
+    auto given = named.find(rule.name);
+    if (given == named.end() && rule.required)
+      throw TypeError(
+          fmt::format("'{}' needs '{}(...)'", name(kind), rule.name));
+    if (given == named.end() || given->second.empty())
+      continue;
+    if (length != 0 && given->second.size() != length)
+      throw TypeError("shape, strides and offsets must be equally long");
+    length = given->second.size();
+    llvm::append_range(operands, given->second);
+  }
+}
+
+Op Parser::parseLoop(Block &block, int depth) {
+  Location start = lexer.peek().location;
+  if (depth > limits::nesting)
+    throw TypeError(fmt::format("loops nest at most {} deep", limits::nesting));
+  std::vector<Token> names = {lexer.expectWord("the counter's name")};
+  Values operands;
+  lexer.expect("from");
+  operands.push_back(parseIndex(block));
+  lexer.expect("to");
+  operands.push_back(parseIndex(block));
+  operands.push_back(lexer.accept("step")
+                         ? parseIndex(block)
+                         : Builder(program, block.ops).index(1));
+  if (lexer.accept("carry"))
+    lexer.expectList([&] {
+      names.push_back(lexer.expectWord("a name"));
+      lexer.expect("=");
+      operands.push_back(parseUse());
+    });
+  lexer.expect("{");
+  lexer.expectEndOfLine();
+
+  Op op = makeOp(program, OpKind::For, operands);
+  Block &body = op.regions.emplace_back();
+  size_t outerScope = scope.size();
+  for (auto [index, name] : llvm::enumerate(names)) {
+    Type type = index == 0 ? Type() : program.typeOf(op.results[index - 1]);
+    body.arguments.push_back(program.addValue(type));
+    define(name, body.arguments.back());
+  }
+  while (lexer.peek().text != "}") {
+    if (lexer.peek().kind == Token::Kind::EndOfFile)
+      lexer.fail(start, "this loop has no closing '}'");
+    if (acceptKeyword("yield")) {
+      do
+        body.yields.push_back(parseUse());
+      while (lexer.accept(","));
+      lexer.expectEndOfLine();
+      break;
+    }
+    parseOp(body, depth);
+  }
+  lexer.expect("}");
+  for (; scope.size() > outerScope; scope.pop_back())
+    visible.erase(scope.back());
+  return op;
+}
+
+void Parser::parseOp(Block &block, int depth) {
+  Location start = lexer.peek().location;
+  std::vector<Token> names;
+  if (lexer.peekSecond().text == "=" || lexer.peekSecond().text == ",") {
+    do
+      names.push_back(lexer.expectWord("a name"));
+    while (lexer.accept(","));
+    lexer.expect("=");
+  }
+  Token keyword = lexer.expectWord("an op");
+  const auto *row = llvm::find_if(
+      opTable, [&](const OpInfo &row) { return row.keyword == keyword.text; });
+  if (row == opTable.end())
+    lexer.fail(keyword.location,
+               fmt::format("'{:.40}' is not an op", keyword.text));
+
+  Op op;
+  try {
+    if (row->kind == OpKind::For) {
+      op = parseLoop(block, depth + 1);
+    } else {
+      Draft draft{row->kind, keyword.location};
+      parseOperands(draft);
+      while (lexer.peek().kind == Token::Kind::Word)
+        parseAttribute(draft, block);
+      std::optional<Type> stated;
+      if (lexer.accept(":"))
+        stated = lexer.expectType();
+      if (draft.kind == OpKind::Const && stated)
+        draft.attributes.literal =
+            lexer.toElement(draft.literal, stated->dtype);
+      if (!lexer.peek().text.empty())
+        lexer.failExpected("the end of the line");
+      gatherOperands(draft.kind, draft.named, draft.operands);
+      op =
+          makeOp(program, draft.kind, draft.operands, draft.attributes, stated);
+    }
+  } catch (const TypeError &error) {
+    lexer.fail(keyword.location, error.what());
+  }
+  lexer.expectEndOfLine();
+
+  if (names.size() != op.results.size())
+    lexer.fail(start,
+               fmt::format("'{}' gives {} value{} here, but the line "
+                           "names {}",
+                           keyword.text, op.results.size(),
+                           op.results.size() == 1 ? "" : "s", names.size()));
+  for (auto [name, result] : llvm::zip_equal(names, op.results))
+    define(name, result);
+  op.location = start;
+  block.ops.push_back(std::move(op));
+}
+
+} // namespace tilefuzz::program

@@ -1,0 +1,256 @@
+// Prints a program in the `.tile` format.
+
+#include "program/Spelling.h"
+#include "program/Text.h"
+#include "program/Typing.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::program {
+namespace {
+
+/// Whether the grammar allows a number in place of this operand.
+bool takesNumber(const Op &op, size_t operand) {
+  if (op.kind == OpKind::For)
+    return operand < 3;
+  return operand > 0 &&
+         (op.kind == OpKind::BlockPtr || op.kind == OpKind::Advance);
+}
+
+std::string toString(const Recipe &recipe, DType dtype) {
+  std::string_view word = name(recipe.kind);
+  switch (recipe.kind) {
+  case Recipe::Kind::Poison:
+    return std::string(word);
+  case Recipe::Kind::Literals: {
+    std::string list = llvm::join(
+        llvm::map_range(recipe.literals,
+                        [&](Bits bits) { return formatElement(dtype, bits); }),
+        ", ");
+    return recipe.literals.size() == 1 ? list
+                                       : fmt::format("{}({})", word, list);
+  }
+  case Recipe::Kind::Whole:
+  case Recipe::Kind::Uniform:
+    return fmt::format("{}(seed {}, {}, {})", word, recipe.seed, recipe.low,
+                       recipe.high);
+  case Recipe::Kind::Normal:
+    if (recipe.scale != 1)
+      return fmt::format("{}(seed {}, {})", word, recipe.seed, recipe.scale);
+    [[fallthrough]];
+  case Recipe::Kind::Edges:
+    return fmt::format("{}(seed {})", word, recipe.seed);
+  }
+  __builtin_unreachable();
+}
+
+class Printer {
+public:
+  explicit Printer(const Program &program)
+      : program(program), isInlined(program.values.size()) {
+    inlineConstants();
+  }
+
+  std::string run() {
+    if (!program.description.empty())
+      for (llvm::StringRef line : llvm::split(program.description, '\n'))
+        write("#{}{}\n", line.empty() ? "" : " ", std::string_view(line));
+    write("tile {}\n", formatVersion);
+    printLaunch();
+    printParameters();
+    printExtraInputs();
+    printExpectations();
+    write("\n");
+    printOps(program.body, 0);
+    return std::move(text);
+  }
+
+private:
+  const Program &program;
+  std::vector<std::string> names;
+  std::vector<bool> isInlined;
+  std::string text;
+
+  template <typename... Args>
+  void write(fmt::format_string<Args...> format, Args &&...args) {
+    text += fmt::format(format, std::forward<Args>(args)...);
+  }
+
+  /// A nameless constant whose every use can be a number is printed as one.
+  void inlineConstants() {
+    std::vector<bool> needsName(program.values.size());
+    std::vector<bool> isUsed(program.values.size());
+    walk(program.body, [&](const Op &op) {
+      for (auto [index, operand] : llvm::enumerate(op.operands))
+        (takesNumber(op, index) ? isUsed : needsName)[operand] = true;
+      for (const Block &region : op.regions)
+        for (ValueId yielded : region.yields)
+          needsName[yielded] = true;
+    });
+    std::vector<const Op *> inlined;
+    walk(program.body, [&](const Op &op) {
+      if (op.kind != OpKind::Const)
+        return;
+      ValueId value = op.result();
+      isInlined[value] = isUsed[value] && !needsName[value] &&
+                         program.values[value].name.empty();
+      if (isInlined[value])
+        inlined.push_back(&op);
+    });
+    names = valueNames(program);
+    for (const Op *op : inlined)
+      names[op->result()] = formatElement(DType::I32, op->attributes.literal);
+  }
+
+  std::string list(llvm::ArrayRef<ValueId> values) const {
+    return llvm::join(
+        llvm::map_range(values,
+                        [&](ValueId value) -> auto & { return names[value]; }),
+        ", ");
+  }
+
+  void printLaunch() {
+    llvm::ArrayRef<uint32_t> grid = program.launch.grid;
+    while (grid.size() > 1 && grid.back() == 1)
+      grid = grid.drop_back();
+    write("launch grid({}) warps({}) stages({})\n", fmt::join(grid, ", "),
+          program.launch.warps, program.launch.stages);
+  }
+
+  void printParameters() {
+    for (const Parameter &parameter : program.parameters) {
+      DType dtype = program.typeOf(parameter.value).dtype;
+      if (program.isBuffer(parameter))
+        write("buffer {} : {}[{}]", names[parameter.value], name(dtype),
+              parameter.elements);
+      else
+        write("scalar {} : {}", names[parameter.value], name(dtype));
+      if (parameter.recipes[0].kind != Recipe::Kind::Poison)
+        write(" = {}", toString(parameter.recipes[0], dtype));
+      write("\n");
+    }
+  }
+
+  void printExtraInputs() {
+    for (size_t set = 1; set < program.inputSets(); ++set) {
+      write("\ninputs {{\n");
+      for (const Parameter &parameter : program.parameters) {
+        DType dtype = program.typeOf(parameter.value).dtype;
+        std::string recipe = toString(parameter.recipes[set], dtype);
+        if (recipe != toString(parameter.recipes[0], dtype))
+          write("  {} = {}\n", names[parameter.value], recipe);
+      }
+      write("}}\n");
+    }
+  }
+
+  void printExpectations() {
+    if (!program.expectations.empty())
+      write("\n");
+    for (const Expectation &expectation : program.expectations) {
+      write("expect {}", name(expectation.verdict));
+      printAttribute("target", expectation.target);
+      printAttribute("release", expectation.release);
+      printAttribute("arch", expectation.arch);
+      write("\n");
+    }
+  }
+
+  void printAttribute(std::string_view attribute, std::string_view value) {
+    if (!value.empty())
+      write(" {}({})", attribute, value);
+  }
+
+  void printAxes(std::string_view attribute, llvm::ArrayRef<int> axes) {
+    printAttribute(attribute, fmt::format("{}", fmt::join(axes, ", ")));
+  }
+
+  void printOps(const Block &block, int depth) {
+    for (const Op &op : block.ops) {
+      if (op.kind == OpKind::Const && isInlined[op.result()])
+        continue;
+      text.append(2 * depth, ' ');
+      if (!op.results.empty())
+        write("{} = ", list(op.results));
+      text += name(op.kind);
+      if (op.kind == OpKind::For) {
+        printLoop(op, depth);
+        continue;
+      }
+      printOperands(op);
+      printSettings(op);
+      if (op.results.size() == 1 && showsType(op))
+        write(" : {}", toString(program.typeOf(op.result())));
+      write("\n");
+    }
+  }
+
+  /// Loads and dots show their type too, for the reader.
+  static bool showsType(const Op &op) {
+    return needsStatedType(op.form()) ||
+           llvm::is_contained({OpKind::Load, OpKind::LoadBlock, OpKind::Dot},
+                              op.kind);
+  }
+
+  void printOperands(const Op &op) {
+    llvm::ArrayRef<ValueId> operands = op.operands;
+    if (op.kind == OpKind::Const) {
+      write(" {}", formatElement(program.typeOf(op.result()).dtype,
+                                 op.attributes.literal));
+    } else if (op.kind == OpKind::Load || op.kind == OpKind::Store) {
+      write(" {}", list(operands.take_front(op.kind == OpKind::Load ? 1 : 2)));
+      if (std::optional<ValueId> mask = maskOf(op))
+        printAttribute("mask", names[*mask]);
+      if (std::optional<ValueId> other = otherOf(op))
+        printAttribute("other", names[*other]);
+    } else if (op.kind == OpKind::BlockPtr) {
+      BlockPtrOperands parts(op);
+      write(" {} shape({}) strides({}) offsets({})", names[parts.base],
+            list(parts.shape), list(parts.strides), list(parts.offsets));
+    } else if (op.kind == OpKind::Advance) {
+      write(" {} offsets({})", names[operands[0]], list(operands.drop_front()));
+    } else if (!operands.empty()) {
+      write(" {}", list(operands));
+    }
+  }
+
+  void printSettings(const Op &op) {
+    const Attributes &attributes = op.attributes;
+    if (llvm::is_contained({OpForm::ProgramId, OpForm::Expand, OpForm::Reduce},
+                           op.form()))
+      write(" axis({})", attributes.axis);
+    if (attributes.start != 0)
+      write(" start({})", attributes.start);
+    if (attributes.order !=
+        defaultOrder(op.kind, static_cast<int>(attributes.order.size())))
+      printAxes("order", attributes.order);
+    printAxes("check", attributes.checkedAxes);
+    printAttribute("pad", name(attributes.padding));
+    printAttribute("rounding", name(attributes.rounding));
+    if (attributes.precision != Precision::Ieee)
+      printAttribute("precision", name(attributes.precision));
+  }
+
+  void printLoop(const Op &op, int depth) {
+    ForOperands loop(op);
+    write(" {} from {} to {} step {}", names[loop.counter], names[loop.from],
+          names[loop.to], names[loop.step]);
+    std::vector<std::string> carries;
+    for (auto [carried, initial] : llvm::zip_equal(loop.carried, loop.initial))
+      carries.push_back(names[carried] + " = " + names[initial]);
+    printAttribute("carry", llvm::join(carries, ", "));
+    write(" {{\n");
+    printOps(loop.body, depth + 1);
+    std::string indent(2 * depth, ' ');
+    if (!loop.body.yields.empty())
+      write("{}  yield {}\n", indent, list(loop.body.yields));
+    write("{}}}\n", indent);
+  }
+};
+
+} // namespace
+
+std::string print(const Program &program) { return Printer(program).run(); }
+
+} // namespace tilefuzz::program
