@@ -16,3 +16,17 @@ target_link_libraries(tilefuzz-llvm-support INTERFACE
                       ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
                       ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a
                       z zstd Threads::Threads ${CMAKE_DL_LIBS})
+
+# The CUDA Toolkit, or the parts of it that scripts/install-cuda fetched. The
+# programs look for ptxas and libdevice again when they run.
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cache-dir
+                OUTPUT_VARIABLE TILEFUZZ_CACHE OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-cuda --locate
+                OUTPUT_VARIABLE cuda OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_program(TILEFUZZ_PTXAS ptxas HINTS ${cuda}/bin REQUIRED)
+find_file(TILEFUZZ_LIBDEVICE libdevice.10.bc HINTS ${cuda}/nvvm/libdevice
+          REQUIRED)
+find_path(TILEFUZZ_CUDA_INCLUDE_DIR cuda_fp8.h HINTS ${cuda}/include REQUIRED)
+
+set(TILEFUZZ_TEST_PYTHON ${TILEFUZZ_CACHE}/python/bin/python
+    CACHE FILEPATH "A Python with Triton and pytest, for the tests")
