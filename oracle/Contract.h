@@ -1,14 +1,84 @@
 // What a target may do to floats beyond the letter of the language.
+//
+// Every entry only adds to what is allowed: a target that does as the language
+// says meets any contract. docs/oracle.md gives the JSON form and examples.
 
 #pragma once
 
+#include "program/DType.h"
+
 #include <llvm/Support/JSON.h>
+
+#include <map>
 
 namespace tilefuzz::oracle {
 
+/// How far a function may be from its correctly rounded result.
+struct Approximation {
+  double ulps = 0;
+  /// Further ulps for each unit of the first operand's magnitude.
+  double ulpsPerUnit = 0;
+  /// A further error that does not scale with the result.
+  double absolute = 0;
+  /// Subnormal operands and results may count as zeros of their sign.
+  bool flushesSubnormals = false;
+  /// A divisor whose reciprocal is subnormal may count as an infinity.
+  bool flushesReciprocal = false;
+
+  bool operator==(const Approximation &) const = default;
+};
+
+/// How a tensor core sums. It aligns a block of exact products and the
+/// accumulator to their largest exponent, truncates each, adds them, and
+/// truncates the sum.
+struct BlockSum {
+  /// The fewest products in a full block.
+  int products = 1;
+  /// The fraction bits that each aligned term keeps.
+  int alignedBits = 23;
+  /// The fraction bits that the sum keeps.
+  int keptBits = 23;
+
+  bool operator==(const BlockSum &) const = default;
+};
+
+/// Liberties in casts to a float. All that match a cast apply together.
+struct CastLiberty {
+  /// An absent one matches any dtype.
+  std::optional<program::DType> from, to;
+  /// The value may be rounded to this float first.
+  std::optional<program::DType> via;
+  bool tiesAway = false;
+  /// What would saturate may become infinite, or NaN in f8e4m3.
+  bool overflows = false;
+  /// A value that is subnormal in either type may become a zero of its sign.
+  bool flushesSubnormals = false;
+  /// Such a value, or a zero, may become any of its sign up to the least
+  /// number that is normal in both types.
+  bool manglesSubnormals = false;
+  /// An infinity or a NaN may become anything.
+  bool manglesNonFinite = false;
+
+  bool operator==(const CastLiberty &) const = default;
+};
+
 /// A numerics contract. A default one allows nothing but any order of
-/// summation.
+/// summation, and the narrowing that a tf32 dot asks for.
 struct Contract {
+  /// Each add that uses a product may see it unrounded.
+  bool fusesMultiplyAdd = false;
+  /// Dots, `reduce_sum`s and the adds that use them may be regrouped as one
+  /// sum, across the trips of a loop too.
+  bool regroupsSums = false;
+  /// The operands of a tf32 dot may be rounded to nearest, not only truncated.
+  bool roundsToTf32 = false;
+  /// By op and dtype, as in `exp.f32`: `div`, `sqrt`, `exp`, `exp2` and `log`,
+  /// on f32 and f64. The f32 entries serve f16 and bf16, which then round.
+  std::map<std::string, Approximation> functions;
+  /// By the operands' dtype, or `tf32`.
+  std::map<std::string, BlockSum> dots;
+  std::vector<CastLiberty> casts;
+
   /// Allows whatever any known target does. Programs are generated under it.
   static Contract weakest();
 

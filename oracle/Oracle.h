@@ -2,20 +2,9 @@
 
 #pragma once
 
-#include "oracle/Contract.h"
-#include "program/Verifier.h"
+#include "oracle/Evaluator.h"
 
 namespace tilefuzz::oracle {
-
-/// Counts of the finite, non-zero, computed elements that a launch writes, by
-/// how tightly the oracle knows them.
-struct Tightness {
-  int64_t exact = 0;
-  int64_t bounded = 0;
-  int64_t undecided = 0;
-
-  int64_t total() const { return exact + bounded + undecided; }
-};
 
 /// How one buffer differs from what is allowed.
 struct Mismatch {
@@ -34,7 +23,7 @@ class Prediction {
 public:
   /// `program` must verify. Throws InputError past the limit on work.
   Prediction(const program::Program &program, size_t inputSet,
-             const Contract &contract);
+             const Contract &contract, Observer observer = {});
   Prediction(Prediction &&) noexcept;
   ~Prediction();
 
@@ -42,7 +31,11 @@ public:
   /// other queries mean nothing.
   const std::optional<program::Diagnostic> &undefined() const;
 
+  /// Of the elements that the launch writes.
   Tightness tightness() const;
+
+  /// One allowed outcome, with a representative of each written element.
+  program::Memory representative() const;
 
   /// The buffers of `after` that hold something not allowed, which includes any
   /// change to a byte that the program does not write.
