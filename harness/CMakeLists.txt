@@ -1,0 +1,6 @@
+add_subdirectory(workers)
+add_subdirectory(targets)
+add_subdirectory(devices)
+add_subdirectory(triage)
+add_subdirectory(campaign)
+add_subdirectory(cli)

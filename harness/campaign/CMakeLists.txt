@@ -1,0 +1,3 @@
+tilefuzz_library(campaign
+  SOURCES Campaign.cpp Capabilities.cpp Corpus.cpp Lanes.cpp Tally.cpp
+  LINK tilefuzz-triage tilefuzz-generator)

@@ -1,0 +1,124 @@
+// Finds corpus files and runs them in parallel.
+
+#include "harness/campaign/Corpus.h"
+
+#include "harness/campaign/Lanes.h"
+#include "harness/workers/Interrupt.h"
+#include "program/Error.h"
+#include "program/Text.h"
+
+#include <fmt/format.h>
+
+namespace fs = std::filesystem;
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+using reports::CaseResult;
+
+std::vector<fs::path> findFiles(const std::vector<std::string> &paths,
+                                std::string_view suffix) {
+  std::vector<fs::path> files;
+  try {
+    for (const std::string &path : paths) {
+      if (fs::is_regular_file(path)) {
+        files.emplace_back(path);
+        continue;
+      }
+      for (const auto &entry : fs::recursive_directory_iterator(path))
+        if (!entry.is_directory() && entry.path().string().ends_with(suffix))
+          files.push_back(entry.path());
+    }
+  } catch (const fs::filesystem_error &error) {
+    throw InputError(fmt::format("cannot read {}: {}", error.path1().string(),
+                                 error.code().message()));
+  }
+  if (files.empty())
+    throw InputError(fmt::format("there are no {} files in {}", suffix,
+                                 fmt::join(paths, ", ")));
+  llvm::sort(files);
+  return files;
+}
+
+Verdict expectedVerdict(const program::Program &program,
+                        const reports::Setup &setup) {
+  auto matchesRelease = [&](llvm::StringRef wanted) {
+    llvm::StringRef rest = setup.release;
+    return wanted.empty() || (rest.consume_front(wanted) &&
+                              (rest.empty() || !std::isalnum(rest[0])));
+  };
+  for (const auto &expectation : llvm::reverse(program.expectations))
+    if ((expectation.target.empty() || expectation.target == setup.name) &&
+        (expectation.arch.empty() || expectation.arch == setup.arch) &&
+        matchesRelease(expectation.release))
+      return expectation.verdict;
+  return Verdict::Pass;
+}
+
+CaseResult::Outcome outcomeOf(Verdict expected, Verdict verdict,
+                              bool hasDevice) {
+  if (verdict == expected)
+    return CaseResult::Outcome::Passed;
+  bool needsRun = llvm::is_contained(
+      {Verdict::Mismatch, Verdict::Fault, Verdict::Race, Verdict::Inconclusive},
+      expected);
+  bool isUnjudged =
+      llvm::is_contained({Verdict::Unsupported, Verdict::Resources,
+                          Verdict::Slow, Verdict::Inconclusive},
+                         verdict);
+  if (isUnjudged || (verdict == Verdict::Pass && needsRun && !hasDevice))
+    return CaseResult::Outcome::Skipped;
+  return CaseResult::Outcome::Failed;
+}
+
+std::vector<CaseResult>
+checkEach(size_t count, int jobs,
+          const std::function<CaseResult(size_t, int)> &check) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<CaseResult> results(count);
+  std::atomic<size_t> next = 0;
+  Lanes lanes;
+  lanes.run(jobs, [&](int lane) {
+    for (size_t index = 0; !lanes.shouldStop() && (index = next++) < count;) {
+      Clock::time_point start = Clock::now();
+      results[index] = check(index, lane);
+      results[index].seconds =
+          std::chrono::duration<double>(Clock::now() - start).count();
+    }
+  });
+  if (interrupted())
+    throw Interrupted();
+  return results;
+}
+
+reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
+                           int jobs) {
+  std::vector<program::Program> programs;
+  programs.reserve(files.size());
+  for (const fs::path &file : files)
+    programs.push_back(program::parseFile(file));
+  std::vector<Rig> rigs;
+  while (rigs.size() < jobs)
+    rigs.push_back(rig.clone());
+  reports::Setup setup = rig.setup();
+
+  auto check = [&](size_t index, int lane) {
+    const program::Program &program = programs[index];
+    Verdict expected = expectedVerdict(program, setup);
+    Trial trial = rigs[lane].run(program);
+    if (isFinding(trial.verdict) && trial.verdict != expected &&
+        !harmedGpu(rigs[lane], trial)) {
+      rigs[lane].refresh();
+      trial = rigs[lane].run(program);
+    }
+    return CaseResult{
+        .file = files[index],
+        .expected = expected,
+        .verdict = trial.verdict,
+        .message = trial.message,
+        .outcome = outcomeOf(expected, trial.verdict, setup.device != "none")};
+  };
+  return {setup.device, checkEach(files.size(), jobs, check)};
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,36 @@
+// Checks stored cases against the verdicts that they expect.
+
+#pragma once
+
+#include "harness/triage/Rig.h"
+
+namespace tilefuzz::harness {
+
+/// The files among `paths`, and those under its folders whose names end in
+/// `suffix`, sorted. Throws InputError when a path is missing or none is found.
+std::vector<std::filesystem::path>
+findFiles(const std::vector<std::string> &paths, std::string_view suffix);
+
+/// The verdict of the last expectation that matches, or else `pass`. A release
+/// of `3.1` matches 3.1.0 and 3.1.1.
+program::Verdict expectedVerdict(const program::Program &program,
+                                 const reports::Setup &setup);
+
+/// A case is skipped when the target or the device could not judge it, or when
+/// its expected failure needs a run and there is no device.
+reports::CaseResult::Outcome
+outcomeOf(program::Verdict expected, program::Verdict verdict, bool hasDevice);
+
+/// Every file is parsed before any runs. Throws InputError, EnvironmentError
+/// and Interrupted.
+reports::Check checkCorpus(const Rig &rig,
+                           const std::vector<std::filesystem::path> &files,
+                           int jobs);
+
+/// Calls `check` with each index below `count` and the lane that it is on, and
+/// times it. Throws Interrupted.
+std::vector<reports::CaseResult>
+checkEach(size_t count, int jobs,
+          const std::function<reports::CaseResult(size_t, int lane)> &check);
+
+} // namespace tilefuzz::harness

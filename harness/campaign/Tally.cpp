@@ -1,0 +1,64 @@
+// Adds trials to the counts.
+
+#include "harness/campaign/Tally.h"
+
+#include "harness/triage/Signature.h"
+#include "program/Analysis.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+static void countMessage(std::map<std::string, int64_t> &counts,
+                         const Trial &trial) {
+  static constexpr size_t mostKinds = 200;
+  // Numbers vary from one program to the next, except where they name a dtype
+  // or an instruction.
+  bool keepsNumbers = trial.verdict == program::Verdict::Unsupported ||
+                      trial.verdict == program::Verdict::Inconclusive;
+  std::string text = fmt::format("{}: {}", name(trial.verdict),
+                                 keepsNumbers ? reports::oneLine(trial.message)
+                                              : normalize(trial.message));
+  bool hasRoom = counts.size() < mostKinds || counts.contains(text);
+  ++counts[hasRoom ? text : fmt::format("{}: others", name(trial.verdict))];
+}
+
+void Tally::add(const program::Program &program, const Trial &trial) {
+  std::set<std::string> names = features(program);
+  std::unique_lock lock(mutex);
+  ++counts.programs;
+  ++counts.verdicts[trial.verdict];
+  if (trial.verdict != program::Verdict::Pass && !isFinding(trial.verdict))
+    countMessage(counts.reasons, trial);
+  for (const std::string &feature : names)
+    ++counts.features[feature];
+  counts.cpuSeconds += trial.cpu;
+
+  reports::OracleShares shares = trial.shares();
+  withOutputs += trial.tightness.total() > 0;
+  counts.oracle.exact += shares.exact;
+  counts.oracle.bounded += shares.bounded;
+  counts.oracle.undecided += shares.undecided;
+}
+
+void Tally::addUnconfirmed(const Trial &trial) {
+  std::unique_lock lock(mutex);
+  countMessage(counts.unconfirmed, trial);
+}
+
+void Tally::copyTo(reports::Campaign &campaign) const {
+  std::unique_lock lock(mutex);
+  campaign.programs = counts.programs;
+  campaign.verdicts = counts.verdicts;
+  campaign.reasons = counts.reasons;
+  campaign.unconfirmed = counts.unconfirmed;
+  campaign.features = counts.features;
+  campaign.cpuSeconds = counts.cpuSeconds;
+  auto programs = double(std::max<int64_t>(withOutputs, 1));
+  campaign.oracle = {counts.oracle.exact / programs,
+                     counts.oracle.bounded / programs,
+                     counts.oracle.undecided / programs};
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,316 @@
+// Declares the commands and their options.
+
+#include "harness/cli/Arguments.h"
+
+#include "harness/campaign/Lanes.h"
+#include "harness/cli/Commands.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace tilefuzz::harness {
+
+RigChoice Arguments::rigChoice() const {
+  return {{target.empty() ? "builtin" : target, arch, faults}, device, compile};
+}
+
+double parseDuration(std::string_view text) {
+  static const std::map<char, double> units = {
+      {'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  const char *at = text.data();
+  const char *end = at + text.size();
+  double total = 0;
+  while (at != end) {
+    double amount = 0;
+    auto [next, error] =
+        std::from_chars(at, end, amount, std::chars_format::fixed);
+    bool isBare = next == end && at == text.data();
+    if (error != std::errc() || amount < 0 ||
+        !(isBare || (next != end && units.contains(*next))))
+      break;
+    total += isBare ? amount : amount * units.at(*next++);
+    at = next;
+  }
+  if (at != end || !(total > 0) || std::isinf(total))
+    throw InputError(fmt::format(
+        "'{}' is not a duration; write it as 90s, 10m, 8h or 1h30m", text));
+  return total;
+}
+
+namespace {
+
+/// Adds options to one command.
+class Declaration {
+public:
+  Declaration(CLI::App &parent, Arguments &arguments, const std::string &name,
+              const std::string &purpose, decltype(Arguments::command) command)
+      : app(*parent.add_subcommand(name, purpose)), arguments(arguments) {
+    app.callback([&arguments, command] { arguments.command = command; });
+  }
+
+  CLI::App &app;
+
+  /// An option whose text `read` takes apart, throwing InputError.
+  CLI::Option *parsed(const std::string &name, const std::string &type,
+                      const std::string &help,
+                      const std::function<void(const std::string &)> &read) {
+    auto checked = [name, read](const std::string &text) {
+      try {
+        read(text);
+      } catch (const InputError &error) {
+        throw CLI::ValidationError(name, error.what());
+      }
+    };
+    return app.add_option_function<std::string>(name, checked, help)
+        ->type_name(type);
+  }
+
+  template <typename Into>
+  CLI::Option *number(const std::string &name, Into &into, uint64_t least,
+                      uint64_t most, const std::string &help) {
+    return parsed(
+        name, "N", help, [&into, least, most](const std::string &text) {
+          uint64_t value = 0;
+          if (llvm::StringRef(text).getAsInteger(10, value) || value < least ||
+              value > most)
+            throw InputError(fmt::format(
+                "'{}' is not a whole number from {} to {}", text, least, most));
+          into = value;
+        });
+  }
+
+  Declaration &files(const std::string &name, const std::string &help,
+                     bool many = false) {
+    CLI::Option *option =
+        app.add_option(name, arguments.paths, help)->required();
+    option->type_name("");
+    if (!many)
+      option->expected(1)->allow_extra_args(false);
+    return *this;
+  }
+
+  Declaration &target() {
+    app.add_option("--target", arguments.target,
+                   "builtin (default), triton[:PYTHON], triton-ir[:PYTHON] or "
+                   "exec:COMMAND")
+        ->type_name("TARGET");
+    parsed("--arch", "sm_NN", "Default: the GPU's, or sm_90",
+           [&arch = arguments.arch](const std::string &text) {
+             arch = program::parseArch(text).value_or(0);
+             if (arch == 0)
+               throw InputError(fmt::format(
+                   "'{}' is not an architecture such as sm_90", text));
+           });
+    return *this;
+  }
+
+  Declaration &compiler() {
+    target();
+    app.add_option("--fault", arguments.faults, "Switch on a planted fault")
+        ->type_name("NAME")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    parsed("--timeout", "TIME",
+           "CPU time for one compile (default: 10s for builtin, else 60s)",
+           [&timeout = arguments.compile.timeout](const std::string &text) {
+             timeout = parseDuration(text);
+           });
+    parsed(
+        "--memory", "MIB", "Memory for one compiler worker (default: 4096)",
+        [&bytes = arguments.compile.memoryBytes](const std::string &text) {
+          uint32_t mebibytes = 0;
+          if (llvm::StringRef(text).getAsInteger(10, mebibytes) || !mebibytes)
+            throw InputError(fmt::format("'{}' is not a number of MiB", text));
+          bytes = int64_t(mebibytes) << 20;
+        });
+    return ptxasSwitch();
+  }
+
+  Declaration &ptxasSwitch() {
+    return negative("--no-ptxas-opt", arguments.compile.optimizePtx,
+                    "Assemble with optimisation off");
+  }
+
+  Declaration &negative(const std::string &name, bool &setting,
+                        const std::string &help) {
+    app.add_flag_callback(name, [&setting] { setting = false; }, help);
+    return *this;
+  }
+
+  Declaration &device() {
+    app.add_option("--device", arguments.device,
+                   "Default: auto, the GPU if there is one, else the emulator")
+        ->check(CLI::IsMember({"auto", "gpu", "emulator", "none"}))
+        ->type_name("");
+    return *this;
+  }
+
+  Declaration &json() {
+    app.add_flag("--json", arguments.json, "Print the result as JSON");
+    return *this;
+  }
+
+  Declaration &jobs() {
+    number("-j,--jobs", arguments.jobs, 1, 1024,
+           "Workers at once (default: one a CPU)");
+    return *this;
+  }
+
+  Declaration &time(const std::string &help) {
+    parsed("--time", "TIME", help,
+           [&seconds = arguments.seconds](const std::string &text) {
+             seconds = parseDuration(text);
+           });
+    return *this;
+  }
+
+  Declaration &path(const std::string &name, std::string &into,
+                    const std::string &type, const std::string &help) {
+    app.add_option(name, into, help)->type_name(type);
+    return *this;
+  }
+
+  Declaration &out() {
+    return path("--out", arguments.out, "DIR",
+                "The campaign's folder (default: tilefuzz-out)");
+  }
+
+  Declaration &output(const std::string &help) {
+    return path("-o,--output", arguments.output, "FILE", help);
+  }
+
+  Declaration &generator() {
+    app.add_option("--profile", arguments.generator.profile,
+                   "What programs focus on")
+        ->check(CLI::IsMember(generator::profiles()))
+        ->type_name("");
+    app.add_option("--without", arguments.generator.without,
+                   "Leave out a feature, such as f64 or dot.f32")
+        ->type_name("FEATURE")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    return *this;
+  }
+
+private:
+  Arguments &arguments;
+};
+
+void readShard(Arguments &arguments, const std::string &text) {
+  auto [index, count] = llvm::StringRef(text).split('/');
+  if (index.getAsInteger(10, arguments.shard) ||
+      count.getAsInteger(10, arguments.shards) || arguments.shards < 1 ||
+      arguments.shards > (1 << 20) || arguments.shard < 0 ||
+      arguments.shard > arguments.shards)
+    throw InputError(fmt::format("'{}' is not I/N with I from 0 to N", text));
+  // Job arrays count from 0 or from 1, so N and 0 are the same shard.
+  arguments.shard %= arguments.shards;
+}
+
+void declareFuzz(CLI::App &app, Arguments &arguments) {
+  Declaration fuzz(app, arguments, "fuzz", "Run a campaign", fuzzCommand);
+  fuzz.time("Stop after this long, such as 8h (default: run until Ctrl-C)");
+  fuzz.number("--count", arguments.count, 1, INT64_MAX >> 21,
+              "Stop after this many programs");
+  fuzz.number("--seed", arguments.seed, 0, UINT64_MAX, "Default: a fresh one");
+  fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
+              [&](const std::string &text) { readShard(arguments, text); });
+  fuzz.jobs().generator().out().compiler().device().json();
+  fuzz.negative("--no-minimize", arguments.minimize,
+                "Save failures as they are");
+  fuzz.app.add_flag("--save-artifacts", arguments.saveArtifacts,
+                    "Keep every compiled program in DIR/artifacts, for replay");
+}
+
+void declareCommands(CLI::App &app, Arguments &arguments) {
+  auto declare = [&](const char *name, const char *purpose, auto command) {
+    return Declaration(app, arguments, name, purpose, command);
+  };
+  const std::string aCase = "A .tile file, or a finding's folder or id";
+  declareFuzz(app, arguments);
+
+  Declaration gen = declare("gen", "Print a generated program", genCommand);
+  gen.number("--seed", arguments.seed, 0, UINT64_MAX, "Which one")->required();
+  gen.generator().output("Write it here");
+
+  declare("run", "Compile, run and judge one case", runCommand)
+      .files("FILE|FINDING", aCase)
+      .path("--expect", arguments.expect, "FINDING",
+            "For git bisect run: exit 1 on this bug, 0 on a pass, else 125")
+      .compiler()
+      .device()
+      .out()
+      .json();
+  declare("compile", "Show what a target makes of a case", compileCommand)
+      .files("FILE|FINDING", aCase)
+      .path(
+          "--emit", arguments.emit, "FORM",
+          "tile, layout, llvm, ptx (default), cubin, artifact, triton or ttir")
+      .output("Write it here")
+      .compiler()
+      .out()
+      .json();
+  declare("minimize", "Shrink a failing case", minimizeCommand)
+      .files("FILE|FINDING", aCase)
+      .output("Write the result here")
+      .time("Stop after this long, with the best so far")
+      .jobs()
+      .compiler()
+      .device()
+      .out()
+      .json();
+  declare("check", "Check cases against their expected verdicts", checkCommand)
+      .files("DIR", "Folders of .tile files, or such files", /*many=*/true)
+      .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")
+      .jobs()
+      .compiler()
+      .device()
+      .json();
+
+  Declaration replay =
+      declare("replay", "Run saved artifacts, with no compiler", replayCommand);
+  replay.files("PATH", "Folders of .artifact.json files, or such files", true)
+      .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")
+      .jobs()
+      .ptxasSwitch()
+      .device()
+      .json();
+  replay.app.add_flag("--record", arguments.record,
+                      "Add the GPU's outputs to each file, for the emulator to "
+                      "be compared with");
+
+  declare("faults", "List the planted faults", faultsCommand).json();
+  declare("doctor", "Check that this machine can fuzz", doctorCommand)
+      .target()
+      .device()
+      .json();
+}
+
+} // namespace
+
+Arguments parseArguments(int count, const char *const *words) {
+  Arguments arguments;
+  arguments.jobs = availableCpus();
+  CLI::App app("Finds bugs in tile compilers.", "tilefuzz");
+  app.set_version_flag("--version", "tilefuzz " TILEFUZZ_VERSION);
+  app.require_subcommand(0, 1);
+  declareCommands(app, arguments);
+  try {
+    app.parse(count, words);
+    if (!arguments.command) {
+      std::cerr << app.help();
+      arguments.status = ExitStatus::BadInput;
+    }
+  } catch (const CLI::ParseError &error) {
+    arguments.command = nullptr;
+    if (app.exit(error) != 0)
+      arguments.status = ExitStatus::BadInput;
+  }
+  return arguments;
+}
+
+} // namespace tilefuzz::harness

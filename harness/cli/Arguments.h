@@ -1,0 +1,62 @@
+// The command line, as plain values.
+
+#pragma once
+
+#include "generator/Generator.h"
+#include "harness/triage/Rig.h"
+
+namespace tilefuzz::harness {
+
+enum class ExitStatus : int {
+  Clean = 0,
+  Finding = 1,
+  BadInput = 2,
+  BadEnvironment = 3,
+  /// With `--expect`: tells `git bisect run` to skip this commit.
+  Skip = 125,
+  Interrupted = 130,
+};
+
+struct Arguments {
+  /// Null when parsing has already done all there is to do, with `status`.
+  ExitStatus (*command)(const Arguments &) = nullptr;
+  ExitStatus status = ExitStatus::Clean;
+
+  std::vector<std::string> paths;
+
+  /// These are empty or zero when not given, so that a finding can supply them.
+  std::string target;
+  int arch = 0;
+  std::vector<std::string> faults;
+
+  std::string device = "auto";
+  CompileOptions compile;
+  bool json = false;
+  int jobs = 1;
+
+  std::optional<uint64_t> seed;
+  std::optional<double> seconds;
+  std::optional<int64_t> count;
+  int64_t shard = 0;
+  int64_t shards = 1;
+  generator::Options generator;
+  std::string out = "tilefuzz-out";
+  bool minimize = true;
+  bool saveArtifacts = false;
+
+  std::string output;
+  std::string emit = "ptx";
+  std::string expect;
+  std::string junit;
+  bool record = false;
+
+  RigChoice rigChoice() const;
+};
+
+/// Prints help and usage errors itself.
+Arguments parseArguments(int count, const char *const *words);
+
+/// Seconds for `90`, `90s`, `1.5m`, `8h`, `2d` or `1h30m`. Throws InputError.
+double parseDuration(std::string_view text);
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,89 @@
+// Loads a case, and shows what became of it.
+
+#include "harness/cli/Case.h"
+
+#include "harness/triage/Signature.h"
+#include "program/Analysis.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+#include "program/Text.h"
+#include "reports/Json.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+std::optional<FindingFolder> findFinding(const std::string &name,
+                                         const Arguments &arguments) {
+  for (const FindingFolder &folder :
+       {FindingFolder(name), FindingFolder(arguments.out, name)})
+    if (folder.exists())
+      return folder;
+  return std::nullopt;
+}
+
+Case loadCase(const Arguments &arguments) {
+  Case loaded{.path = arguments.paths.at(0), .rig = arguments.rigChoice()};
+  if (std::optional<FindingFolder> folder =
+          findFinding(loaded.path, arguments)) {
+    reports::Setup setup = folder->load().setup;
+    loaded.path = folder->repro();
+    TargetChoice &target = loaded.rig.target;
+    if (arguments.arch == 0)
+      target.arch = program::parseArch(setup.arch).value_or(0);
+    if (arguments.target.empty()) {
+      target.spec = setup.target;
+      if (target.faults.empty())
+        target.faults = setup.faults;
+    }
+  }
+  loaded.program = program::parseFile(loaded.path);
+  return loaded;
+}
+
+Trial runCase(Rig &rig, const Case &loaded) {
+  try {
+    return rig.run(loaded.program);
+  } catch (const InputError &error) {
+    throw InputError(fmt::format("{}: {}", loaded.path, error.what()));
+  }
+}
+
+std::string describe(const Trial &trial, const std::string &path) {
+  std::string text(name(trial.verdict));
+  if (!trial.ran() && !trial.place.stage.empty())
+    text += " in " + trial.place.str();
+  if (trial.location.line != 0)
+    return fmt::format("{}\n{}:{}:{}: {}\n", text, path, trial.location.line,
+                       trial.location.column, trial.message);
+  return text + "\n" + (trial.message.empty() ? "" : trial.message + "\n");
+}
+
+llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
+                                const program::Program &program) {
+  reports::Setup setup = rig.setup();
+  llvm::json::Object fields{{"verdict", std::string(name(trial.verdict))},
+                            {"message", reports::textToJSON(trial.message)},
+                            {"stage", trial.place.stage},
+                            {"pass", trial.place.pass},
+                            {"log", reports::textToJSON(trial.log)},
+                            {"ops", countOps(program)},
+                            {"oracle", trial.shares()},
+                            {"device", setup.device},
+                            {"setup", setup}};
+  if (trial.location.line != 0)
+    fields["line"] = trial.location.line;
+  if (isFinding(trial.verdict))
+    fields["signature"] = reports::textToJSON(signatureOf(trial, program));
+  return fields;
+}
+
+ExitStatus statusOf(Verdict verdict) {
+  if (verdict == Verdict::Invalid)
+    return ExitStatus::BadInput;
+  return isFinding(verdict) ? ExitStatus::Finding : ExitStatus::Clean;
+}
+
+} // namespace tilefuzz::harness

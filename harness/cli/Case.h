@@ -1,0 +1,38 @@
+// The FILE|FINDING argument of a command.
+
+#pragma once
+
+#include "harness/cli/Arguments.h"
+#include "harness/triage/FindingFolder.h"
+
+namespace tilefuzz::harness {
+
+struct Case {
+  /// The `.tile` file.
+  std::string path;
+  program::Program program;
+  /// A finding brings its own target, architecture and planted faults, unless
+  /// the command line names a target.
+  RigChoice rig;
+};
+
+/// Throws InputError.
+Case loadCase(const Arguments &arguments);
+
+/// The finding in the folder `name`, or with that id in the campaign's folder.
+std::optional<FindingFolder> findFinding(const std::string &name,
+                                         const Arguments &arguments);
+
+/// Runs the case, naming its file in any InputError.
+Trial runCase(Rig &rig, const Case &loaded);
+
+/// The verdict with its place and message, in a line or two.
+std::string describe(const Trial &trial, const std::string &path);
+
+/// The fields of `run --json`.
+llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
+                                const program::Program &program);
+
+ExitStatus statusOf(program::Verdict verdict);
+
+} // namespace tilefuzz::harness

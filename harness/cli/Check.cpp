@@ -1,0 +1,93 @@
+// `tilefuzz check` and `tilefuzz replay`: batches of files, each with a
+// verdict.
+
+#include "harness/campaign/Corpus.h"
+#include "harness/cli/Commands.h"
+#include "harness/cli/Console.h"
+#include "harness/triage/Replay.h"
+#include "program/Error.h"
+#include "reports/JUnit.h"
+#include "reports/Json.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+
+namespace tilefuzz::harness {
+
+using reports::CaseResult;
+
+static ExitStatus conclude(const Arguments &arguments,
+                           const reports::Check &check) {
+  emitResult(arguments.json ? reports::render(check) : summary(check));
+  if (!arguments.junit.empty())
+    writeFile(arguments.junit, junit(check));
+  return check.count(CaseResult::Outcome::Failed) > 0 ? ExitStatus::Finding
+                                                      : ExitStatus::Clean;
+}
+
+ExitStatus checkCommand(const Arguments &arguments) {
+  std::vector<std::filesystem::path> files =
+      findFiles(arguments.paths, ".tile");
+  Rig rig(arguments.rigChoice());
+  showNotices(rig.notices());
+  showNotices({describe(rig.setup())});
+  return conclude(arguments, checkCorpus(rig, files, arguments.jobs));
+}
+
+static CaseResult replayFile(const Arguments &arguments,
+                             const std::filesystem::path &file,
+                             Device &device) {
+  SavedArtifact saved = SavedArtifact::load(file);
+  Replay result = replay(saved, device, arguments.compile.optimizePtx);
+  const Trial &trial = result.trial;
+  if (arguments.record && !trial.execution.outputs.empty()) {
+    saved.recording = {device.model(), trial.execution.outputs};
+    writeFile(file, saved.render());
+  }
+  CaseResult row{.file = file,
+                 .verdict = trial.verdict,
+                 .message = result.difference.value_or(trial.message),
+                 .outcome =
+                     result.difference
+                         ? CaseResult::Outcome::Failed
+                         : outcomeOf(program::Verdict::Pass, trial.verdict,
+                                     /*hasDevice=*/true)};
+  if (result.wasCompared)
+    row.matchesRecording = !result.difference;
+  return row;
+}
+
+ExitStatus replayCommand(const Arguments &arguments) {
+  if (arguments.device == "none" ||
+      (arguments.record && arguments.device == "emulator"))
+    throw InputError(arguments.record ? "--record needs a GPU"
+                                      : "replay needs a device");
+  std::vector<std::filesystem::path> files =
+      findFiles(arguments.paths, artifactSuffix);
+  std::vector<std::string> notices;
+  std::vector<std::shared_ptr<Device>> devices = {
+      openDevice(arguments.record ? "gpu" : arguments.device, 0, notices)};
+  while (devices.size() < arguments.jobs)
+    devices.push_back(devices[0]->isGpu()
+                          ? devices[0]
+                          : std::make_shared<Device>(Device::Kind::Emulator));
+  notices.push_back("replaying on " + devices[0]->model());
+  showNotices(notices);
+
+  reports::Check check{std::string(devices[0]->kindName())};
+  {
+    Progress progress;
+    std::atomic<size_t> done = 0;
+    check.cases =
+        checkEach(files.size(), arguments.jobs, [&](size_t index, int lane) {
+          CaseResult row = replayFile(arguments, files[index], *devices[lane]);
+          progress.update(fmt::format("{} of {}", ++done, files.size()));
+          return row;
+        });
+  }
+  return conclude(arguments, check);
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,20 @@
+// The commands. They print results to stdout and progress to stderr, and throw
+// InputError, EnvironmentError and Interrupted.
+
+#pragma once
+
+#include "harness/cli/Arguments.h"
+
+namespace tilefuzz::harness {
+
+ExitStatus fuzzCommand(const Arguments &arguments);
+ExitStatus genCommand(const Arguments &arguments);
+ExitStatus runCommand(const Arguments &arguments);
+ExitStatus compileCommand(const Arguments &arguments);
+ExitStatus minimizeCommand(const Arguments &arguments);
+ExitStatus checkCommand(const Arguments &arguments);
+ExitStatus replayCommand(const Arguments &arguments);
+ExitStatus faultsCommand(const Arguments &arguments);
+ExitStatus doctorCommand(const Arguments &arguments);
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,68 @@
+// `tilefuzz fuzz` and `tilefuzz gen`.
+
+#include "harness/campaign/Campaign.h"
+#include "harness/cli/Commands.h"
+#include "harness/cli/Console.h"
+#include "program/Error.h"
+#include "program/Text.h"
+#include "reports/Json.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+#include <random>
+
+namespace tilefuzz::harness {
+
+ExitStatus genCommand(const Arguments &arguments) {
+  emitResult(print(generate(*arguments.seed, arguments.generator)),
+             arguments.output);
+  return ExitStatus::Clean;
+}
+
+/// A campaign in which no program was judged is no clean bill.
+static void requireSomeVerdict(const reports::Campaign &campaign) {
+  static constexpr int64_t enoughToTell = 20;
+  if (campaign.programs >= enoughToTell && campaign.findings.empty() &&
+      !campaign.verdicts.contains(program::Verdict::Pass))
+    throw EnvironmentError(
+        "no program could be judged; the summary gives the reasons");
+}
+
+ExitStatus fuzzCommand(const Arguments &arguments) {
+  Rig rig(arguments.rigChoice());
+  showNotices(rig.notices());
+  reports::Campaign campaign;
+  {
+    Progress progress;
+    CampaignOptions options{.seed = arguments.seed ? *arguments.seed
+                                                   : std::random_device()(),
+                            .seconds = arguments.seconds,
+                            .count = arguments.count,
+                            .jobs = arguments.jobs,
+                            .shard = arguments.shard,
+                            .shards = arguments.shards,
+                            .generator = arguments.generator,
+                            .out = arguments.out,
+                            .minimize = arguments.minimize,
+                            .saveArtifacts = arguments.saveArtifacts};
+    options.onProgress = [&](const reports::Campaign &now) {
+      progress.update(reports::progressLine(now));
+    };
+    options.onFinding = [&](const reports::Finding &finding) {
+      progress.announce(fmt::format("found {}: {}", finding.id,
+                                    reports::oneLine(finding.signature)));
+    };
+    progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
+                                  describe(rig.setup()), options.jobs,
+                                  options.seed));
+    campaign = runCampaign(std::move(rig), options);
+  }
+  emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
+  if (!campaign.findings.empty() || !campaign.lostCapabilities.empty())
+    return ExitStatus::Finding;
+  requireSomeVerdict(campaign);
+  return ExitStatus::Clean;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,37 @@
+// `tilefuzz`: runs a command, and turns its errors into exit statuses.
+
+#include "harness/cli/Commands.h"
+#include "harness/workers/Interrupt.h"
+#include "program/Error.h"
+
+#include <cstdio>
+
+using namespace tilefuzz;
+using harness::ExitStatus;
+
+static ExitStatus report(const std::exception &error, ExitStatus status) {
+  std::fprintf(stderr, "tilefuzz: %s\n", error.what());
+  return status;
+}
+
+static ExitStatus run(const harness::Arguments &arguments) {
+  try {
+    return arguments.command(arguments);
+  } catch (const InputError &error) {
+    return report(error, ExitStatus::BadInput);
+  } catch (const harness::Interrupted &error) {
+    return report(error, ExitStatus::Interrupted);
+  } catch (const std::exception &error) {
+    // With --expect, a build that does not start is one to skip.
+    return report(error, arguments.expect.empty() ? ExitStatus::BadEnvironment
+                                                  : ExitStatus::Skip);
+  }
+}
+
+int main(int count, char **words) {
+  harness::Arguments arguments = harness::parseArguments(count, words);
+  if (!arguments.command)
+    return static_cast<int>(arguments.status);
+  harness::catchInterrupts();
+  return static_cast<int>(run(arguments));
+}

@@ -1,0 +1,10 @@
+tilefuzz_library(devices
+  SOURCES Device.cpp Messages.cpp worker/Arena.cpp
+  LINK tilefuzz-workers tilefuzz-program)
+
+tilefuzz_program(tilefuzz-device
+  SOURCES worker/Driver.cpp worker/EmulatorBackend.cpp worker/GpuBackend.cpp
+          worker/Main.cpp
+  LINK tilefuzz-devices tilefuzz-emulator)
+target_include_directories(tilefuzz-device SYSTEM
+                           PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

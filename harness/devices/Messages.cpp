@@ -1,0 +1,60 @@
+// Encodes and decodes the memory of launches.
+
+#include "harness/devices/Messages.h"
+
+#include "program/ArtifactJson.h"
+
+namespace json = llvm::json;
+
+namespace tilefuzz::harness {
+
+using program::Memory;
+
+json::Value encodeLaunches(llvm::ArrayRef<Memory> launches,
+                           llvm::ArrayRef<Memory> known) {
+  json::Array all;
+  for (auto [launch, memory] : llvm::enumerate(launches)) {
+    json::Array parameters;
+    for (auto [index, bytes] : llvm::enumerate(memory)) {
+      bool isKnown = launch < known.size() && known[launch][index] == bytes;
+      parameters.push_back(isKnown ? nullptr : program::bytesToJSON(bytes));
+    }
+    all.push_back(std::move(parameters));
+  }
+  return all;
+}
+
+static std::optional<Memory> decodeMemory(const json::Array *parameters,
+                                          const Memory *known) {
+  if (!parameters || (known && known->size() != parameters->size()))
+    return std::nullopt;
+  Memory memory = known ? *known : Memory(parameters->size());
+  for (auto [bytes, value] : llvm::zip_equal(memory, *parameters)) {
+    if (known && value.getAsNull())
+      continue;
+    size_t size = bytes.size();
+    json::Path::Root root;
+    if (!program::bytesFromJSON(value, bytes, root) ||
+        (known && bytes.size() != size))
+      return std::nullopt;
+  }
+  return memory;
+}
+
+std::optional<std::vector<Memory>>
+decodeLaunches(const json::Value *value, llvm::ArrayRef<Memory> known) {
+  const json::Array *all = value ? value->getAsArray() : nullptr;
+  if (!all || (!known.empty() && all->size() > known.size()))
+    return std::nullopt;
+  std::vector<Memory> launches;
+  for (auto [launch, parameters] : llvm::enumerate(*all)) {
+    std::optional<Memory> memory = decodeMemory(
+        parameters.getAsArray(), known.empty() ? nullptr : &known[launch]);
+    if (!memory)
+      return std::nullopt;
+    launches.push_back(std::move(*memory));
+  }
+  return launches;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,22 @@
+// The memory of launches, as it travels to and from a device's worker.
+
+#pragma once
+
+#include "program/Artifact.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace tilefuzz::harness {
+
+/// An array for each launch, with base64 for each parameter. Where `known` has
+/// the same bytes in the same place, null stands for them.
+llvm::json::Value encodeLaunches(llvm::ArrayRef<program::Memory> launches,
+                                 llvm::ArrayRef<program::Memory> known = {});
+
+/// Gives nothing when `value` is malformed, or its sizes are not those of a
+/// `known` that is given.
+std::optional<std::vector<program::Memory>>
+decodeLaunches(const llvm::json::Value *value,
+               llvm::ArrayRef<program::Memory> known = {});
+
+} // namespace tilefuzz::harness

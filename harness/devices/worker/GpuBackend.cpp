@@ -1,0 +1,179 @@
+// The first visible GPU as a device.
+
+#include "harness/devices/worker/Arena.h"
+#include "harness/devices/worker/Backend.h"
+#include "harness/devices/worker/Driver.h"
+#include "harness/workers/Serve.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::Verdict;
+
+/// The errors that a kernel causes. Any other is the machine's.
+constexpr std::array kernelFaults = {CUDA_ERROR_ILLEGAL_ADDRESS,
+                                     CUDA_ERROR_MISALIGNED_ADDRESS,
+                                     CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                                     CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                                     CUDA_ERROR_HARDWARE_STACK_ERROR,
+                                     CUDA_ERROR_INVALID_PC,
+                                     CUDA_ERROR_ASSERT,
+                                     CUDA_ERROR_LAUNCH_FAILED};
+
+class GpuBackend : public Backend {
+public:
+  GpuBackend() {
+    driver.check(driver.init(0), "find a GPU");
+    driver.check(driver.deviceGet(&device, 0), "find a GPU");
+    CUcontext context = nullptr;
+    driver.check(driver.primaryCtxRetain(&context, device), "open the GPU");
+    driver.check(driver.ctxSetCurrent(context), "open the GPU");
+    arch = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    sharedLimit =
+        attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    reserve(size_t(4) << 20);
+  }
+
+  llvm::json::Object describe() const override {
+    std::array<char, 256> name = {};
+    driver.check(driver.deviceGetName(name.data(), name.size() - 1, device),
+                 "ask the GPU's name");
+    return llvm::json::Object{{"name", std::string(name.data())},
+                              {"arch", program::archName(arch)}};
+  }
+
+  void load(const program::Artifact &next) override {
+    if (module)
+      driver.check(driver.moduleUnload(std::exchange(module, nullptr)),
+                   "unload a kernel");
+    artifact = next;
+    if (artifact.sharedBytes > sharedLimit)
+      throw KernelFailure(
+          Verdict::Resources,
+          fmt::format("{} bytes of shared memory are needed; the GPU has {}",
+                      artifact.sharedBytes, sharedLimit));
+    if (!loadCubin())
+      loadPtx();
+    driver.check(
+        driver.moduleGetFunction(&function, module, artifact.entry.c_str()),
+        fmt::format("find the artifact's entry point '{}'", artifact.entry));
+    driver.check(driver.funcSetAttribute(
+                     function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     static_cast<int>(artifact.sharedBytes)),
+                 "give a kernel its shared memory");
+    checkArgumentCount();
+  }
+
+  void launch(program::Memory &memory) override {
+    Arena arena(artifact.arguments, memory);
+    reserve(arena.image.size());
+    std::vector<uint64_t> values = arena.argumentValues(block);
+    std::vector<void *> pointers;
+    pointers.reserve(values.size());
+    for (uint64_t &value : values)
+      pointers.push_back(&value);
+
+    driver.check(
+        driver.copyToDevice(block, arena.image.data(), arena.image.size()),
+        "copy to the GPU");
+    checkKernel(driver.launchKernel(
+        function, artifact.grid[0], artifact.grid[1], artifact.grid[2],
+        artifact.threads, 1, 1, artifact.sharedBytes, nullptr, pointers.data(),
+        nullptr));
+    checkKernel(driver.streamSynchronize(nullptr));
+    driver.check(
+        driver.copyToHost(arena.image.data(), block, arena.image.size()),
+        "copy from the GPU");
+    if (std::optional<std::string> damage = arena.findDamage())
+      throw KernelFailure(Verdict::Fault, *damage);
+    arena.copyBuffersTo(memory);
+  }
+
+private:
+  Driver driver;
+  CUdevice device = 0;
+  int arch = 0;
+  uint32_t sharedLimit = 0;
+  CUdeviceptr block = 0;
+  size_t blockBytes = 0;
+  program::Artifact artifact;
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+
+  int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    driver.check(driver.deviceGetAttribute(&value, which, device),
+                 "query the GPU");
+    return value;
+  }
+
+  void reserve(size_t bytes) {
+    if (bytes <= blockBytes)
+      return;
+    if (block)
+      driver.check(driver.memFree(block), "free GPU memory");
+    driver.check(driver.memAlloc(&block, bytes), "allocate GPU memory");
+    blockBytes = bytes;
+  }
+
+  /// A cubin runs only within its own generation of GPUs.
+  bool loadCubin() {
+    if (artifact.cubin.empty() || artifact.arch / 10 != arch / 10)
+      return false;
+    announceStage("load");
+    driver.check(driver.moduleLoadDataEx(&module, artifact.cubin.data(), 0,
+                                         nullptr, nullptr),
+                 "load a cubin (is ptxas newer than the driver?)");
+    return true;
+  }
+
+  void loadPtx() {
+    announceStage("driver-jit");
+    std::array<char, 4096> log = {};
+    std::array options = {CU_JIT_ERROR_LOG_BUFFER,
+                          CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's convention.
+    auto *logSize = reinterpret_cast<void *>(log.size() - 1);
+    std::array<void *, 2> values = {log.data(), logSize};
+    CUresult result =
+        driver.moduleLoadDataEx(&module, artifact.ptx.c_str(), options.size(),
+                                options.data(), values.data());
+    if (result == CUDA_ERROR_INVALID_PTX)
+      throw KernelFailure(Verdict::CompileError, log.data());
+    driver.check(result, fmt::format("run sm_{} code on this sm_{} GPU",
+                                     artifact.arch, arch));
+  }
+
+  /// The driver would read as many arguments as the kernel has.
+  void checkArgumentCount() const {
+    size_t offset = 0;
+    size_t size = 0;
+    if (driver.funcGetParamInfo &&
+        driver.funcGetParamInfo(function, artifact.arguments.size(), &offset,
+                                &size) == CUDA_SUCCESS)
+      throw EnvironmentError(
+          "the artifact lists fewer arguments than its kernel takes");
+  }
+
+  void checkKernel(CUresult result) const {
+    if (llvm::is_contained(kernelFaults, result))
+      throw KernelFailure(Verdict::Fault, driver.nameOf(result));
+    if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+      throw KernelFailure(Verdict::Resources,
+                          "the kernel needs more registers than the GPU has");
+    if (result == CUDA_ERROR_LAUNCH_TIMEOUT)
+      throw KernelFailure(Verdict::Timeout, "the kernel did not return");
+    driver.check(result, "run a kernel");
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Backend> openGpu() { return std::make_unique<GpuBackend>(); }
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,41 @@
+// A target behind a worker that speaks the protocol of docs/protocol.md.
+
+#pragma once
+
+#include "harness/targets/Target.h"
+
+namespace tilefuzz::harness {
+
+class AdapterTarget : public Target {
+public:
+  /// Starts a worker to learn its TargetInfo. Throws EnvironmentError, and
+  /// InputError for a planted fault that it does not have.
+  AdapterTarget(TargetChoice choice, Command command);
+  /// The copy starts its own worker when it first needs one.
+  AdapterTarget(const AdapterTarget &other);
+
+  const TargetInfo &info() const override { return targetInfo; }
+  std::unique_ptr<Target> clone() const override;
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override;
+  void refresh() override;
+
+protected:
+  TargetChoice choice;
+  TargetInfo targetInfo;
+
+  /// The fields of a `compile` request that describe the program.
+  virtual llvm::json::Object describe(const program::Program &program) const;
+
+private:
+  Command command;
+  std::unique_ptr<Worker> worker;
+  /// By the present worker.
+  int compiles = 0;
+
+  TargetInfo start();
+  void restart();
+  Compilation interpret(const Reply &reply, const program::Program &program);
+};
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,11 @@
+tilefuzz_library(targets
+  SOURCES AdapterTarget.cpp Toolkit.cpp
+  LINK tilefuzz-workers tilefuzz-oracle tilefuzz-program)
+
+tilefuzz_library(target-registry SOURCES Registry.cpp LINK tilefuzz-targets)
+
+tilefuzz_program(tilefuzz-builtin
+  SOURCES builtin/Main.cpp
+  LINK tilefuzz-targets tilefuzz-compiler)
+target_compile_definitions(tilefuzz-builtin
+                           PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,120 @@
+// Finds the toolkit, and runs ptxas.
+
+#include "harness/targets/Toolkit.h"
+
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Program.h>
+
+namespace fs = std::filesystem;
+
+namespace tilefuzz::harness {
+
+static fs::path variable(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+static std::vector<fs::path> candidateRoots() {
+  if (fs::path chosen = variable("TILEFUZZ_CUDA"); !chosen.empty())
+    return {chosen};
+  std::vector<fs::path> roots = {variable("CUDA_HOME"), variable("CUDA_PATH")};
+  if (auto onPath = llvm::sys::findProgramByName("ptxas"))
+    roots.push_back(fs::weakly_canonical(*onPath).parent_path().parent_path());
+  fs::path cache = variable("XDG_CACHE_HOME");
+  if (cache.empty())
+    cache = variable("HOME") / ".cache";
+  roots.insert(roots.end(),
+               {"/usr/local/cuda", cache / "tilefuzz/cuda/nvidia/cu13"});
+  std::erase(roots, fs::path());
+  return roots;
+}
+
+Toolkit::Toolkit() {
+  std::vector<std::string> tried;
+  for (const fs::path &candidate : candidateRoots()) {
+    root = candidate;
+    std::error_code ignored;
+    if (fs::exists(ptxas(), ignored) && fs::exists(libdevice(), ignored))
+      return;
+    tried.push_back(candidate);
+  }
+  throw EnvironmentError(
+      fmt::format("ptxas and libdevice are not in {}; set TILEFUZZ_CUDA to a "
+                  "CUDA Toolkit, or run scripts/install-cuda",
+                  fmt::join(tried, " or ")));
+}
+
+namespace {
+
+struct Run {
+  /// Negative after a signal.
+  int status;
+  std::string output;
+};
+
+Run run(const fs::path &program, std::vector<std::string> arguments,
+        const ScratchDirectory &scratch) {
+  arguments.insert(arguments.begin(), program);
+  std::string log = scratch.path() / "log";
+  std::string problem;
+  bool couldNotStart = false;
+  int status = llvm::sys::ExecuteAndWait(
+      arguments[0], llvm::to_vector_of<llvm::StringRef>(arguments),
+      std::nullopt,
+      {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)}, 0, 0,
+      &problem, &couldNotStart);
+  if (couldNotStart || status == -1)
+    throw EnvironmentError(
+        fmt::format("cannot run {}: {}", program.string(), problem));
+  return {status, readFile(log) + problem};
+}
+
+/// The PTX names its own target, which may be `sm_90a`.
+std::string targetOf(const program::Artifact &artifact) {
+  std::string plain = program::archName(artifact.arch);
+  bool isSpecific =
+      artifact.ptx.find(".target " + plain + "a") != std::string::npos;
+  return isSpecific ? plain + "a" : plain;
+}
+
+} // namespace
+
+std::string Toolkit::version() const {
+  Run result = run(ptxas(), {"--version"}, ScratchDirectory());
+  llvm::StringRef number =
+      llvm::StringRef(result.output).split(", V").second.split('\n').first;
+  if (result.status != 0 || number.empty())
+    throw EnvironmentError(fmt::format("'{} --version' failed: {}",
+                                       ptxas().string(), result.output));
+  return number.str();
+}
+
+std::optional<Failure> Toolkit::assemble(program::Artifact &artifact,
+                                         bool optimize) const {
+  ScratchDirectory scratch;
+  fs::path ptx = scratch.path() / "kernel.ptx";
+  fs::path cubin = scratch.path() / "kernel.cubin";
+  writeFile(ptx, artifact.ptx);
+  Run result = run(ptxas(),
+                   {"-arch=" + targetOf(artifact), optimize ? "-O3" : "-O0",
+                    ptx, "-o", cubin},
+                   scratch);
+  if (result.status == 0) {
+    std::string bytes = readFile(cubin);
+    artifact.cubin.assign(bytes.begin(), bytes.end());
+    return std::nullopt;
+  }
+  llvm::StringRef line = llvm::StringRef(result.output).split('\n').first;
+  if (line.contains(" : "))
+    line = line.split(" : ").second;
+  return Failure{result.status < 0 ? program::Verdict::Crash
+                                   : program::Verdict::CompileError,
+                 {"ptxas"},
+                 line.trim().str(),
+                 result.output};
+}
+
+} // namespace tilefuzz::harness

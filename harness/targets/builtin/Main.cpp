@@ -1,0 +1,115 @@
+// `tilefuzz-builtin`: the adapter for the in-tree compiler.
+
+#include "compiler/Compiler.h"
+#include "harness/targets/Toolkit.h"
+#include "harness/targets/builtin/Contract.h"
+#include "harness/workers/Serve.h"
+#include "program/ArtifactJson.h"
+#include "program/Text.h"
+
+#include <sys/resource.h>
+
+namespace json = llvm::json;
+
+namespace tilefuzz::harness {
+namespace {
+
+/// Far above any compile that ends; a typical one takes under 0.1 s.
+constexpr double timeoutSeconds = 10;
+
+std::vector<std::string> strings(const json::Object &object,
+                                 llvm::StringRef field) {
+  std::vector<std::string> found;
+  if (const json::Array *array = object.getArray(field))
+    for (const json::Value &each : *array)
+      found.push_back(each.getAsString().value_or("").str());
+  return found;
+}
+
+double childSeconds() {
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return double(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         double(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}
+
+json::Object refusal(program::Verdict verdict, const std::string &message) {
+  return json::Object{{"type", "refused"},
+                      {"verdict", llvm::StringRef(name(verdict))},
+                      {"message", message}};
+}
+
+class Adapter {
+public:
+  json::Object greet(const json::Object &request) {
+    toolkit.emplace();
+    int arch =
+        program::parseArch(request.getString("arch").value_or("")).value_or(0);
+    std::vector<std::string> known = compiler::faultNames();
+    std::vector<std::string> faults = strings(request, "faults");
+    // The supervisor reports the unknown ones, as the user's mistake.
+    std::erase_if(faults, [&](const std::string &fault) {
+      return !llvm::is_contained(known, fault);
+    });
+    compiler.emplace(
+        compiler::Options{arch, toolkit->libdevice(), faults, announceStage});
+    return json::Object{
+        {"name", "builtin"},
+        {"release", TILEFUZZ_VERSION},
+        {"identity", json::Object{{"ptxas", toolkit->ptxas().string()},
+                                  {"ptxas_version", toolkit->version()}}},
+        {"contract", builtinContract(arch)},
+        {"timeout", timeoutSeconds},
+        {"faults", known}};
+  }
+
+  json::Object compile(const json::Object &request) {
+    std::vector<std::string> emit = strings(request, "emit");
+    compiler::Result result = compiler->compile(
+        program::parse(request.getString("source").value_or("")),
+        {emit.begin(), emit.end()});
+    json::Object answer = finish(result, request);
+    json::Object texts;
+    for (auto &[form, text] : result.texts)
+      texts[form] = std::move(text);
+    answer["texts"] = std::move(texts);
+    return answer;
+  }
+
+private:
+  std::optional<Toolkit> toolkit;
+  std::optional<compiler::Compiler> compiler;
+
+  json::Object finish(compiler::Result &result, const json::Object &request) {
+    using Status = compiler::Result::Status;
+    if (result.status != Status::Compiled)
+      return refusal(result.status == Status::Resources
+                         ? program::Verdict::Resources
+                         : program::Verdict::CompileError,
+                     result.message);
+    double before = childSeconds();
+    if (request.getBoolean("assemble").value_or(true)) {
+      announceStage("ptxas");
+      if (std::optional<Failure> failure = toolkit->assemble(
+              result.artifact,
+              request.getBoolean("optimize_ptx").value_or(true))) {
+        llvm::errs() << failure->log;
+        result.texts["ptx"] = result.artifact.ptx;
+        return refusal(failure->verdict, failure->message);
+      }
+    }
+    return json::Object{{"type", "artifact"},
+                        {"artifact", result.artifact},
+                        {"assemble_seconds", childSeconds() - before}};
+  }
+};
+
+} // namespace
+} // namespace tilefuzz::harness
+
+int main() {
+  tilefuzz::harness::Adapter adapter;
+  return tilefuzz::harness::serve(
+      [&](const json::Object &request) { return adapter.greet(request); },
+      [&](const json::Object &request) { return adapter.compile(request); });
+}

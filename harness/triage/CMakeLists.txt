@@ -1,0 +1,5 @@
+tilefuzz_library(triage
+  SOURCES FindingFolder.cpp Reduction.cpp Replay.cpp Rig.cpp SavedArtifact.cpp
+          Signature.cpp StoredJson.cpp Triage.cpp Trial.cpp
+  LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
+       tilefuzz-reports)

@@ -1,0 +1,173 @@
+// Chooses the device and the architecture, and runs trials.
+
+#include "harness/triage/Rig.h"
+
+#include "harness/targets/Registry.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+static constexpr int defaultArch = 90;
+/// The only GPUs that the contracts and the emulator were compared with.
+static constexpr int checkedArch = 90;
+
+static bool isEmulated(int arch) {
+  return arch == 0 || (arch >= 80 && arch <= 90);
+}
+
+static std::shared_ptr<Device>
+openAutomatically(int arch, std::vector<std::string> &notices) {
+  try {
+    auto gpu = std::make_shared<Device>(Device::Kind::Gpu);
+    if (arch == 0 || gpu->arch() == arch)
+      return gpu;
+    notices.push_back(fmt::format(
+        "the GPU is sm_{}, so it is not used for sm_{}", gpu->arch(), arch));
+  } catch (const EnvironmentError &error) {
+    // A machine without a GPU is normal. One whose GPU is broken is not.
+    llvm::StringRef problem = error.what();
+    if (!problem.contains("is not installed") &&
+        !problem.contains("CUDA_ERROR_NO_DEVICE") &&
+        !problem.contains("CUDA_ERROR_STUB_LIBRARY"))
+      throw EnvironmentError(
+          fmt::format("{}\nTo go on without the GPU, pass --device emulator.",
+                      error.what()));
+  }
+  if (isEmulated(arch))
+    return std::make_shared<Device>(Device::Kind::Emulator);
+  notices.push_back(fmt::format(
+      "nothing here runs sm_{} code, so programs are only compiled", arch));
+  return nullptr;
+}
+
+std::shared_ptr<Device> openDevice(std::string_view choice, int arch,
+                                   std::vector<std::string> &notices) {
+  std::shared_ptr<Device> device;
+  if (choice == "auto") {
+    device = openAutomatically(arch, notices);
+  } else if (choice == "gpu") {
+    device = std::make_shared<Device>(Device::Kind::Gpu);
+    if (device->arch() < arch)
+      throw EnvironmentError(fmt::format(
+          "the GPU is sm_{} and cannot run sm_{} code; pass --device "
+          "emulator or --device none",
+          device->arch(), arch));
+  } else if (choice == "emulator") {
+    if (!isEmulated(arch))
+      throw EnvironmentError(fmt::format(
+          "the emulator runs sm_80 to sm_90; for sm_{}, pass --device none",
+          arch));
+    device = std::make_shared<Device>(Device::Kind::Emulator);
+  }
+  if (device && device->isGpu() && device->arch() != checkedArch)
+    notices.push_back(fmt::format("the arithmetic of sm_{} GPUs has not been "
+                                  "checked, so the weakest contract applies",
+                                  device->arch()));
+  return device;
+}
+
+oracle::Contract contractOn(const Device *device, int arch,
+                            const oracle::Contract &stated) {
+  bool isUnchecked = device && device->isGpu() &&
+                     (device->arch() != checkedArch || arch != checkedArch);
+  return isUnchecked ? oracle::Contract::weakest() : stated;
+}
+
+Rig::Rig(const RigChoice &chosen) : choice(chosen) {
+  int &arch = choice.target.arch;
+  device = openDevice(choice.device, arch, remarks);
+  if (arch == 0)
+    arch = isOnGpu() ? archForGpu(choice.target.spec, device->arch())
+                     : defaultArch;
+  compiler = openTarget(choice.target);
+  llvm::append_range(remarks, compiler->info().notices);
+}
+
+Rig::Rig(const RigChoice &choice, std::unique_ptr<Target> target,
+         std::shared_ptr<Device> device)
+    : choice(choice), compiler(std::move(target)), device(std::move(device)) {}
+
+Rig Rig::clone() const {
+  return isOnEmulator() ? cloneOnEmulator()
+                        : Rig(choice, compiler->clone(), device);
+}
+
+Rig Rig::cloneOnEmulator() const {
+  return {choice, compiler->clone(),
+          std::make_shared<Device>(Device::Kind::Emulator)};
+}
+
+oracle::Contract Rig::contract() const {
+  return contractOn(device.get(), choice.target.arch,
+                    compiler->info().contract);
+}
+
+double Rig::timeout() const {
+  return choice.compile.timeout > 0 ? choice.compile.timeout
+                                    : compiler->info().timeout;
+}
+
+reports::Setup Rig::setup() const {
+  const TargetInfo &info = compiler->info();
+  return {.target = choice.target.spec,
+          .name = info.name,
+          .release = info.release,
+          .identity = info.identity,
+          .arch = program::archName(choice.target.arch),
+          .faults = choice.target.faults,
+          .device = std::string(device ? device->kindName() : "none"),
+          .gpu = isOnGpu() ? device->model() : ""};
+}
+
+bool harmedGpu(const Rig &rig, const Trial &trial) {
+  return rig.isOnGpu() && trial.ran() &&
+         (trial.verdict == Verdict::Fault || trial.verdict == Verdict::Timeout);
+}
+
+bool isLarge(const program::Program &program) {
+  // Generated programs stay well below both.
+  static constexpr int64_t manyInOneOp = 256;
+  static constexpr int64_t manyInAll = 50'000;
+  int64_t threads = int64_t(32) * program.launch.warps;
+  int64_t most = 0;
+  int64_t total = 0;
+  walk(program.body, [&](const program::Op &op) {
+    for (program::ValueId result : op.results) {
+      int64_t perThread =
+          std::max<int64_t>(program.typeOf(result).elements() / threads, 1);
+      most = std::max(most, perThread);
+      total += op.kind == program::OpKind::Dot
+                   ? perThread * program.typeOf(op.operands[0]).shape.back()
+                   : perThread;
+    }
+  });
+  return most >= manyInOneOp || total >= manyInAll;
+}
+
+Trial Rig::run(const program::Program &program) {
+  Trial trial;
+  Judge judge(program, contract(), trial);
+  if (trial.verdict == Verdict::Invalid)
+    return trial;
+
+  Compilation compilation = compiler->compile(program, choice.compile);
+  trial.cpu.compile = compilation.compileSeconds;
+  trial.cpu.assemble = compilation.assembleSeconds;
+  if (compilation.failure) {
+    trial.fail(*compilation.failure);
+    if (trial.verdict == Verdict::Timeout && isLarge(program))
+      trial.verdict = Verdict::Slow;
+    return trial;
+  }
+  trial.artifact = std::move(compilation.artifact);
+  if (device)
+    judge.run(*device);
+  return trial;
+}
+
+} // namespace tilefuzz::harness

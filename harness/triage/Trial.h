@@ -1,0 +1,68 @@
+// One program's way to a verdict: what the oracle allows, and what came out.
+
+#pragma once
+
+#include "harness/devices/Device.h"
+#include "oracle/Oracle.h"
+#include "reports/Records.h"
+
+namespace tilefuzz::harness {
+
+/// A verdict with its evidence.
+struct Trial {
+  program::Verdict verdict = program::Verdict::Pass;
+  Place place;
+  std::string message;
+  std::string log;
+  /// For `invalid` the undefined op, and for `mismatch` the store.
+  program::Location location;
+
+  /// Present when the program compiled.
+  std::optional<program::Artifact> artifact;
+  Execution execution;
+  /// Over all input sets.
+  oracle::Tightness tightness;
+  reports::CpuSeconds cpu;
+
+  void fail(const Failure &failure);
+  /// Whether the kernel's run decided the verdict, and not its compilation.
+  bool ran() const { return place.stage == "run"; }
+  reports::OracleShares shares() const;
+};
+
+/// Holds the oracle's predictions for all the input sets of a program.
+class Judge {
+public:
+  /// Fills in the trial's tightness, or gives it the verdict `invalid`.
+  Judge(const program::Program &program, const oracle::Contract &contract,
+        Trial &trial);
+
+  /// Runs the trial's artifact, and gives the verdict.
+  void run(Device &device);
+
+private:
+  const program::Program &program;
+  Trial &trial;
+  std::vector<oracle::Prediction> predictions;
+
+  std::string inputSetPrefix(size_t inputSet) const;
+  bool findMismatch();
+};
+
+/// The contents of the parameters in each input set.
+std::vector<program::Memory> inputsOf(const program::Program &program);
+
+/// Adds the CPU time that this thread uses during its life to a total.
+class CpuTimer {
+public:
+  explicit CpuTimer(double &total);
+  CpuTimer(const CpuTimer &) = delete;
+  CpuTimer &operator=(const CpuTimer &) = delete;
+  ~CpuTimer();
+
+private:
+  double &total;
+  double start;
+};
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,2 @@
+tilefuzz_library(workers
+  SOURCES Failure.cpp Files.cpp Interrupt.cpp Process.cpp Serve.cpp Worker.cpp)

@@ -1,0 +1,47 @@
+// Reads the cause of a worker's death from its log.
+
+#include "harness/workers/Failure.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+/// From the first of `marks` that the log holds to the end of that line.
+static std::optional<std::string>
+findMarked(llvm::StringRef log, std::initializer_list<llvm::StringRef> marks) {
+  for (llvm::StringRef mark : marks)
+    if (size_t at = log.find(mark); at != llvm::StringRef::npos)
+      return log.substr(at).split('\n').first.trim().str();
+  return std::nullopt;
+}
+
+std::optional<std::string> findAssertion(llvm::StringRef log) {
+  if (auto line = findMarked(log, {"Assertion `", "Assertion '",
+                                   "Assertion failed", "AssertionError"}))
+    return line;
+  // llvm_unreachable prints its reason on the line before its mark.
+  size_t at = log.find("UNREACHABLE executed");
+  if (at == llvm::StringRef::npos)
+    return std::nullopt;
+  llvm::StringRef before = log.take_front(at).rtrim();
+  return ("UNREACHABLE: " + before.substr(before.rfind('\n') + 1)).str();
+}
+
+Failure failureOf(const Reply &reply) {
+  Failure failure{Verdict::Crash, reply.place, reply.cause, reply.log};
+  if (reply.end == Reply::End::OverTime)
+    failure.verdict = Verdict::Timeout;
+  if (reply.end != Reply::End::Died)
+    return failure;
+  if (std::optional<std::string> assertion = findAssertion(reply.log)) {
+    failure.verdict = Verdict::Assert;
+    failure.message = *assertion;
+  } else if (auto fatal = findMarked(reply.log, {"LLVM ERROR:", "what():"})) {
+    failure.message = *fatal;
+  }
+  return failure;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,26 @@
+// Why a program did not get through a target or a device.
+
+#pragma once
+
+#include "harness/workers/Worker.h"
+#include "program/Verdict.h"
+
+namespace tilefuzz::harness {
+
+struct Failure {
+  program::Verdict verdict = program::Verdict::Crash;
+  Place place;
+  /// The assertion, error or symptom, in a line where possible.
+  std::string message;
+  std::string log;
+};
+
+/// The failure that a reply with no answer stands for: a death with a failed
+/// assertion in its log is `assert`, any other death or a memory overrun is
+/// `crash`, and a time overrun is `timeout`.
+Failure failureOf(const Reply &reply);
+
+/// The line of `log` that reports a failed assertion, if there is one.
+std::optional<std::string> findAssertion(llvm::StringRef log);
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,79 @@
+// File access whose errors name the path and the cause.
+
+#include "harness/workers/Files.h"
+
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <cstring>
+#include <fstream>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace tilefuzz::harness {
+
+std::string readFile(const fs::path &path) {
+  auto buffer = llvm::MemoryBuffer::getFileAsStream(path.string());
+  if (!buffer)
+    throw InputError(fmt::format("cannot read {}: {}", path.string(),
+                                 buffer.getError().message()));
+  return (*buffer)->getBuffer().str();
+}
+
+void writeFile(const fs::path &path, std::string_view contents) {
+  std::error_code error;
+  if (path.has_parent_path())
+    fs::create_directories(path.parent_path(), error);
+  // A device or a pipe, such as /dev/stdout, cannot be replaced.
+  std::error_code ignored;
+  bool inPlace = fs::is_symlink(path, ignored) || fs::is_other(path, ignored);
+  fs::path draft =
+      inPlace ? path
+              : fs::path(fmt::format("{}.{}.tmp", path.string(), gettid()));
+  if (!error) {
+    std::ofstream file(draft, std::ios::binary);
+    file << contents;
+    file.close();
+    if (!file)
+      error.assign(errno, std::generic_category());
+  }
+  if (!error && !inPlace)
+    fs::rename(draft, path, error);
+  if (!error)
+    return;
+  if (!inPlace)
+    fs::remove(draft, ignored);
+  throw EnvironmentError(
+      fmt::format("cannot write {}: {}", path.string(), error.message()));
+}
+
+fs::path binaryDirectory() {
+  if (const char *chosen = std::getenv("TILEFUZZ_BIN"))
+    return fs::absolute(chosen);
+  return fs::read_symlink("/proc/self/exe").parent_path();
+}
+
+fs::path resourceDirectory() {
+  return (binaryDirectory() / "../share/tilefuzz").lexically_normal();
+}
+
+ScratchDirectory::ScratchDirectory() {
+  const char *parent = std::getenv("TMPDIR");
+  std::string name =
+      fs::absolute(parent && *parent ? parent : "/tmp") / "tilefuzz-XXXXXX";
+  if (!mkdtemp(name.data()))
+    throw EnvironmentError(fmt::format(
+        "cannot make the folder {}: {}; set TMPDIR to a writable one", name,
+        std::strerror(errno)));
+  root = name;
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  std::error_code ignored;
+  fs::remove_all(root, ignored);
+}
+
+} // namespace tilefuzz::harness

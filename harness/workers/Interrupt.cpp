@@ -1,0 +1,22 @@
+// The signal handler behind `interrupted`.
+
+#include "harness/workers/Interrupt.h"
+
+#include <atomic>
+#include <csignal>
+
+namespace tilefuzz::harness {
+
+static std::atomic<bool> signalled = false;
+
+void catchInterrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { signalled = true; };
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+bool interrupted() { return signalled; }
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,20 @@
+// Turns Ctrl-C and SIGTERM into an orderly stop.
+
+#pragma once
+
+#include <stdexcept>
+
+namespace tilefuzz::harness {
+
+/// Thrown out of a wait for a worker once the user has asked to stop.
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted") {}
+};
+
+/// After this, the first signal sets `interrupted()`, and a second one ends the
+/// process as usual.
+void catchInterrupts();
+
+bool interrupted();
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,209 @@
+// Starts, measures and kills process groups.
+
+#include "harness/workers/Process.h"
+
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+struct Pipe {
+  Descriptor readEnd, writeEnd;
+
+  Pipe() {
+    std::array<int, 2> ends;
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw EnvironmentError(fmt::format("cannot make a pipe: {}; lower -j",
+                                         std::strerror(errno)));
+    readEnd = Descriptor(ends[0]);
+    writeEnd = Descriptor(ends[1]);
+  }
+};
+
+Descriptor nonBlocking(Descriptor descriptor) {
+  fcntl(descriptor.get(), F_SETFL, O_NONBLOCK);
+  return descriptor;
+}
+
+std::vector<char *> pointersTo(std::vector<std::string> &strings) {
+  std::vector<char *> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string &each : strings)
+    pointers.push_back(each.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environmentOf(const Command &command) {
+  std::vector<std::string> entries;
+  for (char **entry = environ; *entry; ++entry)
+    if (!command.environment.contains(
+            llvm::StringRef(*entry).split('=').first.str()))
+      entries.emplace_back(*entry);
+  for (const auto &[name, value] : command.environment)
+    entries.push_back(name + "=" + value);
+  return entries;
+}
+
+/// Starts a new process group. A stream that is negative becomes /dev/null.
+pid_t spawn(Command command, std::array<int, 3> streams) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int target = 0; target < 3; ++target)
+    if (streams[target] < 0)
+      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR,
+                                       0);
+    else
+      posix_spawn_file_actions_adddup2(&actions, streams[target], target);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t defaults;
+  sigemptyset(&defaults);
+  sigaddset(&defaults, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &defaults);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  std::vector<std::string> environment = environmentOf(command);
+  pid_t pid = 0;
+  int error = posix_spawnp(&pid, command.arguments[0].c_str(), &actions,
+                           &attributes, pointersTo(command.arguments).data(),
+                           pointersTo(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw EnvironmentError(fmt::format(
+        "cannot start {}: {}", command.arguments[0], std::strerror(error)));
+  return pid;
+}
+
+/// A write to a dead worker must be an error and not a signal, and the crashes
+/// that a campaign provokes must not fill the disk with core files.
+void prepareForChildren() {
+  std::signal(SIGPIPE, SIG_IGN);
+  rlimit core = {};
+  getrlimit(RLIMIT_CORE, &core);
+  core.rlim_cur = 0;
+  setrlimit(RLIMIT_CORE, &core);
+}
+
+struct Statistics {
+  pid_t group = 0;
+  Usage usage;
+};
+
+/// From /proc/PID/stat, whose fields proc(5) numbers from 1.
+Statistics statisticsOf(pid_t pid) {
+  Descriptor file(
+      open(fmt::format("/proc/{}/stat", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 1024> text;
+  ssize_t length = read(file.get(), text.data(), text.size());
+  if (length <= 0)
+    return {};
+  llvm::SmallVector<llvm::StringRef, 64> fields;
+  llvm::StringRef(text.data(), length).rsplit(") ").second.split(fields, ' ');
+  auto field = [&](size_t number) {
+    int64_t value = 0;
+    if (number - 3 < fields.size())
+      fields[number - 3].getAsInteger(10, value);
+    return value;
+  };
+  int64_t ticks = field(14) + field(15) + field(16) + field(17);
+  return {static_cast<pid_t>(field(5)),
+          {double(ticks) / double(sysconf(_SC_CLK_TCK)),
+           field(24) * sysconf(_SC_PAGESIZE)}};
+}
+
+} // namespace
+
+Descriptor::~Descriptor() {
+  if (isOpen())
+    close(number);
+}
+
+Process::Process(const Command &command) {
+  prepareForChildren();
+  Pipe in, out, err, life;
+  Command confined = command;
+  confined.environment["TMPDIR"] = scratch.path();
+  child = spawn(confined,
+                {in.readEnd.get(), out.writeEnd.get(), err.writeEnd.get()});
+  members = {child};
+  try {
+    keeper = spawn({{"/bin/sh", "-c",
+                     R"(read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2")",
+                     "tilefuzz-keeper", std::to_string(child), scratch.path()}},
+                   {life.readEnd.get(), -1, -1});
+  } catch (const EnvironmentError &) {
+    killAll();
+    throw;
+  }
+  lifeline = std::move(life.writeEnd);
+  input = nonBlocking(std::move(in.writeEnd));
+  output = nonBlocking(std::move(out.readEnd));
+  errors = nonBlocking(std::move(err.readEnd));
+}
+
+Process::~Process() { killAll(); }
+
+void Process::killAll() {
+  // Neither has been waited for, so their ids cannot have been reused.
+  for (pid_t leader : {child, keeper})
+    if (leader != 0) {
+      kill(-leader, SIGKILL);
+      kill(leader, SIGKILL);
+    }
+  for (pid_t leader : {child, keeper})
+    if (leader != 0)
+      waitpid(leader, nullptr, 0);
+}
+
+std::optional<std::string> Process::ending() const {
+  siginfo_t status = {};
+  if (waitid(P_PID, child, &status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+      status.si_pid == 0)
+    return std::nullopt;
+  if (status.si_code == CLD_EXITED)
+    return fmt::format("exit status {}", status.si_status);
+  const char *signal = sigabbrev_np(status.si_status);
+  return signal ? fmt::format("SIG{}", signal)
+                : fmt::format("signal {}", status.si_status);
+}
+
+Usage Process::usage() const {
+  Usage total;
+  for (pid_t member : members) {
+    Statistics statistics = statisticsOf(member);
+    if (member != child && statistics.group != child)
+      continue;
+    total.cpuSeconds += statistics.usage.cpuSeconds;
+    total.residentBytes += statistics.usage.residentBytes;
+  }
+  return total;
+}
+
+void Process::findMembers() {
+  members = {child};
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end;
+       !error && entry != end; entry.increment(error)) {
+    pid_t pid = 0;
+    if (llvm::to_integer(entry->path().filename().string(), pid, 10) &&
+        pid != child && statisticsOf(pid).group == child)
+      members.push_back(pid);
+  }
+}
+
+} // namespace tilefuzz::harness

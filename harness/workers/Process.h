@@ -1,0 +1,79 @@
+// A child process in a group of its own, which cannot outlive its owner.
+
+#pragma once
+
+#include "harness/workers/Files.h"
+
+#include <map>
+#include <optional>
+#include <sys/types.h>
+#include <utility>
+#include <vector>
+
+namespace tilefuzz::harness {
+
+struct Command {
+  /// The first is the program, searched for on PATH.
+  std::vector<std::string> arguments;
+  /// Added to the inherited environment.
+  std::map<std::string, std::string> environment;
+};
+
+/// An open file descriptor.
+class Descriptor {
+public:
+  explicit Descriptor(int number = -1) : number(number) {}
+  Descriptor(Descriptor &&other) noexcept
+      : number(std::exchange(other.number, -1)) {}
+  Descriptor &operator=(Descriptor &&other) noexcept {
+    std::swap(number, other.number);
+    return *this;
+  }
+  ~Descriptor();
+
+  /// Negative when closed, which `poll` skips.
+  int get() const { return number; }
+  bool isOpen() const { return number >= 0; }
+
+private:
+  int number;
+};
+
+/// What a whole process group has used.
+struct Usage {
+  double cpuSeconds = 0;
+  int64_t residentBytes = 0;
+};
+
+/// The child's TMPDIR is a folder of its own. Destruction kills the group and
+/// removes that folder. So does the death of this process, by any signal: a
+/// shell waits beside the child for a pipe from here to close.
+class Process {
+public:
+  /// Throws EnvironmentError when the program cannot be started.
+  explicit Process(const Command &command);
+  ~Process();
+
+  /// Non-blocking pipes to the child's stdin and from its stdout and stderr.
+  Descriptor input, output, errors;
+
+  /// Once the child has ended, how: "exit status 1" or "SIGSEGV".
+  std::optional<std::string> ending() const;
+
+  /// Covers the members of the group that the last `findMembers` saw, and the
+  /// children that they have waited for.
+  Usage usage() const;
+  /// Reads all of /proc, so it is too slow to call for every request.
+  void findMembers();
+
+private:
+  ScratchDirectory scratch;
+  Descriptor lifeline;
+  pid_t child = 0;
+  pid_t keeper = 0;
+  std::vector<pid_t> members;
+
+  void killAll();
+};
+
+} // namespace tilefuzz::harness

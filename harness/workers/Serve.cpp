@@ -1,0 +1,68 @@
+// Reads requests from stdin and writes answers to what was stdout.
+
+#include "harness/workers/Serve.h"
+
+#include "harness/workers/Worker.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <fcntl.h>
+#include <iostream>
+#include <unistd.h>
+
+namespace json = llvm::json;
+
+namespace tilefuzz::harness {
+
+/// The first call points stdout at stderr, so that a stray print in a compiler
+/// or a driver lands in the log and not in the protocol.
+static llvm::raw_ostream &channel() {
+  static llvm::raw_fd_ostream stream(
+      [] {
+        int original = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        return original;
+      }(),
+      /*shouldClose=*/false);
+  return stream;
+}
+
+static void send(json::Object message) {
+  (channel() << json::Value(std::move(message)) << '\n').flush();
+}
+
+void announceStage(std::string_view stage, std::string_view pass) {
+  send({{"type", "stage"},
+        {"stage", llvm::StringRef(stage)},
+        {"pass", llvm::StringRef(pass)}});
+}
+
+static json::Object answer(const std::string &line, const Handler &handler) {
+  std::optional<json::Value> request =
+      llvm::expectedToOptional(json::parse(line));
+  if (!request || !request->getAsObject())
+    throw std::runtime_error("a request must be a JSON object on one line");
+  return handler(*request->getAsObject());
+}
+
+int serve(const Handler &greet, const Handler &handle) {
+  channel();
+  std::ios::sync_with_stdio(false);
+  try {
+    std::string line;
+    if (std::getline(std::cin, line)) {
+      json::Object hello = answer(line, greet);
+      hello["type"] = "hello";
+      hello["protocol"] = protocolVersion;
+      send(std::move(hello));
+    }
+    while (std::getline(std::cin, line))
+      send(answer(line, handle));
+  } catch (const std::exception &error) {
+    send({{"type", "error"}, {"message", error.what()}});
+    return 1;
+  }
+  return 0;
+}
+
+} // namespace tilefuzz::harness

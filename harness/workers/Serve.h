@@ -1,0 +1,22 @@
+// The worker's end of the protocol, for the workers written in C++.
+
+#pragma once
+
+#include <llvm/Support/JSON.h>
+
+#include <functional>
+
+namespace tilefuzz::harness {
+
+/// Gives the fields of the answer, `type` among them.
+using Handler = std::function<llvm::json::Object(const llvm::json::Object &)>;
+
+/// Answers `hello` with `greet`, and each later request with `handle`, until
+/// stdin closes. What they throw becomes an `error` message. Gives the exit
+/// status.
+int serve(const Handler &greet, const Handler &handle);
+
+/// Tells the supervisor what is about to run.
+void announceStage(std::string_view stage, std::string_view pass = {});
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,234 @@
+// Carries out one request at a time, watching the worker's pipes and limits.
+
+#include "harness/workers/Worker.h"
+
+#include "harness/workers/Interrupt.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <chrono>
+#include <poll.h>
+#include <unistd.h>
+
+namespace json = llvm::json;
+using Clock = std::chrono::steady_clock;
+
+namespace tilefuzz::harness {
+
+static constexpr std::chrono::milliseconds checkInterval(50);
+static constexpr std::chrono::milliseconds searchInterval(1000);
+/// How long a worker that has closed stdout may take to end.
+static constexpr std::chrono::seconds exitGrace(5);
+static constexpr size_t longestLine = size_t(512) << 20;
+/// The log keeps this much of its start, and as much of its end.
+static constexpr size_t logPart = 32 << 10;
+
+static std::string validText(llvm::StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+/// Appends what is ready, and says whether there was any. Closes at the end.
+static bool readSome(Descriptor &from, std::string &into) {
+  std::array<char, 1 << 16> chunk;
+  ssize_t count = read(from.get(), chunk.data(), chunk.size());
+  if (count > 0)
+    into.append(chunk.data(), count);
+  else if (count == 0)
+    from = Descriptor();
+  return count > 0;
+}
+
+class Worker::Exchange {
+public:
+  Exchange(Worker &worker, json::Object request, const Limits &limits)
+      : worker(worker), process(worker.process), limits(limits),
+        startCpu(process.usage().cpuSeconds) {
+    llvm::raw_string_ostream(outgoing)
+        << json::Value(std::move(request)) << '\n';
+  }
+
+  Reply run() {
+    do {
+      if (interrupted())
+        throw Interrupted();
+      transfer();
+    } while (!takeLines() && !hasEnded() && !isOverLimit());
+    finish();
+    if (reply.type() == "error")
+      worker.fail("cannot go on: " + reply.text("message"), reply);
+    return std::move(reply);
+  }
+
+private:
+  Worker &worker;
+  Process &process;
+  const Limits &limits;
+  double startCpu;
+  Clock::time_point start = Clock::now(), lastCheck = start, lastSearch = start,
+                    lastOpen = start;
+  std::string outgoing;
+  size_t sent = 0;
+  size_t searched = 0;
+  Reply reply;
+
+  void transfer() {
+    std::array<pollfd, 3> pipes = {
+        {{sent < outgoing.size() ? process.input.get() : -1, POLLOUT, 0},
+         {process.output.get(), POLLIN, 0},
+         {process.errors.get(), POLLIN, 0}}};
+    // With stdout closed, the worker is about to end.
+    poll(pipes.data(), pipes.size(),
+         process.output.isOpen() ? checkInterval.count() : 1);
+    if (pipes[0].revents) {
+      ssize_t count =
+          write(process.input.get(), &outgoing[sent], outgoing.size() - sent);
+      if (count >= 0)
+        sent += count;
+      else if (errno == EPIPE)
+        process.input = Descriptor();
+    }
+    if (pipes[1].revents)
+      readSome(process.output, worker.unread);
+    if (pipes[2].revents)
+      readLog();
+  }
+
+  bool readLog() {
+    bool any = readSome(process.errors, reply.log);
+    if (reply.log.size() > 2 * logPart)
+      reply.log.replace(logPart, reply.log.size() - 2 * logPart, "\n[...]\n");
+    return any;
+  }
+
+  /// Whether the answer has come.
+  bool takeLines() {
+    std::string &unread = worker.unread;
+    size_t end = 0;
+    while ((end = unread.find('\n', searched)) != std::string::npos) {
+      bool answered = takeLine(llvm::StringRef(unread).take_front(end).trim());
+      unread.erase(0, end + 1);
+      searched = 0;
+      if (answered)
+        return true;
+    }
+    searched = unread.size();
+    llvm::StringRef partial = llvm::StringRef(unread).ltrim();
+    if (searched > longestLine || !(partial.empty() || partial[0] == '{'))
+      failOnGarbage(partial);
+    return false;
+  }
+
+  bool takeLine(llvm::StringRef line) {
+    if (line.empty())
+      return false;
+    std::optional<json::Value> value;
+    if (line[0] == '{')
+      value = llvm::expectedToOptional(json::parse(line));
+    if (!value || !value->getAsObject()->getString("type"))
+      failOnGarbage(line);
+    reply.message = std::move(*value->getAsObject());
+    if (reply.type() != "stage")
+      return true;
+    reply.place = {reply.text("stage"), reply.text("pass")};
+    reply.message.clear();
+    return false;
+  }
+
+  [[noreturn]] void failOnGarbage(llvm::StringRef line) {
+    finish();
+    worker.fail(fmt::format("wrote {:?} to stdout, which is not a JSON object "
+                            "with a type; only protocol may go there",
+                            validText(line.split('\n').first.take_front(120))),
+                reply);
+  }
+
+  bool hasEnded() {
+    if (process.output.isOpen())
+      lastOpen = Clock::now();
+    std::optional<std::string> ending = process.ending();
+    if (!ending && Clock::now() - lastOpen > exitGrace)
+      worker.fail("closed its stdout and kept running", reply);
+    if (!ending)
+      return false;
+    // Its last words may still be in the pipe.
+    drain([&] { return readSome(process.output, worker.unread); });
+    return takeLines() || end(Reply::End::Died, *ending);
+  }
+
+  bool isOverLimit() {
+    Clock::time_point now = Clock::now();
+    if (now - lastCheck < checkInterval)
+      return false;
+    lastCheck = now;
+    if (now - lastSearch >= searchInterval) {
+      process.findMembers();
+      lastSearch = now;
+    }
+    Usage usage = process.usage();
+    if (usage.residentBytes > limits.memoryBytes)
+      return end(Reply::End::OverMemory, fmt::format("over {} MiB of memory",
+                                                     limits.memoryBytes >> 20));
+    if (usage.cpuSeconds - startCpu > limits.cpuSeconds)
+      return end(Reply::End::OverTime,
+                 fmt::format("over {:g} s of CPU time", limits.cpuSeconds));
+    if (std::chrono::duration<double>(now - start).count() > limits.wallSeconds)
+      return end(Reply::End::OverTime,
+                 fmt::format("no answer in {:g} s", limits.wallSeconds));
+    return false;
+  }
+
+  bool end(Reply::End how, std::string cause) {
+    reply.end = how;
+    reply.cause = std::move(cause);
+    return true;
+  }
+
+  /// Bounded, since something that floods a pipe never lets it run dry.
+  static void drain(llvm::function_ref<bool()> readMore) {
+    for (int round = 0; round < 16 && readMore(); ++round) {
+    }
+  }
+
+  void finish() {
+    drain([&] { return readLog(); });
+    reply.log = validText(reply.log);
+    reply.cpuSeconds = std::max(process.usage().cpuSeconds - startCpu, 0.0);
+  }
+};
+
+Worker::Worker(std::string label, const Command &command)
+    : label(std::move(label)), process(command) {}
+
+Reply Worker::greet(json::Object fields) {
+  fields["type"] = "hello";
+  fields["protocol"] = protocolVersion;
+  // A first import from a network file system can take a minute.
+  Limits limits{.cpuSeconds = 60, .wallSeconds = 90};
+  if (const char *chosen = std::getenv("TILEFUZZ_START_TIMEOUT"))
+    llvm::StringRef(chosen).getAsDouble(limits.wallSeconds);
+  Reply reply = call(std::move(fields), limits);
+  if (reply.end != Reply::End::Answered)
+    fail(fmt::format("did not answer 'hello' ({})", reply.cause), reply);
+  if (reply.type() != "hello")
+    fail(fmt::format("answered 'hello' with {:?}", reply.type()), reply);
+  if (reply.message.getInteger("protocol") != protocolVersion)
+    fail(fmt::format("does not speak protocol {}", protocolVersion), reply);
+  process.findMembers();
+  return reply;
+}
+
+Reply Worker::call(json::Object request, const Limits &limits) {
+  return Exchange(*this, std::move(request), limits).run();
+}
+
+void Worker::fail(std::string_view problem, const Reply &reply) const {
+  std::string message = fmt::format("{} {}", label, problem);
+  llvm::StringRef log = llvm::StringRef(reply.log).trim().take_back(2000);
+  if (!log.empty())
+    message += "\nIts stderr ends with:\n" + validText(log);
+  throw EnvironmentError(message);
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,1 @@
+tilefuzz_library(reports SOURCES JUnit.cpp Json.cpp Text.cpp)

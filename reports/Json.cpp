@@ -1,0 +1,139 @@
+// Writes records as JSON, and reads back those that are stored.
+
+#include "reports/Json.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace json = llvm::json;
+
+namespace tilefuzz::reports {
+
+json::Value textToJSON(std::string_view text) {
+  return json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
+}
+
+template <typename T>
+static json::Object objectOf(const std::map<std::string, T> &entries) {
+  json::Object object;
+  for (const auto &[key, value] : entries)
+    object[textToJSON(key).getAsString()->str()] = value;
+  return object;
+}
+
+json::Value toJSON(const Setup &setup) {
+  return json::Object{{"target", textToJSON(setup.target)},
+                      {"name", setup.name},
+                      {"release", setup.release},
+                      {"identity", objectOf(setup.identity)},
+                      {"arch", setup.arch},
+                      {"faults", setup.faults},
+                      {"device", setup.device},
+                      {"gpu", setup.gpu}};
+}
+
+bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("target", setup.target) &&
+         mapper.map("name", setup.name) &&
+         mapper.map("release", setup.release) &&
+         mapper.map("identity", setup.identity) &&
+         mapper.map("arch", setup.arch) && mapper.map("faults", setup.faults) &&
+         mapper.map("device", setup.device) && mapper.map("gpu", setup.gpu);
+}
+
+json::Value toJSON(const Finding &finding) {
+  return json::Object{{"id", finding.id},
+                      {"verdict", textToJSON(name(finding.verdict))},
+                      {"signature", textToJSON(finding.signature)},
+                      {"blame", finding.blame},
+                      {"message", textToJSON(finding.message)},
+                      {"hits", finding.hits},
+                      {"ops", finding.ops},
+                      {"repro", textToJSON(finding.repro)},
+                      {"minimized", finding.minimized},
+                      {"seed", finding.seed}};
+}
+
+bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string verdict;
+  if (!mapper || !mapper.map("verdict", verdict))
+    return false;
+  if (!program::verdictNamed(verdict)) {
+    path.field("verdict").report("expected a verdict");
+    return false;
+  }
+  finding.verdict = *program::verdictNamed(verdict);
+  return mapper.map("id", finding.id) &&
+         mapper.map("signature", finding.signature) &&
+         mapper.map("blame", finding.blame) &&
+         mapper.map("message", finding.message) &&
+         mapper.map("hits", finding.hits) && mapper.map("ops", finding.ops) &&
+         mapper.map("minimized", finding.minimized) &&
+         mapper.map("seed", finding.seed);
+}
+
+json::Value toJSON(const OracleShares &shares) {
+  return json::Object{{"exact", shares.exact},
+                      {"bounded", shares.bounded},
+                      {"undecided", shares.undecided}};
+}
+
+json::Value toJSON(const CpuSeconds &seconds) {
+  return json::Object{
+      {"generate", seconds.generate}, {"oracle", seconds.oracle},
+      {"compile", seconds.compile},   {"assemble", seconds.assemble},
+      {"execute", seconds.execute},   {"triage", seconds.triage},
+      {"other", seconds.other}};
+}
+
+json::Value toJSON(const Campaign &campaign) {
+  json::Object verdicts;
+  for (auto [verdict, count] : campaign.verdicts)
+    verdicts[std::string(name(verdict))] = count;
+  return json::Object{
+      {"version", 1},
+      {"setup", campaign.setup},
+      {"device", campaign.setup.device},
+      {"seed", std::to_string(campaign.seed)},
+      {"programs", campaign.programs},
+      {"seconds", campaign.seconds},
+      {"interrupted", campaign.interrupted},
+      {"verdicts", std::move(verdicts)},
+      {"reasons", objectOf(campaign.reasons)},
+      {"unconfirmed", objectOf(campaign.unconfirmed)},
+      {"oracle", campaign.oracle},
+      {"cpu_seconds", campaign.cpuSeconds},
+      {"features", objectOf(campaign.features)},
+      {"lost_capabilities", objectOf(campaign.lostCapabilities)},
+      {"findings", campaign.findings}};
+}
+
+json::Value toJSON(const CaseResult &result) {
+  static constexpr std::array outcomes = {"passed", "failed", "skipped"};
+  return json::Object{
+      {"file", textToJSON(result.file)},
+      {"outcome", outcomes[static_cast<size_t>(result.outcome)]},
+      {"expected", textToJSON(name(result.expected))},
+      {"verdict", textToJSON(name(result.verdict))},
+      {"message", textToJSON(result.message)},
+      {"matches_recording", result.matchesRecording},
+      {"seconds", result.seconds}};
+}
+
+json::Value toJSON(const Check &check) {
+  return json::Object{{"device", check.device},
+                      {"passed", check.count(CaseResult::Outcome::Passed)},
+                      {"failed", check.count(CaseResult::Outcome::Failed)},
+                      {"skipped", check.count(CaseResult::Outcome::Skipped)},
+                      {"cases", check.cases}};
+}
+
+std::string render(const json::Value &value) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  json::OStream(stream, /*IndentSize=*/2).value(value);
+  return text + "\n";
+}
+
+} // namespace tilefuzz::reports

@@ -1,0 +1,30 @@
+// Records as JSON. docs/cli.md lists the fields.
+
+#pragma once
+
+#include "reports/Records.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace tilefuzz::reports {
+
+llvm::json::Value toJSON(const Setup &setup);
+llvm::json::Value toJSON(const Finding &finding);
+llvm::json::Value toJSON(const OracleShares &shares);
+llvm::json::Value toJSON(const CpuSeconds &seconds);
+llvm::json::Value toJSON(const Campaign &campaign);
+llvm::json::Value toJSON(const CaseResult &result);
+llvm::json::Value toJSON(const Check &check);
+
+bool fromJSON(const llvm::json::Value &value, Setup &setup,
+              llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &value, Finding &finding,
+              llvm::json::Path path);
+
+/// A JSON string, even from text that is not UTF-8, such as a path.
+llvm::json::Value textToJSON(std::string_view text);
+
+/// Indented, and ending in a newline.
+std::string render(const llvm::json::Value &value);
+
+} // namespace tilefuzz::reports

@@ -1,0 +1,148 @@
+// Lays out summaries.
+
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::reports {
+
+std::string oneLine(std::string_view message) {
+  llvm::StringRef first = llvm::StringRef(message).trim().split('\n').first;
+  std::string line = fmt::format("{:.240}", std::string_view(first));
+  if (line.size() < first.size())
+    line += "...";
+  for (char &c : line)
+    if (llvm::isASCII(c) && !llvm::isPrint(c))
+      c = ' ';
+  return line;
+}
+
+std::string describe(const Setup &setup) {
+  std::string text = setup.name;
+  if (!setup.release.empty())
+    text += " " + setup.release;
+  text += " for " + setup.arch;
+  if (!setup.faults.empty())
+    text += " with the planted " + llvm::join(setup.faults, ", ");
+  if (setup.device == "none")
+    return text + ", compiling only";
+  return text + ", on " + (setup.gpu.empty() ? "the emulator" : setup.gpu);
+}
+
+static std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+static std::string verdictCounts(const Campaign &campaign) {
+  std::vector<std::string> parts;
+  parts.reserve(campaign.verdicts.size());
+  for (auto [verdict, count] : campaign.verdicts)
+    parts.push_back(fmt::format("{} {}", count, name(verdict)));
+  return parts.empty() ? "none" : llvm::join(parts, ", ");
+}
+
+static double rate(const Campaign &campaign) {
+  return campaign.seconds > 0 ? double(campaign.programs) / campaign.seconds
+                              : 0;
+}
+
+std::string progressLine(const Campaign &campaign) {
+  auto seconds = static_cast<int64_t>(campaign.seconds);
+  return fmt::format(
+      "{}:{:02}:{:02}  {} ({:.1f}/s)  {}  [{}]", seconds / 3600,
+      seconds / 60 % 60, seconds % 60, counted(campaign.programs, "program"),
+      rate(campaign),
+      counted(static_cast<int64_t>(campaign.findings.size()), "finding"),
+      verdictCounts(campaign));
+}
+
+/// The most frequent few.
+static std::string tally(std::string_view heading,
+                         const std::map<std::string, int64_t> &counts) {
+  static constexpr size_t shown = 8;
+  if (counts.empty())
+    return "";
+  std::vector<std::pair<std::string, int64_t>> rows(counts.begin(),
+                                                    counts.end());
+  llvm::stable_sort(rows, [](auto &a, auto &b) { return a.second > b.second; });
+  std::string text = fmt::format("\n{}\n", heading);
+  for (const auto &[what, count] : llvm::ArrayRef(rows).take_front(shown))
+    text += fmt::format("  {:>6}  {}\n", count, oneLine(what));
+  if (rows.size() > shown)
+    text += fmt::format("          and {} more in the JSON summary\n",
+                        rows.size() - shown);
+  return text;
+}
+
+static std::string describe(const Finding &finding) {
+  return fmt::format("\n{}  {}, {}{}\n  {}\n  blame: {}\n  repro: {}\n",
+                     finding.id, counted(finding.hits, "hit"),
+                     counted(finding.ops, "op"),
+                     finding.minimized ? "" : " (not fully minimized)",
+                     oneLine(finding.message), finding.blame, finding.repro);
+}
+
+std::string summary(const Campaign &campaign) {
+  const CpuSeconds &cpu = campaign.cpuSeconds;
+  std::string text = fmt::format(
+      "{}\n"
+      "  programs  {} in {:.1f} s ({:.1f}/s), from seed {}{}\n"
+      "  verdicts  {}\n"
+      "  oracle    {:.1f}% exact, {:.1f}% bounded, {:.1f}% undecided\n"
+      "  CPU (s)   generate {:.1f}, oracle {:.1f}, compile {:.1f}, assemble "
+      "{:.1f}, execute {:.1f}, triage {:.1f}, other {:.1f}\n",
+      describe(campaign.setup), campaign.programs, campaign.seconds,
+      rate(campaign), campaign.seed,
+      campaign.interrupted ? ", interrupted" : "", verdictCounts(campaign),
+      100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
+      100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
+      cpu.assemble, cpu.execute, cpu.triage, cpu.other);
+  text += tally("Not judged:", campaign.reasons);
+  text +=
+      tally("Failed once, but not in a fresh worker:", campaign.unconfirmed);
+  if (!campaign.lostCapabilities.empty())
+    text += "\nLost since an earlier campaign (to accept that, delete "
+            "capabilities.json in the campaign's folder):\n";
+  for (const auto &[feature, reason] : campaign.lostCapabilities)
+    text += fmt::format("  {}: {}\n", feature, oneLine(reason));
+
+  if (campaign.findings.empty())
+    return text + "\nNo findings.\n";
+  text += fmt::format(
+      "\n{}:\n",
+      counted(static_cast<int64_t>(campaign.findings.size()), "finding"));
+  for (const Finding &finding : campaign.findings)
+    text += describe(finding);
+  return text;
+}
+
+std::string summary(const Check &check) {
+  using Outcome = CaseResult::Outcome;
+  std::string text;
+  int64_t compared = 0;
+  int64_t matching = 0;
+  for (const CaseResult &each : check.cases) {
+    compared += each.matchesRecording.has_value();
+    matching += each.matchesRecording == true;
+    if (each.outcome == Outcome::Passed)
+      continue;
+    text += fmt::format(
+        "{} {}: {}", each.outcome == Outcome::Failed ? "FAIL" : "skip",
+        each.file,
+        each.matchesRecording == false ? "differs from its recording"
+                                       : name(each.verdict));
+    if (each.expected != program::Verdict::Pass)
+      text += fmt::format(", but {} was expected", name(each.expected));
+    text += each.message.empty() ? "\n" : "\n  " + oneLine(each.message) + "\n";
+  }
+  if (compared > 0)
+    text += fmt::format("{} of {} match their GPU recording bit for bit\n",
+                        matching, compared);
+  return text + fmt::format("{} passed, {} failed, {} skipped\n",
+                            check.count(Outcome::Passed),
+                            check.count(Outcome::Failed),
+                            check.count(Outcome::Skipped));
+}
+
+} // namespace tilefuzz::reports
