@@ -65,7 +65,9 @@ static std::string tally(std::string_view heading,
     return "";
   std::vector<std::pair<std::string, int64_t>> rows(counts.begin(),
                                                     counts.end());
-  llvm::stable_sort(rows, [](auto &a, auto &b) { return a.second > b.second; });
+  llvm::sort(rows, [](auto &a, auto &b) {
+    return std::tie(b.second, a.first) < std::tie(a.second, b.first);
+  });
   std::string text = fmt::format("\n{}\n", heading);
   for (const auto &[what, count] : llvm::ArrayRef(rows).take_front(shown))
     text += fmt::format("  {:>6}  {}\n", count, oneLine(what));

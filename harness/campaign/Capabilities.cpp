@@ -35,7 +35,8 @@ findLostCapabilities(const std::filesystem::path &out,
   json::Object targets;
   for (const auto &[target, features] : neverSeen)
     targets[target] = features;
-  writeFile(path, format.render({{"unsupported", std::move(targets)}}));
+  writeFile(path,
+            format.render(json::Object{{"unsupported", std::move(targets)}}));
   return lost;
 }
 

@@ -30,7 +30,8 @@ Reply Device::start() {
   auto fresh = std::make_unique<Worker>(
       isGpu() ? "the GPU worker" : "the emulator's worker",
       Command{{binaryDirectory() / "tilefuzz-device"}});
-  Reply hello = fresh->greet({{"device", llvm::StringRef(kindName())}});
+  Reply hello =
+      fresh->greet(llvm::json::Object{{"device", llvm::StringRef(kindName())}});
   worker = std::move(fresh);
   return hello;
 }

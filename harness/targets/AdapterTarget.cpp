@@ -55,8 +55,8 @@ static void readField(const Worker &worker, const Reply &reply,
 TargetInfo AdapterTarget::start() {
   auto fresh = std::make_unique<Worker>(
       fmt::format("the adapter for '{}'", choice.spec), command);
-  Reply hello = fresh->greet(
-      {{"arch", program::archName(choice.arch)}, {"faults", choice.faults}});
+  Reply hello = fresh->greet(json::Object{
+      {"arch", program::archName(choice.arch)}, {"faults", choice.faults}});
   TargetInfo stated;
   readField(*fresh, hello, "name", stated.name);
   readField(*fresh, hello, "release", stated.release);

@@ -50,7 +50,8 @@ void FindingFolder::saveRecord(const StoredFinding &stored) const {
   reports::Finding finding = stored.finding;
   finding.repro = repro().filename();
   writeFile(root / recordName,
-            format.render({{"finding", finding}, {"setup", stored.setup}}));
+            format.render(
+                json::Object{{"finding", finding}, {"setup", stored.setup}}));
 }
 
 } // namespace tilefuzz::harness

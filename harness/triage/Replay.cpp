@@ -5,6 +5,7 @@
 #include "harness/targets/Toolkit.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace tilefuzz::harness {
 

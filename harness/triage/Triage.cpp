@@ -98,7 +98,9 @@ std::vector<reports::Finding> Triage::findings() const {
   for (const auto &[signature, entry] : entries)
     if (entry.stored)
       saved.emplace_back(entry.stored->finding).hits = entry.hits;
-  llvm::stable_sort(saved, [](auto &a, auto &b) { return a.hits > b.hits; });
+  llvm::sort(saved, [](auto &a, auto &b) {
+    return std::tie(b.hits, a.id) < std::tie(a.hits, b.id);
+  });
   return saved;
 }
 

@@ -32,9 +32,9 @@ static void send(json::Object message) {
 }
 
 void announceStage(std::string_view stage, std::string_view pass) {
-  send({{"type", "stage"},
-        {"stage", llvm::StringRef(stage)},
-        {"pass", llvm::StringRef(pass)}});
+  send(json::Object{{"type", "stage"},
+                    {"stage", llvm::StringRef(stage)},
+                    {"pass", llvm::StringRef(pass)}});
 }
 
 static json::Object answer(const std::string &line, const Handler &handler) {
@@ -59,7 +59,7 @@ int serve(const Handler &greet, const Handler &handle) {
     while (std::getline(std::cin, line))
       send(answer(line, handle));
   } catch (const std::exception &error) {
-    send({{"type", "error"}, {"message", error.what()}});
+    send(json::Object{{"type", "error"}, {"message", error.what()}});
     return 1;
   }
   return 0;
