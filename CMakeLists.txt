@@ -16,3 +16,5 @@ add_subdirectory(compiler)
 add_subdirectory(emulator)
 add_subdirectory(reports)
 add_subdirectory(harness)
+
+include(Package)

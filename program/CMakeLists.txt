@@ -14,3 +14,8 @@ tilefuzz_library(program SOURCES
   Type.cpp
   Typing.cpp
   Verifier.cpp)
+
+tilefuzz_test(program
+  SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
+          test/ParseErrorTest.cpp test/RecipeTest.cpp test/TextTest.cpp
+  LINK tilefuzz-program)

@@ -1,3 +1,7 @@
 tilefuzz_library(campaign
   SOURCES Campaign.cpp Capabilities.cpp Corpus.cpp Lanes.cpp Tally.cpp
   LINK tilefuzz-triage tilefuzz-generator)
+
+tilefuzz_test(campaign
+  SOURCES test/CampaignTest.cpp test/CorpusTest.cpp
+  LINK tilefuzz-campaign)

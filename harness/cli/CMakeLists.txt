@@ -4,3 +4,14 @@ tilefuzz_program(tilefuzz
   LINK tilefuzz-campaign)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
+
+tilefuzz_test(cli
+  SOURCES test/CommandsTest.cpp test/PlantedFaultsTest.cpp test/ReplayTest.cpp
+  LINK tilefuzz-workers
+  NEEDS tilefuzz tilefuzz-builtin tilefuzz-device)
+
+foreach(arch sm_80 sm_89 sm_90)
+  add_test(NAME corpus.builtin.${arch}
+           COMMAND tilefuzz check corpus --arch ${arch}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()

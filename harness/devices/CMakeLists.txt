@@ -8,3 +8,8 @@ tilefuzz_program(tilefuzz-device
   LINK tilefuzz-devices tilefuzz-emulator)
 target_include_directories(tilefuzz-device SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})
+
+tilefuzz_test(devices
+  SOURCES test/ArenaTest.cpp test/DeviceTest.cpp
+  LINK tilefuzz-devices
+  NEEDS tilefuzz-device)

@@ -9,3 +9,7 @@ tilefuzz_program(tilefuzz-builtin
   LINK tilefuzz-targets tilefuzz-compiler)
 target_compile_definitions(tilefuzz-builtin
                            PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+
+tilefuzz_test(targets
+  SOURCES test/AdapterTargetTest.cpp
+  LINK tilefuzz-target-registry)

@@ -3,3 +3,5 @@ tilefuzz_library(triage
           Signature.cpp StoredJson.cpp Triage.cpp Trial.cpp
   LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
        tilefuzz-reports)
+
+tilefuzz_test(triage SOURCES test/SignatureTest.cpp LINK tilefuzz-triage)

@@ -1,0 +1,44 @@
+# The front door. Each goal installs what is missing, builds, and then acts.
+
+PRESET ?= default
+BUILD := $(if $(filter default,$(PRESET)),build,build/$(PRESET))
+JOBS ?= $(shell nproc)
+# For `make fuzz`, as in: make fuzz TIME=8h ARGS="--target triton"
+TIME ?= 1m
+ARGS ?=
+
+.PHONY: all configure fuzz test lint format dist clean
+
+all: configure
+	cmake --build --preset $(PRESET) -j $(JOBS) --target programs
+
+configure:
+	@scripts/setup build
+	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET) --log-level=WARNING
+
+fuzz: all
+	$(BUILD)/bin/tilefuzz fuzz --time $(TIME) $(ARGS)
+
+test: configure
+	@scripts/setup test
+	cmake --build --preset $(PRESET) -j $(JOBS)
+	ctest --preset $(PRESET) -j $(JOBS)
+
+# clang-tidy needs the generated and precompiled headers.
+lint: configure
+	@scripts/setup lint
+	cmake --build --preset $(PRESET) -j $(JOBS)
+	scripts/lint $(BUILD) $(JOBS)
+
+format:
+	@scripts/setup lint
+	scripts/lint --fix
+
+dist: all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/package
+	mkdir -p dist
+	mv $(BUILD)/package/*.tar.xz dist/
+	@ls -l dist
+
+clean:
+	rm -rf build dist

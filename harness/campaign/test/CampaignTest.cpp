@@ -1,0 +1,81 @@
+// Campaigns against scripted compilers.
+
+#include "harness/campaign/Campaign.h"
+
+#include "harness/targets/test/ScriptedAdapter.h"
+#include "harness/triage/FindingFolder.h"
+#include "program/Analysis.h"
+#include "program/Error.h"
+#include "program/Text.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::Verdict;
+
+class CampaignTest : public testing::Test {
+protected:
+  ScratchDirectory out;
+  CampaignOptions options = {
+      .seed = 1, .count = 12, .jobs = 2, .out = out.path()};
+
+  reports::Campaign fuzz(const std::string &onCompile,
+                         const std::string &fields = "") {
+    return runCampaign(Rig({{scriptedAdapter(onCompile, fields)}, "none"}),
+                       options);
+  }
+};
+
+TEST_F(CampaignTest, RepeatsOfOneCrashMakeOneMinimalFinding) {
+  reports::Campaign campaign =
+      fuzz(R"(case $request in *"= cast "*) kill -SEGV $$;; *) accept;; esac)");
+  EXPECT_EQ(campaign.programs, 12);
+  ASSERT_EQ(campaign.findings.size(), 1U);
+  const reports::Finding &finding = campaign.findings[0];
+  EXPECT_EQ(finding.hits, campaign.features["cast"]);
+  EXPECT_EQ(finding.hits, campaign.verdicts[Verdict::Crash]);
+  EXPECT_TRUE(features(program::parseFile(finding.repro)).contains("cast"));
+  EXPECT_LE(finding.ops, 3);
+  EXPECT_EQ(FindingFolder(out.path(), finding.id).load().finding.hits,
+            finding.hits);
+}
+
+TEST_F(CampaignTest, AFailureOfOnlyAWarmWorkerIsNoFinding) {
+  reports::Campaign campaign =
+      fuzz("n=$((n + 1)); [ $n = 3 ] && refuse assert stale || accept");
+  EXPECT_THAT(campaign.findings, testing::IsEmpty());
+  EXPECT_EQ(campaign.verdicts[Verdict::Pass], 12);
+  EXPECT_GT(campaign.unconfirmed["assert: stale"], 0);
+}
+
+TEST_F(CampaignTest, ABrokenAdapterEndsItWithoutFindings) {
+  EXPECT_THROW(fuzz("echo garbage"), EnvironmentError);
+  EXPECT_FALSE(std::filesystem::exists(out.path() / "findings"));
+}
+
+TEST_F(CampaignTest, ShardsTogetherMakeTheWhole) {
+  std::map<std::string, int64_t> whole = fuzz("accept").features;
+  std::map<std::string, int64_t> joined;
+  options.count = 4;
+  options.shards = 3;
+  for (options.shard = 0; options.shard < 3; ++options.shard)
+    for (const auto &[feature, programs] : fuzz("accept").features)
+      joined[feature] += programs;
+  EXPECT_EQ(joined, whole);
+}
+
+TEST_F(CampaignTest, ALostCapabilityIsReportedUntilItIsBack) {
+  options.count = 1;
+  const std::string before = R"("unsupported": {"f64": "never"})";
+  const std::string after = R"("unsupported": {"f64": "never", "dot": "gone"})";
+  EXPECT_THAT(fuzz("accept", before).lostCapabilities, testing::IsEmpty());
+  for (int night = 0; night < 2; ++night)
+    EXPECT_THAT(fuzz("accept", after).lostCapabilities,
+                testing::ElementsAre(testing::Pair("dot", "gone")));
+  EXPECT_THAT(fuzz("accept", before).lostCapabilities, testing::IsEmpty());
+}
+
+} // namespace
+} // namespace tilefuzz::harness

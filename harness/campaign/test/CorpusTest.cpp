@@ -1,0 +1,40 @@
+// Expectations, and what counts as meeting them.
+
+#include "harness/campaign/Corpus.h"
+
+#include "program/Text.h"
+
+#include <gtest/gtest.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::Verdict;
+using Outcome = reports::CaseResult::Outcome;
+
+TEST(Corpus, TheLastMatchingExpectationCounts) {
+  program::Program program = program::parse(R"(tile 1
+expect crash target(triton)
+expect assert target(triton) release(3.1)
+expect mismatch target(triton) release(3.1) arch(sm_80)
+)");
+  auto expected = [&](const char *name, const char *release, const char *arch) {
+    return expectedVerdict(program,
+                           {.name = name, .release = release, .arch = arch});
+  };
+  EXPECT_EQ(expected("builtin", "3.1.0", "sm_80"), Verdict::Pass);
+  EXPECT_EQ(expected("triton", "3.10.0", "sm_80"), Verdict::Crash);
+  EXPECT_EQ(expected("triton", "3.1.0", "sm_90"), Verdict::Assert);
+  EXPECT_EQ(expected("triton", "3.1.0", "sm_80"), Verdict::Mismatch);
+}
+
+TEST(Corpus, AnUnexpectedPassFailsOnlyIfTheBugCouldHaveShown) {
+  EXPECT_EQ(outcomeOf(Verdict::Crash, Verdict::Pass, false), Outcome::Failed);
+  EXPECT_EQ(outcomeOf(Verdict::Mismatch, Verdict::Pass, true), Outcome::Failed);
+  EXPECT_EQ(outcomeOf(Verdict::Mismatch, Verdict::Pass, false),
+            Outcome::Skipped);
+  EXPECT_EQ(outcomeOf(Verdict::Pass, Verdict::Invalid, true), Outcome::Failed);
+}
+
+} // namespace
+} // namespace tilefuzz::harness

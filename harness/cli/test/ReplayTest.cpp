@@ -1,0 +1,44 @@
+// Saved Artifacts.
+
+#include "harness/cli/test/CommandLine.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::HasSubstr;
+
+class Replay : public CommandLine {
+protected:
+  /// With no toolkit, and so no compiler.
+  Output replay(const std::string &what) const {
+    return tilefuzz({"replay", what, "--device", "emulator"},
+                    {"TILEFUZZ_CUDA=/no/such"});
+  }
+};
+
+TEST_F(Replay, ACampaignsArtifactsRunWithoutTheirCompiler) {
+  tilefuzz({"fuzz", "--count", "5", "--seed", "2", "--device", "none",
+            "--save-artifacts", "--out", path("out")});
+  Output run = replay(path("out"));
+  EXPECT_EQ(run.out, "5 passed, 0 failed, 0 skipped\n") << run.err;
+}
+
+TEST_F(Replay, AWrongResultStaysWrong) {
+  tilefuzz({"compile", "corpus/field/masked-where-inf-dot.tile", "--fault",
+            "where-inf-finite", "--emit", "artifact", "-o",
+            path("a.artifact.json")});
+  Output run = replay(path("a.artifact.json"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, HasSubstr("mismatch"));
+}
+
+TEST_F(Replay, AFileFromANewerReleaseIsRefused) {
+  writeFile(path("a.artifact.json"),
+            R"({"format": "tilefuzz-artifact", "version": 99})");
+  Output run = replay(path(""));
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("use a newer tilefuzz"));
+}
+
+} // namespace
+} // namespace tilefuzz::harness

@@ -1,0 +1,156 @@
+// Workers that behave, and workers that do not, played by shell scripts.
+
+#include "harness/workers/Failure.h"
+#include "program/Error.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::Verdict;
+using testing::HasSubstr;
+
+Worker script(const std::string &text) {
+  return {"the script", {{"/bin/sh", "-c", text}}};
+}
+
+Reply ask(const std::string &text, const Limits &limits = {}) {
+  return script("read -r request; " + text).call({}, limits);
+}
+
+std::string errorOf(const std::function<void()> &action) {
+  try {
+    action();
+  } catch (const EnvironmentError &error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+bool eventually(const std::function<bool()> &holds) {
+  for (int tries = 0; tries < 1000 && !holds(); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return holds();
+}
+
+/// A zombie has no command line.
+bool hasEnded(const std::string &pid) {
+  try {
+    return readFile("/proc/" + pid + "/cmdline").empty();
+  } catch (const InputError &) {
+    return true;
+  }
+}
+
+TEST(Worker, ServesManyRequestsLargerThanAPipe) {
+  Worker worker("cat", {{"cat"}});
+  for (char fill : {'a', 'b'}) {
+    std::string payload(1 << 20, fill);
+    Reply reply = worker.call(
+        llvm::json::Object{{"type", "echo"}, {"data", payload}}, {});
+    EXPECT_EQ(reply.text("data"), payload);
+  }
+}
+
+TEST(Worker, ADeathHasThePlaceOfTheLastStage) {
+  Failure failure = failureOf(ask(R"(echo '{"type": "stage", "stage": "a"}'
+    echo '{"type": "stage", "stage": "b", "pass": "c"}'; kill -SEGV $$)"));
+  EXPECT_EQ(failure.verdict, Verdict::Crash);
+  EXPECT_EQ(failure.place.str(), "b/c");
+  EXPECT_EQ(failure.message, "SIGSEGV");
+}
+
+TEST(Worker, ADeathAfterAFailedAssertionIsAnAssert) {
+  Failure failure = failureOf(ask(
+      R"(echo "cc: f.cpp:3: int f(): Assertion \`n > 0' failed." >&2; exit 1)"));
+  EXPECT_EQ(failure.verdict, Verdict::Assert);
+  EXPECT_EQ(failure.message, "Assertion `n > 0' failed.");
+}
+
+TEST(Worker, AnAnswerJustBeforeExitCounts) {
+  EXPECT_EQ(ask(R"(echo '{"type": "done"}')").type(), "done");
+}
+
+TEST(Worker, CpuTimeOfAForkedChildCountsTowardTheDeadline) {
+  Reply reply = ask("(while :; do :; done) & wait", {.cpuSeconds = 0.2});
+  EXPECT_EQ(failureOf(reply).verdict, Verdict::Timeout);
+  EXPECT_THAT(reply.cause, HasSubstr("CPU time"));
+}
+
+TEST(Worker, AStallMeetsTheWallClock) {
+  Reply reply = ask("sleep 60", {.cpuSeconds = 10, .wallSeconds = 0.2});
+  EXPECT_EQ(reply.cause, "no answer in 0.2 s");
+}
+
+TEST(Worker, EatingMemoryEndsTheRequest) {
+  Reply reply =
+      ask("x=0123456789; for i in $(seq 22); do x=$x$x; done; sleep 60",
+          {.memoryBytes = 16 << 20});
+  EXPECT_EQ(reply.end, Reply::End::OverMemory);
+}
+
+TEST(Worker, AFloodedLogKeepsItsStartAndItsEnd) {
+  Reply reply = ask("(echo first; yes | head -c 5000000; echo last) >&2");
+  EXPECT_LT(reply.log.size(), 70000U);
+  EXPECT_THAT(reply.log, testing::StartsWith("first\n"));
+  EXPECT_THAT(reply.log, testing::EndsWith("last\n"));
+}
+
+TEST(Worker, WhatIsNotProtocolIsAnErrorThatQuotesIt) {
+  EXPECT_THAT(errorOf([] { ask("echo Loading...; sleep 60"); }),
+              HasSubstr("the script wrote \"Loading...\" to stdout"));
+  EXPECT_THAT(errorOf([] { ask("printf 'no newline'; sleep 60"); }),
+              HasSubstr("no newline"));
+  EXPECT_THAT(errorOf([] { ask("echo '{\"a\": 1}'"); }),
+              HasSubstr("with a type"));
+  EXPECT_THAT(
+      errorOf([] { ask(R"(echo '{"type": "error", "message": "no disk"}')"); }),
+      HasSubstr("no disk"));
+}
+
+TEST(Worker, AFailedStartIsAnErrorWithTheLog) {
+  EXPECT_THAT(
+      errorOf([] { script("echo no module >&2; exit 7").greet({}); }),
+      testing::AllOf(HasSubstr("exit status 7"), HasSubstr("no module")));
+  EXPECT_THAT(errorOf([] {
+                script(R"(echo '{"type": "hello", "protocol": 9}')").greet({});
+              }),
+              HasSubstr("does not speak protocol 1"));
+  EXPECT_THAT(errorOf([] { Worker("it", {{"/no/such/program"}}); }),
+              HasSubstr("cannot start /no/such/program"));
+}
+
+const std::string forksAndTells =
+    R"(sleep 600 & echo "{\"type\": \"$!\", \"scratch\": \"$TMPDIR\"}"; wait)";
+
+TEST(Worker, DiscardingItEndsItsChildrenAndRemovesItsFiles) {
+  Reply reply = ask(forksAndTells);
+  EXPECT_TRUE(eventually([&] { return hasEnded(reply.type()); }));
+  EXPECT_FALSE(std::filesystem::exists(reply.text("scratch")));
+}
+
+TEST(Worker, KillingTheSupervisorDoesTheSame) {
+  ScratchDirectory notes;
+  pid_t supervisor = fork();
+  if (supervisor == 0) {
+    Worker worker = script(forksAndTells);
+    Reply reply = worker.call({}, {});
+    writeFile(notes.path() / "pid", reply.type());
+    writeFile(notes.path() / "scratch", reply.text("scratch"));
+    raise(SIGKILL);
+  }
+  waitpid(supervisor, nullptr, 0);
+  EXPECT_TRUE(eventually([&] {
+    return hasEnded(readFile(notes.path() / "pid")) &&
+           !std::filesystem::exists(readFile(notes.path() / "scratch"));
+  }));
+}
+
+} // namespace
+} // namespace tilefuzz::harness

@@ -1,0 +1,125 @@
+// Reading and writing well-formed `.tile` files.
+
+#include "program/Text.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace tilefuzz::program {
+namespace {
+
+const std::string everyStatement = R"(# A comment — kept.
+#
+# Its second paragraph.
+tile 1
+launch grid(2, 3) warps(2) stages(3)
+buffer x : f16[64] = values(1, -0, inf, nan)
+buffer w : f32[256] = normal(seed 18446744073709551615, 0.5)
+buffer out : f32[16]
+scalar n : i32 = 16
+
+inputs {
+  x = whole(seed 1, -4, 4)
+  w = uniform(seed 2, 0.25, 1e+30)
+  n = -3
+}
+
+expect compile-error target(triton-ir) release(3.1.0) arch(sm_90)
+
+i = range start(4) : i32[16]
+base = splat x : ptr<f16>[16]
+p = addptr base, i
+limit = splat n : i32[16]
+mask = lt i, limit
+other = const -inf : f16[16]
+xs = load p mask(mask) other(other) : f16[16]
+wide = cast xs rounding(nearest) : f32[16]
+window = block_ptr w shape(16, n) strides(1, 16) offsets(0, -2) order(0, 1) : block<f32>[16, 16]
+total, last = for k from n to 0 step -4 carry(sum = wide, b = window) {
+  t = load_block b check(0, 1) pad(nan) : f32[16, 16]
+  u = transpose t
+  d = dot t, u, t precision(tf32) : f32[16, 16]
+  r = reduce_max d axis(1)
+  moved = advance b offsets(0, k)
+  yield r, moved
+}
+to = block_ptr out shape(16) strides(1) offsets(0) : block<f32>[16]
+store_block to, total check(0)
+)";
+
+std::string replaced(std::string text, std::string_view from,
+                     std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos;
+       at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+TEST(Text, PrintsWhatItParsed) {
+  EXPECT_EQ(print(parse(everyStatement)), everyStatement);
+}
+
+TEST(Text, InputSetsInheritWhatTheyDoNotName) {
+  Program program = parse("tile 1\nscalar a : i32 = 1\nscalar b : i8 = 2\n"
+                          "inputs {\n  b = -1\n}\n");
+  EXPECT_EQ(materialize(program, 1), Memory({{1, 0, 0, 0}, {0xFF}}));
+}
+
+TEST(Text, HowAFileWasSavedChangesNothing) {
+  std::string noLastNewline =
+      everyStatement.substr(0, everyStatement.size() - 1);
+  for (const std::string &text :
+       {replaced(everyStatement, "\n", "\r\n"),
+        replaced(everyStatement, "\n", "\r"), "\xEF\xBB\xBF" + everyStatement,
+        replaced(everyStatement, " = ", "\t=\t"),
+        replaced(everyStatement, " = ", "\xC2\xA0= "),
+        replaced(everyStatement, "\n", " \n\n"),
+        replaced(everyStatement, "]\n", "] # größe\n"), noLastNewline})
+    EXPECT_EQ(print(parse(text)), everyStatement);
+}
+
+TEST(Text, KeywordsMayBeNames) {
+  Program program =
+      parse("tile 1\nbuffer = const 1 : i32\nlaunch = neg buffer\n"
+            "yield = add launch, buffer\n");
+  EXPECT_EQ(program.body.ops.size(), 3U);
+}
+
+TEST(Text, ValuesWithOneNameArePrintedApart) {
+  Program program =
+      parse("tile 1\na = const 1 : i32\nb = neg a\na_1 = neg b\n");
+  program.values[program.body.ops[1].result()].name = "a";
+  EXPECT_TRUE(print(program).ends_with("a_2 = neg a\na_1 = neg a_2\n"));
+}
+
+TEST(Text, EveryCorpusCasePrintsToAFixedPoint) {
+  int cases = 0;
+  for (const auto &entry :
+       std::filesystem::recursive_directory_iterator("corpus"))
+    if (entry.path().extension() == ".tile") {
+      std::string once = print(parseFile(entry.path()));
+      EXPECT_EQ(print(parse(once)), once) << entry.path();
+      ++cases;
+    }
+  EXPECT_GE(cases, 5);
+}
+
+TEST(Text, TheManualDefinesEveryOpAndItsExampleParses) {
+  std::ostringstream stream;
+  stream << std::ifstream("docs/language.md").rdbuf();
+  std::string manual = stream.str();
+  llvm::StringRef example =
+      llvm::StringRef(manual).split("```").second.split("```").first;
+  EXPECT_EQ(parse(example).parameters.size(), 3U);
+  for (const OpInfo &row : opTable) {
+    std::string keyword(row.keyword);
+    EXPECT_TRUE(manual.find("`" + keyword) != std::string::npos ||
+                manual.find("= " + keyword + " ") != std::string::npos)
+        << keyword;
+  }
+}
+
+} // namespace
+} // namespace tilefuzz::program

@@ -1,0 +1,61 @@
+// Text, JSON and JUnit from records.
+
+#include "reports/JUnit.h"
+#include "reports/Json.h"
+#include "reports/Text.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::reports {
+namespace {
+
+using program::Verdict;
+using testing::HasSubstr;
+
+const Check check = {"emulator",
+                     {{.file = "good.tile"},
+                      {.file = "<b>&\".tile",
+                       .verdict = Verdict::Crash,
+                       .message = "tensor<4xf32>\x1b[31m\nsecond line",
+                       .outcome = CaseResult::Outcome::Failed},
+                      {.file = "fixed.tile",
+                       .expected = Verdict::Assert,
+                       .outcome = CaseResult::Outcome::Failed},
+                      {.file = "big.tile",
+                       .verdict = Verdict::Resources,
+                       .outcome = CaseResult::Outcome::Skipped}}};
+
+TEST(JUnit, CountsCasesAndKeepsMarkupAsText) {
+  std::string xml = junit(check);
+  EXPECT_THAT(xml,
+              HasSubstr(R"(tests="4" failures="2" errors="0" skipped="1")"));
+  EXPECT_THAT(xml, HasSubstr(R"(name="&lt;b&gt;&amp;&quot;.tile")"));
+  EXPECT_THAT(xml, HasSubstr(">tensor&lt;4xf32&gt; [31m</failure>"));
+}
+
+TEST(Text, AnUnexpectedPassIsShown) {
+  EXPECT_THAT(summary(check),
+              HasSubstr("FAIL fixed.tile: pass, but assert was expected\n"));
+  EXPECT_THAT(summary(check),
+              testing::EndsWith("1 passed, 2 failed, 1 skipped\n"));
+}
+
+TEST(Text, TheSetupSaysWhereProgramsRan) {
+  reports::Setup setup{
+      .name = "builtin", .release = "1", .arch = "sm_80", .device = "none"};
+  EXPECT_EQ(describe(setup), "builtin 1 for sm_80, compiling only");
+  setup.device = "emulator";
+  setup.faults = {"a"};
+  EXPECT_EQ(describe(setup),
+            "builtin 1 for sm_80 with the planted a, on the emulator");
+}
+
+TEST(Json, APathThatIsNotUtf8StillGivesValidJson) {
+  Campaign campaign{.findings = {{.repro = "caf\xE9/minimal.tile"}}};
+  llvm::Expected<llvm::json::Value> parsed =
+      llvm::json::parse(render(campaign));
+  EXPECT_TRUE(static_cast<bool>(parsed));
+}
+
+} // namespace
+} // namespace tilefuzz::reports
