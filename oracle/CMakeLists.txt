@@ -1,0 +1,24 @@
+tilefuzz_library(oracle SOURCES
+  Access.cpp
+  Buffers.cpp
+  Cast.cpp
+  Contract.cpp
+  ContractJson.cpp
+  Dot.cpp
+  Elementwise.cpp
+  Enclosure.cpp
+  Evaluator.cpp
+  FloatArithmetic.cpp
+  Format.cpp
+  Functions.cpp
+  Instance.cpp
+  IntegerArithmetic.cpp
+  Matrix.cpp
+  Moves.cpp
+  OpenSum.cpp
+  Oracle.cpp
+  Reduce.cpp
+  Series.cpp
+  Tile.cpp
+  LINK tilefuzz-program)
+target_link_libraries(tilefuzz-oracle PRIVATE Eigen3::Eigen)

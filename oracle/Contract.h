@@ -46,15 +46,15 @@ struct BlockSum {
 struct CastLiberty {
   /// An absent one matches any dtype.
   std::optional<program::DType> from, to;
-  /// The value may be rounded to this float first.
+  /// The value may be rounded to this float first, if it is wider than `to`.
   std::optional<program::DType> via;
   bool tiesAway = false;
   /// What would saturate may become infinite, or NaN in f8e4m3.
   bool overflows = false;
   /// A value that is subnormal in either type may become a zero of its sign.
   bool flushesSubnormals = false;
-  /// Such a value, or a zero, may become any of its sign up to the least
-  /// number that is normal in both types.
+  /// Such a value may become any of its sign up to the least number that is
+  /// normal in both types.
   bool manglesSubnormals = false;
   /// An infinity or a NaN may become anything.
   bool manglesNonFinite = false;

@@ -1,0 +1,41 @@
+// Pointers and block pointers, and the elements that a load or a store reaches.
+
+#pragma once
+
+#include "oracle/Tile.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace tilefuzz::oracle {
+
+struct Access {
+  size_t buffer = 0;
+  program::Shape shape;
+  /// In elements. Exact wherever the mask is 1.
+  Lanes<Range> offsets;
+  /// Exact.
+  Lanes<Range> mask;
+
+  /// Calls `visit(lane, offset)` for each lane that is not masked off.
+  template <typename Visitor>
+  void forEach(Visitor &&visit) const {
+    int64_t count = program::elementCount(shape);
+    for (int64_t lane = 0; lane < count; ++lane)
+      if (mask[lane].low)
+        visit(lane, offsets[lane].low);
+  }
+};
+
+/// The value of a lane that steers the program, as an address, a mask or a
+/// bound does. Throws UndefinedOp, naming it as `role`, unless it is exact.
+int64_t steeringValue(const Range &range, std::string_view role);
+
+Tile movePointers(const Tile &pointers, const Tile &offsets);
+Tile blockPointer(program::Type type, size_t buffer, Window window);
+Tile advance(const Tile &block, llvm::ArrayRef<int64_t> offsets);
+
+/// `mask` may be null. Throws UndefinedOp.
+Access pointerAccess(const Tile &pointers, const Tile *mask);
+Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes);
+
+} // namespace tilefuzz::oracle

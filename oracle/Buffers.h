@@ -1,0 +1,48 @@
+// The parameters of a launch: their contents, and what was done to each
+// element.
+
+#pragma once
+
+#include "oracle/Access.h"
+#include "program/Program.h"
+
+namespace tilefuzz::oracle {
+
+/// One execution of a store.
+struct Store {
+  Access access;
+  Tile value;
+  program::Location location;
+};
+
+/// No element is read after it is written, so loads see only the inputs, and
+/// stores are only recorded. Copies share each parameter until it changes.
+class Buffers {
+public:
+  /// Catches up with the parameters of a program that may have changed.
+  void update(const program::Program &program, size_t inputSet);
+
+  size_t size() const { return entries.size(); }
+  /// A scalar, or a pointer to a buffer's first element.
+  const Tile &argument(size_t parameter) const;
+  /// For messages.
+  std::string nameOf(size_t parameter) const;
+  const program::Bytes &initial(size_t parameter) const;
+  llvm::ArrayRef<std::shared_ptr<const Store>> stores(size_t parameter) const;
+  bool isWritten(size_t parameter, int64_t element) const;
+
+  /// Lanes that are masked off are undefined. These two throw UndefinedOp.
+  Tile load(const Access &access, int64_t instance, program::Location location);
+  void store(const Access &access, const Tile &value, int64_t instance,
+             program::Location location);
+
+private:
+  struct Entry;
+  std::vector<std::shared_ptr<Entry>> entries;
+
+  /// Checks an access against the bounds and the earlier ones, and records it.
+  Entry &record(const Access &access, bool isStore, int64_t instance,
+                program::Location location);
+};
+
+} // namespace tilefuzz::oracle

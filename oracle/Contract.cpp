@@ -1,0 +1,62 @@
+// The weakest contract. docs/oracle.md gives the source of each figure.
+
+#include "oracle/Contract.h"
+
+namespace tilefuzz::oracle {
+
+Contract Contract::weakest() {
+  using enum program::DType;
+  // One bit fewer than the least precise known units keep.
+  constexpr BlockSum wideCore = {
+      .products = 4, .alignedBits = 22, .keptBits = 22};
+  constexpr BlockSum fp8Core = {
+      .products = 16, .alignedBits = 13, .keptBits = 13};
+  return {
+      .fusesMultiplyAdd = true,
+      .regroupsSums = true,
+      .roundsToTf32 = true,
+      .functions =
+          {
+              {"div.f32",
+               {.ulps = 2,
+                .flushesSubnormals = true,
+                .flushesReciprocal = true}},
+              {"sqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
+              {"exp.f32",
+               {.ulps = 3, .ulpsPerUnit = 1.25, .flushesSubnormals = true}},
+              {"exp2.f32", {.ulps = 2, .flushesSubnormals = true}},
+              {"log.f32",
+               {.ulps = 3, .absolute = 0x1p-21, .flushesSubnormals = true}},
+              {"exp.f64", {.ulps = 1}},
+              {"exp2.f64", {.ulps = 1}},
+              {"log.f64", {.ulps = 1}},
+          },
+      .dots = {{"f16", wideCore},
+               {"bf16", wideCore},
+               {"tf32", wideCore},
+               {"f8e4m3", fp8Core},
+               {"f8e5m2", fp8Core}},
+      .casts =
+          {
+              {.via = F32},
+              {.to = F8E4M3,
+               .via = F16,
+               .tiesAway = true,
+               .overflows = true,
+               .manglesSubnormals = true},
+              {.to = F8E5M2,
+               .via = F16,
+               .tiesAway = true,
+               .overflows = true,
+               .manglesSubnormals = true,
+               .manglesNonFinite = true},
+              {.from = F8E4M3, .manglesSubnormals = true},
+              {.from = F8E5M2,
+               .to = BF16,
+               .manglesSubnormals = true,
+               .manglesNonFinite = true},
+          },
+  };
+}
+
+} // namespace tilefuzz::oracle

@@ -1,0 +1,245 @@
+// Bounds a dot by matrix products of its operands' midpoints and radii.
+
+#include "oracle/FloatArithmetic.h"
+#include "oracle/IntegerArithmetic.h"
+#include "oracle/Matrix.h"
+#include "oracle/OpenSum.h"
+#include "oracle/Ops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cfloat>
+
+namespace tilefuzz::oracle {
+
+namespace {
+
+/// The finite part of an operand. A line is a row of the left operand or a
+/// column of the right one: what one element of the result uses.
+struct Factor {
+  Matrix middle, radius, magnitude;
+  bool hasRadius = false;
+  /// For each line, the least quantum of its lanes.
+  std::vector<int> quanta;
+  /// For each line, whether a lane may be infinite, NaN or undefined.
+  std::vector<bool> irregular;
+  /// The kind of each lane, line after line: see `kindOf`.
+  std::vector<uint8_t> kinds;
+
+  /// A non-zero lane below `leastNormal` counts as twice that in `magnitude`.
+  Factor(const Lanes<Enclosure> &lanes, const program::Shape &shape,
+         bool isLeft, double leastNormal);
+};
+
+/// The real sums of the products of two factors.
+class Products {
+public:
+  Products(Factor first, Factor second);
+
+  /// For a lane of the result. Gives no rate, precision or dtype.
+  OpenSum at(int64_t lane) const;
+
+private:
+  Factor left, right;
+  int64_t depth;
+  Matrix middle, radius, magnitude;
+
+  uint8_t traitsAt(int64_t row, int64_t column) const;
+};
+
+} // namespace
+
+static constexpr unsigned irregularFlags =
+    Enclosure::NonFinite | Enclosure::Undefined;
+static constexpr unsigned mayBeZero = Enclosure::PlusZero;
+static constexpr unsigned mayBePositive = Enclosure::MinusZero;
+static constexpr unsigned mayBeNegative = 64, kindCount = 128;
+
+/// All that decides whether a product with this lane is infinite or NaN.
+static uint8_t kindOf(const Enclosure &set) {
+  return (set.flags & irregularFlags) |
+         (set.may(Enclosure::Zeros) ? mayBeZero : 0) |
+         (set.high > 0 ? mayBePositive : 0) | (set.low < 0 ? mayBeNegative : 0);
+}
+
+static Enclosure exampleOf(unsigned kind) {
+  return Enclosure::only(kind & (irregularFlags | mayBeZero)) |
+         (kind & mayBePositive ? Enclosure::exactly(1) : Enclosure()) |
+         (kind & mayBeNegative ? Enclosure::exactly(-1) : Enclosure());
+}
+
+/// The traits of a product, at `kindCount` times one lane's kind plus the
+/// other's.
+static const std::vector<uint8_t> &productTraits() {
+  static const std::vector<uint8_t> table = [] {
+    std::vector<uint8_t> traits;
+    for (unsigned left = 0; left < kindCount; ++left)
+      for (unsigned right = 0; right < kindCount; ++right)
+        traits.push_back(OpenSum::traitsOf(
+            multiply(exampleOf(left), exampleOf(right), doubleFormat)));
+    return traits;
+  }();
+  return table;
+}
+
+Factor::Factor(const Lanes<Enclosure> &lanes, const program::Shape &shape,
+               bool isLeft, double leastNormal)
+    : middle(shape[0], shape[1]), radius(middle), magnitude(middle),
+      quanta(shape[isLeft ? 0 : 1], anyQuantum), irregular(quanta.size()),
+      kinds(middle.entries.size()) {
+  for (int64_t row = 0, lane = 0; row < shape[0]; ++row) {
+    for (int64_t column = 0; column < shape[1]; ++column, ++lane) {
+      const Enclosure &set = lanes[lane];
+      int64_t line = isLeft ? row : column;
+      kinds[isLeft ? lane : column * shape[0] + row] = kindOf(set);
+      if (set.may(irregularFlags))
+        irregular[line] = true;
+      if (!set.hasInterval())
+        continue;
+      double low = set.least(), high = set.greatest();
+      double most = set.magnitude();
+      magnitude.entries[lane] = most < leastNormal ? 2 * leastNormal : most;
+      if (low == high) {
+        middle.entries[lane] = low;
+        quanta[line] = std::min(quanta[line], quantumOf(set));
+        continue;
+      }
+      double centre = middle.entries[lane] = low / 2 + high / 2;
+      radius.entries[lane] =
+          std::max(addUp(high, -centre), addUp(centre, -low));
+      quanta[line] = noQuantum;
+      hasRadius = true;
+    }
+  }
+}
+
+Products::Products(Factor first, Factor second)
+    : left(std::move(first)), right(std::move(second)),
+      depth(left.middle.columns),
+      middle(left.middle.rows, right.middle.columns), radius(middle),
+      magnitude(middle) {
+  middle.addProduct(left.middle, right.middle);
+  magnitude.addProduct(left.magnitude, right.magnitude);
+  if (left.hasRadius)
+    radius.addProduct(left.radius, right.magnitude);
+  if (right.hasRadius)
+    radius.addProduct(left.magnitude, right.radius);
+}
+
+uint8_t Products::traitsAt(int64_t row, int64_t column) const {
+  if (!left.irregular[row] && !right.irregular[column])
+    return 0;
+  const std::vector<uint8_t> &table = productTraits();
+  unsigned traits = 0;
+  for (int64_t k = 0; k < depth; ++k)
+    traits |= table[left.kinds[row * depth + k] * kindCount +
+                    right.kinds[column * depth + k]];
+  return traits;
+}
+
+OpenSum Products::at(int64_t lane) const {
+  int64_t row = lane >> std::countr_zero(uint64_t(middle.columns));
+  int64_t column = lane & (middle.columns - 1);
+  OpenSum sum{.traits = traitsAt(row, column)};
+  if (left.quanta[row] == anyQuantum || right.quanta[column] == anyQuantum)
+    return sum;
+  sum.terms = std::min<int64_t>(depth, 2);
+  sum.quantum = left.quanta[row] + right.quanta[column];
+  double centre = middle.entries[lane], total = magnitude.entries[lane];
+  if (total > DBL_MAX / 8) {
+    sum.low = -INFINITY;
+    sum.high = sum.positive = sum.negative = INFINITY;
+    return sum;
+  }
+  // The products above were rounded too, unless they all fit in a double.
+  bool areExact = sum.quantum >= -1074 &&
+                  total < powerOfTwo(std::min(sum.quantum + 52, 1023));
+  double reach = radius.entries[lane];
+  double own = areExact ? 0
+                        : double(depth + 4) * 0x1p-53 *
+                              (total + 2 * reach + 4 * DBL_MIN);
+  sum.low = centre - (reach + own);
+  sum.high = centre + (reach + own);
+  sum.positive = std::max((total + own + sum.high) / 2, sum.high);
+  sum.negative = std::max((total + own - sum.low) / 2, -sum.low);
+  return sum;
+}
+
+static Tile integerDot(const Tile &left, const Tile &right,
+                       const Tile &accumulator) {
+  auto factor = [](const Tile &tile, bool isLeft) {
+    Tile floats = cast(tile, DType::F64, program::Rounding::Unstated, {});
+    return Factor(floats.floats, tile.type.shape, isLeft, 0);
+  };
+  Products products(factor(left, true), factor(right, false));
+  auto sums = Lanes<Range>::generate(accumulator.size(), [&](int64_t lane) {
+    OpenSum sum = products.at(lane);
+    if (sum.traits & OpenSum::IsUndefined)
+      return Range::undefined();
+    Range whole{int64_t(std::ceil(sum.low)), int64_t(std::floor(sum.high))};
+    return add(accumulator.integers[lane], whole, accumulator.type.dtype);
+  });
+  return {.type = accumulator.type, .integers = sums};
+}
+
+/// What a tf32 dot may use in place of `x`, which it may also leave alone.
+static Enclosure narrowToTf32(const Enclosure &x, const Contract &contract) {
+  Enclosure used = x | tf32Format.round(x, RoundingMode::TowardZero);
+  return contract.roundsToTf32
+             ? used | tf32Format.round(x, RoundingMode::NearestAway)
+             : used;
+}
+
+/// The rate of a dot of this depth, whether on a tensor core or by adds. It
+/// has one rounding to spare, which `OpenSum::close` takes off.
+static double rateOf(int64_t depth, const BlockSum *core, double roundoff) {
+  // Rounding every product costs two steps, as they total at most two peaks.
+  double byAdds = double(depth + 2) * roundoff;
+  if (!core)
+    return byAdds;
+  // A short dot is padded to a whole instruction, and may fill no block.
+  constexpr int64_t longestInstruction = 32;
+  int64_t padded = std::max(depth, longestInstruction);
+  auto blocks = double(
+      std::min((padded + core->products - 1) / core->products, depth + 1));
+  return std::max(
+      byAdds, (double(depth) + blocks) * powerOfTwo(-core->alignedBits) +
+                  blocks * (powerOfTwo(-core->keptBits) + roundoff) + roundoff);
+}
+
+Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
+         program::Precision precision, const Contract &contract) {
+  if (left.integers)
+    return integerDot(left, right, accumulator);
+
+  bool isTf32 = precision == program::Precision::Tf32;
+  auto entry =
+      contract.dots.find(std::string(isTf32 ? "tf32" : name(left.type.dtype)));
+  const BlockSum *core =
+      entry == contract.dots.end() ? nullptr : &entry->second;
+  // A tensor core aligns a subnormal operand as if it were the least normal.
+  double leastNormal = core ? Format::of(left.type.dtype).leastNormal() : 0;
+  auto factor = [&](const Tile &tile, bool isLeft) {
+    auto narrow = [&](const Enclosure &x) { return narrowToTf32(x, contract); };
+    return Factor(isTf32 ? mapLanes(narrow, tile.floats) : tile.floats,
+                  tile.type.shape, isLeft, leastNormal);
+  };
+  Products products(factor(left, true), factor(right, false));
+
+  DType dtype = accumulator.type.dtype;
+  double rate = rateOf(left.type.shape[1], core, Format::of(dtype).roundoff());
+  auto sums = Lanes<OpenSum>::generate(accumulator.size(), [&](int64_t lane) {
+    OpenSum sum = products.at(lane);
+    sum.dtype = dtype;
+    // Even zero products truncate a tensor core's accumulator.
+    sum.rate = core || sum.terms > 0 ? rate : 0;
+    if (core) {
+      sum.precision = std::min(core->alignedBits, core->keptBits) + 1;
+      sum.traits |= OpenSum::Truncates;
+    }
+    return sum += OpenSum::termAt(accumulator, lane);
+  });
+  return tileOfSums(accumulator.type, sums, contract);
+}
+
+} // namespace tilefuzz::oracle

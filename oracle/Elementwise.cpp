@@ -1,0 +1,301 @@
+// The unary, binary and comparison ops, lane by lane.
+
+#include "oracle/FloatArithmetic.h"
+#include "oracle/Functions.h"
+#include "oracle/IntegerArithmetic.h"
+#include "oracle/OpenSum.h"
+#include "oracle/Ops.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+
+namespace tilefuzz::oracle {
+
+using program::OpKind;
+
+namespace {
+
+/// Evaluates one op. Each method gives the result without its filler.
+class Elementwise {
+public:
+  Elementwise(OpKind kind, const Tile &x, const Tile &y,
+              const Contract &contract)
+      : kind(kind), x(x), y(y), dtype(x.type.dtype), contract(contract) {}
+
+  Tile evaluate() const;
+
+private:
+  OpKind kind;
+  const Tile &x, &y;
+  DType dtype;
+  const Contract &contract;
+
+  const Format &format() const { return Format::of(dtype); }
+
+  Tile integers(Range (*operation)(const Range &, const Range &, DType)) const;
+  Lanes<Enclosure>
+  floats(Enclosure (*operation)(const Enclosure &, const Enclosure &,
+                                const Format &),
+         const Lanes<Enclosure> &left, const Lanes<Enclosure> &right) const;
+  Tile comparison() const;
+  Tile negation() const;
+  Tile sum() const;
+  Tile product() const;
+  Tile quotient() const;
+  Tile extreme() const;
+  Tile function(Enclosure (Function::*apply)(const Enclosure &) const) const;
+  Enclosure beforeLastMultiply(const Enclosure &result,
+                               const Enclosure &operand) const;
+  int identitySign(const Enclosure &operand, const Enclosure &other,
+                   bool isFirst) const;
+  void inherit(Tile &result, const Tile &operand, const Tile &other,
+               bool isFirst) const;
+  Tile seenThrough(Tile result) const;
+};
+
+} // namespace
+
+static Lanes<Enclosure> negated(const Lanes<Enclosure> &lanes) {
+  return mapLanes(negate, lanes);
+}
+
+static Lanes<OpenSum> negated(const Lanes<OpenSum> &sums) {
+  return mapLanes([](const OpenSum &sum) { return sum.negated(); }, sums);
+}
+
+Tile Elementwise::integers(Range (*operation)(const Range &, const Range &,
+                                              DType)) const {
+  return {.type = x.type,
+          .integers = mapLanes(
+              [&](const Range &left, const Range &right) {
+                return operation(left, right, dtype);
+              },
+              x.integers, y.integers)};
+}
+
+Lanes<Enclosure> Elementwise::floats(Enclosure (*operation)(const Enclosure &,
+                                                            const Enclosure &,
+                                                            const Format &),
+                                     const Lanes<Enclosure> &left,
+                                     const Lanes<Enclosure> &right) const {
+  const Format &target = format();
+  return mapLanes([&](const Enclosure &a,
+                      const Enclosure &b) { return operation(a, b, target); },
+                  left, right);
+}
+
+Tile Elementwise::comparison() const {
+  auto apply = [&](const auto &a, const auto &b) {
+    return compare(kind, a, b);
+  };
+  return {.type = x.type.withDType(DType::I1),
+          .integers = x.floats ? mapLanes(apply, x.floats, y.floats)
+                               : mapLanes(apply, x.integers, y.integers)};
+}
+
+Tile Elementwise::negation() const {
+  if (x.integers)
+    return integers([](const Range &value, const Range &, DType width) {
+      return subtract(Range::exactly(0), value, width);
+    });
+  Tile result{x.type, negated(x.floats)};
+  if (x.unrounded)
+    result.unrounded = negated(x.unrounded);
+  if (x.sums)
+    result.sums = negated(x.sums);
+  return result;
+}
+
+Tile Elementwise::sum() const {
+  if (kind == OpKind::Add && (isOpen(x) || isOpen(y))) {
+    auto sums = Lanes<OpenSum>::generate(x.size(), [&](int64_t lane) {
+      return OpenSum::termAt(x, lane) += OpenSum::termAt(y, lane);
+    });
+    return tileOfSums(x.type, sums, contract);
+  }
+  Lanes<Enclosure> right =
+      kind == OpKind::Sub ? negated(addends(y)) : addends(y);
+  if (x.unrounded || y.unrounded)
+    return seenThrough({x.type, floats(fusedAdd, addends(x), right)});
+  return seenThrough({x.type, floats(add, x.floats, right)});
+}
+
+Tile Elementwise::product() const {
+  Tile result{x.type, floats(multiply, x.floats, y.floats)};
+  if (contract.fusesMultiplyAdd)
+    result.unrounded = floats(unroundedProduct, x.floats, y.floats);
+  return seenThrough(result);
+}
+
+/// What an add may see of a result whose last step was a multiply.
+Enclosure Elementwise::beforeLastMultiply(const Enclosure &result,
+                                          const Enclosure &operand) const {
+  bool mayOverflow = operand.hasInterval() && result.may(Enclosure::Infinities);
+  bool isRounded = result.hasInterval() && !result.isExact();
+  return mayOverflow || isRounded ? beforeRounding(result, format()) : result;
+}
+
+static bool isPowerOfTwo(const Enclosure &set) {
+  return set.low == set.high && !set.flags &&
+         quantumOf(set) == exponentOf(set.low);
+}
+
+Tile Elementwise::quotient() const {
+  Function division(kind, dtype, contract);
+  Tile result{x.type, mapLanes(
+                          [&](const Enclosure &a, const Enclosure &b) {
+                            return division.quotient(a, b);
+                          },
+                          x.floats, y.floats)};
+  // Dividing by a power of two is multiplying by its reciprocal.
+  if (contract.fusesMultiplyAdd)
+    result.unrounded = mapLanes(
+        [&](const Enclosure &rounded, const Enclosure &a, const Enclosure &b) {
+          Enclosure seen = division.mayEndInMultiply()
+                               ? beforeLastMultiply(rounded, a)
+                               : rounded;
+          if (!isPowerOfTwo(b))
+            return seen;
+          return seen |
+                 unroundedProduct(a, Enclosure::exactly(1 / b.low), format());
+        },
+        result.floats, x.floats, y.floats);
+  return seenThrough(result);
+}
+
+Tile Elementwise::extreme() const {
+  return seenThrough({x.type, kind == OpKind::Min
+                                  ? floats(minimum, x.floats, y.floats)
+                                  : floats(maximum, x.floats, y.floats)});
+}
+
+Tile Elementwise::function(Enclosure (Function::*apply)(const Enclosure &)
+                               const) const {
+  Function function(kind, dtype, contract);
+  Tile result{x.type, mapLanes(std::bind_front(apply, &function), x.floats)};
+  if (contract.fusesMultiplyAdd && function.mayEndInMultiply())
+    result.unrounded =
+        mapLanes(std::bind_front(&Elementwise::beforeLastMultiply, this),
+                 result.floats, x.floats);
+  return result;
+}
+
+/// 1 or -1 if a compiler that knew `other` could replace the op by `operand` or
+/// its negation, else 0.
+int Elementwise::identitySign(const Enclosure &operand, const Enclosure &other,
+                              bool isFirst) const {
+  if (kind == OpKind::Min || kind == OpKind::Max)
+    return !other.mayBeFinite() || other == operand;
+  if (kind == OpKind::Add || kind == OpKind::Sub) {
+    bool isZero = !other.hasInterval() && other.may(Enclosure::Zeros);
+    return !isZero ? 0 : kind == OpKind::Sub && !isFirst ? -1 : 1;
+  }
+  bool isUnit = other.low == other.high && std::abs(other.low) == 1;
+  return isUnit && (isFirst || kind == OpKind::Mul) ? int(other.low) : 0;
+}
+
+void Elementwise::inherit(Tile &result, const Tile &operand, const Tile &other,
+                          bool isFirst) const {
+  if (!operand.unrounded && !operand.sums)
+    return;
+  Lanes<int> signs = mapLanes(
+      [&](const Enclosure &own, const Enclosure &rest) {
+        return identitySign(own, rest, isFirst);
+      },
+      operand.floats, other.floats);
+  if (llvm::all_of(signs, std::logical_not()))
+    return;
+  if (operand.sums && llvm::all_equal(signs))
+    result.sums = signs[0] > 0 ? operand.sums : negated(operand.sums);
+  if (operand.unrounded)
+    result.unrounded = mapLanes(
+        [](int sign, const Enclosure &seen, const Enclosure &inherited) {
+          return sign == 0 ? seen
+                           : seen | (sign > 0 ? inherited : negate(inherited));
+        },
+        signs, addends(result), operand.unrounded);
+}
+
+/// Compilers erase `x * 1`, `x + -0`, `max(x, x)` and the like, after which a
+/// later add may fuse or regroup with whatever made `x`.
+Tile Elementwise::seenThrough(Tile result) const {
+  inherit(result, x, y, true);
+  inherit(result, y, x, false);
+  return result;
+}
+
+Tile Elementwise::evaluate() const {
+  bool onFloats = isFloat(dtype);
+  switch (kind) {
+  case OpKind::Add:
+    return onFloats ? sum() : integers(add);
+  case OpKind::Sub:
+    return onFloats ? sum() : integers(subtract);
+  case OpKind::Mul:
+    return onFloats ? product() : integers(multiply);
+  case OpKind::Div:
+    return onFloats ? quotient() : integers(divide);
+  case OpKind::Rem:
+    return integers(remainder);
+  case OpKind::Min:
+    return onFloats ? extreme() : integers(minimum);
+  case OpKind::Max:
+    return onFloats ? extreme() : integers(maximum);
+  case OpKind::And:
+    return integers(bitAnd);
+  case OpKind::Or:
+    return integers(bitOr);
+  case OpKind::Xor:
+    return integers(bitXor);
+  case OpKind::Neg:
+    return negation();
+  case OpKind::Exp:
+    return function(&Function::exp);
+  case OpKind::Exp2:
+    return function(&Function::exp2);
+  case OpKind::Log:
+    return function(&Function::log);
+  case OpKind::Sqrt:
+    return function(&Function::sqrt);
+  case OpKind::Eq:
+  case OpKind::Ne:
+  case OpKind::Lt:
+  case OpKind::Le:
+  case OpKind::Gt:
+  case OpKind::Ge:
+    return comparison();
+  case OpKind::Const:
+  case OpKind::ProgramId:
+  case OpKind::Range:
+  case OpKind::Splat:
+  case OpKind::Expand:
+  case OpKind::Broadcast:
+  case OpKind::Transpose:
+  case OpKind::Where:
+  case OpKind::Cast:
+  case OpKind::AddPtr:
+  case OpKind::Load:
+  case OpKind::Store:
+  case OpKind::BlockPtr:
+  case OpKind::Advance:
+  case OpKind::LoadBlock:
+  case OpKind::StoreBlock:
+  case OpKind::Dot:
+  case OpKind::ReduceSum:
+  case OpKind::ReduceMax:
+  case OpKind::ReduceMin:
+  case OpKind::For:
+    break;
+  }
+  llvm_unreachable("the op is not elementwise");
+}
+
+Tile elementwise(OpKind kind, const Tile &x, const Tile &y,
+                 const Contract &contract) {
+  Tile result = Elementwise(kind, x, y, contract).evaluate();
+  if (x.filler && y.filler)
+    result.filler = mapLanes(std::logical_and(), x.filler, y.filler);
+  return result;
+}
+
+} // namespace tilefuzz::oracle

@@ -1,0 +1,118 @@
+// Keeps each instance's values between ops, and takes back the ops that fail.
+
+#include "oracle/Evaluator.h"
+
+#include "oracle/Instance.h"
+
+namespace tilefuzz::oracle {
+
+using program::ValueId;
+
+class Evaluator::State {
+public:
+  Grid grid;
+  size_t inputSet;
+  /// The values of each instance, or a single set that all use in turn.
+  std::vector<std::vector<Tile>> frames;
+
+  /// Calls `run` on each instance until one is undefined.
+  Undefinedness
+  forEachInstance(size_t frameCount,
+                  llvm::function_ref<Undefinedness(Instance &)> run) {
+    grid.buffers.update(grid.program, inputSet);
+    frames.resize(frameCount);
+    for (int64_t index = 0; index < grid.program.launch.instances(); ++index) {
+      Instance instance(grid, index, frames[index % frameCount]);
+      if (Undefinedness undefined = run(instance))
+        return undefined;
+    }
+    return std::nullopt;
+  }
+};
+
+Evaluator::Evaluator(const program::Program &program, size_t inputSet,
+                     Contract contract, int64_t workLimit)
+    : state(new State{{program, std::move(contract), workLimit}, inputSet}) {}
+Evaluator::Evaluator(Evaluator &&) noexcept = default;
+Evaluator::~Evaluator() = default;
+
+void Evaluator::observe(Observer observer) {
+  state->grid.observer = std::move(observer);
+}
+
+Undefinedness Evaluator::evaluate(const program::Op &op) {
+  state->grid.buffers.update(state->grid.program, state->inputSet);
+  Checkpoint before = checkpoint();
+  try {
+    state->grid.charge(op, instances());
+    Undefinedness undefined = state->forEachInstance(
+        instances(), [&](Instance &instance) { return instance.run(op); });
+    if (undefined)
+      rollBack(before);
+    return undefined;
+  } catch (...) {
+    rollBack(before);
+    throw;
+  }
+}
+
+void Evaluator::enterLoop(const program::Op &loop) {
+  state->forEachInstance(instances(), [&](Instance &instance) {
+    instance.enterLoop(loop);
+    return Undefinedness();
+  });
+}
+
+Undefinedness Evaluator::evaluateProgram() {
+  const std::vector<program::Op> &ops = state->grid.program.body.ops;
+  state->grid.charge(ops, instances());
+  Undefinedness undefined = state->forEachInstance(
+      1, [&](Instance &instance) { return instance.run(ops); });
+  state->frames.clear();
+  return undefined;
+}
+
+Evaluator::Checkpoint Evaluator::checkpoint() const {
+  return {std::make_shared<Buffers>(state->grid.buffers), state->grid.work};
+}
+
+void Evaluator::rollBack(const Checkpoint &checkpoint) {
+  state->grid.buffers = *checkpoint.buffers;
+  state->grid.work = checkpoint.work;
+}
+
+int64_t Evaluator::instances() const {
+  return state->grid.program.launch.instances();
+}
+
+int64_t Evaluator::work() const { return state->grid.work; }
+
+const Tile &Evaluator::tile(ValueId value, int64_t instance) const {
+  Grid &grid = state->grid;
+  for (auto [index, parameter] : llvm::enumerate(grid.program.parameters)) {
+    if (parameter.value == value) {
+      grid.buffers.update(grid.program, state->inputSet);
+      return grid.buffers.argument(index);
+    }
+  }
+  assert(!state->frames.empty() && "the value has not been evaluated");
+  return state->frames[instance % state->frames.size()].at(value);
+}
+
+Summary Evaluator::summary(ValueId value) const {
+  Summary summary;
+  for (int64_t instance = 0; instance < instances(); ++instance)
+    summary |= tile(value, instance).summary();
+  return summary;
+}
+
+Tightness Evaluator::tightness(ValueId value) const {
+  Tightness tightness;
+  for (int64_t instance = 0; instance < instances(); ++instance)
+    tightness += tile(value, instance).tightness();
+  return tightness;
+}
+
+const Buffers &Evaluator::buffers() const { return state->grid.buffers; }
+
+} // namespace tilefuzz::oracle

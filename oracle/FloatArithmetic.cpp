@@ -1,0 +1,213 @@
+// Applies each operation to the corners of the pieces on which it is monotonic.
+//
+// A double has more than twice the precision of every narrower format, so a
+// sum, product or quotient that is rounded to a double first is still rounded
+// correctly.
+
+#include "oracle/FloatArithmetic.h"
+
+#include "oracle/IntegerArithmetic.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <cfloat>
+
+namespace tilefuzz::oracle {
+
+using program::OpKind;
+using enum Enclosure::Flag;
+
+namespace {
+
+/// A zero, an infinity, or an interval of one sign.
+struct Piece {
+  double first, last;
+};
+
+} // namespace
+
+static llvm::SmallVector<Piece, 6> piecesOf(const Enclosure &set) {
+  llvm::SmallVector<Piece, 6> pieces;
+  if (set.low < 0)
+    pieces.push_back({set.low, std::min(set.high, -DBL_TRUE_MIN)});
+  if (set.high > 0)
+    pieces.push_back({std::max(set.low, DBL_TRUE_MIN), set.high});
+  if (set.may(PlusZero))
+    pieces.push_back({0.0, 0.0});
+  if (set.may(MinusZero))
+    pieces.push_back({-0.0, -0.0});
+  if (set.may(PlusInfinity))
+    pieces.push_back({INFINITY, INFINITY});
+  if (set.may(MinusInfinity))
+    pieces.push_back({-INFINITY, -INFINITY});
+  return pieces;
+}
+
+/// Within one pair of pieces, all the zeros that arise have one sign.
+template <typename Operation>
+static Enclosure atCorners(Piece x, Piece y, const Format &format,
+                           Operation operation) {
+  std::array corners = {operation(x.first, y.first), operation(x.first, y.last),
+                        operation(x.last, y.first), operation(x.last, y.last)};
+  double first = INFINITY, last = -INFINITY;
+  Enclosure result;
+  for (double corner : corners) {
+    if (std::isnan(corner))
+      result.flags = NaN;
+    first = std::min(first, corner);
+    last = std::max(last, corner);
+  }
+  if (first > last)
+    return result;
+  return result | format.between(format.round(first), format.round(last));
+}
+
+static bool isOneSignedInterval(const Enclosure &set) {
+  return !set.flags && (set.low > 0 || set.high < 0);
+}
+
+template <typename Operation>
+static Enclosure piecewise(const Enclosure &x, const Enclosure &y,
+                           const Format &format, Operation operation) {
+  if (isOneSignedInterval(x) && isOneSignedInterval(y)) {
+    if (x.low == x.high && y.low == y.high)
+      return Enclosure::exactly(format.round(operation(x.low, y.low)));
+    return atCorners({x.low, x.high}, {y.low, y.high}, format, operation);
+  }
+  if (x.isUndefined() || y.isUndefined())
+    return Enclosure::undefined();
+  Enclosure result = Enclosure::only((x.flags | y.flags) & NaN);
+  auto rightPieces = piecesOf(y);
+  for (Piece left : piecesOf(x))
+    for (Piece right : rightPieces)
+      result = result | atCorners(left, right, format, operation);
+  return result;
+}
+
+Enclosure negate(const Enclosure &x) {
+  constexpr unsigned plus = PlusInfinity | PlusZero;
+  constexpr unsigned minus = MinusInfinity | MinusZero;
+  static_assert(plus << 1 == minus);
+  unsigned flags = (x.flags & plus) << 1 | (x.flags & minus) >> 1 |
+                   (x.flags & ~(plus | minus));
+  return {-x.high, -x.low, static_cast<uint8_t>(flags)};
+}
+
+Enclosure add(const Enclosure &x, const Enclosure &y, const Format &format) {
+  return piecewise(x, y, format, std::plus());
+}
+
+Enclosure multiply(const Enclosure &x, const Enclosure &y,
+                   const Format &format) {
+  return piecewise(x, y, format, std::multiplies());
+}
+
+Enclosure divide(const Enclosure &x, const Enclosure &y, const Format &format) {
+  return piecewise(x, y, format, std::divides());
+}
+
+static bool mayBeNumber(const Enclosure &set) {
+  return set.hasInterval() || set.may(Zeros | Infinities);
+}
+
+/// These two need `mayBeNumber`.
+static double supremum(const Enclosure &set) {
+  return set.may(PlusInfinity) ? INFINITY : set.greatest();
+}
+static double infimum(const Enclosure &set) {
+  return set.may(MinusInfinity) ? -INFINITY : set.least();
+}
+
+/// The numbers in `set` that `minimum` may choose over a member of `other`.
+static Enclosure chosenOver(const Enclosure &set, const Enclosure &other,
+                            const Format &format) {
+  double bound = other.may(NaN) ? INFINITY : supremum(other);
+  Enclosure chosen =
+      Enclosure::only(set.flags & (MinusInfinity | (bound >= 0 ? Zeros : 0) |
+                                   (bound == INFINITY ? PlusInfinity : 0)));
+  double high =
+      std::min(set.high, bound == 0 ? -format.leastSubnormal() : bound);
+  return set.low <= high ? Enclosure{set.low, high, chosen.flags} : chosen;
+}
+
+Enclosure minimum(const Enclosure &x, const Enclosure &y,
+                  const Format &format) {
+  if (!x.flags && !y.flags)
+    return {std::min(x.low, y.low), std::min(x.high, y.high)};
+  if (x.isUndefined() || y.isUndefined())
+    return Enclosure::undefined();
+  return chosenOver(x, y, format) | chosenOver(y, x, format) |
+         Enclosure::only(x.flags & y.flags & NaN);
+}
+
+Enclosure maximum(const Enclosure &x, const Enclosure &y,
+                  const Format &format) {
+  return negate(minimum(negate(x), negate(y), format));
+}
+
+Range compare(OpKind kind, const Enclosure &x, const Enclosure &y) {
+  if (x.isUndefined() || y.isUndefined())
+    return Range::undefined();
+  bool ordered = mayBeNumber(x) && mayBeNumber(y);
+  return compareOutcomes(
+      kind,
+      {.less = ordered && infimum(x) < supremum(y),
+       .equal = (x.may(Zeros) && y.may(Zeros)) || x.may(y.flags & Infinities) ||
+                std::max(x.low, y.low) <= std::min(x.high, y.high),
+       .greater = ordered && supremum(x) > infimum(y),
+       .unordered = x.may(NaN) || y.may(NaN)});
+}
+
+Enclosure beforeRounding(const Enclosure &set, const Format &format) {
+  // Half an ulp of a double is no double, so a whole one stands in for it.
+  double share = format.precision == 53 ? 1 : 0.5;
+  auto above = [&](const Enclosure &x) {
+    Enclosure beyond;
+    if (x.hasInterval())
+      beyond =
+          doubleFormat.between(x.high, x.high + share * format.ulp(x.high));
+    if (x.may(PlusZero))
+      beyond = beyond | Enclosure{DBL_TRUE_MIN, share * format.ulp(0)};
+    if (x.may(PlusInfinity) || beyond.may(PlusInfinity))
+      beyond = beyond | Enclosure{format.largest, INFINITY};
+    return Enclosure{beyond.low, beyond.high};
+  };
+  return set | above(set) | negate(above(negate(set)));
+}
+
+Enclosure unroundedProduct(const Enclosure &x, const Enclosure &y,
+                           const Format &format) {
+  Enclosure product = multiply(x, y, doubleFormat);
+  if (format.precision < 53)
+    return product | format.round(product);
+  if (!x.hasInterval() || !y.hasInterval())
+    return product;
+  // Above this the error of a product does not underflow, so fma finds it.
+  constexpr double leastChecked = 0x1p-960;
+  if (!x.isExact() || !y.isExact() || product.magnitude() < leastChecked)
+    return beforeRounding(product, format);
+  double error = std::fma(x.low, y.low, -product.low);
+  return {error < 0 ? stepDown(product.low) : product.low,
+          error > 0 ? stepUp(product.low) : product.low};
+}
+
+Enclosure fusedAdd(const Enclosure &x, const Enclosure &y,
+                   const Format &format) {
+  if (format.precision == 53) {
+    // Doubles never add up to a negative number too small to hold. Reals do.
+    Enclosure sum = add(x, y, format);
+    if (sum.may(PlusZero) && sum.low < 0)
+      sum.flags |= MinusZero;
+    return sum;
+  }
+  auto oddSum = [](double left, double right) {
+    return roundToOdd(left + right, additionError(left, right));
+  };
+  Enclosure sum = piecewise(x, y, format, oddSum);
+  if (format.precision >= singleFormat.precision)
+    return sum;
+  // A target with no narrow fused add does it in f32, and so rounds twice.
+  return sum | format.round(piecewise(x, y, singleFormat, oddSum));
+}
+
+} // namespace tilefuzz::oracle

@@ -1,0 +1,35 @@
+// The correctly rounded float operations, on enclosures.
+
+#pragma once
+
+#include "oracle/Format.h"
+#include "program/Op.h"
+
+namespace tilefuzz::oracle {
+
+Enclosure negate(const Enclosure &x);
+
+/// The operands of these are members of `format`, or of a narrower one.
+Enclosure add(const Enclosure &x, const Enclosure &y, const Format &format);
+Enclosure multiply(const Enclosure &x, const Enclosure &y,
+                   const Format &format);
+Enclosure divide(const Enclosure &x, const Enclosure &y, const Format &format);
+Enclosure minimum(const Enclosure &x, const Enclosure &y, const Format &format);
+Enclosure maximum(const Enclosure &x, const Enclosure &y, const Format &format);
+
+/// The i1 that a comparison of `kind` gives.
+Range compare(program::OpKind kind, const Enclosure &x, const Enclosure &y);
+
+// An unrounded set holds real numbers, in or out of the format's range. An
+// infinite end of its interval stands for finite numbers beyond every double.
+
+/// The product both before and after it is rounded to `format`.
+Enclosure unroundedProduct(const Enclosure &x, const Enclosure &y,
+                           const Format &format);
+/// `set` and every real number that rounds into it.
+Enclosure beforeRounding(const Enclosure &set, const Format &format);
+/// Adds unrounded sets, and rounds once.
+Enclosure fusedAdd(const Enclosure &x, const Enclosure &y,
+                   const Format &format);
+
+} // namespace tilefuzz::oracle

@@ -1,0 +1,259 @@
+// Dispatches each op to its rule, and runs loops.
+
+#include "oracle/Instance.h"
+
+#include "oracle/Ops.h"
+#include "oracle/UndefinedOp.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace tilefuzz::oracle {
+
+using namespace program;
+
+/// What the smallest op costs, and so does each trip and each instance.
+static constexpr int64_t leastWork = 128;
+static constexpr int64_t productsPerWork = 16;
+
+static int64_t workOf(const Program &program, const Op &op) {
+  int64_t work = leastWork;
+  if (op.kind == OpKind::For)
+    return work + int64_t(op.operands.size());
+  for (ValueId value : llvm::concat<const ValueId>(op.operands, op.results))
+    work = std::max(work, program.typeOf(value).elements());
+  if (op.kind == OpKind::Dot)
+    work += program.typeOf(op.result()).elements() *
+            program.typeOf(op.operands[0]).shape[1] / productsPerWork;
+  return work;
+}
+
+void Grid::charge(llvm::ArrayRef<Op> ops, int64_t times) {
+  if (times == 0)
+    return;
+  int64_t once = leastWork;
+  for (const Op &op : ops)
+    once += workOf(program, op);
+  if (once > (workLimit - work) / times)
+    throw InputError(fmt::format(
+        "the program is too long for the oracle, which computes at most {} "
+        "elements; use a smaller grid, fewer trips or smaller tiles",
+        workLimit));
+  work += once * times;
+}
+
+static Tile indexTile(int64_t value) {
+  return {.integers = Lanes<Range>::uniform(Range::exactly(value))};
+}
+
+static Tile constant(const Type &type, Bits bits) {
+  Tile tile = Tile::exactly(type, bits);
+  tile.filler = Lanes<bool>::uniform(true);
+  return tile;
+}
+
+static Tile range(const Type &type, int64_t start) {
+  return {.type = type,
+          .integers =
+              Lanes<Range>::generate(type.elements(), [&](int64_t lane) {
+                return Range::exactly(start + lane);
+              })};
+}
+
+Instance::Instance(Grid &grid, int64_t index, std::vector<Tile> &values)
+    : grid(grid), index(index), values(values) {
+  values.resize(grid.program.values.size());
+  grid.isConstant.resize(values.size());
+  for (auto [position, parameter] : llvm::enumerate(grid.program.parameters)) {
+    values[parameter.value] = grid.buffers.argument(position);
+    grid.isConstant[parameter.value] = false;
+  }
+}
+
+void Instance::define(const Op &op, ValueId value, Tile tile) {
+  if (grid.observer)
+    grid.observer({op, value, index}, tile);
+  assert(tile.type == grid.program.typeOf(value));
+  grid.isConstant[value] = op.kind == OpKind::Const;
+  values[value] = std::move(tile);
+}
+
+std::vector<Tile> Instance::tilesOf(llvm::ArrayRef<ValueId> ids) const {
+  std::vector<Tile> tiles;
+  for (ValueId id : ids)
+    tiles.push_back(values[id]);
+  return tiles;
+}
+
+Shape Instance::indicesOf(llvm::ArrayRef<ValueId> ids,
+                          std::string_view role) const {
+  Shape indices;
+  for (ValueId id : ids)
+    indices.push_back(steeringValue(values[id].integers[0], role));
+  return indices;
+}
+
+Tile Instance::programId(int axis) const {
+  const std::array<uint32_t, 3> &extents = grid.program.launch.grid;
+  int64_t rest = index;
+  for (int faster = 0; faster < axis; ++faster)
+    rest /= extents[faster];
+  return indexTile(rest % extents[axis]);
+}
+
+Tile Instance::makeBlockPointer(const Op &op) const {
+  BlockPtrOperands operands(op);
+  return blockPointer(grid.program.typeOf(op.result()),
+                      values[operands.base].buffer,
+                      {indicesOf(operands.base, "an address")[0],
+                       indicesOf(operands.shape, "an extent"),
+                       indicesOf(operands.strides, "a stride"),
+                       indicesOf(operands.offsets, "an offset")});
+}
+
+Access Instance::accessOf(const Op &op) const {
+  const Tile &pointers = values[op.operands[0]];
+  if (pointers.type.isBlockPointer())
+    return blockAccess(pointers, op.attributes.checkedAxes);
+  std::optional<ValueId> mask = maskOf(op);
+  return pointerAccess(pointers, mask ? &values[*mask] : nullptr);
+}
+
+Tile Instance::load(const Op &op) {
+  Access access = accessOf(op);
+  Tile loaded = grid.buffers.load(access, index, op.location);
+  Tile mask{.integers = access.mask};
+  if (op.kind == OpKind::Load && otherOf(op))
+    return select(mask, loaded, values[*otherOf(op)]);
+  if (op.attributes.padding == Padding::None)
+    return loaded;
+  double padding = op.attributes.padding == Padding::NaN ? NAN : 0;
+  return select(
+      mask, loaded,
+      constant(loaded.type, encodeNumber(loaded.type.dtype, padding)));
+}
+
+void Instance::execute(const Op &op) {
+  const Attributes &attributes = op.attributes;
+  const Contract &contract = grid.contract;
+  auto operand = [&](size_t at) -> const Tile & {
+    return values[op.operands[at]];
+  };
+  auto type = [&]() -> const Type & {
+    return grid.program.typeOf(op.result());
+  };
+  auto give = [&](Tile tile) { define(op, op.result(), std::move(tile)); };
+  switch (op.form()) {
+  case OpForm::Const:
+    return give(constant(type(), attributes.literal));
+  case OpForm::ProgramId:
+    return give(programId(attributes.axis));
+  case OpForm::Range:
+    return give(range(type(), attributes.start));
+  case OpForm::Splat:
+  case OpForm::Expand:
+    return give(reshape(operand(0), type().shape));
+  case OpForm::Broadcast:
+    return give(broadcast(operand(0), type().shape));
+  case OpForm::Transpose:
+    return give(transpose(operand(0), attributes.order));
+  case OpForm::Unary:
+    return give(elementwise(op.kind, operand(0), operand(0), contract));
+  case OpForm::Binary:
+  case OpForm::Compare:
+    return give(elementwise(op.kind, operand(0), operand(1), contract));
+  case OpForm::Where:
+    return give(select(operand(0), operand(1), operand(2)));
+  case OpForm::Cast:
+    return give(cast(operand(0), type().dtype, attributes.rounding, contract));
+  case OpForm::AddPtr:
+    return give(movePointers(operand(0), operand(1)));
+  case OpForm::Load:
+  case OpForm::LoadBlock:
+    return give(load(op));
+  case OpForm::Store:
+  case OpForm::StoreBlock:
+    return grid.buffers.store(accessOf(op), operand(1), index, op.location);
+  case OpForm::BlockPtr:
+    return give(makeBlockPointer(op));
+  case OpForm::Advance:
+    return give(
+        advance(operand(0), indicesOf(llvm::ArrayRef(op.operands).drop_front(),
+                                      "an offset")));
+  case OpForm::Dot:
+    return give(dot(operand(0), operand(1), operand(2), attributes.precision,
+                    contract));
+  case OpForm::Reduce:
+    return give(reduce(op.kind, operand(0), attributes.axis, contract));
+  case OpForm::For:
+    llvm_unreachable("an op with a region is run by runLoop");
+  }
+}
+
+void Instance::beginTrip(const Op &loop, Tile counter,
+                         llvm::ArrayRef<Tile> carried) {
+  const Values &arguments = loop.regions.front().arguments;
+  define(loop, arguments.front(), std::move(counter));
+  for (auto [argument, tile] :
+       llvm::zip_equal(llvm::drop_begin(arguments), carried))
+    define(loop, argument, tile);
+}
+
+void Instance::enterLoop(const Op &loop) {
+  ForOperands operands(loop);
+  beginTrip(loop, {.integers = values[operands.from].integers},
+            tilesOf(operands.initial));
+}
+
+static int64_t countTrips(int64_t from, int64_t to, int64_t step,
+                          bool isStepConstant) {
+  if (step == 0)
+    throw UndefinedOp("has a step of zero");
+  if (step < 0 && !isStepConstant)
+    throw UndefinedOp("has a step that is negative but no constant");
+  int64_t distance = std::max<int64_t>(step > 0 ? to - from : from - to, 0);
+  int64_t trips = (distance + std::abs(step) - 1) / std::abs(step);
+  if (!llvm::isInt<32>(from + trips * step))
+    throw UndefinedOp("has a counter that overflows");
+  return trips;
+}
+
+Undefinedness Instance::runLoop(const Op &op) {
+  ForOperands loop(op);
+  Shape bounds = indicesOf({loop.from, loop.to, loop.step}, "a bound");
+  int64_t from = bounds[0], step = bounds[2];
+  int64_t trips = countTrips(from, bounds[1], step, grid.isConstant[loop.step]);
+  grid.charge(loop.body.ops, trips);
+  std::vector<Tile> carried = tilesOf(loop.initial);
+  for (int64_t trip = 0; trip < trips; ++trip) {
+    beginTrip(op, indexTile(from + trip * step), carried);
+    if (Undefinedness undefined = run(loop.body.ops))
+      return undefined;
+    carried = tilesOf(loop.body.yields);
+  }
+  for (auto [result, tile] : llvm::zip_equal(op.results, carried))
+    define(op, result, std::move(tile));
+  return std::nullopt;
+}
+
+Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
+  for (const Op &op : ops) {
+    try {
+      if (op.regions.empty())
+        execute(op);
+      else if (Undefinedness undefined = runLoop(op))
+        return undefined;
+    } catch (const UndefinedOp &cause) {
+      std::string message = fmt::format("'{}' {}", name(op.kind), cause.what());
+      if (grid.program.launch.instances() > 1)
+        message += fmt::format(" (in instance {})", index);
+      return Diagnostic{message, op.location};
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace tilefuzz::oracle

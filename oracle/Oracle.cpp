@@ -1,0 +1,125 @@
+// Compares the memory after a launch with the stores that the evaluator saw.
+
+#include "oracle/Oracle.h"
+
+#include "oracle/Buffers.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::oracle {
+
+using program::Bytes;
+
+struct Prediction::State {
+  Undefinedness undefined;
+  Buffers buffers;
+};
+
+Prediction::Prediction(const program::Program &program, size_t inputSet,
+                       const Contract &contract, Observer observer)
+    : state(std::make_unique<State>()) {
+  Evaluator evaluator(program, inputSet, contract);
+  evaluator.observe(std::move(observer));
+  state->undefined = evaluator.evaluateProgram();
+  state->buffers = evaluator.buffers();
+}
+
+Prediction::Prediction(Prediction &&) noexcept = default;
+Prediction::~Prediction() = default;
+
+const std::optional<program::Diagnostic> &Prediction::undefined() const {
+  return state->undefined;
+}
+
+Tightness Prediction::tightness() const {
+  Tightness tightness;
+  for (size_t parameter = 0; parameter < state->buffers.size(); ++parameter)
+    for (const auto &store : state->buffers.stores(parameter))
+      tightness += store->value.tightness(store->access.mask);
+  return tightness;
+}
+
+program::Memory Prediction::representative() const {
+  program::Memory memory;
+  for (size_t parameter = 0; parameter < state->buffers.size(); ++parameter) {
+    Bytes &bytes = memory.emplace_back(state->buffers.initial(parameter));
+    for (const auto &store : state->buffers.stores(parameter))
+      store->access.forEach([&](int64_t lane, int64_t offset) {
+        writeElement(bytes, store->value.type.dtype, offset,
+                     store->value.representative(lane));
+      });
+  }
+  return memory;
+}
+
+namespace {
+
+struct WrongElement {
+  int64_t index;
+  /// Null if nothing should have written it.
+  const Store *store = nullptr;
+  int64_t lane = 0;
+};
+
+} // namespace
+
+/// In increasing order.
+static std::vector<WrongElement>
+wrongElements(const Buffers &buffers, size_t parameter, const Bytes &after) {
+  const Bytes &before = buffers.initial(parameter);
+  assert(after.size() == before.size() && "a buffer keeps its size");
+  DType dtype = buffers.argument(parameter).type.dtype;
+  std::vector<WrongElement> wrong;
+  for (const auto &store : buffers.stores(parameter))
+    store->access.forEach([&](int64_t lane, int64_t offset) {
+      if (!store->value.allows(lane, readElement(after, dtype, offset)))
+        wrong.push_back({offset, store.get(), lane});
+    });
+  int64_t elements = after == before ? 0 : before.size() / byteSize(dtype);
+  for (int64_t index = 0; index < elements; ++index)
+    if (!buffers.isWritten(parameter, index) &&
+        readElement(after, dtype, index) != readElement(before, dtype, index))
+      wrong.push_back({index});
+  std::ranges::sort(wrong, {}, &WrongElement::index);
+  return wrong;
+}
+
+static std::string describe(const Buffers &buffers, size_t parameter,
+                            const WrongElement &wrong, const Bytes &after) {
+  DType dtype = buffers.argument(parameter).type.dtype;
+  Bits observed = readElement(after, dtype, wrong.index);
+  std::string text = fmt::format(
+      "[{}] is {}", wrong.index,
+      formatElement(dtype == DType::I1 ? DType::I8 : dtype, observed));
+  if (!wrong.store)
+    return text + ", but nothing should write it";
+  if (observed == readElement(buffers.initial(parameter), dtype, wrong.index))
+    text += " as before the launch";
+  return text + ", but should be " + wrong.store->value.describe(wrong.lane);
+}
+
+std::vector<Mismatch> Prediction::compare(const program::Memory &after) const {
+  const Buffers &buffers = state->buffers;
+  assert(after.size() == buffers.size() && "each parameter has an entry");
+  std::vector<Mismatch> mismatches;
+  for (size_t parameter = 0; parameter < buffers.size(); ++parameter) {
+    if (!buffers.argument(parameter).type.isPointer())
+      continue;
+    std::vector<WrongElement> wrong =
+        wrongElements(buffers, parameter, after[parameter]);
+    if (wrong.empty())
+      continue;
+    Mismatch &mismatch = mismatches.emplace_back(Mismatch{parameter});
+    for (const WrongElement &element : wrong)
+      mismatch.elements.push_back(element.index);
+    if (wrong.front().store)
+      mismatch.store = wrong.front().store->location;
+    mismatch.message = fmt::format(
+        "{}: {} wrong element{}; {}", buffers.nameOf(parameter), wrong.size(),
+        wrong.size() == 1 ? "" : "s",
+        describe(buffers, parameter, wrong.front(), after[parameter]));
+  }
+  return mismatches;
+}
+
+} // namespace tilefuzz::oracle

@@ -1,0 +1,15 @@
+// How an op tells the evaluator that the program is undefined.
+
+#pragma once
+
+#include <stdexcept>
+
+namespace tilefuzz::oracle {
+
+/// It never leaves the oracle. The message continues a sentence that starts
+/// with the op's name, as in "divides by zero".
+struct UndefinedOp : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+} // namespace tilefuzz::oracle
