@@ -183,6 +183,7 @@ Compilation AdapterTarget::interpret(const Reply &reply,
                    reply);
     compilation.failure = {*verdict, reply.place, reply.text("message"),
                            reply.log};
+    reviewRefusal(*compilation.failure);
   } else if (reply.type() == "artifact" && reply.message.get("artifact")) {
     readField(*worker, reply, "artifact", compilation.artifact);
     if (auto misfit = findMisfit(compilation.artifact, program))

@@ -26,6 +26,8 @@ protected:
 
   /// The fields of a `compile` request that describe the program.
   virtual llvm::json::Object describe(const program::Program &program) const;
+  /// Lets a target that knows its compiler's messages judge a `refused` answer.
+  virtual void reviewRefusal(Failure & /*failure*/) const {}
 
 private:
   Command command;

@@ -2,7 +2,9 @@ tilefuzz_library(targets
   SOURCES AdapterTarget.cpp Toolkit.cpp
   LINK tilefuzz-workers tilefuzz-oracle tilefuzz-program)
 
-tilefuzz_library(target-registry SOURCES Registry.cpp LINK tilefuzz-targets)
+add_subdirectory(triton)
+
+tilefuzz_library(target-registry SOURCES Registry.cpp LINK tilefuzz-triton)
 
 tilefuzz_program(tilefuzz-builtin
   SOURCES builtin/Main.cpp

@@ -3,6 +3,7 @@
 #include "harness/targets/Registry.h"
 
 #include "harness/targets/AdapterTarget.h"
+#include "harness/targets/triton/TritonTarget.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -34,6 +35,12 @@ std::unique_ptr<Target> openExec(const TargetChoice &choice,
                       {{"TILEFUZZ_BIN", binaryDirectory()}}});
 }
 
+template <triton::Route Route>
+std::unique_ptr<Target> openTriton(const TargetChoice &choice,
+                                   const std::string &python) {
+  return triton::openTriton(choice, Route, python);
+}
+
 struct Kind {
   std::string_view name;
   std::string_view usage;
@@ -43,6 +50,8 @@ struct Kind {
 
 constexpr auto kinds = std::to_array<Kind>({
     {"builtin", "builtin", openBuiltin},
+    {"triton", "triton[:PYTHON]", openTriton<triton::Route::Python>},
+    {"triton-ir", "triton-ir[:PYTHON]", openTriton<triton::Route::Ir>},
     {"exec", "exec:COMMAND", openExec},
 });
 

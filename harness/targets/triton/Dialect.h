@@ -1,0 +1,35 @@
+// What one Triton accepts, so far as it changes the text that is printed.
+
+#pragma once
+
+#include <cstdint>
+
+namespace tilefuzz::harness::triton {
+
+/// Where a program enters Triton.
+enum class Route : uint8_t {
+  /// A `@triton.jit` kernel.
+  Python,
+  /// Triton IR, below the Python front end.
+  Ir,
+};
+
+/// Probes.h finds these out. The defaults are those of release 3.6.
+struct Dialect {
+  /// Otherwise they become masked pointers.
+  bool blockPointers = true;
+  /// `tl.full` makes scalars.
+  bool scalarFull = true;
+  /// `tl.dot` takes an accumulator.
+  bool dotAccumulator = true;
+  /// `tl.dot` takes `input_precision`, and not only `allow_tf32`.
+  bool inputPrecision = true;
+  /// `tl.where` chooses between fp8 values.
+  bool fp8Where = true;
+  /// `-x` flips the sign of a zero. Otherwise it is `0 - x`.
+  bool floatNegation = false;
+  /// The IR calls e4m3 `f8E4M3FN`, and not `f8E4M3FNUZ`.
+  bool standardE4M3 = true;
+};
+
+} // namespace tilefuzz::harness::triton

@@ -1,0 +1,25 @@
+// Rewrites what Triton cannot say into ops that it can, with the same meaning.
+//
+// Both printers start here, and then write one statement for each op. Since
+// these rewrites go from Program to Program, the oracle can check them.
+
+#pragma once
+
+#include "harness/targets/triton/Dialect.h"
+#include "program/Builder.h"
+
+namespace tilefuzz::harness::triton {
+
+program::Program legalize(program::Program program, Route route,
+                          const Dialect &dialect);
+
+/// Part of `legalize`: replaces each block pointer by its scalars, and each
+/// access through one by a masked load or store.
+void lowerBlockPointers(program::Program &program);
+
+/// Part of `legalize`: `value` cast to `to`, by casts that Triton has.
+program::ValueId emitCast(program::Program &program, program::Builder &builder,
+                          Route route, program::ValueId value,
+                          program::DType to, program::Rounding rounding);
+
+} // namespace tilefuzz::harness::triton

@@ -1,0 +1,17 @@
+// Decides what an exception from Triton means.
+
+#pragma once
+
+#include "harness/workers/Failure.h"
+
+namespace tilefuzz::harness::triton {
+
+/// Gives `failure`, which holds the exception's text and the log, its verdict
+/// and its cause. A documented refusal is `unsupported` or `resources`; all
+/// else stays a finding.
+void diagnose(Failure &failure);
+
+/// Whether the failure says that the architecture is unknown to the compiler.
+bool rejectsArchitecture(const Failure &failure);
+
+} // namespace tilefuzz::harness::triton

@@ -1,0 +1,143 @@
+// Probes a Triton once, and then sends it programs in its own dialect.
+
+#include "harness/targets/triton/TritonTarget.h"
+
+#include "harness/targets/AdapterTarget.h"
+#include "harness/targets/triton/Numerics.h"
+#include "harness/targets/triton/Printers.h"
+#include "harness/targets/triton/Probes.h"
+#include "harness/targets/triton/Refusals.h"
+#include "harness/targets/triton/Signature.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+
+namespace json = llvm::json;
+
+namespace tilefuzz::harness::triton {
+
+using program::Program;
+
+namespace {
+
+constexpr const char *optimizedIr = "optimized-ttir";
+
+Command adapterCommand(Route route, const std::string &python) {
+  return {{python.empty() ? "python3" : python,
+           resourceDirectory() / "adapters" / "triton_adapter.py",
+           route == Route::Ir ? "triton-ir" : "triton"}};
+}
+
+class TritonTarget : public AdapterTarget {
+public:
+  TritonTarget(const TargetChoice &choice, Route wanted,
+               const std::string &python)
+      : AdapterTarget(choice, adapterCommand(wanted, python)) {
+    for (const Probe &probe : probes())
+      if (probe.spelling)
+        dialect.*probe.spelling = false;
+    for (const Probe &probe : probes()) {
+      // The front end says what the back end is meant to support, except that
+      // it outlasted the IR's block pointers.
+      route =
+          probe.spelling == &Dialect::blockPointers ? wanted : Route::Python;
+      tryProbe(probe);
+    }
+    route = wanted;
+    chooseContract();
+    refresh();
+  }
+
+  std::unique_ptr<Target> clone() const override {
+    return std::make_unique<TritonTarget>(*this);
+  }
+
+  Compilation compile(const Program &program,
+                      const CompileOptions &options) override {
+    Compilation compilation = AdapterTarget::compile(program, options);
+    for (const std::string &form : options.emit)
+      if (auto text = printForm(form, program, choice.arch, dialect))
+        compilation.texts[form] = *text;
+    return compilation;
+  }
+
+private:
+  Route route = Route::Python;
+  Dialect dialect;
+
+  json::Object describe(const Program &program) const override {
+    bool isIr = route == Route::Ir;
+    return json::Object{{"language", isIr ? "ttir" : "python"},
+                        {"source", isIr ? printIr(program, choice.arch, dialect)
+                                        : printPython(program, dialect)},
+                        {"parameters", signatureOf(program)},
+                        {"grid", json::Array(program.launch.grid)},
+                        {"warps", program.launch.warps},
+                        {"stages", program.launch.stages}};
+  }
+
+  void reviewRefusal(Failure &failure) const override { diagnose(failure); }
+
+  /// After a finding the spelling stays on, so that the probe fails again in
+  /// the campaign and no fallback hides the bug.
+  void tryProbe(const Probe &probe) {
+    if (probe.spelling)
+      dialect.*probe.spelling = true;
+    Program program = probe.program();
+    Compilation outcome = TritonTarget::compile(
+        program, {.assemble = probe.capability == copyCapability,
+                  .emit = {optimizedIr}});
+    const std::optional<Failure> &failure = outcome.failure;
+    if (failure && rejectsArchitecture(*failure))
+      throw EnvironmentError(fmt::format(
+          "Triton {} cannot compile for sm_{} ({}); choose another with --arch",
+          targetInfo.release, choice.arch, failure->message));
+    if (failure && isFinding(failure->verdict))
+      targetInfo.failedProbes.push_back(std::move(program));
+    else if (failure)
+      markMissing(probe, failure->message);
+    else if (!llvm::StringRef(outcome.texts[optimizedIr])
+                  .contains(probe.evidence))
+      markMissing(probe, probe.withoutEvidence);
+  }
+
+  void markMissing(const Probe &probe, std::string_view reason) {
+    targetInfo.unsupported.emplace(probe.capability, reason);
+    if (probe.spelling)
+      dialect.*probe.spelling = false;
+  }
+
+  void chooseContract() {
+    std::optional<oracle::Contract> contract = contractFor(choice.arch);
+    targetInfo.contract = contract.value_or(oracle::Contract::weakest());
+    if (!contract)
+      targetInfo.notices.push_back(
+          fmt::format("Triton's numerics on sm_{} have not been checked, so "
+                      "the weakest contract applies",
+                      choice.arch));
+    if (targetInfo.unsupported.contains(std::string(nanCapability)))
+      targetInfo.notices.push_back(fmt::format(
+          "Triton {} does not ignore NaN in min and max, so its results may "
+          "differ through no bug; --device none only compiles",
+          targetInfo.release));
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
+                                   const std::string &python) {
+  return std::make_unique<TritonTarget>(choice, route, python);
+}
+
+std::optional<std::string> printForm(std::string_view form,
+                                     const Program &program, int arch,
+                                     const Dialect &dialect) {
+  if (form == "triton")
+    return printPython(program, dialect);
+  if (form == "ttir")
+    return printIr(program, arch, dialect);
+  return std::nullopt;
+}
+
+} // namespace tilefuzz::harness::triton

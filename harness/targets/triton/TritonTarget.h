@@ -1,0 +1,20 @@
+// Triton as a target, through either route. docs/triton.md describes it.
+
+#pragma once
+
+#include "harness/targets/Target.h"
+#include "harness/targets/triton/Dialect.h"
+
+namespace tilefuzz::harness::triton {
+
+/// Starts the adapter in `python`, or in a default Python if that is empty, and
+/// probes its Triton. Throws EnvironmentError.
+std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
+                                   const std::string &python);
+
+/// The program as the form `triton` or `ttir`; nothing for any other form.
+std::optional<std::string> printForm(std::string_view form,
+                                     const program::Program &program, int arch,
+                                     const Dialect &dialect = {});
+
+} // namespace tilefuzz::harness::triton

@@ -1,0 +1,76 @@
+"""Makes the Artifact of a lowered kernel, and says when no GPU could launch it."""
+
+from __future__ import annotations
+
+import base64
+import math
+import re
+import subprocess
+from pathlib import Path
+
+from .protocol import AdapterError, Message
+from .request import Lowered, Request
+
+_WARP_SIZE = 32
+_MOST_THREADS = 1024
+_MOST_TENSOR_MEMORY_COLUMNS = 512
+#: KiB for one block, from the table of compute capabilities in the CUDA programming guide. A row
+#: holds until the next.
+_SHARED_KIB = {0: 48, 70: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 90: 227, 120: 99}
+
+
+def find_shortage(lowered: Lowered, arch: int) -> str | None:
+    """What Triton's launcher would refuse on a GPU of this architecture."""
+    most_shared = _SHARED_KIB[max(first for first in _SHARED_KIB if first <= arch)] * 1024
+    for needed, limit, what in (
+        (lowered.shared_bytes, most_shared, "bytes of shared memory"),
+        (lowered.warps * _WARP_SIZE, _MOST_THREADS, "threads in a block"),
+        (lowered.tensor_memory_columns, _MOST_TENSOR_MEMORY_COLUMNS, "columns of tensor memory"),
+    ):
+        if needed > limit:
+            return f"needs {needed} {what}, and sm_{arch} has {limit}"
+    return None
+
+
+def assemble_unoptimized(ptxas: str, ptx: str, folder: Path) -> bytes:
+    """Triton's own switch for this is missing from some releases, and adds debug code in others."""
+    source, cubin = folder / "kernel.ptx", folder / "kernel.cubin"
+    source.write_text(ptx, encoding="utf-8")
+    target = re.findall(r"^\.target (sm_\w+)", ptx, re.MULTILINE)[0]
+    command = [ptxas, "--opt-level=0", f"--gpu-name={target}", str(source), "-o", str(cubin)]
+    status = subprocess.run(command, check=False).returncode
+    if status != 0:
+        raise RuntimeError(f"ptxas failed with status {status}")
+    return cubin.read_bytes()
+
+
+def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:
+    """Constants are dropped from the entry point, and pointers to scratch memory follow."""
+    passed = [
+        {"buffer" if parameter.type.startswith("*") else "scalar": index}
+        for index, parameter in enumerate(request.parameters)
+        if not parameter.equal_to_1
+    ]
+    hidden = [{"scratch": size * math.prod(request.grid)} for size in lowered.scratch_bytes]
+    if not len(passed) <= count <= len(passed) + len(hidden):
+        raise AdapterError(
+            f"this Triton gave a kernel of {len(passed)} arguments an entry point with {count}, "
+            "and the adapter does not know what to pass for them"
+        )
+    return (passed + hidden)[:count]
+
+
+def make_artifact(request: Request, lowered: Lowered, arch: int, cubin: bytes | None) -> Message:
+    entry, parameters = re.findall(r"\.entry\s+(\w+)\s*\(([^)]*)\)", lowered.ptx)[0]
+    artifact = {
+        "ptx": lowered.ptx,
+        "entry": entry,
+        "arch": f"sm_{arch}",
+        "grid": request.grid,
+        "threads": lowered.warps * _WARP_SIZE,
+        "shared_bytes": lowered.shared_bytes,
+        "arguments": _arguments(request, lowered, parameters.count(".param")),
+    }
+    if cubin is not None:
+        artifact["cubin"] = base64.b64encode(cubin).decode()
+    return artifact

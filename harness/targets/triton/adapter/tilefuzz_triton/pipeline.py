@@ -1,0 +1,68 @@
+"""What the two generations of Triton's compile interface have in common."""
+
+from __future__ import annotations
+
+import importlib
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from .protocol import AdapterError, Channel
+from .request import Finished, Lowered, Request
+
+#: The names under which `emit` asks for the output of Triton's stages.
+_TEXT_NAMES = {"ttir": "optimized-ttir", "ttgir": "ttgir", "llir": "llvm"}
+
+
+def first_module(*names: str) -> Any:
+    """The first of these that can be imported."""
+    for name in names[:-1]:
+        try:
+            return importlib.import_module(name)
+        except ImportError:
+            continue
+    return importlib.import_module(names[-1])
+
+
+class Pipeline(ABC):
+    """Calls `triton.compile` as the JIT would, and watches its stages go by."""
+
+    #: Whether it reads the Triton IR that tilefuzz prints.
+    reads_ir = False
+
+    def __init__(self, triton: Any, arch: int, channel: Channel, home: Path) -> None:
+        self.triton = triton
+        self.arch = arch
+        self.channel = channel
+        self.home = home
+        #: Those that the latest request asked for, even if it then failed.
+        self.texts: dict[str, str] = {}
+        self.request: Request
+
+    @abstractmethod
+    def ptxas(self) -> str:
+        """The path of the assembler that this Triton uses for the architecture."""
+
+    @abstractmethod
+    def call_compile(self) -> None:
+        """Compiles `self.request`, and raises Finished."""
+
+    def lower(self, request: Request) -> Lowered:
+        self.request = request
+        self.texts = {}
+        self.channel.enter_stage("frontend")
+        try:
+            self.call_compile()
+        except Finished as finished:
+            return finished.lowered
+        raise AdapterError("triton.compile returned without reaching its cubin stage")
+
+    def watched(self, stage: str, step: Any) -> Any:
+        def run(*args: Any, **kwargs: Any) -> Any:
+            self.channel.enter_stage(stage)
+            output = step(*args, **kwargs)
+            if _TEXT_NAMES.get(stage) in self.request.emit:
+                self.texts[_TEXT_NAMES[stage]] = str(output)
+            return output
+
+        return run

@@ -1,0 +1,63 @@
+"""A `compile` request, and what Triton makes of it short of assembling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Callable
+
+from .protocol import Message
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    #: As in Triton's signatures: `*fp16`, `i32`.
+    type: str
+    divisible_by_16: bool = False
+    equal_to_1: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    #: `python` for a module with a function named `kernel`, or `ttir`.
+    language: str
+    source: str
+    parameters: list[Parameter]
+    grid: list[int]
+    warps: int
+    stages: int
+    assemble: bool
+    optimize_ptx: bool
+    emit: list[str]
+
+    @staticmethod
+    def read(message: Message) -> Request:
+        fields = {name: message[name] for name in Request.__dataclass_fields__}
+        fields["parameters"] = [Parameter(**parameter) for parameter in fields["parameters"]]
+        return Request(**fields)
+
+    def divisible_by_16(self) -> tuple[int, ...]:
+        return tuple(i for i, parameter in enumerate(self.parameters) if parameter.divisible_by_16)
+
+    def equal_to_1(self) -> tuple[int, ...]:
+        return tuple(i for i, parameter in enumerate(self.parameters) if parameter.equal_to_1)
+
+
+@dataclass(frozen=True)
+class Lowered:
+    ptx: str
+    #: Triton's own last stage, which runs ptxas.
+    assemble: Callable[[], bytes]
+    warps: int
+    shared_bytes: int
+    tensor_memory_columns: int = 0
+    #: For one instance of the grid, in the order of the hidden arguments.
+    scratch_bytes: list[int] = field(default_factory=list)
+
+
+class Finished(BaseException):
+    """Leaves `triton.compile` at the PTX: beyond it, some releases need a GPU or a C compiler."""
+
+    def __init__(self, lowered: Lowered) -> None:
+        super().__init__()
+        self.lowered = lowered

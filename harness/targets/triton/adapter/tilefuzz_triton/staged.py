@@ -1,0 +1,105 @@
+"""Compiles through a back end that lists its stages, as Triton does from release 2.3."""
+
+from __future__ import annotations
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+from .kernel import load_kernel
+from .pipeline import Pipeline, first_module
+from .protocol import Channel
+from .request import Finished, Lowered
+
+_WARP_SIZE = 32
+_SCRATCH_SIZES = ("global_scratch_size", "profile_scratch_size")
+
+
+class StagedPipeline(Pipeline):
+    def __init__(self, triton: Any, arch: int, channel: Channel, home: Path) -> None:
+        super().__init__(triton, arch, channel, home)
+        self._interface = first_module("triton.backends.compiler", "triton.compiler.compiler")
+        self.reads_ir = hasattr(self._interface, "GPUTarget")
+        self._target: Any = ("cuda", arch)
+        if self.reads_ir:
+            self._target = self._interface.GPUTarget("cuda", arch, _WARP_SIZE)
+            backend_type = type(triton.compiler.compiler.make_backend(self._target))
+        else:
+            backend_type = self._interface.CUDABackend
+        add_stages = backend_type.add_stages
+        # Some releases load the back end from its path, so that it cannot be imported.
+        self._backend_globals = add_stages.__globals__
+
+        def add_watched_stages(backend: Any, stages: dict[str, Any], *args: Any) -> None:
+            add_stages(backend, stages, *args)
+            self._watch(stages)
+
+        backend_type.add_stages = add_watched_stages
+
+    def ptxas(self) -> str:
+        names = self._backend_globals
+        if "get_ptxas" in names:
+            takes_arch = inspect.signature(names["get_ptxas"]).parameters
+            tool = names["get_ptxas"](*([self.arch] if takes_arch else []))
+        elif "_path_to_binary" in names:
+            tool = names["_path_to_binary"]("ptxas")
+        else:
+            tool = names["path_to_ptxas"]()
+        return str(tool[0] if isinstance(tool, tuple) else tool.path)
+
+    def call_compile(self) -> None:
+        request = self.request
+        source = self._ir_source() if request.language == "ttir" else self._python_source()
+        options = {"num_warps": request.warps, "num_stages": request.stages}
+        self.triton.compile(source, target=self._target, options=options)
+
+    def _watch(self, stages: dict[str, Any]) -> None:
+        make_cubin = stages["cubin"]
+        for name, step in stages.items():
+            stages[name] = self.watched(name, step)
+
+        def finish(ptx: str, metadata: dict[str, Any]) -> None:
+            raise Finished(
+                Lowered(
+                    ptx,
+                    assemble=lambda: make_cubin(ptx, metadata),
+                    warps=metadata["num_warps"],
+                    shared_bytes=metadata["shared"],
+                    tensor_memory_columns=metadata.get("tmem_size") or 0,
+                    scratch_bytes=[metadata.get(name) or 0 for name in _SCRATCH_SIZES],
+                )
+            )
+
+        stages["cubin"] = finish
+        if self.request.language == "ttir":
+            # Triton takes a file to be optimised already. Another front end's IR is not.
+            optimize, to_gpu = stages["ttir"], stages["ttgir"]
+            stages["ttgir"] = lambda module, metadata: to_gpu(optimize(module, metadata), metadata)
+
+    def _ir_source(self) -> str:
+        path = self.home / "kernel.ttir"
+        path.write_text(self.request.source, encoding="utf-8")
+        return str(path)
+
+    def _python_source(self) -> Any:
+        request = self.request
+        kernel = load_kernel(request.source)
+        source_type = self.triton.compiler.ASTSource
+        signature = {parameter.name: parameter.type for parameter in request.parameters}
+        ones = {parameter.name: 1 for parameter in request.parameters if parameter.equal_to_1}
+        divisible = request.divisible_by_16()
+
+        if "constexprs" in inspect.signature(source_type).parameters:  # From 3.3.
+            signature.update(dict.fromkeys(ones, "constexpr"))
+            hints = {(index,): [["tt.divisibility", 16]] for index in divisible}
+            return source_type(kernel, signature, ones, hints)
+        descriptor = getattr(self._interface, "AttrsDescriptor", None)
+        if descriptor is not None and hasattr(descriptor, "from_hints"):  # 3.2
+            values = {**dict.fromkeys(divisible, 16), **dict.fromkeys(request.equal_to_1(), 1)}
+            return source_type(kernel, signature, ones, descriptor.from_hints(values))
+        return source_type(
+            kernel,
+            dict(enumerate(signature.values())),
+            dict.fromkeys(request.equal_to_1(), 1),
+            self.triton.compiler.AttrsDescriptor(divisible, request.equal_to_1()),
+        )

@@ -1,0 +1,123 @@
+"""Answers `hello` and `compile` until stdin closes."""
+
+from __future__ import annotations
+
+import argparse
+import resource
+import shutil
+import tempfile
+import traceback
+from pathlib import Path
+
+from .artifact import assemble_unoptimized, find_shortage, make_artifact
+from .identity import identify
+from .installation import import_triton
+from .legacy import LegacyPipeline
+from .passes import report_passes
+from .pipeline import Pipeline, first_module
+from .protocol import VERSION, AdapterError, Channel, Message, refusal
+from .request import Lowered, Request
+from .staged import StagedPipeline
+
+
+def _child_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def describe(error: BaseException) -> str:
+    """The first cause: the front end wraps it in errors that quote the source."""
+    while error.__cause__ is not None:
+        error = error.__cause__
+    text = getattr(error, "error_message", None) or str(error)
+    if not text:
+        text = traceback.extract_tb(error.__traceback__)[-1].line or ""
+    return f"{type(error).__name__}: {text}".partition("\n")[0]
+
+
+class Worker:
+    def __init__(self, channel: Channel, arch: int, home: Path) -> None:
+        self._channel = channel
+        self._home = home
+        triton = import_triton(home)
+        pipeline_type = StagedPipeline if hasattr(triton.compiler, "ASTSource") else LegacyPipeline
+        self._pipeline: Pipeline = pipeline_type(triton, arch, channel, home)
+        self._ptxas = self._pipeline.ptxas()
+        report_passes(
+            first_module("triton._C.libtriton.triton", "triton._C.libtriton"), channel.enter_pass
+        )
+
+    def hello(self, name: str) -> Message:
+        triton = self._pipeline.triton
+        if name == "triton-ir" and not self._pipeline.reads_ir:
+            raise AdapterError(
+                f"Triton {triton.__version__} has another syntax for its IR; "
+                "use --target triton, or release 3.0 or later"
+            )
+        package = Path(triton.__file__).resolve().parent
+        library = Path(first_module("triton._C.libtriton").__file__)
+        return {
+            "type": "hello",
+            "protocol": VERSION,
+            "name": name,
+            "release": triton.__version__,
+            "identity": identify(package, library, self._ptxas),
+        }
+
+    def compile(self, request: Request) -> Message:
+        self._home.mkdir()
+        try:
+            reply = self._finish(request, self._pipeline.lower(request))
+        except (AdapterError, OSError):
+            raise
+        except Exception as error:
+            traceback.print_exc()
+            reply = refusal("compile-error", describe(error))
+        finally:
+            shutil.rmtree(self._home)
+        return {**reply, "texts": self._pipeline.texts}
+
+    def _finish(self, request: Request, lowered: Lowered) -> Message:
+        arch = self._pipeline.arch
+        shortage = find_shortage(lowered, arch)
+        if shortage:
+            return refusal("resources", shortage)
+        start = _child_seconds()
+        cubin = self._assemble(request, lowered) if request.assemble else None
+        return {
+            "type": "artifact",
+            "artifact": make_artifact(request, lowered, arch, cubin),
+            "assemble_seconds": _child_seconds() - start,
+        }
+
+    def _assemble(self, request: Request, lowered: Lowered) -> bytes:
+        self._channel.enter_stage("ptxas")
+        if request.optimize_ptx:
+            return lowered.assemble()
+        return assemble_unoptimized(self._ptxas, lowered.ptx, self._home)
+
+
+def _serve(channel: Channel, name: str, scratch: Path) -> None:
+    requests = channel.requests()
+    hello = next(requests, None)
+    if hello is None:
+        return
+    worker = Worker(channel, int(hello["arch"][len("sm_") :]), scratch / "home")
+    channel.send(worker.hello(name))
+    for message in requests:
+        channel.send(worker.compile(Request.read(message)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=["triton", "triton-ir"])
+    name = parser.parse_args().name
+    channel = Channel()
+    try:
+        with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:
+            _serve(channel, name, Path(scratch))
+    except AdapterError as error:
+        channel.send({"type": "error", "message": str(error)})
+    except Exception as error:
+        traceback.print_exc()
+        channel.send({"type": "error", "message": describe(error)})
