@@ -28,6 +28,8 @@ struct Dialect {
   bool fp8Where = true;
   /// `-x` flips the sign of a zero. Otherwise it is `0 - x`.
   bool floatNegation = false;
+  /// `tt.fp_to_fp` takes scalars, and not only tiles.
+  bool scalarFpToFp = true;
   /// The IR calls e4m3 `f8E4M3FN`, and not `f8E4M3FNUZ`.
   bool standardE4M3 = true;
 };

@@ -25,10 +25,14 @@ protected:
   std::string text;
   int depth = 0;
 
+  std::string indentation() const {
+    return fmt::format("{:{}}", "", depth * indentWidth);
+  }
+
   template <typename... Args>
   void line(fmt::format_string<Args...> format, Args &&...args) {
-    text.append(static_cast<size_t>(depth) * indentWidth, ' ');
-    text += fmt::format(format, std::forward<Args>(args)...) + '\n';
+    text +=
+        indentation() + fmt::format(format, std::forward<Args>(args)...) + '\n';
   }
 
   const program::Type &typeOf(program::ValueId value) const {

@@ -71,9 +71,9 @@ private:
   int arch;
   int temporaries = 0;
 
-  void close(std::string_view rest = "") {
+  void close() {
     --depth;
-    line("}}{}", rest);
+    line("}}");
   }
 
   std::string type(const Type &of) const {
@@ -133,8 +133,7 @@ private:
     for (const Op &op : block.ops) {
       if (op.form() == OpForm::For)
         printLoop(op);
-      else if (op.form() == OpForm::Reduce)
-        printReduction(op);
+
       else if (op.results.empty())
         line("{}", expression(op));
       else
@@ -161,20 +160,26 @@ private:
     close();
   }
 
-  void printReduction(const Op &op) {
-    DType dtype = subjectDType(program, op);
-    std::string scalar = type(Type::number(dtype));
+  /// With no `combiner`, the axis must have one element.
+  std::string reduction(const std::string &value, const Type &from, int axis,
+                        std::string_view combiner) {
+    std::string scalar = type(from.withShape({}));
     std::string left = newName();
     std::string right = newName();
-    line("{} = \"tt.reduce\"({}) <{{axis = {} : i32}}> ({{", names[op.result()],
-         list(op.operands), op.attributes.axis);
-    line("^bb0({0}: {2}, {1}: {2}):", left, right, scalar);
-    ++depth;
-    std::string combined = temporary(
-        fmt::format("{} {}, {} : {}", spellingOf(op.kind).ir.of(dtype), left,
-                    right, scalar));
-    line("tt.reduce.return {} : {}", combined, scalar);
-    close(fmt::format(") : ({}) -> {}", types(op.operands), type(op.result())));
+    std::string combined = combiner.empty() ? left : newName();
+    std::string indent = "\n" + indentation();
+    std::string region = fmt::format("{0}^bb0({1}: {3}, {2}: {3}):", indent,
+                                     left, right, scalar);
+    if (!combiner.empty())
+      region += fmt::format("{}  {} = {} {}, {} : {}", indent, combined,
+                            combiner, left, right, scalar);
+    region += fmt::format("{0}  tt.reduce.return {1} : {2}{0}", indent,
+                          combined, scalar);
+    Type result = from;
+    result.shape.erase(&result.shape[axis]);
+    return fmt::format(
+        "\"tt.reduce\"({}) <{{axis = {} : i32}}> ({{{}}}) : ({}) -> {}", value,
+        axis, region, type(from), type(result));
   }
 
   /// Prints any ops that it needs first.
@@ -227,10 +232,13 @@ private:
     case OpForm::Dot:
       return dot(op);
     case OpForm::Reduce:
+      return reduction(names[op.operands[0]], typeOf(op.operands[0]),
+                       attributes.axis,
+                       spellingOf(op.kind).ir.of(subjectDType(program, op)));
     case OpForm::For:
       break;
     }
-    llvm_unreachable("ops with regions take several lines");
+    llvm_unreachable("a loop is a statement");
   }
 
   std::string retype(std::string_view opName, const Op &op,
@@ -255,11 +263,23 @@ private:
     if (to == DType::I1)
       return isNonZero(names[op.operands[0]], from);
     if (rounding == Rounding::TowardZero)
-      return retype("tt.fp_to_fp", op, ", rounding = rtz");
+      return fpToFp(op, ", rounding = rtz");
     if (rounding == Rounding::Nearest || isFp8(to))
-      return retype("tt.fp_to_fp", op, ", rounding = rtne");
-    return isFp8(from.dtype) ? retype("tt.fp_to_fp", op)
-                             : convert(op.operands[0], to);
+      return fpToFp(op, ", rounding = rtne");
+    return isFp8(from.dtype) ? fpToFp(op, "") : convert(op.operands[0], to);
+  }
+
+  std::string fpToFp(const Op &op, std::string_view mode) {
+    ValueId source = op.operands[0];
+    if (!typeOf(source).isScalar() || dialect.scalarFpToFp)
+      return retype("tt.fp_to_fp", op, mode);
+    std::string from = type(typeOf(source).withShape({1}));
+    Type to = typeOf(op.result()).withShape({1});
+    std::string tile = temporary(fmt::format(
+        "tt.splat {} : {} -> {}", names[source], type(source), from));
+    std::string converted = temporary(
+        fmt::format("tt.fp_to_fp {}{} : {} -> {}", tile, mode, from, type(to)));
+    return reduction(converted, to, 0, "");
   }
 
   /// The operand at `dataIndex`, if there is one, holds elements of memory.

@@ -48,11 +48,13 @@ std::string literal(DType dtype, Bits bits) {
 }
 
 /// Whether `tl.full` would lose something of this float: the sign of a zero, or
-/// an infinity or NaN on its way from f32 to fp8.
-bool needsBits(DType dtype, Bits bits) {
-  double value = decodeFloat(dtype, bits);
-  return value == 0 ? std::signbit(value)
-                    : isFp8(dtype) && !std::isfinite(value);
+/// an infinity or NaN on its way from f32 to fp8. Not every release can take a
+/// scalar that way.
+bool needsBits(const Type &type, Bits bits) {
+  double value = decodeFloat(type.dtype, bits);
+  if (isFp8(type.dtype) && (type.isScalar() || !std::isfinite(value)))
+    return true;
+  return value == 0 && std::signbit(value);
 }
 
 /// The operands that Triton takes as plain numbers. Only so does it see that a
@@ -176,7 +178,7 @@ private:
     DType written = isFp8(type.dtype) ? DType::F32 : type.dtype;
     std::string number = literal(type.dtype, bits);
     std::string suffix = isFp8(type.dtype) ? to(type.dtype) : "";
-    if (isFloat(type.dtype) && needsBits(type.dtype, bits)) {
+    if (isFloat(type.dtype) && needsBits(type, bits)) {
       suffix = fmt::format("{}  # {}", bitcastTo(type.dtype), number);
       written = raw;
       number = literal(raw, bits);
@@ -336,7 +338,8 @@ private:
     if (!dialect.dotAccumulator)
       return fmt::format("{} + tl.dot({}, {}{})", operand(op, 2),
                          operand(op, 0), operand(op, 1), options);
-    return fmt::format("tl.dot({}{}, out_dtype={})", list(op.operands), options,
+    return fmt::format("tl.dot({}, {}, acc={}{}, out_dtype={})", operand(op, 0),
+                       operand(op, 1), operand(op, 2), options,
                        python(typeOf(op.result()).dtype));
   }
 };

@@ -8,45 +8,66 @@
 
 namespace tilefuzz::harness::triton {
 
-static constexpr std::string_view floatDot = "c = const 0 : f32[32, 32]\n"
-                                             "y = dot x, x, c";
+static constexpr std::string_view blockLoad =
+    "b = block_ptr in shape(32, 32) strides(32, 1) offsets(0, 0) "
+    ": block<f32>[32, 32]\n"
+    "y = load_block b";
+static constexpr std::string_view fp8Widening = "y = cast x : f16[32, 32]";
 
 static constexpr auto table = std::to_array<Probe>({
     {copyCapability, "y = xor x, offsets", "i32"},
-    {.capability = "scalar tl.full",
+    {.capability = "tl.full for scalars",
      .statements = "s = const 2 : f32\n"
-                   "t = splat s : f32[32, 32]\n"
-                   "y = add x, t",
-     .spelling = &Dialect::scalarFull},
-    {.capability = "block pointers",
-     .statements = "b = block_ptr in shape(32, 32) strides(32, 1) "
-                   "offsets(0, 0) : block<f32>[32, 32]\n"
-                   "y = load_block b",
-     .spelling = &Dialect::blockPointers},
-    {"f8e5m2", "y = cast x : f16[32, 32]", "f8e5m2", "f16"},
-    {"f8e4m3", "y = cast x : f16[32, 32]", "f8e4m3", "f16"},
-    {"f8E4M3FN", "y = cast x : f16[32, 32]", "f8e4m3", "f16",
-     &Dialect::standardE4M3, "f8E4M3FN>", "its IR has another name for e4m3"},
+                   "y = splat s : f32[32, 32]",
+     .spelling = &Dialect::scalarFull,
+     .route = Route::Python},
+    {.capability = "tl.make_block_ptr",
+     .statements = blockLoad,
+     .spelling = &Dialect::blockPointers,
+     .route = Route::Python},
+    {.capability = "tt.make_tensor_ptr",
+     .statements = blockLoad,
+     .spelling = &Dialect::blockPointers,
+     .route = Route::Ir},
+    {"f8e5m2", fp8Widening, "f8e5m2", "f16"},
+    {"f8e4m3", fp8Widening, "f8e4m3", "f16"},
+    {"the IR type f8E4M3FN", fp8Widening, "f8e4m3", "f16",
+     &Dialect::standardE4M3, "f8E4M3FN>", "e4m3 has another name"},
     {.capability = "tl.where on fp8",
      .statements = "c = lt rows, cols\n"
                    "t = transpose x\n"
                    "y = where c, x, t",
      .from = "f8e5m2",
-     .spelling = &Dialect::fp8Where},
+     .spelling = &Dialect::fp8Where,
+     .route = Route::Python},
+    {.capability = "tt.fp_to_fp on scalars",
+     .statements = "s = load in\n"
+                   "t = cast s rounding(zero) : f16\n"
+                   "y = splat t : f16[32, 32]",
+     .to = "f16",
+     .spelling = &Dialect::scalarFpToFp,
+     .route = Route::Ir},
     {"float negation", "y = neg x", "f32", "f32", &Dialect::floatNegation,
-     "arith.negf", "it subtracts from zero instead"},
+     "arith.negf", "-x subtracts from zero"},
     {nanCapability, "t = add x, x\ny = max x, t", "f32", "f32", nullptr,
-     "arith.maxnumf", "its minimum and maximum treat NaN in another way"},
+     "arith.maxnumf", "minimum and maximum treat NaN in another way"},
     {"exp2", "y = exp2 x"},
     {"rounding.zero", "y = cast x rounding(zero) : f16[32, 32]", "f32", "f16"},
-    {"tl.dot with an accumulator", floatDot, "f16", "f32",
-     &Dialect::dotAccumulator},
-    {"tl.dot with input_precision", "y = dot x, x, x precision(tf32)", "f32",
-     "f32", &Dialect::inputPrecision},
+    {.capability = "tl.dot with acc",
+     .statements = "c = const 0 : f32[32, 32]\n"
+                   "y = dot x, x, c",
+     .from = "f16",
+     .to = "f32",
+     .spelling = &Dialect::dotAccumulator,
+     .route = Route::Python},
+    {.capability = "tl.dot with input_precision",
+     .statements = "y = dot x, x, x precision(tf32)",
+     .spelling = &Dialect::inputPrecision,
+     .route = Route::Python},
     {"dot.f64", "y = dot x, x, x", "f64"},
 });
 
-std::span<const Probe> probes() { return table; }
+llvm::ArrayRef<Probe> probes() { return table; }
 
 program::Program Probe::program() const {
   return program::parse(fmt::format(R"(# The probe for this capability: {0}.

@@ -6,8 +6,6 @@
 #include "harness/targets/triton/Dialect.h"
 #include "program/Program.h"
 
-#include <span>
-
 namespace tilefuzz::harness::triton {
 
 struct Probe {
@@ -25,6 +23,9 @@ struct Probe {
   std::string_view evidence;
   /// The reason to give when it does not.
   std::string_view withoutEvidence;
+  /// The one route that it concerns. Other probes serve both, and go through
+  /// the front end, which says what the back end is meant to support.
+  std::optional<Route> route;
 
   program::Program program() const;
 };
@@ -35,6 +36,6 @@ inline constexpr std::string_view copyCapability = "copy";
 inline constexpr std::string_view nanCapability = "max that ignores NaN";
 
 /// In the order to try them: each may use the spellings of those before it.
-std::span<const Probe> probes();
+llvm::ArrayRef<Probe> probes();
 
 } // namespace tilefuzz::harness::triton

@@ -33,16 +33,14 @@ public:
   TritonTarget(const TargetChoice &choice, Route wanted,
                const std::string &python)
       : AdapterTarget(choice, adapterCommand(wanted, python)) {
-    for (const Probe &probe : probes())
+    auto relevant = llvm::make_filter_range(probes(), [&](const Probe &probe) {
+      return probe.route.value_or(wanted) == wanted;
+    });
+    for (const Probe &probe : relevant)
       if (probe.spelling)
         dialect.*probe.spelling = false;
-    for (const Probe &probe : probes()) {
-      // The front end says what the back end is meant to support, except that
-      // it outlasted the IR's block pointers.
-      route =
-          probe.spelling == &Dialect::blockPointers ? wanted : Route::Python;
+    for (const Probe &probe : relevant)
       tryProbe(probe);
-    }
     route = wanted;
     chooseContract();
     refresh();
@@ -83,6 +81,7 @@ private:
   void tryProbe(const Probe &probe) {
     if (probe.spelling)
       dialect.*probe.spelling = true;
+    route = probe.route.value_or(Route::Python);
     Program program = probe.program();
     Compilation outcome = TritonTarget::compile(
         program, {.assemble = probe.capability == copyCapability,

@@ -31,7 +31,8 @@ def describe(error: BaseException) -> str:
         error = error.__cause__
     text = getattr(error, "error_message", None) or str(error)
     if not text:
-        text = traceback.extract_tb(error.__traceback__)[-1].line or ""
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        text = f"{frame.line} in {frame.name}"
     return f"{type(error).__name__}: {text}".partition("\n")[0]
 
 
