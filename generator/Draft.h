@@ -1,0 +1,75 @@
+// A program under construction, whose latest ops can be taken back.
+
+#pragma once
+
+#include "generator/Preview.h"
+#include "generator/Scope.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace tilefuzz::generator {
+
+/// Whatever adds to a Draft may throw Rejected.
+class Draft {
+public:
+  Draft(Dice &dice, const Style &style);
+
+  Dice &dice;
+  const Style &style;
+  /// Its body stays empty until `finish`: the ops are in `scopes`.
+  Program program;
+  Preview preview;
+  /// The kernel's body, then each open loop.
+  std::vector<Scope> scopes;
+  /// By row of the rule table.
+  std::vector<int> ruleWeights;
+
+  /// A copy, since adding a value moves the types.
+  Type typeOf(ValueId value) const { return program.typeOf(value); }
+  DType dtypeOf(ValueId value) const { return program.typeOf(value).dtype; }
+  Shape shapeOf(ValueId value) const { return program.typeOf(value).shape; }
+  /// How many loops are open around the value's definition.
+  size_t depthOf(ValueId value) const;
+  size_t depth() const { return scopes.size() - 1; }
+  /// How often an op in the innermost scope runs, at most.
+  int64_t repeats() const;
+
+  /// True as often as the program's level of `theme`, times `factor`.
+  bool wants(Theme theme, double factor = 1) {
+    return dice.chance(style.level(theme) * factor);
+  }
+
+  /// Runs `build`. If that throws Rejected or adds an op that is undefined,
+  /// takes back all that it added and returns false.
+  bool attempt(llvm::function_ref<void()> build);
+
+  /// Adds an op to the outermost scope that has its operands, unless an equal
+  /// op is there already.
+  ValueId emit(std::string_view name, OpKind kind, Values operands,
+               Attributes attributes = {},
+               const std::optional<Type> &stated = {});
+  void store(OpKind kind, Values operands, Attributes attributes = {});
+
+  /// Puts a value in the pool.
+  void offer(ValueId value);
+
+  /// Opens a scope. `sweep.position` becomes the counter, which is returned.
+  ValueId openLoop(std::string_view counterName, Values bounds, Sweep sweep);
+  /// Adds a carried value to the innermost loop, and returns its argument.
+  ValueId carry(std::string_view name, ValueId initial);
+  void yield(ValueId argument, ValueId next);
+  /// Closes the innermost loop, and returns the last values of `arguments`.
+  Values closeLoop(llvm::ArrayRef<ValueId> arguments);
+
+  /// The program without its dead code and its dropped input sets.
+  Program finish() &&;
+
+private:
+  std::vector<uint8_t> depths;
+
+  void place(Op op, size_t depth);
+  void setDepth(ValueId value, size_t depth);
+  void requireAllowed(const Op &op);
+};
+
+} // namespace tilefuzz::generator

@@ -1,0 +1,158 @@
+// The rule table, and the loop that draws from it.
+
+#include "generator/Engine.h"
+
+#include "generator/rules/Rules.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::generator {
+namespace {
+
+struct Row {
+  rules::Rule *rule;
+  OpKind kind;
+  Theme theme;
+  /// Its weight as a later step, which the level of its theme scales.
+  int weight;
+  /// Its weight as the first step, where its theme need not be on.
+  int opening = 0;
+};
+
+constexpr auto ruleTable = [] {
+  using namespace rules;
+  using enum OpKind;
+  using enum Theme;
+  return std::to_array<Row>({
+      {loadTile, Load, Arithmetic, 2, 44},
+      {loadScalar, Load, TinyTiles, 4, 1},
+      {loadWithoutOther, Load, Masks, 4, 3},
+      {indexAsData, Range, Indices, 8, 2},
+      {maskAsData, Range, Indices, 4, 1},
+      {positionAsData, ProgramId, Indices, 4},
+
+      {binary, Add, Arithmetic, 10},
+      {binary, Sub, Arithmetic, 7},
+      {binary, Mul, Arithmetic, 9},
+      {binary, Min, Arithmetic, 2},
+      {binary, Max, Arithmetic, 2},
+      {divide, Div, Arithmetic, 3},
+      {negate, Neg, Arithmetic, 3},
+      {divide, Rem, Logic, 3},
+      {binary, And, Logic, 3},
+      {binary, Or, Logic, 3},
+      {binary, Xor, Logic, 4},
+      {exponential, Exp, Math, 3},
+      {exponential, Exp2, Math, 3},
+      {ofPositive, Log, Math, 3},
+      {ofPositive, Sqrt, Math, 3},
+      {compare, Eq, Selects, 1},
+      {compare, Ne, Selects, 1},
+      {compare, Lt, Selects, 1},
+      {compare, Le, Selects, 1},
+      {compare, Gt, Selects, 1},
+      {compare, Ge, Selects, 1},
+      {rules::select, Where, Selects, 9},
+      {selectInfinity, Where, Selects, 4},
+      {changeDType, Cast, Casts, 22},
+
+      {splat, Splat, Layout, 2},
+      {expand, Expand, Layout, 3},
+      {broadcast, Broadcast, Layout, 4},
+      {transpose, Transpose, Layout, 9},
+      {reduce, ReduceSum, Reductions, 8},
+      {reduce, ReduceMax, Reductions, 3},
+      {reduce, ReduceMin, Reductions, 3},
+      {softmax, ReduceMax, Math, 1, 2},
+      {multiplyThenSum, ReduceSum, Reductions, 2, 3},
+
+      {dot, Dot, Dots, 12, 7},
+      {matmulLoop, Dot, Dots, 0, 22},
+      {chainedDots, Dot, Dots, 0, 4},
+      {attention, Dot, Dots, 0, 4},
+
+      {accumulateLoop, For, Loops, 12, 4},
+      {storeLoop, For, Loops, 2, 1},
+      {runningReduction, For, Loops, 1, 4},
+  });
+}();
+
+/// The ops that have no rule of their own, since other rules emit them.
+constexpr std::array servingOps = {
+    OpKind::Const,   OpKind::AddPtr,    OpKind::Store,     OpKind::BlockPtr,
+    OpKind::Advance, OpKind::LoadBlock, OpKind::StoreBlock};
+
+static_assert(std::ranges::all_of(opTable,
+                                  [](const OpInfo &op) {
+                                    return std::ranges::count(
+                                               ruleTable, op.kind, &Row::kind) +
+                                           std::ranges::count(servingOps,
+                                                              op.kind);
+                                  }),
+              "every op needs a row in the rule table");
+
+std::vector<int> openingWeights(const Style &style) {
+  std::vector<int> weights;
+  for (const Row &row : ruleTable) {
+    int weight = row.opening * (style.stresses(row.theme) ? 8 : 1);
+    weights.push_back(style.allows(name(row.kind)) ? weight : 0);
+  }
+  return weights;
+}
+
+std::vector<int> drawWeights(Draft &draft) {
+  std::vector<int> weights;
+  for (const Row &row : ruleTable) {
+    int favour = draft.dice.pick({0, 10, 10, 10, 30});
+    if (draft.style.stresses(row.theme))
+      favour = 30;
+    double weight = row.weight * favour * draft.style.level(row.theme);
+    weights.push_back(draft.style.allows(name(row.kind)) ? int(weight) : 0);
+  }
+  return weights;
+}
+
+/// Tries a rule again before it draws another, so that those that often fail
+/// keep their share.
+void applyOne(Draft &draft, llvm::ArrayRef<int> weights) {
+  for (int rule = 0; rule < 3; ++rule) {
+    std::optional<size_t> index = draft.dice.weighted(weights);
+    if (!index)
+      return;
+    const Row &row = ruleTable[*index];
+    for (int tries = 0; tries < 2; ++tries)
+      if (draft.attempt([&] { row.rule(draft, row.kind); }))
+        return;
+  }
+}
+
+/// The ops that the kernel has, and about those that its stores will add.
+int estimateOps(const Draft &draft) {
+  int count = 0;
+  auto visit = [&](const Op &op) {
+    bool isPooled = llvm::any_of(op.results, [&](ValueId result) {
+      return llvm::is_contained(draft.scopes[0].pool, result);
+    });
+    count += isPooled || op.results.empty() || op.kind == OpKind::Dot ||
+             op.kind == OpKind::Load || op.kind == OpKind::LoadBlock ||
+             op.form() == OpForm::Compare ||
+             (op.form() == OpForm::Binary &&
+              draft.dtypeOf(op.result()) != DType::I32);
+  };
+  walk(draft.scopes[0], visit);
+  return count;
+}
+
+} // namespace
+
+void growKernel(Draft &draft) {
+  draft.ruleWeights = drawWeights(draft);
+  applyOne(draft, openingWeights(draft.style));
+  for (int step = 0;
+       step < draft.style.ops && estimateOps(draft) < draft.style.ops; ++step)
+    growOnce(draft);
+}
+
+void growOnce(Draft &draft) { applyOne(draft, draft.ruleWeights); }
+
+} // namespace tilefuzz::generator

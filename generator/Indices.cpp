@@ -1,0 +1,178 @@
+// The index grammar. Each step carries the range of its result along, so that
+// an array can be sized before anything is evaluated.
+
+#include "generator/Indices.h"
+
+#include "generator/Emit.h"
+#include "generator/Frames.h"
+#include "generator/Inputs.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace tilefuzz::generator {
+
+Amount startOf(Draft &draft, const Axis &axis) {
+  return times(draft, axis.position, {axis.scale});
+}
+
+static std::string axisName(const Frame &frame, size_t number) {
+  static constexpr std::array names = {"cols", "rows", "planes"};
+  return frame.size() == 1 ? "index" : names[frame.size() - 1 - number];
+}
+
+Index indexOf(Draft &draft, const Frame &frame, size_t number) {
+  const Axis &axis = frame[number];
+  Amount start = startOf(draft, axis);
+  std::string name = axisName(frame, number);
+  ValueId index = draft.emit(start.is(0) ? name : "lanes", OpKind::Range, {},
+                             {}, Type::number(DType::I32, {axis.extent}));
+  if (!start.is(0))
+    index = draft.emit(name, OpKind::Add,
+                       {filledWith(draft, start, {axis.extent}), index});
+  return {index, 0, axis.span() - 1};
+}
+
+namespace {
+
+/// A constant or a parameter, in the shape of `x`.
+ValueId beside(Draft &draft, const Index &x, int64_t value) {
+  return filledWith(draft, drawAmount(draft, "k", value),
+                    draft.shapeOf(x.value));
+}
+
+ValueId with(Draft &draft, OpKind kind, const Index &x, int64_t value) {
+  return apply(draft, kind, {x.value, beside(draft, x, value)});
+}
+
+/// A number in the lower or the upper half of the range.
+int64_t cut(Draft &draft, const Index &x, bool isUpper) {
+  int64_t inset = draft.dice.between(0, (x.greatest - x.least) / 2);
+  return isUpper ? x.greatest - inset : x.least + inset;
+}
+
+Index shift(Draft &draft, const Index &x) {
+  int64_t by = draft.dice.between(1, x.greatest - x.least + 1);
+  return {with(draft, OpKind::Sub, x, by), x.least - by, x.greatest - by};
+}
+
+Index reverse(Draft &draft, const Index &x) {
+  if (draft.dice.chance(0.3))
+    return {apply(draft, OpKind::Neg, {x.value}), -x.greatest, -x.least};
+  return {apply(draft, OpKind::Sub, {beside(draft, x, x.greatest), x.value}), 0,
+          x.greatest - x.least};
+}
+
+Index stretch(Draft &draft, const Index &x) {
+  require(x.greatest - x.least < 256);
+  int64_t by = draft.dice.pick({2, 3, -2});
+  return {with(draft, OpKind::Mul, x, by),
+          std::min(x.least * by, x.greatest * by),
+          std::max(x.least * by, x.greatest * by)};
+}
+
+Index divide(Draft &draft, const Index &x) {
+  int64_t by = draft.dice.pick({2, 2, 3, 4, 8, -2});
+  return {with(draft, OpKind::Div, x, by),
+          std::min(x.least / by, x.greatest / by),
+          std::max(x.least / by, x.greatest / by)};
+}
+
+Index wrap(Draft &draft, const Index &x) {
+  int64_t by =
+      draft.dice.between(3, std::max<int64_t>(4, x.greatest - x.least));
+  if (draft.dice.chance(0.5))
+    by = static_cast<int64_t>(llvm::bit_floor(uint64_t(by)));
+  return {with(draft, OpKind::Rem, x, by), x.least < 0 ? 1 - by : 0,
+          x.greatest > 0 ? by - 1 : 0};
+}
+
+Index clampAbove(Draft &draft, const Index &x) {
+  int64_t limit = cut(draft, x, true);
+  return {with(draft, OpKind::Min, x, limit), x.least, limit};
+}
+
+Index clampBelow(Draft &draft, const Index &x) {
+  int64_t limit = cut(draft, x, false);
+  return {with(draft, OpKind::Max, x, limit), limit, x.greatest};
+}
+
+Index swapNeighbours(Draft &draft, const Index &x) {
+  int64_t bits = draft.dice.pick({1, 2, 3, 7});
+  return {with(draft, OpKind::Xor, x, bits), x.least & ~7, x.greatest | 7};
+}
+
+Index select(Draft &draft, const Index &x) {
+  ValueId keeps = with(draft, OpKind::Lt, x, cut(draft, x, true));
+  Index other = draft.dice.chance(0.5) ? shift(draft, x) : reverse(draft, x);
+  return {apply(draft, OpKind::Where, {keeps, x.value, other.value}),
+          std::min(x.least, other.least), std::max(x.greatest, other.greatest)};
+}
+
+/// A condition on one axis.
+ValueId drawCondition(Draft &draft, const Frame &frame) {
+  size_t number = draft.dice.below(frame.size());
+  Index index = indexOf(draft, frame, number);
+  if (draft.wants(Theme::Indices))
+    index = scramble(draft, index);
+  using enum OpKind;
+  OpKind kind = draft.dice.pick({Lt, Lt, Le, Gt, Ge, Ne});
+  if (kind == Ne)
+    index = wrap(draft, index);
+  ValueId holds =
+      with(draft, kind, index, cut(draft, index, kind == Lt || kind == Le));
+  return spreadAlong(draft, holds, number, shapeOf(frame));
+}
+
+/// A triangle or a band of the last two axes, as in causal attention.
+ValueId drawDiagonal(Draft &draft, const Frame &frame) {
+  auto along = [&](size_t number, bool isShifted) {
+    Index index = indexOf(draft, frame, number);
+    return spreadAlong(draft, (isShifted ? shift(draft, index) : index).value,
+                       number, shapeOf(frame));
+  };
+  OpKind kind =
+      draft.dice.pick({OpKind::Ge, OpKind::Ge, OpKind::Gt, OpKind::Ne});
+  return apply(draft, kind,
+               {along(frame.size() - 2, false),
+                along(frame.size() - 1, draft.dice.chance(0.5))});
+}
+
+} // namespace
+
+Index scramble(Draft &draft, Index index) {
+  static constexpr std::array steps = {
+      shift, shift, reverse,    stretch,    divide,         divide,
+      wrap,  wrap,  clampAbove, clampBelow, swapNeighbours, select};
+  for (int64_t count = draft.dice.between(1, 3); count > 0; --count) {
+    auto *step = draft.dice.pickFrom(steps);
+    index = step(draft, index);
+  }
+  return index;
+}
+
+std::optional<ValueId> boundsMask(Draft &draft, const Frame &frame) {
+  std::optional<ValueId> mask;
+  for (auto [number, axis] : llvm::enumerate(frame)) {
+    if (!axis.isRagged)
+      continue;
+    ValueId inside = draft.emit(axisName(frame, number) + "_ok", OpKind::Lt,
+                                {indexOf(draft, frame, number).value,
+                                 filledWith(draft, axis.size, {axis.extent})});
+    inside = spreadAlong(draft, inside, number, shapeOf(frame));
+    mask = mask ? draft.emit("mask", OpKind::And, {*mask, inside}) : inside;
+  }
+  return mask;
+}
+
+ValueId drawPredicate(Draft &draft, const Frame &frame) {
+  require(!frame.empty());
+  ValueId mask = frame.size() > 1 && draft.dice.chance(0.3)
+                     ? drawDiagonal(draft, frame)
+                     : drawCondition(draft, frame);
+  if (!draft.wants(Theme::Indices, 0.4))
+    return mask;
+  OpKind kind = draft.dice.pick({OpKind::And, OpKind::Or});
+  return draft.emit("mask", kind, {mask, drawCondition(draft, frame)});
+}
+
+} // namespace tilefuzz::generator

@@ -1,0 +1,80 @@
+// Draws recipes. Zeros are kept rare, since a product with one hides an error
+// in the other factor, and ranges wide, so that a wrong address shows.
+
+#include "generator/Inputs.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::generator {
+
+static Recipe integerRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
+                            InputKind kind) {
+  if (dtype == DType::I1)
+    return Recipe::whole(seed, 0, 1);
+  if (role == Role::Positive)
+    return Recipe::whole(seed, 1, dice.pick({3, 7, 12}));
+  if (kind == InputKind::Edges)
+    return Recipe::edges(seed);
+  if (kind == InputKind::Whole || dtype == DType::I8)
+    return Recipe::whole(seed, -100, 100);
+  return Recipe::whole(seed, -1000, 1000);
+}
+
+static Recipe floatRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
+                          InputKind kind) {
+  if (kind == InputKind::Edges && role == Role::Element && dice.chance(0.6))
+    return Recipe::edges(seed);
+  // Sums of fp8 products stay exact in the 13 bits that some tensor cores keep.
+  double most = isFp8(dtype) ? 8 : dice.pick({15, 20, 30});
+  bool isPositive = role == Role::Positive || dice.chance(0.2);
+  if (kind != InputKind::Real)
+    return Recipe::whole(seed, isPositive ? 1 : -most, most);
+  if (isPositive)
+    return Recipe::uniform(seed, 0.5, most);
+  return dice.chance(0.5) ? Recipe::uniform(seed, -most, most)
+                          : Recipe::normal(seed, dice.pick({4, 8}));
+}
+
+std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role) {
+  std::vector<Recipe> recipes;
+  for (InputKind kind : draft.style.inputSets) {
+    uint64_t seed = draft.dice.below(10000);
+    if (role == Role::Label && dtype != DType::I1)
+      recipes.push_back(Recipe::whole(seed, -1, 2));
+    else if (isFloat(dtype))
+      recipes.push_back(floatRecipe(draft.dice, seed, dtype, role, kind));
+    else
+      recipes.push_back(integerRecipe(draft.dice, seed, dtype, role, kind));
+  }
+  return recipes;
+}
+
+ValueId addScalar(Draft &draft, DType dtype) {
+  std::vector<Recipe> recipes;
+  for (InputKind kind : draft.style.inputSets) {
+    double value = draft.dice.pick({-7, -3, -2, -1, 1, 2, 3, 5, 9, 16});
+    if (isFloat(dtype) && kind == InputKind::Real)
+      value *= draft.dice.pick({0.3, 0.7, 1.1});
+    recipes.push_back(Recipe::constant(encodeNumber(dtype, value)));
+  }
+  return draft.program.addScalar(dtype, std::move(recipes), "alpha");
+}
+
+Amount addAmount(Draft &draft, std::string_view name,
+                 llvm::ArrayRef<int64_t> values) {
+  std::vector<Recipe> recipes;
+  for (size_t set = 0; set < draft.style.inputSets.size(); ++set)
+    recipes.push_back(Recipe::constant(
+        encodeInteger(DType::I32, values[set % values.size()])));
+  return {*llvm::max_element(values),
+          draft.program.addScalar(DType::I32, std::move(recipes),
+                                  std::string(name))};
+}
+
+Amount drawAmount(Draft &draft, std::string_view name, int64_t value) {
+  if (draft.wants(Theme::RunTimeValues, 0.7))
+    return addAmount(draft, name, {value});
+  return {value};
+}
+
+} // namespace tilefuzz::generator

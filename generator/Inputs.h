@@ -1,0 +1,35 @@
+// Parameters, and their contents on each input set.
+
+#pragma once
+
+#include "generator/Draft.h"
+
+namespace tilefuzz::generator {
+
+/// What a buffer's elements are for, which decides what they may be.
+enum class Role : uint8_t {
+  /// Anything, edge values too.
+  Element,
+  /// Many are summed, so one NaN or infinity would hide all the others.
+  Term,
+  /// A divisor, or the argument of a logarithm.
+  Positive,
+  /// So few different values that two are often equal.
+  Label,
+};
+
+/// A recipe for each input set.
+std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role);
+
+/// A scalar parameter that is not zero, and differs between input sets.
+ValueId addScalar(Draft &draft, DType dtype);
+
+/// An i32 parameter with one of `values` on each input set, or with the only
+/// one on all.
+Amount addAmount(Draft &draft, std::string_view name,
+                 llvm::ArrayRef<int64_t> values);
+
+/// A constant, or in some programs a parameter.
+Amount drawAmount(Draft &draft, std::string_view name, int64_t value);
+
+} // namespace tilefuzz::generator

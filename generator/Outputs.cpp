@@ -1,0 +1,97 @@
+// Traces visibility backwards from the stores, and adds the missing ones.
+
+#include "generator/Outputs.h"
+
+#include "generator/Access.h"
+#include "generator/Frames.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::generator {
+
+/// Whether a cast keeps changes of 2^-6 in a float, or of 1 in an integer.
+static bool keepsErrors(DType from, DType to) {
+  if (isInteger(to))
+    return isInteger(from) && to != DType::I1;
+  return isFloat(from) ? !isFp8(to) : bitWidth(to) >= 32 || bitWidth(from) <= 8;
+}
+
+static bool passesErrors(const Program &program, const Op &op) {
+  if (op.kind == OpKind::Cast)
+    return keepsErrors(subjectDType(program, op),
+                       program.typeOf(op.result()).dtype);
+  if (op.form() == OpForm::Compare)
+    return subjectDType(program, op) == DType::I1;
+  if (op.kind == OpKind::Div)
+    return isFloat(subjectDType(program, op));
+  // One term is lost in a sum that is rounded to 16 bits.
+  if (op.kind == OpKind::ReduceSum)
+    return !DTypeSet{DType::F16, DType::BF16}.contains(
+        subjectDType(program, op));
+  using enum OpKind;
+  return !llvm::is_contained({Min, Max, And, Or, ReduceMax, ReduceMin},
+                             op.kind);
+}
+
+namespace {
+
+struct Tracer {
+  const Program &program;
+  std::vector<Visibility> seen;
+  std::vector<bool> isPooled;
+
+  void raise(llvm::ArrayRef<ValueId> values, Visibility level) {
+    for (ValueId value : values)
+      seen[value] = std::max(seen[value], level);
+  }
+
+  void trace(llvm::ArrayRef<Op> ops) {
+    for (const Op &op : llvm::reverse(ops)) {
+      for (const Block &body : op.regions) {
+        raise(body.yields, Visibility::Clear);
+        trace(body.ops);
+      }
+      Visibility level = Visibility::Clear;
+      if (op.regions.empty() && !op.results.empty() && !isPooled[op.result()])
+        level = seen[op.result()];
+      if (!passesErrors(program, op))
+        level = std::min(level, Visibility::Faint);
+      raise(op.operands, level);
+    }
+  }
+};
+
+} // namespace
+
+std::vector<Visibility> visibilities(const Draft &draft) {
+  size_t count = draft.program.values.size();
+  Tracer tracer{draft.program, std::vector<Visibility>(count),
+                std::vector<bool>(count)};
+  for (const Scope &scope : draft.scopes) {
+    for (ValueId value : scope.pool)
+      tracer.isPooled[value] = true;
+    for (const Carry &carry : scope.carries)
+      tracer.raise({carry.initial, carry.next}, Visibility::Clear);
+  }
+  for (const Scope &scope : llvm::reverse(draft.scopes))
+    tracer.trace(scope.ops);
+  return std::move(tracer.seen);
+}
+
+void storeLeftovers(Draft &draft) {
+  std::vector<Visibility> seen = visibilities(draft);
+  // A further use can keep an optimiser from matching, so some go without.
+  bool storesFaint = draft.dice.chance(0.85);
+  for (ValueId value : std::vector(draft.scopes.back().pool)) {
+    if (seen[value] == Visibility::Clear ||
+        (seen[value] == Visibility::Faint && !storesFaint))
+      continue;
+    auto build = [&] {
+      store(draft, frameFor(draft, draft.shapeOf(value)), value);
+    };
+    for (int tries = 0; tries < 4 && !draft.attempt(build); ++tries)
+      continue;
+  }
+}
+
+} // namespace tilefuzz::generator

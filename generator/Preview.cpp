@@ -1,0 +1,118 @@
+// Runs the oracle on each input set, and condenses what it finds.
+
+#include "generator/Preview.h"
+
+#include "program/Error.h"
+
+#include <cmath>
+
+namespace tilefuzz::generator {
+
+/// Far below the oracle's own limit, so that every program is quick to judge.
+static constexpr int64_t workLimit = int64_t(1) << 23;
+
+Preview::Preview(const Program &program, size_t inputSets) {
+  evaluators.reserve(inputSets);
+  for (size_t set = 0; set < inputSets; ++set)
+    evaluators.emplace_back(program, set, oracle::Contract::weakest(),
+                            workLimit);
+}
+
+static void removeStores(Op &op) {
+  for (Block &region : op.regions) {
+    std::erase_if(region.ops, [](const Op &inner) {
+      return inner.results.empty() && inner.regions.empty();
+    });
+    for (Op &inner : region.ops)
+      removeStores(inner);
+  }
+}
+
+void Preview::enqueue(Op op) {
+  if (isStopped)
+    return;
+  removeStores(op);
+  queue.push_back({std::move(op)});
+}
+
+void Preview::enterLoop(Values operands, Values arguments) {
+  Op loop{OpKind::For, std::move(operands)};
+  loop.regions.push_back({std::move(arguments)});
+  queue.push_back({std::move(loop), true});
+}
+
+void Preview::settle() {
+  try {
+    for (const Step &step : std::exchange(queue, {}))
+      for (oracle::Evaluator &evaluator : evaluators) {
+        if (step.onlyEnters)
+          evaluator.enterLoop(step.op);
+        else
+          require(!evaluator.evaluate(step.op));
+      }
+  } catch (const InputError &) {
+    throw Rejected();
+  }
+}
+
+/// The middle of a lane's finite values, or NaN if it may have others.
+static double middleOf(const oracle::Tile &tile, int64_t lane) {
+  if (!tile.floats)
+    return static_cast<double>(tile.integers[lane].low);
+  const oracle::Enclosure &set = tile.floats[lane];
+  if (set.may(oracle::Enclosure::NonFinite) || !set.mayBeFinite())
+    return NAN;
+  return set.least() / 2 + set.greatest() / 2;
+}
+
+static double widthOf(const oracle::Tile &tile, int64_t lane) {
+  if (!tile.floats)
+    return static_cast<double>(tile.integers[lane].high) -
+           static_cast<double>(tile.integers[lane].low);
+  return tile.floats[lane].greatest() - tile.floats[lane].least();
+}
+
+/// Boyer and Moore's vote finds the majority, if there is one.
+static int64_t countMajority(llvm::ArrayRef<double> values) {
+  double leader = 0;
+  int64_t lead = 0;
+  for (double value : values) {
+    if (lead == 0)
+      leader = value;
+    lead += value == leader ? 1 : -1;
+  }
+  return llvm::count(values, leader);
+}
+
+Sample Preview::sample(ValueId value, size_t inputSet) {
+  settle();
+  const oracle::Evaluator &evaluator = evaluators[inputSet];
+  Sample sample;
+  std::vector<double> middles, widths;
+  for (int64_t instance = 0; instance < evaluator.instances(); ++instance) {
+    const oracle::Tile &tile = evaluator.tile(value, instance);
+    int64_t size = tile.size();
+    sample.elements += size;
+    for (int64_t lane = 0; lane < size; ++lane) {
+      double middle = middleOf(tile, lane);
+      if (std::isnan(middle))
+        continue;
+      middles.push_back(middle);
+      widths.push_back(widthOf(tile, lane));
+      sample.least = std::min(sample.least, middle);
+      sample.greatest = std::max(sample.greatest, middle);
+      sample.meanMagnitude += std::abs(middle);
+    }
+  }
+  double finite = std::max<double>(1, middles.size());
+  sample.meanMagnitude /= finite;
+  sample.nonFinite = 1 - double(middles.size()) / sample.elements;
+  sample.commonest = countMajority(middles) / finite;
+  int64_t loose = 0;
+  for (auto [middle, width] : llvm::zip_equal(middles, widths))
+    loose += width > std::max(std::abs(middle), sample.meanMagnitude) / 8;
+  sample.loose = loose / finite;
+  return sample;
+}
+
+} // namespace tilefuzz::generator

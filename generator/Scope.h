@@ -1,0 +1,65 @@
+// What rules can build on at one level of loops.
+
+#pragma once
+
+#include "generator/Style.h"
+
+namespace tilefuzz::generator {
+
+/// An i32 scalar: a size, a stride, a bound or a position.
+struct Amount {
+  /// The constant. For a run-time amount, the most that it is on any input set.
+  int64_t value = 0;
+  std::optional<ValueId> runTime;
+
+  bool is(int64_t constant) const { return !runTime && value == constant; }
+};
+
+/// What makes code run more than once: an axis of the grid, or a loop.
+struct Sweep {
+  /// The program id or the counter. It is never negative.
+  Amount position;
+  Amount first;
+  /// The same on every input set.
+  Amount step;
+  /// The most times that it runs.
+  int64_t trips = 1;
+};
+
+/// One axis of the arrays that tiles are cut from. A tile covers `extent`
+/// indices from `position * scale`, of which those below `size` exist.
+struct Axis {
+  int64_t extent = 1;
+  /// That of a Sweep, or the constant 0.
+  Amount position;
+  int64_t scale = 1;
+  Amount size;
+  /// Whether accesses must check the size.
+  bool isRagged = false;
+
+  /// One more than the greatest index of any tile.
+  int64_t span() const { return position.value * scale + extent; }
+};
+
+/// An Axis for each axis of a tile. No two follow the same Sweep.
+using Frame = llvm::SmallVector<Axis, 3>;
+
+struct Carry {
+  ValueId argument, initial, next;
+};
+
+/// The kernel's body or that of an open loop. Its lists only grow, so that
+/// cutting them back undoes an attempt.
+struct Scope {
+  /// The grid's axes, or the one loop.
+  std::vector<Sweep> sweeps;
+  /// The loop's bounds and step.
+  Values bounds;
+  std::vector<Carry> carries;
+  std::vector<Op> ops;
+  /// The values that rules may take as operands. Each will reach a store.
+  std::vector<ValueId> pool;
+  std::vector<Frame> frames;
+};
+
+} // namespace tilefuzz::generator

@@ -1,0 +1,85 @@
+// What one program is about. Each draws a few themes and dtypes of its own and
+// leaves the rest out, which reaches deeper into each than an even mix would.
+
+#pragma once
+
+#include "generator/Dice.h"
+#include "generator/Generator.h"
+
+namespace tilefuzz::generator {
+
+using namespace program;
+
+/// A theme scales the weight of its rules, or the chance of a variation.
+enum class Theme : uint8_t {
+  Arithmetic,
+  Logic,
+  Math,
+  Casts,
+  Selects,
+  Layout,
+  Reductions,
+  Indices,
+  Dots,
+  Loops,
+  Masks,
+  BlockPointers,
+  OddStrides,
+  RunTimeValues,
+  OddBounds,
+  RoundingModes,
+  Rank3,
+  TinyTiles,
+  Bends,
+};
+inline constexpr size_t themeCount = static_cast<size_t>(Theme::Bends) + 1;
+
+enum class InputKind : uint8_t { Whole, Real, Edges };
+
+/// Thrown to take back the ops of the current attempt: see Draft::attempt.
+struct Rejected : std::exception {};
+
+inline void require(bool holds) {
+  if (!holds)
+    throw Rejected();
+}
+
+class Style {
+public:
+  /// Throws InputError for an unknown profile.
+  Style(Dice &dice, const Options &options);
+
+  Launch launch;
+  /// The first is always whole numbers. Only the last has loops with no trips.
+  std::vector<InputKind> inputSets;
+  /// The most elements in a tile.
+  int64_t tileElements = 0;
+  /// Growth ends at this many ops, as `countOps` counts, before the stores.
+  int ops = 0;
+
+  /// From 0, for a theme that the program leaves out, to 1.
+  double level(Theme theme) const { return levels[size_t(theme)]; }
+  /// Whether the profile asks for `theme`.
+  bool stresses(Theme theme) const;
+
+  const std::set<std::string> &without() const { return options.without; }
+  bool allows(std::string_view feature) const;
+  bool allows(OpKind kind, DType dtype) const;
+
+  /// A dtype of `legal` that `kind` is allowed on: one of the program's own if
+  /// there is any. Throws Rejected.
+  DType drawDType(Dice &dice, DTypeSet legal, OpKind kind) const;
+
+private:
+  const Options &options;
+  std::array<double, themeCount> levels = {};
+  DTypeSet palette;
+
+  void drawThemes(Dice &dice);
+  void drawPalette(Dice &dice);
+  void drawLaunch(Dice &dice);
+  int drawSetting(Dice &dice, std::string_view setting,
+                  llvm::ArrayRef<int> choices) const;
+};
+
+} // namespace tilefuzz::generator
