@@ -16,5 +16,6 @@ add_subdirectory(compiler)
 add_subdirectory(emulator)
 add_subdirectory(reports)
 add_subdirectory(harness)
+add_subdirectory(bench)
 
 include(Package)

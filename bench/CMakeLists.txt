@@ -1,0 +1,9 @@
+tilefuzz_library(census SOURCES
+  Census.cpp
+  Noticing.cpp
+  Trace.cpp
+  Triggers.cpp
+  LINK tilefuzz-generator)
+
+tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
+  LINK tilefuzz-census)
