@@ -1,0 +1,59 @@
+include(Mlir)
+
+foreach(part IN ITEMS "h;decls" "cpp;defs")
+  list(POP_FRONT part suffix)
+  foreach(kind IN ITEMS "Dialect;dialect" "Enums;enum" "Attributes;attrdef"
+                        "Types;typedef" "Interfaces;op-interface")
+    list(POP_FRONT kind name)
+    tilefuzz_tablegen(generated dialect/TileDialect.td
+                      dialect/Tile${name}.${suffix}.inc -gen-${kind}-${part})
+  endforeach()
+  tilefuzz_tablegen(generated dialect/TileOps.td dialect/TileOps.${suffix}.inc
+                    -gen-op-${part})
+endforeach()
+tilefuzz_tablegen(generated passes/Passes.td passes/Passes.h.inc
+                  -gen-pass-decls -name Tile)
+add_custom_target(tilefuzz-tablegen DEPENDS ${generated})
+
+tilefuzz_precompile(mlir Precompiled.h)
+
+tilefuzz_static_archives(tilefuzz-mlir
+  MLIRArithDialect MLIRMathDialect MLIRSCFTransforms MLIRTransforms
+  MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
+  MLIRNVVMToLLVMIRTranslation
+  LLVMBitReader LLVMLinker LLVMNVPTXCodeGen LLVMPasses)
+
+tilefuzz_library(compiler PCH mlir
+  SOURCES
+    Backend.cpp
+    Compiler.cpp
+    Import.cpp
+    Pipeline.cpp
+    dialect/Folders.cpp
+    dialect/TileDialect.cpp
+    dialect/Types.cpp
+    dialect/Verifiers.cpp
+    faults/Faults.cpp
+    layout/Layout.cpp
+    layout/LinearMap.cpp
+    lowering/Casts.cpp
+    lowering/Dot.cpp
+    lowering/Elementwise.cpp
+    lowering/Emitter.cpp
+    lowering/Exchange.cpp
+    lowering/LowerToLlvm.cpp
+    lowering/Memory.cpp
+    lowering/Reduce.cpp
+    passes/AllocateShared.cpp
+    passes/AssignLayouts.cpp
+    passes/InsertBarriers.cpp
+    passes/LowerBlockPointers.cpp
+    passes/Scratch.cpp
+  LINK tilefuzz-program tilefuzz-mlir)
+add_dependencies(tilefuzz-compiler tilefuzz-tablegen)
+target_include_directories(tilefuzz-compiler SYSTEM
+                           PUBLIC ${PROJECT_BINARY_DIR})
+
+tilefuzz_static_archives(tilefuzz-mlir-opt MLIROptLib)
+tilefuzz_program(tile-opt PCH mlir SOURCES TileOpt.cpp
+                 LINK tilefuzz-compiler tilefuzz-mlir-opt)

@@ -1,0 +1,191 @@
+// Takes a program through the stages, and turns what they report into a Result.
+
+#include "compiler/Compiler.h"
+
+#include "compiler/Backend.h"
+#include "compiler/Import.h"
+#include "compiler/Pipeline.h"
+#include "compiler/lowering/Emitter.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/Verifier.h>
+#include <mlir/IR/Verifier.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Export.h>
+
+using namespace mlir;
+
+namespace tilefuzz::compiler {
+namespace {
+
+/// The most shared memory that one block can have.
+uint32_t sharedLimit(int arch) {
+  static const std::map<int, uint32_t> kibibytes = {
+      {80, 163}, {89, 99}, {90, 227}};
+  if (!kibibytes.contains(arch))
+    throw InputError(fmt::format(
+        "the built-in compiler has sm_80, sm_89 and sm_90, but no sm_{}",
+        arch));
+  return kibibytes.at(arch) * 1024;
+}
+
+DialectRegistry translations() {
+  DialectRegistry registry;
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
+  return registry;
+}
+
+/// A context never frees a type or an attribute, so it serves a limited number
+/// of programs.
+struct Frontend {
+  explicit Frontend(ArrayRef<const Fault *> faults)
+      : context(translations(), MLIRContext::Threading::DISABLED),
+        pipeline(context, faults) {
+    context.loadDialect<TileDialect>();
+    context.printOpOnDiagnostic(false);
+  }
+
+  MLIRContext context;
+  Pipeline pipeline;
+  int programsLeft = 1000;
+};
+
+program::Artifact describeLaunch(const program::Program &program,
+                                 KernelOp kernel) {
+  program::Artifact artifact;
+  artifact.entry = entryName;
+  artifact.arch = kernel.getArch();
+  artifact.grid = program.launch.grid;
+  artifact.threads = kernel.getWarps() * warpSize;
+  artifact.sharedBytes = kernel.getSharedBytes();
+  using Kind = program::Argument::Kind;
+  for (auto [index, parameter] : llvm::enumerate(program.parameters))
+    artifact.arguments.push_back(
+        {program.isBuffer(parameter) ? Kind::Buffer : Kind::Scalar,
+         uint32_t(index)});
+  return artifact;
+}
+
+/// One program's way through the compiler.
+struct Job {
+  const Options &options;
+  const std::set<std::string> &emit;
+  Frontend &frontend;
+  const Backend &backend;
+  Result result;
+
+  void announce(std::string_view stage, std::string_view pass) const {
+    if (options.onStage)
+      options.onStage(stage, pass);
+  }
+
+  bool fail(const Twine &message,
+            Result::Status status = Result::Status::Error) {
+    if (result.status == Result::Status::Compiled) {
+      result.status = status;
+      result.message = message.str();
+    }
+    return false;
+  }
+
+  template <typename Ir>
+  void keepText(const std::string &stage, Ir &ir) {
+    if (emit.contains(stage))
+      llvm::raw_string_ostream(result.texts[stage]) << ir;
+  }
+
+  bool runPasses(ModuleOp module, std::string_view stage) {
+    return succeeded(frontend.pipeline.run(
+               module, stage,
+               [&](std::string_view pass) { announce(stage, pass); })) ||
+           fail("a pass failed without saying why");
+  }
+
+  bool toLlvmDialect(const program::Program &program, ModuleOp module) {
+    for (const char *stage : {"tile", "layout"}) {
+      if (!runPasses(module, stage))
+        return false;
+      keepText(stage, module);
+    }
+    result.artifact =
+        describeLaunch(program, *module.getOps<KernelOp>().begin());
+    uint32_t needed = result.artifact.sharedBytes;
+    if (needed > sharedLimit(options.arch))
+      return fail(
+          fmt::format("it needs {} bytes of shared memory, and sm_{} has {}",
+                      needed, options.arch, sharedLimit(options.arch)),
+          Result::Status::Resources);
+    return runPasses(module, "llvm");
+  }
+
+  bool toPtx(ModuleOp lowered) {
+    announce("llvm", "translate");
+    llvm::LLVMContext context;
+    std::unique_ptr<llvm::Module> module =
+        translateModuleToLLVMIR(lowered, context, entryName);
+    if (!module)
+      return fail("the translation to LLVM IR failed");
+    announce("llvm", "link-libdevice");
+    if (llvm::Error error = backend.link(*module))
+      return fail(llvm::toString(std::move(error)));
+    announce("llvm", "optimize");
+    backend.optimize(*module);
+    keepText("llvm", *module);
+    std::string complaint;
+    if (llvm::raw_string_ostream out(complaint);
+        llvm::verifyModule(*module, &out))
+      return fail(complaint);
+    announce("ptx", "codegen");
+    result.artifact.ptx = backend.emitPtx(*module);
+    return true;
+  }
+
+  void run(const program::Program &program) {
+    ScopedDiagnosticHandler handler(
+        &frontend.context, [&](Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+            fail(diagnostic.str());
+        });
+    announce("tile", "import");
+    OwningOpRef<ModuleOp> module =
+        importProgram(frontend.context, program, options.arch);
+    if (succeeded(verify(*module)) && toLlvmDialect(program, *module))
+      toPtx(*module);
+  }
+};
+
+} // namespace
+
+struct Compiler::State {
+  Options options;
+  std::vector<const Fault *> faults;
+  Backend backend;
+  std::optional<Frontend> frontend;
+};
+
+Compiler::Compiler(Options options) {
+  sharedLimit(options.arch);
+  std::vector<const Fault *> faults = faultsNamed(options.faults);
+  Backend backend(options.arch, options.libdevice);
+  state = std::make_unique<State>(std::move(options), std::move(faults),
+                                  std::move(backend));
+}
+
+Compiler::~Compiler() = default;
+
+Result Compiler::compile(const program::Program &program,
+                         const std::set<std::string> &emit) {
+  if (!state->frontend || state->frontend->programsLeft == 0)
+    state->frontend.emplace(state->faults);
+  --state->frontend->programsLeft;
+  Job job{state->options, emit, *state->frontend, state->backend};
+  job.run(program);
+  return std::move(job.result);
+}
+
+} // namespace tilefuzz::compiler

@@ -1,0 +1,214 @@
+// How each op relates the shapes and layouts of its operands and results.
+
+#include "compiler/dialect/Tile.h"
+
+#include <llvm/ADT/Sequence.h>
+
+using namespace mlir;
+
+namespace tilefuzz::compiler {
+namespace {
+
+ArrayRef<int64_t> shapeOf(Type type) {
+  auto tile = dyn_cast<RankedTensorType>(type);
+  return tile ? tile.getShape() : ArrayRef<int64_t>();
+}
+
+ArrayRef<int64_t> shapeOf(Value value) { return shapeOf(value.getType()); }
+
+LogicalResult require(Operation *op, bool holds, const char *rule) {
+  return holds ? success() : op->emitOpError(rule);
+}
+
+/// Whether `to` has no layout, or the one that `map` makes of `from`'s.
+bool layoutFollows(Type from, const LinearMap &map, Type to) {
+  if (!hasLayout(from) || !isa<RankedTensorType>(to))
+    return !hasLayout(to);
+  return hasLayout(to) && layoutOf(from).then(map) == layoutOf(to);
+}
+
+LogicalResult verifyView(ViewOpInterface view, bool shapesFit) {
+  if (!shapesFit)
+    return view.emitOpError("cannot give this shape");
+  return require(view,
+                 layoutFollows(view->getResult(0).getType(),
+                               view.getSourceMap(),
+                               view->getOperand(0).getType()),
+                 "would move elements between threads or registers");
+}
+
+LogicalResult verifyCheckedAxes(Operation *op, ArrayRef<int32_t> axes,
+                                RankedTensorType window) {
+  auto exists = [&](int axis) { return axis >= 0 && axis < window.getRank(); };
+  return require(op, llvm::all_of(axes, exists),
+                 "checks an axis that the window lacks");
+}
+
+bool lacksOnlyAxis(ArrayRef<int64_t> shorter, ArrayRef<int64_t> longer,
+                   size_t axis) {
+  return axis < longer.size() && shorter.size() + 1 == longer.size() &&
+         shorter.take_front(axis) == longer.take_front(axis) &&
+         shorter.drop_front(axis) == longer.drop_front(axis + 1);
+}
+
+} // namespace
+
+LogicalResult KernelOp::verifyRegions() {
+  if (!llvm::isPowerOf2_32(getWarps()) || getWarps() > 32)
+    return emitOpError("needs a power of two of warps, up to 32");
+  auto isSound = [&](Type type) {
+    if (!llvm::all_of(shapeOf(type), llvm::isPowerOf2_64))
+      return false;
+    return !hasLayout(type) ||
+           layoutOf(type).distributes(
+               cast<RankedTensorType>(type).getNumElements(), getWarps());
+  };
+  WalkResult result = walk([&](Operation *op) -> WalkResult {
+    return require(op, llvm::all_of(op->getResultTypes(), isSound),
+                   "gives a tile that is not spread evenly over the block");
+  });
+  return failure(result.wasInterrupted());
+}
+
+LinearMap ExpandOp::getSourceMap() {
+  return LinearMap::packing(getType().getNumElements() - 1);
+}
+
+LogicalResult ExpandOp::verify() {
+  ArrayRef<int64_t> shape = getType().getShape();
+  return verifyView(*this,
+                    lacksOnlyAxis(shapeOf(getSource()), shape, getAxis()) &&
+                        shape[getAxis()] == 1);
+}
+
+LinearMap BroadcastOp::getSourceMap() {
+  ArrayRef<int64_t> shape = shapeOf(getSource());
+  SmallVector<int64_t> strides = rowMajorStrides(shape);
+  for (auto [extent, stride] : llvm::zip_equal(shape, strides))
+    if (extent == 1)
+      stride = 0;
+  return LinearMap::strided(getType().getShape(), strides);
+}
+
+LogicalResult BroadcastOp::verify() {
+  auto grows = [](int64_t from, int64_t to) { return from == to || from == 1; };
+  return verifyView(
+      *this, llvm::all_of_zip(shapeOf(getSource()), shapeOf(getType()), grows));
+}
+
+LinearMap TransposeOp::getSourceMap() {
+  SmallVector<int64_t> before = rowMajorStrides(shapeOf(getSource())), strides;
+  for (int axis : getOrder())
+    strides.push_back(before[axis]);
+  return LinearMap::strided(getType().getShape(), strides);
+}
+
+LogicalResult TransposeOp::verify() {
+  ArrayRef<int64_t> before = shapeOf(getSource());
+  auto axes = llvm::to_vector(getOrder());
+  llvm::sort(axes);
+  if (!llvm::equal(axes, llvm::seq<int>(before.size())))
+    return emitOpError("must name each axis once");
+  auto moved = [&](int axis, int64_t extent) { return before[axis] == extent; };
+  return verifyView(*this,
+                    llvm::all_of_zip(getOrder(), shapeOf(getType()), moved));
+}
+
+LogicalResult CastOp::verify() {
+  Type from = getElementTypeOrSelf(getSource());
+  Type to = getElementTypeOrSelf(getType());
+  if (getRounding() && !(isa<FloatType>(from) && isa<FloatType>(to)))
+    return emitOpError("takes a rounding mode only between floats");
+  return require(*this,
+                 from != to &&
+                     withElement(getSource().getType(), to) == getType(),
+                 "must change the element type, and nothing else");
+}
+
+LogicalResult AddPtrOp::verify() {
+  return require(*this, maskOf(getOffsets().getType()) == maskOf(getType()),
+                 "needs offsets with the shape and layout of the pointers");
+}
+
+LogicalResult LoadOp::verify() {
+  return require(*this, getMask() || !getOther(), "has `other` but no mask");
+}
+
+LogicalResult BlockPtrOp::verify() {
+  RankedTensorType window = getType().getWindow();
+  if (window.getElementType() != getBase().getType().getPointee())
+    return emitOpError("needs a base that points to the window's elements");
+  return require(*this, getNumOperands() == 1 + 3 * window.getRank(),
+                 "needs an extent, a stride and an offset for each axis");
+}
+
+LogicalResult AdvanceOp::verify() {
+  return require(*this, getOffsets().size() == getType().getWindow().getRank(),
+                 "needs an offset for each axis");
+}
+
+LogicalResult LoadBlockOp::verify() {
+  if (getPadding() == Padding::NaN &&
+      !isa<FloatType>(getType().getElementType()))
+    return emitOpError("can pad only floats with NaN");
+  return verifyCheckedAxes(*this, getCheckedAxes(), getType());
+}
+
+LogicalResult StoreBlockOp::verify() {
+  return verifyCheckedAxes(*this, getCheckedAxes(), getValue().getType());
+}
+
+bool DotOp::fitsMma() {
+  return isa<Float16Type, BFloat16Type>(getOperandElementType()) &&
+         getM() >= mmaRows && getN() >= mmaColumns && getK() >= mmaDepth;
+}
+
+MmaLayouts DotOp::getMmaLayouts() {
+  unsigned warps = (*this)->getParentOfType<KernelOp>().getWarps();
+  return mmaLayouts(getM(), getN(), getK(), warps);
+}
+
+LogicalResult DotOp::verify() {
+  if (shapeOf(getA())[0] != getM() || shapeOf(getB())[0] != getK() ||
+      shapeOf(getB())[1] != getN())
+    return emitOpError("needs shapes [M, K], [K, N] and [M, N]");
+  Type operand = getOperandElementType(), sum = getType().getElementType();
+  if (!(isa<IntegerType>(operand) ? operand.isInteger(8) && sum.isInteger(32)
+        : operand.isF64()         ? sum.isF64()
+                                  : sum.isF32()))
+    return emitOpError("has the wrong accumulator type for its operands");
+  if (!getMma())
+    return success();
+  if (!fitsMma())
+    return emitOpError("does not fit the tensor cores");
+  auto has = [](Value tile, const Layout &layout) {
+    return tile.getType() == withLayout(tile.getType(), layout);
+  };
+  MmaLayouts layouts = getMmaLayouts();
+  return require(*this,
+                 has(getA(), layouts.a) && has(getB(), layouts.b) &&
+                     has(getResult(), layouts.accumulator),
+                 "needs the layouts of the tensor cores");
+}
+
+LinearMap ReduceOp::getResultMap() {
+  SmallVector<int64_t> strides = rowMajorStrides(shapeOf(getType()));
+  strides.insert(strides.begin() + getAxis(), 0);
+  return LinearMap::strided(shapeOf(getSource()), strides);
+}
+
+LogicalResult ReduceOp::verify() {
+  if (!lacksOnlyAxis(shapeOf(getType()), shapeOf(getSource()), getAxis()))
+    return emitOpError("must remove the axis, and keep the others");
+  return require(
+      *this, layoutFollows(getSource().getType(), getResultMap(), getType()),
+      "must leave each result with the threads that held its terms");
+}
+
+LogicalResult ConvertLayoutOp::verify() {
+  return require(*this,
+                 hasLayout(getSource().getType()) && hasLayout(getType()),
+                 "needs a layout on each side");
+}
+
+} // namespace tilefuzz::compiler

@@ -1,0 +1,103 @@
+// The layouts that the compiler starts from, and those derived from them.
+
+#include "compiler/layout/Layout.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+
+namespace tilefuzz::compiler {
+namespace {
+
+/// Gives each index bit that nothing covers yet to a new register bit.
+void fillWithRegisters(Layout &layout, int64_t elements) {
+  uint32_t covered = layout.reach();
+  for (uint32_t bit = 1; bit < elements; bit *= 2)
+    if (!(covered & bit))
+      layout.registers.images.push_back(bit);
+}
+
+} // namespace
+
+LinearMap Layout::threads() const {
+  LinearMap map = lanes;
+  map.images.append(warps.images);
+  return map;
+}
+
+uint32_t Layout::reach() const {
+  return registers.reach() | lanes.reach() | warps.reach();
+}
+
+Layout Layout::then(const LinearMap &map) const {
+  Layout moved{registers.then(map), lanes.then(map), warps.then(map)};
+  llvm::erase(moved.registers.images, 0U);
+  return moved;
+}
+
+bool Layout::distributes(int64_t elements, unsigned warpCount) const {
+  uint32_t covered = 0;
+  for (const LinearMap *map : {&registers, &lanes, &warps})
+    for (uint32_t image : map->images) {
+      if (std::popcount(image) > 1 || (covered & image))
+        return false;
+      covered |= image;
+    }
+  return covered == elements - 1 && registers.ignoredBits() == 0 &&
+         lanes.images.size() == laneBits &&
+         warps.images.size() == llvm::Log2_32(warpCount);
+}
+
+Layout blockedLayout(int64_t elements, unsigned warpCount) {
+  constexpr int64_t longestRun = 4;
+  Layout layout;
+  uint32_t next = 1;
+  auto cover = [&](LinearMap &map, int64_t inputs) {
+    for (; map.size() < inputs; next *= 2)
+      map.images.push_back(next < elements ? next : 0);
+  };
+  cover(layout.registers,
+        std::min(longestRun, elements / (warpSize * warpCount)));
+  cover(layout.lanes, warpSize);
+  cover(layout.warps, warpCount);
+  fillWithRegisters(layout, elements);
+  return layout;
+}
+
+MmaLayouts mmaLayouts(int64_t m, int64_t n, int64_t k, unsigned warpCount) {
+  assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepth);
+  // The fragments of the PTX ISA. One row down is `k` in A, and `n` in the
+  // other two.
+  uint32_t aRow = k, row = n;
+  Layout a{{{1, 8 * aRow, 8}}, {{2, 4, aRow, 2 * aRow, 4 * aRow}}, {}};
+  Layout b{{{row, 8 * row}}, {{2 * row, 4 * row, 1, 2, 4}}, {}};
+  Layout c{{{1, 8 * row}}, {{2, 4, row, 2 * row, 4 * row}}, {}};
+
+  // Warps split whichever side of the result has more instructions left. Those
+  // that differ in their rows share B, and the others share A.
+  for (int64_t rows = mmaRows, columns = mmaColumns;
+       c.warps.size() < warpCount;) {
+    uint32_t down = 0, across = 0;
+    if (rows < m && m / rows >= n / columns)
+      down = std::exchange(rows, 2 * rows);
+    else if (columns < n)
+      across = std::exchange(columns, 2 * columns);
+    a.warps.images.push_back(down * aRow);
+    b.warps.images.push_back(across);
+    c.warps.images.push_back(down * row + across);
+  }
+  fillWithRegisters(a, m * k);
+  fillWithRegisters(b, k * n);
+  fillWithRegisters(c, m * n);
+  return {a, b, c};
+}
+
+llvm::SmallVector<int64_t> rowMajorStrides(llvm::ArrayRef<int64_t> shape) {
+  llvm::SmallVector<int64_t> strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 1;)
+    strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+} // namespace tilefuzz::compiler

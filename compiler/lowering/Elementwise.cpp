@@ -1,0 +1,101 @@
+// The scalar form of each op of `arith` and `math`.
+
+#include "compiler/lowering/Lowering.h"
+
+using namespace mlir;
+
+namespace tilefuzz::compiler {
+namespace {
+
+using Rule = Value (*)(Emitter &, Operation *, ValueRange operands);
+
+template <typename LlvmOp>
+Value same(Emitter &emit, Operation *op, ValueRange operands) {
+  return emit.make<LlvmOp>(emit.registerType(op->getResult(0).getType()),
+                           operands);
+}
+
+/// A lane whose result is never used may hold any operands, and to LLVM a
+/// division that overflows or is by zero undoes the whole kernel.
+template <typename LlvmOp>
+Value divide(Emitter &emit, Operation *, ValueRange operands) {
+  Value dividend = operands[0], divisor = operands[1];
+  Type type = divisor.getType();
+  auto equals = [&](Value value, int64_t number) -> Value {
+    return emit.make<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, value,
+                                   emit.integer(type, number));
+  };
+  Value isLeast = equals(dividend, llvm::minIntN(type.getIntOrFloatBitWidth()));
+  Value overflows = emit.make<LLVM::AndOp>(isLeast, equals(divisor, -1));
+  Value undefined = emit.make<LLVM::OrOp>(overflows, equals(divisor, 0));
+  divisor =
+      emit.make<LLVM::SelectOp>(undefined, emit.integer(type, 1), divisor);
+  return emit.make<LlvmOp>(dividend, divisor);
+}
+
+// The two dialects number their predicates alike.
+Value compareIntegers(Emitter &emit, Operation *op, ValueRange operands) {
+  auto predicate = LLVM::ICmpPredicate(cast<arith::CmpIOp>(op).getPredicate());
+  return emit.make<LLVM::ICmpOp>(predicate, operands[0], operands[1]);
+}
+
+Value compareFloats(Emitter &emit, Operation *op, ValueRange operands) {
+  auto predicate = LLVM::FCmpPredicate(cast<arith::CmpFOp>(op).getPredicate());
+  return emit.make<LLVM::FCmpOp>(predicate, operands[0], operands[1]);
+}
+
+/// libdevice names its functions as C does, and so does `math`. It has none for
+/// f16 and bf16.
+Value callLibdevice(Emitter &emit, Operation *op, ValueRange operands) {
+  std::string name = "__nv_" + op->getName().stripDialect().str();
+  Type type = operands[0].getType(), f32 = emit.builder.getF32Type();
+  if (type.isF64())
+    return emit.callLibdevice(name, operands[0]);
+  Value wide = castScalar(emit, operands[0], type, f32);
+  return castScalar(emit, emit.callLibdevice(name + "f", wide), f32, type);
+}
+
+template <typename OpT>
+DenseMap<TypeID, Rule>::value_type on(Rule rule) {
+  return {TypeID::get<OpT>(), rule};
+}
+
+} // namespace
+
+std::optional<Registers> lowerElementwise(Emitter &emit, Operation *op) {
+  static const DenseMap<TypeID, Rule> rules = {
+      on<arith::AddIOp>(same<LLVM::AddOp>),
+      on<arith::SubIOp>(same<LLVM::SubOp>),
+      on<arith::MulIOp>(same<LLVM::MulOp>),
+      on<arith::DivSIOp>(divide<LLVM::SDivOp>),
+      on<arith::RemSIOp>(divide<LLVM::SRemOp>),
+      on<arith::MinSIOp>(same<LLVM::SMinOp>),
+      on<arith::MaxSIOp>(same<LLVM::SMaxOp>),
+      on<arith::AndIOp>(same<LLVM::AndOp>),
+      on<arith::OrIOp>(same<LLVM::OrOp>),
+      on<arith::XOrIOp>(same<LLVM::XOrOp>),
+      on<arith::CmpIOp>(compareIntegers),
+      on<arith::AddFOp>(same<LLVM::FAddOp>),
+      on<arith::SubFOp>(same<LLVM::FSubOp>),
+      on<arith::MulFOp>(same<LLVM::FMulOp>),
+      on<arith::DivFOp>(same<LLVM::FDivOp>),
+      on<arith::NegFOp>(same<LLVM::FNegOp>),
+      on<arith::MinNumFOp>(same<LLVM::MinNumOp>),
+      on<arith::MaxNumFOp>(same<LLVM::MaxNumOp>),
+      on<arith::CmpFOp>(compareFloats),
+      on<arith::SelectOp>(same<LLVM::SelectOp>),
+      // Canonicalisation makes this of a choice between 1 and 0.
+      on<arith::ExtUIOp>(same<LLVM::ZExtOp>),
+      on<math::SqrtOp>(same<LLVM::SqrtOp>),
+      on<math::ExpOp>(callLibdevice),
+      on<math::Exp2Op>(callLibdevice),
+      on<math::LogOp>(callLibdevice),
+  };
+  Rule rule = rules.lookup(op->getName().getTypeID());
+  if (!rule)
+    return std::nullopt;
+  return emit.mapRegisters(op->getOperands(),
+                           [&](ValueRange row) { return rule(emit, op, row); });
+}
+
+} // namespace tilefuzz::compiler
