@@ -118,7 +118,7 @@ static bool makesAddress(const Op &op) {
                             op.kind);
 }
 
-int countOps(const Program &program) {
+std::vector<const Op *> countedOps(const Program &program) {
   std::vector<bool> live = liveValues(program);
   std::vector<bool> isData =
       Liveness(program, [](const Op &op) { return !makesAddress(op); }).live;
@@ -130,15 +130,20 @@ int countOps(const Program &program) {
                op.form()) &&
            isInteger(subjectDType(program, op));
   };
-  int count = 0;
+  std::vector<const Op *> counted;
   walk(program.body, [&](const Op &op) {
     bool isFree =
         llvm::is_contained({OpKind::Const, OpKind::Range, OpKind::Splat,
                             OpKind::Expand, OpKind::Broadcast},
                            op.kind);
-    count += !isFree && !makesAddress(op) && !isAddressArithmetic(op);
+    if (!isFree && !makesAddress(op) && !isAddressArithmetic(op))
+      counted.push_back(&op);
   });
-  return count;
+  return counted;
+}
+
+int countOps(const Program &program) {
+  return static_cast<int>(countedOps(program).size());
 }
 
 } // namespace tilefuzz::program

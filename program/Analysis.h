@@ -22,6 +22,8 @@ void removeDeadCode(Program &program);
 /// expands, broadcasts and address arithmetic. That is `addptr`, `block_ptr`,
 /// `advance`, and whatever integer op serves only them.
 int countOps(const Program &program);
+/// The ops that it counts.
+std::vector<const Op *> countedOps(const Program &program);
 
 /// The names of what a program contains, which campaigns count and targets
 /// declare unsupported: each op's keyword and each dtype; `op.dtype` pairs, as
