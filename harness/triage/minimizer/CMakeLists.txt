@@ -1,0 +1,23 @@
+tilefuzz_library(minimizer
+  SOURCES
+    Axes.cpp
+    Cleanups.cpp
+    FreshBuffers.cpp
+    Graph.cpp
+    Minimizer.cpp
+    Names.cpp
+    Rewrite.cpp
+    Search.cpp
+    Size.cpp
+    Trace.cpp
+    reducers/Accesses.cpp
+    reducers/CleanUp.cpp
+    reducers/DTypes.cpp
+    reducers/Inputs.cpp
+    reducers/Launch.cpp
+    reducers/Loops.cpp
+    reducers/Options.cpp
+    reducers/Shapes.cpp
+    reducers/Stores.cpp
+    reducers/Values.cpp
+  LINK tilefuzz-program tilefuzz-oracle)

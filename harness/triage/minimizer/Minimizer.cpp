@@ -1,0 +1,103 @@
+// The table of reducers, and the rounds in which they run.
+//
+// Principles
+//
+// - A test is a compile, and costs a thousand times what making a candidate
+//   does. So the number of tests is what to keep low, and no test is spent on a
+//   candidate that is invalid, undefined, no smaller, or already seen.
+// - Reducers only propose. The engine checks what they make, so a reducer can
+//   be short and hopeful, and a wrong guess cannot give a wrong result.
+// - A cut keeps the values where it can. What it removes is replaced by a load
+//   of what the oracle computed, so a failure that needs particular data
+//   survives, and a cut that loses the failure need not be tried on other data.
+// - An edit that lost the failure is tried again only once the program has
+//   fewer ops than it had then.
+//
+// Order
+//
+// Each group makes the next one cheaper. One input set and one instance give
+// each value one tile. The cuts across the graph then remove most ops in a
+// number of tests that is logarithmic in the size. Only the few ops left get a
+// test each. Shapes and dtypes follow, since fewer ops tie fewer of them
+// together. Data is last, when there is least of it.
+
+#include "harness/triage/minimizer/Minimizer.h"
+
+#include "harness/triage/minimizer/Search.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using namespace minimizer;
+
+struct NamedReducer {
+  std::string_view name;
+  Reducer *propose;
+};
+
+constexpr auto reducers = std::to_array<NamedReducer>({
+    // Keeps one input set.
+    {"input-set", keepOneInputSet},
+    // Removes dead code, folds index arithmetic and merges duplicate ops.
+    {"clean-up", cleanUp},
+    // Keeps one instance, or fewer along an axis.
+    {"grid", shrinkGrid},
+
+    // Keeps half of the stores, or all but one.
+    {"drop-stores", dropStores},
+    // Bisects for the first value that is enough to store.
+    {"store-earlier", storeIntermediates},
+    // Keeps the ops nearest to the stores, and loads their operands.
+    {"slice", sliceBelowStores},
+    // Replaces a loop by its first or its last trip.
+    {"inline-loop", inlineLoops},
+
+    // Replaces a value by a load.
+    {"load", loadValues},
+    // Replaces a value by an earlier one of its type.
+    {"bypass", bypassOps},
+    // Gives a loop's body the initial value on every trip.
+    {"drop-carry", dropCarries},
+    // Replaces a loop by its first two trips.
+    {"unroll-loop", unrollLoops},
+    // Drops masks, `other`, checks, padding, rounding, precision and order.
+    {"drop-options", dropOptions},
+    // Gives an access a contiguous buffer of its own.
+    {"plain-address", usePlainAddresses},
+    // Makes a loop run once or twice.
+    {"shorten-loop", shortenLoops},
+    // Replaces a value or a scalar parameter by a constant.
+    {"constant", useConstants},
+
+    // Fewer warps come first, since they fill smaller tiles.
+    {"launch", simplifyLaunch},
+    // Shrinks the axes that typing ties together.
+    {"extents", shrinkExtents},
+    // Removes tied axes of extent 1.
+    {"rank", dropAxes},
+    // Turns the values that typing ties together into f32, f16 or i32.
+    {"dtypes", simplifyDTypes},
+
+    // Cuts buffers to what is accessed.
+    {"buffers", trimBuffers},
+    // Replaces a recipe by a shorter one.
+    {"recipes", simplifyRecipes},
+});
+
+} // namespace
+
+Minimized minimize(const Program &failing, const Predicate &stillFails,
+                   const MinimizeOptions &options) {
+  Search search(failing, stillFails, options);
+  for (bool again = true; again;) {
+    again = false;
+    for (const NamedReducer &reducer : reducers)
+      again |= search.exhaust(reducer.name, *reducer.propose);
+    // Second chances wait until nothing else is left, so that most edits need
+    // only one.
+    again = again || search.forgetStaleRejections();
+  }
+  return search.result();
+}
+
+} // namespace tilefuzz::harness

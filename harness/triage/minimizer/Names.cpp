@@ -1,0 +1,124 @@
+// Names values after their ops and buffers.
+
+#include "harness/triage/minimizer/Names.h"
+
+namespace tilefuzz::harness::minimizer {
+namespace {
+
+/// As the printer makes them: `v` and a number.
+bool isMadeUp(llvm::StringRef name) {
+  return name.empty() ||
+         (name.consume_front("v") && !name.empty() &&
+          llvm::all_of(name, [](char c) { return llvm::isDigit(c); }));
+}
+
+class Namer {
+public:
+  explicit Namer(Program &program) : program(program), graph(program) {
+    for (ValueId value : graph.values) {
+      if (isMadeUp(nameOf(value)))
+        nameOf(value).clear();
+      taken.insert(nameOf(value));
+    }
+  }
+
+  void run() {
+    for (const Op *store : graph.stores)
+      give(graph.bufferOf(store->operands[0]).value, "out");
+    for (const Parameter &parameter : program.parameters)
+      give(parameter.value,
+           firstFree(program.isBuffer(parameter) ? "abcdefgh" : "nmst"));
+    for (const Op *op : graph.loops) {
+      ForOperands loop(*op);
+      give(loop.counter, firstFree("ijk"));
+      for (auto [carried, result] :
+           llvm::zip_equal(loop.carried, op->results)) {
+        give(carried, "carried");
+        give(result, "last");
+      }
+    }
+    walk(program.body, [&](const Op &op) {
+      if (op.form() == OpForm::AddPtr)
+        give(op.operands[1], "offsets");
+      if (std::optional<ValueId> mask = maskOf(op))
+        give(*mask, "mask");
+    });
+    walk(program.body, [&](const Op &op) { nameResultsAndConstants(op); });
+  }
+
+private:
+  Program &program;
+  Graph graph;
+  std::set<std::string> taken;
+
+  std::string &nameOf(ValueId value) { return program.values[value].name; }
+
+  std::string firstFree(std::string_view letters) const {
+    for (char letter : letters)
+      if (!taken.contains({letter}))
+        return {letter};
+    return {letters.front()};
+  }
+
+  void give(ValueId value, const std::string &stem) {
+    for (int count = 1; nameOf(value).empty(); ++count) {
+      std::string name = count == 1 ? stem : fmt::format("{}_{}", stem, count);
+      if (taken.insert(name).second)
+        nameOf(value) = name;
+    }
+  }
+
+  /// Constants are named where a number cannot stand, since the printer writes
+  /// only nameless ones as numbers.
+  void nameResultsAndConstants(const Op &op) {
+    bool takesNumbers = llvm::is_contained(
+        {OpForm::BlockPtr, OpForm::Advance, OpForm::For}, op.form());
+    Values named(llvm::drop_begin(op.operands, op.regions.empty() ? 0 : 3));
+    if (takesNumbers && op.regions.empty())
+      named.clear();
+    for (const Block &region : op.regions)
+      named.append(region.yields);
+    for (ValueId value : named)
+      if (const Op *source = graph.definition(value);
+          source && source->kind == OpKind::Const)
+        give(value, constantStem(*source));
+    if (op.kind != OpKind::Const)
+      for (ValueId result : op.results)
+        give(result, stemOf(op, program.typeOf(result)));
+  }
+
+  std::string constantStem(const Op &op) const {
+    std::string text =
+        formatElement(program.typeOf(op.result()).dtype, op.attributes.literal);
+    if (llvm::StringRef(text).find_first_of(".+") != llvm::StringRef::npos)
+      return "constant";
+    llvm::erase(text, '-');
+    if (!llvm::isDigit(text.front()))
+      return text;
+    return text == "0" ? "zero" : "c" + text;
+  }
+
+  std::string stemOf(const Op &op, const Type &type) {
+    auto afterBuffer = [&](std::string_view role) {
+      return fmt::format("{}_{}", nameOf(graph.bufferOf(op.operands[0]).value),
+                         role);
+    };
+    if (isLoad(op))
+      return afterBuffer(type.isScalar() ? "value" : "tile");
+    if (type.isBlockPointer())
+      return afterBuffer("block");
+    if (type.isPointer())
+      return afterBuffer(op.form() == OpForm::AddPtr ? "ptrs" : "base");
+    if (op.form() == OpForm::Cast)
+      return fmt::format("as_{}", name(type.dtype));
+    if (op.form() == OpForm::ProgramId)
+      return "pid";
+    return std::string(name(op.kind));
+  }
+};
+
+} // namespace
+
+void nameValues(Program &program) { Namer(program).run(); }
+
+} // namespace tilefuzz::harness::minimizer

@@ -1,0 +1,13 @@
+// Names for the values that have none, so that a result reads well.
+
+#pragma once
+
+#include "harness/triage/minimizer/Graph.h"
+
+namespace tilefuzz::harness::minimizer {
+
+/// Keeps the names that a person chose. The others say what a value is: `a`,
+/// `a_ptrs`, `a_tile`, `offsets`, `out`.
+void nameValues(Program &program);
+
+} // namespace tilefuzz::harness::minimizer

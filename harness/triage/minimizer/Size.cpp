@@ -1,0 +1,116 @@
+// Measures a program.
+
+#include "harness/triage/minimizer/Size.h"
+
+#include "program/Analysis.h"
+
+#include <bit>
+
+namespace tilefuzz::harness::minimizer {
+
+DType plainest(DType dtype) {
+  if (dtype == DType::I1)
+    return dtype;
+  return isFloat(dtype) ? DType::F32 : DType::I32;
+}
+
+/// f16 is the step between the other narrow floats and f32.
+static int weightOf(DType dtype) {
+  if (dtype == plainest(dtype))
+    return 0;
+  return dtype == DType::F16 ? 1 : 2;
+}
+
+static int64_t weightOf(const Recipe &recipe, const Type &type) {
+  switch (recipe.kind) {
+  case Recipe::Kind::Poison:
+    return 0;
+  case Recipe::Kind::Whole:
+    return recipe.low >= -2 && recipe.high <= 2 ? 2 : 3;
+  case Recipe::Kind::Uniform:
+  case Recipe::Kind::Normal:
+    return 4;
+  case Recipe::Kind::Edges:
+    return 5;
+  case Recipe::Kind::Literals:
+    if (recipe.literals.size() > 1)
+      return 4 + static_cast<int64_t>(recipe.literals.size());
+    return recipe.literals[0] != encodeNumber(type.dtype, 1);
+  }
+  __builtin_unreachable();
+}
+
+static int64_t optionsOf(const Op &op) {
+  const Attributes &attributes = op.attributes;
+  int rank = static_cast<int>(attributes.order.size());
+  return maskOf(op).has_value() + otherOf(op).has_value() +
+         static_cast<int64_t>(attributes.checkedAxes.size()) +
+         (attributes.padding != Padding::None) +
+         (attributes.padding == Padding::NaN) +
+         (attributes.rounding != Rounding::Unstated) +
+         (attributes.precision != Precision::Ieee) +
+         (op.form() == OpForm::BlockPtr &&
+          attributes.order != defaultOrder(op.kind, rank));
+}
+
+static void addLoop(Size &size, const Op &op,
+                    llvm::ArrayRef<const Op *> defined) {
+  ++size.loops;
+  ForOperands loop(op);
+  for (ValueId carried : loop.carried) {
+    bool isRead = llvm::is_contained(loop.body.yields, carried);
+    walk(loop.body, [&](const Op &inner) {
+      isRead |= llvm::is_contained(inner.operands, carried);
+    });
+    size.options += isRead;
+  }
+  llvm::SmallVector<int64_t, 3> bounds;
+  for (ValueId bound : {loop.from, loop.to, loop.step})
+    if (defined[bound] && defined[bound]->kind == OpKind::Const)
+      bounds.push_back(
+          decodeInteger(DType::I32, defined[bound]->attributes.literal));
+  if (bounds.size() == 3 && bounds[2] != 0)
+    size.trips += std::abs((bounds[1] - bounds[0]) / bounds[2]) +
+                  (bounds[0] != 0) + (bounds[2] != 1);
+}
+
+static void addTypes(Size &size, const Program &program,
+                     llvm::ArrayRef<ValueId> values) {
+  for (ValueId value : values) {
+    const Type &type = program.typeOf(value);
+    size.dtypes += weightOf(type.dtype);
+    for (int64_t extent : type.shape)
+      size.extents += std::bit_width(static_cast<uint64_t>(extent));
+  }
+}
+
+Size sizeOf(const Program &program) {
+  Size size = {.inputSets = static_cast<int64_t>(program.inputSets()),
+               .instances = program.launch.instances(),
+               .warpsAndStages = program.launch.warps + program.launch.stages};
+  for (const Op *op : countedOps(program)) {
+    ++size.ops;
+    size.blockAccesses +=
+        isAccess(*op) && program.typeOf(op->operands[0]).isBlockPointer();
+    addTypes(size, program, op->operands);
+    addTypes(size, program, op->results);
+  }
+  std::vector<const Op *> defined = definitions(program);
+  walk(program.body, [&](const Op &op) {
+    size.options += optionsOf(op);
+    size.text += (op.kind == OpKind::Const ? 1 : 4) + (op.attributes.start > 0);
+    for (ValueId result : op.results)
+      size.text += weightOf(program.typeOf(result).dtype);
+    if (op.form() == OpForm::For)
+      addLoop(size, op, defined);
+  });
+  for (const Parameter &parameter : program.parameters) {
+    size.text += 4;
+    size.bufferElements += parameter.elements;
+    for (const Recipe &recipe : parameter.recipes)
+      size.recipes += weightOf(recipe, program.typeOf(parameter.value));
+  }
+  return size;
+}
+
+} // namespace tilefuzz::harness::minimizer

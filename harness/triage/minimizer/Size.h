@@ -1,0 +1,41 @@
+// The measure that every accepted step lowers.
+
+#pragma once
+
+#include "harness/triage/minimizer/Graph.h"
+
+namespace tilefuzz::harness::minimizer {
+
+/// Compared field by field, in this order. No field is negative, so no sequence
+/// of ever smaller programs is endless. A step may raise later fields: a plain
+/// address takes more lines than a block pointer, but is simpler.
+struct Size {
+  int64_t loops = 0;
+  /// As `countOps`.
+  int64_t ops = 0;
+  int64_t inputSets = 0;
+  int64_t blockAccesses = 0;
+  /// Masks, `other`, optional attributes, and carried values that are read.
+  int64_t options = 0;
+  int64_t instances = 0;
+  /// Of the counted ops, how many types are not the plainest of their kind.
+  int64_t dtypes = 0;
+  /// Of the counted ops, the number of axes and the logarithms of the extents.
+  int64_t extents = 0;
+  /// Ops and parameters, of which constants weigh least.
+  int64_t text = 0;
+  /// Of the loops whose bounds are constants.
+  int64_t trips = 0;
+  int64_t warpsAndStages = 0;
+  int64_t recipes = 0;
+  int64_t bufferElements = 0;
+
+  auto operator<=>(const Size &) const = default;
+};
+
+Size sizeOf(const Program &program);
+
+/// i32 or f32; an i1 stays.
+DType plainest(DType dtype);
+
+} // namespace tilefuzz::harness::minimizer

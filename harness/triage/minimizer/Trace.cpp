@@ -1,0 +1,93 @@
+// Records the oracle's values as it runs a program.
+
+#include "harness/triage/minimizer/Trace.h"
+
+#include "oracle/Buffers.h"
+#include "oracle/Evaluator.h"
+#include "program/Error.h"
+
+namespace tilefuzz::harness::minimizer {
+
+/// In elements, of 24 bytes at most. Later samples are dropped.
+static constexpr int64_t traceBudget = 1 << 23;
+/// What a sample takes beside its elements, in the same unit.
+static constexpr int64_t sampleOverhead = 16;
+
+static bool runsToTheEnd(oracle::Evaluator &evaluator) {
+  try {
+    return !evaluator.evaluateProgram();
+  } catch (const InputError &) {
+    return false;
+  }
+}
+
+bool isDefined(const Program &program, const oracle::Contract &contract) {
+  for (size_t set = 0; set < program.inputSets(); ++set) {
+    oracle::Evaluator evaluator(program, set, contract);
+    if (!runsToTheEnd(evaluator))
+      return false;
+  }
+  return true;
+}
+
+std::vector<Bits> Sample::elements() const {
+  std::vector<Bits> bits(tile.size());
+  for (int64_t lane = 0; lane < tile.size(); ++lane)
+    bits[lane] = tile.representative(lane);
+  return bits;
+}
+
+static Moment momentOf(const Launch &launch, int64_t instance) {
+  Moment moment;
+  for (uint32_t extent : launch.grid) {
+    moment.push_back(instance % extent);
+    instance /= extent;
+  }
+  return moment;
+}
+
+static oracle::Access accessOf(const Op &load,
+                               llvm::ArrayRef<oracle::Tile> latest) {
+  const oracle::Tile &address = latest[load.operands[0]];
+  if (load.form() == OpForm::LoadBlock)
+    return oracle::blockAccess(address, load.attributes.checkedAxes);
+  std::optional<ValueId> mask = maskOf(load);
+  return oracle::pointerAccess(address, mask ? &latest[*mask] : nullptr);
+}
+
+Trace::Trace(const Program &program, const Graph &graph,
+             const oracle::Contract &contract)
+    : history(program.values.size()), lengths(program.parameters.size(), 1) {
+  auto note = [&](const oracle::Access &access) {
+    access.forEach([&](int64_t, int64_t offset) {
+      lengths[access.buffer] = std::max(lengths[access.buffer], offset + 1);
+    });
+  };
+  oracle::Evaluator evaluator(program, 0, contract);
+  std::vector<oracle::Tile> latest(program.values.size());
+  for (auto [index, parameter] : llvm::enumerate(program.parameters))
+    latest[parameter.value] = evaluator.buffers().argument(index);
+
+  int64_t spent = 0;
+  evaluator.observe([&](const oracle::Definition &defined, oracle::Tile &tile) {
+    latest[defined.value] = tile;
+    if (isLoad(defined.op))
+      note(accessOf(defined.op, latest));
+    if (!tile.type.isNumber())
+      return;
+    spent += sampleOverhead + tile.floats.stored() + tile.integers.stored();
+    if (spent > traceBudget)
+      return;
+    Moment moment = momentOf(program.launch, defined.instance);
+    for (ValueId counter : graph.countersAround(defined.value))
+      moment.push_back(latest[counter].integers[0].low);
+    history[defined.value].push_back(
+        {std::move(moment), {tile.type, tile.floats, tile.integers}});
+  });
+  runsToTheEnd(evaluator);
+  for (size_t index = 0; index < lengths.size(); ++index)
+    for (const auto &store : evaluator.buffers().stores(index))
+      note(store->access);
+}
+
+} // namespace tilefuzz::harness::minimizer

@@ -1,0 +1,91 @@
+// Simplifies the dtypes of the values that typing ties together.
+
+#include "harness/triage/minimizer/Reducer.h"
+#include "harness/triage/minimizer/Rewrite.h"
+#include "harness/triage/minimizer/Size.h"
+
+#include <llvm/ADT/IntEqClasses.h>
+
+namespace tilefuzz::harness::minimizer {
+
+/// Typing ties the values of an op that have one dtype. That also joins some
+/// that are i1, i32 or f32 by chance, but those are never changed.
+static llvm::IntEqClasses tiedDTypes(const Program &program) {
+  llvm::IntEqClasses classes(program.values.size());
+  auto tie = [&](const Values &values) {
+    for (ValueId x : values)
+      for (ValueId y : values)
+        if (program.typeOf(x).dtype == program.typeOf(y).dtype)
+          classes.join(x, y);
+  };
+  walk(program.body, [&](const Op &op) {
+    Values values = op.operands;
+    values.append(op.results);
+    for (const Block &region : op.regions) {
+      values.append(region.arguments);
+      values.append(region.yields);
+    }
+    tie(values);
+  });
+  return classes;
+}
+
+static Bits convert(Bits bits, DType from, DType to) {
+  return isFloat(from) ? encodeFloat(to, decodeFloat(from, bits))
+                       : encodeInteger(to, decodeInteger(from, bits));
+}
+
+/// `dtypeOf` gives each value's new dtype, which is of the same kind.
+static void retype(Program &program,
+                   llvm::function_ref<DType(ValueId)> dtypeOf) {
+  auto convertFor = [&](ValueId value, Bits &bits) {
+    bits = convert(bits, program.typeOf(value).dtype, dtypeOf(value));
+  };
+  for (Parameter &parameter : program.parameters)
+    for (Recipe &recipe : parameter.recipes)
+      for (Bits &bits : recipe.literals)
+        convertFor(parameter.value, bits);
+  walk(program.body, [&](Op &op) {
+    if (op.kind == OpKind::Const)
+      convertFor(op.result(), op.attributes.literal);
+  });
+  for (auto [id, value] : llvm::enumerate(program.values))
+    value.type.dtype = dtypeOf(id);
+  removeIdentities(program, [&](const Op &op) {
+    return op.form() == OpForm::Cast &&
+           program.typeOf(op.operands[0]) == program.typeOf(op.result());
+  });
+}
+
+void simplifyDTypes(const Subject &subject, Edits &edits) {
+  auto dtypeOf = [&subject](ValueId value) {
+    return subject.program.typeOf(value).dtype;
+  };
+  edits.push_back({"plainest dtypes", [=](Program &program) {
+                     retype(program, [&](ValueId value) {
+                       return plainest(dtypeOf(value));
+                     });
+                   }});
+  auto classes =
+      std::make_shared<llvm::IntEqClasses>(tiedDTypes(subject.program));
+  for (ValueId leader : subject.graph.values) {
+    DType dtype = dtypeOf(leader);
+    if (classes->findLeader(leader) != leader || dtype == plainest(dtype))
+      continue;
+    auto propose = [&](DType simpler) {
+      edits.push_back({fmt::format("retype {} to {}", leader, name(simpler)),
+                       [=](Program &program) {
+                         retype(program, [&](ValueId value) {
+                           return classes->findLeader(value) == leader
+                                      ? simpler
+                                      : dtypeOf(value);
+                         });
+                       }});
+    };
+    propose(plainest(dtype));
+    if (isFloat(dtype) && bitWidth(dtype) <= 16)
+      propose(DType::F16);
+  }
+}
+
+} // namespace tilefuzz::harness::minimizer
