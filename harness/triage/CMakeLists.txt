@@ -1,3 +1,5 @@
+add_subdirectory(minimizer)
+
 tilefuzz_library(triage
   SOURCES FindingFolder.cpp Reduction.cpp Replay.cpp Rig.cpp SavedArtifact.cpp
           Signature.cpp StoredJson.cpp Triage.cpp Trial.cpp

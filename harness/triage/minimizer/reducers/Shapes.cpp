@@ -23,21 +23,23 @@ static Program withPrivateIndices(const Subject &subject) {
            !program.typeOf(value).isScalar() &&
            !program.typeOf(value).isBlockPointer();
   };
-  std::function<void(ValueId &, std::vector<Op> &)> copy =
-      [&](ValueId &use, std::vector<Op> &ops) {
-        if (!isIndexTile(use) || --budget < 0)
-          return;
-        Renaming renaming;
-        Op clone = cloneOp(program, *graph.definition(use), renaming);
-        for (ValueId &operand : clone.operands)
-          copy(operand, ops);
-        use = clone.result();
-        ops.push_back(std::move(clone));
-      };
-  rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
+  std::map<ValueId, std::vector<Op>> copies;
+  std::function<void(ValueId &)> copy = [&](ValueId &use) {
+    if (!isIndexTile(use) || --budget < 0)
+      return;
+    Renaming renaming;
+    Op clone = cloneOp(program, *graph.definition(use), renaming);
+    llvm::for_each(clone.operands, copy);
+    copies[use].push_back(clone);
+    use = clone.result();
+  };
+  walk(program.body, [&](Op &op) {
     if (op.results.size() != 1 || !isIndexTile(op.result()))
-      for (ValueId &operand : op.operands)
-        copy(operand, before);
+      llvm::for_each(op.operands, copy);
+  });
+  rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
+    if (op.results.size() == 1)
+      llvm::append_range(before, copies[op.result()]);
     return true;
   });
   removeDeadCode(program);
