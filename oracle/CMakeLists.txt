@@ -22,3 +22,11 @@ tilefuzz_library(oracle SOURCES
   Tile.cpp
   LINK tilefuzz-program)
 target_link_libraries(tilefuzz-oracle PRIVATE Eigen3::Eigen)
+
+tilefuzz_test(oracle
+  SOURCES test/ContractTest.cpp test/ConversionTest.cpp test/EvaluatorTest.cpp
+          test/OpsTest.cpp test/PredictionTest.cpp test/RandomTarget.cpp
+          test/SoundnessTest.cpp
+  LINK tilefuzz-oracle)
+target_include_directories(oracle-test SYSTEM
+                           PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -106,7 +106,7 @@ Enclosure FloatCast::operator()(const Enclosure &x) const {
   Enclosure arrived = x;
   for (const Format *detour : detours)
     arrived = arrived | detour->round(arrived, mode);
-  return saturate(round(arrived)) | mangled(arrived);
+  return saturate(round(arrived)) | mangled(x);
 }
 
 double FloatCast::toDouble(int64_t value) const {

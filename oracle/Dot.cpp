@@ -19,6 +19,8 @@ namespace {
 struct Factor {
   Matrix middle, radius, magnitude;
   bool hasRadius = false;
+  /// Whether a product with one of its lanes may be too small for a double.
+  bool mayUnderflow = false;
   /// For each line, the least quantum of its lanes.
   std::vector<int> quanta;
   /// For each line, whether a lane may be infinite, NaN or undefined.
@@ -99,6 +101,7 @@ Factor::Factor(const Lanes<Enclosure> &lanes, const program::Shape &shape,
       double low = set.least(), high = set.greatest();
       double most = set.magnitude();
       magnitude.entries[lane] = most < leastNormal ? 2 * leastNormal : most;
+      mayUnderflow |= most < 0x1p-500;
       if (low == high) {
         middle.entries[lane] = low;
         quanta[line] = std::min(quanta[line], quantumOf(set));
@@ -141,11 +144,12 @@ OpenSum Products::at(int64_t lane) const {
   int64_t row = lane >> std::countr_zero(uint64_t(middle.columns));
   int64_t column = lane & (middle.columns - 1);
   OpenSum sum{.traits = traitsAt(row, column)};
-  if (left.quanta[row] == anyQuantum || right.quanta[column] == anyQuantum)
+  double centre = middle.entries[lane], total = magnitude.entries[lane];
+  if (left.quanta[row] == anyQuantum || right.quanta[column] == anyQuantum ||
+      (total == 0 && !left.mayUnderflow && !right.mayUnderflow))
     return sum;
   sum.terms = std::min<int64_t>(depth, 2);
   sum.quantum = left.quanta[row] + right.quanta[column];
-  double centre = middle.entries[lane], total = magnitude.entries[lane];
   if (total > DBL_MAX / 8) {
     sum.low = -INFINITY;
     sum.high = sum.positive = sum.negative = INFINITY;
