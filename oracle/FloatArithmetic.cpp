@@ -170,7 +170,9 @@ Enclosure beforeRounding(const Enclosure &set, const Format &format) {
       beyond = beyond | Enclosure{DBL_TRUE_MIN, share * format.ulp(0)};
     if (x.may(PlusInfinity) || beyond.may(PlusInfinity))
       beyond = beyond | Enclosure{format.largest, INFINITY};
-    return Enclosure{beyond.low, beyond.high};
+    // A zero stays, as the end of the reals that lie below every double.
+    beyond.flags &= Zeros;
+    return beyond;
   };
   return set | above(set) | negate(above(negate(set)));
 }

@@ -57,6 +57,13 @@ TEST(Fusion, AFusedProductDoesNotOverflow) {
               "-inf or nan");
 }
 
+TEST(Fusion, AFusedF64ResidueMayUnderflowToMinusZero) {
+  Tile residue = resultOf("tiny = const -5e-324 : f64\nk = const 0.75 : f64\n"
+                          "p = mul tiny, k\nr = sub tiny, p",
+                          fusing);
+  EXPECT_TRUE(residue.floats[0].contains(-0.0));
+}
+
 TEST(Fusion, AnExactF64ProductStaysExact) {
   EXPECT_EQ(allowed("a = const 3 : f64\np = mul a, a\nr = add p, a", fusing),
             "12");
