@@ -82,7 +82,7 @@ private:
       if (const Op *source = graph.definition(value);
           source && source->kind == OpKind::Const)
         give(value, constantStem(*source));
-    if (op.kind != OpKind::Const)
+    if (op.kind != OpKind::Const && op.regions.empty())
       for (ValueId result : op.results)
         give(result, stemOf(op, program.typeOf(result)));
   }

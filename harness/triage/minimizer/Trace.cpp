@@ -65,11 +65,12 @@ Trace::Trace(const Program &program, const Graph &graph,
   };
   oracle::Evaluator evaluator(program, 0, contract);
   std::vector<oracle::Tile> latest(program.values.size());
-  for (auto [index, parameter] : llvm::enumerate(program.parameters))
-    latest[parameter.value] = evaluator.buffers().argument(index);
-
   int64_t spent = 0;
   evaluator.observe([&](const oracle::Definition &defined, oracle::Tile &tile) {
+    // The evaluator knows the parameters only once it runs.
+    if (spent == 0)
+      for (auto [index, parameter] : llvm::enumerate(program.parameters))
+        latest[parameter.value] = evaluator.buffers().argument(index);
     latest[defined.value] = tile;
     if (isLoad(defined.op))
       note(accessOf(defined.op, latest));
@@ -85,7 +86,7 @@ Trace::Trace(const Program &program, const Graph &graph,
         {std::move(moment), {tile.type, tile.floats, tile.integers}});
   });
   runsToTheEnd(evaluator);
-  for (size_t index = 0; index < lengths.size(); ++index)
+  for (size_t index = 0; index < evaluator.buffers().size(); ++index)
     for (const auto &store : evaluator.buffers().stores(index))
       note(store->access);
 }
