@@ -45,7 +45,7 @@ static void forEachField(Contract &record, auto &&visit) {
 }
 
 template <typename T>
-static json::Value write(T value) {
+static json::Value write(const T &value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return value;
   } else if constexpr (std::is_same_v<T, std::optional<DType>>) {
@@ -54,13 +54,15 @@ static json::Value write(T value) {
     return json::Array(llvm::map_range(value, write<CastLiberty>));
   } else {
     json::Object object;
-    if constexpr (requires { typename T::mapped_type; })
+    if constexpr (requires { typename T::mapped_type; }) {
       for (const auto &[key, entry] : value)
         object[key] = write(entry);
-    else
-      forEachField(value, [&](llvm::StringRef key, const auto &field) {
+    } else {
+      T record = value;
+      forEachField(record, [&](llvm::StringRef key, const auto &field) {
         object[key] = write(field);
       });
+    }
     return object;
   }
 }

@@ -5,6 +5,7 @@
 #include "oracle/test/RandomTarget.h"
 #include "program/Builder.h"
 
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <numeric>
@@ -188,6 +189,43 @@ TEST(Soundness, FusionAndTensorCoresLandInsideTheBounds) {
 
 TEST(Soundness, EveryLibertyAtOnceLandsInsideTheWeakestBounds) {
   runTrials(Contract::weakest(), 200000);
+}
+
+// Random orders stay far from the worst case, so these three build it.
+
+/// A recipe for `first` and then 31 times `rest`.
+std::string oneThenMany(double first, double rest) {
+  return fmt::format("values({}, {})", first,
+                     fmt::join(std::vector(31, rest), ", "));
+}
+
+Enclosure coreDot(const std::string &dtype, const std::string &left,
+                  const std::string &right) {
+  return resultOf(
+             withInputs({{"a", dtype, 1, 32, left}, {"b", dtype, 32, 1, right}},
+                        "z = const 0 : f32[1, 1]\nr = dot a, b, z"),
+             {.dots = {{dtype, {32, 13, 13}}}})
+      .floats[0];
+}
+
+TEST(Soundness, ASumMayLoseATieAtEveryStep) {
+  Tile sum = resultOf(withInputs({{"x", "f32", 1, 32, oneThenMany(0x1p24, 1)}},
+                                 "r = reduce_sum x axis(1)"));
+  EXPECT_TRUE(sum.floats[0].contains(0x1p24));
+  EXPECT_FALSE(sum.floats[0].contains(0x1p24 - 4));
+}
+
+TEST(Soundness, ATensorCoreMayDropEveryProductBelowItsLastBit) {
+  // Beside 2^16 the last bit is 8.
+  EXPECT_TRUE(coreDot("f8e4m3", oneThenMany(256, 7.5), oneThenMany(256, 1))
+                  .contains(65536));
+}
+
+TEST(Soundness, ATensorCoreAlignsASubnormalAsTheLeastNormal) {
+  // The first product is 2^-1 but aligns as 2^2, so the last bit is 2^-11.
+  EXPECT_TRUE(
+      coreDot("f8e4m3", oneThenMany(0x1p-9, 0x1p-6), oneThenMany(256, 0x1p-6))
+          .contains(0.5));
 }
 
 TEST(Soundness, ADotThatDropsOneProductIsRefused) {
