@@ -21,3 +21,12 @@ tilefuzz_library(minimizer
     reducers/Stores.cpp
     reducers/Values.cpp
   LINK tilefuzz-program tilefuzz-oracle)
+
+tilefuzz_test(minimizer
+  SOURCES
+    test/DetailReducersTest.cpp
+    test/GraphReducersTest.cpp
+    test/MinimizerTest.cpp
+    test/Predicates.cpp
+    test/SearchTest.cpp
+  LINK tilefuzz-minimizer tilefuzz-generator)

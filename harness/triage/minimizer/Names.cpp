@@ -5,8 +5,11 @@
 namespace tilefuzz::harness::minimizer {
 namespace {
 
-/// As the printer makes them: `v` and a number.
+/// `v` and a number, as the printer makes them, or a cast's `as_` and a dtype,
+/// which may have changed since.
 bool isMadeUp(llvm::StringRef name) {
+  if (name.consume_front("as_"))
+    return dtypeNamed(name.split('_').first).has_value();
   return name.empty() ||
          (name.consume_front("v") && !name.empty() &&
           llvm::all_of(name, [](char c) { return llvm::isDigit(c); }));

@@ -12,14 +12,26 @@
 
 namespace tilefuzz::harness::minimizer {
 
+/// The opening comment goes, since it describes the original.
 static Program withNames(Program program) {
+  program.description.clear();
   nameValues(program);
   return program;
+}
+
+static std::pair<uint64_t, uint64_t> hashOf(const Program &program) {
+  llvm::XXH128_hash_t hash =
+      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(print(program)));
+  return {hash.low64, hash.high64};
 }
 
 Search::Search(const Program &failing, const Predicate &stillFails,
                const MinimizeOptions &options)
     : stillFails(stillFails), options(options), shown(failing) {
+  // Merging constants that are printed as numbers leaves the text as it was.
+  std::promise<bool> known;
+  known.set_value(true);
+  memo.emplace(hashOf(withNames(failing)), known.get_future());
   adopt(failing);
 }
 
@@ -127,16 +139,14 @@ Search::Outcome Search::judge(const Edit &edit, int lane) {
   if (!candidate || !isDefined(*candidate, options.contract))
     return {};
   Program named = withNames(*candidate);
-  llvm::XXH128_hash_t hash =
-      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(print(named)));
+  auto hash = hashOf(named);
 
   std::packaged_task<bool()> test([&] {
     ++tests;
     return stillFails(named, lane);
   });
   std::unique_lock lock(memoMutex);
-  auto [entry, isNew] =
-      memo.try_emplace({hash.low64, hash.high64}, test.get_future());
+  auto [entry, isNew] = memo.try_emplace(hash, test.get_future());
   std::shared_future<bool> answer = entry->second;
   lock.unlock();
   if (isNew)

@@ -65,6 +65,28 @@ static void shrink(Program &program, llvm::ArrayRef<Axis> axes, int64_t most) {
   }
 }
 
+/// Moves the ranges and windows of the axis on by as much as it shrinks, for a
+/// failure that needs data which only those lanes have.
+static void keepUpperHalf(Program &program, const TiedAxes::Group &group) {
+  auto half = static_cast<int32_t>(group.extent / 2);
+  shrink(program, group.axes, half);
+  rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
+    for (Axis axis : group.axes) {
+      if (!llvm::is_contained(op.results, axis.value))
+        continue;
+      if (op.form() == OpForm::Range)
+        op.attributes.start += half;
+      if (op.form() == OpForm::BlockPtr) {
+        Builder builder(program, before);
+        ValueId &offset =
+            op.operands[1 + 2 * op.attributes.order.size() + axis.index];
+        offset = builder.emit(OpKind::Add, {offset, builder.index(half)});
+      }
+    }
+    return true;
+  });
+}
+
 void shrinkExtents(const Subject &subject, Edits &edits) {
   auto start = std::make_shared<const Reshaping>(subject);
   auto propose = [&](const std::string &which,
@@ -82,9 +104,18 @@ void shrinkExtents(const Subject &subject, Edits &edits) {
   };
   for (int64_t most : commonExtents)
     propose("all", start->axes.groups, most);
-  for (const TiedAxes::Group &group : start->axes.groups)
-    for (int64_t most : {int64_t(1), std::max<int64_t>(group.extent / 2, 1)})
+  for (const TiedAxes::Group &group : start->axes.groups) {
+    if (group.extent == 1)
+      continue;
+    for (int64_t most : {int64_t(1), group.extent / 2})
       propose(group.name(), group, most);
+    edits.push_back(
+        {fmt::format("upper half {} of {}", group.name(), group.extent),
+         [start, &group](Program &program) {
+           program = start->program;
+           keepUpperHalf(program, group);
+         }});
+  }
 }
 
 /// Renumbers a list of axes for a type that lost `removed`.

@@ -49,9 +49,13 @@ static std::string keyOfStoring(ValueId value) {
   return fmt::format("store only {}", value);
 }
 
-static Edit storeOnly(const Subject &subject, ValueId value) {
-  return {keyOfStoring(value), [&subject, value](Program &program) {
-            removeStores(program, subject.graph.stores);
+static Edit storeInstead(const Subject &subject,
+                         llvm::ArrayRef<const Op *> stores, ValueId value) {
+  std::string key = keyOfStoring(value);
+  if (stores.size() < subject.graph.stores.size())
+    key += " beside others";
+  return {key, [=, &subject](Program &program) {
+            removeStores(program, stores);
             if (llvm::any_of(subject.trace().samples(value),
                              [](const Sample &sample) {
                                return sample.tile.summary().hasUndefined;
@@ -87,7 +91,7 @@ static void bisect(const Subject &subject, Edits &edits) {
       return std::abs(2 * inside - static_cast<int64_t>(open.size()));
     });
     ValueId probe = open[llvm::min_element(imbalance) - imbalance.begin()];
-    edits.push_back(storeOnly(subject, probe));
+    edits.push_back(storeInstead(subject, graph.stores, probe));
     clear(probe);
   }
 }
@@ -96,14 +100,14 @@ void storeIntermediates(const Subject &subject, Edits &edits) {
   bisect(subject, edits);
   // Bisection sees only counted ops, and takes a cone's verdict for that of its
   // parts. So the values right below each store are tried as well.
-  for (const Op *store : subject.graph.stores) {
+  for (const Op *const &store : subject.graph.stores) {
     Values below(llvm::drop_begin(store->operands));
     below.append(subject.graph.sources(store->operands[1]));
     for (ValueId value : below)
       if (subject.program.typeOf(value).isNumber() &&
           (value == store->operands[1] ||
            !subject.graph.sources(value).empty()))
-        edits.push_back(storeOnly(subject, value));
+        edits.push_back(storeInstead(subject, store, value));
   }
 }
 

@@ -138,10 +138,15 @@ void useConstants(const Subject &subject, Edits &edits) {
     // Where a load of the very same data lost the failure, so would other data.
     if (elements.size() > 1 && subject.wasRejected(keyOfLoading(value)))
       continue;
-    Bits bits = elements.empty() ? encodeNumber(type.dtype, 1) : elements[0];
-    edits.push_back({fmt::format("constant {}", value), [=](Program &program) {
-                       replaceByConstant(program, value, bits);
-                     }});
+    if (elements.empty())
+      elements = {encodeNumber(type.dtype, 1)};
+    // Either side of a condition may be the one that fails.
+    if (type.dtype != DType::I1)
+      elements.resize(1);
+    for (Bits bits : elements)
+      edits.push_back(
+          {fmt::format("constant {} {}", value, bits),
+           [=](Program &program) { replaceByConstant(program, value, bits); }});
   }
 }
 
