@@ -3,6 +3,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/targets/triton/TritonTarget.h"
 #include "harness/triage/SavedArtifact.h"
 #include "program/Error.h"
 #include "reports/Json.h"
@@ -50,6 +51,9 @@ ExitStatus compileCommand(const Arguments &arguments) {
     trial.fail(*compilation.failure);
   else if (!text)
     text = finalForm(form, rig, loaded.program, compilation.artifact);
+  // Any target can show the case as Triton, in the printers' default dialect.
+  if (!text)
+    text = triton::printForm(form, loaded.program, compilation.artifact.arch);
   if (!text && !compilation.failure)
     throw InputError(fmt::format("the target {} has no form '{}' to emit",
                                  rig.setup().name, form));

@@ -11,3 +11,15 @@ foreach(source ${adapter_sources})
   configure_file(adapter/${source}
                  ${PROJECT_BINARY_DIR}/share/tilefuzz/adapters/${source} COPYONLY)
 endforeach()
+
+tilefuzz_test(triton
+  SOURCES test/LegalizeTest.cpp test/PrintIrTest.cpp test/PrintPythonTest.cpp
+          test/RefusalsTest.cpp test/SignatureTest.cpp test/TritonTargetTest.cpp
+  LINK tilefuzz-triton tilefuzz-triage tilefuzz-generator
+  NEEDS tilefuzz-device)
+set_property(SOURCE test/TritonTargetTest.cpp APPEND PROPERTY
+             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
+
+add_test(NAME triton.adapter
+         COMMAND ${TILEFUZZ_TEST_PYTHON} -m pytest -q -p no:cacheprovider test
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -18,8 +18,8 @@ enum class Route : uint8_t {
 struct Dialect {
   /// Otherwise they become masked pointers.
   bool blockPointers = true;
-  /// `tl.full` makes scalars.
-  bool scalarFull = true;
+  /// `tl.full` makes scalars, and tiles of every dtype.
+  bool fullOfAnyType = true;
   /// `tl.dot` takes an accumulator.
   bool dotAccumulator = true;
   /// `tl.dot` takes `input_precision`, and not only `allow_tf32`.

@@ -155,7 +155,7 @@ private:
 
   void defineScalar(const std::string &name, const std::string &integer,
                     DType dtype) {
-    if (dialect.scalarFull)
+    if (dialect.fullOfAnyType)
       return line("{} = tl.full((), {}, {})", name, integer, python(dtype));
     // An assignment makes a tensor, of a type that fits the number.
     line("{} = {}", name, integer);
@@ -168,23 +168,34 @@ private:
     if (type == Type() && namedUses[op.result()] == 0)
       return;
     Bits bits = op.attributes.literal;
-    DType raw = integerAsWideAs(type.dtype);
-    if (type.isScalar() && !dialect.scalarFull) {
-      defineScalar(name, literal(raw, bits), raw);
-      if (raw != type.dtype)
-        line("{0} = {0}{1}", name, bitcastTo(type.dtype));
-      return;
-    }
+    bool byBits = isFloat(type.dtype) && needsBits(type, bits);
+    constexpr DTypeSet common = {DType::I32, DType::F16, DType::BF16,
+                                 DType::F32};
+    if (!dialect.fullOfAnyType &&
+        (type.isScalar() || byBits || !common.contains(type.dtype)))
+      return printConstantWithoutFull(name, type, bits);
+
     DType written = isFp8(type.dtype) ? DType::F32 : type.dtype;
     std::string number = literal(type.dtype, bits);
     std::string suffix = isFp8(type.dtype) ? to(type.dtype) : "";
-    if (isFloat(type.dtype) && needsBits(type, bits)) {
+    if (byBits) {
       suffix = fmt::format("{}  # {}", bitcastTo(type.dtype), number);
-      written = raw;
-      number = literal(raw, bits);
+      written = integerAsWideAs(type.dtype);
+      number = literal(written, bits);
     }
     line("{} = tl.full({}, {}, {}){}", name, tuple(type.shape), number,
          python(written), suffix);
+  }
+
+  void printConstantWithoutFull(const std::string &name, const Type &type,
+                                Bits bits) {
+    DType raw = integerAsWideAs(type.dtype);
+    defineScalar(name, literal(raw, bits), raw);
+    if (raw != type.dtype)
+      line("{0} = {0}{1}  # {2}", name, bitcastTo(type.dtype),
+           literal(type.dtype, bits));
+    if (!type.isScalar())
+      line("{0} = tl.broadcast_to({0}, {1})", name, tuple(type.shape));
   }
 
   std::string indices(llvm::ArrayRef<ValueId> values) const {

@@ -19,7 +19,7 @@ static constexpr auto table = std::to_array<Probe>({
     {.capability = "tl.full for scalars",
      .statements = "s = const 2 : f32\n"
                    "y = splat s : f32[32, 32]",
-     .spelling = &Dialect::scalarFull,
+     .spelling = &Dialect::fullOfAnyType,
      .route = Route::Python},
     {.capability = "tl.make_block_ptr",
      .statements = blockLoad,

@@ -103,6 +103,14 @@ void diagnose(Failure &failure) {
   }
 }
 
+void addDiagnostic(Failure &failure) {
+  // Before 3.0, this one error stands for any that the lowering reports.
+  if (!llvm::StringRef(failure.message).contains("Failed to translate"))
+    return;
+  if (std::optional<std::string> error = findAfter(failure.log, "error: "))
+    failure.message += " " + *error;
+}
+
 bool rejectsArchitecture(const Failure &failure) {
   return llvm::Regex("is not a recognized processor|not defined for option "
                      "'gpu-name'|Unsupported \\.target")

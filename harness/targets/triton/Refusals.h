@@ -11,6 +11,9 @@ namespace tilefuzz::harness::triton {
 /// else stays a finding.
 void diagnose(Failure &failure);
 
+/// Adds to the message of a fatal error the diagnostic that led to it.
+void addDiagnostic(Failure &failure);
+
 /// Whether the failure says that the architecture is unknown to the compiler.
 bool rejectsArchitecture(const Failure &failure);
 

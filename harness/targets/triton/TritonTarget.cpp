@@ -53,6 +53,8 @@ public:
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
     Compilation compilation = AdapterTarget::compile(program, options);
+    if (compilation.failure)
+      addDiagnostic(*compilation.failure);
     for (const std::string &form : options.emit)
       if (auto text = printForm(form, program, choice.arch, dialect))
         compilation.texts[form] = *text;

@@ -1,0 +1,101 @@
+// Both routes against a real Triton, with its PTX run on the emulator.
+
+#include "harness/targets/Registry.h"
+#include "harness/triage/Rig.h"
+#include "program/Error.h"
+#include "program/Text.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::harness::triton {
+namespace {
+
+using program::Verdict;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Key;
+using testing::ThrowsMessage;
+
+Rig openRig(const std::string &route,
+            const std::string &python = TILEFUZZ_TEST_PYTHON) {
+  return Rig({{route + ":" + python, 90}, "emulator"});
+}
+
+void expectPass(Rig &rig, const std::filesystem::path &file) {
+  Trial trial = rig.run(program::parseFile(file));
+  EXPECT_EQ(name(trial.verdict), "pass") << file << ": " << trial.message;
+}
+
+void expectTheCasesPass(Rig &rig) {
+  for (const auto &entry :
+       std::filesystem::directory_iterator("harness/targets/triton/test/cases"))
+    expectPass(rig, entry.path());
+}
+
+/// A Python that runs `patch` on `tl` before it starts the adapter.
+std::string patchedPython(const ScratchDirectory &scratch,
+                          std::string_view patch) {
+  std::filesystem::path script = scratch.path() / "python";
+  writeFile(script, fmt::format(R"(#!/bin/sh
+exec '{}' -c '
+import os, runpy, sys
+import triton.language as tl
+{}
+sys.argv.pop(0)
+sys.path[0] = os.path.dirname(sys.argv[0])
+runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
+)",
+                                TILEFUZZ_TEST_PYTHON, patch));
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  return script;
+}
+
+TEST(TritonTarget, ThePythonRouteMeansWhatTheLanguageSays) {
+  Rig rig = openRig("triton");
+  EXPECT_THAT(rig.target().info().failedProbes, IsEmpty());
+  expectTheCasesPass(rig);
+  expectPass(rig, "corpus/field/fp8-widen-scale.tile");
+}
+
+TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
+  Rig rig = openRig("triton-ir");
+  expectTheCasesPass(rig);
+  Trial trial =
+      rig.run(program::parseFile("corpus/field/fp8-widen-scale.tile"));
+  EXPECT_EQ(trial.verdict, Verdict::Crash);
+  EXPECT_EQ(trial.place.str(), "llir/to_llvmir");
+  EXPECT_THAT(trial.message, HasSubstr("Unsupported rounding mode"));
+}
+
+TEST(TritonTarget, ARemovedFeatureIsReplacedAndACrashingProbeIsAFinding) {
+  ScratchDirectory scratch;
+  Rig rig = openRig("triton", patchedPython(scratch, R"(
+@tl.core.builtin
+def removed(*args, **kwargs):
+    raise NotImplementedError("Block pointers have been removed")
+tl.make_block_ptr = removed
+tl.math.exp2 = tl.core.builtin(lambda *args, **kwargs: os.abort()))"));
+  const TargetInfo &info = rig.target().info();
+  EXPECT_THAT(info.unsupported, Contains(Key("tl.make_block_ptr")));
+  expectPass(rig, "harness/targets/triton/test/cases/windows.tile");
+
+  EXPECT_FALSE(info.unsupported.contains("exp2"));
+  ASSERT_EQ(info.failedProbes.size(), 1);
+  EXPECT_EQ(rig.run(info.failedProbes[0]).verdict, Verdict::Crash);
+}
+
+TEST(TritonTarget, ANewArchitectureGetsTheWeakestContractAndANotice) {
+  auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 120});
+  EXPECT_EQ(target->info().contract, oracle::Contract::weakest());
+  EXPECT_THAT(target->info().notices, Contains(HasSubstr("sm_120")));
+}
+
+TEST(TritonTarget, AnUnknownArchitectureIsAnErrorAndNoFinding) {
+  EXPECT_THAT(
+      [] { openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 95}); },
+      ThrowsMessage<EnvironmentError>(HasSubstr("cannot compile for sm_95")));
+}
+
+} // namespace
+} // namespace tilefuzz::harness::triton

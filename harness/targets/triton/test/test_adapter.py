@@ -1,0 +1,172 @@
+"""Talks to the adapter as tilefuzz does, with the Triton of the Python that runs the tests."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Dict, NamedTuple
+
+import pytest
+
+ADAPTER = Path(__file__).parent.parent / "adapter" / "triton_adapter.py"
+
+Message = Dict[str, Any]
+
+COPY = """import triton
+import triton.language as tl
+
+print("noise from Python")
+import os; os.write(1, b"noise from C\\n")
+
+@triton.jit
+def kernel(x, stride, out):
+    lanes = tl.arange(0, 128)
+    tl.store(out + lanes, tl.load(x + lanes * stride))
+"""
+
+LARGE_DOT = """import triton
+import triton.language as tl
+
+@triton.jit
+def kernel(x, stride, out):
+    rows, depth = tl.arange(0, 16), tl.arange(0, 4096)
+    a = tl.load(x + rows[:, None] * 4096 + depth[None, :])
+    b = tl.load(x + depth[:, None] * 16 + rows[None, :])
+    tl.store(out + rows[:, None] * 16 + rows[None, :], tl.dot(a, b))
+"""
+
+
+def request(source: str = COPY, dtype: str = "fp32", **changes: Any) -> Message:
+    return {
+        "type": "compile",
+        "language": "python",
+        "source": source,
+        "parameters": [
+            {"name": "x", "type": f"*{dtype}", "divisible_by_16": True},
+            {"name": "stride", "type": "i32", "equal_to_1": True},
+            {"name": "out", "type": "*fp32", "divisible_by_16": True},
+        ],
+        "grid": [2, 1, 1],
+        "warps": 1,
+        "stages": 1,
+        "assemble": False,
+        "optimize_ptx": True,
+        "emit": [],
+        **changes,
+    }
+
+
+class Session(NamedTuple):
+    #: By the name of the request, its answer and the places that were reported before it.
+    answers: dict[str, Message]
+    places: dict[str, list[str]]
+    log: str
+
+
+def converse(requests: dict[str, Message], *flags: str, **environment: str) -> Session:
+    requests = {"hello": {"type": "hello", "protocol": 1, "arch": "sm_86"}, **requests}
+    worker = subprocess.run(
+        [sys.executable, *flags, str(ADAPTER), "triton"],
+        input="".join(json.dumps(message) + "\n" for message in requests.values()),
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    session = Session({}, {name: [] for name in requests}, worker.stderr)
+    for message in map(json.loads, worker.stdout.splitlines()):
+        name = list(requests)[len(session.answers)]
+        if message["type"] == "stage":
+            session.places[name].append(f"{message['stage']}/{message['pass']}")
+        else:
+            session.answers[name] = message
+    return session
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def session(home: Path) -> Session:
+    return converse(
+        {
+            "ptx": request(emit=["ttgir"]),
+            "broken": request(COPY.replace("tl.load", "tl.lode")),
+            "optimized": request(assemble=True),
+            "unoptimized": request(assemble=True, optimize_ptx=False),
+            "large": request(LARGE_DOT, "fp16", warps=16),
+        },
+        HOME=str(home),
+        TMPDIR=str(home),
+        TRITON_CACHE_DIR=str(home / "cache"),
+        TRITON_DEBUG="0",
+    )
+
+
+def test_the_identity_names_the_build_and_the_users_variables(session: Session) -> None:
+    identity = session.answers["hello"]["identity"]
+    assert {"library", "python_sources", "import_path", "ptxas", "ptxas_version"} <= set(identity)
+    assert identity["TRITON_DEBUG"] == "0"
+    assert "TRITON_CACHE_DIR" not in identity
+
+
+def test_prints_go_to_the_log(session: Session) -> None:
+    assert "noise from Python" in session.log
+    assert "noise from C" in session.log
+
+
+@pytest.mark.usefixtures("session")
+def test_no_file_is_left_in_the_home_the_cache_or_the_temporary_folder(home: Path) -> None:
+    assert list(home.iterdir()) == []
+
+
+def test_arguments_skip_constants_and_cover_every_param(session: Session) -> None:
+    artifact = session.answers["ptx"]["artifact"]
+    assert artifact["arguments"][:2] == [{"buffer": 0}, {"buffer": 2}]
+    assert all("scratch" in argument for argument in artifact["arguments"][2:])
+    assert len(artifact["arguments"]) == len(set(re.findall(r"_param_\d+", artifact["ptx"])))
+
+
+def test_specialisation_lets_triton_vectorise(session: Session) -> None:
+    assert "ld.global.v4" in session.answers["ptx"]["artifact"]["ptx"]
+
+
+def test_each_pass_is_named_before_it_runs(session: Session) -> None:
+    landmarks = ["frontend/", "ttir/inliner", "ttgir/coalesce", "llir/to_llvmir", "ptx/"]
+    assert [place for place in session.places["ptx"] if place in landmarks] == landmarks
+
+
+def test_only_the_texts_asked_for_are_sent(session: Session) -> None:
+    assert list(session.answers["ptx"]["texts"]) == ["ttgir"]
+    assert session.answers["optimized"]["texts"] == {}
+
+
+def test_ptxas_runs_only_on_request_and_as_asked(session: Session) -> None:
+    assert "cubin" not in session.answers["ptx"]["artifact"]
+    assert "ptxas/" not in session.places["ptx"]
+    optimized, plain = session.answers["optimized"], session.answers["unoptimized"]
+    assert optimized["assemble_seconds"] > 0
+    assert optimized["artifact"]["ptx"] == plain["artifact"]["ptx"]
+    assert optimized["artifact"]["cubin"] != plain["artifact"]["cubin"]
+
+
+def test_a_front_end_error_is_reported_by_its_cause(session: Session) -> None:
+    assert session.answers["broken"]["verdict"] == "compile-error"
+    assert "no attribute 'lode'" in session.answers["broken"]["message"]
+
+
+def test_too_much_shared_memory_is_a_shortage(session: Session) -> None:
+    assert session.answers["large"]["verdict"] == "resources"
+    assert "sm_86 has 101376" in session.answers["large"]["message"]
+
+
+def test_a_python_without_triton_is_an_error_that_says_what_to_do() -> None:
+    answer = converse({}, "-S", "-E").answers["hello"]
+    assert answer["type"] == "error"
+    assert "--target triton:PYTHON" in answer["message"]
