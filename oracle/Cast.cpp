@@ -32,7 +32,7 @@ private:
   double leastNormal;
   CastLiberty may;
   /// The formats that the value may pass through, most precise first.
-  llvm::SmallVector<const Format *, 2> detours;
+  llvm::SmallVector<std::pair<const Format *, RoundingMode>, 3> detours;
 
   Enclosure round(const Enclosure &x) const;
   Enclosure saturate(Enclosure rounded) const;
@@ -56,16 +56,20 @@ FloatCast::FloatCast(DType from, DType to, program::Rounding rounding,
       continue;
     // No target narrows a value on its way to a type at least as wide.
     if (liberty.via && liberty.via != from &&
-        bitWidth(*liberty.via) > bitWidth(to))
-      detours.push_back(&Format::of(*liberty.via));
+        bitWidth(*liberty.via) > bitWidth(to)) {
+      detours.emplace_back(&Format::of(*liberty.via), mode);
+      if (liberty.viaTruncates)
+        detours.emplace_back(&Format::of(*liberty.via),
+                             RoundingMode::TowardZero);
+    }
     may.tiesAway |= liberty.tiesAway && mode == RoundingMode::NearestEven;
     may.overflows |= liberty.overflows;
     may.flushesSubnormals |= liberty.flushesSubnormals;
     may.manglesSubnormals |= liberty.manglesSubnormals;
     may.manglesNonFinite |= liberty.manglesNonFinite;
   }
-  llvm::sort(detours, [](const Format *a, const Format *b) {
-    return a->precision > b->precision;
+  llvm::stable_sort(detours, [](const auto &a, const auto &b) {
+    return a.first->precision > b.first->precision;
   });
 }
 
@@ -104,8 +108,8 @@ Enclosure FloatCast::mangled(const Enclosure &x) const {
 
 Enclosure FloatCast::operator()(const Enclosure &x) const {
   Enclosure arrived = x;
-  for (const Format *detour : detours)
-    arrived = arrived | detour->round(arrived, mode);
+  for (auto [detour, detourMode] : detours)
+    arrived = arrived | detour->round(arrived, detourMode);
   return saturate(round(arrived)) | mangled(x);
 }
 

@@ -48,6 +48,8 @@ struct CastLiberty {
   std::optional<program::DType> from, to;
   /// The value may be rounded to this float first, if it is wider than `to`.
   std::optional<program::DType> via;
+  /// That first rounding may also be toward zero.
+  bool viaTruncates = false;
   bool tiesAway = false;
   /// What would saturate may become infinite, or NaN in f8e4m3.
   bool overflows = false;

@@ -28,6 +28,7 @@ static void forEachField(CastLiberty &record, auto &&visit) {
   visit("from", record.from);
   visit("to", record.to);
   visit("via", record.via);
+  visit("via_truncates", record.viaTruncates);
   visit("ties_away", record.tiesAway);
   visit("overflows", record.overflows);
   visit("flushes_subnormals", record.flushesSubnormals);

@@ -184,6 +184,11 @@ TEST(Casts, EachLibertyAddsOnlyItsOwnResults) {
   EXPECT_EQ(cast("1.0626 : f32", "f8e4m3", {.via = F16}), "[1, 1.1]");
   EXPECT_EQ(cast("1.0626 : f32", "f8e4m3", {.from = F64, .via = F16}), "1.1");
   EXPECT_EQ(cast("9 : f16", "f8e5m2", {.tiesAway = true}), "[8, 10]");
+  // The f16 values around 9.006 are the tie, 9, and the nearer 9.0078125.
+  EXPECT_EQ(cast("9.006 : f32", "f8e5m2", {.via = DType::F16}), "10");
+  EXPECT_EQ(
+      cast("9.006 : f32", "f8e5m2", {.via = DType::F16, .viaTruncates = true}),
+      "[8, 10]");
   EXPECT_EQ(cast("65000 : f16", "f8e5m2", {.overflows = true}), "57344 or inf");
   EXPECT_EQ(cast("500 : f16", "f8e4m3", {.overflows = true}), "448 or nan");
   EXPECT_EQ(cast("-0.0078125 : f8e4m3", "f32", {.flushesSubnormals = true}),

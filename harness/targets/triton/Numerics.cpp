@@ -48,7 +48,7 @@ static std::vector<CastLiberty> casts(int arch) {
     liberties.push_back({.from = from, .to = DType::BF16, .via = DType::F32});
   if (arch < 90)
     for (DType to : {DType::F8E4M3, DType::F8E5M2})
-      liberties.push_back({.to = to, .via = DType::F16});
+      liberties.push_back({.to = to, .via = DType::F16, .viaTruncates = true});
   if (arch < 89) {
     // With no instruction for it, Triton adds half an ulp to the bits.
     liberties.push_back(
