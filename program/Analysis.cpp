@@ -6,10 +6,6 @@
 
 namespace tilefuzz::program {
 
-static bool isStore(const Op &op) {
-  return op.kind == OpKind::Store || op.kind == OpKind::StoreBlock;
-}
-
 std::vector<const Op *> definitions(const Program &program) {
   std::vector<const Op *> ops(program.values.size());
   walk(program.body, [&](const Op &op) {
@@ -52,28 +48,54 @@ private:
   bool visit(const Block &block) {
     bool anyNeeded = false;
     for (const Op &op : llvm::reverse(block.ops)) {
-      bool needed = isStore(op) || llvm::any_of(op.results, [&](ValueId value) {
-                      return live[value];
-                    });
-      if (op.kind == OpKind::For)
+      bool needed =
+          writesMemory(op) ||
+          llvm::any_of(op.results, [&](ValueId value) { return live[value]; });
+      if (isLoop(op))
         needed = visitLoop(op, needed);
+      else if (op.kind == OpKind::If)
+        needed = visitBranches(op, needed);
       else if (needed && passesOn(op))
-        mark(op.operands);
+        visitPlain(op);
       anyNeeded |= needed;
     }
     return anyNeeded;
   }
 
   bool visitLoop(const Op &op, bool needed) {
-    ForOperands loop(op);
-    for (auto [result, carried, initial, yielded] : llvm::zip_equal(
-             op.results, loop.carried, loop.initial, loop.body.yields))
+    Carries loop(op);
+    for (auto [result, carried, initial, next] :
+         llvm::zip_equal(loop.results, loop.carried, loop.initial, loop.next))
       if (live[result] || live[carried])
-        mark({carried, initial, yielded});
-    needed |= visit(loop.body);
-    if (needed)
-      mark({loop.from, loop.to, loop.step});
+        mark({carried, initial, next});
+    needed |= visit(op.regions[0]);
+    if (needed) {
+      // The bounds, or the first and the next condition.
+      mark(llvm::ArrayRef(op.operands).drop_back(op.results.size()));
+      mark(llvm::ArrayRef(op.regions[0].yields).drop_back(op.results.size()));
+    }
     return needed;
+  }
+
+  bool visitBranches(const Op &op, bool needed) {
+    for (const Block &branch : op.regions) {
+      for (auto [result, yielded] : llvm::zip_equal(op.results, branch.yields))
+        if (live[result])
+          mark(yielded);
+      needed |= visit(branch);
+    }
+    if (needed)
+      mark(op.operands);
+    return needed;
+  }
+
+  /// A combiner is needed as a whole.
+  void visitPlain(const Op &op) {
+    mark(op.operands);
+    for (const Block &combiner : op.regions) {
+      mark(combiner.yields);
+      visit(combiner);
+    }
   }
 };
 
@@ -83,23 +105,30 @@ std::vector<bool> liveValues(const Program &program) {
   return Liveness(program, [](const Op &) { return true; }).live;
 }
 
+/// Drops result `index` of a loop or an `if`, with all that passes it on.
+static void removeResult(Op &op, size_t index) {
+  size_t fromEnd = op.results.size() - index;
+  auto remove = [&](Values &values) { values.erase(values.end() - fromEnd); };
+  for (Block &region : op.regions)
+    remove(region.yields);
+  if (isLoop(op)) {
+    remove(op.operands);
+    remove(op.regions[0].arguments);
+  }
+  remove(op.results);
+}
+
 static void removeDeadOps(Block &block, const std::vector<bool> &live) {
   for (Op &op : block.ops) {
-    if (op.kind != OpKind::For)
-      continue;
-    Block &body = op.regions[0];
-    for (size_t index = op.results.size(); index-- > 0;) {
-      if (live[body.arguments[index + 1]])
-        continue;
-      op.results.erase(op.results.begin() + index);
-      op.operands.erase(op.operands.begin() + index + 3);
-      body.arguments.erase(body.arguments.begin() + index + 1);
-      body.yields.erase(body.yields.begin() + index);
-    }
-    removeDeadOps(body, live);
+    if (isLoop(op) || op.kind == OpKind::If)
+      for (size_t index = op.results.size(); index-- > 0;)
+        if (!live[isLoop(op) ? Carries(op).carried[index] : op.results[index]])
+          removeResult(op, index);
+    for (Block &region : op.regions)
+      removeDeadOps(region, live);
   }
   std::erase_if(block.ops, [&](const Op &op) {
-    return !isStore(op) && llvm::all_of(op.regions, [](const Block &body) {
+    return !writesMemory(op) && llvm::all_of(op.regions, [](const Block &body) {
       return body.ops.empty();
     }) && llvm::none_of(op.results, [&](ValueId value) { return live[value]; });
   });
@@ -114,8 +143,9 @@ void removeDeadCode(Program &program) {
 }
 
 static bool makesAddress(const Op &op) {
-  return llvm::is_contained({OpKind::AddPtr, OpKind::BlockPtr, OpKind::Advance},
-                            op.kind);
+  return llvm::is_contained(
+      {OpKind::AddPtr, OpKind::BlockPtr, OpKind::Advance, OpKind::Descriptor},
+      op.kind);
 }
 
 std::vector<const Op *> countedOps(const Program &program) {
@@ -125,9 +155,9 @@ std::vector<const Op *> countedOps(const Program &program) {
   auto isAddressArithmetic = [&](const Op &op) {
     if (op.results.size() != 1 || !live[op.result()] || isData[op.result()])
       return false;
-    return llvm::is_contained(
-               {OpForm::ProgramId, OpForm::Unary, OpForm::Binary, OpForm::Cast},
-               op.form()) &&
+    return llvm::is_contained({OpForm::ProgramId, OpForm::Hint, OpForm::Unary,
+                               OpForm::Binary, OpForm::Cast},
+                              op.form()) &&
            isInteger(subjectDType(program, op));
   };
   std::vector<const Op *> counted;

@@ -26,11 +26,7 @@ int countOps(const Program &program);
 std::vector<const Op *> countedOps(const Program &program);
 
 /// The names of what a program contains, which campaigns count and targets
-/// declare unsupported: each op's keyword and each dtype; `op.dtype` pairs, as
-/// in `dot.f16`; and `cast.FROM.TO`, `load.mask`, `load.other`, `store.mask`,
-/// `block.check`, `pad.zero`, `pad.nan`, `rounding.nearest`, `rounding.zero`,
-/// `dot.tf32`, `where.inf`, `for.carry`, `for.nested`, `rank.N`, `warps.N`,
-/// `stages.N` and `grid`.
+/// declare unsupported. docs/language.md lists them.
 std::set<std::string> features(const Program &program);
 
 } // namespace tilefuzz::program

@@ -18,13 +18,26 @@ static void fillDefaultOrder(const Program &program, Op &op,
     op.attributes.order = defaultOrder(op.kind, stated->rank());
 }
 
+static Op withResults(Program &program, Op op,
+                      const std::optional<Type> &stated) {
+  for (Type &type : inferTypes(program, op, stated))
+    op.results.push_back(program.addValue(std::move(type)));
+  return op;
+}
+
+Op makeIf(Program &program, ValueId condition, Block thenBlock,
+          Block elseBlock) {
+  Op op{OpKind::If, {condition}};
+  op.regions.push_back(std::move(thenBlock));
+  op.regions.push_back(std::move(elseBlock));
+  return withResults(program, std::move(op), {});
+}
+
 Op makeOp(Program &program, OpKind kind, Values operands, Attributes attributes,
           const std::optional<Type> &stated) {
   Op op{kind, std::move(operands), std::move(attributes)};
   fillDefaultOrder(program, op, stated);
-  for (Type &type : inferTypes(program, op, stated))
-    op.results.push_back(program.addValue(std::move(type)));
-  return op;
+  return withResults(program, std::move(op), stated);
 }
 
 ValueId Builder::emit(OpKind kind, Values operands, Attributes attributes,

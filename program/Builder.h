@@ -7,9 +7,14 @@
 namespace tilefuzz::program {
 
 /// An op with fresh results, which is in no block yet. `stated` is needed where
-/// `needsStatedType`. The caller gives a `for` its region. Throws TypeError.
+/// `needsStatedType`. The caller adds the region of a loop or a combiner.
+/// Throws TypeError.
 Op makeOp(Program &program, OpKind kind, Values operands,
           Attributes attributes = {}, const std::optional<Type> &stated = {});
+
+/// An `if` with a fresh result for each value that its blocks yield.
+Op makeIf(Program &program, ValueId condition, Block thenBlock,
+          Block elseBlock);
 
 /// Appends ops to a list. Throws TypeError.
 class Builder {

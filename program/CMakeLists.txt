@@ -8,6 +8,7 @@ tilefuzz_library(program SOURCES
   Op.cpp
   ParseHeader.cpp
   ParseKernel.cpp
+  ParseRegions.cpp
   Printer.cpp
   Program.cpp
   Recipe.cpp

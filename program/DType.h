@@ -21,6 +21,10 @@ enum class DType : uint8_t {
   BF16,
   F32,
   F64,
+  U8,
+  U16,
+  U32,
+  U64,
 };
 
 struct DTypeInfo {
@@ -31,6 +35,7 @@ struct DTypeInfo {
   int exponentBits = 0;
   /// False for f8e4m3, whose top exponent holds finite values and one NaN.
   bool hasInfinity = false;
+  bool isUnsigned = false;
 
   /// Stored fraction bits. A float's precision is one more.
   constexpr int fractionBits() const { return bits - 1 - exponentBits; }
@@ -49,6 +54,10 @@ inline constexpr auto dtypeTable = std::to_array<DTypeInfo>({
     {DType::BF16, "bf16", 16, 8, true},
     {DType::F32, "f32", 32, 8, true},
     {DType::F64, "f64", 64, 11, true},
+    {.dtype = DType::U8, .name = "u8", .bits = 8, .isUnsigned = true},
+    {.dtype = DType::U16, .name = "u16", .bits = 16, .isUnsigned = true},
+    {.dtype = DType::U32, .name = "u32", .bits = 32, .isUnsigned = true},
+    {.dtype = DType::U64, .name = "u64", .bits = 64, .isUnsigned = true},
 });
 
 constexpr const DTypeInfo &info(DType dtype) {
@@ -61,6 +70,8 @@ constexpr int byteSize(DType dtype) { return (bitWidth(dtype) + 7) / 8; }
 constexpr bool isFloat(DType dtype) { return info(dtype).exponentBits > 0; }
 /// True for i1 too.
 constexpr bool isInteger(DType dtype) { return !isFloat(dtype); }
+/// False for i1, although that is never negative.
+constexpr bool isUnsigned(DType dtype) { return info(dtype).isUnsigned; }
 constexpr bool isFp8(DType dtype) {
   return isFloat(dtype) && bitWidth(dtype) == 8;
 }
@@ -94,8 +105,11 @@ private:
 
 namespace dtypes {
 inline constexpr DTypeSet boolean = {DType::I1};
-inline constexpr DTypeSet integers = {DType::I8, DType::I16, DType::I32,
-                                      DType::I64};
+inline constexpr DTypeSet signedIntegers = {DType::I8, DType::I16, DType::I32,
+                                            DType::I64};
+inline constexpr DTypeSet unsignedIntegers = {DType::U8, DType::U16, DType::U32,
+                                              DType::U64};
+inline constexpr DTypeSet integers = signedIntegers | unsignedIntegers;
 /// The floats that have arithmetic: fp8 is only moved, cast and fed to `dot`.
 inline constexpr DTypeSet floats = {DType::F16, DType::BF16, DType::F32,
                                     DType::F64};
@@ -105,7 +119,14 @@ inline constexpr DTypeSet bitwise = boolean | integers;
 inline constexpr DTypeSet comparable = boolean | numbers;
 inline constexpr DTypeSet dotOperands = floats | fp8 | DTypeSet{DType::I8};
 inline constexpr DTypeSet index = {DType::I32};
-inline constexpr DTypeSet all = comparable | fp8;
+inline constexpr DTypeSet hintable = {DType::I32, DType::I64};
+inline constexpr DTypeSet atomicIntegers = {DType::I32, DType::I64, DType::U32,
+                                            DType::U64};
+inline constexpr DTypeSet atomicNumbers =
+    atomicIntegers | DTypeSet{DType::F16, DType::F32, DType::F64};
+/// Those with a size in bytes.
+inline constexpr DTypeSet sized = numbers | fp8;
+inline constexpr DTypeSet all = boolean | sized;
 } // namespace dtypes
 
 } // namespace tilefuzz::program

@@ -32,6 +32,8 @@ static double powerOfTwo(int exponent) {
 int64_t decodeInteger(DType dtype, Bits bits) {
   if (dtype == DType::I1)
     return static_cast<int64_t>(bits & 1);
+  if (isUnsigned(dtype))
+    return static_cast<int64_t>(bits & lowBits(bitWidth(dtype)));
   return llvm::SignExtend64(bits, bitWidth(dtype));
 }
 
@@ -89,11 +91,13 @@ Bits encodeNumber(DType dtype, double value) {
     return encodeFloat(dtype, value);
   if (dtype == DType::I1)
     return value != 0;
-  int bits = bitWidth(dtype);
-  double limit = powerOfTwo(bits - 1);
+  int bits = bitWidth(dtype) - (isUnsigned(dtype) ? 0 : 1);
+  double limit = powerOfTwo(bits);
   double whole = std::isnan(value) ? 0 : std::nearbyint(value);
   if (whole >= limit)
-    return lowBits(bits - 1);
+    return lowBits(bits);
+  if (isUnsigned(dtype))
+    return static_cast<Bits>(std::max(whole, 0.0));
   return encodeInteger(dtype, static_cast<int64_t>(std::max(whole, -limit)));
 }
 
@@ -102,6 +106,8 @@ double largestFinite(DType dtype) {
 }
 
 std::string formatElement(DType dtype, Bits bits) {
+  if (isUnsigned(dtype))
+    return std::to_string(bits);
   if (isInteger(dtype))
     return std::to_string(decodeInteger(dtype, bits));
   double value = decodeFloat(dtype, bits);
@@ -132,6 +138,10 @@ static std::optional<Number> parseWhole(std::string_view text) {
 std::optional<Bits> parseElement(DType dtype, std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-"))
     text.remove_prefix(1);
+  if (isUnsigned(dtype)) {
+    std::optional<Bits> value = parseWhole<Bits>(text);
+    return value <= lowBits(bitWidth(dtype)) ? value : std::nullopt;
+  }
   if (isInteger(dtype)) {
     std::optional<int64_t> value = parseWhole<int64_t>(text);
     if (!value || decodeInteger(dtype, encodeInteger(dtype, *value)) != *value)

@@ -12,7 +12,8 @@ namespace tilefuzz::program {
 /// An element's bits, zero-extended.
 using Bits = uint64_t;
 
-/// The value of an integer element: signed, but 0 or 1 for i1.
+/// The value of an integer element; 0 or 1 for i1. A u64 from 2^63 on wraps to
+/// a negative number.
 int64_t decodeInteger(DType dtype, Bits bits);
 /// Keeps the low bits of `value`.
 Bits encodeInteger(DType dtype, int64_t value);

@@ -27,7 +27,8 @@ static bool isInfinite(const Program &program,
 static void addSettings(const Op &op, std::set<std::string> &names) {
   const Attributes &attributes = op.attributes;
   if (maskOf(op))
-    names.insert(fmt::format("{}.mask", name(op.kind)));
+    names.insert(fmt::format(
+        "{}.mask", op.form() == OpForm::Atomic ? "atomic" : name(op.kind)));
   if (otherOf(op))
     names.emplace("load.other");
   if (!attributes.checkedAxes.empty())
@@ -38,6 +39,18 @@ static void addSettings(const Op &op, std::set<std::string> &names) {
     names.insert(fmt::format("rounding.{}", name(attributes.rounding)));
   if (attributes.precision == Precision::Tf32)
     names.emplace("dot.tf32");
+  const std::pair<bool, const char *> flags[] = {
+      {attributes.reverse, "scan.reverse"},
+      {(op.kind == OpKind::Reduce || op.kind == OpKind::Scan) &&
+           op.operands.size() == 2,
+       "combine.pair"},
+      {attributes.loop.stages != 0, "for.stages"},
+      {attributes.loop.unroll != 1, "for.unroll"},
+      {attributes.loop.flatten, "for.flatten"},
+      {attributes.loop.specialize, "for.specialize"}};
+  for (auto [isSet, feature] : flags)
+    if (isSet)
+      names.emplace(feature);
   if (op.kind != OpKind::For)
     return;
   if (!op.results.empty())
@@ -54,6 +67,8 @@ std::set<std::string> features(const Program &program) {
       fmt::format("stages.{}", program.launch.stages)};
   if (program.launch.instances() > 1)
     names.emplace("grid");
+  if (program.launch.ctas > 1)
+    names.emplace("ctas");
   std::vector<const Op *> defining = definitions(program);
   walk(program.body, [&](const Op &op) {
     std::string_view subject = name(subjectDType(program, op));
@@ -67,6 +82,8 @@ std::set<std::string> features(const Program &program) {
         names.insert(fmt::format("rank.{}", type.rank()));
       if (op.kind == OpKind::Cast)
         names.insert(fmt::format("cast.{}.{}", subject, name(type.dtype)));
+      if (op.kind == OpKind::Dot && type.rank() == 3)
+        names.emplace("dot.batch");
     }
     if (op.kind == OpKind::Where &&
         (isInfinite(program, defining, op.operands[1]) ||

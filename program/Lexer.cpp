@@ -3,6 +3,7 @@
 #include "program/Lexer.h"
 
 #include "program/Error.h"
+#include "program/Spelling.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -158,10 +159,10 @@ DType Lexer::expectDType() {
 
 Type Lexer::expectType() {
   Type type;
-  if (accept("ptr"))
-    type.kind = Type::Kind::Pointer;
-  else if (accept("block"))
-    type.kind = Type::Kind::BlockPointer;
+  for (Type::Kind kind :
+       {Type::Kind::Pointer, Type::Kind::BlockPointer, Type::Kind::Descriptor})
+    if (type.isNumber() && accept(name(kind)))
+      type.kind = kind;
   if (!type.isNumber())
     expect("<");
   type.dtype = expectDType();

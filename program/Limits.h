@@ -7,12 +7,14 @@
 namespace tilefuzz::program::limits {
 
 inline constexpr int64_t fileBytes = 16 << 20;
-inline constexpr int rank = 3;
+inline constexpr int rank = 4;
 inline constexpr int64_t tileElements = 1 << 16;
 inline constexpr int64_t totalBufferElements = 1 << 24;
 inline constexpr int64_t instances = 1 << 12;
 inline constexpr int warps = 32;
 inline constexpr int stages = 16;
+inline constexpr int ctas = 8;
+inline constexpr int unroll = 16;
 inline constexpr int parameters = 256;
 inline constexpr int inputSets = 16;
 inline constexpr int nesting = 8;

@@ -2,14 +2,29 @@
 
 #include "program/Op.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 namespace tilefuzz::program {
 
+bool writesMemory(const Op &op) {
+  return llvm::is_contained(
+      {OpForm::Store, OpForm::StoreBlock, OpForm::StoreDesc, OpForm::Atomic},
+      op.form());
+}
+
+bool isElementwise(OpForm form) {
+  return llvm::is_contained({OpForm::Unary, OpForm::Binary, OpForm::Ternary,
+                             OpForm::Compare, OpForm::Where, OpForm::Cast,
+                             OpForm::Bitcast},
+                            form);
+}
+
 std::optional<ValueId> maskOf(const Op &op) {
   if (op.kind == OpKind::Load && op.operands.size() > 1)
     return op.operands[1];
-  if (op.kind == OpKind::Store && op.operands.size() > 2)
+  if ((op.kind == OpKind::Store || op.form() == OpForm::Atomic) &&
+      op.operands.size() > 2)
     return op.operands[2];
   return std::nullopt;
 }
@@ -28,12 +43,22 @@ llvm::SmallVector<int, 4> defaultOrder(OpKind kind, int rank) {
 }
 
 BlockPtrOperands::BlockPtrOperands(const Op &op) : base(op.operands[0]) {
-  assert(op.kind == OpKind::BlockPtr);
+  assert(op.kind == OpKind::BlockPtr || op.kind == OpKind::Descriptor);
   llvm::ArrayRef<ValueId> rest = llvm::ArrayRef(op.operands).drop_front();
-  size_t rank = rest.size() / 3;
+  size_t rank = rest.size() / (op.kind == OpKind::BlockPtr ? 3 : 2);
   shape = rest.take_front(rank);
   strides = rest.slice(rank, rank);
-  offsets = rest.take_back(rank);
+  offsets = rest.drop_front(2 * rank);
+}
+
+Carries::Carries(const Op &loop)
+    : initial(llvm::ArrayRef(loop.operands).take_back(loop.results.size())),
+      carried(llvm::ArrayRef(loop.regions[0].arguments)
+                  .take_back(loop.results.size())),
+      next(llvm::ArrayRef(loop.regions[0].yields)
+               .take_back(loop.results.size())),
+      results(loop.results) {
+  assert(isLoop(loop));
 }
 
 ForOperands::ForOperands(const Op &op)

@@ -39,22 +39,40 @@ enum class OpForm : uint8_t {
   Broadcast,
   /// (tile); axis i of the result is axis `order[i]` of the operand.
   Transpose,
+  /// (tile); the same elements in row-major order.
+  Reshape,
+  /// (tile); reverses `axis`.
+  Flip,
+  /// (x, y); appends an axis of extent 2.
+  Join,
+  /// (tile); two results, without its last axis, whose extent is 2.
+  Split,
+  /// (tile, i32 indices), along `axis`.
+  Gather,
+  /// (x), a scalar or of rank 1; `multiple`, `contiguous`.
+  Hint,
   /// (x)
   Unary,
   /// (x, y)
   Binary,
+  /// (x, y, z)
+  Ternary,
   /// (x, y), giving i1.
   Compare,
   /// (condition, ifTrue, ifFalse), on numbers.
   Where,
   /// (x), to another dtype; `rounding`.
   Cast,
+  /// (x), to another dtype of the same width.
+  Bitcast,
   /// (pointers, offsets): i32 or i64 offsets, in elements.
   AddPtr,
   /// (pointers [, mask [, other]])
   Load,
   /// (pointers, value [, mask])
   Store,
+  /// (pointers, value [, mask]), with no result.
+  Atomic,
   /// (base, shape..., strides..., offsets...), all i32 scalars but the base;
   /// `order` lists the axes from fastest to slowest, as a hint.
   BlockPtr,
@@ -64,13 +82,32 @@ enum class OpForm : uint8_t {
   LoadBlock,
   /// (block pointer, value); `checkedAxes`.
   StoreBlock,
-  /// (a, b, accumulator), all of rank 2; `precision`.
+  /// (base, shape..., strides...), all i32 scalars but the base.
+  Descriptor,
+  /// (descriptor, offsets...)
+  LoadDesc,
+  /// (descriptor, value, offsets...)
+  StoreDesc,
+  /// (a, b, accumulator), all of rank 2, or of rank 3 for a batch; `precision`.
   Dot,
   /// (tile); removes `axis`.
   Reduce,
-  /// (from, to, step, initial...). Its one region takes (counter, carried...)
-  /// and yields the next carried values.
+  /// (tile); removes `axis`, giving i32.
+  ArgReduce,
+  /// (one or two tiles); removes `axis`. Its region, the combiner, takes the
+  /// scalars (earlier..., later...) and yields one for each tile.
+  Combine,
+  /// As Combine, but it keeps `axis`; `reverse`.
+  Scan,
+  /// (from, to, step, initial...); `loop`. Its one region takes (counter,
+  /// carried...) and yields the next carried values.
   For,
+  /// (condition, initial...). Its one region takes (carried...) and yields
+  /// (next condition, next carried...).
+  While,
+  /// (condition). Its two regions, then and else, take nothing and yield the
+  /// results.
+  If,
 };
 
 struct OpInfo {
@@ -102,6 +139,19 @@ enum class Padding : uint8_t { None, Zero, NaN };
 /// `Tf32` allows an f32 dot to narrow its operands to 10 fraction bits.
 enum class Precision : uint8_t { Ieee, Tf32 };
 
+/// What a `for` asks of the optimiser. None of it changes the meaning.
+struct LoopOptions {
+  /// In place of the launch's, unless 0.
+  int stages = 0;
+  int unroll = 1;
+  /// Fuse with the loop inside it.
+  bool flatten = false;
+  /// Give warps different roles.
+  bool specialize = false;
+
+  bool operator==(const LoopOptions &) const = default;
+};
+
 /// An op's compile-time settings. Those that its form lacks keep their default.
 struct Attributes {
   Bits literal = 0;
@@ -113,6 +163,10 @@ struct Attributes {
   Padding padding = Padding::None;
   Rounding rounding = Rounding::Unstated;
   Precision precision = Precision::Ieee;
+  int32_t multiple = 1;
+  int32_t contiguous = 1;
+  bool reverse = false;
+  LoopOptions loop;
 
   bool operator==(const Attributes &) const = default;
 };
@@ -146,12 +200,22 @@ struct Op {
   }
 };
 
-/// The mask of a `load` or `store`.
+/// Whether the op itself writes to memory: a store of any kind, or an atomic.
+bool writesMemory(const Op &op);
+inline bool isLoop(const Op &op) {
+  return op.kind == OpKind::For || op.kind == OpKind::While;
+}
+/// Whether each element of the result depends on that element of the operands
+/// alone.
+bool isElementwise(OpForm form);
+
+/// The mask of a `load`, a `store` or an atomic.
 std::optional<ValueId> maskOf(const Op &op);
 /// What the masked-off lanes of a `load` give.
 std::optional<ValueId> otherOf(const Op &op);
 
-/// Named views of the operands of a `block_ptr`.
+/// Named views of the operands of a `block_ptr`, or of a `descriptor`, which
+/// has no offsets.
 struct BlockPtrOperands {
   explicit BlockPtrOperands(const Op &op);
   ValueId base;
@@ -164,6 +228,12 @@ struct ForOperands {
   ValueId from, to, step, counter;
   llvm::ArrayRef<ValueId> initial, carried;
   const Block &body;
+};
+
+/// What a `for` or a `while` carries. All four are equally long.
+struct Carries {
+  explicit Carries(const Op &loop);
+  llvm::ArrayRef<ValueId> initial, carried, next, results;
 };
 
 /// The `order` of a `transpose` or `block_ptr` that states none.

@@ -80,6 +80,12 @@ void Parser::parseLaunch() {
   if (std::exchange(sawLaunch, true))
     throw TypeError("the file has a 'launch' line already");
   Launch &launch = program.launch;
+  auto count = [&](int most) {
+    lexer.expect("(");
+    auto value = static_cast<int>(lexer.expectInteger(1, most));
+    lexer.expect(")");
+    return value;
+  };
   llvm::SmallVector<std::string_view> seen;
   while (lexer.peek().kind == Token::Kind::Word) {
     Token word = lexer.peek();
@@ -93,14 +99,14 @@ void Parser::parseLaunch() {
           lexer.fail(lexer.peek().location, "a grid has at most three axes");
         launch.grid[axis++] = lexer.expectInteger(1, limits::instances);
       });
-    } else if (lexer.accept("warps") || lexer.accept("stages")) {
-      bool isWarps = word.text == "warps";
-      lexer.expect("(");
-      (isWarps ? launch.warps : launch.stages) = static_cast<int>(
-          lexer.expectInteger(1, isWarps ? limits::warps : limits::stages));
-      lexer.expect(")");
+    } else if (lexer.accept("warps")) {
+      launch.warps = count(limits::warps);
+    } else if (lexer.accept("stages")) {
+      launch.stages = count(limits::stages);
+    } else if (lexer.accept("ctas")) {
+      launch.ctas = count(limits::ctas);
     } else {
-      lexer.failExpected("'grid', 'warps' or 'stages'");
+      lexer.failExpected("'grid', 'warps', 'stages' or 'ctas'");
     }
   }
   checkLaunch(launch);

@@ -1,4 +1,4 @@
-// Parses ops and loops.
+// Parses ops, with their operands and attributes.
 
 #include "program/Builder.h"
 #include "program/Limits.h"
@@ -10,16 +10,6 @@
 
 namespace tilefuzz::program {
 
-struct Parser::Draft {
-  OpKind kind;
-  Location location;
-  Values operands;
-  Attributes attributes;
-  Token literal;
-  /// Every attribute given, with its operands if it holds any.
-  std::map<std::string_view, Values> named;
-};
-
 namespace {
 
 struct AttributeRule {
@@ -30,25 +20,36 @@ struct AttributeRule {
 
 /// Attributes that hold operands are listed in the order of those operands.
 constexpr auto attributeRules = std::to_array<AttributeRule>({
-    {OpForm::ProgramId, "axis", true},
-    {OpForm::Range, "start", false},
-    {OpForm::Expand, "axis", true},
-    {OpForm::Transpose, "order", false},
-    {OpForm::Cast, "rounding", false},
-    {OpForm::Load, "mask", false},
-    {OpForm::Load, "other", false},
-    {OpForm::Store, "mask", false},
-    {OpForm::BlockPtr, "shape", true},
-    {OpForm::BlockPtr, "strides", true},
-    {OpForm::BlockPtr, "offsets", true},
-    {OpForm::BlockPtr, "order", false},
-    {OpForm::Advance, "offsets", true},
-    {OpForm::LoadBlock, "check", false},
-    {OpForm::LoadBlock, "pad", false},
-    {OpForm::StoreBlock, "check", false},
-    {OpForm::Dot, "precision", false},
-    {OpForm::Reduce, "axis", true},
+    {OpForm::ProgramId, "axis", true},     {OpForm::Range, "start", false},
+    {OpForm::Expand, "axis", true},        {OpForm::Transpose, "order", false},
+    {OpForm::Cast, "rounding", false},     {OpForm::Load, "mask", false},
+    {OpForm::Load, "other", false},        {OpForm::Store, "mask", false},
+    {OpForm::BlockPtr, "shape", true},     {OpForm::BlockPtr, "strides", true},
+    {OpForm::BlockPtr, "offsets", true},   {OpForm::BlockPtr, "order", false},
+    {OpForm::Advance, "offsets", true},    {OpForm::LoadBlock, "check", false},
+    {OpForm::LoadBlock, "pad", false},     {OpForm::StoreBlock, "check", false},
+    {OpForm::Dot, "precision", false},     {OpForm::Reduce, "axis", true},
+    {OpForm::Flip, "axis", true},          {OpForm::Gather, "axis", true},
+    {OpForm::Hint, "multiple", false},     {OpForm::Hint, "contiguous", false},
+    {OpForm::Atomic, "mask", false},       {OpForm::Descriptor, "shape", true},
+    {OpForm::Descriptor, "strides", true}, {OpForm::LoadDesc, "offsets", true},
+    {OpForm::StoreDesc, "offsets", true},  {OpForm::ArgReduce, "axis", true},
+    {OpForm::Combine, "axis", true},       {OpForm::Combine, "combine", true},
+    {OpForm::Scan, "axis", true},          {OpForm::Scan, "reverse", false},
+    {OpForm::Scan, "combine", true},       {OpForm::For, "stages", false},
+    {OpForm::For, "unroll", false},        {OpForm::For, "flatten", false},
+    {OpForm::For, "specialize", false},    {OpForm::For, "carry", false},
+    {OpForm::While, "carry", false},
 });
+
+/// The attributes that are a bare word.
+bool *flagNamed(std::string_view word, Attributes &attributes) {
+  if (word == "reverse")
+    return &attributes.reverse;
+  if (word == "flatten")
+    return &attributes.loop.flatten;
+  return word == "specialize" ? &attributes.loop.specialize : nullptr;
+}
 
 template <typename Enum>
 Enum parseChoice(Lexer &lexer, llvm::ArrayRef<std::string_view> words) {
@@ -105,11 +106,9 @@ void Parser::parseOperands(Draft &draft) {
     draft.operands.push_back(parseUse());
   while (lexer.accept(","));
 
-  size_t most = draft.kind == OpKind::Store ? 2 : 1;
-  bool hasNamedOperands = llvm::is_contained(
-      {OpKind::Load, OpKind::Store, OpKind::BlockPtr, OpKind::Advance},
-      draft.kind);
-  if (hasNamedOperands && draft.operands.size() != most)
+  size_t most =
+      positionalOperands(info(draft.kind).form).value_or(draft.operands.size());
+  if (draft.operands.size() != most)
     lexer.fail(draft.location,
                fmt::format("'{}' takes {} before its attributes",
                            name(draft.kind),
@@ -132,6 +131,18 @@ void Parser::parseAttribute(Draft &draft, Block &block) {
   auto axis = [&] {
     return static_cast<int>(lexer.expectInteger(0, limits::rank));
   };
+  auto count = [&](int most) {
+    return static_cast<int>(lexer.expectInteger(1, most));
+  };
+  if (bool *flag = flagNamed(word.text, attributes)) {
+    *flag = true;
+    return;
+  }
+  if (word.text == "carry")
+    return parseCarries(draft);
+  if (word.text == "combine")
+    return lexer.expectList(
+        [&] { draft.argumentNames.push_back(lexer.expectWord("a name")); });
   if (word.text == "order")
     return lexer.expectList([&] { attributes.order.push_back(axis()); });
   if (word.text == "check") {
@@ -146,6 +157,14 @@ void Parser::parseAttribute(Draft &draft, Block &block) {
     attributes.axis = axis();
   else if (word.text == "start")
     attributes.start = static_cast<int32_t>(lexer.expectInteger(0, INT32_MAX));
+  else if (word.text == "multiple")
+    attributes.multiple = count(INT32_MAX);
+  else if (word.text == "contiguous")
+    attributes.contiguous = count(INT32_MAX);
+  else if (word.text == "stages")
+    attributes.loop.stages = count(limits::stages);
+  else if (word.text == "unroll")
+    attributes.loop.unroll = count(limits::unroll);
   else if (word.text == "rounding")
     attributes.rounding = parseChoice<Rounding>(lexer, roundingWords);
   else if (word.text == "pad")
@@ -180,51 +199,34 @@ static void gatherOperands(OpKind kind,
   }
 }
 
-Op Parser::parseLoop(Block &block, int depth) {
-  Location start = lexer.peek().location;
-  if (depth > limits::nesting)
-    throw TypeError(fmt::format("loops nest at most {} deep", limits::nesting));
-  std::vector<Token> names = {lexer.expectWord("the counter's name")};
-  Values operands;
-  lexer.expect("from");
-  operands.push_back(parseIndex(block));
-  lexer.expect("to");
-  operands.push_back(parseIndex(block));
-  operands.push_back(lexer.accept("step")
-                         ? parseIndex(block)
-                         : Builder(program, block.ops).index(1));
-  if (lexer.accept("carry"))
-    lexer.expectList([&] {
-      names.push_back(lexer.expectWord("a name"));
-      lexer.expect("=");
-      operands.push_back(parseUse());
-    });
-  lexer.expect("{");
-  lexer.expectEndOfLine();
+Op Parser::parseSimpleOp(Draft &draft, Block &block, int depth) {
+  if (draft.kind == OpKind::For)
+    parseLoopBounds(draft, block);
+  else
+    parseOperands(draft);
+  while (lexer.peek().kind == Token::Kind::Word)
+    parseAttribute(draft, block);
+  std::optional<Type> stated;
+  if (lexer.accept(":"))
+    stated = lexer.expectType();
+  if (draft.kind == OpKind::Const && stated)
+    draft.attributes.literal = lexer.toElement(draft.literal, stated->dtype);
+  if (!lexer.peek().text.empty() && lexer.peek().text != "{")
+    lexer.failExpected("the end of the line");
+  gatherOperands(draft.kind, draft.named, draft.operands);
+  Op op = makeOp(program, draft.kind, draft.operands, draft.attributes, stated);
 
-  Op op = makeOp(program, OpKind::For, operands);
-  Block &body = op.regions.emplace_back();
-  size_t outerScope = scope.size();
-  for (auto [index, name] : llvm::enumerate(names)) {
-    Type type = index == 0 ? Type() : program.typeOf(op.results[index - 1]);
-    body.arguments.push_back(program.addValue(type));
-    define(name, body.arguments.back());
-  }
-  while (lexer.peek().text != "}") {
-    if (lexer.peek().kind == Token::Kind::EndOfFile)
-      lexer.fail(start, "this loop has no closing '}'");
-    if (acceptKeyword("yield")) {
-      do
-        body.yields.push_back(parseUse());
-      while (lexer.accept(","));
-      lexer.expectEndOfLine();
-      break;
-    }
-    parseOp(body, depth);
-  }
-  lexer.expect("}");
-  for (; scope.size() > outerScope; scope.pop_back())
-    visible.erase(scope.back());
+  std::vector<Type> results;
+  for (ValueId result : op.results)
+    results.push_back(program.typeOf(result));
+  RegionTypes types = regionTypes(op.form(), results);
+  if (types.regions == 0)
+    return op;
+  if (draft.argumentNames.size() != types.arguments.size())
+    throw TypeError(
+        fmt::format("'combine' needs {} names", types.arguments.size()));
+  op.regions.push_back(
+      parseRegion(draft.argumentNames, types.arguments, depth + 1));
   return op;
 }
 
@@ -246,25 +248,9 @@ void Parser::parseOp(Block &block, int depth) {
 
   Op op;
   try {
-    if (row->kind == OpKind::For) {
-      op = parseLoop(block, depth + 1);
-    } else {
-      Draft draft{row->kind, keyword.location};
-      parseOperands(draft);
-      while (lexer.peek().kind == Token::Kind::Word)
-        parseAttribute(draft, block);
-      std::optional<Type> stated;
-      if (lexer.accept(":"))
-        stated = lexer.expectType();
-      if (draft.kind == OpKind::Const && stated)
-        draft.attributes.literal =
-            lexer.toElement(draft.literal, stated->dtype);
-      if (!lexer.peek().text.empty())
-        lexer.failExpected("the end of the line");
-      gatherOperands(draft.kind, draft.named, draft.operands);
-      op =
-          makeOp(program, draft.kind, draft.operands, draft.attributes, stated);
-    }
+    Draft draft{row->kind, keyword.location};
+    op = row->kind == OpKind::If ? parseIf(depth + 1)
+                                 : parseSimpleOp(draft, block, depth);
   } catch (const TypeError &error) {
     lexer.fail(keyword.location, error.what());
   }

@@ -1,4 +1,4 @@
-// The state of a parse, shared by ParseHeader.cpp and ParseKernel.cpp.
+// The state of a parse, shared by the Parse*.cpp files.
 
 #pragma once
 
@@ -20,7 +20,17 @@ public:
 
 private:
   /// What is read of an op before its results can be made.
-  struct Draft;
+  struct Draft {
+    OpKind kind;
+    Location location;
+    Values operands;
+    Attributes attributes;
+    Token literal;
+    /// Every attribute given, with its operands if it holds any.
+    std::map<std::string_view, Values> named;
+    /// For the arguments of its region.
+    std::vector<Token> argumentNames;
+  };
 
   Lexer lexer;
   Program program;
@@ -48,7 +58,13 @@ private:
   void parseOperands(Draft &draft);
   void parseAttribute(Draft &draft, Block &block);
   ValueId parseIndex(Block &block);
-  Op parseLoop(Block &block, int depth);
+  Op parseSimpleOp(Draft &draft, Block &block, int depth);
+
+  void parseLoopBounds(Draft &draft, Block &block);
+  void parseCarries(Draft &draft);
+  Op parseIf(int depth);
+  Block parseRegion(llvm::ArrayRef<Token> names, llvm::ArrayRef<Type> types,
+                    int depth);
 };
 
 } // namespace tilefuzz::program

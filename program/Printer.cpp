@@ -14,8 +14,11 @@ namespace {
 bool takesNumber(const Op &op, size_t operand) {
   if (op.kind == OpKind::For)
     return operand < 3;
-  return operand > 0 &&
-         (op.kind == OpKind::BlockPtr || op.kind == OpKind::Advance);
+  return llvm::is_contained({OpKind::BlockPtr, OpKind::Advance,
+                             OpKind::Descriptor, OpKind::LoadDesc,
+                             OpKind::StoreDesc},
+                            op.kind) &&
+         operand >= positionalOperands(op.form());
 }
 
 std::string toString(const Recipe &recipe, DType dtype) {
@@ -114,8 +117,10 @@ private:
     llvm::ArrayRef<uint32_t> grid = program.launch.grid;
     while (grid.size() > 1 && grid.back() == 1)
       grid = grid.drop_back();
-    write("launch grid({}) warps({}) stages({})\n", fmt::join(grid, ", "),
+    write("launch grid({}) warps({}) stages({})", fmt::join(grid, ", "),
           program.launch.warps, program.launch.stages);
+    printCount("ctas", program.launch.ctas, 1);
+    write("\n");
   }
 
   void printParameters() {
@@ -162,6 +167,16 @@ private:
       write(" {}({})", attribute, value);
   }
 
+  void printCount(std::string_view attribute, int value, int usual) {
+    if (value != usual)
+      write(" {}({})", attribute, value);
+  }
+
+  void printFlag(std::string_view attribute, bool isSet) {
+    if (isSet)
+      write(" {}", attribute);
+  }
+
   void printAxes(std::string_view attribute, llvm::ArrayRef<int> axes) {
     printAttribute(attribute, fmt::format("{}", fmt::join(axes, ", ")));
   }
@@ -174,14 +189,12 @@ private:
       if (!op.results.empty())
         write("{} = ", list(op.results));
       text += name(op.kind);
-      if (op.kind == OpKind::For) {
-        printLoop(op, depth);
-        continue;
-      }
+
       printOperands(op);
       printSettings(op);
       if (op.results.size() == 1 && showsType(op))
         write(" : {}", toString(program.typeOf(op.result())));
+      printRegions(op, depth);
       write("\n");
     }
   }
@@ -189,39 +202,53 @@ private:
   /// Loads and dots show their type too, for the reader.
   static bool showsType(const Op &op) {
     return needsStatedType(op.form()) ||
-           llvm::is_contained({OpKind::Load, OpKind::LoadBlock, OpKind::Dot},
-                              op.kind);
+           llvm::is_contained(
+               {OpKind::Load, OpKind::LoadBlock, OpKind::LoadDesc, OpKind::Dot},
+               op.kind);
   }
 
   void printOperands(const Op &op) {
     llvm::ArrayRef<ValueId> operands = op.operands;
-    if (op.kind == OpKind::Const) {
-      write(" {}", formatElement(program.typeOf(op.result()).dtype,
-                                 op.attributes.literal));
-    } else if (op.kind == OpKind::Load || op.kind == OpKind::Store) {
-      write(" {}", list(operands.take_front(op.kind == OpKind::Load ? 1 : 2)));
-      if (std::optional<ValueId> mask = maskOf(op))
-        printAttribute("mask", names[*mask]);
-      if (std::optional<ValueId> other = otherOf(op))
-        printAttribute("other", names[*other]);
-    } else if (op.kind == OpKind::BlockPtr) {
+    if (op.kind == OpKind::Const)
+      return write(" {}", formatElement(program.typeOf(op.result()).dtype,
+                                        op.attributes.literal));
+    if (op.kind == OpKind::For) {
+      ForOperands loop(op);
+      return write(" {} from {} to {} step {}", names[loop.counter],
+                   names[loop.from], names[loop.to], names[loop.step]);
+    }
+    size_t positional = positionalOperands(op.form()).value_or(operands.size());
+    if (positional > 0)
+      write(" {}", list(operands.take_front(positional)));
+    if (std::optional<ValueId> mask = maskOf(op))
+      printAttribute("mask", names[*mask]);
+    if (std::optional<ValueId> other = otherOf(op))
+      printAttribute("other", names[*other]);
+    if (op.kind == OpKind::BlockPtr || op.kind == OpKind::Descriptor) {
       BlockPtrOperands parts(op);
-      write(" {} shape({}) strides({}) offsets({})", names[parts.base],
-            list(parts.shape), list(parts.strides), list(parts.offsets));
-    } else if (op.kind == OpKind::Advance) {
-      write(" {} offsets({})", names[operands[0]], list(operands.drop_front()));
-    } else if (!operands.empty()) {
-      write(" {}", list(operands));
+      printAttribute("shape", list(parts.shape));
+      printAttribute("strides", list(parts.strides));
+      printAttribute("offsets", list(parts.offsets));
+    } else if (takesNumber(op, positional)) {
+      printAttribute("offsets", list(operands.drop_front(positional)));
     }
   }
 
   void printSettings(const Op &op) {
     const Attributes &attributes = op.attributes;
-    if (llvm::is_contained({OpForm::ProgramId, OpForm::Expand, OpForm::Reduce},
+    if (llvm::is_contained({OpForm::ProgramId, OpForm::Expand, OpForm::Flip,
+                            OpForm::Gather, OpForm::Reduce, OpForm::ArgReduce,
+                            OpForm::Combine, OpForm::Scan},
                            op.form()))
       write(" axis({})", attributes.axis);
-    if (attributes.start != 0)
-      write(" start({})", attributes.start);
+    printCount("start", attributes.start, 0);
+    printCount("multiple", attributes.multiple, 1);
+    printCount("contiguous", attributes.contiguous, 1);
+    printFlag("reverse", attributes.reverse);
+    printCount("stages", attributes.loop.stages, 0);
+    printCount("unroll", attributes.loop.unroll, 1);
+    printFlag("flatten", attributes.loop.flatten);
+    printFlag("specialize", attributes.loop.specialize);
     if (attributes.order !=
         defaultOrder(op.kind, static_cast<int>(attributes.order.size())))
       printAxes("order", attributes.order);
@@ -232,20 +259,34 @@ private:
       printAttribute("precision", name(attributes.precision));
   }
 
-  void printLoop(const Op &op, int depth) {
-    ForOperands loop(op);
-    write(" {} from {} to {} step {}", names[loop.counter], names[loop.from],
-          names[loop.to], names[loop.step]);
-    std::vector<std::string> carries;
-    for (auto [carried, initial] : llvm::zip_equal(loop.carried, loop.initial))
-      carries.push_back(names[carried] + " = " + names[initial]);
-    printAttribute("carry", llvm::join(carries, ", "));
+  void printRegions(const Op &op, int depth) {
+    if (op.regions.empty())
+      return;
+    if (op.kind == OpKind::For || op.kind == OpKind::While) {
+      Carries loop(op);
+      std::vector<std::string> carries;
+      for (auto [carried, initial] :
+           llvm::zip_equal(loop.carried, loop.initial))
+        carries.push_back(names[carried] + " = " + names[initial]);
+      printAttribute("carry", llvm::join(carries, ", "));
+    } else {
+      printAttribute("combine", list(op.regions[0].arguments));
+    }
+    printRegion(op.regions[0], depth);
+    const Block &last = op.regions.back();
+    if (op.kind == OpKind::If && !(last.ops.empty() && last.yields.empty())) {
+      write(" else");
+      printRegion(last, depth);
+    }
+  }
+
+  void printRegion(const Block &body, int depth) {
     write(" {{\n");
-    printOps(loop.body, depth + 1);
+    printOps(body, depth + 1);
     std::string indent(2 * depth, ' ');
-    if (!loop.body.yields.empty())
-      write("{}  yield {}\n", indent, list(loop.body.yields));
-    write("{}}}\n", indent);
+    if (!body.yields.empty())
+      write("{}  yield {}\n", indent, list(body.yields));
+    write("{}}}", indent);
   }
 };
 

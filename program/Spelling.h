@@ -1,9 +1,10 @@
-// The words for enumerated settings, shared by the parser and the printer.
+// What the parser and the printer must agree on.
 
 #pragma once
 
 #include "program/Op.h"
 #include "program/Recipe.h"
+#include "program/Type.h"
 
 namespace tilefuzz::program {
 
@@ -17,6 +18,25 @@ inline constexpr std::array<std::string_view, 2> precisionWords = {"ieee",
 inline constexpr std::array<std::string_view, 6> recipeWords = {
     "poison", "values", "whole", "uniform", "normal", "edges"};
 
+inline constexpr std::array<std::string_view, 4> typeWords = {"", "ptr",
+                                                              "block", "desc"};
+
+/// For an op that has operands inside its attributes, how many come before
+/// those.
+constexpr std::optional<size_t> positionalOperands(OpForm form) {
+  for (OpForm two : {OpForm::Store, OpForm::Atomic, OpForm::StoreDesc})
+    if (form == two)
+      return 2;
+  for (OpForm one : {OpForm::Load, OpForm::BlockPtr, OpForm::Advance,
+                     OpForm::Descriptor, OpForm::LoadDesc, OpForm::While})
+    if (form == one)
+      return 1;
+  return std::nullopt;
+}
+
+constexpr std::string_view name(Type::Kind kind) {
+  return typeWords[static_cast<size_t>(kind)];
+}
 constexpr std::string_view name(Rounding rounding) {
   return roundingWords[static_cast<size_t>(rounding)];
 }

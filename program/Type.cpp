@@ -2,6 +2,8 @@
 
 #include "program/Type.h"
 
+#include "program/Spelling.h"
+
 #include <fmt/format.h>
 
 namespace tilefuzz::program {
@@ -16,7 +18,7 @@ int64_t elementCount(const Shape &shape) {
 std::string toString(const Type &type) {
   std::string text(name(type.dtype));
   if (!type.isNumber())
-    text = fmt::format("{}<{}>", type.isPointer() ? "ptr" : "block", text);
+    text = fmt::format("{}<{}>", name(type.kind), text);
   if (!type.isScalar())
     text += fmt::format("[{}]", fmt::join(type.shape, ", "));
   return text;

@@ -1,5 +1,5 @@
-// The type of a value: a scalar or a tile of numbers or pointers, or a block
-// pointer.
+// The type of a value: a scalar or a tile of numbers or pointers, a block
+// pointer or a descriptor.
 
 #pragma once
 
@@ -23,6 +23,8 @@ struct Type {
     Pointer,
     /// One window of `shape` elements of `dtype` onto a strided array.
     BlockPointer,
+    /// A strided array, from which windows of `shape` are copied.
+    Descriptor,
   };
   Kind kind = Kind::Number;
   DType dtype = DType::I32;
@@ -38,9 +40,16 @@ struct Type {
     return {Kind::BlockPointer, dtype, std::move(shape)};
   }
 
+  static Type descriptor(DType dtype, Shape shape) {
+    return {Kind::Descriptor, dtype, std::move(shape)};
+  }
+
   bool isNumber() const { return kind == Kind::Number; }
   bool isPointer() const { return kind == Kind::Pointer; }
   bool isBlockPointer() const { return kind == Kind::BlockPointer; }
+  bool isDescriptor() const { return kind == Kind::Descriptor; }
+  /// Whether it is one handle on memory, and `shape` that of what it loads.
+  bool isWindow() const { return isBlockPointer() || isDescriptor(); }
   bool isScalar() const { return shape.empty(); }
   int rank() const { return static_cast<int>(shape.size()); }
   int64_t elements() const { return elementCount(shape); }

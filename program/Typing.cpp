@@ -43,21 +43,38 @@ public:
       return {broadcast()};
     case OpForm::Transpose:
       return {transpose()};
+    case OpForm::Reshape:
+      return {reshape()};
+    case OpForm::Flip:
+      return {alongAxis()};
+    case OpForm::Join:
+      return {join()};
+    case OpForm::Split:
+      return {split(), split()};
+    case OpForm::Gather:
+      return {gather()};
+    case OpForm::Hint:
+      return {hint()};
     case OpForm::Unary:
       return {elementwise(1)};
     case OpForm::Binary:
       return {elementwise(2)};
+    case OpForm::Ternary:
+      return {elementwise(3)};
     case OpForm::Compare:
       return {elementwise(2).withDType(DType::I1)};
     case OpForm::Where:
       return {where()};
     case OpForm::Cast:
       return {cast()};
+    case OpForm::Bitcast:
+      return {bitcast()};
     case OpForm::AddPtr:
       return {addPtr()};
     case OpForm::Load:
       return {load()};
     case OpForm::Store:
+    case OpForm::Atomic:
       store();
       return {};
     case OpForm::BlockPtr:
@@ -70,12 +87,31 @@ public:
       arity(2, 2);
       expect(1, checkedWindow(), "the value");
       return {};
+    case OpForm::Descriptor:
+      return {descriptor()};
+    case OpForm::LoadDesc:
+      return {described(1)};
+    case OpForm::StoreDesc:
+      expect(1, described(2), "the value");
+      return {};
     case OpForm::Dot:
       return {dot()};
     case OpForm::Reduce:
       return {reduce()};
+    case OpForm::ArgReduce:
+      return {reduce().withDType(DType::I32)};
+    case OpForm::Combine:
+    case OpForm::Scan:
+      return combine();
     case OpForm::For:
       return loop();
+    case OpForm::While:
+      condition(SIZE_MAX);
+      return typesOf(llvm::ArrayRef(op.operands).drop_front());
+    case OpForm::If:
+      condition(1);
+      require(op.regions.size() == 2, "it needs two regions");
+      return typesOf(op.regions[0].yields);
     }
     __builtin_unreachable();
   }
@@ -127,7 +163,7 @@ private:
 
   const Type &tile() const {
     arity(1, 1);
-    require(!operand(0).isBlockPointer() && !operand(0).isScalar(),
+    require(!operand(0).isWindow() && !operand(0).isScalar(),
             "the operand must be a tile, not {}", toString(operand(0)));
     return operand(0);
   }
@@ -207,9 +243,56 @@ private:
     return from.withShape(shape);
   }
 
+  Type reshape() const {
+    require(tile().elements() == stated->elements() && !stated->isScalar(),
+            "the result must be a tile of {} elements", tile().elements());
+    return numbers(0).withShape(stated->shape);
+  }
+
+  Type alongAxis() const {
+    axisBelow(tile().rank());
+    return numbers(0);
+  }
+
+  Type join() const {
+    Type type = elementwise(2);
+    type.shape.push_back(2);
+    return type;
+  }
+
+  Type split() const {
+    Type type = tile();
+    numbers(0);
+    require(type.shape.pop_back_val() == 2, "the last extent must be 2");
+    return type;
+  }
+
+  Type gather() const {
+    arity(2, 2);
+    Type type = numbers(0);
+    require(!type.isScalar() && operand(1).rank() == type.rank(),
+            "the operands must be tiles of one rank");
+    axisBelow(type.rank());
+    type.shape[attributes.axis] = operand(1).shape[attributes.axis];
+    expect(1, type.withDType(DType::I32), "the indices");
+    return type;
+  }
+
+  Type hint() const {
+    Type type = elementwise(1);
+    require(type.rank() <= 1, "the operand must be a scalar or of rank 1");
+    require(llvm::isPowerOf2_32(attributes.multiple) &&
+                llvm::isPowerOf2_32(attributes.contiguous),
+            "its numbers must be powers of two");
+    require(attributes.contiguous <= type.elements(),
+            "a run cannot be longer than the tile");
+    return type;
+  }
+
   Type elementwise(size_t operands) const {
     arity(operands, operands);
     expect(1, numbers(0), "the second operand, like the first,");
+    expect(2, operand(0), "the third operand, like the first,");
     return operand(0);
   }
 
@@ -229,6 +312,12 @@ private:
                 (isFloat(from.dtype) && isFloat(stated->dtype)),
             "only a cast between floats takes a rounding mode");
     return from.withDType(stated->dtype);
+  }
+
+  Type bitcast() const {
+    require(bitWidth(cast().dtype) == bitWidth(operand(0).dtype),
+            "both dtypes must have the same width");
+    return cast();
   }
 
   Type addPtr() const {
@@ -252,6 +341,7 @@ private:
   void store() const {
     arity(2, 3);
     expect(1, pointee(), "the value");
+    numbers(1);
     expect(2, pointee().withDType(DType::I1), "the mask");
   }
 
@@ -294,37 +384,88 @@ private:
     return checkedWindow();
   }
 
+  Type descriptor() const {
+    require(stated->isDescriptor() && !stated->isScalar(),
+            "the result must be a descriptor, as in 'desc<f16>[32, 64]'");
+    require(op.operands.size() == 1 + 2 * stated->shape.size(),
+            "shape and strides must each have {} entries", stated->rank());
+    require(info(op.kind).dtypes.contains(stated->dtype),
+            "it is not defined on {}", name(stated->dtype));
+    require(stated->shape.back() * byteSize(stated->dtype) >= 16,
+            "the window's last axis must span at least 16 bytes");
+    expect(0, Type::pointer(stated->dtype), "the base");
+    indicesFrom(1, op.operands.size(), "each extent and stride");
+    return *stated;
+  }
+
+  /// The type of the elements in a descriptor's window.
+  Type described(size_t firstOffset) const {
+    arity(firstOffset, SIZE_MAX);
+    const Type &type = operandOf(Type::Kind::Descriptor, 0, "a descriptor");
+    require(op.operands.size() == firstOffset + type.shape.size(),
+            "it needs {} offsets", type.rank());
+    indicesFrom(firstOffset, op.operands.size(), "each offset");
+    return Type::number(type.dtype, type.shape);
+  }
+
   Type dot() const {
     arity(3, 3);
     const Type &left = numbers(0);
     const Type &right = numbers(1);
-    require(left.rank() == 2 && right.rank() == 2,
-            "the operands must have rank 2");
-    expect(1, left.withShape({left.shape[1], right.shape[1]}),
-           "the right operand");
+    require((left.rank() == 2 || left.rank() == 3) &&
+                right.rank() == left.rank(),
+            "the operands must have rank 2, or both rank 3");
+    Shape result = left.shape;
+    result.back() = right.shape.back();
+    Shape wanted = result;
+    wanted[left.rank() - 2] = left.shape.back();
+    expect(1, left.withShape(wanted), "the right operand");
     require(attributes.precision == Precision::Ieee || left.dtype == DType::F32,
             "only f32 operands take a precision");
-    expect(2,
-           Type::number(accumulatorOf(left.dtype),
-                        {left.shape[0], right.shape[1]}),
+    expect(2, Type::number(accumulatorOf(left.dtype), result),
            "the accumulator");
     return operand(2);
   }
 
   Type reduce() const {
-    Type type = tile();
-    numbers(0);
-    axisBelow(type.rank());
+    Type type = alongAxis();
     type.shape.erase(type.shape.begin() + attributes.axis);
     return type;
+  }
+
+  std::vector<Type> combine() const {
+    arity(1, 2);
+    require(!numbers(0).isScalar(), "the operand must be a tile");
+    axisBelow(operand(0).rank());
+    std::vector<Type> types = typesOf(op.operands);
+    for (auto [index, type] : llvm::enumerate(types)) {
+      expect(index, numbers(index).withShape(operand(0).shape),
+             "the second operand");
+      if (op.kind == OpKind::Reduce)
+        type.shape.erase(type.shape.begin() + attributes.axis);
+    }
+    return types;
   }
 
   std::vector<Type> loop() const {
     arity(3, SIZE_MAX);
     indicesFrom(0, 3, "each bound, and the step,");
+    const LoopOptions &options = attributes.loop;
+    require(options.stages >= 0 && options.stages <= limits::stages &&
+                options.unroll >= 1 && options.unroll <= limits::unroll,
+            "its stages or its unrolling are out of range");
+    return typesOf(llvm::ArrayRef(op.operands).drop_front(3));
+  }
+
+  void condition(size_t mostOperands) const {
+    arity(1, mostOperands);
+    expect(0, Type::number(DType::I1), "the condition");
+  }
+
+  std::vector<Type> typesOf(llvm::ArrayRef<ValueId> values) const {
     std::vector<Type> types;
-    for (ValueId initial : llvm::drop_begin(op.operands, 3))
-      types.push_back(program.typeOf(initial));
+    for (ValueId value : values)
+      types.push_back(program.typeOf(value));
     return types;
   }
 };
@@ -333,8 +474,32 @@ private:
 
 bool needsStatedType(OpForm form) {
   return llvm::is_contained({OpForm::Const, OpForm::Range, OpForm::Splat,
-                             OpForm::Broadcast, OpForm::Cast, OpForm::BlockPtr},
+                             OpForm::Broadcast, OpForm::Reshape, OpForm::Cast,
+                             OpForm::Bitcast, OpForm::BlockPtr,
+                             OpForm::Descriptor},
                             form);
+}
+
+RegionTypes regionTypes(OpForm form, const std::vector<Type> &results) {
+  auto after = [&](const Type &first) {
+    std::vector<Type> types = {first};
+    llvm::append_range(types, results);
+    return types;
+  };
+  if (form == OpForm::For)
+    return {1, after(Type()), results};
+  if (form == OpForm::While)
+    return {1, results, after(Type::number(DType::I1))};
+  if (form == OpForm::If)
+    return {2, {}, results};
+  if (form != OpForm::Combine && form != OpForm::Scan)
+    return {};
+  RegionTypes combiner = {1};
+  for (const Type &result : results)
+    combiner.yields.push_back(result.withShape({}));
+  combiner.arguments = combiner.yields;
+  llvm::append_range(combiner.arguments, combiner.yields);
+  return combiner;
 }
 
 void checkShape(const Type &type) {

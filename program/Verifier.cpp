@@ -33,6 +33,9 @@ void checkLaunch(const Launch &launch) {
   require(llvm::isPowerOf2_32(launch.warps),
           "the number of warps must be a power of two");
   requireWithin(launch.stages, 1, limits::stages, "the number of stages");
+  requireWithin(launch.ctas, 1, limits::ctas, "the number of CTAs");
+  require(llvm::isPowerOf2_32(launch.ctas),
+          "the number of CTAs must be a power of two");
 }
 
 void checkRecipe(const Recipe &recipe, const Type &type) {
@@ -125,12 +128,13 @@ private:
 
   void checkParameter(const Parameter &parameter) const {
     const Type &type = program.typeOf(parameter.value);
-    require(type.isScalar() && !type.isBlockPointer(),
+    require(type.isScalar() && !type.isWindow(),
             "a parameter is a buffer or a scalar");
     constexpr DTypeSet scalars =
         dtypes::integers | DTypeSet{DType::F32, DType::F64};
-    require(type.isPointer() || scalars.contains(type.dtype),
-            "a scalar parameter is i8, i16, i32, i64, f32 or f64");
+    require(
+        type.isPointer() || scalars.contains(type.dtype),
+        "a scalar parameter is an integer of 8 bits or more, an f32 or an f64");
     requireWithin(parameter.elements, 1,
                   type.isPointer() ? limits::totalBufferElements : 1,
                   "the length");
@@ -150,11 +154,17 @@ private:
       std::optional<Type> stated;
       if (op.results.size() == 1 && op.result() < states.size())
         stated = program.typeOf(op.result());
+      for (const Block &region : op.regions)
+        for (ValueId yielded : region.yields)
+          require(yielded < states.size(), "a yielded value is not defined");
       std::vector<Type> types = inferTypes(program, op, stated);
-      require(op.regions.size() == (op.kind == OpKind::For ? 1 : 0),
-              "a loop has one region, and other ops have none");
-      if (op.kind == OpKind::For)
-        checkLoop(op, types, depth + 1);
+      require(op.kind != OpKind::For || !isZero[op.operands[2]],
+              "a loop's step cannot be 0");
+      RegionTypes wanted = regionTypes(op.form(), types);
+      require(op.regions.size() == wanted.regions,
+              "the op has the wrong number of regions");
+      for (const Block &region : op.regions)
+        checkRegion(op, region, wanted, depth + 1);
       for (ValueId result : op.results)
         define(result);
       requireTypes(op.results, types, "result");
@@ -163,23 +173,38 @@ private:
     }
   }
 
-  void checkLoop(const Op &op, const std::vector<Type> &carried, int depth) {
-    requireWithin(depth, 1, limits::nesting, "the depth of loops");
-    require(!isZero[op.operands[2]], "a loop's step cannot be 0");
-    const Block &body = op.regions[0];
+  void checkRegion(const Op &op, const Block &body, const RegionTypes &wanted,
+                   int depth) {
+    requireWithin(depth, 1, limits::nesting, "the depth of regions");
     size_t outerScope = scope.size();
     for (ValueId argument : body.arguments)
       define(argument);
-    std::vector<Type> arguments = {Type()};
-    llvm::append_range(arguments, carried);
-    requireTypes(body.arguments, arguments, "loop argument");
+    requireTypes(body.arguments, wanted.arguments, "argument");
 
     checkOps(body, depth);
     location = op.location;
     use(body.yields);
-    requireTypes(body.yields, carried, "yielded value");
+    requireTypes(body.yields, wanted.yields, "yielded value");
+    if (op.form() == OpForm::Combine || op.form() == OpForm::Scan)
+      checkCombiner(body, llvm::ArrayRef(scope).drop_front(outerScope));
     for (; scope.size() > outerScope; scope.pop_back())
       states[scope.back()] = State::OutOfScope;
+  }
+
+  void checkCombiner(const Block &body, llvm::ArrayRef<ValueId> own) {
+    auto requireOwn = [&](llvm::ArrayRef<ValueId> values) {
+      for (ValueId value : values)
+        require(llvm::is_contained(own, value),
+                "a combiner cannot use values from outside it");
+    };
+    requireOwn(body.yields);
+    for (const Op &op : body.ops) {
+      location = op.location;
+      require((op.kind == OpKind::Const || isElementwise(op.form())) &&
+                  program.typeOf(op.result()).isScalar(),
+              "a combiner holds only scalar constants and elementwise ops");
+      requireOwn(op.operands);
+    }
   }
 };
 

@@ -40,6 +40,38 @@ store out, a
 )");
 }
 
+TEST(Analysis, AWhileKeepsWhatItsConditionNeeds) {
+  Program program = parse(head + R"(buffer out : i32[1] = 0
+one = const 1 : i32
+go = eq one, one
+a, b = while go carry(x = one, y = one) {
+  x1, y1 = if go {
+    less = sub x, one
+    more = add y, one
+    yield less, more
+  } else {
+    yield x, y
+  }
+  again = gt x1, one
+  atomic_add out, one
+  yield again, x1, y1
+}
+)");
+  removeDeadCode(program);
+  EXPECT_THAT(print(program), testing::EndsWith(R"(a = while go carry(x = one) {
+  x1 = if go {
+    less = sub x, one
+    yield less
+  } else {
+    yield x
+  }
+  again = gt x1, one
+  atomic_add out, one
+  yield again, x1
+}
+)"));
+}
+
 TEST(Analysis, AddressArithmeticIsNotCounted) {
   // Two loads, two casts, the product and the store.
   EXPECT_EQ(countOps(parseFile("corpus/field/fp8-widen-scale.tile")), 6);

@@ -41,7 +41,7 @@ TEST(ParseError, NamesTheLineTheColumnAndTheCause) {
       {"y = const 1 : f32[48]", "6:5: 'const': extents must be powers of two"},
       {"y = const 300 : i8", "6:11: '300' is not a value of type i8"},
       {"y = const 0 : f32[1024, 1024]", "6:5: 'const': a tile has at most"},
-      {"y = const 0 : u8", "6:15: expected a dtype"},
+      {"y = const 0 : i4", "6:15: expected a dtype"},
       {"y = reduce_sum x", "6:5: 'reduce_sum' needs 'axis(...)'"},
       {"y = reduce_sum x axis(1)", "6:5: 'reduce_sum': the axis must be from"},
       {"y = neg x axis(0)", "6:11: 'neg' has no attribute 'axis'"},
@@ -54,10 +54,25 @@ TEST(ParseError, NamesTheLineTheColumnAndTheCause) {
        "1 : f32",
        "6:11: expected a number, found '\xE2\x88\x92', which is not ASCII"},
       {"for k from 0 to n step 0 {\n}", "6:1: a loop's step cannot be 0"},
-      {"for k from 0 to n {\n", "6:5: this loop has no closing '}'"},
+      {"for k from 0 to n {\n", "6:19: this '{' has no closing '}'"},
       {"for k from 0 to n {\n}\ny = neg k", "8:9: 'k' is not defined here"},
       {"y = for k from 0 to n carry(a = x) {\nyield i\n}",
        "6:1: yielded value 1 must be f32[8], not i32[8]"},
+      {"y = const -1 : u8", "6:11: '-1' is not a value of type u8"},
+      {"y = bitcast x : i16[8]",
+       "6:5: 'bitcast': both dtypes must have the same"},
+      {"y = reshape x : f32[4, 4]",
+       "6:5: 'reshape': the result must be a tile of 8"},
+      {"y, z = split x", "6:8: 'split': the last extent must be 2"},
+      {"atomic_xor p, x", "6:1: 'atomic_xor': the value must be f32, not"},
+      {"d = descriptor p shape(8) strides(1) : desc<f32>[2]",
+       "6:5: 'descriptor': the window's last axis"},
+      {"if n {\n}", "6:1: 'if': the condition must be i1, not i32"},
+      {"c = lt n, n\ny = if c {\nyield x\n}",
+       "7:1: expected 1 yielded values, not 0"},
+      {"y = scan i axis(0) combine(a) {\n}", "6:5: 'combine' needs 2 names"},
+      {"y = scan i axis(0) combine(a, b) {\nc = add a, n\nyield c\n}",
+       "7:1: a combiner cannot use values from outside it"},
       {"launch warps(3)", "6:1: the number of warps must be a power of two"},
       {"launch grid(4096, 2)", "6:1: the grid's size must be from 1 to 4096"},
       {"scalar s : i32", "6:8: a scalar needs one number as its value"},
@@ -85,7 +100,7 @@ TEST(ParseError, DeepNestingIsRefusedWithoutRecursingThroughIt) {
   std::string text = prelude;
   for (int depth = 0; depth < 100000; ++depth)
     text += "for k" + std::to_string(depth) + " from 0 to n {\n";
-  EXPECT_THAT(errorOf(text), HasSubstr("14:1: loops nest at most 8 deep"));
+  EXPECT_THAT(errorOf(text), HasSubstr("14:1: regions nest at most 8 deep"));
 }
 
 TEST(ParseError, DamagedFilesParseOrGetAPlace) {

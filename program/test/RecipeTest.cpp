@@ -59,7 +59,7 @@ TEST(Recipe, LiteralsRepeatAndOutputsArePoisoned) {
 // Stored cases name recipes, not values, so this digest must never change.
 TEST(Recipe, ContentsAreThoseOfFormatVersionOne) {
   Bytes all;
-  for (const DTypeInfo &row : dtypeTable)
+  for (const DTypeInfo &row : llvm::ArrayRef(dtypeTable).take_front(11))
     for (const Recipe &recipe :
          {Recipe::whole(1, -9, 9), Recipe::uniform(2, -1, 3),
           Recipe::normal(3, 2), Recipe::edges(4)})

@@ -14,7 +14,7 @@ const std::string everyStatement = R"(# A comment — kept.
 #
 # Its second paragraph.
 tile 1
-launch grid(2, 3) warps(2) stages(3)
+launch grid(2, 3) warps(2) stages(3) ctas(2)
 buffer x : f16[64] = values(1, -0, inf, nan)
 buffer w : f32[256] = normal(seed 18446744073709551615, 0.5)
 buffer out : f32[16]
@@ -37,7 +37,7 @@ other = const -inf : f16[16]
 xs = load p mask(mask) other(other) : f16[16]
 wide = cast xs rounding(nearest) : f32[16]
 window = block_ptr w shape(16, n) strides(1, 16) offsets(0, -2) order(0, 1) : block<f32>[16, 16]
-total, last = for k from n to 0 step -4 carry(sum = wide, b = window) {
+total, last = for k from n to 0 step -4 stages(2) unroll(2) flatten specialize carry(sum = wide, b = window) {
   t = load_block b check(0, 1) pad(nan) : f32[16, 16]
   u = transpose t
   d = dot t, u, t precision(tf32) : f32[16, 16]
@@ -47,6 +47,38 @@ total, last = for k from n to 0 step -4 carry(sum = wide, b = window) {
 }
 to = block_ptr out shape(16) strides(1) offsets(0) : block<f32>[16]
 store_block to, total check(0)
+aligned = hint i multiple(4) contiguous(4)
+pair = join i, aligned
+left, right = split pair
+picked = gather total, left axis(0)
+best, at = reduce picked, right axis(0) combine(a, ai, c, ci) {
+  wins = gt c, a
+  value = where wins, c, a
+  index = where wins, ci, ai
+  yield value, index
+}
+sums = scan total axis(0) reverse combine(earlier, later) {
+  both = add earlier, later
+  yield both
+}
+described = descriptor w shape(n) strides(1) : desc<f32>[16]
+go = gt n, at
+steps = while go carry(count = n) {
+  fewer = shr count, at
+  again = gt fewer, at
+  if again {
+    atomic_add p, xs mask(mask)
+  }
+  yield again, fewer
+}
+chosen = if go {
+  row = load_desc described offsets(steps) : f32[16]
+  yield row
+} else {
+  yield sums
+}
+store_desc described, chosen offsets(0)
+big = const 18446744073709551615 : u64
 )";
 
 std::string replaced(std::string text, std::string_view from,
