@@ -74,8 +74,9 @@ struct Contract {
   bool regroupsSums = false;
   /// The operands of a tf32 dot may be rounded to nearest, not only truncated.
   bool roundsToTf32 = false;
-  /// By op and dtype, as in `exp.f32`: `div`, `sqrt`, `exp`, `exp2` and `log`,
-  /// on f32 and f64. The f32 entries serve f16 and bf16, which then round.
+  /// By op and dtype, as in `exp.f32`: `div`, `sqrt`, `rsqrt`, `exp`, `exp2`,
+  /// `log`, `sin`, `cos` and `erf`, on f32 and f64. The f32 entries serve f16
+  /// and bf16, which then round.
   std::map<std::string, Approximation> functions;
   /// By the operands' dtype, or `tf32`.
   std::map<std::string, BlockSum> dots;

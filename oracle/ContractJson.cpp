@@ -101,7 +101,9 @@ static bool read(const json::Value &value, std::optional<DType> &dtype,
 
 static bool isFunctionKey(llvm::StringRef key) {
   auto [op, dtype] = key.split('.');
-  return llvm::is_contained({"div", "sqrt", "exp", "exp2", "log"}, op) &&
+  return llvm::is_contained({"div", "sqrt", "rsqrt", "exp", "exp2", "log",
+                             "sin", "cos", "erf"},
+                            op) &&
          (dtype == "f32" || dtype == "f64");
 }
 

@@ -101,8 +101,8 @@ inline Enclosure operator|(const Enclosure &x, const Enclosure &y) {
           static_cast<uint8_t>(x.flags | y.flags)};
 }
 
-/// The integers from `low` to `high`. An i1 is 0 or 1. An empty range stands
-/// for an undefined lane.
+/// The integers from `low` to `high`. An i1 is 0 or 1, and a u64 is held as the
+/// i64 with the same bits. An empty range stands for an undefined lane.
 struct Range {
   int64_t low = 0;
   int64_t high = 0;

@@ -12,7 +12,7 @@ namespace tilefuzz::oracle {
 
 /// One definition of a value: in one instance, on one trip of each loop.
 struct Definition {
-  /// The `for` itself for its counter and carried values, as for its results.
+  /// A loop itself for its counter and carried values, as for its results.
   const program::Op &op;
   program::ValueId value;
   /// Counts through the grid with axis 0 fastest.
@@ -20,6 +20,7 @@ struct Definition {
 };
 
 /// Sees each value as it is defined, and may replace it by one of its type.
+/// It does not see the values inside a combiner.
 using Observer = std::function<void(const Definition &, Tile &)>;
 
 /// Why and where a program is undefined, if it is.
@@ -31,7 +32,10 @@ inline constexpr int64_t defaultWorkLimit = int64_t(1) << 27;
 class Buffers;
 
 /// To build a loop: take a `checkpoint`, `enterLoop`, `evaluate` each op of the
-/// body as it is made, `rollBack`, and `evaluate` the finished loop.
+/// body as it is made, `rollBack`, and `evaluate` the finished loop. Each
+/// branch of an `if` is built alike, with nothing to enter: its ops then run in
+/// every instance, whatever the condition. A combiner is evaluated only with
+/// its op.
 class Evaluator {
 public:
   /// The accesses, stores and work so far. It is cheap to take and to keep.
@@ -51,14 +55,14 @@ public:
   /// Replaces the observer. An empty one observes nothing.
   void observe(Observer observer);
 
-  /// Runs `op`, a whole loop included, in every instance. It must be well typed
+  /// Runs `op`, its regions included, in every instance. It must be well typed
   /// but need not be in a block yet. An op that is undefined, or that throws
   /// InputError by passing the limit on work, is taken back.
   [[nodiscard]] Undefinedness evaluate(const program::Op &op);
 
-  /// Gives the counter and the carried values of `loop` their values for the
-  /// first trip, even where it makes none. Reads only the operands and the
-  /// region's arguments.
+  /// Gives the counter and the carried values of a `for` or a `while` their
+  /// values for the first trip, even where it makes none. Reads only the kind,
+  /// the operands and the region's arguments.
   void enterLoop(const program::Op &loop);
 
   /// Runs the program's whole body, one instance after another, and keeps no
