@@ -87,10 +87,15 @@ json::Value toJSON(const CpuSeconds &seconds) {
       {"other", seconds.other}};
 }
 
+static json::Object
+objectOf(const std::map<program::Verdict, int64_t> &counts) {
+  json::Object object;
+  for (auto [verdict, count] : counts)
+    object[std::string(name(verdict))] = count;
+  return object;
+}
+
 json::Value toJSON(const Campaign &campaign) {
-  json::Object verdicts;
-  for (auto [verdict, count] : campaign.verdicts)
-    verdicts[std::string(name(verdict))] = count;
   return json::Object{
       {"version", 1},
       {"setup", campaign.setup},
@@ -99,7 +104,9 @@ json::Value toJSON(const Campaign &campaign) {
       {"programs", campaign.programs},
       {"seconds", campaign.seconds},
       {"interrupted", campaign.interrupted},
-      {"verdicts", std::move(verdicts)},
+      {"verdicts", objectOf(campaign.verdicts)},
+      {"variants", objectOf(campaign.variants)},
+      {"feature_pairs", campaign.featurePairs},
       {"reasons", objectOf(campaign.reasons)},
       {"unconfirmed", objectOf(campaign.unconfirmed)},
       {"oracle", campaign.oracle},

@@ -84,6 +84,8 @@ struct Campaign {
   double seconds = 0;
   bool interrupted = false;
   std::map<program::Verdict, int64_t> verdicts;
+  /// Of the programs that were tried again with another launch or target.
+  std::map<program::Verdict, int64_t> variants;
   /// Why programs were neither passed nor findings, with counts.
   std::map<std::string, int64_t> reasons;
   /// Failures that a fresh worker did not repeat, with counts.
@@ -92,6 +94,8 @@ struct Campaign {
   CpuSeconds cpuSeconds;
   /// From feature name to programs.
   std::map<std::string, int64_t> features;
+  /// How many pairs of features occurred together.
+  int64_t featurePairs = 0;
   /// Features that an earlier campaign's target had, with today's reason.
   std::map<std::string, std::string> lostCapabilities;
   std::vector<Finding> findings;

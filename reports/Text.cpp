@@ -34,10 +34,11 @@ static std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-static std::string verdictCounts(const Campaign &campaign) {
+static std::string
+verdictCounts(const std::map<program::Verdict, int64_t> &counts) {
   std::vector<std::string> parts;
-  parts.reserve(campaign.verdicts.size());
-  for (auto [verdict, count] : campaign.verdicts)
+  parts.reserve(counts.size());
+  for (auto [verdict, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name(verdict)));
   return parts.empty() ? "none" : llvm::join(parts, ", ");
 }
@@ -54,7 +55,7 @@ std::string progressLine(const Campaign &campaign) {
       seconds / 60 % 60, seconds % 60, counted(campaign.programs, "program"),
       rate(campaign),
       counted(static_cast<int64_t>(campaign.findings.size()), "finding"),
-      verdictCounts(campaign));
+      verdictCounts(campaign.verdicts));
 }
 
 /// The most frequent few.
@@ -91,12 +92,16 @@ std::string summary(const Campaign &campaign) {
       "{}\n"
       "  programs  {} in {:.1f} s ({:.1f}/s), from seed {}{}\n"
       "  verdicts  {}\n"
+      "  variants  {}\n"
+      "  features  {}, in {} pairs\n"
       "  oracle    {:.1f}% exact, {:.1f}% bounded, {:.1f}% undecided\n"
       "  CPU (s)   generate {:.1f}, oracle {:.1f}, compile {:.1f}, assemble "
       "{:.1f}, execute {:.1f}, triage {:.1f}, other {:.1f}\n",
       describe(campaign.setup), campaign.programs, campaign.seconds,
       rate(campaign), campaign.seed,
-      campaign.interrupted ? ", interrupted" : "", verdictCounts(campaign),
+      campaign.interrupted ? ", interrupted" : "",
+      verdictCounts(campaign.verdicts), verdictCounts(campaign.variants),
+      campaign.features.size(), campaign.featurePairs,
       100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
       cpu.assemble, cpu.execute, cpu.triage, cpu.other);

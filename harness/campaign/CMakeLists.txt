@@ -1,7 +1,8 @@
 tilefuzz_library(campaign
-  SOURCES Campaign.cpp Capabilities.cpp Corpus.cpp Lanes.cpp Tally.cpp
+  SOURCES Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp Lanes.cpp
+          Tally.cpp
   LINK tilefuzz-triage tilefuzz-generator)
 
 tilefuzz_test(campaign
-  SOURCES test/CampaignTest.cpp test/CorpusTest.cpp
+  SOURCES test/CampaignTest.cpp test/ChooserTest.cpp test/CorpusTest.cpp
   LINK tilefuzz-campaign)

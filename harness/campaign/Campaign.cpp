@@ -35,19 +35,33 @@ double totalCpuSeconds() {
   return total;
 }
 
+/// Warps only double or halve, which keeps a thread's share of a tile bounded.
+void varyLaunch(Chosen &chosen) {
+  program::Random random(chosen.seed, /*stream=*/1);
+  program::Launch &launch = chosen.program.launch;
+  bool doubles = launch.warps == 1 || (launch.warps < 8 && random.chance(0.5));
+  launch.warps = doubles ? launch.warps * 2 : launch.warps / 2;
+  launch.stages = 1 + static_cast<int>(launch.stages + random.below(3)) % 4;
+  chosen.program.description += " Its launch was then changed.";
+}
+
 class Campaign {
 public:
-  Campaign(Rig first, const CampaignOptions &options)
-      : options(options), probes(first.target().info().failedProbes),
+  Campaign(std::vector<Rig> given, const CampaignOptions &options)
+      : options(options), probes(given[0].target().info().failedProbes),
+        chooser(options.programs),
         triage({options.out, options.minimize, [this] { return isPastGrace(); },
                 options.onFinding}) {
-    record.setup = first.setup();
-    record.seed = options.seed;
-    record.lostCapabilities =
-        findLostCapabilities(options.out, record.setup, first.target().info());
-    rigs.push_back(std::move(first));
-    while (rigs.size() < options.jobs)
-      rigs.push_back(rigs.front().clone());
+    record.setup = given[0].setup();
+    record.seed = options.programs.seed;
+    for (const Rig &rig : given)
+      record.lostCapabilities.merge(
+          findLostCapabilities(options.out, rig.setup(), rig.target().info()));
+    rigs.resize(options.jobs);
+    for (std::vector<Rig> &lane : llvm::drop_begin(rigs))
+      for (const Rig &rig : given)
+        lane.push_back(rig.clone());
+    rigs[0] = std::move(given);
   }
 
   reports::Campaign run() {
@@ -74,7 +88,9 @@ private:
   double startCpu = totalCpuSeconds();
   std::vector<program::Program> probes;
   reports::Campaign record;
-  std::vector<Rig> rigs;
+  /// For each lane, one for each target.
+  std::vector<std::vector<Rig>> rigs;
+  Chooser chooser;
   Lanes lanes;
   Tally tally;
   Triage triage;
@@ -104,46 +120,61 @@ private:
     reports::Campaign now = record;
     tally.copyTo(now);
     now.seconds = elapsed();
+    now.featurePairs = chooser.pairsTried();
     now.findings = triage.findings();
     return now;
   }
 
-  void work(Rig &rig) {
+  void work(std::vector<Rig> &lane) {
     for (size_t probe = 0;
          !isOver() && (probe = nextProbe++) < probes.size();) {
-      rig.options().assemble = true;
-      FailingCase tried{probes[probe], rig.run(probes[probe])};
-      settle(rig, tried, "");
+      lane[0].options().assemble = true;
+      FailingCase tried{probes[probe], lane[0].run(probes[probe])};
+      settle(lane[0], tried, "");
     }
     while (!isOver()) {
       int64_t index = nextProgram++;
       if (options.count && index >= *options.count)
         return;
-      tryProgram(rig, programSeed(options.seed,
-                                  index * options.shards + options.shard));
+      tryProgram(lane, index);
     }
   }
 
-  void tryProgram(Rig &rig, uint64_t seed) {
-    FailingCase tried;
+  void tryProgram(std::vector<Rig> &lane, int64_t index) {
     double generateSeconds = 0;
+    Chosen chosen;
     {
       CpuTimer timer(generateSeconds);
+      chosen = chooser.choose(index);
       // What is tested must be exactly what a saved file holds.
-      tried.program = program::parse(print(generate(seed, options.generator)));
-      tried.program.description = fmt::format("Generated from seed {}.", seed);
+      chosen.program = program::parse(print(chosen.program));
+      chosen.program.description =
+          fmt::format("Generated from seed {}.", chosen.seed);
     }
-    rig.options().assemble = !rig.isOnEmulator() || options.saveArtifacts ||
-                             seed % assembleOneIn == 0;
-    tried.trial = rig.run(tried.program);
-    tried.trial.cpu.generate = generateSeconds;
-    if (options.saveArtifacts && tried.trial.artifact)
+    Trial trial = tryOn(lane[0], chosen, options.saveArtifacts);
+    trial.cpu.generate = generateSeconds;
+    tally.add(chosen.program, trial);
+
+    for (Rig &other : llvm::drop_begin(lane))
+      tally.addVariant(tryOn(other, chosen));
+    if (trial.verdict == program::Verdict::Pass && options.varyOneIn != 0 &&
+        index % options.varyOneIn == 0) {
+      varyLaunch(chosen);
+      tally.addVariant(tryOn(lane[0], chosen));
+    }
+  }
+
+  Trial tryOn(Rig &rig, const Chosen &chosen, bool save = false) {
+    rig.options().assemble =
+        !rig.isOnEmulator() || save || chosen.seed % assembleOneIn == 0;
+    FailingCase tried{chosen.program, rig.run(chosen.program)};
+    if (save && tried.trial.artifact)
       writeFile(options.out / "artifacts" /
-                    fmt::format("{}{}", seed, artifactSuffix),
+                    fmt::format("{}{}", chosen.seed, artifactSuffix),
                 SavedArtifact::from(rig, tried.program, *tried.trial.artifact)
                     .render());
-    settle(rig, tried, std::to_string(seed));
-    tally.add(tried.program, tried.trial);
+    settle(rig, tried, std::to_string(chosen.seed));
+    return std::move(tried.trial);
   }
 
   /// Triages a failure. One that a fresh worker does not repeat gives way to
@@ -170,12 +201,9 @@ private:
 
 } // namespace
 
-uint64_t programSeed(uint64_t campaignSeed, uint64_t index) {
-  return program::Random(campaignSeed, index).next() >> 11;
-}
-
-reports::Campaign runCampaign(Rig rig, const CampaignOptions &options) {
-  return Campaign(std::move(rig), options).run();
+reports::Campaign runCampaign(std::vector<Rig> rigs,
+                              const CampaignOptions &options) {
+  return Campaign(std::move(rigs), options).run();
 }
 
 } // namespace tilefuzz::harness

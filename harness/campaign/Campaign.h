@@ -2,21 +2,20 @@
 
 #pragma once
 
-#include "generator/Generator.h"
+#include "harness/campaign/Chooser.h"
 #include "harness/triage/Rig.h"
 
 namespace tilefuzz::harness {
 
 struct CampaignOptions {
-  uint64_t seed = 0;
+  Chooser::Options programs;
   /// It ends at whichever comes first. `count` is per shard.
   std::optional<double> seconds;
   std::optional<int64_t> count;
   int jobs = 1;
-  /// Of the seed's programs, every `shards`-th from `shard` on.
-  int64_t shard = 0;
-  int64_t shards = 1;
-  generator::Options generator;
+  /// One program in this many is also tried with other warps and stages. With
+  /// 0, none.
+  uint64_t varyOneIn = 8;
   std::filesystem::path out;
   bool minimize = true;
   /// Whether to keep each Artifact in `out`/artifacts.
@@ -28,12 +27,10 @@ struct CampaignOptions {
   std::function<void(const reports::Finding &)> onFinding;
 };
 
-/// The generator's seed for a campaign's program. It stays below 2^53, so that
-/// it survives any tool that reads numbers as doubles.
-uint64_t programSeed(uint64_t campaignSeed, uint64_t index);
-
-/// Also writes the result to `out`/summary.json. On Ctrl-C it returns what it
-/// has. Throws InputError and EnvironmentError.
-reports::Campaign runCampaign(Rig rig, const CampaignOptions &options);
+/// Each program goes to each of `rigs`; the first is the one that the counts
+/// describe. Also writes the result to `out`/summary.json. On Ctrl-C it returns
+/// what it has. Throws InputError and EnvironmentError.
+reports::Campaign runCampaign(std::vector<Rig> rigs,
+                              const CampaignOptions &options);
 
 } // namespace tilefuzz::harness

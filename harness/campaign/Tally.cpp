@@ -42,6 +42,12 @@ void Tally::add(const program::Program &program, const Trial &trial) {
   counts.oracle.undecided += shares.undecided;
 }
 
+void Tally::addVariant(const Trial &trial) {
+  std::unique_lock lock(mutex);
+  ++counts.variants[trial.verdict];
+  counts.cpuSeconds += trial.cpu;
+}
+
 void Tally::addUnconfirmed(const Trial &trial) {
   std::unique_lock lock(mutex);
   countMessage(counts.unconfirmed, trial);
@@ -51,6 +57,7 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   std::unique_lock lock(mutex);
   campaign.programs = counts.programs;
   campaign.verdicts = counts.verdicts;
+  campaign.variants = counts.variants;
   campaign.reasons = counts.reasons;
   campaign.unconfirmed = counts.unconfirmed;
   campaign.features = counts.features;

@@ -10,6 +10,8 @@ namespace tilefuzz::harness {
 class Tally {
 public:
   void add(const program::Program &program, const Trial &trial);
+  /// A program that was tried again, with another launch or target.
+  void addVariant(const Trial &trial);
   /// A failure that a fresh worker did not repeat.
   void addUnconfirmed(const Trial &trial);
 

@@ -220,6 +220,16 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
   fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
+  fuzz.app
+      .add_option("--also", arguments.otherTargets,
+                  "Give each program to this target too")
+      ->type_name("TARGET")
+      ->allow_extra_args(false);
+  fuzz.number("--vary", arguments.varyOneIn, 0, INT32_MAX,
+              "Try one program in N with other warps and stages too (default: "
+              "8; 0 for none)");
+  fuzz.negative("--no-steering", arguments.steer,
+                "Do not favour feature pairs not yet tried");
   fuzz.negative("--no-minimize", arguments.minimize,
                 "Save failures as they are");
   fuzz.app.add_flag("--save-artifacts", arguments.saveArtifacts,

@@ -43,6 +43,9 @@ struct Arguments {
   std::string out = "tilefuzz-out";
   bool minimize = true;
   bool saveArtifacts = false;
+  bool steer = true;
+  uint64_t varyOneIn = 8;
+  std::vector<std::string> otherTargets;
 
   std::string output;
   std::string emit = "ptx";

@@ -29,23 +29,36 @@ static void requireSomeVerdict(const reports::Campaign &campaign) {
         "no program could be judged; the summary gives the reasons");
 }
 
+static std::vector<Rig> openRigs(const Arguments &arguments) {
+  std::vector<Rig> rigs;
+  rigs.emplace_back(arguments.rigChoice());
+  for (const std::string &spec : arguments.otherTargets)
+    rigs.push_back(rigs[0].withTarget(spec));
+  for (const Rig &rig : rigs)
+    showNotices(rig.notices());
+  return rigs;
+}
+
 ExitStatus fuzzCommand(const Arguments &arguments) {
-  Rig rig(arguments.rigChoice());
-  showNotices(rig.notices());
+  std::vector<Rig> rigs = openRigs(arguments);
   reports::Campaign campaign;
   {
     Progress progress;
-    CampaignOptions options{.seed = arguments.seed ? *arguments.seed
-                                                   : std::random_device()(),
+    CampaignOptions options{.programs = {.seed = arguments.seed
+                                                     ? *arguments.seed
+                                                     : std::random_device()(),
+                                         .shard = arguments.shard,
+                                         .shards = arguments.shards,
+                                         .generator = arguments.generator},
                             .seconds = arguments.seconds,
                             .count = arguments.count,
                             .jobs = arguments.jobs,
-                            .shard = arguments.shard,
-                            .shards = arguments.shards,
-                            .generator = arguments.generator,
+                            .varyOneIn = arguments.varyOneIn,
                             .out = arguments.out,
                             .minimize = arguments.minimize,
                             .saveArtifacts = arguments.saveArtifacts};
+    if (!arguments.steer)
+      options.programs.candidates = 1;
     options.onProgress = [&](const reports::Campaign &now) {
       progress.update(reports::progressLine(now));
     };
@@ -54,9 +67,9 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
                                     reports::oneLine(finding.signature)));
     };
     progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
-                                  describe(rig.setup()), options.jobs,
-                                  options.seed));
-    campaign = runCampaign(std::move(rig), options);
+                                  describe(rigs[0].setup()), options.jobs,
+                                  options.programs.seed));
+    campaign = runCampaign(std::move(rigs), options);
   }
   emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
   if (!campaign.findings.empty() || !campaign.lostCapabilities.empty())

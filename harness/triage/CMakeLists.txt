@@ -6,4 +6,6 @@ tilefuzz_library(triage
   LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
        tilefuzz-reports)
 
-tilefuzz_test(triage SOURCES test/SignatureTest.cpp LINK tilefuzz-triage)
+tilefuzz_test(triage
+  SOURCES test/SignatureTest.cpp test/TrialTest.cpp
+  LINK tilefuzz-triage)

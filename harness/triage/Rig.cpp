@@ -102,6 +102,14 @@ Rig Rig::cloneOnEmulator() const {
           std::make_shared<Device>(Device::Kind::Emulator)};
 }
 
+Rig Rig::withTarget(const std::string &spec) const {
+  Rig other = clone();
+  other.choice.target = {spec, choice.target.arch};
+  other.compiler = openTarget(other.choice.target);
+  other.remarks = other.compiler->info().notices;
+  return other;
+}
+
 oracle::Contract Rig::contract() const {
   return contractOn(device.get(), choice.target.arch,
                     compiler->info().contract);

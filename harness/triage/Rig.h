@@ -39,6 +39,9 @@ public:
   Rig clone() const;
   /// A clone that runs on the emulator.
   Rig cloneOnEmulator() const;
+  /// The same device and architecture for another target, without planted
+  /// faults.
+  Rig withTarget(const std::string &spec) const;
 
   /// Throws EnvironmentError, Interrupted, and InputError past the oracle's
   /// limit on work.

@@ -7,11 +7,11 @@
 
 namespace tilefuzz::harness {
 
-bool Triage::countHit(const std::string &signature, bool claim) {
+bool Triage::countHit(const std::string &id, bool claim) {
   std::unique_lock lock(mutex);
-  bool isKnown = entries.contains(signature);
+  bool isKnown = entries.contains(id);
   if (isKnown || claim)
-    ++entries[signature].hits;
+    ++entries[id].hits;
   return isKnown;
 }
 
@@ -22,7 +22,10 @@ Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
   const Trial &trial = failing.trial;
   bool isNamedEarly = !trial.ran();
   std::string signature = signatureOf(trial, failing.program);
-  if (isNamedEarly && countHit(signature, /*claim=*/false))
+  auto id = [&] {
+    return findingId(trial.verdict, rig.target().info().name, signature);
+  };
+  if (isNamedEarly && countHit(id(), /*claim=*/false))
     return {};
 
   Result result;
@@ -36,7 +39,7 @@ Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
       return result;
     }
   }
-  if (isNamedEarly && countHit(signature, /*claim=*/true))
+  if (isNamedEarly && countHit(id(), /*claim=*/true))
     return result;
 
   Reduction reduction{failing};
@@ -45,7 +48,7 @@ Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
   result.cpuSeconds += reduction.cpuSeconds;
   if (!isNamedEarly) {
     signature = signatureOf(trial, reduction.smallest.program);
-    countHit(signature, /*claim=*/true);
+    countHit(id(), /*claim=*/true);
   }
   save(rig, signature, failing.program, reduction, seed);
   return result;
@@ -71,7 +74,7 @@ void Triage::save(const Rig &rig, const std::string &signature,
   finding.repro = folder.repro();
 
   std::unique_lock lock(mutex);
-  Entry &entry = entries[signature];
+  Entry &entry = entries[finding.id];
   bool isFirst = !entry.stored;
   if (isFirst && folder.exists()) {
     // An earlier campaign's repro stays if it is better, and for this build.
@@ -95,7 +98,7 @@ void Triage::save(const Rig &rig, const std::string &signature,
 std::vector<reports::Finding> Triage::findings() const {
   std::unique_lock lock(mutex);
   std::vector<reports::Finding> saved;
-  for (const auto &[signature, entry] : entries)
+  for (const auto &[id, entry] : entries)
     if (entry.stored)
       saved.emplace_back(entry.stored->finding).hits = entry.hits;
   llvm::sort(saved, [](auto &a, auto &b) {
@@ -106,7 +109,7 @@ std::vector<reports::Finding> Triage::findings() const {
 
 void Triage::saveHits() const {
   std::unique_lock lock(mutex);
-  for (const auto &[signature, entry] : entries)
+  for (const auto &[id, entry] : entries)
     if (std::optional<StoredFinding> stored = entry.stored) {
       stored->finding.hits = entry.hits;
       FindingFolder(options.out, stored->finding.id).saveRecord(*stored);

@@ -48,12 +48,12 @@ private:
 
   Options options;
   mutable std::mutex mutex;
-  /// By signature.
+  /// By id.
   std::map<std::string, Entry> entries;
 
-  /// Counts a hit if the signature is known, or if it is not and `claim` is
+  /// Counts a hit if the finding is known, or if it is not and `claim` is
   /// set. Says whether it was known.
-  bool countHit(const std::string &signature, bool claim);
+  bool countHit(const std::string &id, bool claim);
   void save(const Rig &rig, const std::string &signature,
             const program::Program &original, const Reduction &reduction,
             const std::string &seed);

@@ -85,8 +85,38 @@ bool Judge::findMismatch() {
   return false;
 }
 
+bool Judge::isRepeatable() const {
+  bool addsFloatsInAnyOrder = false;
+  walk(program.body, [&](const program::Op &op) {
+    addsFloatsInAnyOrder |= op.kind == program::OpKind::AtomicAdd &&
+                            isFloat(subjectDType(program, op));
+  });
+  return !addsFloatsInAnyOrder;
+}
+
+std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,
+                                  size_t launches) {
+  std::optional<size_t> changed;
+  for (; outputs.size() > launches; outputs.pop_back())
+    if (size_t first = outputs.size() - 1 - launches;
+        outputs[first] != outputs.back())
+      changed = first;
+  return changed;
+}
+
 void Judge::run(Device &device) {
-  trial.execution = device.run(*trial.artifact, inputsOf(program));
+  std::vector<program::Memory> inputs = inputsOf(program);
+  // The emulator always repeats itself, and finds races by watching for them.
+  if (device.isGpu() && isRepeatable())
+    llvm::append_range(inputs, std::vector(inputs));
+  trial.execution = device.run(*trial.artifact, inputs);
+  std::optional<size_t> changed =
+      takeRepeats(trial.execution.outputs, program.inputSets());
+  if (changed && !trial.execution.failure)
+    trial.execution.failure = {Verdict::Race,
+                               {"run"},
+                               inputSetPrefix(*changed) +
+                                   "two launches wrote different bits"};
   trial.cpu.execute += trial.execution.cpuSeconds;
   const std::optional<Failure> &failure = trial.execution.failure;
   // A fault says more than a wrong value that it may have caused.

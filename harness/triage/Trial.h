@@ -37,7 +37,8 @@ public:
   Judge(const program::Program &program, const oracle::Contract &contract,
         Trial &trial);
 
-  /// Runs the trial's artifact, and gives the verdict.
+  /// Runs the trial's artifact, and gives the verdict. A GPU runs each launch
+  /// twice, and must write the same bits.
   void run(Device &device);
 
 private:
@@ -47,7 +48,13 @@ private:
 
   std::string inputSetPrefix(size_t inputSet) const;
   bool findMismatch();
+  bool isRepeatable() const;
 };
+
+/// Removes the second half of `outputs`, which repeats the `launches` of the
+/// first, and gives the first launch whose bits changed.
+std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,
+                                  size_t launches);
 
 /// The contents of the parameters in each input set.
 std::vector<program::Memory> inputsOf(const program::Program &program);

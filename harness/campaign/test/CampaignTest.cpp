@@ -18,13 +18,20 @@ using program::Verdict;
 class CampaignTest : public testing::Test {
 protected:
   ScratchDirectory out;
-  CampaignOptions options = {
-      .seed = 1, .count = 12, .jobs = 2, .out = out.path()};
+  std::string otherTarget;
+  CampaignOptions options = {.programs = {.seed = 1},
+                             .count = 12,
+                             .jobs = 2,
+                             .varyOneIn = 0,
+                             .out = out.path()};
 
   reports::Campaign fuzz(const std::string &onCompile,
                          const std::string &fields = "") {
-    return runCampaign(Rig({{scriptedAdapter(onCompile, fields)}, "none"}),
-                       options);
+    std::vector<Rig> rigs;
+    rigs.emplace_back(RigChoice{{scriptedAdapter(onCompile, fields)}, "none"});
+    if (!otherTarget.empty())
+      rigs.push_back(rigs[0].withTarget(otherTarget));
+    return runCampaign(std::move(rigs), options);
   }
 };
 
@@ -55,15 +62,28 @@ TEST_F(CampaignTest, ABrokenAdapterEndsItWithoutFindings) {
   EXPECT_FALSE(std::filesystem::exists(out.path() / "findings"));
 }
 
-TEST_F(CampaignTest, ShardsTogetherMakeTheWhole) {
-  std::map<std::string, int64_t> whole = fuzz("accept").features;
-  std::map<std::string, int64_t> joined;
-  options.count = 4;
-  options.shards = 3;
-  for (options.shard = 0; options.shard < 3; ++options.shard)
-    for (const auto &[feature, programs] : fuzz("accept").features)
-      joined[feature] += programs;
-  EXPECT_EQ(joined, whole);
+TEST_F(CampaignTest, AFailureUnderAnotherLaunchIsAFinding) {
+  options.varyOneIn = 4;
+  options.minimize = false;
+  reports::Campaign campaign = fuzz(
+      "case $request in *changed*) refuse assert varied;; *) accept;; esac");
+  EXPECT_EQ(campaign.verdicts[Verdict::Pass], 12);
+  EXPECT_EQ(campaign.variants[Verdict::Assert], 3);
+  const reports::Finding &finding = campaign.findings.at(0);
+  program::Launch varied = program::parseFile(finding.repro).launch;
+  program::Launch first = generator::generate(std::stoull(finding.seed)).launch;
+  EXPECT_NE(varied.warps, first.warps);
+  EXPECT_NE(varied.stages, first.stages);
+}
+
+TEST_F(CampaignTest, EachProgramGoesToTheOtherTargetsToo) {
+  options.minimize = false;
+  otherTarget = scriptedAdapter("refuse crash always");
+  reports::Campaign campaign = fuzz("accept");
+  EXPECT_EQ(campaign.variants[Verdict::Crash], 12);
+  EXPECT_EQ(
+      FindingFolder(out.path(), campaign.findings.at(0).id).load().setup.target,
+      otherTarget);
 }
 
 TEST_F(CampaignTest, ALostCapabilityIsReportedUntilItIsBack) {

@@ -1,0 +1,60 @@
+// Chooses a campaign's programs, in favour of feature pairs not yet tried.
+
+#pragma once
+
+#include "generator/Generator.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <condition_variable>
+
+namespace tilefuzz::harness {
+
+/// The generator's seed for a campaign's candidate. It stays below 2^53, so
+/// that it survives any tool that reads numbers as doubles.
+uint64_t programSeed(uint64_t campaignSeed, uint64_t index);
+
+struct Chosen {
+  /// For `generator::generate`, which gives the same program with no campaign.
+  uint64_t seed = 0;
+  program::Program program;
+};
+
+/// Generating costs far less than compiling, so each program is the better of a
+/// few candidates. They are generated in parallel, but chosen in turn, so the
+/// sequence does not depend on the number of threads.
+class Chooser {
+public:
+  struct Options {
+    uint64_t seed = 0;
+    /// Of the seed's candidates, every `shards`-th from `shard` on.
+    int64_t shard = 0;
+    int64_t shards = 1;
+    generator::Options generator;
+    /// With 1, nothing is favoured.
+    int candidates = 2;
+  };
+
+  explicit Chooser(Options options) : options(std::move(options)) {}
+
+  /// Each index from 0 on must be asked for once, by any thread.
+  Chosen choose(int64_t index);
+
+  /// How many pairs of features have occurred together in a chosen program.
+  int64_t pairsTried() const;
+
+private:
+  using Pairs = std::vector<std::pair<unsigned, unsigned>>;
+
+  Options options;
+  mutable std::mutex mutex;
+  std::condition_variable turnEnded;
+  int64_t turn = 0;
+  std::map<std::string, unsigned> featureIds;
+  llvm::DenseSet<std::pair<unsigned, unsigned>> tried;
+
+  Pairs pairsOf(const std::set<std::string> &features);
+  size_t takeNewest(const std::vector<std::set<std::string>> &candidates);
+};
+
+} // namespace tilefuzz::harness
