@@ -7,3 +7,6 @@ tilefuzz_library(census SOURCES
 
 tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
   LINK tilefuzz-census)
+
+tilefuzz_test(census SOURCES test/CensusTest.cpp test/NoticingTest.cpp
+  LINK tilefuzz-census)

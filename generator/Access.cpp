@@ -70,9 +70,10 @@ public:
       bool mayCheck = draft.style.allows("block.check") && !needs.isAligned;
       bool isShifted = mayShift && mayCheck && axis.extent >= 4 &&
                        draft.wants(Theme::OddStrides, 0.4);
-      int64_t shift = isShifted ? draft.dice.between(1, axis.extent / 4) : 0;
+      int64_t shift =
+          isShifted ? axis.offset + draft.dice.between(1, axis.extent / 4) : 0;
       offsets.push_back(plus(draft, startOf(draft, axis), {-shift}));
-      if (axis.isRagged || isShifted || (mayCheck && draft.dice.chance(0.2)))
+      if (axis.isRagged || isShifted || (mayCheck && draft.dice.chance(0.5)))
         checked.push_back(number);
     }
     ValueId first = window(from, offsets);
@@ -236,7 +237,8 @@ std::optional<ValueId> drawMask(Draft &draft, const Frame &frame,
 double drawOther(Draft &draft, DType dtype, const Load &how) {
   if (how.role == Role::Positive)
     return 1;
-  if (how.isAligned || draft.dice.chance(0.4))
+  // A zero in one factor of a dot hides a wrong mask on the other.
+  if (draft.dice.chance(how.isAligned ? 0.5 : 0.25))
     return 0;
   if (dtype == DType::I1)
     return 1;

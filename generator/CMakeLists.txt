@@ -22,3 +22,9 @@ tilefuzz_library(generator SOURCES
   rules/Shapes.cpp
   rules/Sources.cpp
   LINK tilefuzz-oracle tilefuzz-program)
+
+tilefuzz_test(generator SOURCES
+  test/DeterminismTest.cpp
+  test/OptionsTest.cpp
+  test/ValidityTest.cpp
+  LINK tilefuzz-generator)

@@ -32,13 +32,6 @@ Draft::Draft(Dice &dice, const Style &style)
     : dice(dice), style(style), preview(program, style.inputSets.size()),
       scopes(1) {
   program.launch = style.launch;
-  for (auto [axis, extent] : llvm::enumerate(program.launch.grid)) {
-    if (extent == 1)
-      continue;
-    ValueId id = emit(std::string("pid_") + "xyz" [axis], OpKind::ProgramId, {},
-                      {.axis = static_cast<int>(axis)});
-    scopes[0].sweeps.push_back({{extent - 1, id}, {0}, {1}, extent});
-  }
 }
 
 size_t Draft::depthOf(ValueId value) const {
@@ -184,6 +177,9 @@ Program Draft::finish() && {
   for (Parameter &parameter : program.parameters)
     parameter.recipes.resize(preview.inputSets());
   removeDeadCode(program);
+  std::ranges::sort(program.parameters, {}, [&](const Parameter &parameter) {
+    return std::pair(!program.isBuffer(parameter), parameter.value);
+  });
   return std::move(program);
 }
 

@@ -2,6 +2,7 @@
 
 #include "generator/Engine.h"
 
+#include "generator/Frames.h"
 #include "generator/rules/Rules.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -46,8 +47,8 @@ constexpr auto ruleTable = [] {
       {exponential, Exp2, Math, 3},
       {ofPositive, Log, Math, 3},
       {ofPositive, Sqrt, Math, 3},
-      {compare, Eq, Selects, 1},
-      {compare, Ne, Selects, 1},
+      {compare, Eq, Selects, 2},
+      {compare, Ne, Selects, 2},
       {compare, Lt, Selects, 1},
       {compare, Le, Selects, 1},
       {compare, Gt, Selects, 1},
@@ -66,7 +67,7 @@ constexpr auto ruleTable = [] {
       {softmax, ReduceMax, Math, 1, 2},
       {multiplyThenSum, ReduceSum, Reductions, 2, 3},
 
-      {dot, Dot, Dots, 12, 7},
+      {dot, Dot, Dots, 10, 5},
       {matmulLoop, Dot, Dots, 0, 22},
       {chainedDots, Dot, Dots, 0, 4},
       {attention, Dot, Dots, 0, 4},
@@ -146,6 +147,7 @@ int estimateOps(const Draft &draft) {
 } // namespace
 
 void growKernel(Draft &draft) {
+  sweepGrid(draft);
   draft.ruleWeights = drawWeights(draft);
   applyOne(draft, openingWeights(draft.style));
   for (int step = 0;

@@ -2,6 +2,7 @@
 
 #include "generator/Frames.h"
 
+#include "generator/Emit.h"
 #include "generator/Inputs.h"
 
 #include <fmt/format.h>
@@ -49,6 +50,23 @@ Shape shapeOf(const Frame &frame) {
   return shape;
 }
 
+void sweepGrid(Draft &draft) {
+  for (auto [axis, extent] : llvm::enumerate(draft.style.launch.grid)) {
+    if (extent == 1)
+      continue;
+    Amount position = {extent - 1,
+                       draft.emit(std::string("pid_") + "xyz" [axis],
+                                  OpKind::ProgramId, {},
+                                  {.axis = static_cast<int>(axis)})};
+    // Blocks may be taken in reverse, and then no instance is at position 0.
+    if (draft.dice.chance(0.5) && draft.style.allows(OpKind::Sub, DType::I32))
+      position = {extent,
+                  draft.emit("block", OpKind::Sub,
+                             {filledWith(draft, {extent}), *position.runTime})};
+    draft.scopes[0].sweeps.push_back({position, {0}, {1}, extent});
+  }
+}
+
 std::vector<Sweep> sweepsOf(const Draft &draft) {
   std::vector<Sweep> sweeps;
   for (const Scope &scope : draft.scopes)
@@ -67,6 +85,9 @@ Axis drawAxis(Draft &draft, int64_t extent, const Sweep *sweep,
     axis.position = sweep->position;
     axis.scale = scaleFor(*sweep, extent);
   }
+  // An index of 0 hides an error in its stride, which matters on short axes.
+  if (granule == 1 && draft.dice.chance(extent <= 8 ? 0.75 : 0.25))
+    axis.offset = std::min(extent, draft.dice.pick<int64_t>({1, 2, 3, 4, 16}));
   axis.size = {axis.span()};
   axis.isRagged = extent > 1 && draft.wants(Theme::Masks, 0.8);
   if (!axis.isRagged)

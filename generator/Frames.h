@@ -21,6 +21,9 @@ Shape drawShape(Draft &draft, int leastRank = 1);
 
 Shape shapeOf(const Frame &frame);
 
+/// Gives the kernel's body a Sweep for each axis of the grid.
+void sweepGrid(Draft &draft);
+
 /// Every Sweep around the innermost scope, outermost first.
 std::vector<Sweep> sweepsOf(const Draft &draft);
 

@@ -57,7 +57,7 @@ static std::optional<Program> tryToGenerate(Dice &dice,
 
 Program generate(uint64_t seed, const Options &options) {
   checkFeatureNames(options);
-  for (uint64_t stream = 0; stream < 100; ++stream) {
+  for (uint64_t stream = 0; stream < 40; ++stream) {
     Dice dice(seed, stream);
     if (std::optional<Program> program = tryToGenerate(dice, options))
       return std::move(*program);

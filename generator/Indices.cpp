@@ -12,7 +12,7 @@
 namespace tilefuzz::generator {
 
 Amount startOf(Draft &draft, const Axis &axis) {
-  return times(draft, axis.position, {axis.scale});
+  return plus(draft, times(draft, axis.position, {axis.scale}), {axis.offset});
 }
 
 static std::string axisName(const Frame &frame, size_t number) {
@@ -22,14 +22,15 @@ static std::string axisName(const Frame &frame, size_t number) {
 
 Index indexOf(Draft &draft, const Frame &frame, size_t number) {
   const Axis &axis = frame[number];
-  Amount start = startOf(draft, axis);
+  Amount start = times(draft, axis.position, {axis.scale});
   std::string name = axisName(frame, number);
   ValueId index = draft.emit(start.is(0) ? name : "lanes", OpKind::Range, {},
-                             {}, Type::number(DType::I32, {axis.extent}));
+                             {.start = static_cast<int32_t>(axis.offset)},
+                             Type::number(DType::I32, {axis.extent}));
   if (!start.is(0))
     index = draft.emit(name, OpKind::Add,
                        {filledWith(draft, start, {axis.extent}), index});
-  return {index, 0, axis.span() - 1};
+  return {index, axis.offset, axis.span() - 1};
 }
 
 namespace {
@@ -79,7 +80,7 @@ Index divide(Draft &draft, const Index &x) {
 
 Index wrap(Draft &draft, const Index &x) {
   int64_t by =
-      draft.dice.between(3, std::max<int64_t>(4, x.greatest - x.least));
+      draft.dice.between(3, std::max<int64_t>(4, (x.greatest - x.least) / 2));
   if (draft.dice.chance(0.5))
     by = static_cast<int64_t>(llvm::bit_floor(uint64_t(by)));
   return {with(draft, OpKind::Rem, x, by), x.least < 0 ? 1 - by : 0,

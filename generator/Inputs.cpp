@@ -12,7 +12,7 @@ static Recipe integerRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
   if (dtype == DType::I1)
     return Recipe::whole(seed, 0, 1);
   if (role == Role::Positive)
-    return Recipe::whole(seed, 1, dice.pick({3, 7, 12}));
+    return Recipe::whole(seed, 1, dice.pick({5, 9, 12}));
   if (kind == InputKind::Edges)
     return Recipe::edges(seed);
   if (kind == InputKind::Whole || dtype == DType::I8)

@@ -49,11 +49,9 @@ void openCountedLoop(Draft &draft) {
   PerSet trips = drawTrips(draft, true);
   int64_t most = *llvm::max_element(trips);
   int64_t step = 1;
-  int64_t lowest = 0;
-  if (draft.wants(Theme::OddBounds)) {
+  if (draft.wants(Theme::OddBounds))
     step = draft.dice.pick({1, 1, 2, 3, -1, -1, -2});
-    lowest = draft.dice.between(0, 2);
-  }
+  int64_t lowest = draft.dice.pick({0, 1, 1, 2});
   int64_t highest = lowest + (most - 1) * std::abs(step);
   int64_t from = step > 0 ? lowest : highest;
   // The end need not be a whole number of steps away.

@@ -81,7 +81,7 @@ std::vector<Visibility> visibilities(const Draft &draft) {
 void storeLeftovers(Draft &draft) {
   std::vector<Visibility> seen = visibilities(draft);
   // A further use can keep an optimiser from matching, so some go without.
-  bool storesFaint = draft.dice.chance(0.85);
+  bool storesFaint = draft.dice.chance(0.92);
   for (ValueId value : std::vector(draft.scopes.back().pool)) {
     if (seen[value] == Visibility::Clear ||
         (seen[value] == Visibility::Faint && !storesFaint))

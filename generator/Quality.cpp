@@ -72,7 +72,7 @@ static ValueId clampForInteger(Draft &draft, ValueId value, DType dtype) {
   bool isSafe = draft.attempt([&] { cast(draft, value, dtype); });
   if (isSafe)
     return value;
-  require(!isFp8(draft.dtypeOf(value)));
+  require(!isFp8(draft.dtypeOf(value)) && draft.dice.chance(0.5));
   value = applyConstant(draft, OpKind::Max, value, -limit);
   return applyConstant(draft, OpKind::Min, value, limit);
 }

@@ -17,8 +17,10 @@ struct Amount {
 
 /// What makes code run more than once: an axis of the grid, or a loop.
 struct Sweep {
-  /// The program id or the counter. It is never negative.
+  /// The counter, or a number that differs for each program id. It is never
+  /// negative.
   Amount position;
+  /// A loop's first position.
   Amount first;
   /// The same on every input set.
   Amount step;
@@ -27,18 +29,19 @@ struct Sweep {
 };
 
 /// One axis of the arrays that tiles are cut from. A tile covers `extent`
-/// indices from `position * scale`, of which those below `size` exist.
+/// indices from `offset + position * scale`, of which those below `size` exist.
 struct Axis {
   int64_t extent = 1;
   /// That of a Sweep, or the constant 0.
   Amount position;
   int64_t scale = 1;
+  int64_t offset = 0;
   Amount size;
   /// Whether accesses must check the size.
   bool isRagged = false;
 
   /// One more than the greatest index of any tile.
-  int64_t span() const { return position.value * scale + extent; }
+  int64_t span() const { return offset + position.value * scale + extent; }
 };
 
 /// An Axis for each axis of a tile. No two follow the same Sweep.

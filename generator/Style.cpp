@@ -90,7 +90,8 @@ Style::Style(Dice &dice, const Options &options) : options(options) {
   // Compile time grows with the elements of a thread, and the oracle's with
   // those of the whole grid.
   int64_t perThread = dice.chance(0.03) ? 64 : dice.pick({4, 8, 8, 16, 16, 32});
-  int64_t perGrid = dice.chance(0.03) ? 8192 : dice.pick({512, 1024, 2048});
+  int64_t perGrid =
+      dice.chance(0.03) ? 16384 : dice.pick({1024, 2048, 2048, 4096});
   tileElements =
       std::min(perThread * 32 * launch.warps, perGrid / launch.instances());
 }

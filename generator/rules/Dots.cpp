@@ -29,20 +29,7 @@ public:
         draft.dice.chance(0.6))
       precision = Precision::Tf32;
     isSmall = !isAligned && draft.wants(Theme::TinyTiles, 0.2);
-    if (isSmall) {
-      m = drawExtent(draft, 1, 16);
-      n = drawExtent(draft, 1, 16);
-      k = drawExtent(draft, 1, 16);
-      return;
-    }
-    // Hopper's warpgroup instructions need 64 rows and 4 warps.
-    bool isTall = draft.style.launch.warps >= 4 && draft.repeats() <= 2 &&
-                  draft.dice.chance(0.45);
-    int64_t room = roomForTile(draft);
-    m = isTall ? 64 : drawExtent(draft, 16, std::min<int64_t>(32, room / 16));
-    n = drawExtent(draft, 16, std::min<int64_t>(64, room / m));
-    k = drawExtent(draft, leastDepth(),
-                   std::min<int64_t>(64, room / std::max(m, n)));
+    drawExtents();
   }
 
   Draft &draft;
@@ -79,26 +66,26 @@ public:
     return bend(draft, convert(draft, tile, dtype));
   }
 
-  ValueId zeros(const Shape &shape) {
-    return constant(draft, Type::number(accumulatorOf(dtype), shape), 0);
+  ValueId filled(const Shape &shape, double value) {
+    return constant(draft, Type::number(accumulatorOf(dtype), shape), value);
   }
 
-  /// Zeros, or a tile from memory.
+  /// Zeros, another constant, or a tile from memory.
   ValueId start(const Frame &frame) {
-    if (draft.dice.chance(0.7))
-      return zeros(shapeOf(frame));
+    if (draft.dice.chance(0.6))
+      return filled(shapeOf(frame), draft.dice.pick({0, 0, 100, -64}));
     return load(draft, frame, accumulatorOf(dtype), {"c", Role::Term});
   }
 
   ValueId multiply(ValueId a, ValueId b, std::optional<ValueId> sum = {}) {
     if (!sum)
-      sum = zeros({draft.shapeOf(a)[0], draft.shapeOf(b)[1]});
+      sum = filled({draft.shapeOf(a)[0], draft.shapeOf(b)[1]}, 0);
     return apply(draft, OpKind::Dot, {a, b, *sum}, {.precision = precision});
   }
 
   /// `sum + a b`, inside the dot or after it.
   ValueId accumulate(ValueId a, ValueId b, ValueId sum) {
-    if (draft.dice.chance(0.65))
+    if (draft.dice.chance(0.7))
       return multiply(a, b, bend(draft, sum));
     ValueId product = bend(draft, multiply(a, b));
     OpKind kind = usually(draft, OpKind::Add, {OpKind::Sub, OpKind::Max});
@@ -110,6 +97,30 @@ public:
     deliver(draft, result);
     if (dtype != DType::I8 && draft.dice.chance(0.35))
       deliver(draft, convert(draft, result, dtype));
+  }
+
+private:
+  void drawExtents() {
+    if (isSmall) {
+      for (int64_t *extent : {&m, &n, &k})
+        *extent = drawExtent(draft, 1, 16);
+      return;
+    }
+    int warps = draft.style.launch.warps;
+    int64_t room = roomForTile(draft);
+    // A dot that misses the tensor cores is unrolled into this many products.
+    int64_t products = 512 * 32 * warps;
+    // Hopper's warpgroup instructions need 64 rows and 4 warps.
+    if (warps >= 4 && draft.repeats() <= 2 && draft.dice.chance(0.45))
+      m = room >= 4096 ? draft.dice.pick({64, 128}) : 64;
+    else
+      m = drawExtent(draft, 16, std::min<int64_t>(32, room / 16));
+    n = drawExtent(
+        draft, 16,
+        std::min<int64_t>({64, room / m, products / (m * leastDepth())}));
+    k = drawExtent(
+        draft, leastDepth(),
+        std::min<int64_t>({64, room / std::max(m, n), products / (m * n)}));
   }
 };
 
@@ -198,7 +209,8 @@ void dot(Draft &draft, OpKind kind) {
   std::optional<ValueId> found = pick(draft, [&](const Type &type) {
     return type.rank() == 2 && type.dtype != DType::I1 &&
            std::min(type.shape[0], type.shape[1]) >= product.leastDepth() &&
-           std::max(type.shape[0], type.shape[1]) <= 64;
+           std::max(type.shape[0], type.shape[1]) <= 64 &&
+           type.elements() <= 16 * 32 * draft.style.launch.warps;
   });
   std::optional<ValueId> a, b;
   if (found) {

@@ -31,8 +31,8 @@ void softmax(Draft &draft, OpKind kind) {
   ValueId centred = bend(draft, apply(draft, Sub, {x, peak}));
   ValueId p = draft.emit("p", draft.dice.pick({Exp, Exp2}), {centred});
   ValueId total = reduced(ReduceSum, p);
-  deliver(draft, draft.emit("softmax", usually(draft, Div, {Mul, Sub}),
-                            {bend(draft, p), total}));
+  OpKind normalise = usually(draft, Div, {Mul, Sub});
+  deliver(draft, draft.emit("softmax", normalise, {bend(draft, p), total}));
 }
 
 /// A matrix product, or one of a matrix and a vector, written without `dot`.

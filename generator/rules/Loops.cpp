@@ -41,7 +41,7 @@ static ValueId drawInitial(Draft &draft) {
   DType dtype = draft.style.drawDType(draft.dice, dtypes::numbers, OpKind::Add);
   Shape shape = found ? draft.shapeOf(*found) : drawShape(draft);
   return constant(draft, Type::number(dtype, shape),
-                  draft.dice.pick({0, 1, 5}));
+                  draft.dice.pick({0, 1, 5, -9}));
 }
 
 /// Folds something from the loop's body into `acc`.

@@ -1,0 +1,40 @@
+// A seed stands for one program.
+
+#include "generator/Generator.h"
+#include "program/Text.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace tilefuzz::generator {
+namespace {
+
+std::string textOf(uint64_t seed) { return program::print(generate(seed)); }
+
+TEST(Seeds, GiveTheSameTextOnEveryThread) {
+  auto texts = [] {
+    std::vector<std::string> all(20);
+    for (size_t seed = 0; seed < all.size(); ++seed)
+      all[seed] = textOf(seed);
+    return all;
+  };
+  std::vector<std::string> theirs;
+  std::thread other([&] { theirs = texts(); });
+  std::vector<std::string> ours = texts();
+  other.join();
+  EXPECT_EQ(ours, theirs);
+  EXPECT_EQ(std::set(ours.begin(), ours.end()).size(), ours.size());
+}
+
+// A change to the generator or to the weakest contract changes these hashes. A
+// change of machine, compiler or standard library must not.
+TEST(Seeds, GiveTheSameTextOnEveryMachine) {
+  std::vector<std::string> hashes;
+  for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
+    hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
+  EXPECT_EQ(llvm::join(hashes, " "),
+            "669a9bb21ed75126 8cf1eeed9ac17164 63e807e653d0db25 "
+            "6cd7101311ec6ec5 856b8f5737a3e5e7 eaead632396c8e3f");
+}
+
+} // namespace
+} // namespace tilefuzz::generator
