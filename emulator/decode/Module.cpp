@@ -1,0 +1,279 @@
+// Walks a module's directives and statements, and inlines its calls.
+
+#include "emulator/decode/Module.h"
+
+#include "emulator/instructions/Families.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::emulator {
+namespace {
+
+/// Bounds the work that inlining can multiply.
+constexpr uint64_t maxStatements = 1 << 21;
+
+struct Parameter {
+  Specifiers specifiers;
+  Declarator declarator;
+};
+
+struct Function {
+  std::vector<Parameter> results;
+  std::vector<Parameter> parameters;
+  /// At the `{`. Empty for a function that is only declared.
+  std::optional<Lexer> body;
+};
+
+class ModuleDecoder {
+public:
+  ModuleDecoder(const program::Artifact &artifact, Code &code)
+      : entryName(artifact.entry), code(code), lexer(artifact.ptx),
+        symbols(code), decoder(code, symbols, artifact.arch) {
+    code.sharedBytes = artifact.sharedBytes;
+  }
+
+  void decode() {
+    try {
+      while (!lexer.at(Token::Kind::End))
+        topLevel();
+      decodeEntry();
+    } catch (const Stop &stop) {
+      refuse("{} (line {})", stop.what(), line);
+    }
+  }
+
+private:
+  void topLevel() {
+    line = lexer.peek().line;
+    for (std::string_view linkage : {".visible", ".extern", ".weak", ".common"})
+      lexer.accept(linkage);
+    if (lexer.at(".version") || lexer.at(".target")) {
+      lexer.skipLine();
+    } else if (lexer.accept(".address_size")) {
+      if (parseInteger(lexer) != 64)
+        refuse("only 64-bit addresses are emulated");
+    } else if (lexer.accept(".section")) {
+      lexer.next();
+      lexer.skipBraces();
+    } else if (lexer.at(".entry") || lexer.at(".func")) {
+      function();
+    } else {
+      directive();
+    }
+  }
+
+  /// One that may stand inside a function or outside.
+  void directive() {
+    if (lexer.at(".loc") || lexer.at(".file")) {
+      lexer.skipLine();
+    } else if (lexer.accept(".pragma")) {
+      while (!lexer.accept(";"))
+        lexer.next();
+    } else if (atDeclaration(lexer)) {
+      Specifiers specifiers = parseSpecifiers(lexer);
+      do
+        symbols.declare(specifiers, parseDeclarator(lexer, specifiers));
+      while (lexer.accept(","));
+      lexer.expect(";");
+    } else {
+      refuse("unknown directive `{}`", lexer.next().text);
+    }
+  }
+
+  std::vector<Parameter> parameterList() {
+    std::vector<Parameter> list;
+    if (!lexer.accept("("))
+      return list;
+    while (!lexer.accept(")")) {
+      if (!list.empty())
+        lexer.expect(",");
+      Specifiers specifiers = parseSpecifiers(lexer);
+      list.push_back({specifiers, parseDeclarator(lexer, specifiers)});
+    }
+    return list;
+  }
+
+  void function() {
+    bool isEntry = lexer.next().text == ".entry";
+    Function function{parameterList()};
+    std::string_view name = lexer.expect(Token::Kind::Word, "a name");
+    function.parameters = parameterList();
+    bool launched = isEntry && name == entryName;
+    while (lexer.at(Token::Kind::Directive))
+      functionAttribute(launched);
+    if (!lexer.accept(";")) {
+      function.body = lexer;
+      lexer.skipBraces();
+    }
+    if (launched)
+      entry = function;
+    else if (!isEntry && (function.body || !functions.contains(name)))
+      functions[name] = function;
+  }
+
+  void functionAttribute(bool launched) {
+    if (lexer.at(".pragma"))
+      return directive();
+    std::string_view name = lexer.next().text;
+    uint64_t product = 1;
+    if (lexer.at(Token::Kind::Number)) {
+      do
+        product *= parseInteger(lexer);
+      while (lexer.accept(","));
+    }
+    if (!launched)
+      return;
+    if (name == ".reqntid")
+      code.minThreads = std::max<uint64_t>(product, 1);
+    if (name == ".reqntid" || name == ".maxntid")
+      code.maxThreads = std::min(code.maxThreads, product);
+    else if (name == ".reqnctapercluster" && product != 1)
+      refuse("clusters of several blocks are not emulated");
+    else if (!llvm::is_contained({".minnctapersm", ".maxnreg", ".noreturn",
+                                  ".explicitcluster", ".reqnctapercluster",
+                                  ".maxclusterrank", ".blocksareclusters"},
+                                 name))
+      refuse("unknown directive `{}`", name);
+  }
+
+  void decodeEntry() {
+    if (!entry || !entry->body)
+      refuse("there is no entry point `{}`", entryName);
+    symbols.openScope(Symbols::ScopeKind::Function);
+    for (const auto &[specifiers, declarator] : entry->parameters)
+      symbols.declareEntryParameter(specifiers, declarator);
+    body(*entry);
+    decoder.start({.line = line, .text = "exit"}, "exit", {});
+    familyNamed("exit")(decoder);
+  }
+
+  /// Decodes `function` in place, and closes the scope of its parameters.
+  void body(const Function &function) {
+    Lexer caller = std::exchange(lexer, *function.body);
+    braces();
+    symbols.defineLabel(returnLabel);
+    symbols.closeScope();
+    lexer = caller;
+  }
+
+  void braces() {
+    lexer.expect("{");
+    symbols.openScope(Symbols::ScopeKind::Braces);
+    while (!lexer.accept("}")) {
+      line = lexer.peek().line;
+      if (++statements > maxStatements)
+        refuse("the kernel is too long to emulate");
+      if (lexer.at("{"))
+        braces();
+      else if (lexer.at(Token::Kind::Directive))
+        directive();
+      else if (!lexer.accept(";"))
+        statement();
+    }
+    symbols.closeScope();
+  }
+
+  Predicate guard() {
+    bool negated = lexer.accept("!");
+    std::string_view name = lexer.expect(Token::Kind::Word, "a predicate");
+    Symbol symbol = symbols.find(name);
+    if (symbol.bits != predicateType.bits)
+      refuse("`{}` is not a predicate", name);
+    return {symbol.reg, negated};
+  }
+
+  void statement() {
+    Instruction statement{.line = line};
+    const char *start = lexer.peek().text.data();
+    if (lexer.accept("@"))
+      statement.guard = guard();
+    std::string_view opcode = lexer.expect(Token::Kind::Word, "an instruction");
+    if (!statement.guard && lexer.accept(":"))
+      return label(opcode);
+
+    std::string_view mnemonic = opcode.substr(0, opcode.find('.'));
+    Family family = familyNamed(mnemonic);
+    if (!family && mnemonic != "call")
+      refuse("unknown instruction `{}`", opcode);
+    parseOperands(lexer, operands);
+    statement.text = {start, lexer.peek().text.data()};
+    if (!family)
+      return call(statement, opcode);
+    decoder.start(statement, opcode, operands);
+    family(decoder);
+    decoder.finish();
+  }
+
+  void label(std::string_view name) {
+    if (!lexer.accept(".branchtargets"))
+      return symbols.defineLabel(name);
+    parseOperands(lexer, operands);
+    std::vector<std::string_view> labels;
+    labels.reserve(operands.size());
+    for (const Operand &operand : operands)
+      labels.push_back(operand.name);
+    symbols.defineBranchTargets(name, std::move(labels));
+  }
+
+  /// The variables in the next operand, if that is a list.
+  std::vector<Symbol> callVariables() {
+    std::vector<Symbol> variables;
+    if (decoder.operandsLeft() && decoder.peek().kind == Operand::Kind::List)
+      for (const Operand &item : decoder.next().items)
+        variables.push_back(symbols.find(item.name));
+    return variables;
+  }
+
+  void bindAll(const std::vector<Parameter> &parameters,
+               const std::vector<Symbol> &variables) {
+    if (parameters.size() != variables.size())
+      refuse("the call does not match the function's parameters");
+    for (auto [parameter, variable] : llvm::zip(parameters, variables)) {
+      if (variable.space != Space::Local)
+        refuse("only calls that pass .param variables are emulated");
+      symbols.bind(parameter.declarator.name, variable);
+    }
+  }
+
+  void call(Instruction statement, std::string_view opcode) {
+    // Lanes that fail the guard jump over the inlined body.
+    if (statement.guard)
+      statement.guard->negated = !statement.guard->negated;
+    decoder.start(statement, opcode, operands);
+    decoder.take("uni");
+    std::vector<Symbol> results = callVariables();
+    std::string_view name = decoder.label();
+    std::vector<Symbol> arguments = callVariables();
+    decoder.finish();
+
+    auto callee = functions.find(name);
+    if (callee == functions.end() || !callee->second.body)
+      refuse("call to `{}`, which the module does not define", name);
+    symbols.openScope(Symbols::ScopeKind::Function);
+    bindAll(callee->second.results, results);
+    bindAll(callee->second.parameters, arguments);
+    if (statement.guard)
+      familyNamed("ret")(decoder);
+    body(callee->second);
+  }
+
+  std::string_view entryName;
+  Code &code;
+  Lexer lexer;
+  Symbols symbols;
+  Decoder decoder;
+  std::optional<Function> entry;
+  std::unordered_map<std::string_view, Function> functions;
+  /// Of the current statement; kept to reuse its storage.
+  std::vector<Operand> operands;
+  uint32_t line = 1;
+  uint64_t statements = 0;
+};
+
+} // namespace
+
+void decodeModule(const program::Artifact &artifact, Code &code) {
+  ModuleDecoder(artifact, code).decode();
+}
+
+} // namespace tilefuzz::emulator

@@ -1,0 +1,66 @@
+// The table of special registers. Threads lie along x, and a cluster is a
+// block.
+
+#include "emulator/decode/SpecialRegisters.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace tilefuzz::emulator {
+namespace {
+
+using At = const ThreadPosition &;
+
+template <uint32_t Value>
+uint32_t fixed(At) {
+  return Value;
+}
+template <int Axis>
+uint32_t block(At at) {
+  return at.block[Axis];
+}
+template <int Axis>
+uint32_t grid(At at) {
+  return at.grid[Axis];
+}
+uint32_t thread(At at) { return at.thread; }
+uint32_t threads(At at) { return at.threads; }
+uint32_t warp(At at) { return at.thread / warpSize; }
+uint32_t lane(At at) { return at.thread % warpSize; }
+uint32_t ownLane(At at) { return 1u << lane(at); }
+uint32_t lanesBelow(At at) { return ownLane(at) - 1; }
+uint32_t lanesUpTo(At at) { return lanesBelow(at) | ownLane(at); }
+uint32_t lanesAbove(At at) { return ~lanesUpTo(at); }
+uint32_t lanesFrom(At at) { return ~lanesBelow(at); }
+
+} // namespace
+
+SpecialRegister specialRegisterNamed(std::string_view name) {
+  return llvm::StringSwitch<SpecialRegister>(name)
+      .Case("%tid.x", thread)
+      .Cases({"%tid.y", "%tid.z"}, fixed<0>)
+      .Case("%ntid.x", threads)
+      .Cases({"%ntid.y", "%ntid.z"}, fixed<1>)
+      .Cases({"%ctaid.x", "%clusterid.x"}, block<0>)
+      .Cases({"%ctaid.y", "%clusterid.y"}, block<1>)
+      .Cases({"%ctaid.z", "%clusterid.z"}, block<2>)
+      .Cases({"%nctaid.x", "%nclusterid.x"}, grid<0>)
+      .Cases({"%nctaid.y", "%nclusterid.y"}, grid<1>)
+      .Cases({"%nctaid.z", "%nclusterid.z"}, grid<2>)
+      .Cases({"%cluster_ctaid.x", "%cluster_ctaid.y", "%cluster_ctaid.z",
+              "%cluster_ctarank"},
+             fixed<0>)
+      .Cases({"%cluster_nctaid.x", "%cluster_nctaid.y", "%cluster_nctaid.z",
+              "%cluster_nctarank"},
+             fixed<1>)
+      .Case("%warpid", warp)
+      .Case("%laneid", lane)
+      .Case("%lanemask_eq", ownLane)
+      .Case("%lanemask_lt", lanesBelow)
+      .Case("%lanemask_le", lanesUpTo)
+      .Case("%lanemask_gt", lanesAbove)
+      .Case("%lanemask_ge", lanesFrom)
+      .Case("WARP_SZ", fixed<warpSize>)
+      .Default(nullptr);
+}
+
+} // namespace tilefuzz::emulator

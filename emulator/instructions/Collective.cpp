@@ -1,0 +1,133 @@
+// Instructions through which the lanes of a warp exchange values.
+
+#include "emulator/instructions/Collective.h"
+
+#include "emulator/instructions/Lanewise.h"
+
+namespace tilefuzz::emulator {
+namespace {
+
+enum class Shuffle { Up, Down, Butterfly, Index };
+
+constexpr Choice<Shuffle> shuffles[] = {{"up", Shuffle::Up},
+                                        {"down", Shuffle::Down},
+                                        {"bfly", Shuffle::Butterfly},
+                                        {"idx", Shuffle::Index}};
+
+/// The lane that `lane` reads, unless that is outside its segment.
+std::optional<int> shuffleSource(Shuffle shuffle, int lane, uint32_t operand,
+                                 uint32_t control) {
+  int distance = operand & 31;
+  int segment = control >> 8 & 31;
+  int bound = (lane & segment) | (control & 31 & ~segment);
+  int source = shuffle == Shuffle::Up     ? lane - distance
+               : shuffle == Shuffle::Down ? lane + distance
+               : shuffle == Shuffle::Butterfly
+                   ? lane ^ distance
+                   : (lane & segment) | (distance & ~segment);
+  bool inside = shuffle == Shuffle::Up ? source >= bound : source <= bound;
+  return inside ? std::optional(source) : std::nullopt;
+}
+
+using Vote = uint32_t (*)(LaneMask ayes, LaneMask voters);
+
+constexpr Choice<Vote> votes[] = {
+    {"ballot", [](LaneMask ayes, LaneMask) { return ayes; }},
+    {"any", [](LaneMask ayes, LaneMask) -> uint32_t { return ayes != 0; }},
+    {"all",
+     [](LaneMask ayes, LaneMask all) -> uint32_t { return ayes == all; }},
+    {"uni",
+     [](LaneMask ayes, LaneMask all) -> uint32_t {
+       return ayes == 0 || ayes == all;
+     }},
+};
+
+/// On 32-bit values extended by their type, so signed order serves both.
+using Reduction = int64_t (*)(int64_t, int64_t);
+
+constexpr Choice<Reduction> reductions[] = {
+    {"add", [](int64_t a, int64_t b) { return a + b; }},
+    {"min", [](int64_t a, int64_t b) { return std::min(a, b); }},
+    {"max", [](int64_t a, int64_t b) { return std::max(a, b); }},
+    {"and", [](int64_t a, int64_t b) { return a & b; }},
+    {"or", [](int64_t a, int64_t b) { return a | b; }},
+    {"xor", [](int64_t a, int64_t b) { return a ^ b; }},
+};
+
+} // namespace
+
+void decodeShuffle(Decoder &d) {
+  d.require("sync");
+  d.require("b32");
+  Shuffle shuffle = d.need(d.choose(shuffles), "a mode");
+  auto [result, inRange] = d.resultAndPredicate(b32Type);
+  Register value = d.source(b32Type), operand = d.source(b32Type),
+           control = d.source(b32Type);
+  emitForMembers(d, [=](Warp &warp, const Lanes &) {
+    Lanes values;
+    Lanes valid;
+    for (int lane = 0; lane < warpSize; ++lane) {
+      auto source = shuffleSource(shuffle, lane, warp.lanes(operand)[lane],
+                                  warp.lanes(control)[lane]);
+      values[lane] = warp.lanes(value)[source.value_or(lane)];
+      valid[lane] = source.has_value();
+    }
+    warp.write(result, values);
+    warp.write(inRange, valid);
+  });
+}
+
+void decodeVote(Decoder &d) {
+  d.require("sync");
+  Vote vote = d.need(d.choose(votes), "a mode");
+  Register result = d.result(d.type());
+  Predicate predicate = d.predicate();
+  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
+    LaneMask ayes = warp.where(predicate);
+    for (unsigned lane : EachBit{warp.active()})
+      warp.set(result, lane, vote(ayes & members[lane], members[lane]));
+  });
+}
+
+void decodeWarpReduce(Decoder &d) {
+  d.require("sync");
+  Reduction reduce = d.need(d.choose(reductions), "an operation");
+  Type type = integerType(d);
+  d.check(type.bits == 32);
+  Register result = d.result(type), source = d.source(type);
+  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
+    WideLanes values = warp.read(source, type);
+    LaneMask reduced = 0;
+    int64_t total = 0;
+    for (unsigned lane : EachBit{warp.active()}) {
+      LaneMask self = 1u << lane;
+      if (LaneMask group = members[lane] | self; group != reduced) {
+        total = values[lane];
+        for (unsigned other : EachBit{group & ~self})
+          total = reduce(total, values[other]);
+        reduced = group;
+      }
+      warp.set(result, lane, total);
+    }
+  });
+}
+
+void decodeElect(Decoder &d) {
+  d.require("sync");
+  auto [leader, elected] = d.resultAndPredicate(b32Type);
+  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
+    for (unsigned lane : EachBit{warp.active()}) {
+      unsigned first = std::countr_zero(members[lane]);
+      warp.set(leader, lane, first);
+      warp.set(elected, lane, lane == first);
+    }
+  });
+}
+
+void decodeActiveMask(Decoder &d) {
+  d.require("b32");
+  Register result = d.result(b32Type);
+  d.emit([=](Warp &warp) { warp.writeUniform(result, warp.active()); });
+}
+
+} // namespace tilefuzz::emulator

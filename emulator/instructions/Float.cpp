@@ -1,0 +1,174 @@
+// Float arithmetic that is correctly rounded.
+
+#include "emulator/instructions/Approximate.h"
+#include "emulator/instructions/FloatMode.h"
+#include "emulator/instructions/Lanewise.h"
+#include "emulator/numerics/Double.h"
+
+#include <cfenv>
+
+namespace tilefuzz::emulator {
+namespace {
+
+int hostRounding(Rounding rounding) {
+  return rounding == Rounding::TowardZero ? FE_TOWARDZERO
+         : rounding == Rounding::Down     ? FE_DOWNWARD
+         : rounding == Rounding::Up       ? FE_UPWARD
+                                          : FE_TONEAREST;
+}
+
+/// Like `emitLanewise`, with the host's arithmetic in the mode `rounding`.
+template <class T, class Function, class... Sources>
+void emitRounded(Decoder &d, Rounding rounding, Function function,
+                 Register result, Sources... sources) {
+  int mode = hostRounding(rounding);
+  d.emit([=](Warp &warp) {
+    // The calls may touch the registers, so no arithmetic moves across them.
+    if (mode != FE_TONEAREST)
+      std::fesetround(mode);
+    std::array<T, warpSize> values;
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      values[lane] = function(warp.get<T>(sources, lane)...);
+    warp.write(result, values);
+    if (mode != FE_TONEAREST)
+      std::fesetround(FE_TONEAREST);
+  });
+}
+
+/// `operation` on the bits of f32 values, without a branch.
+template <class Operation>
+auto onSingles(FloatMode mode, Operation operation) {
+  uint32_t keptOfSubnormal = mode.flushes ? f32.signBit() : ~0u;
+  auto flush = [=](uint32_t x) {
+    return x & uint32_t(f32.infinity()) ? x : x & keptOfSubnormal;
+  };
+  return [=, clamps = mode.clamps](auto... operands) {
+    float value = operation(std::bit_cast<float>(flush(operands))...);
+    value = clamps ? clampToUnit(value) : value;
+    return std::isnan(value) ? uint32_t(f32.canonicalNaN())
+                             : flush(std::bit_cast<uint32_t>(value));
+  };
+}
+
+template <class Operation>
+auto onDoubles(Operation operation) {
+  return [=](auto... operands) {
+    return propagateNaN(operation(std::bit_cast<double>(operands)...),
+                        {operands...});
+  };
+}
+
+/// Emits `operation` in the host's own f32 or f64, or `onHalves` for the 16-bit
+/// formats. That one must leave no doubt for the rounding that follows it.
+template <size_t Arity, class Operation>
+void emitArithmetic(Decoder &d, Operation operation, RealFunction onHalves) {
+  FloatMode mode = takeFloatMode(d);
+  Type type = mode.type;
+  Rounding rounding = d.rounding().value_or(Rounding::NearestEven);
+  mode.clamps = !type.isWide() && d.take("sat");
+  if (type.elementBits() == 16) {
+    d.check(onHalves && rounding == Rounding::NearestEven);
+    mode.rectifies = Arity == 3 && d.take("relu");
+    return emitViaDouble(d, mode, Arity, onHalves);
+  }
+  d.check(!(type.isWide() && mode.flushes));
+  Register result = d.result(type);
+  std::array<Register, Arity> sources;
+  for (Register &source : sources)
+    source = d.source(type);
+  std::apply(
+      [&](auto... each) {
+        if (type.isWide())
+          emitRounded<uint64_t>(d, rounding, onDoubles(operation), result,
+                                each...);
+        else
+          emitRounded<uint32_t>(d, rounding, onSingles(mode, operation), result,
+                                each...);
+      },
+      sources);
+}
+
+/// An f64 has over twice the bits of a half, so rounding twice does no harm.
+template <class Operation>
+void emitBinary(Decoder &d) {
+  emitArithmetic<2>(d, Operation(), [](double a, double b, double) {
+    return Operation()(a, b);
+  });
+}
+
+/// `a * b + c` rounded to odd, which a second rounding cannot get wrong.
+double fmaOfHalves(double a, double b, double c) {
+  double product = a * b;
+  double sum = product + c;
+  double share = sum - product;
+  double error = (product - (sum - share)) + (c - share);
+  if (!std::isfinite(sum) || error == 0 || (std::bit_cast<uint64_t>(sum) & 1))
+    return sum;
+  return std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
+}
+
+} // namespace
+
+void decodeFloatAdd(Decoder &d) { emitBinary<std::plus<>>(d); }
+
+void decodeFloatSubtract(Decoder &d) { emitBinary<std::minus<>>(d); }
+
+void decodeFloatMultiply(Decoder &d) { emitBinary<std::multiplies<>>(d); }
+
+void decodeFma(Decoder &d) {
+  emitArithmetic<3>(
+      d, [](auto a, auto b, auto c) { return std::fma(a, b, c); }, fmaOfHalves);
+}
+
+void decodeFloatDivide(Decoder &d) {
+  if (!emitIfApproximate(d))
+    emitArithmetic<2>(d, std::divides(), nullptr);
+}
+
+void decodeReciprocal(Decoder &d) {
+  if (!emitIfApproximate(d))
+    emitArithmetic<1>(d, [](auto a) { return 1 / a; }, nullptr);
+}
+
+void decodeSquareRoot(Decoder &d) {
+  if (!emitIfApproximate(d))
+    emitArithmetic<1>(d, [](auto a) { return std::sqrt(a); }, nullptr);
+}
+
+/// Hardware computes these by adding to -0, so a NaN comes out as from `add`.
+void decodeFloatSign(Decoder &d) {
+  RealFunction negate = [](double a, double, double) { return -a; };
+  RealFunction absolute = [](double a, double, double) { return std::abs(a); };
+  emitViaDouble(d, takeFloatMode(d), 1,
+                d.mnemonic() == "neg" ? negate : absolute);
+}
+
+void decodeFloatExtreme(Decoder &d) {
+  FloatMode mode = takeFloatMode(d);
+  Type type = mode.type;
+  bool maximum = d.mnemonic() == "max";
+  bool keepsNaN = !type.isWide() && d.take("NaN");
+  auto pick = [=](uint64_t a, uint64_t b) {
+    const Format &format = *type.format;
+    if (keepsNaN && (format.isNaN(a) || format.isNaN(b)))
+      return format.canonicalNaN();
+    uint64_t picked = floatExtreme(format, maximum, a, b);
+    return mode.flushes ? format.flush(picked) : picked;
+  };
+  auto pickEach = [=](uint64_t a, uint64_t b) {
+    if (type.count == 1)
+      return pick(a, b);
+    return pick(a & 0xFFFF, b & 0xFFFF) | pick(a >> 16, b >> 16) << 16;
+  };
+  emitExtended(d, pickEach, type, type, type);
+}
+
+void decodeCopySign(Decoder &d) {
+  Type type = d.type();
+  d.check(type.is(f32) || type.is(f64));
+  uint64_t sign = type.format->signBit();
+  emitModular<2>(d, type,
+                 [=](auto a, auto b) { return (a & sign) | (b & ~sign); });
+}
+
+} // namespace tilefuzz::emulator

@@ -1,0 +1,97 @@
+// Completes asynchronous work as late as the ISA allows.
+
+#include "emulator/machine/AsyncWork.h"
+
+#include "emulator/Stop.h"
+#include "emulator/machine/Block.h"
+#include "emulator/machine/MemoryPort.h"
+
+namespace tilefuzz::emulator {
+namespace {
+
+/// Bounds the memory of a kernel that starts work forever and never waits.
+void checkBacklog(size_t pending) {
+  constexpr size_t limit = 1 << 14;
+  if (pending >= limit)
+    refuse("more than {} asynchronous operations are in flight", limit);
+}
+
+} // namespace
+
+void PendingCopies::add(const Copy &copy) {
+  checkBacklog(copies.size());
+  copies.push_back(copy);
+  copies.back().groups = committed;
+  copies.back().serial = serial++;
+}
+
+void PendingCopies::commit(LaneMask lanes) {
+  for (unsigned lane : EachBit{lanes})
+    ++committed[lane];
+}
+
+void PendingCopies::wait(Warp &warp, LaneMask lanes, uint64_t kept) {
+  for (Copy &copy : copies) {
+    LaneMask due = 0;
+    for (unsigned lane : EachBit{lanes & copy.lanes})
+      due |= LaneMask{committed[lane] - copy.groups[lane] > kept} << lane;
+    land(warp, copy, due);
+  }
+  dropLanded();
+}
+
+void PendingCopies::landFirst(Warp &warp, LaneMask lanes, uint64_t count) {
+  for (Copy &copy : copies)
+    if (copy.serial < count)
+      land(warp, copy, lanes & copy.lanes);
+  dropLanded();
+}
+
+void PendingCopies::land(Warp &warp, Copy &copy, LaneMask lanes) {
+  MemoryPort port(warp, *copy.instruction, copy.issued);
+  for (unsigned lane : EachBit{lanes})
+    port.store({Space::Shared, copy.destinations[lane]}, lane,
+               {copy.data[lane].data(), copy.size});
+  copy.lanes &= ~lanes;
+}
+
+void PendingCopies::dropLanded() {
+  while (!copies.empty() && copies.front().lanes == 0)
+    copies.pop_front();
+}
+
+void PendingProducts::add(Warp &warp, const Access &access,
+                          std::vector<uint32_t> chunks) {
+  checkBacklog(products.size());
+  products.push_back({access, std::move(chunks), openGroup});
+  producers.resize(warp.block.launch.code.slots);
+  for (Register result : access.instruction->results)
+    producers[result.slot] = openGroup;
+}
+
+void PendingProducts::wait(Warp &warp, uint64_t kept) {
+  RaceDetector &races = warp.block.races;
+  // A tick, so that barriers before the wait do not cover the reads.
+  MemoryPort(warp).sharedAccess();
+  while (!products.empty() && openGroup - products.front().group > kept) {
+    for (uint32_t chunk : products.front().chunks)
+      races.finishRead(products.front().access, chunk, chunkBytes);
+    products.pop_front();
+  }
+}
+
+void PendingProducts::observe(const Instruction &instruction) {
+  if (instruction.role == Instruction::Role::Accumulates)
+    return;
+  uint64_t newest = 0;
+  for (Register source : instruction.sources)
+    newest = std::max(newest, producers[source.slot]);
+  if (newest >= products.front().group &&
+      instruction.role == Instruction::Role::Computes)
+    throw Stop(Outcome::Status::Race,
+               "the result of a wgmma is used before wgmma.wait_group");
+  for (Register result : instruction.results)
+    producers[result.slot] = newest;
+}
+
+} // namespace tilefuzz::emulator

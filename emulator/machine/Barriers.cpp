@@ -1,0 +1,94 @@
+// Counts arrivals, and passes the race detector's clocks through barriers.
+
+#include "emulator/machine/Barriers.h"
+
+#include "emulator/Stop.h"
+#include "emulator/machine/Block.h"
+
+namespace tilefuzz::emulator {
+
+void NamedBarriers::arrive(Warp &warp, const Arrival &arrival) {
+  if (arrival.barrier >= barriers.size())
+    fault("there is no barrier {}", arrival.barrier);
+  if (arrival.threads && (*arrival.threads == 0 || *arrival.threads % warpSize))
+    fault("a barrier cannot count {} threads", *arrival.threads);
+  Barrier &barrier = barriers[arrival.barrier];
+  ++barrier.arrivals;
+  barrier.threads = arrival.threads;
+  barrier.waiting |= waiting & 1u << warp.index;
+  barrier.votes.ayes += arrival.votes.ayes;
+  barrier.votes.voters += arrival.votes.voters;
+  barrier.clock.join(warp.clock);
+  openIfComplete(warp.block, barrier);
+}
+
+std::optional<NamedBarriers::Votes>
+NamedBarriers::arriveAndWait(Warp &warp, const Arrival &arrival) {
+  uint32_t self = 1u << warp.index;
+  if (!(waiting & self)) {
+    waiting |= self;
+    arrive(warp, arrival);
+  }
+  if (released[warp.index])
+    waiting &= ~self;
+  return std::exchange(released[warp.index], std::nullopt);
+}
+
+void NamedBarriers::noticeExits(Block &block) {
+  for (Barrier &barrier : barriers)
+    if (barrier.arrivals > 0)
+      openIfComplete(block, barrier);
+}
+
+void NamedBarriers::openIfComplete(Block &block, Barrier &barrier) {
+  uint32_t exited = barrier.threads ? 0 : block.exitedWarps();
+  uint32_t needed = barrier.threads
+                        ? *barrier.threads / warpSize
+                        : block.warps.size() - std::popcount(exited);
+  if (barrier.arrivals < needed)
+    return;
+  // These warps have done nothing since they arrived. One time for all of them
+  // lets the race detector dismiss everything earlier with one comparison.
+  for (unsigned warp : EachBit{barrier.waiting | exited})
+    barrier.clock.times[warp] = block.races.now();
+  for (unsigned warp : EachBit{barrier.waiting}) {
+    block.warps[warp].clock.join(barrier.clock);
+    released[warp] = barrier.votes;
+  }
+  barrier = {};
+}
+
+void MBarrier::arrive(uint32_t count, const Clock &arriving) {
+  if (count > pending)
+    fault("the mbarrier expects {} more arrivals, not {}", pending, count);
+  pending -= count;
+  arrivedClock.join(arriving);
+  advanceIfComplete();
+}
+
+void MBarrier::expectBytes(int64_t bytes) {
+  pendingBytes += bytes;
+  advanceIfComplete();
+}
+
+void MBarrier::defer(std::function<void(MBarrier &)> work) {
+  deferred.push_back(std::move(work));
+}
+
+void MBarrier::catchUp() {
+  uint64_t start = completedPhases;
+  auto next = deferred.begin();
+  for (; next != deferred.end() && completedPhases == start; ++next)
+    (*next)(*this);
+  deferred.erase(deferred.begin(), next);
+}
+
+void MBarrier::advanceIfComplete() {
+  if (pending != 0 || pendingBytes != 0)
+    return;
+  ++completedPhases;
+  pending = expected;
+  completedClock = arrivedClock;
+}
+
+} // namespace tilefuzz::emulator

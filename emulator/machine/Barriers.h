@@ -1,0 +1,82 @@
+// The state of a block's named barriers and mbarriers.
+
+#pragma once
+
+#include "emulator/machine/RaceDetector.h"
+
+#include <functional>
+
+namespace tilefuzz::emulator {
+
+class Block;
+
+class NamedBarriers {
+public:
+  /// How many threads came with a true predicate, and how many came.
+  struct Votes {
+    uint32_t ayes = 0;
+    uint32_t voters = 0;
+  };
+  struct Arrival {
+    uint32_t barrier;
+    /// Empty for all the threads that have not exited.
+    std::optional<uint32_t> threads;
+    Votes votes = {};
+  };
+
+  void arrive(Warp &warp, const Arrival &arrival);
+  /// Arrives at the first call, and is empty until the barrier has opened.
+  std::optional<Votes> arriveAndWait(Warp &warp, const Arrival &arrival);
+  /// Opens the barriers that lacked only warps which have since exited.
+  void noticeExits(Block &block);
+
+private:
+  struct Barrier {
+    uint32_t arrivals = 0;
+    std::optional<uint32_t> threads;
+    /// One bit per warp.
+    uint32_t waiting = 0;
+    Votes votes;
+    Clock clock;
+  };
+
+  void openIfComplete(Block &block, Barrier &barrier);
+
+  std::array<Barrier, 16> barriers;
+  /// Warps between arriving and leaving, and what the opened ones take along.
+  uint32_t waiting = 0;
+  std::array<std::optional<Votes>, maxWarps> released;
+};
+
+class MBarrier {
+public:
+  explicit MBarrier(uint32_t count) : expected(count), pending(count) {}
+
+  /// How many phases have completed.
+  uint64_t phase() const { return completedPhases; }
+  /// What a thread that sees a phase complete is ordered after.
+  const Clock &clock() const { return completedClock; }
+
+  void arrive(uint32_t count, const Clock &arriving);
+  void addPending(uint32_t count) { pending += count; }
+  /// Negative when bytes have arrived.
+  void expectBytes(int64_t bytes);
+
+  /// Holds asynchronous work that signals this barrier until somebody waits.
+  void defer(std::function<void(MBarrier &)> work);
+  /// Does deferred work, oldest first, until the current phase completes.
+  void catchUp();
+
+private:
+  void advanceIfComplete();
+
+  int64_t expected;
+  int64_t pending;
+  int64_t pendingBytes = 0;
+  uint64_t completedPhases = 0;
+  Clock arrivedClock;
+  Clock completedClock;
+  std::vector<std::function<void(MBarrier &)>> deferred;
+};
+
+} // namespace tilefuzz::emulator

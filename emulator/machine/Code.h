@@ -1,0 +1,88 @@
+// A decoded kernel: its instructions, and the storage that they need.
+
+#pragma once
+
+#include "emulator/machine/Lanes.h"
+
+#include <llvm/Support/Allocator.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tilefuzz::emulator {
+
+class Warp;
+
+struct Instruction {
+  /// What it may do with the result of a `wgmma` that is still in flight.
+  enum class Role : uint8_t { Computes, Moves, Accumulates };
+
+  /// Runs the active lanes. `operands` is whatever the decoder captured.
+  void (*handler)(const void *operands, Warp &warp) = nullptr;
+  const void *operands = nullptr;
+  std::optional<Predicate> guard;
+  Role role = Role::Computes;
+  /// The index of the instruction that a branch goes to.
+  uint32_t target = 0;
+  uint32_t line = 0;
+  std::span<const Register> sources;
+  std::span<const Register> results;
+  /// Points into the PTX.
+  std::string_view text;
+
+  /// "`ld.global.b32 %r1, [%rd1]` on line 12".
+  std::string describe() const;
+};
+
+/// Where a thread is in the launch.
+struct ThreadPosition {
+  uint32_t thread = 0;
+  uint32_t threads = 0;
+  std::array<uint32_t, 3> block = {};
+  std::array<uint32_t, 3> grid = {};
+};
+
+struct Code {
+  struct Constant {
+    uint32_t slot;
+    uint32_t value;
+  };
+  struct Special {
+    uint32_t slot;
+    uint32_t (*value)(const ThreadPosition &);
+  };
+  struct Parameter {
+    uint64_t offset;
+    uint64_t bytes;
+  };
+  struct Global {
+    std::string_view name;
+    std::vector<uint8_t> bytes;
+  };
+
+  /// Calls are inlined, and the last instruction is an unguarded `exit`.
+  std::vector<Instruction> instructions;
+  /// Holds what the instructions point to.
+  llvm::BumpPtrAllocator arena;
+  bool approximate = false;
+
+  uint32_t slots = 0;
+  std::vector<Constant> constants;
+  std::vector<Special> specials;
+
+  std::vector<Parameter> parameters;
+  uint64_t parameterBytes = 0;
+  std::vector<Global> globals;
+  std::vector<uint8_t> constBytes;
+  /// The dynamic part comes first.
+  uint64_t sharedBytes = 0;
+  /// Per thread.
+  uint64_t localBytes = 0;
+
+  /// From `.reqntid` and `.maxntid`.
+  uint64_t minThreads = 1;
+  uint64_t maxThreads = uint64_t{maxWarps} * warpSize;
+};
+
+} // namespace tilefuzz::emulator

@@ -1,0 +1,120 @@
+// Finds the shared-memory reads that could have seen another value.
+//
+// Tile compilers race on purpose: several warps store one replicated value, and
+// wide loads fetch lanes that nobody uses. So a conflict is not yet a race. For
+// each byte that a read could legally have seen otherwise, the detector notes
+// that `Alternative`. The launch is then replayed with the alternatives in
+// place, and there is a race only if its outputs change.
+//
+// Tainting racy values would need no replay, but it over-approximates (half of
+// a packed register, a row of an `mma` that is never stored), and it would cost
+// every instruction something. A replay costs only the launches with conflicts.
+//
+// Order is tracked by vector clocks over one counter, which ticks once for each
+// instruction that touches shared memory and so names it again in a replay.
+
+#pragma once
+
+#include "emulator/machine/Code.h"
+
+#include <map>
+
+namespace tilefuzz::emulator {
+
+using Time = uint32_t;
+
+/// For each warp, the time up to which its accesses are known to be over.
+struct Clock {
+  std::array<Time, maxWarps> times = {};
+
+  void join(const Clock &other);
+};
+
+/// One execution of an instruction by one warp.
+struct Access {
+  /// Of an asynchronous read that has not been waited for.
+  static constexpr Time unfinished = ~Time{0};
+
+  const Instruction *instruction = nullptr;
+  unsigned warp = 0;
+  Time start = 0;
+  Time end = 0;
+  /// What the access is ordered after.
+  const Clock *after = nullptr;
+  /// Everything up to this time is ordered before it, whatever the warp.
+  Time horizon = 0;
+};
+
+/// The value that a byte would have had, had a store come earlier or later.
+struct Alternative {
+  uint8_t value;
+  uint8_t storingWarp;
+  const Instruction *store;
+};
+
+/// Keyed by the time of the read and the offset of the byte.
+using Alternatives = std::map<std::pair<Time, uint32_t>, Alternative>;
+
+class RaceDetector {
+public:
+  /// Observes a launch, or replays one with `replayed` if that is not null.
+  RaceDetector(const Code &code, unsigned warps, const Alternatives *replayed);
+
+  /// Forgets the previous block.
+  void startBlock() { blockStart = ++time; }
+  Time now() const { return time; }
+  Access begin(const Instruction &instruction, unsigned warp,
+               const Clock &after);
+
+  /// `value` is what the read saw; a replay may change it.
+  void read(const Access &access, uint32_t offset, std::span<uint8_t> value);
+  /// Ends an asynchronous read.
+  void finishRead(const Access &access, uint32_t offset, uint32_t size);
+  void write(const Access &access, uint32_t offset, const uint8_t *before,
+             std::span<const uint8_t> value);
+  /// An atomic or volatile write, which races with nothing.
+  void writeAtomically(uint32_t offset, uint32_t size);
+
+  /// What a launch that was observed could have read instead.
+  Alternatives alternatives;
+  /// The first read that a replay changed, and the store that it races with.
+  std::string firstSubstitution;
+
+private:
+  /// The last write to a byte.
+  struct Write {
+    Time time = 0;
+    uint32_t instruction = 0;
+    uint8_t warp = 0;
+    uint8_t overwritten = 0;
+    /// Whether `overwritten` is from a write that could have come last.
+    bool contested = false;
+  };
+  /// The last read of a word by one warp.
+  struct Read {
+    Time start = 0;
+    Time end = 0;
+  };
+  static constexpr uint32_t wordBytes = 4;
+
+  void checkWrites(const Access &access, uint32_t offset,
+                   std::span<const uint8_t> value);
+  void checkReads(const Access &access, uint32_t offset, const uint8_t *before,
+                  std::span<const uint8_t> value);
+  void note(Time read, uint32_t offset, const Alternative &alternative);
+  void substitute(const Access &access, uint32_t offset,
+                  std::span<uint8_t> value);
+
+  const Code &code;
+  const unsigned warps;
+  const Alternatives *replayed;
+  Time time = 0;
+  Time blockStart = 0;
+  std::vector<Write> writes;
+  /// Per word, a time after which its writes need no closer look.
+  std::vector<Time> settled;
+  /// Indexed by word, then warp.
+  std::vector<Read> reads;
+};
+
+} // namespace tilefuzz::emulator

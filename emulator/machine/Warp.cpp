@@ -1,0 +1,201 @@
+// Runs a warp's paths, and moves values in and out of its registers.
+
+#include "emulator/machine/Warp.h"
+
+#include "emulator/Stop.h"
+#include "emulator/machine/Block.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cstring>
+
+namespace tilefuzz::emulator {
+namespace {
+
+/// Steps after which other warps get a turn, in case this one spins on them.
+constexpr uint64_t timeSlice = 1 << 16;
+
+/// A table, since baseline x86-64 cannot shift each vector lane differently.
+constexpr Lanes laneBits = [] {
+  Lanes bits = {};
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    bits[lane] = 1u << lane;
+  return bits;
+}();
+
+} // namespace
+
+Warp::Warp(Block &block, unsigned index)
+    : block(block), index(index),
+      instructions(block.launch.code.instructions.data()),
+      slots(std::make_unique_for_overwrite<Lanes[]>(block.launch.code.slots)),
+      localBytes(block.launch.code.localBytes * warpSize) {
+  size_t size = block.launch.code.localBytes;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    locals[lane] = {"local memory",
+                    std::span(localBytes).subspan(lane * size, size)};
+}
+
+void Warp::reset(ThreadPosition position) {
+  const Code &code = block.launch.code;
+  std::memset(slots.get(), garbageByte, code.slots * sizeof(Lanes));
+  std::ranges::fill(localBytes, garbageByte);
+  for (const Code::Constant &constant : code.constants)
+    slots[constant.slot].fill(constant.value);
+  for (const Code::Special &special : code.specials) {
+    for (unsigned lane = 0; lane < warpSize; ++lane) {
+      position.thread = index * warpSize + lane;
+      slots[special.slot][lane] = special.value(position);
+    }
+  }
+  live = lowBits(position.threads - index * warpSize);
+  paths = {Path{0, live}};
+  clock.times.fill(block.races.now());
+  copies = {};
+  products = {};
+}
+
+void Warp::run() {
+  Launch &launch = block.launch;
+  uint64_t lastStep = std::min(launch.steps + timeSlice, launch.stepLimit);
+  for (Path &path : paths)
+    path.stalled = false;
+  do {
+    auto *next = llvm::find_if(paths, [](Path path) { return !path.stalled; });
+    if (next == paths.end())
+      return;
+    current = *next;
+    paths.erase(next);
+    runPath(lastStep);
+    addPath(current);
+  } while (flow != Flow::Yield && launch.steps < lastStep);
+}
+
+void Warp::runPath(uint64_t lastStep) {
+  auto *ahead =
+      llvm::find_if(paths, [&](Path path) { return path.pc > current.pc; });
+  uint32_t meeting = ahead == paths.end() ? ~0u : ahead->pc;
+  uint64_t &steps = block.launch.steps;
+  flow = Flow::Next;
+  while (flow == Flow::Next && current.pc != meeting && steps < lastStep) {
+    step();
+    current.stalled = flow == Flow::Stall;
+    current.pc += !current.stalled;
+    steps += !current.stalled;
+  }
+}
+
+void Warp::step() {
+  const Instruction &next = instruction();
+  activeLanes = next.guard ? current.lanes & where(*next.guard) : current.lanes;
+  if (activeLanes == 0)
+    return;
+  if (!products.empty())
+    products.observe(next);
+  next.handler(next.operands, *this);
+}
+
+void Warp::addPath(Path path) {
+  if (path.lanes == 0)
+    return;
+  auto *place =
+      llvm::find_if(paths, [&](Path other) { return other.pc >= path.pc; });
+  if (place != paths.end() && place->pc == path.pc)
+    *place = {path.pc, place->lanes | path.lanes};
+  else
+    paths.insert(place, path);
+}
+
+void Warp::branch(LaneMask lanes) {
+  addPath({instruction().target, lanes});
+  current.lanes &= ~lanes;
+  flow = Flow::Split;
+}
+
+void Warp::exit() {
+  live &= ~activeLanes;
+  current.lanes &= ~activeLanes;
+  flow = Flow::Split;
+}
+
+bool Warp::converge(LaneMask members) {
+  if ((members & live & ~current.lanes) == 0)
+    return true;
+  stall();
+  return false;
+}
+
+std::string Warp::describePaths() const {
+  std::string text;
+  for (const Path &path : paths) {
+    text += text.empty() ? fmt::format("warp {} is", index) : " and";
+    text += " at " + instructions[path.pc].describe();
+    if (path.lanes != live)
+      text += fmt::format(" with lanes {:#010x}", path.lanes);
+  }
+  return text;
+}
+
+WideLanes Warp::read(Register source, Type type) const {
+  WideLanes values;
+  if (type.isWide()) {
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      values[lane] = get<uint64_t>(source, lane);
+    return values;
+  }
+  uint32_t mask = lowBits(type.bits);
+  uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    values[lane] = ((lanes(source)[lane] & mask) ^ sign) - sign;
+  return values;
+}
+
+LaneMask Warp::where(Predicate predicate) const {
+  const Lanes &values = lanes(predicate.value);
+  LaneMask mask = 0;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    mask |= -(values[lane] & 1) & laneBits[lane];
+  return predicate.negated ? ~mask : mask;
+}
+
+void Warp::write(Register result, const Lanes &values) {
+  Lanes &slot = slots[result.slot];
+  LaneMask mask = activeLanes;
+  if (mask == allLanes) {
+    slot = values;
+    return;
+  }
+  Lanes merged;
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    uint32_t taken = mask & laneBits[lane] ? ~0u : 0;
+    merged[lane] = (values[lane] & taken) | (slot[lane] & ~taken);
+  }
+  slot = merged;
+}
+
+void Warp::write(Register result, const WideLanes &values) {
+  Lanes low;
+  Lanes high;
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    low[lane] = values[lane];
+    high[lane] = values[lane] >> 32;
+  }
+  write(result, low);
+  if (result.wide)
+    write(result.upperHalf(), high);
+}
+
+void Warp::writeUniform(Register result, uint32_t value) {
+  Lanes values;
+  values.fill(value);
+  write(result, values);
+}
+
+void Warp::writePredicate(Register result, LaneMask truth) {
+  Lanes values;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    values[lane] = (truth & laneBits[lane]) != 0;
+  write(result, values);
+}
+
+} // namespace tilefuzz::emulator
