@@ -166,6 +166,7 @@ constexpr auto triggerTable = std::to_array<Trigger>({
 
 std::vector<std::string> triggerNames() {
   std::vector<std::string> names;
+  names.reserve(triggerTable.size());
   for (const Trigger &trigger : triggerTable)
     names.emplace_back(trigger.name);
   return names;
