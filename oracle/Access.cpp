@@ -1,4 +1,4 @@
-// Turns pointers and block pointers into offsets and masks.
+// Turns pointers and windows into offsets and masks.
 
 #include "oracle/Access.h"
 
@@ -7,6 +7,8 @@
 #include "oracle/UndefinedOp.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace tilefuzz::oracle {
 
@@ -39,6 +41,38 @@ Tile advance(const Tile &block, llvm::ArrayRef<int64_t> offsets) {
   for (size_t axis = 0; axis < offsets.size(); ++axis)
     window.offsets[axis] += offsets[axis];
   return blockPointer(block.type, block.buffer, std::move(window));
+}
+
+/// Descriptors copy in units of this many bytes. Buffers start at a multiple.
+static constexpr int copyUnit = 16;
+
+static void requireWholeUnits(int64_t elements, DType dtype,
+                              std::string_view role) {
+  if (elements % (copyUnit / byteSize(dtype)) != 0)
+    throw UndefinedOp(
+        fmt::format("has {} of {} elements, which is no multiple of {} bytes",
+                    role, elements, copyUnit));
+}
+
+static void requireAtLeast(int64_t least, llvm::ArrayRef<int64_t> values,
+                           std::string_view role) {
+  for (int64_t value : values)
+    if (value < least)
+      throw UndefinedOp(
+          fmt::format("has {} of {}, which is below {}", role, value, least));
+}
+
+Tile descriptor(program::Type type, size_t buffer, Window window) {
+  if (window.strides.back() != 1)
+    throw UndefinedOp(
+        fmt::format("has a last stride of {}, not 1", window.strides.back()));
+  requireAtLeast(1, window.shape, "an extent");
+  requireAtLeast(1, window.strides, "a stride");
+  requireWholeUnits(window.base, type.dtype, "a pointer at an offset");
+  for (int64_t stride : llvm::drop_end(window.strides))
+    requireWholeUnits(stride, type.dtype, "a stride");
+  window.offsets.resize(window.shape.size());
+  return blockPointer(std::move(type), buffer, std::move(window));
 }
 
 Access pointerAccess(const Tile &pointers, const Tile *mask) {
@@ -76,6 +110,18 @@ Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes) {
   return {block.buffer, shape,
           exactLanes(stridedIndices(shape, window.strides, int64_t(first))),
           exactLanes(inside)};
+}
+
+Access describedAccess(const Tile &descriptor, llvm::ArrayRef<int64_t> offsets,
+                       bool isStore) {
+  DType dtype = descriptor.type.dtype;
+  requireWholeUnits(offsets.back(), dtype, "a last offset");
+  if (isStore) {
+    requireAtLeast(0, offsets, "an offset");
+    requireWholeUnits(descriptor.window->shape.back(), dtype, "a last extent");
+  }
+  return blockAccess(advance(descriptor, offsets),
+                     llvm::to_vector(llvm::seq(descriptor.type.rank())));
 }
 
 } // namespace tilefuzz::oracle

@@ -1,8 +1,9 @@
-// Pointers and block pointers, and the elements that a load or a store reaches.
+// Pointers and windows, and the elements that a load or a store reaches.
 
 #pragma once
 
 #include "oracle/Tile.h"
+#include "program/Op.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -26,6 +27,13 @@ struct Access {
   }
 };
 
+/// One execution of a store, or the outcome of the atomics on one line.
+struct Store {
+  Access access;
+  Tile value;
+  program::Location location;
+};
+
 /// The value of a lane that steers the program, as an address, a mask or a
 /// bound does. Throws UndefinedOp, naming it as `role`, unless it is exact.
 int64_t steeringValue(const Range &range, std::string_view role);
@@ -33,9 +41,13 @@ int64_t steeringValue(const Range &range, std::string_view role);
 Tile movePointers(const Tile &pointers, const Tile &offsets);
 Tile blockPointer(program::Type type, size_t buffer, Window window);
 Tile advance(const Tile &block, llvm::ArrayRef<int64_t> offsets);
+/// `window` has no offsets. Throws UndefinedOp.
+Tile descriptor(program::Type type, size_t buffer, Window window);
 
-/// `mask` may be null. Throws UndefinedOp.
+/// `mask` may be null. These throw UndefinedOp.
 Access pointerAccess(const Tile &pointers, const Tile *mask);
 Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes);
+Access describedAccess(const Tile &descriptor, llvm::ArrayRef<int64_t> offsets,
+                       bool isStore);
 
 } // namespace tilefuzz::oracle

@@ -15,14 +15,15 @@ namespace {
 
 /// The accesses to one element so far.
 struct Use {
-  enum Kind : uint64_t { None, LoadedByOneLane, LoadedByMany, Stored };
-  static constexpr int lastLine = (1 << 17) - 1;
+  enum Kind : uint64_t { None, LoadedByOneLane, LoadedByMany, Stored, Atomic };
+  static constexpr int lastLine = (1 << 16) - 1;
 
-  Kind kind : 2 = None;
+  Kind kind : 3 = None;
   /// Of the latest access, or 0 if that is unknown or too large.
-  uint64_t line : 17 = 0;
-  /// Which lane of which shape in which instance: see `firstLaneOf`.
-  uint64_t lane : 45 = 0;
+  uint64_t line : 16 = 0;
+  /// Which lane of which shape in which instance: see `firstLaneOf`. For
+  /// atomics, which all lanes may share, their OpKind.
+  uint64_t owner : 45 = 0;
 };
 
 } // namespace
@@ -37,6 +38,7 @@ struct Buffers::Entry {
   /// Empty until the first access.
   std::vector<Use> uses;
   std::vector<std::shared_ptr<const Store>> stores;
+  Atomics atomics;
 };
 
 /// A number for lane 0 that tells apart instances, and shapes that differ in
@@ -94,62 +96,83 @@ const Bytes &Buffers::initial(size_t parameter) const {
   return *entries[parameter]->initial;
 }
 
-llvm::ArrayRef<std::shared_ptr<const Store>>
+std::vector<std::shared_ptr<const Store>>
 Buffers::stores(size_t parameter) const {
-  return entries[parameter]->stores;
+  const Entry &entry = *entries[parameter];
+  std::vector<std::shared_ptr<const Store>> all = entry.stores;
+  for (Store &outcome :
+       entry.atomics.outcomes(parameter, entry.argument.type.dtype))
+    all.push_back(std::make_shared<Store>(std::move(outcome)));
+  return all;
 }
 
 bool Buffers::isWritten(size_t parameter, int64_t element) const {
   const std::vector<Use> &uses = entries[parameter]->uses;
-  return element < uses.size() && uses[element].kind == Use::Stored;
+  return element < uses.size() && uses[element].kind >= Use::Stored;
 }
 
-/// Adds an access to `use`, unless it conflicts with the earlier ones.
-static bool addUse(Use &use, bool isStore, uint64_t lane, int line) {
-  bool isAlone = use.kind == Use::None ||
-                 (use.kind == Use::LoadedByOneLane && use.lane == lane);
-  if (use.kind == Use::Stored || (isStore && !isAlone))
-    return false;
-  Use::Kind loaded = isAlone ? Use::LoadedByOneLane : Use::LoadedByMany;
-  use = {isStore ? Use::Stored : loaded,
-         uint64_t(line <= Use::lastLine ? line : 0), lane};
-  return true;
+/// Adds the access `next` to `use`, unless it conflicts with the earlier ones.
+static bool addUse(Use &use, Use next) {
+  bool isSameOwner = use.owner == next.owner;
+  bool isAllowed = use.kind == Use::None;
+  if (next.kind == Use::Atomic) {
+    isAllowed |= use.kind == Use::Atomic && isSameOwner;
+  } else if (use.kind == Use::LoadedByOneLane && isSameOwner) {
+    isAllowed = true;
+  } else if (next.kind != Use::Stored && !isAllowed && use.kind < Use::Stored) {
+    isAllowed = true;
+    next.kind = Use::LoadedByMany;
+  }
+  if (isAllowed)
+    use = next;
+  return isAllowed;
 }
 
-static std::string describe(const Use &use) {
-  return fmt::format(
-      "{}{}", use.kind == Use::Stored ? "is also stored" : "another lane loads",
-      use.line ? fmt::format(" on line {}", int(use.line)) : "");
+static std::string describe(const Use &use, Use::Kind next) {
+  std::string what =
+      next == Use::Atomic ? "is also loaded" : "another lane loads";
+  if (use.kind == Use::Stored)
+    what = "is also stored";
+  if (use.kind == Use::Atomic)
+    what = fmt::format("'{}' also writes", name(program::OpKind(use.owner)));
+  return use.line ? fmt::format("{} on line {}", what, int(use.line)) : what;
 }
 
-Buffers::Entry &Buffers::record(const Access &access, bool isStore,
-                                int64_t instance, program::Location location) {
+Buffers::Entry &Buffers::record(const program::Op &op, const Access &access,
+                                int64_t instance) {
   std::shared_ptr<Entry> &shared = entries[access.buffer];
   if (shared.use_count() > 1)
     shared = std::make_shared<Entry>(*shared);
   Entry &entry = *shared;
   entry.uses.resize(entry.elements);
+  Use::Kind kind = writesMemory(op) ? Use::Stored : Use::LoadedByOneLane;
+  if (op.form() == program::OpForm::Atomic)
+    kind = Use::Atomic;
   bool readsOutput =
-      !isStore && entry.recipe.kind == program::Recipe::Kind::Poison;
+      kind != Use::Stored && entry.recipe.kind == program::Recipe::Kind::Poison;
   uint64_t firstLane = firstLaneOf(access.shape, instance);
+  uint64_t line = op.location.line <= Use::lastLine ? op.location.line : 0;
   auto fail = [&](int64_t offset, std::string_view why) {
-    throw UndefinedOp(fmt::format("{} {}[{}], {}", isStore ? "writes" : "reads",
+    throw UndefinedOp(fmt::format("{} {}[{}], {}",
+                                  writesMemory(op) ? "writes" : "reads",
                                   nameOf(access.buffer), offset, why));
   };
   access.forEach([&](int64_t lane, int64_t offset) {
     if (offset < 0 || offset >= entry.elements)
       fail(offset, fmt::format("outside its {} elements", entry.elements));
     if (readsOutput)
-      fail(offset, "which is in an output buffer");
-    if (!addUse(entry.uses[offset], isStore, firstLane + lane, location.line))
-      fail(offset, "which " + describe(entry.uses[offset]));
+      fail(offset, kind == Use::Atomic ? "which has no contents to combine with"
+                                       : "which is in an output buffer");
+    uint64_t owner = kind == Use::Atomic ? uint64_t(op.kind) : firstLane + lane;
+    if (!addUse(entry.uses[offset], {kind, line, owner}))
+      fail(offset, "which " + describe(entry.uses[offset], kind));
   });
   return entry;
 }
 
-Tile Buffers::load(const Access &access, int64_t instance,
-                   program::Location location) {
-  const Entry &entry = record(access, false, instance, location);
+Tile Buffers::load(const program::Op &op, const Access &access,
+                   int64_t instance) {
+  const Entry &entry = record(op, access, instance);
   DType dtype = entry.argument.type.dtype;
   Tile result{program::Type::number(dtype, access.shape)};
   auto read = [&]<typename Set>(Lanes<Set> &lanes, auto decode) {
@@ -167,19 +190,23 @@ Tile Buffers::load(const Access &access, int64_t instance,
   return result;
 }
 
-void Buffers::store(const Access &access, const Tile &value, int64_t instance,
-                    program::Location location) {
-  Entry &entry = record(access, true, instance, location);
+void Buffers::write(const program::Op &op, const Access &access,
+                    const Tile &value, int64_t instance) {
+  Entry &entry = record(op, access, instance);
   access.forEach([&](int64_t lane, int64_t offset) {
     if (value.isUndefined(lane))
       throw UndefinedOp(
           fmt::format("writes {}[{}] from a lane that was masked off",
                       nameOf(access.buffer), offset));
   });
-  auto store = std::make_shared<Store>(Store{access, value, location});
-  store->value.unrounded = {};
-  store->value.sums = {};
-  entry.stores.push_back(std::move(store));
+  // Memory holds rounded values, and nothing is fused through it.
+  Store store{access, value, op.location};
+  store.value.unrounded = {};
+  store.value.sums = {};
+  if (op.form() == program::OpForm::Atomic)
+    entry.atomics.apply(op.kind, store, *entry.initial);
+  else
+    entry.stores.push_back(std::make_shared<Store>(std::move(store)));
 }
 
 } // namespace tilefuzz::oracle

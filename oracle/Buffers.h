@@ -3,17 +3,10 @@
 
 #pragma once
 
-#include "oracle/Access.h"
+#include "oracle/Atomics.h"
 #include "program/Program.h"
 
 namespace tilefuzz::oracle {
-
-/// One execution of a store.
-struct Store {
-  Access access;
-  Tile value;
-  program::Location location;
-};
 
 /// No element is read after it is written, so loads see only the inputs, and
 /// stores are only recorded. Copies share each parameter until it changes.
@@ -28,21 +21,22 @@ public:
   /// For messages.
   std::string nameOf(size_t parameter) const;
   const program::Bytes &initial(size_t parameter) const;
-  llvm::ArrayRef<std::shared_ptr<const Store>> stores(size_t parameter) const;
+  /// Each written element is in one of these, with its final value.
+  std::vector<std::shared_ptr<const Store>> stores(size_t parameter) const;
   bool isWritten(size_t parameter, int64_t element) const;
 
   /// Lanes that are masked off are undefined. These two throw UndefinedOp.
-  Tile load(const Access &access, int64_t instance, program::Location location);
-  void store(const Access &access, const Tile &value, int64_t instance,
-             program::Location location);
+  Tile load(const program::Op &op, const Access &access, int64_t instance);
+  /// For stores of any kind, and atomics.
+  void write(const program::Op &op, const Access &access, const Tile &value,
+             int64_t instance);
 
 private:
   struct Entry;
   std::vector<std::shared_ptr<Entry>> entries;
 
   /// Checks an access against the bounds and the earlier ones, and records it.
-  Entry &record(const Access &access, bool isStore, int64_t instance,
-                program::Location location);
+  Entry &record(const program::Op &op, const Access &access, int64_t instance);
 };
 
 } // namespace tilefuzz::oracle

@@ -1,7 +1,12 @@
 tilefuzz_library(oracle SOURCES
   Access.cpp
+  Atomics.cpp
+  Bitcast.cpp
   Buffers.cpp
   Cast.cpp
+  Chains.cpp
+  Combine.cpp
+  Combiner.cpp
   Contract.cpp
   ContractJson.cpp
   Dot.cpp
@@ -13,6 +18,7 @@ tilefuzz_library(oracle SOURCES
   Functions.cpp
   Instance.cpp
   IntegerArithmetic.cpp
+  Lanewise.cpp
   Matrix.cpp
   Moves.cpp
   OpenSum.cpp

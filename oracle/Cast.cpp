@@ -25,7 +25,7 @@ public:
   Enclosure operator()(const Range &x) const;
 
 private:
-  DType to;
+  DType from, to;
   const Format &format;
   RoundingMode mode;
   /// Below this, a value is subnormal in one of the two types.
@@ -37,14 +37,14 @@ private:
   Enclosure round(const Enclosure &x) const;
   Enclosure saturate(Enclosure rounded) const;
   Enclosure mangled(const Enclosure &x) const;
-  double toDouble(int64_t value) const;
+  double toDouble(Wide value) const;
 };
 
 } // namespace
 
 FloatCast::FloatCast(DType from, DType to, program::Rounding rounding,
                      const Contract &contract)
-    : to(to), format(Format::of(to)),
+    : from(from), to(to), format(Format::of(to)),
       mode(rounding == program::Rounding::TowardZero
                ? RoundingMode::TowardZero
                : RoundingMode::NearestEven),
@@ -101,8 +101,7 @@ Enclosure FloatCast::mangled(const Enclosure &x) const {
     result = format.between(result.may(MinusZero) ? -leastNormal : 0.0,
                             result.may(PlusZero) ? leastNormal : -0.0);
   if (may.manglesNonFinite && x.may(NonFinite))
-    result = format.between(-format.largest, format.largest) |
-             Enclosure::only(info(to).hasInfinity ? NonFinite : NaN);
+    result = Enclosure::all(to);
   return result;
 }
 
@@ -113,18 +112,18 @@ Enclosure FloatCast::operator()(const Enclosure &x) const {
   return saturate(round(arrived)) | mangled(x);
 }
 
-double FloatCast::toDouble(int64_t value) const {
+double FloatCast::toDouble(Wide value) const {
   auto nearest = static_cast<double>(value);
   if (to == DType::F64 || std::abs(nearest) < 0x1p53)
     return nearest;
-  return roundToOdd(nearest, double(value - __int128_t(nearest)));
+  return roundToOdd(nearest, double(value - Wide(nearest)));
 }
 
 Enclosure FloatCast::operator()(const Range &x) const {
   if (x.isUndefined())
     return Enclosure::undefined();
-  Enclosure real{x.low == 0 ? 1 : toDouble(x.low),
-                 x.high == 0 ? -1 : toDouble(x.high)};
+  Wide low = x.least(from), high = x.greatest(from);
+  Enclosure real{low == 0 ? 1 : toDouble(low), high == 0 ? -1 : toDouble(high)};
   Enclosure result = real.hasInterval() ? (*this)(real) : Enclosure();
   result.flags = (result.flags & ~Zeros) | (x.contains(0) ? PlusZero : 0);
   return result;
@@ -136,16 +135,16 @@ static Range toInteger(const Enclosure &x, DType from, DType to) {
   if (x.isUndefined())
     return Range::undefined();
   double low = std::trunc(x.least()), high = std::trunc(x.greatest());
-  double limit = powerOfTwo(bitWidth(to) - 1);
-  if (x.may(NonFinite) || low < -limit || high >= limit)
+  double limit = powerOfTwo(bitWidth(to) - !isUnsigned(to));
+  if (x.may(NonFinite) || low < (isUnsigned(to) ? 0 : -limit) || high >= limit)
     throw UndefinedOp(fmt::format("gets {}, which {} cannot hold",
                                   toString(x, from), name(to)));
-  return {int64_t(low), int64_t(high)};
+  return wrap(Wide(low), Wide(high), to);
 }
 
-static Range toInteger(const Range &x, DType, DType to) {
+static Range toInteger(const Range &x, DType from, DType to) {
   if (to == DType::I1)
-    return compare(program::OpKind::Ne, x, Range::exactly(0));
+    return compare(program::OpKind::Ne, x, Range::exactly(0), from);
   return x.isUndefined() ? x : wrap(x.low, x.high, to);
 }
 
@@ -153,7 +152,7 @@ static Range toInteger(const Range &x, DType, DType to) {
 /// operands were widened in the narrow type. Either lets a later add fuse.
 static void seeThrough(Tile &result, const Tile &x) {
   DType from = x.type.dtype, to = result.type.dtype;
-  if (isFp8(to))
+  if (isFp8(to) || !x.floats)
     return;
   bool widens = bitWidth(to) > bitWidth(from);
   if (x.sums && (widens || x.sums[0].dtype == to))

@@ -31,6 +31,8 @@ Contract Contract::weakest() {
               {"sin.f32", {.ulps = 2, .flushesSubnormals = true}},
               {"cos.f32", {.ulps = 2, .flushesSubnormals = true}},
               {"erf.f32", {.ulps = 2, .flushesSubnormals = true}},
+              {"floor.f32", {.flushesSubnormals = true}},
+              {"ceil.f32", {.flushesSubnormals = true}},
               {"rsqrt.f64", {.ulps = 1}},
               {"sin.f64", {.ulps = 2}},
               {"cos.f64", {.ulps = 2}},

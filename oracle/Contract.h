@@ -74,8 +74,7 @@ struct Contract {
   bool regroupsSums = false;
   /// The operands of a tf32 dot may be rounded to nearest, not only truncated.
   bool roundsToTf32 = false;
-  /// By op and dtype, as in `exp.f32`: `div`, `sqrt`, `rsqrt`, `exp`, `exp2`,
-  /// `log`, `sin`, `cos` and `erf`, on f32 and f64. The f32 entries serve f16
+  /// By op and dtype, f32 or f64, as in `exp.f32`. The f32 entries serve f16
   /// and bf16, which then round.
   std::map<std::string, Approximation> functions;
   /// By the operands' dtype, or `tf32`.

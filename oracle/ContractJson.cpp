@@ -102,7 +102,7 @@ static bool read(const json::Value &value, std::optional<DType> &dtype,
 static bool isFunctionKey(llvm::StringRef key) {
   auto [op, dtype] = key.split('.');
   return llvm::is_contained({"div", "sqrt", "rsqrt", "exp", "exp2", "log",
-                             "sin", "cos", "erf"},
+                             "sin", "cos", "erf", "floor", "ceil"},
                             op) &&
          (dtype == "f32" || dtype == "f64");
 }

@@ -28,9 +28,10 @@ struct Factor {
   /// The kind of each lane, line after line: see `kindOf`.
   std::vector<uint8_t> kinds;
 
-  /// A non-zero lane below `leastNormal` counts as twice that in `magnitude`.
-  Factor(const Lanes<Enclosure> &lanes, const program::Shape &shape,
-         bool isLeft, double leastNormal);
+  /// Of the matrix of this `shape` that starts at lane `first`. A non-zero lane
+  /// below `leastNormal` counts as twice that in `magnitude`.
+  Factor(const Lanes<Enclosure> &lanes, int64_t first,
+         llvm::ArrayRef<int64_t> shape, bool isLeft, double leastNormal);
 };
 
 /// The real sums of the products of two factors.
@@ -84,14 +85,14 @@ static const std::vector<uint8_t> &productTraits() {
   return table;
 }
 
-Factor::Factor(const Lanes<Enclosure> &lanes, const program::Shape &shape,
-               bool isLeft, double leastNormal)
+Factor::Factor(const Lanes<Enclosure> &lanes, int64_t first,
+               llvm::ArrayRef<int64_t> shape, bool isLeft, double leastNormal)
     : middle(shape[0], shape[1]), radius(middle), magnitude(middle),
       quanta(shape[isLeft ? 0 : 1], anyQuantum), irregular(quanta.size()),
       kinds(middle.entries.size()) {
   for (int64_t row = 0, lane = 0; row < shape[0]; ++row) {
     for (int64_t column = 0; column < shape[1]; ++column, ++lane) {
-      const Enclosure &set = lanes[lane];
+      const Enclosure &set = lanes[first + lane];
       int64_t line = isLeft ? row : column;
       kinds[isLeft ? lane : column * shape[0] + row] = kindOf(set);
       if (set.may(irregularFlags))
@@ -169,20 +170,40 @@ OpenSum Products::at(int64_t lane) const {
   return sum;
 }
 
+/// For each lane of the result, `finish(lane, sum of its products)`.
+template <typename Finish>
+static auto sumProducts(const Tile &left, const Tile &right, double leastNormal,
+                        Finish finish) {
+  auto factor = [&](const Tile &tile, int64_t batch, bool isLeft) {
+    auto shape = llvm::ArrayRef(tile.type.shape).take_back(2);
+    return Factor(tile.floats, batch * shape[0] * shape[1], shape, isLeft,
+                  leastNormal);
+  };
+  int64_t columns = right.type.shape.back();
+  int64_t perBatch = left.type.shape[left.type.rank() - 2] * columns;
+  std::optional<Products> products;
+  return Lanes<decltype(finish(0, OpenSum()))>::generate(
+      left.size() / left.type.shape.back() * columns, [&](int64_t lane) {
+        int64_t within = lane & (perBatch - 1);
+        if (within == 0)
+          products.emplace(factor(left, lane / perBatch, true),
+                           factor(right, lane / perBatch, false));
+        return finish(lane, products->at(within));
+      });
+}
+
 static Tile integerDot(const Tile &left, const Tile &right,
                        const Tile &accumulator) {
-  auto factor = [](const Tile &tile, bool isLeft) {
-    Tile floats = cast(tile, DType::F64, program::Rounding::Unstated, {});
-    return Factor(floats.floats, tile.type.shape, isLeft, 0);
+  auto widen = [](const Tile &tile) {
+    return cast(tile, DType::F64, program::Rounding::Unstated, {});
   };
-  Products products(factor(left, true), factor(right, false));
-  auto sums = Lanes<Range>::generate(accumulator.size(), [&](int64_t lane) {
-    OpenSum sum = products.at(lane);
-    if (sum.traits & OpenSum::IsUndefined)
-      return Range::undefined();
-    Range whole{int64_t(std::ceil(sum.low)), int64_t(std::floor(sum.high))};
-    return add(accumulator.integers[lane], whole, accumulator.type.dtype);
-  });
+  auto sums = sumProducts(
+      widen(left), widen(right), 0, [&](int64_t lane, const OpenSum &sum) {
+        if (sum.traits & OpenSum::IsUndefined)
+          return Range::undefined();
+        Range whole{int64_t(std::ceil(sum.low)), int64_t(std::floor(sum.high))};
+        return add(accumulator.integers[lane], whole, accumulator.type.dtype);
+      });
   return {.type = accumulator.type, .integers = sums};
 }
 
@@ -223,26 +244,25 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
       entry == contract.dots.end() ? nullptr : &entry->second;
   // A tensor core aligns a subnormal operand as if it were the least normal.
   double leastNormal = core ? Format::of(left.type.dtype).leastNormal() : 0;
-  auto factor = [&](const Tile &tile, bool isLeft) {
+  auto used = [&](const Tile &tile) {
     auto narrow = [&](const Enclosure &x) { return narrowToTf32(x, contract); };
-    return Factor(isTf32 ? mapLanes(narrow, tile.floats) : tile.floats,
-                  tile.type.shape, isLeft, leastNormal);
+    return isTf32 ? Tile{tile.type, mapLanes(narrow, tile.floats)} : tile;
   };
-  Products products(factor(left, true), factor(right, false));
 
   DType dtype = accumulator.type.dtype;
-  double rate = rateOf(left.type.shape[1], core, Format::of(dtype).roundoff());
-  auto sums = Lanes<OpenSum>::generate(accumulator.size(), [&](int64_t lane) {
-    OpenSum sum = products.at(lane);
-    sum.dtype = dtype;
-    // Even zero products truncate a tensor core's accumulator.
-    sum.rate = core || sum.terms > 0 ? rate : 0;
-    if (core) {
-      sum.precision = std::min(core->alignedBits, core->keptBits) + 1;
-      sum.traits |= OpenSum::Truncates;
-    }
-    return sum += OpenSum::termAt(accumulator, lane);
-  });
+  double rate =
+      rateOf(left.type.shape.back(), core, Format::of(dtype).roundoff());
+  auto sums = sumProducts(
+      used(left), used(right), leastNormal, [&](int64_t lane, OpenSum sum) {
+        sum.dtype = dtype;
+        // Even zero products truncate a tensor core's accumulator.
+        sum.rate = core || sum.terms > 0 ? rate : 0;
+        if (core) {
+          sum.precision = std::min(core->alignedBits, core->keptBits) + 1;
+          sum.traits |= OpenSum::Truncates;
+        }
+        return sum += OpenSum::termAt(accumulator, lane);
+      });
   return tileOfSums(accumulator.type, sums, contract);
 }
 

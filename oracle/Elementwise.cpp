@@ -38,7 +38,9 @@ private:
                                 const Format &),
          const Lanes<Enclosure> &left, const Lanes<Enclosure> &right) const;
   Tile comparison() const;
+  Tile integers(Range (*operation)(const Range &, DType)) const;
   Tile negation() const;
+  Tile magnitude() const;
   Tile sum() const;
   Tile product() const;
   Tile quotient() const;
@@ -84,18 +86,26 @@ Lanes<Enclosure> Elementwise::floats(Enclosure (*operation)(const Enclosure &,
                   left, right);
 }
 
+Tile Elementwise::integers(Range (*operation)(const Range &, DType)) const {
+  auto apply = [&](const Range &value) { return operation(value, dtype); };
+  return {.type = x.type, .integers = mapLanes(apply, x.integers)};
+}
+
 Tile Elementwise::comparison() const {
-  auto apply = [&](const auto &a, const auto &b) {
+  auto onFloats = [&](const Enclosure &a, const Enclosure &b) {
     return compare(kind, a, b);
   };
+  auto onIntegers = [&](const Range &a, const Range &b) {
+    return compare(kind, a, b, dtype);
+  };
   return {.type = x.type.withDType(DType::I1),
-          .integers = x.floats ? mapLanes(apply, x.floats, y.floats)
-                               : mapLanes(apply, x.integers, y.integers)};
+          .integers = x.floats ? mapLanes(onFloats, x.floats, y.floats)
+                               : mapLanes(onIntegers, x.integers, y.integers)};
 }
 
 Tile Elementwise::negation() const {
   if (x.integers)
-    return integers([](const Range &value, const Range &, DType width) {
+    return integers([](const Range &value, DType width) {
       return subtract(Range::exactly(0), value, width);
     });
   Tile result{x.type, negated(x.floats)};
@@ -103,6 +113,18 @@ Tile Elementwise::negation() const {
     result.unrounded = negated(x.unrounded);
   if (x.sums)
     result.sums = negated(x.sums);
+  return result;
+}
+
+Tile Elementwise::magnitude() const {
+  auto within = [](const Format &limits, const Lanes<Enclosure> &lanes) {
+    return mapLanes([&](const Enclosure &set) { return absolute(set, limits); },
+                    lanes);
+  };
+  Tile result{x.type, within(format(), x.floats)};
+  // A fused add can take the magnitudes of its factors.
+  if (x.unrounded)
+    result.unrounded = within(doubleFormat, x.unrounded);
   return result;
 }
 
@@ -186,12 +208,10 @@ int Elementwise::identitySign(const Enclosure &operand, const Enclosure &other,
                               bool isFirst) const {
   if (kind == OpKind::Min || kind == OpKind::Max)
     return !other.mayBeFinite() || other == operand;
-  if (kind == OpKind::Add || kind == OpKind::Sub) {
-    bool isZero = !other.hasInterval() && other.may(Enclosure::Zeros);
-    return !isZero ? 0 : kind == OpKind::Sub && !isFirst ? -1 : 1;
-  }
-  bool isUnit = other.low == other.high && std::abs(other.low) == 1;
-  return isUnit && (isFirst || kind == OpKind::Mul) ? int(other.low) : 0;
+  if (kind == OpKind::Add || kind == OpKind::Sub)
+    return !other.isZero() ? 0 : kind == OpKind::Sub && !isFirst ? -1 : 1;
+  return other.isUnit() && (isFirst || kind == OpKind::Mul) ? int(other.low)
+                                                            : 0;
 }
 
 void Elementwise::inherit(Tile &result, const Tile &operand, const Tile &other,
@@ -247,8 +267,28 @@ Tile Elementwise::evaluate() const {
     return integers(bitOr);
   case OpKind::Xor:
     return integers(bitXor);
+  case OpKind::Shl:
+    return integers(shiftLeft);
+  case OpKind::Shr:
+    return integers(shiftRight);
+  case OpKind::Not:
+    return integers(bitNot);
   case OpKind::Neg:
     return negation();
+  case OpKind::Abs:
+    return onFloats ? magnitude() : integers(absolute);
+  case OpKind::Floor:
+    return function(&Function::floor);
+  case OpKind::Ceil:
+    return function(&Function::ceil);
+  case OpKind::Rsqrt:
+    return function(&Function::rsqrt);
+  case OpKind::Sin:
+    return function(&Function::sin);
+  case OpKind::Cos:
+    return function(&Function::cos);
+  case OpKind::Erf:
+    return function(&Function::erf);
   case OpKind::Exp:
     return function(&Function::exp);
   case OpKind::Exp2:
@@ -284,7 +324,31 @@ Tile Elementwise::evaluate() const {
   case OpKind::ReduceSum:
   case OpKind::ReduceMax:
   case OpKind::ReduceMin:
+  case OpKind::Reshape:
+  case OpKind::Flip:
+  case OpKind::Join:
+  case OpKind::Split:
+  case OpKind::Gather:
+  case OpKind::Hint:
+  case OpKind::Fma:
+  case OpKind::Clamp:
+  case OpKind::Bitcast:
+  case OpKind::AtomicAdd:
+  case OpKind::AtomicMin:
+  case OpKind::AtomicMax:
+  case OpKind::AtomicAnd:
+  case OpKind::AtomicOr:
+  case OpKind::AtomicXor:
+  case OpKind::Descriptor:
+  case OpKind::LoadDesc:
+  case OpKind::StoreDesc:
+  case OpKind::ArgMax:
+  case OpKind::ArgMin:
+  case OpKind::Reduce:
+  case OpKind::Scan:
   case OpKind::For:
+  case OpKind::While:
+  case OpKind::If:
     break;
   }
   llvm_unreachable("the op is not elementwise");

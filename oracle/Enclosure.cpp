@@ -20,6 +20,12 @@ Enclosure Enclosure::between(double first, double last, DType dtype) {
   return Format::of(dtype).between(first, last);
 }
 
+Enclosure Enclosure::all(DType dtype) {
+  double largest = Format::of(dtype).largest;
+  return between(-largest, largest, dtype) |
+         only(info(dtype).hasInfinity ? NonFinite : NaN);
+}
+
 bool Enclosure::contains(double value) const {
   if (unsigned flag = exactly(value).flags)
     return may(flag);
@@ -38,8 +44,8 @@ double Enclosure::representative(DType dtype) const {
 }
 
 Range Range::all(DType dtype) {
-  if (dtype == DType::I1)
-    return {0, 1};
+  if (dtype == DType::I1 || (isUnsigned(dtype) && dtype != DType::U64))
+    return {0, int64_t(llvm::maxUIntN(bitWidth(dtype)))};
   return {llvm::minIntN(bitWidth(dtype)), llvm::maxIntN(bitWidth(dtype))};
 }
 
@@ -64,11 +70,15 @@ std::string toString(const Enclosure &set, DType dtype) {
   return llvm::join(parts, " or ");
 }
 
-std::string toString(const Range &range) {
+std::string toString(const Range &range, DType dtype) {
   if (range.isUndefined())
     return "undefined";
-  return range.isExact() ? std::to_string(range.low)
-                         : fmt::format("[{}, {}]", range.low, range.high);
+  if (dtype == DType::U64 && range.wrapsAround() && range != Range::all(dtype))
+    return toString(Range{0, range.high}, dtype) + " or " +
+           toString(Range{range.low, -1}, dtype);
+  return range.isExact() ? fmt::format("{}", range.least(dtype))
+                         : fmt::format("[{}, {}]", range.least(dtype),
+                                       range.greatest(dtype));
 }
 
 } // namespace tilefuzz::oracle

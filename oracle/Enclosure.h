@@ -35,6 +35,9 @@ namespace tilefuzz::oracle {
 using program::Bits;
 using program::DType;
 
+/// Holds every value of every integer dtype.
+using Wide = __int128_t;
+
 struct Enclosure {
   enum Flag : uint8_t {
     NaN = 1,
@@ -71,6 +74,8 @@ struct Enclosure {
   /// Every `dtype` from `first` to `last`, where -0 comes before +0 and the
   /// infinities are the ends of the line.
   static Enclosure between(double first, double last, DType dtype);
+  /// Every value of `dtype`.
+  static Enclosure all(DType dtype);
 
   bool may(unsigned anyOf) const { return flags & anyOf; }
   bool hasInterval() const { return low <= high; }
@@ -82,11 +87,18 @@ struct Enclosure {
       return low == high && !flags;
     return !isUndefined() && (flags & (flags - 1)) == 0;
   }
+  /// Whether its finite values are a zero, and whether those that are not zero
+  /// are 1 or -1 alone. A compiler may know the lane as such a constant.
+  bool isZero() const { return !hasInterval() && may(Zeros); }
+  bool isUnit() const { return low == high && std::abs(low) == 1; }
   bool contains(double value) const;
 
   /// The ends of the finite values, zeros included. Needs `mayBeFinite`.
   double least() const { return may(Zeros) ? std::min(low, 0.0) : low; }
   double greatest() const { return may(Zeros) ? std::max(high, 0.0) : high; }
+  /// The ends with the infinities. Needs a member that is no NaN.
+  double infimum() const { return may(MinusInfinity) ? -INFINITY : least(); }
+  double supremum() const { return may(PlusInfinity) ? INFINITY : greatest(); }
   /// The largest finite magnitude, or 0 if there is none.
   double magnitude() const { return std::max({-low, high, 0.0}); }
   /// A member that is a `dtype`, from the middle if there is an interval.
@@ -116,6 +128,16 @@ struct Range {
   bool isExact() const { return low == high; }
   bool contains(int64_t value) const { return low <= value && value <= high; }
   int64_t representative() const;
+  /// The ends of the values that it stands for in `dtype`.
+  Wide least(DType dtype) const {
+    return dtype != DType::U64 ? low : wrapsAround() ? 0 : Wide(uint64_t(low));
+  }
+  Wide greatest(DType dtype) const {
+    return dtype != DType::U64 ? Wide(high)
+                               : uint64_t(wrapsAround() ? -1 : high);
+  }
+  /// Whether, as u64s, it runs past the greatest and on from 0.
+  bool wrapsAround() const { return low < 0 && high >= 0; }
 
   bool operator==(const Range &) const = default;
 };
@@ -128,6 +150,6 @@ inline Range operator|(const Range &x, const Range &y) {
 
 /// For messages, as in `1.5`, `[2.71, 2.72]` or `0 or -inf`.
 std::string toString(const Enclosure &set, DType dtype);
-std::string toString(const Range &range);
+std::string toString(const Range &range, DType dtype);
 
 } // namespace tilefuzz::oracle

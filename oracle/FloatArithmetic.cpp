@@ -8,8 +8,6 @@
 
 #include "oracle/IntegerArithmetic.h"
 
-#include <llvm/ADT/SmallVector.h>
-
 #include <cfloat>
 
 namespace tilefuzz::oracle {
@@ -17,16 +15,7 @@ namespace tilefuzz::oracle {
 using program::OpKind;
 using enum Enclosure::Flag;
 
-namespace {
-
-/// A zero, an infinity, or an interval of one sign.
-struct Piece {
-  double first, last;
-};
-
-} // namespace
-
-static llvm::SmallVector<Piece, 6> piecesOf(const Enclosure &set) {
+llvm::SmallVector<Piece, 6> piecesOf(const Enclosure &set) {
   llvm::SmallVector<Piece, 6> pieces;
   if (set.low < 0)
     pieces.push_back({set.low, std::min(set.high, -DBL_TRUE_MIN)});
@@ -93,6 +82,16 @@ Enclosure negate(const Enclosure &x) {
   return {-x.high, -x.low, static_cast<uint8_t>(flags)};
 }
 
+Enclosure absolute(const Enclosure &x, const Format &format) {
+  auto withoutNegatives = [&](const Enclosure &set) {
+    Enclosure rest = Enclosure::only(set.flags & ~(MinusInfinity | MinusZero));
+    return set.high > 0 ? Enclosure{std::max(set.low, format.leastSubnormal()),
+                                    set.high, rest.flags}
+                        : rest;
+  };
+  return withoutNegatives(x) | withoutNegatives(negate(x));
+}
+
 Enclosure add(const Enclosure &x, const Enclosure &y, const Format &format) {
   return piecewise(x, y, format, std::plus());
 }
@@ -110,18 +109,10 @@ static bool mayBeNumber(const Enclosure &set) {
   return set.hasInterval() || set.may(Zeros | Infinities);
 }
 
-/// These two need `mayBeNumber`.
-static double supremum(const Enclosure &set) {
-  return set.may(PlusInfinity) ? INFINITY : set.greatest();
-}
-static double infimum(const Enclosure &set) {
-  return set.may(MinusInfinity) ? -INFINITY : set.least();
-}
-
 /// The numbers in `set` that `minimum` may choose over a member of `other`.
 static Enclosure chosenOver(const Enclosure &set, const Enclosure &other,
                             const Format &format) {
-  double bound = other.may(NaN) ? INFINITY : supremum(other);
+  double bound = other.may(NaN) ? INFINITY : other.supremum();
   Enclosure chosen =
       Enclosure::only(set.flags & (MinusInfinity | (bound >= 0 ? Zeros : 0) |
                                    (bound == INFINITY ? PlusInfinity : 0)));
@@ -151,10 +142,10 @@ Range compare(OpKind kind, const Enclosure &x, const Enclosure &y) {
   bool ordered = mayBeNumber(x) && mayBeNumber(y);
   return compareOutcomes(
       kind,
-      {.less = ordered && infimum(x) < supremum(y),
+      {.less = ordered && x.infimum() < y.supremum(),
        .equal = (x.may(Zeros) && y.may(Zeros)) || x.may(y.flags & Infinities) ||
                 std::max(x.low, y.low) <= std::min(x.high, y.high),
-       .greater = ordered && supremum(x) > infimum(y),
+       .greater = ordered && x.supremum() > y.infimum(),
        .unordered = x.may(NaN) || y.may(NaN)});
 }
 
@@ -210,6 +201,17 @@ Enclosure fusedAdd(const Enclosure &x, const Enclosure &y,
     return sum;
   // A target with no narrow fused add does it in f32, and so rounds twice.
   return sum | format.round(piecewise(x, y, singleFormat, oddSum));
+}
+
+Enclosure multiplyAdd(const Enclosure &x, const Enclosure &y,
+                      const Enclosure &z, const Format &format) {
+  if (format.precision < 53)
+    return fusedAdd(multiply(x, y, doubleFormat), z, format);
+  if (!x.isExact() || !y.isExact() || !z.isExact())
+    return fusedAdd(unroundedProduct(x, y, format), z, format);
+  return Enclosure::exactly(std::fma(x.representative(DType::F64),
+                                     y.representative(DType::F64),
+                                     z.representative(DType::F64)));
 }
 
 } // namespace tilefuzz::oracle

@@ -7,7 +7,16 @@
 
 namespace tilefuzz::oracle {
 
+/// A zero, an infinity, or an interval of one sign.
+struct Piece {
+  double first, last;
+};
+
+/// All of `set` but its NaN.
+llvm::SmallVector<Piece, 6> piecesOf(const Enclosure &set);
+
 Enclosure negate(const Enclosure &x);
+Enclosure absolute(const Enclosure &x, const Format &format);
 
 /// The operands of these are members of `format`, or of a narrower one.
 Enclosure add(const Enclosure &x, const Enclosure &y, const Format &format);
@@ -16,6 +25,8 @@ Enclosure multiply(const Enclosure &x, const Enclosure &y,
 Enclosure divide(const Enclosure &x, const Enclosure &y, const Format &format);
 Enclosure minimum(const Enclosure &x, const Enclosure &y, const Format &format);
 Enclosure maximum(const Enclosure &x, const Enclosure &y, const Format &format);
+Enclosure multiplyAdd(const Enclosure &x, const Enclosure &y,
+                      const Enclosure &z, const Format &format);
 
 /// The i1 that a comparison of `kind` gives.
 Range compare(program::OpKind kind, const Enclosure &x, const Enclosure &y);

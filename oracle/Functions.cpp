@@ -19,7 +19,9 @@ static DType workingDType(DType dtype) {
 }
 
 Function::Function(program::OpKind kind, DType dtype, const Contract &contract)
-    : format(Format::of(dtype)), working(Format::of(workingDType(dtype))) {
+    : format(Format::of(dtype)), working(Format::of(workingDType(dtype))),
+      givesWholeNumbers(kind == program::OpKind::Floor ||
+                        kind == program::OpKind::Ceil) {
   auto entry = contract.functions.find(
       fmt::format("{}.{}", name(kind), name(workingDType(dtype))));
   if (entry != contract.functions.end()) {
@@ -121,6 +123,66 @@ Enclosure Function::sqrt(const Enclosure &operand) const {
   double low = std::max(x.low, format.leastSubnormal());
   return result |
          approximate({std::sqrt(low), std::sqrt(x.high)}, x.magnitude());
+}
+
+Enclosure Function::rsqrt(const Enclosure &operand) const {
+  Enclosure x = flushed(operand);
+  Enclosure special = outsidePositives(x) | Enclosure::only(x.flags & Zeros);
+  Enclosure result = divide(Enclosure::exactly(1), special, format);
+  if (x.high < 0)
+    return result;
+  // Covers the three roundings here.
+  constexpr double margin = 0x1p-51;
+  double low = std::max(x.low, format.leastSubnormal());
+  return result | approximate({(1 - margin) / std::sqrt(x.high),
+                               (1 + margin) / std::sqrt(low)},
+                              x.magnitude());
+}
+
+Enclosure Function::sinusoid(const Enclosure &operand, bool isCosine) const {
+  Enclosure x = flushed(operand);
+  Enclosure result =
+      Enclosure::only((x.flags & Undefined) | (x.may(NonFinite) ? NaN : 0));
+  if (x.may(Zeros))
+    result = result | (isCosine ? Enclosure::exactly(1)
+                                : Enclosure::only(x.flags & Zeros));
+  if (!x.hasInterval())
+    return result;
+  Bounds bounds = boundSine(x.low, x.high, isCosine);
+  return result | approximate(doubleFormat.between(bounds.low, bounds.high),
+                              x.magnitude());
+}
+
+Enclosure Function::sin(const Enclosure &x) const { return sinusoid(x, false); }
+
+Enclosure Function::cos(const Enclosure &x) const { return sinusoid(x, true); }
+
+Enclosure Function::erf(const Enclosure &operand) const {
+  Enclosure x = flushed(operand);
+  Enclosure result = Enclosure::only(x.flags & ~Infinities);
+  for (double sign : {1, -1})
+    if (x.contains(sign * INFINITY))
+      result = result | Enclosure::exactly(sign);
+  if (!x.hasInterval())
+    return result;
+  Bounds bounds = boundErf(x.low);
+  if (x.low != x.high)
+    bounds.high = boundErf(x.high).high;
+  return result | approximate(doubleFormat.between(bounds.low, bounds.high),
+                              x.magnitude());
+}
+
+Enclosure Function::floor(const Enclosure &operand) const {
+  Enclosure x = flushed(operand);
+  Enclosure result = Enclosure::only(x.flags);
+  for (Piece piece : piecesOf({x.low, x.high}))
+    result = result |
+             format.between(std::floor(piece.first), std::floor(piece.last));
+  return result;
+}
+
+Enclosure Function::ceil(const Enclosure &x) const {
+  return negate(floor(negate(x)));
 }
 
 Enclosure Function::quotient(const Enclosure &x, const Enclosure &y) const {

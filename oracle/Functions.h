@@ -15,12 +15,20 @@ public:
 
   /// Whether it is an approximation whose last step gives the op's result. That
   /// step may be a multiply, which a later add can fuse with.
-  bool mayEndInMultiply() const { return isApproximate && &format == &working; }
+  bool mayEndInMultiply() const {
+    return isApproximate && !givesWholeNumbers && &format == &working;
+  }
 
   Enclosure exp(const Enclosure &x) const;
   Enclosure exp2(const Enclosure &x) const;
   Enclosure log(const Enclosure &x) const;
   Enclosure sqrt(const Enclosure &x) const;
+  Enclosure rsqrt(const Enclosure &x) const;
+  Enclosure sin(const Enclosure &x) const;
+  Enclosure cos(const Enclosure &x) const;
+  Enclosure erf(const Enclosure &x) const;
+  Enclosure floor(const Enclosure &x) const;
+  Enclosure ceil(const Enclosure &x) const;
   Enclosure quotient(const Enclosure &x, const Enclosure &y) const;
 
 private:
@@ -29,11 +37,13 @@ private:
   const Format &working;
   Approximation error;
   bool isApproximate = false;
+  bool givesWholeNumbers;
 
   Enclosure flushed(const Enclosure &x) const;
   /// What the target may give where the real result is in `real`.
   Enclosure approximate(const Enclosure &real, double operandMagnitude) const;
   Enclosure exponential(const Enclosure &x, bool isBase2) const;
+  Enclosure sinusoid(const Enclosure &x, bool isCosine) const;
 };
 
 } // namespace tilefuzz::oracle

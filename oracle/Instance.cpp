@@ -1,4 +1,4 @@
-// Dispatches each op to its rule, and runs loops.
+// Dispatches each op to its rule, and runs loops and branches.
 
 #include "oracle/Instance.h"
 
@@ -21,13 +21,15 @@ static constexpr int64_t productsPerWork = 16;
 
 static int64_t workOf(const Program &program, const Op &op) {
   int64_t work = leastWork;
-  if (op.kind == OpKind::For)
-    return work + int64_t(op.operands.size());
+  if (isLoop(op) || op.kind == OpKind::If)
+    return work + int64_t(std::max(op.operands.size(), op.results.size()));
+  if (!op.regions.empty())
+    return work + workToCombine(program, op);
   for (ValueId value : llvm::concat<const ValueId>(op.operands, op.results))
     work = std::max(work, program.typeOf(value).elements());
   if (op.kind == OpKind::Dot)
     work += program.typeOf(op.result()).elements() *
-            program.typeOf(op.operands[0]).shape[1] / productsPerWork;
+            program.typeOf(op.operands[0]).shape.back() / productsPerWork;
   return work;
 }
 
@@ -81,6 +83,12 @@ void Instance::define(const Op &op, ValueId value, Tile tile) {
   values[value] = std::move(tile);
 }
 
+void Instance::defineAll(const Op &op, llvm::ArrayRef<ValueId> ids,
+                         std::vector<Tile> tiles) {
+  for (auto [id, tile] : llvm::zip_equal(ids, tiles))
+    define(op, id, std::move(tile));
+}
+
 std::vector<Tile> Instance::tilesOf(llvm::ArrayRef<ValueId> ids) const {
   std::vector<Tile> tiles;
   for (ValueId id : ids)
@@ -104,18 +112,23 @@ Tile Instance::programId(int axis) const {
   return indexTile(rest % extents[axis]);
 }
 
-Tile Instance::makeBlockPointer(const Op &op) const {
+Tile Instance::makeWindow(const Op &op) const {
   BlockPtrOperands operands(op);
-  return blockPointer(grid.program.typeOf(op.result()),
-                      values[operands.base].buffer,
-                      {indicesOf(operands.base, "an address")[0],
-                       indicesOf(operands.shape, "an extent"),
-                       indicesOf(operands.strides, "a stride"),
-                       indicesOf(operands.offsets, "an offset")});
+  auto *make = op.kind == OpKind::Descriptor ? descriptor : blockPointer;
+  return make(grid.program.typeOf(op.result()), values[operands.base].buffer,
+              {indicesOf(operands.base, "an address")[0],
+               indicesOf(operands.shape, "an extent"),
+               indicesOf(operands.strides, "a stride"),
+               indicesOf(operands.offsets, "an offset")});
 }
 
 Access Instance::accessOf(const Op &op) const {
   const Tile &pointers = values[op.operands[0]];
+  if (pointers.type.isDescriptor()) {
+    auto offsets = llvm::ArrayRef(op.operands).take_back(pointers.type.rank());
+    return describedAccess(pointers, indicesOf(offsets, "an offset"),
+                           writesMemory(op));
+  }
   if (pointers.type.isBlockPointer())
     return blockAccess(pointers, op.attributes.checkedAxes);
   std::optional<ValueId> mask = maskOf(op);
@@ -124,11 +137,11 @@ Access Instance::accessOf(const Op &op) const {
 
 Tile Instance::load(const Op &op) {
   Access access = accessOf(op);
-  Tile loaded = grid.buffers.load(access, index, op.location);
+  Tile loaded = grid.buffers.load(op, access, index);
   Tile mask{.integers = access.mask};
   if (op.kind == OpKind::Load && otherOf(op))
     return select(mask, loaded, values[*otherOf(op)]);
-  if (op.attributes.padding == Padding::None)
+  if (op.kind != OpKind::LoadDesc && op.attributes.padding == Padding::None)
     return loaded;
   double padding = op.attributes.padding == Padding::NaN ? NAN : 0;
   return select(
@@ -155,30 +168,46 @@ void Instance::execute(const Op &op) {
     return give(range(type(), attributes.start));
   case OpForm::Splat:
   case OpForm::Expand:
+  case OpForm::Reshape:
     return give(reshape(operand(0), type().shape));
   case OpForm::Broadcast:
     return give(broadcast(operand(0), type().shape));
   case OpForm::Transpose:
     return give(transpose(operand(0), attributes.order));
+  case OpForm::Flip:
+    return give(flip(operand(0), attributes.axis));
+  case OpForm::Join:
+    return give(join(operand(0), operand(1)));
+  case OpForm::Split:
+    return defineAll(op, op.results,
+                     {half(operand(0), 0), half(operand(0), 1)});
+  case OpForm::Gather:
+    return give(gather(operand(0), operand(1), attributes.axis));
+  case OpForm::Hint:
+    checkHint(operand(0), attributes.multiple, attributes.contiguous);
+    return give(operand(0));
   case OpForm::Unary:
-    return give(elementwise(op.kind, operand(0), operand(0), contract));
   case OpForm::Binary:
+  case OpForm::Ternary:
   case OpForm::Compare:
-    return give(elementwise(op.kind, operand(0), operand(1), contract));
   case OpForm::Where:
-    return give(select(operand(0), operand(1), operand(2)));
   case OpForm::Cast:
-    return give(cast(operand(0), type().dtype, attributes.rounding, contract));
+  case OpForm::Bitcast:
+    return give(lanewise(op, values, type().dtype, contract));
   case OpForm::AddPtr:
     return give(movePointers(operand(0), operand(1)));
   case OpForm::Load:
   case OpForm::LoadBlock:
+  case OpForm::LoadDesc:
     return give(load(op));
   case OpForm::Store:
   case OpForm::StoreBlock:
-    return grid.buffers.store(accessOf(op), operand(1), index, op.location);
+  case OpForm::StoreDesc:
+  case OpForm::Atomic:
+    return grid.buffers.write(op, accessOf(op), operand(1), index);
   case OpForm::BlockPtr:
-    return give(makeBlockPointer(op));
+  case OpForm::Descriptor:
+    return give(makeWindow(op));
   case OpForm::Advance:
     return give(
         advance(operand(0), indicesOf(llvm::ArrayRef(op.operands).drop_front(),
@@ -187,25 +216,28 @@ void Instance::execute(const Op &op) {
     return give(dot(operand(0), operand(1), operand(2), attributes.precision,
                     contract));
   case OpForm::Reduce:
+  case OpForm::ArgReduce:
     return give(reduce(op.kind, operand(0), attributes.axis, contract));
+  case OpForm::Combine:
+  case OpForm::Scan:
+    return defineAll(op, op.results,
+                     combine(grid.program, op, tilesOf(op.operands), contract));
   case OpForm::For:
-    llvm_unreachable("an op with a region is run by runLoop");
+  case OpForm::While:
+  case OpForm::If:
+    llvm_unreachable("runOp runs loops and branches");
   }
 }
 
-void Instance::beginTrip(const Op &loop, Tile counter,
-                         llvm::ArrayRef<Tile> carried) {
-  const Values &arguments = loop.regions.front().arguments;
-  define(loop, arguments.front(), std::move(counter));
-  for (auto [argument, tile] :
-       llvm::zip_equal(llvm::drop_begin(arguments), carried))
-    define(loop, argument, tile);
-}
-
 void Instance::enterLoop(const Op &loop) {
-  ForOperands operands(loop);
-  beginTrip(loop, {.integers = values[operands.from].integers},
-            tilesOf(operands.initial));
+  llvm::ArrayRef<ValueId> arguments = loop.regions.front().arguments;
+  if (loop.kind == OpKind::For) {
+    define(loop, arguments.front(),
+           {.integers = values[loop.operands.front()].integers});
+    arguments = arguments.drop_front();
+  }
+  defineAll(loop, arguments,
+            tilesOf(llvm::ArrayRef(loop.operands).take_back(arguments.size())));
 }
 
 static int64_t countTrips(int64_t from, int64_t to, int64_t step,
@@ -221,7 +253,7 @@ static int64_t countTrips(int64_t from, int64_t to, int64_t step,
   return trips;
 }
 
-Undefinedness Instance::runLoop(const Op &op) {
+Undefinedness Instance::runFor(const Op &op) {
   ForOperands loop(op);
   Shape bounds = indicesOf({loop.from, loop.to, loop.step}, "a bound");
   int64_t from = bounds[0], step = bounds[2];
@@ -229,22 +261,57 @@ Undefinedness Instance::runLoop(const Op &op) {
   grid.charge(loop.body.ops, trips);
   std::vector<Tile> carried = tilesOf(loop.initial);
   for (int64_t trip = 0; trip < trips; ++trip) {
-    beginTrip(op, indexTile(from + trip * step), carried);
+    define(op, loop.counter, indexTile(from + trip * step));
+    defineAll(op, loop.carried, std::move(carried));
     if (Undefinedness undefined = run(loop.body.ops))
       return undefined;
     carried = tilesOf(loop.body.yields);
   }
-  for (auto [result, tile] : llvm::zip_equal(op.results, carried))
-    define(op, result, std::move(tile));
+  defineAll(op, op.results, std::move(carried));
+  return std::nullopt;
+}
+
+bool Instance::holds(ValueId condition) const {
+  return steeringValue(values[condition].integers[0], "a condition");
+}
+
+Undefinedness Instance::runWhile(const Op &op) {
+  const Block &body = op.regions.front();
+  llvm::ArrayRef<ValueId> next = op.operands;
+  for (; holds(next.front()); next = body.yields) {
+    grid.charge(body.ops, 1);
+    defineAll(op, body.arguments, tilesOf(next.drop_front()));
+    if (Undefinedness undefined = run(body.ops))
+      return undefined;
+  }
+  defineAll(op, op.results, tilesOf(next.drop_front()));
+  return std::nullopt;
+}
+
+Undefinedness Instance::runIf(const Op &op) {
+  const Block &branch = op.regions[holds(op.operands.front()) ? 0 : 1];
+  grid.charge(branch.ops, 1);
+  if (Undefinedness undefined = run(branch.ops))
+    return undefined;
+  defineAll(op, op.results, tilesOf(branch.yields));
+  return std::nullopt;
+}
+
+Undefinedness Instance::runOp(const Op &op) {
+  if (op.kind == OpKind::For)
+    return runFor(op);
+  if (op.kind == OpKind::While)
+    return runWhile(op);
+  if (op.kind == OpKind::If)
+    return runIf(op);
+  execute(op);
   return std::nullopt;
 }
 
 Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
   for (const Op &op : ops) {
     try {
-      if (op.regions.empty())
-        execute(op);
-      else if (Undefinedness undefined = runLoop(op))
+      if (Undefinedness undefined = runOp(op))
         return undefined;
     } catch (const UndefinedOp &cause) {
       std::string message = fmt::format("'{}' {}", name(op.kind), cause.what());

@@ -18,8 +18,8 @@ struct Grid {
   /// By ValueId, whether a `const` defined it.
   std::vector<bool> isConstant;
 
-  /// Counts the work of running `ops` that many `times`, apart from the bodies
-  /// of their loops. Throws InputError past the limit.
+  /// Counts the work of running `ops` that many `times`, apart from their
+  /// loops' bodies and their branches. Throws InputError past the limit.
   void charge(llvm::ArrayRef<program::Op> ops, int64_t times);
 };
 
@@ -39,14 +39,18 @@ private:
 
   void define(const program::Op &op, program::ValueId value, Tile tile);
   void execute(const program::Op &op);
-  Undefinedness runLoop(const program::Op &op);
-  void beginTrip(const program::Op &loop, Tile counter,
-                 llvm::ArrayRef<Tile> carried);
+  void defineAll(const program::Op &op, llvm::ArrayRef<program::ValueId> ids,
+                 std::vector<Tile> tiles);
+  Undefinedness runOp(const program::Op &op);
+  Undefinedness runFor(const program::Op &op);
+  Undefinedness runWhile(const program::Op &op);
+  Undefinedness runIf(const program::Op &op);
+  bool holds(program::ValueId condition) const;
   std::vector<Tile> tilesOf(llvm::ArrayRef<program::ValueId> ids) const;
   program::Shape indicesOf(llvm::ArrayRef<program::ValueId> ids,
                            std::string_view role) const;
   Tile programId(int axis) const;
-  Tile makeBlockPointer(const program::Op &op) const;
+  Tile makeWindow(const program::Op &op) const;
   Access accessOf(const program::Op &op) const;
   Tile load(const program::Op &op);
 };

@@ -4,6 +4,7 @@
 
 #include "oracle/UndefinedOp.h"
 
+#include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -11,12 +12,11 @@
 namespace tilefuzz::oracle {
 
 using program::OpKind;
-using Wide = __int128_t;
 
 Range wrap(Wide low, Wide high, DType dtype) {
   assert(dtype != DType::I1 && "an i1 has no arithmetic");
-  int64_t first = llvm::SignExtend64(uint64_t(low), bitWidth(dtype));
-  int64_t last = llvm::SignExtend64(uint64_t(high), bitWidth(dtype));
+  int64_t first = decodeInteger(dtype, Bits(low));
+  int64_t last = decodeInteger(dtype, Bits(high));
   return Wide(last) - first == high - low ? Range{first, last}
                                           : Range::all(dtype);
 }
@@ -29,27 +29,57 @@ static bool eitherUndefined(const Range &x, const Range &y) {
 template <typename Operation>
 static Range atCorners(const Range &x, const Range &y, DType dtype,
                        Operation operation) {
-  if (x.isExact() && y.isExact())
-    return Range::exactly(llvm::SignExtend64(
-        uint64_t(operation(Wide(x.low), y.low)), bitWidth(dtype)));
   if (eitherUndefined(x, y))
     return Range::undefined();
+  Wide a = x.least(dtype), b = x.greatest(dtype);
+  Wide c = y.least(dtype), d = y.greatest(dtype);
+  if (a == b && c == d)
+    return Range::exactly(decodeInteger(dtype, Bits(operation(a, c))));
   auto [low, high] = std::minmax(
-      {operation(Wide(x.low), y.low), operation(Wide(x.low), y.high),
-       operation(Wide(x.high), y.low), operation(Wide(x.high), y.high)});
+      {operation(a, c), operation(a, d), operation(b, c), operation(b, d)});
   return wrap(low, high, dtype);
 }
 
+/// For operations whose bits do not depend on the sign. The product of two u64s
+/// would not fit in a Wide.
+static DType signless(DType dtype) {
+  return dtype == DType::U64 ? DType::I64 : dtype;
+}
+
 Range add(const Range &x, const Range &y, DType dtype) {
-  return atCorners(x, y, dtype, std::plus());
+  return atCorners(x, y, signless(dtype), std::plus());
 }
 
 Range subtract(const Range &x, const Range &y, DType dtype) {
-  return atCorners(x, y, dtype, std::minus());
+  return atCorners(x, y, signless(dtype), std::minus());
 }
 
 Range multiply(const Range &x, const Range &y, DType dtype) {
-  return atCorners(x, y, dtype, std::multiplies());
+  return atCorners(x, y, signless(dtype), std::multiplies());
+}
+
+Range absolute(const Range &x, DType dtype) {
+  if (x.isUndefined() || x.low >= 0 || isUnsigned(dtype))
+    return x;
+  Wide low = x.low, high = x.high;
+  return wrap(std::max<Wide>(-high, 0), std::max(-low, high), dtype);
+}
+
+static void checkShift(const Range &count, DType dtype) {
+  if (!count.isUndefined() && (count.low < 0 || count.high >= bitWidth(dtype)))
+    throw UndefinedOp(fmt::format("shifts by {}, which is not from 0 to {}",
+                                  toString(count, dtype), bitWidth(dtype) - 1));
+}
+
+Range shiftLeft(const Range &x, const Range &count, DType dtype) {
+  checkShift(count, dtype);
+  return atCorners(x, count, signless(dtype),
+                   [](Wide a, Wide b) { return a << b; });
+}
+
+Range shiftRight(const Range &x, const Range &count, DType dtype) {
+  checkShift(count, dtype);
+  return atCorners(x, count, dtype, [](Wide a, Wide b) { return a >> b; });
 }
 
 Range minimum(const Range &x, const Range &y, DType dtype) {
@@ -65,25 +95,26 @@ static void checkDivision(const Range &x, const Range &y, DType dtype) {
     throw UndefinedOp("divides by a lane that was masked off");
   if (y.contains(0))
     throw UndefinedOp(y.isExact() ? "divides by zero" : "may divide by zero");
-  if (y.contains(-1) && (x.isUndefined() || x.low == Range::all(dtype).low))
+  if (!isUnsigned(dtype) && y.contains(-1) &&
+      (x.isUndefined() || x.low == Range::all(dtype).low))
     throw UndefinedOp("may divide the least integer by -1");
 }
 
 Range divide(const Range &x, const Range &y, DType dtype) {
   checkDivision(x, y, dtype);
-  return atCorners(x, y, dtype,
-                   [](Wide a, int64_t b) -> Wide { return int64_t(a) / b; });
+  return atCorners(x, y, dtype, std::divides());
 }
 
 Range remainder(const Range &x, const Range &y, DType dtype) {
   checkDivision(x, y, dtype);
   if (x.isUndefined())
     return x;
-  if (y.isExact() && x.low / y.low == x.high / y.low)
-    return {x.low % y.low, x.high % y.low};
-  int64_t most = y.low > 0 ? y.high - 1 : -(y.low + 1);
-  return {std::clamp<int64_t>(x.low, -most, 0),
-          std::clamp<int64_t>(x.high, 0, most)};
+  Wide low = x.least(dtype), high = x.greatest(dtype), by = y.least(dtype);
+  if (y.isExact() && low / by == high / by)
+    return wrap(low % by, high % by, dtype);
+  Wide most = (by > 0 ? y.greatest(dtype) : -by) - 1;
+  return wrap(std::clamp<Wide>(low, -most, 0), std::clamp<Wide>(high, 0, most),
+              dtype);
 }
 
 /// `operation` works on each bit alone and keeps zeros zero.
@@ -120,6 +151,27 @@ Range bitXor(const Range &x, const Range &y, DType dtype) {
   return bitwise(x, y, dtype, std::bit_xor());
 }
 
+Range bitNot(const Range &x, DType dtype) {
+  if (x.isUndefined())
+    return x;
+  return {decodeInteger(dtype, ~Bits(x.high)),
+          decodeInteger(dtype, ~Bits(x.low))};
+}
+
+Range accumulate(OpKind kind, const Range &x, const Range &y, DType dtype) {
+  using Row = std::pair<OpKind, Range (*)(const Range &, const Range &, DType)>;
+  static constexpr auto table = std::to_array<Row>({{OpKind::Add, add},
+                                                    {OpKind::Mul, multiply},
+                                                    {OpKind::Min, minimum},
+                                                    {OpKind::Max, maximum},
+                                                    {OpKind::And, bitAnd},
+                                                    {OpKind::Or, bitOr},
+                                                    {OpKind::Xor, bitXor}});
+  const Row *row = std::ranges::find(table, kind, &Row::first);
+  assert(row != table.end());
+  return row->second(x, y, dtype);
+}
+
 Range compareOutcomes(OpKind kind, Outcomes outcomes) {
   assert(info(kind).form == program::OpForm::Compare);
   bool isNe = kind == OpKind::Ne;
@@ -135,12 +187,12 @@ Range compareOutcomes(OpKind kind, Outcomes outcomes) {
   return {!mayFail, mayHold};
 }
 
-Range compare(OpKind kind, const Range &x, const Range &y) {
+Range compare(OpKind kind, const Range &x, const Range &y, DType dtype) {
   if (eitherUndefined(x, y))
     return Range::undefined();
-  return compareOutcomes(kind, {.less = x.low < y.high,
+  return compareOutcomes(kind, {.less = x.least(dtype) < y.greatest(dtype),
                                 .equal = x.low <= y.high && y.low <= x.high,
-                                .greater = x.high > y.low,
+                                .greater = x.greatest(dtype) > y.least(dtype),
                                 .unordered = false});
 }
 

@@ -8,13 +8,16 @@
 namespace tilefuzz::oracle {
 
 /// What the integers from `low` to `high` are once they wrap to `dtype`.
-Range wrap(__int128_t low, __int128_t high, DType dtype);
+Range wrap(Wide low, Wide high, DType dtype);
 
 /// These wrap.
 Range add(const Range &x, const Range &y, DType dtype);
 Range subtract(const Range &x, const Range &y, DType dtype);
 Range multiply(const Range &x, const Range &y, DType dtype);
-/// These two throw UndefinedOp.
+Range absolute(const Range &x, DType dtype);
+/// These four throw UndefinedOp.
+Range shiftLeft(const Range &x, const Range &count, DType dtype);
+Range shiftRight(const Range &x, const Range &count, DType dtype);
 Range divide(const Range &x, const Range &y, DType dtype);
 Range remainder(const Range &x, const Range &y, DType dtype);
 Range minimum(const Range &x, const Range &y, DType dtype);
@@ -22,6 +25,10 @@ Range maximum(const Range &x, const Range &y, DType dtype);
 Range bitAnd(const Range &x, const Range &y, DType dtype);
 Range bitOr(const Range &x, const Range &y, DType dtype);
 Range bitXor(const Range &x, const Range &y, DType dtype);
+Range bitNot(const Range &x, DType dtype);
+/// Any of the above that is associative and commutative.
+Range accumulate(program::OpKind kind, const Range &x, const Range &y,
+                 DType dtype);
 
 /// How a member of one set may stand to a member of another.
 struct Outcomes {
@@ -30,6 +37,7 @@ struct Outcomes {
 
 /// The i1 that a comparison of `kind` gives.
 Range compareOutcomes(program::OpKind kind, Outcomes outcomes);
-Range compare(program::OpKind kind, const Range &x, const Range &y);
+Range compare(program::OpKind kind, const Range &x, const Range &y,
+              DType dtype);
 
 } // namespace tilefuzz::oracle

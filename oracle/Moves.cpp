@@ -1,9 +1,13 @@
 // The ops that only move lanes. They vanish in registers, so what a lane knows
 // about how it was computed moves with it.
 
+#include "oracle/Access.h"
+#include "oracle/Lines.h"
 #include "oracle/OpenSum.h"
 #include "oracle/Ops.h"
+#include "oracle/UndefinedOp.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace tilefuzz::oracle {
@@ -37,14 +41,13 @@ Tile reshape(const Tile &x, Shape shape) {
   Tile result = x;
   result.type.shape = std::move(shape);
   // A sum that is repeated has many uses, and is regrouped with none of them.
-  if (result.size() != x.size())
+  if (result.size() > x.size())
     result.sums = {};
   return result;
 }
 
-static Tile gather(const Tile &x, const Shape &shape, const Shape &strides) {
+Tile pick(const Tile &x, const Shape &shape, llvm::ArrayRef<int64_t> sources) {
   Tile result = reshape(x, shape);
-  std::vector<int64_t> sources = stridedIndices(shape, strides);
   auto move = [&]<typename T>(Lanes<T> &lanes) {
     if (lanes.stored() > 1)
       lanes = Lanes<T>::generate(
@@ -59,7 +62,7 @@ static Tile gather(const Tile &x, const Shape &shape, const Shape &strides) {
 }
 
 Tile broadcast(const Tile &x, const Shape &shape) {
-  return gather(x, shape, stridesOf(x.type.shape));
+  return pick(x, shape, stridedIndices(shape, stridesOf(x.type.shape)));
 }
 
 Tile transpose(const Tile &x, llvm::ArrayRef<int> order) {
@@ -69,7 +72,70 @@ Tile transpose(const Tile &x, llvm::ArrayRef<int> order) {
     shape.push_back(x.type.shape[axis]);
     strides.push_back(sourceStrides[axis]);
   }
-  return gather(x, shape, strides);
+  return pick(x, shape, stridedIndices(shape, strides));
+}
+
+Tile flip(const Tile &x, int axis) {
+  const Shape &shape = x.type.shape;
+  Shape strides = stridesOf(shape);
+  int64_t last = (shape[axis] - 1) * strides[axis];
+  strides[axis] = -strides[axis];
+  return pick(x, shape, stridedIndices(shape, strides, last));
+}
+
+Tile join(const Tile &first, const Tile &second) {
+  Shape shape = first.type.shape, strides = stridesOf(shape);
+  shape.push_back(2);
+  strides.push_back(0);
+  std::vector<int64_t> sources = stridedIndices(shape, strides);
+  Tile isSecond{.integers =
+                    Lanes<Range>::generate(sources.size(), [](int64_t lane) {
+                      return Range::exactly(lane & 1);
+                    })};
+  Tile result = select(isSecond, pick(second, shape, sources),
+                       pick(first, shape, sources));
+  // A `split` may undo it.
+  if (isOpen(first) || isOpen(second))
+    result.sums = Lanes<OpenSum>::generate(sources.size(), [&](int64_t lane) {
+      return OpenSum::termAt(lane & 1 ? second : first, lane / 2);
+    });
+  return result;
+}
+
+Tile half(const Tile &x, int which) {
+  Shape shape = x.type.shape;
+  shape.pop_back();
+  return pick(x, shape, stridedIndices({x.size() / 2}, {2}, which));
+}
+
+Tile gather(const Tile &x, const Tile &indices, int axis) {
+  Lines from(x.type.shape, axis), to(indices.type.shape, axis);
+  std::vector<int64_t> sources(indices.size());
+  to.forEach([&](int64_t line, int64_t, int64_t lane) {
+    int64_t index = steeringValue(indices.integers[lane], "an index");
+    if (index < 0 || index >= from.extent)
+      throw UndefinedOp(
+          fmt::format("has the index {}, which is not from 0 to {}", index,
+                      from.extent - 1));
+    sources[lane] = from.laneAt(line, index);
+  });
+  return pick(x, indices.type.shape, sources);
+}
+
+void checkHint(const Tile &x, int64_t multiple, int64_t contiguous) {
+  if (multiple == 1 && contiguous == 1)
+    return;
+  for (int64_t lane = 0; lane < x.size(); ++lane) {
+    int64_t value = steeringValue(x.integers[lane], "an element");
+    bool startsRun = lane % contiguous == 0;
+    if (startsRun && value % multiple != 0)
+      throw UndefinedOp(
+          fmt::format("is false: element {} is {}, which is no multiple of {}",
+                      lane, value, multiple));
+    if (!startsRun && Wide(value) - 1 != x.integers[lane - 1].low)
+      throw UndefinedOp(fmt::format("is false: element {} is {}, after {}",
+                                    lane, value, x.integers[lane - 1].low));
+  }
 }
 
 template <typename Set>
@@ -87,7 +153,8 @@ Tile select(const Tile &condition, const Tile &ifTrue, const Tile &ifFalse) {
   if (choices[0].isExact() && llvm::all_equal(choices))
     return choices[0].low ? ifTrue : ifFalse;
 
-  Tile result{ifTrue.type};
+  Tile result{.type = ifTrue.type,
+              .hidesProduct = ifTrue.hidesProduct || ifFalse.hidesProduct};
   if (ifTrue.integers)
     result.integers =
         mapLanes(choose<Range>, choices, ifTrue.integers, ifFalse.integers);

@@ -33,9 +33,8 @@ uint8_t OpenSum::traitsOf(const Enclosure &term) {
   return traits;
 }
 
-OpenSum OpenSum::valueAt(const Tile &tile, int64_t lane) {
-  const Enclosure &term = addends(tile)[lane];
-  OpenSum sum{.traits = traitsOf(term), .dtype = tile.type.dtype};
+OpenSum OpenSum::of(const Enclosure &term, DType dtype) {
+  OpenSum sum{.traits = traitsOf(term), .dtype = dtype};
   if (!term.hasInterval())
     return sum;
   sum.low = term.least();
@@ -44,8 +43,14 @@ OpenSum OpenSum::valueAt(const Tile &tile, int64_t lane) {
   sum.negative = std::max(-sum.low, 0.0);
   sum.quantum = quantumOf(term);
   sum.terms = 1;
+  return sum;
+}
+
+OpenSum OpenSum::valueAt(const Tile &tile, int64_t lane) {
+  const Enclosure &term = addends(tile)[lane];
+  OpenSum sum = of(term, tile.type.dtype);
   // A narrow fused add may round to f32 on the way.
-  if (bitWidth(sum.dtype) < 32 && term != tile.floats[lane])
+  if (sum.terms > 0 && bitWidth(sum.dtype) < 32 && term != tile.floats[lane])
     sum.rate = singleFormat.roundoff();
   return sum;
 }
@@ -84,8 +89,7 @@ OpenSum &OpenSum::operator+=(const OpenSum &other) {
   return *this;
 }
 
-/// At least e^rate - 1.
-static double growthOf(double rate) {
+double growthOf(double rate) {
   if (rate <= 1)
     return rate * (1 + 0.75 * rate) * slack;
   return rate < 700 ? boundExp(rate * slack).high : INFINITY;

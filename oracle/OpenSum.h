@@ -26,6 +26,9 @@ inline constexpr int noQuantum = -20000;
 /// The largest q such that every finite member is a multiple of 2^q.
 int quantumOf(const Enclosure &set);
 
+/// At least e^rate - 1.
+double growthOf(double rate);
+
 struct OpenSum {
   /// What some term may be, or cannot be. Those of several terms are or'ed.
   enum Trait : uint8_t {
@@ -56,6 +59,7 @@ struct OpenSum {
   DType dtype = DType::F32;
 
   static uint8_t traitsOf(const Enclosure &term);
+  static OpenSum of(const Enclosure &term, DType dtype);
   /// Lane `lane` of a tile of floats as a term: its own terms if it is an open
   /// sum, else its value, rounded or not.
   static OpenSum termAt(const Tile &tile, int64_t lane);

@@ -5,8 +5,9 @@
 #pragma once
 
 #include "oracle/Contract.h"
+#include "oracle/Lines.h"
 #include "oracle/Tile.h"
-#include "program/Op.h"
+#include "program/Program.h"
 
 namespace tilefuzz::oracle {
 
@@ -19,8 +20,17 @@ std::vector<int64_t> stridedIndices(const program::Shape &shape,
 
 /// The same lanes in another shape of the same size, or a scalar in any shape.
 Tile reshape(const Tile &x, program::Shape shape);
+/// Lane `i` of the result is lane `sources[i]` of `x`.
+Tile pick(const Tile &x, const program::Shape &shape,
+          llvm::ArrayRef<int64_t> sources);
 Tile broadcast(const Tile &x, const program::Shape &shape);
 Tile transpose(const Tile &x, llvm::ArrayRef<int> order);
+Tile flip(const Tile &x, int axis);
+Tile join(const Tile &first, const Tile &second);
+/// Result 0 or 1 of a `split`.
+Tile half(const Tile &x, int which);
+Tile gather(const Tile &x, const Tile &indices, int axis);
+void checkHint(const Tile &x, int64_t multiple, int64_t contiguous);
 Tile select(const Tile &condition, const Tile &ifTrue, const Tile &ifFalse);
 
 // Elementwise.cpp
@@ -28,6 +38,17 @@ Tile select(const Tile &condition, const Tile &ifTrue, const Tile &ifFalse);
 /// The ops of the forms Unary, Binary and Compare. For a unary op, `y` is `x`.
 Tile elementwise(program::OpKind kind, const Tile &x, const Tile &y,
                  const Contract &contract);
+
+// Lanewise.cpp
+
+/// Any op whose form `isElementwise`, to a result of `dtype`. `values` is
+/// indexed by ValueId, and may have another shape than the op states.
+Tile lanewise(const program::Op &op, llvm::ArrayRef<Tile> values, DType dtype,
+              const Contract &contract);
+
+// Bitcast.cpp
+
+Tile bitcast(const Tile &x, DType to);
 
 // Cast.cpp
 
@@ -41,8 +62,30 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
 
 // Reduce.cpp
 
+/// Reduces or scans with the binary op `kind`, which is associative and
+/// commutative apart from rounding.
+Tile fold(program::OpKind kind, const Tile &x, const Lines &lines,
+          const Contract &contract);
+/// The ops of the forms Reduce and ArgReduce.
 Tile reduce(program::OpKind kind, const Tile &x, int axis,
             const Contract &contract);
+
+// Chains.cpp
+
+/// The product of the floats on each line.
+Tile multiplyAlong(const Tile &x, const Lines &lines, const Contract &contract);
+/// The state `s` on each line, where each step gives `s * rate + input`.
+Tile recurAlong(const Tile &inputs, const Tile &rates, const Lines &lines,
+                const Contract &contract);
+
+// Combine.cpp
+
+/// The results of a `reduce` or a `scan`.
+std::vector<Tile> combine(const program::Program &program,
+                          const program::Op &op, llvm::ArrayRef<Tile> operands,
+                          const Contract &contract);
+/// What it costs, in elements computed.
+int64_t workToCombine(const program::Program &program, const program::Op &op);
 
 /// What an add may see of a tile of floats.
 inline const Lanes<Enclosure> &addends(const Tile &x) {

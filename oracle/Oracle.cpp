@@ -57,7 +57,7 @@ namespace {
 struct WrongElement {
   int64_t index;
   /// Null if nothing should have written it.
-  const Store *store = nullptr;
+  std::shared_ptr<const Store> store;
   int64_t lane = 0;
 };
 
@@ -73,7 +73,7 @@ wrongElements(const Buffers &buffers, size_t parameter, const Bytes &after) {
   for (const auto &store : buffers.stores(parameter))
     store->access.forEach([&](int64_t lane, int64_t offset) {
       if (!store->value.allows(lane, readElement(after, dtype, offset)))
-        wrong.push_back({offset, store.get(), lane});
+        wrong.push_back({offset, store, lane});
     });
   int64_t elements = after == before ? 0 : before.size() / byteSize(dtype);
   for (int64_t index = 0; index < elements; ++index)

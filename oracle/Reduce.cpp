@@ -1,4 +1,4 @@
-// Sums, maxima and minima along one axis.
+// Reductions and scans with one known op, and the places of extremes.
 
 #include "oracle/FloatArithmetic.h"
 #include "oracle/IntegerArithmetic.h"
@@ -9,69 +9,106 @@ namespace tilefuzz::oracle {
 
 using program::OpKind;
 
-/// Combines `term(lane)` over the lanes along `axis` of `shape`.
-template <typename Term, typename Combine>
-static auto fold(const program::Shape &shape, int axis, Term term,
-                 Combine combine) {
-  int64_t extent = shape[axis], stride = 1;
-  for (size_t later = axis + 1; later < shape.size(); ++later)
-    stride *= shape[later];
-  return Lanes<decltype(term(0))>::generate(
-      program::elementCount(shape) / extent, [&](int64_t lane) {
-        int64_t first = lane / stride * stride * extent + lane % stride;
-        auto result = term(first);
-        for (int64_t step = 1; step < extent; ++step)
-          result = combine(result, term(first + step * stride));
-        return result;
-      });
-}
-
-/// With an `Extra` of DType for ranges, and of Format for enclosures.
-template <typename Set, typename Extra>
-static Lanes<Set> foldSets(OpKind kind, const Lanes<Set> &lanes,
-                           const program::Shape &shape, int axis,
-                           const Extra &extra) {
-  return fold(
-      shape, axis, [&](int64_t lane) { return lanes[lane]; },
-      [&](const Set &x, const Set &y) {
-        if (kind == OpKind::ReduceSum)
-          return add(x, y, extra);
-        return kind == OpKind::ReduceMax ? maximum(x, y, extra)
-                                         : minimum(x, y, extra);
-      });
-}
-
-Tile reduce(OpKind kind, const Tile &x, int axis, const Contract &contract) {
-  const program::Shape &shape = x.type.shape;
-  Tile result{x.type};
-  result.type.shape.erase(result.type.shape.begin() + axis);
-  if (x.integers) {
-    result.integers = foldSets(kind, x.integers, shape, axis, x.type.dtype);
-    return result;
-  }
+static Tile sumAlong(const Tile &x, const Lines &lines,
+                     const Contract &contract) {
   // Along an extent of 1 nothing is left to do, so a sum stays open.
-  bool isMove = shape[axis] == 1;
-  if (kind == OpKind::ReduceSum) {
-    auto term = [&](int64_t lane) {
-      return isMove ? OpenSum::termAt(x, lane) : OpenSum::valueAt(x, lane);
-    };
-    auto join = [](OpenSum sum, const OpenSum &next) { return sum += next; };
-    return tileOfSums(result.type, fold(shape, axis, term, join), contract);
-  }
-  if (isMove)
-    return reshape(x, result.type.shape);
+  auto term = [&](int64_t lane) {
+    return lines.extent == 1 ? OpenSum::termAt(x, lane)
+                             : OpenSum::valueAt(x, lane);
+  };
+  auto extend = [&](OpenSum sum, int64_t lane) { return sum += term(lane); };
+  return tileOfSums(x.type.withShape(lines.resultShape),
+                    lines.fold(term, extend), contract);
+}
+
+static Tile extremeAlong(OpKind kind, const Tile &x, const Lines &lines) {
   const Format &format = Format::of(x.type.dtype);
-  result.floats = foldSets(kind, x.floats, shape, axis, format);
+  auto extreme = [&](const Enclosure &a, const Enclosure &b) {
+    return kind == OpKind::Max ? maximum(a, b, format) : minimum(a, b, format);
+  };
+  Tile result{x.type.withShape(lines.resultShape),
+              lines.foldLanes(x.floats, extreme)};
   // Compilers find that the extreme of copies of one product is that product.
   if (x.unrounded) {
     auto common = [](const Enclosure &a, const Enclosure &b) {
       return a == b ? a : Enclosure();
     };
-    auto term = [&](int64_t lane) { return x.unrounded[lane]; };
-    result.unrounded =
-        mapLanes(std::bit_or(), result.floats, fold(shape, axis, term, common));
+    result.unrounded = mapLanes(std::bit_or(), result.floats,
+                                lines.foldLanes(x.unrounded, common));
   }
   return result;
+}
+
+Tile fold(OpKind kind, const Tile &x, const Lines &lines,
+          const Contract &contract) {
+  if (x.floats && kind == OpKind::Add)
+    return sumAlong(x, lines, contract);
+  if (lines.extent == 1)
+    return reshape(x, lines.resultShape);
+  if (x.floats)
+    return kind == OpKind::Mul ? multiplyAlong(x, lines, contract)
+                               : extremeAlong(kind, x, lines);
+  auto apply = [&](const Range &a, const Range &b) {
+    return accumulate(kind, a, b, x.type.dtype);
+  };
+  return {.type = x.type.withShape(lines.resultShape),
+          .integers = lines.foldLanes(x.integers, apply)};
+}
+
+/// The steps of a line that may hold the first of its greatest members.
+/// `endsAt(step)` gives the least and the greatest that a step may hold.
+template <typename EndsAt>
+static Range placesOfGreatest(int64_t extent, EndsAt endsAt) {
+  auto floor = endsAt(0).first;
+  Range places;
+  for (int64_t step = 1; step < extent; ++step) {
+    auto [least, greatest] = endsAt(step);
+    if (greatest > floor)
+      places.high = step;
+    floor = std::max(floor, least);
+  }
+  while (endsAt(places.low).second < floor)
+    ++places.low;
+  return places;
+}
+
+static Range placesOfExtreme(const Tile &x, const Lines &lines, int64_t line,
+                             int sign) {
+  bool mayHaveNaN = false;
+  for (int64_t step = 0; step < lines.extent; ++step) {
+    int64_t lane = lines.laneAt(line, step);
+    if (x.isUndefined(lane))
+      return Range::undefined();
+    mayHaveNaN |= x.floats && x.floats[lane].may(Enclosure::NaN);
+  }
+  if (mayHaveNaN)
+    return {0, lines.extent - 1};
+  auto oriented = [&](auto low, auto high) {
+    return sign > 0 ? std::pair(low, high) : std::pair(-high, -low);
+  };
+  if (x.floats)
+    return placesOfGreatest(lines.extent, [&](int64_t step) {
+      const Enclosure &set = x.floats[lines.laneAt(line, step)];
+      return oriented(set.infimum(), set.supremum());
+    });
+  return placesOfGreatest(lines.extent, [&](int64_t step) {
+    const Range &range = x.integers[lines.laneAt(line, step)];
+    return oriented(range.least(x.type.dtype), range.greatest(x.type.dtype));
+  });
+}
+
+Tile reduce(OpKind kind, const Tile &x, int axis, const Contract &contract) {
+  Lines lines(x.type.shape, axis);
+  if (kind == OpKind::ReduceSum)
+    return fold(OpKind::Add, x, lines, contract);
+  if (info(kind).form == program::OpForm::Reduce)
+    return fold(kind == OpKind::ReduceMax ? OpKind::Max : OpKind::Min, x, lines,
+                contract);
+  return {.type = program::Type::number(DType::I32, lines.resultShape),
+          .integers = Lanes<Range>::generate(lines.count, [&](int64_t line) {
+            return placesOfExtreme(x, lines, line,
+                                   kind == OpKind::ArgMax ? 1 : -1);
+          })};
 }
 
 } // namespace tilefuzz::oracle

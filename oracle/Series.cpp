@@ -2,9 +2,11 @@
 
 #include "oracle/Series.h"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 
 namespace tilefuzz::oracle {
@@ -74,6 +76,92 @@ Bounds boundLog(double x) {
                  (exponent * ln2Low + 2 * s * polynomial(inverseOdds, s * s));
   double error = std::abs(value) * margin;
   return {value - error, value + error};
+}
+
+/// erf(x) = 2 x / sqrt(pi) e^-t (1 + 2t/3 (1 + 2t/5 (...))) for t = x^2. No
+/// term is negative, the n-th has been rounded 3n times, and n averages below t
+/// + 1. The dropped terms and the other steps cost under 8 units.
+Bounds boundErf(double x) {
+  if (x < 0) {
+    Bounds mirrored = boundErf(-x);
+    return {-mirrored.high, -mirrored.low};
+  }
+  if (x >= 6)
+    return {1 - 0x1p-53, 1};
+  double t = x * x, sum = 1;
+  for (int term = 22 + int(3 * t); term > 0; --term)
+    sum = 1 + sum * (2 * t) / (2 * term + 1);
+  Bounds decay = boundExp(-t);
+  double scale = 2 * std::numbers::inv_sqrtpi * sum;
+  double error = (3 * t + 12) * 0x1p-53;
+  return {x * (scale * decay.low * (1 - error)),
+          std::min(x * (scale * decay.high * (1 + error)), 1.0)};
+}
+
+namespace {
+
+/// An angle as `quarters` times pi / 2, plus a `rest` within 0.79 of zero.
+struct Angle {
+  int64_t quarters;
+  double rest;
+};
+
+} // namespace
+
+/// The first step is exact, and the second costs 1 unit. The two parts of
+/// pi / 2 miss it by less than 2^-108.
+static Angle reduceAngle(double x) {
+  double quarters = std::floor(x * (2 * std::numbers::inv_pi) + 0.5);
+  double rest = std::fma(-quarters, 0x1.921fb54442d18p0, x);
+  return {int64_t(quarters), std::fma(-quarters, 0x1.1a62633145c07p-54, rest)};
+}
+
+/// The series of cos(x) from `power` 0, or of sin(x) / x from 1, in x^2.
+static constexpr std::array<double, 10> alternatingTerms(int power) {
+  std::array<double, 10> terms{};
+  double factorial = 1;
+  for (double &term : terms) {
+    term = 1 / factorial;
+    factorial *= -(power + 1) * (power + 2);
+    power += 2;
+  }
+  return terms;
+}
+
+/// The series cost under 4 units.
+static Bounds sineAt(Angle angle, int quarterTurns) {
+  static constexpr auto cosine = alternatingTerms(0),
+                        sine = alternatingTerms(1);
+  int64_t quadrant = (angle.quarters + quarterTurns) & 3;
+  double square = angle.rest * angle.rest;
+  double value = quadrant & 1 ? polynomial(cosine, square)
+                              : angle.rest * polynomial(sine, square);
+  if (quadrant & 2)
+    value = -value;
+  double error =
+      std::abs(value) * margin + double(std::abs(angle.quarters)) * 0x1p-107;
+  return {std::max(value - error, -1.0), std::min(value + error, 1.0)};
+}
+
+Bounds boundSine(double first, double last, int quarterTurns) {
+  constexpr double largestReduced = 0x1p40;
+  if (std::max(-first, last) > largestReduced || last - first > 7)
+    return {-1, 1};
+  Angle from = reduceAngle(first), to = reduceAngle(last);
+  Bounds start = sineAt(from, quarterTurns);
+  if (first == last)
+    return start;
+  Bounds end = sineAt(to, quarterTurns);
+  Bounds bounds{std::min(start.low, end.low), std::max(start.high, end.high)};
+  for (int64_t passed = from.quarters + (from.rest > 0);
+       passed <= to.quarters - (to.rest < 0); ++passed) {
+    int64_t quadrant = (passed + quarterTurns) & 3;
+    if (quadrant == 1)
+      bounds.high = 1;
+    if (quadrant == 3)
+      bounds.low = -1;
+  }
+  return bounds;
 }
 
 } // namespace tilefuzz::oracle

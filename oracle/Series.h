@@ -1,4 +1,4 @@
-// Bounds on exp, exp2 and log that are the same on every machine.
+// Bounds on the transcendental functions that are the same on every machine.
 //
 // libm differs between machines in its last bit, and the generator must not.
 // These use only arithmetic that IEEE 754 defines.
@@ -18,5 +18,9 @@ Bounds boundExp(double x);
 Bounds boundExp2(double x);
 /// `x` is finite and positive.
 Bounds boundLog(double x);
+/// `x` is finite.
+Bounds boundErf(double x);
+/// On sin(x + quarterTurns * pi / 2), for every `x` from `first` to `last`.
+Bounds boundSine(double first, double last, int quarterTurns);
 
 } // namespace tilefuzz::oracle

@@ -67,12 +67,12 @@ bool Tile::allows(int64_t lane, Bits bits) const {
 Bits Tile::representative(int64_t lane) const {
   if (floats)
     return encodeFloat(type.dtype, floats[lane].representative(type.dtype));
-  return encodeInteger(type.isPointer() ? DType::I64 : type.dtype,
-                       integers[lane].representative());
+  return encodeInteger(valueDType(), integers[lane].representative());
 }
 
 std::string Tile::describe(int64_t lane) const {
-  return floats ? toString(floats[lane], type.dtype) : toString(integers[lane]);
+  return floats ? toString(floats[lane], type.dtype)
+                : toString(integers[lane], valueDType());
 }
 
 Summary Tile::summary() const {
@@ -95,8 +95,9 @@ Summary Tile::summary() const {
     }
     summary.isExact &= range.isExact();
     summary.mayBeZero |= range.contains(0);
-    summary.least = std::min(summary.least, double(range.low));
-    summary.greatest = std::max(summary.greatest, double(range.high));
+    summary.least = std::min(summary.least, double(range.least(valueDType())));
+    summary.greatest =
+        std::max(summary.greatest, double(range.greatest(valueDType())));
   }
   return summary;
 }
@@ -128,7 +129,9 @@ static std::optional<Spread> spreadOf(const Range &range, DType dtype) {
   double width = range == Range::all(dtype)
                      ? INFINITY
                      : double(uint64_t(range.high) - uint64_t(range.low));
-  return Spread{std::abs(double(range.representative())), width, 1};
+  return Spread{
+      std::abs(double(Range::exactly(range.representative()).least(dtype))),
+      width, 1};
 }
 
 Tightness Tile::tightness(const Lanes<Range> &mask) const {

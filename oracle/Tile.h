@@ -38,7 +38,7 @@ struct Summary {
   Summary &operator|=(const Summary &other);
 };
 
-/// Where a block pointer points, in elements.
+/// Where a block pointer or a descriptor points, in elements.
 struct Window {
   int64_t base = 0;
   program::Shape shape, strides, offsets;
@@ -53,9 +53,9 @@ struct Tile {
   Lanes<Enclosure> floats;
   /// Set for integers, and for pointers as offsets in elements into `buffer`.
   Lanes<Range> integers;
-  /// For both kinds of pointer, the index of the parameter they came from.
+  /// For pointers and windows, the index of the parameter they came from.
   size_t buffer = 0;
-  /// Set for block pointers.
+  /// Set for block pointers and descriptors.
   std::shared_ptr<const Window> window;
 
   /// Set for products: what an add that is fused with them may see instead.
@@ -64,14 +64,21 @@ struct Tile {
   Lanes<OpenSum> sums;
   /// Set if any lane comes from constants and padding alone: which do.
   Lanes<bool> filler;
+  /// Whether it was made from the bits of a rounded product, which a compiler
+  /// may find again behind a `bitcast`.
+  bool hidesProduct = false;
 
   /// Exact numbers. `bits` has an entry for each lane, or one for all.
   static Tile exactly(program::Type type, llvm::ArrayRef<Bits> bits);
 
   int64_t size() const { return type.elements(); }
 
-  // The rest is for numbers and pointers, not for block pointers.
+  // The rest is for numbers and pointers, not for windows.
 
+  /// That of the lanes: a pointer's offsets are i64.
+  DType valueDType() const {
+    return type.isPointer() ? DType::I64 : type.dtype;
+  }
   bool isUndefined(int64_t lane) const;
   bool isExact(int64_t lane) const;
   /// Whether every lane is defined and holds one value.
