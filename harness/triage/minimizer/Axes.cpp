@@ -9,6 +9,8 @@ namespace tilefuzz::harness::minimizer {
 
 namespace {
 
+constexpr int64_t descriptorRowBytes = 16;
+
 class Ties {
 public:
   explicit Ties(const Program &program)
@@ -17,6 +19,9 @@ public:
   }
 
   unsigned leaderOf(Axis axis) const { return classes.findLeader(idOf(axis)); }
+
+  /// Axes that cannot shrink below an extent.
+  std::vector<std::pair<Axis, int64_t>> floors;
 
 private:
   const Program &program;
@@ -46,6 +51,32 @@ private:
       tie({narrow, axis}, {wide, axis + (axis >= extra)});
   }
 
+  /// `pairs` is `half` with one more axis, the last, of extent 2.
+  void tiePair(ValueId half, ValueId pairs) {
+    tieInPlace({half, pairs});
+    floors.emplace_back(Axis{pairs, program.typeOf(half).rank()}, 2);
+  }
+
+  void addGather(const Op &op) {
+    tieInPlace({op.operands[1], op.result()});
+    for (int axis = 0; axis < program.typeOf(op.result()).rank(); ++axis)
+      if (axis != op.attributes.axis)
+        tie({op.operands[0], axis}, {op.result(), axis});
+  }
+
+  void addDot(const Op &op) {
+    ValueId left = op.operands[0], right = op.operands[1];
+    int rows = program.typeOf(left).rank() - 2, columns = rows + 1;
+    for (int batch = 0; batch < rows; ++batch) {
+      tie({left, batch}, {op.result(), batch});
+      tie({right, batch}, {op.result(), batch});
+    }
+    tie({left, rows}, {op.result(), rows});
+    tie({left, columns}, {right, rows});
+    tie({right, columns}, {op.result(), columns});
+    tieInPlace({op.operands[2], op.result()});
+  }
+
   void add(const Op &op) {
     const Values &operands = op.operands;
     switch (op.form()) {
@@ -53,41 +84,73 @@ private:
     case OpForm::ProgramId:
     case OpForm::Range:
     case OpForm::Splat:
+    case OpForm::Reshape:
     case OpForm::BlockPtr:
       return;
+    case OpForm::Descriptor: {
+      const Type &type = program.typeOf(op.result());
+      floors.emplace_back(Axis{op.result(), type.rank() - 1},
+                          descriptorRowBytes / byteSize(type.dtype));
+      return;
+    }
     case OpForm::Broadcast:
+    case OpForm::Flip:
+    case OpForm::Hint:
     case OpForm::Unary:
     case OpForm::Binary:
+    case OpForm::Ternary:
     case OpForm::Compare:
     case OpForm::Where:
     case OpForm::Cast:
+    case OpForm::Bitcast:
     case OpForm::AddPtr:
     case OpForm::Load:
+    case OpForm::Store:
+    case OpForm::Atomic:
     case OpForm::Advance:
     case OpForm::LoadBlock:
-      tieInPlace({operands[0], op.result()});
-      [[fallthrough]];
-    case OpForm::Store:
     case OpForm::StoreBlock:
+    case OpForm::LoadDesc:
+    case OpForm::StoreDesc:
+    case OpForm::Scan:
+      for (ValueId result : op.results)
+        tieInPlace({operands[0], result});
       return tieInPlace(operands);
     case OpForm::Expand:
       return tieAround(operands[0], op.result(), op.attributes.axis);
     case OpForm::Reduce:
-      return tieAround(op.result(), operands[0], op.attributes.axis);
+    case OpForm::ArgReduce:
+    case OpForm::Combine:
+      for (ValueId result : op.results)
+        tieAround(result, operands[0], op.attributes.axis);
+      return tieInPlace(operands);
     case OpForm::Transpose:
       for (auto [axis, source] : llvm::enumerate(op.attributes.order))
         tie({op.result(), static_cast<int>(axis)}, {operands[0], source});
       return;
+    case OpForm::Join:
+      tieInPlace(operands);
+      return tiePair(operands[0], op.result());
+    case OpForm::Split:
+      tieInPlace(op.results);
+      return tiePair(op.results[0], operands[0]);
+    case OpForm::Gather:
+      return addGather(op);
     case OpForm::Dot:
-      tie({operands[0], 0}, {op.result(), 0});
-      tie({operands[0], 1}, {operands[1], 0});
-      tie({operands[1], 1}, {op.result(), 1});
-      return tieInPlace({operands[2], op.result()});
+      return addDot(op);
     case OpForm::For:
-      ForOperands loop(op);
-      for (auto [result, initial, carried, yielded] : llvm::zip_equal(
-               op.results, loop.initial, loop.carried, loop.body.yields))
-        tieInPlace({result, initial, carried, yielded});
+    case OpForm::While: {
+      Carries loop(op);
+      for (auto [result, initial, carried, next] :
+           llvm::zip_equal(op.results, loop.initial, loop.carried, loop.next))
+        tieInPlace({result, initial, carried, next});
+      return;
+    }
+    case OpForm::If:
+      for (const Block &branch : op.regions)
+        for (auto [result, yielded] :
+             llvm::zip_equal(op.results, branch.yields))
+          tieInPlace({result, yielded});
       return;
     }
   }
@@ -107,7 +170,17 @@ TiedAxes::TiedAxes(const Program &program) {
       group.extent = extent;
       group.axes.push_back(axis);
     }
+  for (auto [axis, extent] : ties.floors) {
+    int64_t &least = byLeader[ties.leaderOf(axis)].least;
+    least = std::max(least, extent);
+  }
   llvm::append_range(groups, llvm::make_second_range(byLeader));
+}
+
+const TiedAxes::Group &TiedAxes::groupOf(Axis axis) const {
+  return *llvm::find_if(groups, [&](const Group &group) {
+    return llvm::is_contained(group.axes, axis);
+  });
 }
 
 } // namespace tilefuzz::harness::minimizer

@@ -9,11 +9,15 @@ namespace tilefuzz::harness::minimizer {
 struct Axis {
   ValueId value;
   int index;
+
+  bool operator==(const Axis &) const = default;
 };
 
 struct TiedAxes {
   struct Group {
     int64_t extent = 0;
+    /// The least extent that a `join`, a `split` or a descriptor allows.
+    int64_t least = 1;
     /// By increasing ValueId.
     std::vector<Axis> axes;
 
@@ -24,6 +28,8 @@ struct TiedAxes {
   };
 
   explicit TiedAxes(const Program &program);
+
+  const Group &groupOf(Axis axis) const;
 
   std::vector<Group> groups;
 };

@@ -6,18 +6,22 @@ tilefuzz_library(minimizer
     Graph.cpp
     Minimizer.cpp
     Names.cpp
+    Reshaping.cpp
     Rewrite.cpp
     Search.cpp
     Size.cpp
     Trace.cpp
     reducers/Accesses.cpp
+    reducers/Branches.cpp
     reducers/CleanUp.cpp
+    reducers/Combiners.cpp
+    reducers/Extents.cpp
     reducers/DTypes.cpp
     reducers/Inputs.cpp
     reducers/Launch.cpp
     reducers/Loops.cpp
     reducers/Options.cpp
-    reducers/Shapes.cpp
+    reducers/Rank.cpp
     reducers/Stores.cpp
     reducers/Values.cpp
   LINK tilefuzz-program tilefuzz-oracle)

@@ -61,7 +61,11 @@ private:
     DType dtype = program.typeOf(value).dtype;
     if (!literals[value] || !isInteger(dtype))
       return std::nullopt;
-    return decodeInteger(dtype, *literals[value]);
+    int64_t number = decodeInteger(dtype, *literals[value]);
+    // The upper half of u64 does not fit.
+    if (isUnsigned(dtype) && number < 0)
+      return std::nullopt;
+    return number;
   }
 
   void makeInteger(Op &op, int64_t value) const {
@@ -110,14 +114,15 @@ private:
   }
 };
 
-/// `visible` holds the ops of the enclosing blocks that come before `block`.
+/// `visible` holds the ops of the enclosing blocks that `block` may use.
 void mergeIn(const Program &program, Block &block,
              std::vector<const Op *> visible, Renaming &renaming) {
   auto rename = [&](ValueId &use) { use = renamed(renaming, use); };
   for (Op &op : block.ops) {
     llvm::for_each(op.operands, rename);
     for (Block &region : op.regions)
-      mergeIn(program, region, visible, renaming);
+      mergeIn(program, region,
+              hasCombiner(op) ? std::vector<const Op *>() : visible, renaming);
     if (op.results.size() != 1 || !op.regions.empty())
       continue;
     auto twin = llvm::find_if(visible, [&](const Op *other) {

@@ -123,7 +123,10 @@ static ValueId plainWindow(Builder &builder, ValueId base, const Type &type) {
     operands[1 + rank + axis] =
         builder.index(static_cast<int32_t>(strideOf(type.shape, axis)));
   }
-  return builder.emit(OpKind::BlockPtr, operands, {}, type);
+  if (type.isBlockPointer())
+    return builder.emit(OpKind::BlockPtr, operands, {}, type);
+  operands.pop_back_n(rank);
+  return builder.emit(OpKind::Descriptor, operands, {}, type);
 }
 
 ValueId freshAddress(Program &program, Builder &builder, const Type &type,
@@ -132,13 +135,14 @@ ValueId freshAddress(Program &program, Builder &builder, const Type &type,
       program.addBuffer(type.dtype, slots.count() * type.elements(),
                         std::vector(program.inputSets(), recipe));
   ValueId base = slots.locate(builder, buffer, type.elements());
-  return type.isBlockPointer() ? plainWindow(builder, base, type)
-                               : plainPointers(builder, base, type.shape);
+  return type.isWindow() ? plainWindow(builder, base, type)
+                         : plainPointers(builder, base, type.shape);
 }
 
 Recipe smallNumbers(DType dtype, uint64_t seed) {
-  return dtype == DType::I1 ? Recipe::whole(seed, 0, 1)
-                            : Recipe::whole(seed, -2, 2);
+  return dtype == DType::I1
+             ? Recipe::whole(seed, 0, 1)
+             : Recipe::whole(seed, isUnsigned(dtype) ? 0 : -2, 2);
 }
 
 Recording::Recording(const Subject &subject, ValueId value)

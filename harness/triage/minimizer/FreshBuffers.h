@@ -35,7 +35,7 @@ private:
 };
 
 /// The address of a row-major tile of `type` in the current slot of a new
-/// buffer: pointers, or a block pointer if `type` is one.
+/// buffer: pointers, or a block pointer or a descriptor if `type` is one.
 ValueId freshAddress(Program &program, Builder &builder, const Type &type,
                      const Recipe &recipe, const Slots &slots);
 

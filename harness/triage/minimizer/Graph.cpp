@@ -7,17 +7,20 @@
 namespace tilefuzz::harness::minimizer {
 
 bool isLoad(const Op &op) {
-  return op.form() == OpForm::Load || op.form() == OpForm::LoadBlock;
-}
-
-bool isStore(const Op &op) {
-  return op.form() == OpForm::Store || op.form() == OpForm::StoreBlock;
+  return llvm::is_contained({OpForm::Load, OpForm::LoadBlock, OpForm::LoadDesc},
+                            op.form());
 }
 
 ValueId anchorOf(const Op &op) {
   if (op.form() == OpForm::For)
     return ForOperands(op).counter;
   return op.results.empty() ? op.operands.front() : op.results.front();
+}
+
+bool isCopyOf(const Op &op, const Op &original) {
+  // Several stores may go through one descriptor.
+  return op.kind == original.kind && anchorOf(op) == anchorOf(original) &&
+         (!writesMemory(op) || op.operands == original.operands);
 }
 
 Graph::Graph(const Program &program)
@@ -28,6 +31,8 @@ Graph::Graph(const Program &program)
   for (const Op *op : countedOps(program))
     for (ValueId result : op->results)
       nodes[result].isCounted = true;
+  for (const Op *op : combines)
+    addCombiner(op->regions[0]);
   findSuspects();
 }
 
@@ -41,30 +46,74 @@ void Graph::addBlock(const Block &block, const Values &counters) {
     opCounters[&op] = counters;
     if (isAccess(op))
       accesses.push_back(&op);
-    if (isStore(op))
+    if (writesMemory(op))
       stores.push_back(&op);
-    if (op.form() == OpForm::For)
+    if (hasCombiner(op))
+      combines.push_back(&op);
+    if (isLoop(op))
       addLoop(op, counters);
+    else if (op.kind == OpKind::If)
+      addBranches(op, counters);
     else
       for (ValueId result : op.results)
         addValue(result, {&op, op.operands, counters});
   }
 }
 
-void Graph::addLoop(const Op &op, Values counters) {
+/// What tells the trips of a `while` apart, with luck: a carried i32, and best
+/// one that is stepped by an addition or a subtraction.
+static std::optional<ValueId> counterOfWhile(const Program &program,
+                                             const Op &op) {
+  Carries loop(op);
+  std::optional<ValueId> found;
+  for (auto [carried, next] : llvm::zip_equal(loop.carried, loop.next)) {
+    if (program.typeOf(carried) != Type())
+      continue;
+    for (const Op &step : op.regions[0].ops)
+      if (llvm::is_contained({OpKind::Add, OpKind::Sub}, step.kind) &&
+          step.result() == next && step.operands[0] == carried)
+        return carried;
+    found = found.value_or(carried);
+  }
+  return found;
+}
+
+void Graph::addLoop(const Op &op, const Values &counters) {
   loops.push_back(&op);
-  ForOperands loop(op);
+  Values inner = counters;
+  if (op.kind == OpKind::For) {
+    ForOperands bounds(op);
+    inner.push_back(bounds.counter);
+    addValue(bounds.counter,
+             {nullptr, {bounds.from, bounds.to, bounds.step}, inner});
+  } else if (std::optional<ValueId> counter = counterOfWhile(program, op)) {
+    inner.push_back(*counter);
+  }
+  Carries loop(op);
   auto sourcesOfCarry = [&](size_t index) {
-    return Values{loop.initial[index], loop.body.yields[index]};
+    return Values{loop.initial[index], loop.next[index]};
   };
-  counters.push_back(loop.counter);
-  addValue(loop.counter, {nullptr, {loop.from, loop.to, loop.step}, counters});
   for (auto [index, carried] : llvm::enumerate(loop.carried))
-    addValue(carried, {nullptr, sourcesOfCarry(index), counters});
-  addBlock(loop.body, counters);
-  counters.pop_back();
+    addValue(carried, {nullptr, sourcesOfCarry(index), inner});
+  addBlock(op.regions[0], inner);
   for (auto [index, result] : llvm::enumerate(op.results))
     addValue(result, {&op, sourcesOfCarry(index), counters});
+}
+
+void Graph::addBranches(const Op &op, const Values &counters) {
+  branches.push_back(&op);
+  for (const Block &branch : op.regions)
+    addBlock(branch, counters);
+  for (auto [result, ifTrue, ifFalse] :
+       llvm::zip_equal(op.results, op.regions[0].yields, op.regions[1].yields))
+    addValue(result, {&op, {ifTrue, ifFalse, op.operands[0]}, counters});
+}
+
+void Graph::addCombiner(const Block &combiner) {
+  for (ValueId argument : combiner.arguments)
+    addValue(argument, {});
+  for (const Op &op : combiner.ops)
+    addValue(op.result(), {&op, op.operands});
 }
 
 /// All that `next` leads to from `pending`, which is included.
@@ -94,10 +143,10 @@ const Parameter &Graph::bufferOf(ValueId pointer) const {
 }
 
 Values Graph::suspectOperands(const Op &access) const {
-  // A plain address has a buffer, a splat and an addptr, a range for the last
-  // axis, and at most eight more values for each other one.
+  // A plain address has a buffer, a splat, an addptr and a range. From rank 2
+  // on, each axis has a range that is scaled, expanded, broadcast and added.
   int rank = program.typeOf(access.operands[0]).rank();
-  int plainSize = rank == 0 ? 1 : 4 + 8 * (rank - 1);
+  int plainSize = rank < 2 ? 1 + 3 * rank : rank * (rank + 4);
   ValueSet address = cone(access.operands[0]);
   bool isPlain = llvm::count(address, true) <= plainSize &&
                  llvm::none_of(values,
@@ -116,7 +165,12 @@ void Graph::findSuspects() {
   for (const Op *store : stores)
     roots.append(suspectOperands(*store));
   for (const Op *loop : loops)
-    roots.push_back(anchorOf(*loop));
+    if (loop->kind == OpKind::For)
+      roots.push_back(anchorOf(*loop));
+    else
+      roots.append({loop->operands[0], loop->regions[0].yields[0]});
+  for (const Op *branch : branches)
+    roots.push_back(branch->operands[0]);
   ValueSet reached = reach(nodes.size(), roots, [&](ValueId value) {
     const Op *op = definition(value);
     return op && isLoad(*op) ? suspectOperands(*op) : sources(value);

@@ -49,8 +49,12 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"store-earlier", storeIntermediates},
     // Keeps the ops nearest to the stores, and loads their operands.
     {"slice", sliceBelowStores},
-    // Replaces a loop by its first or its last trip.
+    // Replaces a loop by its first or its last trip, or a `while` by none.
     {"inline-loop", inlineLoops},
+    // Replaces an `if` by one of its branches.
+    {"inline-branch", inlineBranches},
+    // Removes all hints, or one.
+    {"drop-hints", dropHints},
 
     // Replaces a value by a load.
     {"load", loadValues},
@@ -60,7 +64,11 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"drop-carry", dropCarries},
     // Replaces a loop by its first two trips.
     {"unroll-loop", unrollLoops},
-    // Drops masks, `other`, checks, padding, rounding, precision and order.
+    // Makes a combiner a plain sum, and drops one tile of a pair.
+    {"combiner", simplifyCombiners},
+    // Replaces an atomic by a store.
+    {"plain-store", storeForAtomics},
+    // Drops masks, `other` and optional attributes.
     {"drop-options", dropOptions},
     // Gives an access a contiguous buffer of its own.
     {"plain-address", usePlainAddresses},
@@ -75,7 +83,7 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"extents", shrinkExtents},
     // Removes tied axes of extent 1.
     {"rank", dropAxes},
-    // Turns the values that typing ties together into f32, f16 or i32.
+    // Turns the values that typing ties together into f32, f16, i32 or u32.
     {"dtypes", simplifyDTypes},
 
     // Cuts buffers to what is accessed.

@@ -31,15 +31,7 @@ public:
     for (const Parameter &parameter : program.parameters)
       give(parameter.value,
            firstFree(program.isBuffer(parameter) ? "abcdefgh" : "nmst"));
-    for (const Op *op : graph.loops) {
-      ForOperands loop(*op);
-      give(loop.counter, firstFree("ijk"));
-      for (auto [carried, result] :
-           llvm::zip_equal(loop.carried, op->results)) {
-        give(carried, "carried");
-        give(result, "last");
-      }
-    }
+    walk(program.body, [&](const Op &op) { nameAroundRegions(op); });
     walk(program.body, [&](const Op &op) {
       if (op.form() == OpForm::AddPtr)
         give(op.operands[1], "offsets");
@@ -71,21 +63,42 @@ private:
     }
   }
 
+  void nameAroundRegions(const Op &op) {
+    if (op.kind == OpKind::For)
+      give(ForOperands(op).counter, firstFree("ijk"));
+    if (isLoop(op))
+      for (ValueId carried : Carries(op).carried)
+        give(carried, "carried");
+    if (hasCombiner(op))
+      for (auto [index, argument] : llvm::enumerate(op.regions[0].arguments))
+        give(argument, index < op.results.size() ? "left" : "right");
+  }
+
+  /// The operands but for extents, strides, offsets and bounds.
+  static Values operandsNeedingNames(const Op &op) {
+    llvm::ArrayRef<ValueId> operands = op.operands;
+    if (op.form() == OpForm::For)
+      return Values(operands.drop_front(3));
+    if (op.form() == OpForm::StoreDesc)
+      return Values(operands.take_front(2));
+    if (llvm::is_contained({OpForm::BlockPtr, OpForm::Advance,
+                            OpForm::Descriptor, OpForm::LoadDesc},
+                           op.form()))
+      return {};
+    return op.operands;
+  }
+
   /// Constants are named where a number cannot stand, since the printer writes
   /// only nameless ones as numbers.
   void nameResultsAndConstants(const Op &op) {
-    bool takesNumbers = llvm::is_contained(
-        {OpForm::BlockPtr, OpForm::Advance, OpForm::For}, op.form());
-    Values named(llvm::drop_begin(op.operands, op.regions.empty() ? 0 : 3));
-    if (takesNumbers && op.regions.empty())
-      named.clear();
+    Values named = operandsNeedingNames(op);
     for (const Block &region : op.regions)
       named.append(region.yields);
     for (ValueId value : named)
       if (const Op *source = graph.definition(value);
           source && source->kind == OpKind::Const)
         give(value, constantStem(*source));
-    if (op.kind != OpKind::Const && op.regions.empty())
+    if (op.kind != OpKind::Const)
       for (ValueId result : op.results)
         give(result, stemOf(op, program.typeOf(result)));
   }
@@ -106,10 +119,14 @@ private:
       return fmt::format("{}_{}", nameOf(graph.bufferOf(op.operands[0]).value),
                          role);
     };
+    if (isLoop(op))
+      return "last";
+    if (op.kind == OpKind::If)
+      return "chosen";
     if (isLoad(op))
       return afterBuffer(type.isScalar() ? "value" : "tile");
-    if (type.isBlockPointer())
-      return afterBuffer("block");
+    if (type.isWindow())
+      return afterBuffer(type.isDescriptor() ? "desc" : "block");
     if (type.isPointer())
       return afterBuffer(op.form() == OpForm::AddPtr ? "ptrs" : "base");
     if (op.form() == OpForm::Cast)

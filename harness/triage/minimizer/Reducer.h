@@ -62,8 +62,12 @@ Reducer shrinkGrid, simplifyLaunch;
 Reducer dropStores, storeIntermediates;
 Reducer sliceBelowStores, loadValues, bypassOps, useConstants;
 Reducer inlineLoops, unrollLoops, dropCarries, shortenLoops;
-Reducer usePlainAddresses, dropOptions;
-Reducer shrinkExtents, dropAxes;
+Reducer inlineBranches;
+Reducer simplifyCombiners;
+Reducer usePlainAddresses, storeForAtomics;
+Reducer dropOptions, dropHints;
+Reducer shrinkExtents;
+Reducer dropAxes;
 Reducer simplifyDTypes;
 
 } // namespace tilefuzz::harness::minimizer

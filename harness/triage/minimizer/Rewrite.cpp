@@ -20,12 +20,26 @@ void rewriteOps(Block &block,
 void changeOp(Program &program, const Op &original,
               llvm::function_ref<void(Op &, Builder &)> change) {
   rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
-    if (op.kind == original.kind && anchorOf(op) == anchorOf(original)) {
+    if (isCopyOf(op, original)) {
       Builder builder(program, before);
       change(op, builder);
     }
     return true;
   });
+}
+
+void replaceOp(Program &program, const Op &original,
+               llvm::function_ref<Values(Op &, std::vector<Op> &)> replace) {
+  Renaming results;
+  rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
+    if (!isCopyOf(op, original))
+      return true;
+    Values replacements = replace(op, before);
+    for (auto [result, value] : llvm::zip_equal(op.results, replacements))
+      results[result] = value;
+    return false;
+  });
+  forEachUse(program.body, [&](ValueId &use) { use = renamed(results, use); });
 }
 
 void insertAfter(Program &program, ValueId value,

@@ -18,6 +18,12 @@ void rewriteOps(
 void changeOp(Program &program, const Op &original,
               llvm::function_ref<void(Op &, Builder &)> change);
 
+/// Replaces the counterpart of `original` by the ops that `replace` appends to
+/// `before`, and its results by the values that it returns.
+void replaceOp(
+    Program &program, const Op &original,
+    llvm::function_ref<Values(Op &, std::vector<Op> &before)> replace);
+
 /// The builder inserts where `value` first becomes visible.
 void insertAfter(Program &program, ValueId value,
                  llvm::function_ref<void(Builder &)> insert);

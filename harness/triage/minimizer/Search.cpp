@@ -3,6 +3,7 @@
 #include "harness/triage/minimizer/Search.h"
 
 #include "harness/triage/minimizer/Names.h"
+#include "oracle/Evaluator.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 #include "program/Typing.h"
@@ -25,9 +26,19 @@ static std::pair<uint64_t, uint64_t> hashOf(const Program &program) {
   return {hash.low64, hash.high64};
 }
 
+/// Many edits make a `while` endless, which is cheaper to learn under a limit
+/// that is near the work of the original.
+static int64_t workLimitFor(const Program &failing,
+                            const oracle::Contract &contract) {
+  constexpr int64_t most = oracle::defaultWorkLimit;
+  int64_t work = workIfDefined(failing, contract, most).value_or(most);
+  return std::min(most, 2 * work + most / 32);
+}
+
 Search::Search(const Program &failing, const Predicate &stillFails,
                const MinimizeOptions &options)
-    : stillFails(stillFails), options(options), shown(failing) {
+    : stillFails(stillFails), options(options),
+      workLimit(workLimitFor(failing, options.contract)), shown(failing) {
   // Merging constants that are printed as numbers leaves the text as it was.
   std::promise<bool> known;
   known.set_value(true);
@@ -136,7 +147,7 @@ std::optional<Program> Search::makeCandidate(const Edit &edit) const {
 
 Search::Outcome Search::judge(const Edit &edit, int lane) {
   std::optional<Program> candidate = makeCandidate(edit);
-  if (!candidate || !isDefined(*candidate, options.contract))
+  if (!candidate || !workIfDefined(*candidate, options.contract, workLimit))
     return {};
   Program named = withNames(*candidate);
   auto hash = hashOf(named);

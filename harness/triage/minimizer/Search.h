@@ -39,6 +39,8 @@ private:
 
   const Predicate &stillFails;
   const MinimizeOptions &options;
+  /// On the oracle's work for a candidate.
+  int64_t workLimit;
   Rejections rejections;
   /// The best program, whose ValueIds stay from one step to the next.
   std::optional<Subject> best;

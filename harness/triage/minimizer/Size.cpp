@@ -14,11 +14,12 @@ DType plainest(DType dtype) {
   return isFloat(dtype) ? DType::F32 : DType::I32;
 }
 
-/// f16 is the step between the other narrow floats and f32.
+/// f16 is the step between the other narrow floats and f32, and u32 that
+/// between the other unsigned types and i32.
 static int weightOf(DType dtype) {
   if (dtype == plainest(dtype))
     return 0;
-  return dtype == DType::F16 ? 1 : 2;
+  return dtype == DType::F16 || dtype == DType::U32 ? 1 : 2;
 }
 
 static int64_t weightOf(const Recipe &recipe, const Type &type) {
@@ -48,22 +49,45 @@ static int64_t optionsOf(const Op &op) {
          (attributes.padding != Padding::None) +
          (attributes.padding == Padding::NaN) +
          (attributes.rounding != Rounding::Unstated) +
-         (attributes.precision != Precision::Ieee) +
+         (attributes.precision != Precision::Ieee) + (attributes.multiple > 1) +
+         (attributes.contiguous > 1) + attributes.reverse +
+         attributes.loop.stages + (attributes.loop.unroll - 1) +
+         attributes.loop.flatten + attributes.loop.specialize +
          (op.form() == OpForm::BlockPtr &&
           attributes.order != defaultOrder(op.kind, rank));
 }
 
-static void addLoop(Size &size, const Op &op,
-                    llvm::ArrayRef<const Op *> defined) {
+static int64_t weightOfAccess(const Program &program, const Op &access) {
+  const Type &address = program.typeOf(access.operands[0]);
+  if (address.isDescriptor())
+    return 2;
+  return address.isBlockPointer() || access.form() == OpForm::Atomic;
+}
+
+static void addCombiner(Size &size, const Program &program,
+                        const Block &combiner) {
+  size.options += combiner.yields.size() > 1;
+  size.options += llvm::any_of(combiner.ops, [&](const Op &op) {
+    return op.kind != plainSum(subjectDType(program, op));
+  });
+}
+
+static void addLoop(Size &size, const Op &op) {
   ++size.loops;
-  ForOperands loop(op);
-  for (ValueId carried : loop.carried) {
-    bool isRead = llvm::is_contained(loop.body.yields, carried);
-    walk(loop.body, [&](const Op &inner) {
+  const Block &body = op.regions[0];
+  for (ValueId carried : Carries(op).carried) {
+    bool isRead = llvm::is_contained(body.yields, carried);
+    walk(body, [&](const Op &inner) {
       isRead |= llvm::is_contained(inner.operands, carried);
+      for (const Block &region : inner.regions)
+        isRead |= llvm::is_contained(region.yields, carried);
     });
     size.options += isRead;
   }
+}
+
+static void addTrips(Size &size, const ForOperands &loop,
+                     llvm::ArrayRef<const Op *> defined) {
   llvm::SmallVector<int64_t, 3> bounds;
   for (ValueId bound : {loop.from, loop.to, loop.step})
     if (defined[bound] && defined[bound]->kind == OpKind::Const)
@@ -87,11 +111,12 @@ static void addTypes(Size &size, const Program &program,
 Size sizeOf(const Program &program) {
   Size size = {.inputSets = static_cast<int64_t>(program.inputSets()),
                .instances = program.launch.instances(),
-               .warpsAndStages = program.launch.warps + program.launch.stages};
+               .launch = program.launch.warps + program.launch.stages +
+                         program.launch.ctas};
   for (const Op *op : countedOps(program)) {
     ++size.ops;
-    size.blockAccesses +=
-        isAccess(*op) && program.typeOf(op->operands[0]).isBlockPointer();
+    if (isAccess(*op))
+      size.specialAccesses += weightOfAccess(program, *op);
     addTypes(size, program, op->operands);
     addTypes(size, program, op->results);
   }
@@ -101,8 +126,12 @@ Size sizeOf(const Program &program) {
     size.text += (op.kind == OpKind::Const ? 1 : 4) + (op.attributes.start > 0);
     for (ValueId result : op.results)
       size.text += weightOf(program.typeOf(result).dtype);
-    if (op.form() == OpForm::For)
-      addLoop(size, op, defined);
+    if (hasCombiner(op))
+      addCombiner(size, program, op.regions[0]);
+    if (isLoop(op))
+      addLoop(size, op);
+    if (op.kind == OpKind::For)
+      addTrips(size, ForOperands(op), defined);
   });
   for (const Parameter &parameter : program.parameters) {
     size.text += 4;

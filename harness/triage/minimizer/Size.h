@@ -14,8 +14,10 @@ struct Size {
   /// As `countOps`.
   int64_t ops = 0;
   int64_t inputSets = 0;
-  int64_t blockAccesses = 0;
-  /// Masks, `other`, optional attributes, and carried values that are read.
+  /// Atomics and block accesses, and twice those through descriptors.
+  int64_t specialAccesses = 0;
+  /// Masks, `other`, optional attributes, carried values that are read, second
+  /// tiles of pairs, and combiners that are no plain sum.
   int64_t options = 0;
   int64_t instances = 0;
   /// Of the counted ops, how many types are not the plainest of their kind.
@@ -26,7 +28,8 @@ struct Size {
   int64_t text = 0;
   /// Of the loops whose bounds are constants.
   int64_t trips = 0;
-  int64_t warpsAndStages = 0;
+  /// Warps, stages and CTAs.
+  int64_t launch = 0;
   int64_t recipes = 0;
   int64_t bufferElements = 0;
 
@@ -37,5 +40,10 @@ Size sizeOf(const Program &program);
 
 /// i32 or f32; an i1 stays.
 DType plainest(DType dtype);
+
+/// What the plainest combiner does with values of `dtype`.
+inline OpKind plainSum(DType dtype) {
+  return dtype == DType::I1 ? OpKind::Or : OpKind::Add;
+}
 
 } // namespace tilefuzz::harness::minimizer

@@ -6,6 +6,8 @@
 #include "oracle/Evaluator.h"
 #include "program/Error.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace tilefuzz::harness::minimizer {
 
 /// In elements, of 24 bytes at most. Later samples are dropped.
@@ -21,13 +23,17 @@ static bool runsToTheEnd(oracle::Evaluator &evaluator) {
   }
 }
 
-bool isDefined(const Program &program, const oracle::Contract &contract) {
+std::optional<int64_t> workIfDefined(const Program &program,
+                                     const oracle::Contract &contract,
+                                     int64_t limit) {
+  int64_t work = 0;
   for (size_t set = 0; set < program.inputSets(); ++set) {
-    oracle::Evaluator evaluator(program, set, contract);
+    oracle::Evaluator evaluator(program, set, contract, limit);
     if (!runsToTheEnd(evaluator))
-      return false;
+      return std::nullopt;
+    work = std::max(work, evaluator.work());
   }
-  return true;
+  return work;
 }
 
 std::vector<Bits> Sample::elements() const {
@@ -46,13 +52,35 @@ static Moment momentOf(const Launch &launch, int64_t instance) {
   return moment;
 }
 
+static int64_t indexIn(const oracle::Tile &scalar) {
+  return decodeInteger(DType::I32, scalar.representative(0));
+}
+
 static oracle::Access accessOf(const Op &load,
                                llvm::ArrayRef<oracle::Tile> latest) {
   const oracle::Tile &address = latest[load.operands[0]];
   if (load.form() == OpForm::LoadBlock)
     return oracle::blockAccess(address, load.attributes.checkedAxes);
+  if (load.form() == OpForm::LoadDesc) {
+    Shape offsets;
+    for (ValueId offset : llvm::drop_begin(load.operands))
+      offsets.push_back(indexIn(latest[offset]));
+    return oracle::blockAccess(oracle::advance(address, offsets),
+                               llvm::to_vector(llvm::seq(address.type.rank())));
+  }
   std::optional<ValueId> mask = maskOf(load);
   return oracle::pointerAccess(address, mask ? &latest[*mask] : nullptr);
+}
+
+/// The values whose moment is known once `defined` is. A loop's arguments wait
+/// for the last of them, since any may be its counter.
+static Values completedBy(const oracle::Definition &defined) {
+  if (llvm::is_contained(defined.op.results, defined.value))
+    return {defined.value};
+  if (!isLoop(defined.op))
+    return {};
+  const Values &arguments = defined.op.regions[0].arguments;
+  return defined.value == arguments.back() ? arguments : Values();
 }
 
 Trace::Trace(const Program &program, const Graph &graph,
@@ -66,6 +94,19 @@ Trace::Trace(const Program &program, const Graph &graph,
   oracle::Evaluator evaluator(program, 0, contract);
   std::vector<oracle::Tile> latest(program.values.size());
   int64_t spent = 0;
+  auto record = [&](ValueId value, int64_t instance) {
+    const oracle::Tile &tile = latest[value];
+    if (!tile.type.isNumber())
+      return;
+    spent += sampleOverhead + tile.floats.stored() + tile.integers.stored();
+    if (spent > traceBudget)
+      return;
+    Moment moment = momentOf(program.launch, instance);
+    for (ValueId counter : graph.countersAround(value))
+      moment.push_back(indexIn(latest[counter]));
+    history[value].push_back(
+        {std::move(moment), {tile.type, tile.floats, tile.integers}});
+  };
   evaluator.observe([&](const oracle::Definition &defined, oracle::Tile &tile) {
     // The evaluator knows the parameters only once it runs.
     if (spent == 0)
@@ -74,16 +115,8 @@ Trace::Trace(const Program &program, const Graph &graph,
     latest[defined.value] = tile;
     if (isLoad(defined.op))
       note(accessOf(defined.op, latest));
-    if (!tile.type.isNumber())
-      return;
-    spent += sampleOverhead + tile.floats.stored() + tile.integers.stored();
-    if (spent > traceBudget)
-      return;
-    Moment moment = momentOf(program.launch, defined.instance);
-    for (ValueId counter : graph.countersAround(defined.value))
-      moment.push_back(latest[counter].integers[0].low);
-    history[defined.value].push_back(
-        {std::move(moment), {tile.type, tile.floats, tile.integers}});
+    for (ValueId value : completedBy(defined))
+      record(value, defined.instance);
   });
   runsToTheEnd(evaluator);
   for (size_t index = 0; index < evaluator.buffers().size(); ++index)

@@ -8,12 +8,14 @@
 
 namespace tilefuzz::harness::minimizer {
 
-/// Whether the oracle can follow `program` on every input set, and finds
-/// nothing undefined.
-bool isDefined(const Program &program, const oracle::Contract &contract);
+/// The oracle's most work on any input set of `program`. Nothing if that is
+/// beyond `limit`, or if the program is undefined.
+std::optional<int64_t> workIfDefined(const Program &program,
+                                     const oracle::Contract &contract,
+                                     int64_t limit);
 
 /// When something ran: the three program ids, then the counter of each loop
-/// around it.
+/// around it that has one.
 using Moment = llvm::SmallVector<int64_t, 6>;
 inline constexpr size_t gridAxes = 3;
 

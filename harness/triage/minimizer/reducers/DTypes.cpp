@@ -9,7 +9,8 @@
 namespace tilefuzz::harness::minimizer {
 
 /// Typing ties the values of an op that have one dtype. That also joins some
-/// that are i1, i32 or f32 by chance, but those are never changed.
+/// that are i1, i32 or f32 by chance, but those are never changed. The sides of
+/// a `bitcast` have to change their width together.
 static llvm::IntEqClasses tiedDTypes(const Program &program) {
   llvm::IntEqClasses classes(program.values.size());
   auto tie = [&](const Values &values) {
@@ -26,6 +27,8 @@ static llvm::IntEqClasses tiedDTypes(const Program &program) {
       values.append(region.yields);
     }
     tie(values);
+    if (op.kind == OpKind::Bitcast && bitWidth(subjectDType(program, op)) != 32)
+      classes.join(op.operands[0], op.result());
   });
   return classes;
 }
@@ -52,9 +55,16 @@ static void retype(Program &program,
   for (auto [id, value] : llvm::enumerate(program.values))
     value.type.dtype = dtypeOf(id);
   removeIdentities(program, [&](const Op &op) {
-    return op.form() == OpForm::Cast &&
+    return (op.kind == OpKind::Cast || op.kind == OpKind::Bitcast) &&
            program.typeOf(op.operands[0]) == program.typeOf(op.result());
   });
+}
+
+/// A step towards `plainest` that keeps what is special about a dtype.
+static DType halfway(DType dtype) {
+  if (isUnsigned(dtype))
+    return DType::U32;
+  return isFloat(dtype) && bitWidth(dtype) <= 16 ? DType::F16 : dtype;
 }
 
 void simplifyDTypes(const Subject &subject, Edits &edits) {
@@ -72,19 +82,16 @@ void simplifyDTypes(const Subject &subject, Edits &edits) {
     DType dtype = dtypeOf(leader);
     if (classes->findLeader(leader) != leader || dtype == plainest(dtype))
       continue;
-    auto propose = [&](DType simpler) {
-      edits.push_back({fmt::format("retype {} to {}", leader, name(simpler)),
-                       [=](Program &program) {
-                         retype(program, [&](ValueId value) {
-                           return classes->findLeader(value) == leader
-                                      ? simpler
-                                      : dtypeOf(value);
-                         });
-                       }});
-    };
-    propose(plainest(dtype));
-    if (isFloat(dtype) && bitWidth(dtype) <= 16)
-      propose(DType::F16);
+    for (auto *simplify : {plainest, halfway})
+      edits.push_back(
+          {fmt::format("retype {} to {}", leader, name(simplify(dtype))),
+           [=](Program &program) {
+             retype(program, [&](ValueId value) {
+               return classes->findLeader(value) == leader
+                          ? simplify(dtypeOf(value))
+                          : dtypeOf(value);
+             });
+           }});
   }
 }
 

@@ -1,4 +1,4 @@
-// Reduces the grid, the warps and the stages.
+// Reduces the grid, the warps, the stages and the CTAs.
 
 #include "harness/triage/minimizer/Reducer.h"
 #include "harness/triage/minimizer/Rewrite.h"
@@ -43,17 +43,18 @@ void shrinkGrid(const Subject &subject, Edits &edits) {
 
 void simplifyLaunch(const Subject &subject, Edits &edits) {
   const Launch &launch = subject.program.launch;
-  auto propose = [&](std::string key, int warps, int stages) {
-    edits.push_back({std::move(key), [=](Program &program) {
-                       program.launch.warps = warps;
-                       program.launch.stages = stages;
-                     }});
+  edits.push_back({"least launch", [](Program &program) {
+                     program.launch = {program.launch.grid, 1, 1, 1};
+                   }});
+  auto propose = [&](std::string_view what, int Launch::*field, int fewer) {
+    for (int count : {1, fewer})
+      edits.push_back(
+          {fmt::format("{} {}", what, count),
+           [=](Program &program) { program.launch.*field = count; }});
   };
-  propose("one warp and stage", 1, 1);
-  for (int stages : {1, 2})
-    propose(fmt::format("stages {}", stages), launch.warps, stages);
-  for (int warps : {1, launch.warps / 2})
-    propose(fmt::format("warps {}", warps), warps, launch.stages);
+  propose("ctas", &Launch::ctas, 2);
+  propose("stages", &Launch::stages, 2);
+  propose("warps", &Launch::warps, launch.warps / 2);
 }
 
 } // namespace tilefuzz::harness::minimizer

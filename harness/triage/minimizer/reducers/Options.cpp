@@ -1,4 +1,4 @@
-// Drops the optional operands and attributes of ops.
+// Drops the optional operands and attributes of ops, and hints.
 
 #include "harness/triage/minimizer/Reducer.h"
 #include "harness/triage/minimizer/Rewrite.h"
@@ -37,6 +37,7 @@ constexpr auto options = std::to_array<Option>({
     {"first check", dropCheck<0>},
     {"second check", dropCheck<1>},
     {"third check", dropCheck<2>},
+    {"fourth check", dropCheck<3>},
     {"padding", [](Op &op) { op.attributes.padding = Padding::None; }},
     {"NaN padding",
      [](Op &op) {
@@ -46,6 +47,22 @@ constexpr auto options = std::to_array<Option>({
     {"rounding", [](Op &op) { op.attributes.rounding = Rounding::Unstated; }},
     {"precision", [](Op &op) { op.attributes.precision = Precision::Ieee; }},
     {"start", [](Op &op) { op.attributes.start = 0; }},
+    {"multiple", [](Op &op) { op.attributes.multiple = 1; }},
+    {"contiguous", [](Op &op) { op.attributes.contiguous = 1; }},
+    {"reverse", [](Op &op) { op.attributes.reverse = false; }},
+    {"loop options", [](Op &op) { op.attributes.loop = {}; }},
+    {"flatten", [](Op &op) { op.attributes.loop.flatten = false; }},
+    {"specialize", [](Op &op) { op.attributes.loop.specialize = false; }},
+    {"unroll", [](Op &op) { op.attributes.loop.unroll = 1; }},
+    {"stages", [](Op &op) { op.attributes.loop.stages = 0; }},
+    {"deep unroll",
+     [](Op &op) {
+       op.attributes.loop.unroll = std::min(op.attributes.loop.unroll, 2);
+     }},
+    {"deep stages",
+     [](Op &op) {
+       op.attributes.loop.stages = std::min(op.attributes.loop.stages, 2);
+     }},
     {"order",
      [](Op &op) {
        if (op.form() == OpForm::BlockPtr)
@@ -84,6 +101,21 @@ void dropOptions(const Subject &subject, Edits &edits) {
                            if (isAccess(op))
                              growBuffer(subject, program, op);
                          }});
+  });
+}
+
+void dropHints(const Subject &subject, Edits &edits) {
+  edits.push_back({"drop hints", [](Program &program) {
+                     removeIdentities(program, [](const Op &op) {
+                       return op.kind == OpKind::Hint;
+                     });
+                   }});
+  walk(subject.program.body, [&](const Op &op) {
+    if (op.kind == OpKind::Hint)
+      edits.push_back(
+          {fmt::format("drop hint {}", op.result()), [&](Program &program) {
+             replaceUses(program, op.result(), op.operands[0]);
+           }});
   });
 }
 

@@ -9,9 +9,8 @@ namespace tilefuzz::harness::minimizer {
 
 static void removeStores(Program &program, llvm::ArrayRef<const Op *> stores) {
   rewriteOps(program.body, [&](Op &op, std::vector<Op> &) {
-    return llvm::none_of(stores, [&](const Op *store) {
-      return op.kind == store->kind && op.operands == store->operands;
-    });
+    return llvm::none_of(stores,
+                         [&](const Op *store) { return isCopyOf(op, *store); });
   });
 }
 
