@@ -32,5 +32,7 @@ tilefuzz_test(minimizer
     test/GraphReducersTest.cpp
     test/MinimizerTest.cpp
     test/Predicates.cpp
+    test/RegionReducersTest.cpp
     test/SearchTest.cpp
+    test/ShapeReducersTest.cpp
   LINK tilefuzz-minimizer tilefuzz-generator)

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 const std::string copy = R"(
-launch grid(1) warps(8) stages(3)
+launch grid(1) warps(8) stages(3) ctas(4)
 buffer x : bf16[500] = values(1, 2, 3, 4, 5, 6, 7, 8)
 buffer y : f64[500]
 from = block_ptr x shape(3, 8) strides(16, 2) offsets(0, 0) : block<bf16>[4, 8]
@@ -20,6 +20,23 @@ to = block_ptr y shape(4, 8) strides(8, 1) offsets(0, 0) : block<f64>[4, 8]
 narrow = load_block from check(0, 1) pad(nan)
 wide = cast narrow rounding(zero) : f64[4, 8]
 store_block to, wide
+)";
+
+const std::string described = R"(
+buffer x : i32[64] = values(1, 2, 3, 4, 7, 8)
+buffer y : i32[64]
+from = descriptor x shape(6) strides(1) : desc<i32>[4]
+to = descriptor y shape(8) strides(1) : desc<i32>[4]
+tile = load_desc from offsets(4)
+store_desc to, tile offsets(4)
+)";
+
+const std::string tally = R"(
+launch grid(3)
+buffer y : u64[9] = 0
+to = splat y : ptr<u64>[4]
+ones = const 1 : u64[4]
+atomic_add to, ones
 )";
 
 TEST(KeepOneInputSet, KeepsTheOneThatFails) {
@@ -54,6 +71,12 @@ TEST(SimplifyLaunch, KeepsTheWarpsThatAreNeeded) {
       HasSubstr("warps(2) stages(1)"));
 }
 
+TEST(SimplifyLaunch, KeepsTwoCtasIfOneIsTooFew) {
+  EXPECT_THAT(reduce(simplifyLaunch, copy), Not(HasSubstr("ctas")));
+  EXPECT_THAT(reduce(simplifyLaunch, copy, hasFeatures({"ctas"})),
+              HasSubstr("warps(1) stages(1) ctas(2)"));
+}
+
 TEST(DropOptions, LeavesTheCheckThatIsNeeded) {
   EXPECT_THAT(
       reduce(dropOptions, copy, mentions("check(0")),
@@ -66,62 +89,58 @@ TEST(PlainAddresses, KeepABlockPointerOnlyForItsChecks) {
                     HasSubstr("store out_ptrs, wide")));
 }
 
-TEST(ShrinkExtents, ShrinksTheAxesOfADotApartThoughTheyShareARange) {
-  EXPECT_THAT(reduce(shrinkExtents, R"(
-buffer x : f16[8] = 1
-buffer y : f32[64]
-steps = range : i32[8]
-row = expand steps axis(0)
-offsets = broadcast row : i32[8, 8]
-base = splat x : ptr<f16>[8, 8]
-pointers = addptr base, offsets
-left = load pointers
-ones = const 1 : f16[8, 8]
-zeros = const 0 : f32[8, 8]
-product = dot left, ones, zeros
-to = block_ptr y shape(8, 8) strides(8, 1) offsets(0, 0) : block<f32>[8, 8]
-store_block to, product
-)",
-                     [](const Program &program) {
-                       const Op &dot = *countedOps(program)[1];
-                       return program.typeOf(dot.operands[0]).shape[1] >= 4;
-                     }),
-              AllOf(HasSubstr("load pointers : f16[1, 4]"),
-                    HasSubstr("block<f32>[1, 1]")));
+TEST(PlainAddresses, ReplaceADescriptorAndKeepItsZeros) {
+  EXPECT_THAT(reduce(usePlainAddresses, described, mentions("(7, 8, 0, 0)")),
+              Not(HasSubstr("desc")));
 }
 
-TEST(ShrinkExtents, ClosesInOnTheLaneThatHoldsTheData) {
-  auto storesSix = [](const Program &program) {
-    return llvm::is_contained(storedBy(program), encodeFloat(DType::F64, 6));
-  };
-
-  EXPECT_THAT(reduce(shrinkExtents, R"(
-buffer x : f64[8] = values(1, 2, 3, 4, 5, 6, 7, 8)
-buffer y : f64[8]
-from = block_ptr x shape(8) strides(1) offsets(0) : block<f64>[8]
-tile = load_block from
-steps = range : i32[8]
-base = splat y : ptr<f64>[8]
-to = addptr base, steps
-store to, tile
-)",
-                     storesSix),
-              HasSubstr("offsets(5) : block<f64>[1]"));
+TEST(PlainAddresses, KeepTheDescriptorThatIsNeeded) {
+  EXPECT_THAT(reduce(usePlainAddresses, described, mentions("load_desc")),
+              AllOf(HasSubstr("load_desc"), Not(HasSubstr("store_desc"))));
 }
 
-TEST(DropAxes, RenumbersWhatIsLeft) {
-  EXPECT_THAT(reduce(dropAxes, R"(
-buffer x : f32[8] = 1
-buffer y : f32[1]
-from = block_ptr x shape(1, 7) strides(8, 1) offsets(0, 0) : block<f32>[1, 8]
-row = load_block from check(1) pad(zero)
-sum = reduce_sum row axis(1)
-to = splat y : ptr<f32>[1]
-store to, sum
-)"),
-              AllOf(HasSubstr("shape(7) strides(1) offsets(0) : block<f32>[8]"),
-                    HasSubstr("check(0)"), HasSubstr("row axis(0)"),
-                    HasSubstr("store y, sum")));
+TEST(TrimBuffers, SeesDescriptorsAndAtomics) {
+  EXPECT_THAT(reduce(trimBuffers, described),
+              AllOf(HasSubstr("x : i32[6]"), HasSubstr("y : i32[8]")));
+  EXPECT_THAT(reduce(trimBuffers, tally), HasSubstr("y : u64[1]"));
+}
+
+TEST(StoreForAtomics, GivesEachLaneOfEachInstanceItsOwnPlace) {
+  EXPECT_THAT(reduce(storeForAtomics, tally),
+              AllOf(HasSubstr("out : u64[12]"), Not(HasSubstr("atomic"))));
+}
+
+TEST(DropHints, LeavesTheOneThatIsNeeded) {
+  EXPECT_THAT(reduce(dropHints, R"(
+buffer y : i32[32]
+scalar n : i32 = 16
+even = hint n multiple(2)
+round = hint even multiple(16)
+here = addptr y, round
+store here, n
+)",
+                     mentions("multiple(16)")),
+              HasSubstr("hint n multiple(16)"));
+}
+
+TEST(SimplifyDTypes, StaysUnsignedIfThatIsNeeded) {
+  EXPECT_THAT(reduce(simplifyDTypes, tally, mentions(": u")),
+              HasSubstr("y : u32"));
+}
+
+TEST(SimplifyDTypes, WidensBothSidesOfABitcast) {
+  EXPECT_THAT(reduce(simplifyDTypes, R"(
+buffer x : bf16[1] = 1
+buffer y : i16[1]
+buffer z : i8[1]
+number = load x
+bits = bitcast number : i16
+store y, bits
+byte = const 1 : i8
+store z, byte
+)",
+                     hasFeatures({"bitcast", "i8"})),
+              HasSubstr("bitcast number : i32"));
 }
 
 TEST(SimplifyDTypes, ChangesEachSideOfACastAlone) {

@@ -47,6 +47,18 @@ store here, twice
               AllOf(HasSubstr("six = const 6"), HasSubstr("add pid, pid")));
 }
 
+TEST(CleanUp, DoesNotFoldALargeUnsignedNumberAsANegativeOne) {
+  std::string cleaned = reduce(cleanUp, R"(
+buffer y : u64[1]
+most = const 18446744073709551615 : u64
+two = const 2 : u64
+half = div most, two
+store y, half
+)");
+  EXPECT_EQ(storedBy(parse("tile 1\n" + cleaned)),
+            std::vector<Bits>{INT64_MAX});
+}
+
 TEST(DropStores, KeepsTheOneThatIsNeeded) {
   EXPECT_THAT(reduce(dropStores, R"(
 buffer p : i32[1]
