@@ -6,8 +6,6 @@
 #include "oracle/Evaluator.h"
 #include "program/Error.h"
 
-#include <llvm/ADT/Sequence.h>
-
 namespace tilefuzz::harness::minimizer {
 
 /// In elements, of 24 bytes at most. Later samples are dropped.
@@ -65,8 +63,7 @@ static oracle::Access accessOf(const Op &load,
     Shape offsets;
     for (ValueId offset : llvm::drop_begin(load.operands))
       offsets.push_back(indexIn(latest[offset]));
-    return oracle::blockAccess(oracle::advance(address, offsets),
-                               llvm::to_vector(llvm::seq(address.type.rank())));
+    return oracle::describedAccess(address, offsets, /*isStore=*/false);
   }
   std::optional<ValueId> mask = maskOf(load);
   return oracle::pointerAccess(address, mask ? &latest[*mask] : nullptr);

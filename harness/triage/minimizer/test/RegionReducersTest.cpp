@@ -103,9 +103,11 @@ TEST(InlineLoops, KeepsTheFirstOrTheLastOrNoTripOfAWhile) {
 }
 
 TEST(ShortenLoops, RunsAWhileOnceWithoutItsCounter) {
-  Program once = parse("tile 1\n" + reduce(shortenLoops, countdown));
-  EXPECT_THAT(print(once), AllOf(HasSubstr("while"), Not(HasSubstr("sub"))));
-  EXPECT_EQ(storedBy(once), std::vector<Bits>{15});
+  auto triplesOnce = [](const Program &program) {
+    return storedBy(program) == std::vector<Bits>{15};
+  };
+  EXPECT_THAT(reduce(shortenLoops, countdown, triplesOnce),
+              AllOf(HasSubstr("while"), Not(HasSubstr("sub"))));
 }
 
 TEST(StoreIntermediates, GivesEachTripOfAWhileItsOwnPlace) {
