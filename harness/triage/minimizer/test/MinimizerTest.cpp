@@ -78,6 +78,24 @@ TEST(Minimizer, TakesGeneratedProgramsToAFewOpsInFewTests) {
   EXPECT_LT(median(tests), 60);
 }
 
+TEST(Minimizer, IsolatesEachKindOfOpFromGeneratedPrograms) {
+  std::set<OpKind> isolated;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Program program = generator::generate(seed);
+    for (const Op *op : countedOps(program)) {
+      if (!isolated.insert(op->kind).second)
+        continue;
+      Program result =
+          minimizeWith(program, hasFeatures({std::string(name(op->kind))}))
+              .program;
+      EXPECT_LE(countOps(result), 6) << "seed " << seed << "\n"
+                                     << print(result);
+      break;
+    }
+  }
+  EXPECT_GT(isolated.size(), opTable.size() / 2);
+}
+
 TEST(Minimizer, EndsAlikeForAnyJobsWhenFailuresFollowNoPattern) {
   auto erratic = [](const Program &program) {
     return llvm::xxh3_64bits(print(program)) % 8 == 0;

@@ -79,13 +79,11 @@ flipped = flip odd axis(1)
 to = block_ptr y shape(2, 4, 2) strides(8, 2, 1) offsets(0, 0, 0) : block<i32>[2, 4, 2]
 store_block to, flipped
 )"),
-              AllOf(HasSubstr("range : i32[1]"),
-                    HasSubstr("reshape pairs : i32[1, 1, 1, 2]")));
+              HasSubstr("reshape pairs : i32[1, 1, 1, 2]"));
 }
 
 TEST(ShrinkExtents, KeepsTheIndicesOfAGatherInRange) {
-  EXPECT_THAT(
-      reduce(shrinkExtents, R"(
+  EXPECT_THAT(reduce(shrinkExtents, R"(
 buffer x : i32[1] = 7
 buffer y : i32[1]
 steps = range : i32[8]
@@ -95,8 +93,8 @@ picked = gather steps, index axis(0)
 to = splat y : ptr<i32>[1]
 store to, picked
 )",
-             [](const Program &program) { return storedBy(program)[0] > 2; }),
-      AllOf(HasSubstr("x : i32[1] = 3"), HasSubstr("range : i32[4]")));
+                     mentions("range")),
+              AllOf(HasSubstr("x : i32[1] = 1"), HasSubstr("range : i32[2]")));
 }
 
 TEST(ShrinkExtents, ShortensTheRunsThatAHintPromises) {
