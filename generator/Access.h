@@ -1,4 +1,5 @@
-// Loads and stores, each of a new buffer, through pointers or a block pointer.
+// Loads, stores and atomics, each of a new buffer, through pointers, a block
+// pointer or a descriptor.
 
 #pragma once
 
@@ -13,6 +14,8 @@ struct Load {
   bool isAligned = false;
   /// The lanes outside the frame get no value, so the caller must discard them.
   bool isBare = false;
+  /// The indices of one axis come from memory.
+  bool isIndirect = false;
 };
 
 ValueId load(Draft &draft, const Frame &frame, DType dtype,
@@ -22,5 +25,9 @@ ValueId load(Draft &draft, const Type &type, const Load &how = {});
 
 /// Writes the lanes of `value` that are inside `frame`.
 void store(Draft &draft, const Frame &frame, ValueId value);
+
+/// Combines them into a buffer with an atomic op. Lanes, trips and instances
+/// often meet at an address.
+void update(Draft &draft, OpKind kind, const Frame &frame, ValueId value);
 
 } // namespace tilefuzz::generator

@@ -1,5 +1,7 @@
 tilefuzz_library(generator SOURCES
   Access.cpp
+  Array.cpp
+  Branch.cpp
   Draft.cpp
   Emit.cpp
   Engine.cpp
@@ -14,12 +16,17 @@ tilefuzz_library(generator SOURCES
   Preview.cpp
   Quality.cpp
   Style.cpp
+  rules/Attention.cpp
   rules/Bends.cpp
+  rules/Branches.cpp
+  rules/Combiners.cpp
   rules/Dots.cpp
   rules/Elementwise.cpp
   rules/Idioms.cpp
   rules/Loops.cpp
+  rules/Product.cpp
   rules/Shapes.cpp
+  rules/Shuffles.cpp
   rules/Sources.cpp
   LINK tilefuzz-oracle tilefuzz-program)
 

@@ -43,6 +43,10 @@ void Draft::setDepth(ValueId value, size_t depth) {
   depths[value] = depth;
 }
 
+size_t Draft::loops() const {
+  return llvm::count_if(scopes, std::mem_fn(&Scope::isLoop));
+}
+
 int64_t Draft::repeats() const {
   int64_t count = 1;
   for (const Scope &scope : scopes)
@@ -85,11 +89,23 @@ void Draft::place(Op op, size_t depth) {
   scopes[depth].ops.push_back(std::move(op));
 }
 
+size_t Draft::depthFor(OpKind kind, llvm::ArrayRef<ValueId> operands) const {
+  using enum OpKind;
+  bool isData = llvm::is_contained({Load, LoadBlock, LoadDesc, Dot}, kind);
+  size_t least = 0;
+  for (ValueId operand : operands) {
+    least = std::max(least, depthOf(operand));
+    isData |= llvm::is_contained(scopes[depthOf(operand)].pool, operand);
+  }
+  for (size_t inner = depth(); isData && inner > least; --inner)
+    if (scopes[inner].owner == If)
+      return inner;
+  return least;
+}
+
 ValueId Draft::emit(std::string_view name, OpKind kind, Values operands,
                     Attributes attributes, const std::optional<Type> &stated) {
-  size_t depth = 0;
-  for (ValueId operand : operands)
-    depth = std::max(depth, depthOf(operand));
+  size_t depth = depthFor(kind, operands);
   Op op =
       makeOp(program, kind, std::move(operands), std::move(attributes), stated);
   ValueId result = op.result();
@@ -109,6 +125,15 @@ ValueId Draft::emit(std::string_view name, OpKind kind, Values operands,
   return result;
 }
 
+Values Draft::add(std::string_view name, Op op) {
+  Values results = op.results;
+  for (ValueId result : results)
+    program.values[result].name = name;
+  preview.enqueue(op);
+  place(std::move(op), depth());
+  return results;
+}
+
 void Draft::store(OpKind kind, Values operands, Attributes attributes) {
   place(makeOp(program, kind, std::move(operands), std::move(attributes)),
         depth());
@@ -120,12 +145,15 @@ void Draft::offer(ValueId value) {
     pool.push_back(value);
 }
 
-ValueId Draft::openLoop(std::string_view counterName, Values bounds,
-                        Sweep sweep) {
+ValueId Draft::openLoop(OpKind kind, std::string_view counterName,
+                        Values bounds, Sweep sweep) {
   ValueId counter = program.addValue(Type(), std::string(counterName));
   sweep.position.runTime = counter;
   preview.enterLoop(bounds, {counter});
-  scopes.push_back({.sweeps = {sweep}, .bounds = std::move(bounds)});
+  scopes.push_back({.owner = kind,
+                    .sweeps = {sweep},
+                    .counter = counter,
+                    .bounds = std::move(bounds)});
   setDepth(counter, depth());
   return counter;
 }
@@ -137,7 +165,7 @@ ValueId Draft::carry(std::string_view name, ValueId initial) {
   Scope &scope = scopes.back();
   Values operands = scope.bounds;
   operands.push_back(initial);
-  preview.enterLoop(operands, {*scope.sweeps[0].position.runTime, argument});
+  preview.enterLoop(operands, {scope.counter, argument});
   scope.carries.push_back({argument, initial, argument});
   return argument;
 }
@@ -148,27 +176,41 @@ void Draft::yield(ValueId argument, ValueId next) {
       carry.next = next;
 }
 
-Values Draft::closeLoop(llvm::ArrayRef<ValueId> arguments) {
+Values Draft::closeFor(LoopOptions options, llvm::ArrayRef<ValueId> arguments) {
+  const Scope &scope = scopes.back();
+  return closeLoop(scope.bounds, {.arguments = {scope.counter}}, options,
+                   arguments);
+}
+
+Values Draft::closeWhile(ValueId go, ValueId again, ValueId nextCounter,
+                         llvm::ArrayRef<ValueId> arguments) {
+  Scope &scope = scopes.back();
+  scope.carries.push_back({scope.counter, scope.bounds[0], nextCounter});
+  return closeLoop({go}, {.yields = {again}}, {}, arguments);
+}
+
+/// `header` and `body` hold what comes before the carried values.
+Values Draft::closeLoop(Values header, Block body, LoopOptions options,
+                        llvm::ArrayRef<ValueId> arguments) {
   Scope scope = std::move(scopes.back());
   scopes.pop_back();
-  Block body{{*scope.sweeps[0].position.runTime}, std::move(scope.ops)};
+  body.ops = std::move(scope.ops);
   for (const Carry &carry : scope.carries) {
-    scope.bounds.push_back(carry.initial);
+    header.push_back(carry.initial);
     body.arguments.push_back(carry.argument);
     body.yields.push_back(carry.next);
   }
-  Op loop = makeOp(program, OpKind::For, scope.bounds);
+  Op loop = makeOp(program, *scope.owner, header, {.loop = options});
   loop.regions.push_back(std::move(body));
+  Values all = add("", std::move(loop));
 
   Values results(arguments.size());
-  for (auto [carry, result] : llvm::zip_equal(scope.carries, loop.results)) {
+  for (auto [carry, result] : llvm::zip_equal(scope.carries, all)) {
     program.values[result].name = "last_" + program.values[carry.argument].name;
     for (auto [argument, wanted] : llvm::zip_equal(arguments, results))
       if (argument == carry.argument)
         wanted = result;
   }
-  preview.enqueue(loop);
-  place(std::move(loop), depth());
   return results;
 }
 

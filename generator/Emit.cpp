@@ -9,19 +9,31 @@
 
 namespace tilefuzz::generator {
 
-/// A noun for the result of `kind`, where its keyword is none.
-static std::string_view nounFor(OpKind kind) {
+std::string_view nounFor(OpKind kind) {
   using enum OpKind;
   static constexpr std::pair<OpKind, std::string_view> nouns[] = {
-      {Add, "sum"},         {Sub, "diff"},         {Mul, "prod"},
-      {Div, "quot"},        {Rem, "rest"},         {Min, "lesser"},
-      {Max, "greater"},     {And, "both"},         {Or, "either"},
-      {Xor, "toggled"},     {Neg, "negated"},      {Exp, "power"},
-      {Exp2, "power"},      {Log, "ln"},           {Sqrt, "root"},
-      {Eq, "same"},         {Ne, "differs"},       {Lt, "below"},
-      {Le, "at_most"},      {Gt, "above"},         {Ge, "at_least"},
-      {Where, "chosen"},    {Transpose, "turned"}, {Dot, "product"},
-      {ReduceSum, "total"}, {ReduceMax, "peak"},   {ReduceMin, "least"}};
+      {Add, "sum"},          {Sub, "diff"},
+      {Mul, "prod"},         {Div, "quot"},
+      {Rem, "rest"},         {Min, "lesser"},
+      {Max, "greater"},      {And, "both"},
+      {Or, "either"},        {Xor, "toggled"},
+      {Neg, "negated"},      {Exp, "power"},
+      {Exp2, "power"},       {Log, "ln"},
+      {Sqrt, "root"},        {Eq, "same"},
+      {Ne, "differs"},       {Lt, "below"},
+      {Le, "at_most"},       {Gt, "above"},
+      {Ge, "at_least"},      {Where, "chosen"},
+      {Transpose, "turned"}, {Dot, "product"},
+      {ReduceSum, "total"},  {ReduceMax, "peak"},
+      {ReduceMin, "least"},  {Shl, "raised"},
+      {Shr, "lowered"},      {Abs, "size"},
+      {Not, "inverted"},     {Floor, "down"},
+      {Ceil, "up"},          {Rsqrt, "inverse_root"},
+      {Sin, "sine"},         {Cos, "cosine"},
+      {Erf, "sigmoid"},      {Fma, "fused"},
+      {Clamp, "clamped"},    {Flip, "flipped"},
+      {Join, "pairs"},       {Gather, "gathered"},
+      {ArgMax, "peak_at"},   {ArgMin, "least_at"}};
   for (auto [known, noun] : nouns)
     if (known == kind)
       return noun;
@@ -43,6 +55,12 @@ ValueId named(Draft &draft, std::string_view name, ValueId value) {
   return value;
 }
 
+Bits bitsOf(DType dtype, double value) {
+  return isUnsigned(dtype) && value < 0
+             ? encodeInteger(dtype, static_cast<int64_t>(value))
+             : encodeNumber(dtype, value);
+}
+
 static std::string constantName(double value) {
   if (std::isnan(value))
     return "nans";
@@ -57,7 +75,7 @@ static std::string constantName(double value) {
 
 ValueId constant(Draft &draft, const Type &type, double value) {
   return draft.emit(constantName(value), OpKind::Const, {},
-                    {.literal = encodeNumber(type.dtype, value)}, type);
+                    {.literal = bitsOf(type.dtype, value)}, type);
 }
 
 ValueId cast(Draft &draft, ValueId value, DType dtype, Rounding rounding) {
@@ -66,6 +84,16 @@ ValueId cast(Draft &draft, ValueId value, DType dtype, Rounding rounding) {
     return value;
   return draft.emit(fmt::format("as_{}", name(dtype)), OpKind::Cast, {value},
                     {.rounding = rounding}, type.withDType(dtype));
+}
+
+ValueId bitcast(Draft &draft, ValueId value, DType dtype) {
+  return draft.emit(fmt::format("{}_bits", name(dtype)), OpKind::Bitcast,
+                    {value}, {}, draft.typeOf(value).withDType(dtype));
+}
+
+ValueId reshape(Draft &draft, ValueId value, const Shape &shape) {
+  return draft.emit("reshaped", OpKind::Reshape, {value}, {},
+                    draft.typeOf(value).withShape(shape));
 }
 
 /// The value's name with its last suffix replaced, as from `n_line` to `n_all`.

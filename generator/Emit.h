@@ -6,6 +6,9 @@
 
 namespace tilefuzz::generator {
 
+/// A noun for the result of `kind`.
+std::string_view nounFor(OpKind kind);
+
 /// An elementwise op or a reduction, named after what it computes.
 ValueId apply(Draft &draft, OpKind kind, Values operands,
               Attributes attributes = {});
@@ -14,7 +17,12 @@ ValueId applyConstant(Draft &draft, OpKind kind, ValueId x, double value);
 /// Gives `value` a more telling name, and returns it.
 ValueId named(Draft &draft, std::string_view name, ValueId value);
 
+/// The element nearest to `value`. A negative one wraps in an unsigned dtype.
+Bits bitsOf(DType dtype, double value);
 ValueId constant(Draft &draft, const Type &type, double value);
+
+ValueId bitcast(Draft &draft, ValueId value, DType dtype);
+ValueId reshape(Draft &draft, ValueId value, const Shape &shape);
 
 /// These give `value` itself where it has the wanted type already.
 ValueId cast(Draft &draft, ValueId value, DType dtype,

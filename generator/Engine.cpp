@@ -25,9 +25,10 @@ constexpr auto ruleTable = [] {
   using enum OpKind;
   using enum Theme;
   return std::to_array<Row>({
-      {loadTile, Load, Arithmetic, 2, 44},
+      {loadTile, Load, Arithmetic, 2, 42},
       {loadScalar, Load, TinyTiles, 4, 1},
       {loadWithoutOther, Load, Masks, 4, 3},
+      {loadIndirectly, Load, Indices, 3, 1},
       {indexAsData, Range, Indices, 8, 2},
       {maskAsData, Range, Indices, 4, 1},
       {positionAsData, ProgramId, Indices, 4},
@@ -38,13 +39,24 @@ constexpr auto ruleTable = [] {
       {binary, Min, Arithmetic, 2},
       {binary, Max, Arithmetic, 2},
       {divide, Div, Arithmetic, 3},
-      {negate, Neg, Arithmetic, 3},
+      {unary, Neg, Arithmetic, 3},
+      {unary, Abs, Arithmetic, 2},
+      {fusedMultiplyAdd, Fma, Arithmetic, 2},
       {divide, Rem, Logic, 3},
       {binary, And, Logic, 3},
       {binary, Or, Logic, 3},
       {binary, Xor, Logic, 4},
-      {exponential, Exp, Math, 3},
-      {exponential, Exp2, Math, 3},
+      {unary, Not, Logic, 3},
+      {shift, Shl, Logic, 3},
+      {shift, Shr, Logic, 3},
+      {ofBounded, Exp, Math, 3},
+      {ofBounded, Exp2, Math, 3},
+      {ofBounded, Sin, Math, 2},
+      {ofBounded, Cos, Math, 2},
+      {ofBounded, Erf, Math, 2},
+      {unary, Floor, Math, 2},
+      {unary, Ceil, Math, 2},
+      {ofPositive, Rsqrt, Math, 2},
       {ofPositive, Log, Math, 3},
       {ofPositive, Sqrt, Math, 3},
       {compare, Eq, Selects, 2},
@@ -55,33 +67,65 @@ constexpr auto ruleTable = [] {
       {compare, Ge, Selects, 1},
       {rules::select, Where, Selects, 9},
       {selectInfinity, Where, Selects, 4},
+      {rules::clamp, Clamp, Selects, 2},
       {changeDType, Cast, Casts, 22},
+      {reinterpret, Bitcast, Casts, 3},
+      {dequantize, Cast, HugeTiles, 60, 4},
 
       {splat, Splat, Layout, 2},
       {expand, Expand, Layout, 3},
       {broadcast, Broadcast, Layout, 4},
       {transpose, Transpose, Layout, 9},
+      {reshapeTile, Reshape, Shuffles, 8},
+      {flip, Flip, Shuffles, 5},
+      {join, Join, Shuffles, 5},
+      {split, Split, Shuffles, 5},
+      {gather, Gather, Shuffles, 6},
       {reduce, ReduceSum, Reductions, 8},
       {reduce, ReduceMax, Reductions, 3},
       {reduce, ReduceMin, Reductions, 3},
+      {argReduce, ArgMax, Reductions, 2},
+      {argReduce, ArgMin, Reductions, 2},
       {softmax, ReduceMax, Math, 1, 2},
       {multiplyThenSum, ReduceSum, Reductions, 2, 3},
 
+      {combineOne, Reduce, Combiners, 5},
+      {combineTwo, Reduce, Combiners, 2},
+      {combineWithIndex, Reduce, Combiners, 2},
+      {combineOne, Scan, Combiners, 10},
+      {combineTwo, Scan, Combiners, 2},
+      {combineWithIndex, Scan, Combiners, 1},
+      {linearRecurrence, Scan, Combiners, 4},
+      {fillForward, Scan, Combiners, 1},
+
+      {atomic, AtomicAdd, Atomics, 14},
+      {atomic, AtomicMin, Atomics, 3},
+      {atomic, AtomicMax, Atomics, 3},
+      {atomic, AtomicAnd, Atomics, 2},
+      {atomic, AtomicOr, Atomics, 2},
+      {atomic, AtomicXor, Atomics, 3},
+
       {dot, Dot, Dots, 10, 5},
-      {matmulLoop, Dot, Dots, 0, 22},
+      {matmulLoop, Dot, Dots, 0, 25},
+      {persistentMatmul, Dot, Dots, 0, 4},
       {chainedDots, Dot, Dots, 0, 4},
       {attention, Dot, Dots, 0, 4},
+      {attentionBackward, Dot, Dots, 0, 2},
 
       {accumulateLoop, For, Loops, 12, 4},
+      {nestedLoops, For, Loops, 2, 4},
       {storeLoop, For, Loops, 2, 1},
       {runningReduction, For, Loops, 1, 4},
+      {branchWithResults, If, Branches, 10},
+      {branchWithStores, If, Branches, 4},
   });
 }();
 
 /// The ops that have no rule of their own, since other rules emit them.
 constexpr std::array servingOps = {
-    OpKind::Const,   OpKind::AddPtr,    OpKind::Store,     OpKind::BlockPtr,
-    OpKind::Advance, OpKind::LoadBlock, OpKind::StoreBlock};
+    OpKind::Const,    OpKind::AddPtr,    OpKind::Store,      OpKind::BlockPtr,
+    OpKind::Advance,  OpKind::LoadBlock, OpKind::StoreBlock, OpKind::Descriptor,
+    OpKind::LoadDesc, OpKind::StoreDesc, OpKind::Hint,       OpKind::While};
 
 static_assert(std::ranges::all_of(opTable,
                                   [](const OpInfo &op) {
@@ -136,7 +180,7 @@ int estimateOps(const Draft &draft) {
     });
     count += isPooled || op.results.empty() || op.kind == OpKind::Dot ||
              op.kind == OpKind::Load || op.kind == OpKind::LoadBlock ||
-             op.form() == OpForm::Compare ||
+             op.kind == OpKind::LoadDesc || op.form() == OpForm::Compare ||
              (op.form() == OpForm::Binary &&
               draft.dtypeOf(op.result()) != DType::I32);
   };

@@ -17,11 +17,12 @@ int64_t drawExtent(Draft &draft, int64_t least, int64_t most) {
 }
 
 int64_t roomForTile(const Draft &draft) {
-  return std::max<int64_t>(1, draft.style.tileElements >> draft.depth());
+  return std::max<int64_t>(1, draft.style.tileElements >> draft.loops());
 }
 
 static int drawRank(Draft &draft, int leastRank) {
-  int rank = draft.wants(Theme::Rank3) ? 3 : draft.dice.pick({1, 2, 2, 2});
+  int rank = draft.wants(Theme::HighRanks) ? draft.dice.pick({3, 3, 4})
+                                           : draft.dice.pick({1, 2, 2, 2});
   rank = std::max(rank, leastRank);
   while (rank > leastRank && !draft.style.allows(fmt::format("rank.{}", rank)))
     --rank;
@@ -29,11 +30,17 @@ static int drawRank(Draft &draft, int leastRank) {
 }
 
 Shape drawShape(Draft &draft, int leastRank) {
-  Shape shape(drawRank(draft, leastRank), 1);
   int64_t room = roomForTile(draft);
+  if (draft.style.has(Theme::HugeTiles))
+    return drawShapeOf(draft, room, leastRank);
   int64_t elements = draft.wants(Theme::TinyTiles)
                          ? drawExtent(draft, 1, std::min<int64_t>(room, 32))
                          : drawExtent(draft, (room + 7) / 8, room);
+  return drawShapeOf(draft, elements, leastRank);
+}
+
+Shape drawShapeOf(Draft &draft, int64_t elements, int leastRank) {
+  Shape shape(drawRank(draft, leastRank), 1);
   // Doubling in runs gives lopsided tiles as well as square ones.
   for (size_t axis = 0; elements > 1; elements /= 2) {
     if (elementCount(shape) == 1 || draft.dice.chance(0.7))
@@ -84,11 +91,13 @@ Axis drawAxis(Draft &draft, int64_t extent, const Sweep *sweep,
   if (sweep) {
     axis.position = sweep->position;
     axis.scale = scaleFor(*sweep, extent);
+    axis.pace = axis.scale * std::gcd(sweep->first.value, sweep->step.value);
   }
   // An index of 0 hides an error in its stride, which matters on short axes.
   if (granule == 1 && draft.dice.chance(extent <= 8 ? 0.75 : 0.25))
     axis.offset = std::min(extent, draft.dice.pick<int64_t>({1, 2, 3, 4, 16}));
   axis.size = {axis.span()};
+  axis.sizeGranule = axis.span();
   axis.isRagged = extent > 1 && draft.wants(Theme::Masks, 0.8);
   if (!axis.isRagged)
     return axis;
@@ -103,7 +112,17 @@ Axis drawAxis(Draft &draft, int64_t extent, const Sweep *sweep,
   }
   axis.size = draft.wants(Theme::RunTimeValues) ? addAmount(draft, "n", sizes)
                                                 : Amount{sizes[0]};
+  axis.sizeGranule = std::gcd(axis.span(), granule);
   return axis;
+}
+
+Frame unbounded(Frame frame) {
+  for (Axis &axis : frame) {
+    axis.size = {axis.span()};
+    axis.sizeGranule = axis.span();
+    axis.isRagged = axis.mayBeEmpty = false;
+  }
+  return frame;
 }
 
 Frame frameFor(Draft &draft, const Shape &shape, int64_t granule) {
@@ -120,8 +139,13 @@ Frame frameFor(Draft &draft, const Shape &shape, int64_t granule) {
     if (!shape.empty() && draft.dice.chance(0.85))
       followed[draft.dice.below(shape.size())] = &sweep;
   Frame frame;
-  for (auto [extent, sweep] : llvm::zip_equal(shape, followed))
+  for (auto [extent, sweep] : llvm::zip_equal(shape, followed)) {
+    // A descriptor moves along its last axis in steps of 16 bytes.
+    if (frame.size() + 1 == shape.size() && granule == 1 &&
+        draft.wants(Theme::Descriptors, 0.7))
+      granule = draft.dice.pick({4, 8, 16});
     frame.push_back(drawAxis(draft, extent, sweep, granule));
+  }
   draft.scopes.back().frames.push_back(frame);
   return frame;
 }

@@ -18,6 +18,8 @@ int64_t roomForTile(const Draft &draft);
 
 /// A tile of at least `leastRank` axes.
 Shape drawShape(Draft &draft, int leastRank = 1);
+/// The same, with this many elements.
+Shape drawShapeOf(Draft &draft, int64_t elements, int leastRank = 1);
 
 Shape shapeOf(const Frame &frame);
 
@@ -35,6 +37,9 @@ int64_t scaleFor(const Sweep &sweep, int64_t distance);
 /// of `granule`.
 Axis drawAxis(Draft &draft, int64_t extent, const Sweep *sweep,
               int64_t granule = 1);
+
+/// The same tiles, in an array that holds all of their lanes.
+Frame unbounded(Frame frame);
 
 /// Usually the frame that tiles of this shape had before, so that loads and
 /// stores share their sizes, indices and masks as they do in real kernels.

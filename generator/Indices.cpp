@@ -15,8 +15,22 @@ Amount startOf(Draft &draft, const Axis &axis) {
   return plus(draft, times(draft, axis.position, {axis.scale}), {axis.offset});
 }
 
+ValueId perhapsHinted(Draft &draft, ValueId value, int64_t multiple,
+                      int64_t run) {
+  if (!draft.wants(Theme::Hints, 0.6))
+    return value;
+  // A promise may be weaker than the truth.
+  int64_t contiguous = draft.dice.chance(0.7) ? run : drawExtent(draft, 1, run);
+  multiple = std::gcd(multiple, contiguous < run ? contiguous : 256);
+  if (multiple == 1 && contiguous == 1)
+    return value;
+  return draft.emit("hinted", OpKind::Hint, {value},
+                    {.multiple = static_cast<int32_t>(multiple),
+                     .contiguous = static_cast<int32_t>(contiguous)});
+}
+
 static std::string axisName(const Frame &frame, size_t number) {
-  static constexpr std::array names = {"cols", "rows", "planes"};
+  static constexpr std::array names = {"cols", "rows", "planes", "groups"};
   return frame.size() == 1 ? "index" : names[frame.size() - 1 - number];
 }
 
@@ -27,6 +41,8 @@ Index indexOf(Draft &draft, const Frame &frame, size_t number) {
   ValueId index = draft.emit(start.is(0) ? name : "lanes", OpKind::Range, {},
                              {.start = static_cast<int32_t>(axis.offset)},
                              Type::number(DType::I32, {axis.extent}));
+  if (start.runTime)
+    start.runTime = perhapsHinted(draft, *start.runTime, axis.pace, 1);
   if (!start.is(0))
     index = draft.emit(name, OpKind::Add,
                        {filledWith(draft, start, {axis.extent}), index});
@@ -76,6 +92,22 @@ Index divide(Draft &draft, const Index &x) {
   return {with(draft, OpKind::Div, x, by),
           std::min(x.least / by, x.greatest / by),
           std::max(x.least / by, x.greatest / by)};
+}
+
+Index shiftBits(Draft &draft, const Index &x) {
+  int64_t by = draft.dice.pick({1, 1, 2});
+  if (x.greatest - x.least < 128 && draft.dice.chance(0.5))
+    return {with(draft, OpKind::Shl, x, by), x.least << by, x.greatest << by};
+  return {with(draft, OpKind::Shr, x, by), x.least >> by, x.greatest >> by};
+}
+
+/// Folds the range at its middle, or mirrors it bit by bit.
+Index mirror(Draft &draft, const Index &x) {
+  if (draft.dice.chance(0.4))
+    return {apply(draft, OpKind::Not, {x.value}), ~x.greatest, ~x.least};
+  int64_t middle = cut(draft, x, false);
+  return {apply(draft, OpKind::Abs, {with(draft, OpKind::Sub, x, middle)}), 0,
+          x.greatest - middle};
 }
 
 Index wrap(Draft &draft, const Index &x) {
@@ -142,8 +174,8 @@ ValueId drawDiagonal(Draft &draft, const Frame &frame) {
 
 Index scramble(Draft &draft, Index index) {
   static constexpr std::array steps = {
-      shift, shift, reverse,    stretch,    divide,         divide,
-      wrap,  wrap,  clampAbove, clampBelow, swapNeighbours, select};
+      shift, shift,      reverse,    stretch,        divide, divide,    wrap,
+      wrap,  clampAbove, clampBelow, swapNeighbours, select, shiftBits, mirror};
   for (int64_t count = draft.dice.between(1, 3); count > 0; --count) {
     auto *step = draft.dice.pickFrom(steps);
     index = step(draft, index);

@@ -12,6 +12,11 @@ struct Index {
   int64_t least, greatest;
 };
 
+/// `value`, in some programs with a hint. Its runs of `run` elements must count
+/// up from multiples of `multiple`.
+ValueId perhapsHinted(Draft &draft, ValueId value, int64_t multiple,
+                      int64_t run);
+
 /// The first index of a tile along `axis`.
 Amount startOf(Draft &draft, const Axis &axis);
 

@@ -3,7 +3,11 @@
 
 #include "generator/Inputs.h"
 
+#include "generator/Emit.h"
+
 #include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
 
 namespace tilefuzz::generator {
 
@@ -15,6 +19,12 @@ static Recipe integerRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
     return Recipe::whole(seed, 1, dice.pick({5, 9, 12}));
   if (kind == InputKind::Edges)
     return Recipe::edges(seed);
+  if (isUnsigned(dtype)) {
+    // Only the upper half of the range tells it from the signed dtype.
+    int bits =
+        kind == InputKind::Real && dice.chance(0.5) ? bitWidth(dtype) : 8;
+    return Recipe::whole(seed, 0, std::ldexp(1, std::min(bits, 53)) - 1);
+  }
   if (kind == InputKind::Whole || dtype == DType::I8)
     return Recipe::whole(seed, -100, 100);
   return Recipe::whole(seed, -1000, 1000);
@@ -35,12 +45,30 @@ static Recipe floatRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
                           : Recipe::normal(seed, dice.pick({4, 8}));
 }
 
+static Recipe factorRecipe(Dice &dice, uint64_t seed, DType dtype,
+                           InputKind kind) {
+  if (isFloat(dtype) && kind == InputKind::Real)
+    return Recipe::uniform(seed, 0.8, 1.2);
+  // Each float stands beside its reciprocal, so long products stay in range.
+  std::vector<double> values = {1, -1, -1, 2, 0.5, -2, 0.5, 2, -0.5, 1, -1};
+  if (isInteger(dtype))
+    values = {1, -1, 3, 3, -3, 5, -5, 7, 9, 1, -1};
+  dice.shuffle(values);
+  std::vector<Bits> literals;
+  literals.reserve(values.size());
+  for (double value : values)
+    literals.push_back(bitsOf(dtype, value));
+  return Recipe::values(std::move(literals));
+}
+
 std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role) {
   std::vector<Recipe> recipes;
   for (InputKind kind : draft.style.inputSets) {
     uint64_t seed = draft.dice.below(10000);
     if (role == Role::Label && dtype != DType::I1)
-      recipes.push_back(Recipe::whole(seed, -1, 2));
+      recipes.push_back(Recipe::whole(seed, isUnsigned(dtype) ? 0 : -1, 2));
+    else if (role == Role::Factor)
+      recipes.push_back(factorRecipe(draft.dice, seed, dtype, kind));
     else if (isFloat(dtype))
       recipes.push_back(floatRecipe(draft.dice, seed, dtype, role, kind));
     else
@@ -51,11 +79,15 @@ std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role) {
 
 ValueId addScalar(Draft &draft, DType dtype) {
   std::vector<Recipe> recipes;
+  // Targets specialise on integers that are 1, or multiples of 16.
+  int special = isInteger(dtype) ? draft.dice.pick({0, 0, 0, 1, 16}) : 0;
   for (InputKind kind : draft.style.inputSets) {
     double value = draft.dice.pick({-7, -3, -2, -1, 1, 2, 3, 5, 9, 16});
+    if (special != 0)
+      value = special == 1 ? 1 : special * draft.dice.pick({-2, 1, 2, 3});
     if (isFloat(dtype) && kind == InputKind::Real)
       value *= draft.dice.pick({0.3, 0.7, 1.1});
-    recipes.push_back(Recipe::constant(encodeNumber(dtype, value)));
+    recipes.push_back(Recipe::constant(bitsOf(dtype, value)));
   }
   return draft.program.addScalar(dtype, std::move(recipes), "alpha");
 }

@@ -16,12 +16,15 @@ enum class Role : uint8_t {
   Positive,
   /// So few different values that two are often equal.
   Label,
+  /// Many are multiplied, so they are odd integers, or floats near 1.
+  Factor,
 };
 
 /// A recipe for each input set.
 std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role);
 
-/// A scalar parameter that is not zero, and differs between input sets.
+/// A scalar parameter that is not zero. It differs between input sets, unless
+/// it is 1 on all of them, which a target may make a constant.
 ValueId addScalar(Draft &draft, DType dtype);
 
 /// An i32 parameter with one of `values` on each input set, or with the only

@@ -3,7 +3,8 @@
 // Accesses are defined by construction. The buffer is sized from the range of
 // each index, so none is out of bounds. An output serves one store, and has a
 // stride for every axis and every Sweep that exceeds all that lies inside it,
-// so no two lanes, trips or instances write one address.
+// so no two lanes, trips or instances write one address. Only atomics may
+// meet, in a buffer that nothing else reads.
 
 #pragma once
 
@@ -38,6 +39,10 @@ struct LayoutNeeds {
   bool isOutput = false;
   /// Contiguous along one axis, with all else a multiple of `alignment`.
   bool isAligned = false;
+  /// The last axis is the fastest.
+  bool isRowMajor = false;
+  /// Trips and instances should often meet at one address.
+  bool isShared = false;
 };
 
 Layout drawLayout(Draft &draft, const Frame &frame,

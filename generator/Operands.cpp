@@ -105,6 +105,8 @@ static ValueId uniformPartner(Draft &draft, const Type &type, Role role) {
 
 ValueId partnerOf(Draft &draft, ValueId first, Role role) {
   Type type = draft.typeOf(first);
+  if (role == Role::Factor)
+    return loadOperand(draft, type, role);
   if (role != Role::Positive && draft.dice.chance(0.6)) {
     bool mayConvert = type.dtype != DType::I1 && draft.wants(Theme::Casts);
     std::optional<ValueId> found = pick(draft, [&](const Type &other) {

@@ -25,11 +25,18 @@ static bool passesErrors(const Program &program, const Op &op) {
   if (op.kind == OpKind::Div)
     return isFloat(subjectDType(program, op));
   // One term is lost in a sum that is rounded to 16 bits.
-  if (op.kind == OpKind::ReduceSum)
-    return !DTypeSet{DType::F16, DType::BF16}.contains(
-        subjectDType(program, op));
   using enum OpKind;
-  return !llvm::is_contained({Min, Max, And, Or, ReduceMax, ReduceMin},
+  if (llvm::is_contained({ReduceSum, Reduce, Scan, AtomicAdd}, op.kind)) {
+    DType dtype = subjectDType(program, op);
+    return !DTypeSet{DType::F16, DType::BF16}.contains(dtype) &&
+           (op.regions.empty() ||
+            llvm::all_of(op.regions[0].ops, [&](const Op &inner) {
+              return passesErrors(program, inner);
+            }));
+  }
+  return !llvm::is_contained({Min, Max, And, Or, Shr, Floor, Ceil, Clamp, Cos,
+                              Erf, ReduceMax, ReduceMin, ArgMax, ArgMin,
+                              AtomicMin, AtomicMax, AtomicAnd, AtomicOr},
                              op.kind);
 }
 
@@ -45,15 +52,23 @@ struct Tracer {
       seen[value] = std::max(seen[value], level);
   }
 
+  Visibility levelOf(const Op &op) const {
+    if (op.results.empty() || isLoop(op) || op.kind == OpKind::If)
+      return Visibility::Clear;
+    Visibility level = Visibility::Unused;
+    for (ValueId result : op.results)
+      level =
+          std::max(level, isPooled[result] ? Visibility::Clear : seen[result]);
+    return level;
+  }
+
   void trace(llvm::ArrayRef<Op> ops) {
     for (const Op &op : llvm::reverse(ops)) {
       for (const Block &body : op.regions) {
         raise(body.yields, Visibility::Clear);
         trace(body.ops);
       }
-      Visibility level = Visibility::Clear;
-      if (op.regions.empty() && !op.results.empty() && !isPooled[op.result()])
-        level = seen[op.result()];
+      Visibility level = levelOf(op);
       if (!passesErrors(program, op))
         level = std::min(level, Visibility::Faint);
       raise(op.operands, level);
@@ -70,6 +85,7 @@ std::vector<Visibility> visibilities(const Draft &draft) {
   for (const Scope &scope : draft.scopes) {
     for (ValueId value : scope.pool)
       tracer.isPooled[value] = true;
+    tracer.raise(scope.yields, Visibility::Clear);
     for (const Carry &carry : scope.carries)
       tracer.raise({carry.initial, carry.next}, Visibility::Clear);
   }

@@ -20,9 +20,7 @@ Preview::Preview(const Program &program, size_t inputSets) {
 
 static void removeStores(Op &op) {
   for (Block &region : op.regions) {
-    std::erase_if(region.ops, [](const Op &inner) {
-      return inner.results.empty() && inner.regions.empty();
-    });
+    std::erase_if(region.ops, writesMemory);
     for (Op &inner : region.ops)
       removeStores(inner);
   }
@@ -57,6 +55,8 @@ void Preview::settle() {
 
 /// The middle of a lane's finite values, or NaN if it may have others.
 static double middleOf(const oracle::Tile &tile, int64_t lane) {
+  if (tile.type.dtype == DType::U64)
+    return static_cast<double>(uint64_t(tile.integers[lane].low));
   if (!tile.floats)
     return static_cast<double>(tile.integers[lane].low);
   const oracle::Enclosure &set = tile.floats[lane];

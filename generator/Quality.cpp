@@ -67,13 +67,17 @@ ValueId scaleWithin(Draft &draft, ValueId value, double bound) {
 
 /// `min` and `max` ignore NaN, so this makes even edge values fit an integer.
 static ValueId clampForInteger(Draft &draft, ValueId value, DType dtype) {
-  double limit = dtype == DType::I8 ? 127 : 16384;
+  double limit = bitWidth(dtype) == 8 ? 127 : 16384;
   value = scaleWithin(draft, value, limit);
+  bool hasArithmetic = !isFp8(draft.dtypeOf(value));
+  if (isUnsigned(dtype) && hasArithmetic && sizeOf(draft, value).least < 0)
+    value = apply(draft, OpKind::Abs, {value});
   bool isSafe = draft.attempt([&] { cast(draft, value, dtype); });
   if (isSafe)
     return value;
-  require(!isFp8(draft.dtypeOf(value)) && draft.dice.chance(0.5));
-  value = applyConstant(draft, OpKind::Max, value, -limit);
+  require(hasArithmetic && draft.dice.chance(0.5));
+  value =
+      applyConstant(draft, OpKind::Max, value, isUnsigned(dtype) ? 0 : -limit);
   return applyConstant(draft, OpKind::Min, value, limit);
 }
 

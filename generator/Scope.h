@@ -1,8 +1,10 @@
-// What rules can build on at one level of loops.
+// What rules can build on at one level of loops and branches.
 
 #pragma once
 
 #include "generator/Style.h"
+
+#include <numeric>
 
 namespace tilefuzz::generator {
 
@@ -39,7 +41,15 @@ struct Axis {
   Amount size;
   /// Whether accesses must check the size.
   bool isRagged = false;
+  /// Whether the size is 0 or less on some input set.
+  bool mayBeEmpty = false;
+  /// What `position * scale` and `size` are multiples of on every run. Zero
+  /// stands for every number.
+  int64_t pace = 0;
+  int64_t sizeGranule = 1;
 
+  /// What the first index of every tile is a multiple of.
+  int64_t startGranule() const { return std::gcd(pace, offset); }
   /// One more than the greatest index of any tile.
   int64_t span() const { return offset + position.value * scale + extent; }
 };
@@ -51,18 +61,33 @@ struct Carry {
   ValueId argument, initial, next;
 };
 
-/// The kernel's body or that of an open loop. Its lists only grow, so that
-/// cutting them back undoes an attempt.
+/// The kernel's body, that of an open loop, or a branch. Its lists only grow,
+/// so that cutting them back undoes an attempt.
 struct Scope {
-  /// The grid's axes, or the one loop.
+  /// `For`, `While` or `If`. Nothing for the kernel's body.
+  std::optional<OpKind> owner;
+  /// The grid's axes; a loop's counter; or the coordinates of a tile, which a
+  /// persistent loop computes from its counter.
   std::vector<Sweep> sweeps;
-  /// The loop's bounds and step.
+  /// The position of the grid's Sweep whose instances share the trips of this
+  /// loop, so that `sweeps` alone keep them apart.
+  std::optional<ValueId> sharedAmong;
+  /// A loop's counter, and its bounds and step. A `while` has them too.
+  ValueId counter = 0;
   Values bounds;
   std::vector<Carry> carries;
+  /// What a branch yields.
+  Values yields;
   std::vector<Op> ops;
   /// The values that rules may take as operands. Each will reach a store.
   std::vector<ValueId> pool;
   std::vector<Frame> frames;
+
+  bool isLoop() const { return owner && owner != OpKind::If; }
+  /// Whether its one Sweep moves by a fixed step, which an address can follow.
+  bool isCounted() const {
+    return isLoop() && sweeps[0].position.runTime == counter;
+  }
 };
 
 } // namespace tilefuzz::generator

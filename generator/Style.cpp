@@ -26,19 +26,39 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::Casts, 0.65, {"cast"}},
     {Theme::Selects, 0.45, {"where"}},
     {Theme::Layout, 0.55},
+    {Theme::Shuffles, 0.25},
     {Theme::Reductions, 0.45},
+    {Theme::Combiners, 0.25},
     {Theme::Indices, 0.3},
     {Theme::Dots, 0.3, {"dot", "rank.2"}},
     {Theme::Loops, 0.4, {"for"}},
+    {Theme::Branches, 0.25, {"i1"}},
+    {Theme::Atomics, 0.15},
     {Theme::Masks, 0.6, {"load.mask", "load.other", "store.mask", "lt", "i1"}},
     {Theme::BlockPointers, 0.4, {"block_ptr"}},
+    {Theme::Descriptors, 0.2, {"descriptor"}},
+    {Theme::Hints, 0.15, {"hint"}},
+    {Theme::LoopOptions, 0.45},
     {Theme::OddStrides, 0.45},
     {Theme::RunTimeValues, 0.65},
     {Theme::OddBounds, 0.6},
     {Theme::RoundingModes, 0.5},
-    {Theme::Rank3, 0.2, {"rank.3"}},
+    {Theme::HighRanks, 0.2, {"rank.3"}},
     {Theme::TinyTiles, 0.25},
+    {Theme::HugeTiles, 0.035, {"warps.1"}},
+    // The emulator cannot run what Triton makes of these.
+    {Theme::Knobs, 0.009},
     {Theme::Bends, 0.55},
+}};
+
+/// A program that has the first theme stresses the second. Warps are given
+/// roles only in matmul loops, and the kernels with the largest tiles convert
+/// and pad them.
+constexpr std::array<std::pair<Theme, Theme>, 4> companions = {{
+    {Theme::Knobs, Theme::Dots},
+    {Theme::Knobs, Theme::Descriptors},
+    {Theme::HugeTiles, Theme::HugeTiles},
+    {Theme::HugeTiles, Theme::Masks},
 }};
 
 struct Profile {
@@ -54,9 +74,10 @@ const std::vector<Profile> &profileTable() {
       {"masks", {Masks, Selects}},
       {"block-pointers", {BlockPointers, Masks}},
       {"dot", {Dots}},
-      {"loops", {Loops, OddBounds}},
-      {"layout", {Layout, Reductions, Rank3}},
+      {"loops", {Loops, OddBounds, LoopOptions}},
+      {"layout", {Layout, Shuffles, Reductions, HighRanks}},
       {"indexing", {Indices, OddStrides}},
+      {"knobs", {Knobs, LoopOptions}},
   };
   return table;
 }
@@ -81,23 +102,27 @@ std::vector<std::string> profiles() {
 Style::Style(Dice &dice, const Options &options) : options(options) {
   drawThemes(dice);
   drawPalette(dice);
+  drawKnobs(dice);
   drawLaunch(dice);
+  drawSizes(dice);
   inputSets = {InputKind::Whole, InputKind::Real};
   if (dice.chance(0.5))
     inputSets.push_back(InputKind::Edges);
-  ops = static_cast<int>(dice.between(7, 24));
+}
 
+void Style::drawSizes(Dice &dice) {
+  if (has(Theme::HugeTiles)) {
+    ops = static_cast<int>(dice.between(4, 8));
+    tileElements = 128 * threads();
+    return;
+  }
+  ops = static_cast<int>(dice.between(7, 24));
   // Compile time grows with the elements of a thread, and the oracle's with
   // those of the whole grid.
   int64_t perThread = dice.chance(0.03) ? 64 : dice.pick({4, 8, 8, 16, 16, 32});
   int64_t perGrid =
       dice.chance(0.03) ? 16384 : dice.pick({1024, 2048, 2048, 4096});
-  tileElements =
-      std::min(perThread * 32 * launch.warps, perGrid / launch.instances());
-}
-
-bool Style::stresses(Theme theme) const {
-  return llvm::is_contained(profileNamed(options.profile).stressed, theme);
+  tileElements = std::min(perThread * threads(), perGrid / launch.instances());
 }
 
 bool Style::allows(std::string_view feature) const {
@@ -120,20 +145,30 @@ DType Style::drawDType(Dice &dice, DTypeSet legal, OpKind kind) const {
 }
 
 void Style::drawThemes(Dice &dice) {
-  for (const ThemeInfo &row : themeTable) {
-    double level = dice.chance(row.share) ? dice.pick({0.3, 0.6, 0.9}) : 0;
-    if (stresses(row.theme))
-      level = 0.9;
-    if (llvm::all_of(row.needs, [&](auto need) { return allows(need); }))
-      levels[size_t(row.theme)] = level;
-  }
+  for (Theme theme : profileNamed(options.profile).stressed)
+    stressed[size_t(theme)] = true;
+  auto setLevel = [&](Theme theme, double level) {
+    if (llvm::all_of(themeTable[size_t(theme)].needs,
+                     [&](auto need) { return allows(need); }))
+      levels[size_t(theme)] = stresses(theme) ? 0.9 : level;
+  };
+  for (const ThemeInfo &row : themeTable)
+    setLevel(row.theme,
+             dice.chance(row.share) ? dice.pick({0.3, 0.6, 0.9}) : 0);
+  for (auto [theme, companion] : companions)
+    if (has(theme)) {
+      stressed[size_t(companion)] = true;
+      setLevel(companion, 0);
+    }
 }
 
 void Style::drawPalette(Dice &dice) {
   llvm::SmallVector<int, 16> weights;
   for (const DTypeInfo &row : dtypeTable) {
-    bool isUsual = dtypes::floats.contains(row.dtype) && row.bits < 64;
-    weights.push_back(allows(row.name) ? (isUsual ? 5 : 2) : 0);
+    int weight = row.isUnsigned ? 1 : 2;
+    if (dtypes::floats.contains(row.dtype) && row.bits < 64)
+      weight = 6;
+    weights.push_back(allows(row.name) ? weight : 0);
   }
   int64_t count = stresses(Theme::Casts) ? 6 : dice.between(2, 4);
   while (count-- > 0)
@@ -155,10 +190,27 @@ int Style::drawSetting(Dice &dice, std::string_view setting,
   return dice.pickFrom(allowed);
 }
 
+void Style::drawKnobs(Dice &dice) {
+  if (!has(Theme::Knobs))
+    return;
+  bool clusters = dice.chance(0.5);
+  specializes = (!clusters || dice.chance(0.3)) && allows("for.specialize");
+  if (clusters && allows("ctas"))
+    launch.ctas = dice.pick({2, 2, 4});
+}
+
 void Style::drawLaunch(Dice &dice) {
   launch.warps = drawSetting(dice, "warps", {1, 1, 1, 1, 2, 2, 2, 2, 4, 4,
                                              4, 4, 4, 4, 4, 4, 8, 8, 8, 16});
+  // Roles go to whole groups of four warps.
+  if (specializes && launch.warps < 4 && allows("warps.4"))
+    launch.warps = 4;
   launch.stages = drawSetting(dice, "stages", {1, 1, 2, 2, 2, 3, 3, 3, 4, 4});
+  // With one warp, a thread has many elements and the oracle still has few.
+  if (has(Theme::HugeTiles)) {
+    launch.warps = 1;
+    return;
+  }
   if (!allows("grid") || !allows("program_id") || dice.chance(0.5))
     return;
   using Grid = std::array<uint32_t, 3>;

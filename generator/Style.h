@@ -18,18 +18,27 @@ enum class Theme : uint8_t {
   Casts,
   Selects,
   Layout,
+  Shuffles,
   Reductions,
+  Combiners,
   Indices,
   Dots,
   Loops,
+  Branches,
+  Atomics,
   Masks,
   BlockPointers,
+  Descriptors,
+  Hints,
+  LoopOptions,
   OddStrides,
   RunTimeValues,
   OddBounds,
   RoundingModes,
-  Rank3,
+  HighRanks,
   TinyTiles,
+  HugeTiles,
+  Knobs,
   Bends,
 };
 inline constexpr size_t themeCount = static_cast<size_t>(Theme::Bends) + 1;
@@ -57,10 +66,15 @@ public:
   /// Growth ends at this many ops, as `countOps` counts, before the stores.
   int ops = 0;
 
+  /// Whether its outermost loops ask for warp specialisation.
+  bool specializes = false;
+
+  int64_t threads() const { return int64_t(32) * launch.warps; }
   /// From 0, for a theme that the program leaves out, to 1.
   double level(Theme theme) const { return levels[size_t(theme)]; }
-  /// Whether the profile asks for `theme`.
-  bool stresses(Theme theme) const;
+  bool has(Theme theme) const { return level(theme) > 0; }
+  /// Whether the profile asks for `theme`, or another theme does.
+  bool stresses(Theme theme) const { return stressed[size_t(theme)]; }
 
   const std::set<std::string> &without() const { return options.without; }
   bool allows(std::string_view feature) const;
@@ -73,11 +87,14 @@ public:
 private:
   const Options &options;
   std::array<double, themeCount> levels = {};
+  std::array<bool, themeCount> stressed = {};
   DTypeSet palette;
 
   void drawThemes(Dice &dice);
   void drawPalette(Dice &dice);
+  void drawKnobs(Dice &dice);
   void drawLaunch(Dice &dice);
+  void drawSizes(Dice &dice);
   int drawSetting(Dice &dice, std::string_view setting,
                   llvm::ArrayRef<int> choices) const;
 };

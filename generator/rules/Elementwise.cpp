@@ -27,14 +27,56 @@ void divide(Draft &draft, OpKind kind) {
   deliver(draft, apply(draft, kind, {x, y}));
 }
 
-void negate(Draft &draft, OpKind kind) {
+void shift(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind);
+  Type type = draft.typeOf(x);
+  int width = bitWidth(type.dtype);
+  ValueId count =
+      draft.dice.chance(0.5)
+          ? constant(draft, type,
+                     draft.dice.pick({1, 1, 2, 3, 4, width / 2, width - 1}))
+          : applyConstant(draft, OpKind::And, partnerOf(draft, x),
+                          draft.dice.pick({3, 7, width - 1}));
+  deliver(draft, apply(draft, kind, {x, count}));
+}
+
+void unary(Draft &draft, OpKind kind) {
   deliver(draft, apply(draft, kind, {operandFor(draft, kind)}));
 }
 
-void exponential(Draft &draft, OpKind kind) {
+/// Beyond its bound, a function overflows, levels off or loses precision.
+void ofBounded(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind);
-  double bound = draft.dice.pick({4, 4, 8});
+  double bound = kind == OpKind::Erf ? 2 : draft.dice.pick({4, 4, 8});
   deliver(draft, apply(draft, kind, {scaleWithin(draft, x, bound)}));
+}
+
+void fusedMultiplyAdd(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind);
+  ValueId y = partnerOf(draft, x);
+  ValueId z = partnerOf(draft, x);
+  // The product must not drown the addend.
+  double room = bitWidth(draft.dtypeOf(x)) == 16 ? 4 : 1024;
+  double bound = room * sizeOf(draft, z).magnitude() /
+                 std::max(1.0, sizeOf(draft, y).magnitude());
+  deliver(draft, apply(draft, kind, {scaleWithin(draft, x, bound), y, z}));
+}
+
+/// Bounds of one size and both signs have an instruction of their own.
+void clamp(Draft &draft, OpKind kind) {
+  ValueId x = scaleWithin(draft, operandFor(draft, kind), 32);
+  Type type = draft.typeOf(x);
+  double limit = draft.dice.pick({6, 10, 15});
+  bool isConstant = draft.dice.chance(0.6);
+  ValueId high = isConstant ? constant(draft, type, limit)
+                            : loadOperand(draft, type, Role::Positive);
+  ValueId low = 0;
+  if (draft.dice.chance(0.5))
+    low = constant(draft, type, draft.dice.pick({0, -1, -8}));
+  else
+    low = isConstant ? constant(draft, type, -limit)
+                     : apply(draft, OpKind::Neg, {high});
+  deliver(draft, apply(draft, kind, {x, low, high}));
 }
 
 void ofPositive(Draft &draft, OpKind kind) {
@@ -90,13 +132,36 @@ void selectInfinity(Draft &draft, OpKind) {
   deliver(draft, maskWithInfinity(draft, keeps, x, infinity));
 }
 
-void changeDType(Draft &draft, OpKind kind) {
-  ValueId x = operandFor(draft, kind);
+/// A dtype other than `from`: any, or one of its width.
+static DType drawOther(Draft &draft, DType from, bool keepsWidth) {
   DTypeSet others;
   for (const DTypeInfo &row : dtypeTable)
-    if (row.dtype != draft.dtypeOf(x))
+    if (row.dtype != from && (!keepsWidth || row.bits == bitWidth(from)))
       others = others | DTypeSet{row.dtype};
-  DType dtype = draft.style.drawDType(draft.dice, others, OpKind::Store);
+  return draft.style.drawDType(draft.dice, others, OpKind::Store);
+}
+
+void reinterpret(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind);
+  DType from = draft.dtypeOf(x);
+  DType dtype = drawOther(draft, from, true);
+  if (isInteger(from) && isFloat(dtype)) {
+    // A small integer would be a subnormal or a NaN, so it only toggles the
+    // fraction of a float.
+    ValueId real =
+        loadOperand(draft, draft.typeOf(x).withDType(dtype), Role::Term);
+    int shift = info(dtype).fractionBits() - 2;
+    ValueId toggles = applyConstant(draft, OpKind::And, x, 3);
+    if (shift > 0)
+      toggles = applyConstant(draft, OpKind::Shl, toggles, shift);
+    x = apply(draft, OpKind::Xor, {bitcast(draft, real, from), toggles});
+  }
+  deliver(draft, bitcast(draft, x, dtype));
+}
+
+void changeDType(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind);
+  DType dtype = drawOther(draft, draft.dtypeOf(x), false);
   // Few values are zero, so nearly all would give 1.
   if (dtype == DType::I1)
     x = loadOperand(draft, draft.typeOf(x), Role::Label);

@@ -35,6 +35,30 @@ void softmax(Draft &draft, OpKind kind) {
   deliver(draft, draft.emit("softmax", normalise, {bend(draft, p), total}));
 }
 
+/// Quantised numbers are loaded in whole vectors and widened. They are often
+/// written out with their padding, or scaled.
+void dequantize(Draft &draft, OpKind) {
+  using enum DType;
+  DType narrow = draft.dice.pick({F8E4M3, F8E4M3, F8E5M2, F8E5M2, I8, U8});
+  DType wide = draft.dice.pick({F16, F16, BF16, F32});
+  Frame frame = frameFor(draft, drawShape(draft, 2));
+  bool isAligned = draft.dice.chance(0.75);
+  if (isAligned)
+    frame.back() = drawAxis(draft, frame.back().extent, nullptr, alignment);
+  ValueId tile = load(draft, frame, narrow, {.isAligned = isAligned});
+  tile = convert(draft, bend(draft, tile), wide);
+  deliver(draft, tile);
+  if (draft.dice.chance(0.7))
+    store(draft, unbounded(frame), tile);
+  else
+    deliver(draft, combine(draft, OpKind::Mul, tile, partnerOf(draft, tile)));
+}
+
+void atomic(Draft &draft, OpKind kind) {
+  ValueId x = scaleWithin(draft, operandFor(draft, kind, 0, Role::Term), 256);
+  update(draft, kind, frameFor(draft, draft.shapeOf(x)), x);
+}
+
 /// A matrix product, or one of a matrix and a vector, written without `dot`.
 void multiplyThenSum(Draft &draft, OpKind kind) {
   DType dtype = draft.style.drawDType(draft.dice, dtypes::numbers, kind);

@@ -1,5 +1,6 @@
 // Rules for loops, whose bodies the other rules fill.
 
+#include "generator/Branch.h"
 #include "generator/Emit.h"
 #include "generator/Engine.h"
 #include "generator/Frames.h"
@@ -64,8 +65,9 @@ void accumulateLoop(Draft &draft, OpKind) {
   if (draft.dice.chance(0.3))
     draft.offer(carried[0]);
   growBody(draft, type);
-  ValueId next = fold(draft, carried[0]);
-  draft.yield(carried[0], next);
+  draft.yield(carried[0], perhapsGuarded(draft, 0.4, carried[0], [&] {
+                return fold(draft, carried[0]);
+              }));
 
   // A second value trails the first by a trip, or counts on its own.
   if (draft.dice.chance(0.12)) {
@@ -73,7 +75,7 @@ void accumulateLoop(Draft &draft, OpKind) {
     draft.yield(carried[1], carried[0]);
   } else if (draft.dice.chance(0.2)) {
     carried.push_back(draft.carry("tally", tally));
-    ValueId counter = *draft.scopes.back().sweeps[0].position.runTime;
+    ValueId counter = draft.scopes.back().counter;
     draft.yield(carried[1],
                 apply(draft, OpKind::Add,
                       {carried[1], draft.dice.pick({counter, tally})}));
@@ -82,6 +84,26 @@ void accumulateLoop(Draft &draft, OpKind) {
   deliver(draft, last[0]);
   for (ValueId other : llvm::drop_begin(last))
     draft.offer(other);
+}
+
+/// One value passes through both loops. The outer one may work on it before and
+/// after the inner one, which a compiler that fuses the two must keep apart.
+void nestedLoops(Draft &draft, OpKind) {
+  ValueId initial = drawInitial(draft);
+  Shape shape = draft.shapeOf(initial);
+  auto perhapsFolded = [&](ValueId acc) {
+    return draft.dice.chance(0.4) ? fold(draft, acc) : acc;
+  };
+  openCountedLoop(draft);
+  ValueId outer = draft.carry("outer", initial);
+  ValueId start = perhapsFolded(outer);
+  openLoopOver(draft, shape);
+  ValueId acc = draft.carry("acc", start);
+  if (draft.dice.chance(0.6))
+    growBody(draft, draft.typeOf(acc));
+  draft.yield(acc, fold(draft, acc));
+  draft.yield(outer, perhapsFolded(closeLoop(draft, {acc})[0]));
+  deliver(draft, closeLoop(draft, {outer})[0]);
 }
 
 void storeLoop(Draft &draft, OpKind) {
@@ -114,6 +136,8 @@ void runningReduction(Draft &draft, OpKind) {
     shape.erase(shape.begin() + axis);
   double bound = isFloat(wide) ? HUGE_VAL : 100;
   double identity = merge == Add ? 0 : (merge == Max ? -bound : bound);
+  if (isUnsigned(wide))
+    identity = merge == Min ? -1 : 0;
   ValueId initial = constant(draft, Type::number(wide, shape),
                              usually(draft, identity, {1.0, -3.0}));
 

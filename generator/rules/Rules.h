@@ -10,23 +10,35 @@ namespace tilefuzz::generator::rules {
 using Rule = void(Draft &, OpKind);
 
 // Elementwise.cpp
-Rule binary, divide, negate, exponential, ofPositive, compare, select,
-    selectInfinity, changeDType;
+Rule binary, divide, shift, unary, ofBounded, ofPositive, fusedMultiplyAdd,
+    clamp, compare, select, selectInfinity, changeDType, reinterpret;
 
 // Shapes.cpp
-Rule splat, expand, broadcast, transpose, reduce;
+Rule splat, expand, broadcast, transpose, reduce, argReduce;
+
+// Shuffles.cpp
+Rule reshapeTile, flip, join, split, gather;
+
+// Combiners.cpp
+Rule combineOne, combineTwo, combineWithIndex, linearRecurrence, fillForward;
 
 // Sources.cpp
-Rule loadTile, loadScalar, loadWithoutOther, indexAsData, maskAsData,
-    positionAsData;
+Rule loadTile, loadScalar, loadIndirectly, loadWithoutOther, indexAsData,
+    maskAsData, positionAsData;
 
 // Dots.cpp
-Rule dot, matmulLoop, chainedDots, attention;
+Rule dot, matmulLoop, persistentMatmul, chainedDots;
+
+// Attention.cpp
+Rule attention, attentionBackward;
 
 // Loops.cpp
-Rule accumulateLoop, storeLoop, runningReduction;
+Rule accumulateLoop, nestedLoops, storeLoop, runningReduction;
+
+// Branches.cpp
+Rule branchWithResults, branchWithStores;
 
 // Idioms.cpp
-Rule softmax, multiplyThenSum;
+Rule softmax, dequantize, atomic, multiplyThenSum;
 
 } // namespace tilefuzz::generator::rules

@@ -68,6 +68,12 @@ void transpose(Draft &draft, OpKind kind) {
   draft.offer(apply(draft, kind, {x}, {.order = order}));
 }
 
+void argReduce(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind, 1, Role::Term);
+  int axis = static_cast<int>(draft.dice.below(draft.typeOf(x).rank()));
+  deliver(draft, apply(draft, kind, {x}, {.axis = axis}));
+}
+
 void reduce(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind, 1, Role::Term);
   Type type = draft.typeOf(x);

@@ -27,6 +27,12 @@ void loadScalar(Draft &draft, OpKind kind) {
   loadOperand(draft, Type::number(dtype));
 }
 
+void loadIndirectly(Draft &draft, OpKind kind) {
+  DType dtype = draft.style.drawDType(draft.dice, dtypes::all, kind);
+  deliver(draft, load(draft, Type::number(dtype, familiarShape(draft)),
+                      {.name = "table", .isIndirect = true}));
+}
+
 /// The lanes that are masked off hold nothing. They may go through arithmetic,
 /// and are then dropped by a `where`, or by a store in the same frame.
 void loadWithoutOther(Draft &draft, OpKind kind) {

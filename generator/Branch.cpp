@@ -1,0 +1,69 @@
+// Draws conditions, and opens a scope for each arm.
+
+#include "generator/Branch.h"
+
+#include "generator/Access.h"
+#include "generator/Emit.h"
+#include "generator/Frames.h"
+#include "generator/Outputs.h"
+#include "program/Builder.h"
+
+namespace tilefuzz::generator {
+
+/// Every other position of `sweep`, the first alone, or all but the first.
+static ValueId testPosition(Draft &draft, const Sweep &sweep) {
+  using enum OpKind;
+  ValueId position = *sweep.position.runTime;
+  if (sweep.step.value % 2 != 0 && draft.dice.chance(0.5))
+    return applyConstant(draft, draft.dice.pick({Eq, Ne}),
+                         applyConstant(draft, And, position, 1), 0);
+  // The grid may count from 1, so only its last position is known.
+  Amount marked =
+      draft.depthOf(position) == 0 ? Amount{sweep.position.value} : sweep.first;
+  OpKind kind = draft.dice.pick({Eq, Ne, Ne});
+  return apply(draft, kind, {position, filledWith(draft, marked)});
+}
+
+static ValueId drawCondition(Draft &draft) {
+  std::vector<Sweep> sweeps = sweepsOf(draft);
+  if (!sweeps.empty() && draft.dice.chance(0.7))
+    return testPosition(draft, draft.dice.chance(0.7)
+                                   ? sweeps.back()
+                                   : draft.dice.pickFrom(sweeps));
+  if (draft.dice.chance(0.4))
+    return load(draft, Type::number(DType::I1), {.name = "flag"});
+  int64_t first = draft.dice.between(0, 1);
+  ValueId mode = *addAmount(draft, "mode", {first, 1 - first}).runTime;
+  return applyConstant(draft, draft.dice.pick({OpKind::Gt, OpKind::Eq}), mode,
+                       0);
+}
+
+static Block fill(Draft &draft, Arm arm) {
+  draft.scopes.push_back({.owner = OpKind::If});
+  Values yields = arm();
+  draft.scopes.back().yields = yields;
+  storeLeftovers(draft);
+  Block block{{}, std::move(draft.scopes.back().ops), yields};
+  draft.scopes.pop_back();
+  return block;
+}
+
+Values branch(Draft &draft, Arm thenArm, Arm elseArm) {
+  require(draft.depth() - draft.loops() < 2);
+  ValueId condition = drawCondition(draft);
+  Block thenBlock = fill(draft, thenArm);
+  Block elseBlock = fill(draft, elseArm);
+  return draft.add("taken", makeIf(draft.program, condition,
+                                   std::move(thenBlock), std::move(elseBlock)));
+}
+
+ValueId perhapsGuarded(Draft &draft, double chance, ValueId otherwise,
+                       llvm::function_ref<ValueId()> compute) {
+  if (!draft.wants(Theme::Branches, chance) || !draft.style.allows("if"))
+    return compute();
+  return branch(
+      draft, [&] { return Values{compute()}; },
+      [&] { return Values{otherwise}; })[0];
+}
+
+} // namespace tilefuzz::generator

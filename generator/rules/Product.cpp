@@ -1,0 +1,132 @@
+// Draws the extents of dots, loads their operands and sums their results.
+
+#include "generator/rules/Product.h"
+
+#include "generator/Access.h"
+#include "generator/Emit.h"
+#include "generator/Frames.h"
+#include "generator/Quality.h"
+#include "generator/rules/Bends.h"
+
+namespace tilefuzz::generator::rules {
+
+DTypeSet drawLegal(Draft &draft, DTypeSet all) {
+  return draft.dice.chance(0.35) ? halves : all;
+}
+
+Product::Product(Draft &draft, DTypeSet legal, double tuned, bool mayBatch)
+    : draft(draft),
+      dtype(draft.style.drawDType(draft.dice, legal, OpKind::Dot)),
+      isAligned(draft.dice.chance(tuned)) {
+  if (dtype == DType::F32 && draft.style.allows("dot.tf32") &&
+      draft.dice.chance(0.6))
+    precision = Precision::Tf32;
+  isSmall = !isAligned && draft.wants(Theme::TinyTiles, 0.2);
+  if (mayBatch && draft.wants(Theme::HighRanks, 0.7) &&
+      draft.style.allows("dot.batch"))
+    batch = drawAxis(draft, draft.dice.pick({1, 2, 2, 4}), nullptr);
+  drawExtents();
+}
+
+void Product::drawExtents() {
+  if (isSmall) {
+    for (int64_t *extent : {&m, &n, &k})
+      *extent = drawExtent(draft, 1, 16);
+    return;
+  }
+  int64_t copies = batch ? batch->extent : 1;
+  int64_t room = roomForTile(draft) / copies;
+  // A dot that misses the tensor cores is unrolled into this many products.
+  int64_t products = 512 * draft.style.threads() / copies;
+  // Hopper's warpgroup instructions need 64 rows and 4 warps.
+  if (draft.style.launch.warps >= 4 && draft.repeats() * copies <= 2 &&
+      draft.dice.chance(0.45))
+    m = room >= 4096 ? draft.dice.pick({64, 128}) : 64;
+  else
+    m = drawExtent(draft, 16, std::min<int64_t>(32, room / 16));
+  n = drawExtent(
+      draft, 16,
+      std::min<int64_t>({64, room / m, products / (m * leastDepth())}));
+  k = drawExtent(
+      draft, leastDepth(),
+      std::min<int64_t>({64, room / std::max(m, n), products / (m * n)}));
+}
+
+/// Tensor cores take 32 bytes of a row at a time.
+int64_t Product::leastDepth() const {
+  if (isSmall)
+    return 1;
+  return bitWidth(dtype) == 8 ? 32 : 16;
+}
+
+int64_t Product::granule() const { return isAligned ? alignment : 1; }
+
+Axis Product::fixedAxis(int64_t extent) {
+  return drawAxis(draft, extent, nullptr, granule());
+}
+
+Frame Product::drawFrame() { return frameFor(draft, {m, n}, granule()); }
+
+Frame Product::batched(Frame frame) const {
+  if (batch)
+    frame.insert(frame.begin(), *batch);
+  return frame;
+}
+
+ValueId Product::factor(std::string_view name, Frame frame) {
+  bool isTurned = draft.dice.chance(0.12) || bends(draft);
+  if (isTurned)
+    std::swap(frame[0], frame[1]);
+  DType stored = dtype;
+  if (isFloat(dtype) && draft.wants(Theme::Casts, 0.3))
+    stored = draft.style.drawDType(
+        draft.dice, dtypes::floats | dtypes::fp8 | DTypeSet{DType::I8},
+        OpKind::Load);
+  ValueId tile = load(draft, batched(frame), stored,
+                      {.name = name,
+                       .role = Role::Term,
+                       .isAligned = isAligned,
+                       .isIndirect = draft.wants(Theme::Indices, 0.25)});
+  if (isTurned)
+    tile = apply(draft, OpKind::Transpose, {tile});
+  return bend(draft, convert(draft, tile, dtype));
+}
+
+ValueId Product::filled(const Shape &shape, double value) {
+  return constant(draft, Type::number(accumulatorOf(dtype), shape), value);
+}
+
+ValueId Product::start(const Frame &frame) {
+  if (draft.dice.chance(0.6))
+    return filled(shapeOf(batched(frame)), draft.dice.pick({0, 0, 100, -64}));
+  return load(draft, batched(frame), accumulatorOf(dtype), {"c", Role::Term});
+}
+
+ValueId Product::multiply(ValueId a, ValueId b, std::optional<ValueId> sum) {
+  if (!sum) {
+    Shape shape = draft.shapeOf(a);
+    shape.back() = draft.shapeOf(b).back();
+    sum = filled(shape, 0);
+  }
+  return apply(draft, OpKind::Dot, {a, b, *sum}, {.precision = precision});
+}
+
+ValueId Product::accumulate(ValueId a, ValueId b, ValueId sum) {
+  if (draft.dice.chance(0.7))
+    return multiply(a, b, bend(draft, sum));
+  ValueId product = bend(draft, multiply(a, b));
+  OpKind kind = usually(draft, OpKind::Add, {OpKind::Sub, OpKind::Max});
+  return applyInAnyOrder(draft, kind, sum, product);
+}
+
+void Product::finish(ValueId result) {
+  deliver(draft, result);
+  if (dtype != DType::I8 && draft.dice.chance(0.35))
+    deliver(draft, convert(draft, result, dtype));
+  // Instances that split the depth among them add their parts up in memory.
+  else if (draft.wants(Theme::Atomics, 0.5))
+    update(draft, OpKind::AtomicAdd, frameFor(draft, draft.shapeOf(result)),
+           result);
+}
+
+} // namespace tilefuzz::generator::rules
