@@ -1,5 +1,6 @@
 tilefuzz_library(census SOURCES
   Census.cpp
+  Liveness.cpp
   Noticing.cpp
   Trace.cpp
   Triggers.cpp

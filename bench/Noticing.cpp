@@ -4,6 +4,7 @@
 
 #include "bench/Trace.h"
 #include "oracle/Oracle.h"
+#include "program/Error.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
@@ -60,6 +61,21 @@ static const T &drawFrom(Random &random, const std::vector<T> &options) {
   return options[random.below(options.size())];
 }
 
+/// A `while` that no longer ends has no outputs either.
+static Outcome judge(const oracle::Prediction &allowed, const Program &program,
+                     size_t set, oracle::Observer corruption) {
+  try {
+    oracle::Prediction run(program, set, oracle::Contract::weakest(),
+                           std::move(corruption));
+    if (run.undefined())
+      return Outcome::Undefined;
+    return allowed.compare(run.representative()).empty() ? Outcome::Missed
+                                                         : Outcome::Caught;
+  } catch (const InputError &) {
+    return Outcome::Undefined;
+  }
+}
+
 std::vector<Try> corrupt(const Program &program, Random &random, int count) {
   size_t set = random.below(program.inputSets());
   int64_t instance = random.between(0, program.launch.instances() - 1);
@@ -70,8 +86,7 @@ std::vector<Try> corrupt(const Program &program, Random &random, int count) {
         !changeableLanes(execution).empty())
       byOp[execution.op].push_back(index);
 
-  oracle::Contract contract = oracle::Contract::weakest();
-  oracle::Prediction allowed(program, set, contract);
+  oracle::Prediction allowed(program, set, oracle::Contract::weakest());
   std::vector<Try> tries;
   while (!byOp.empty() && tries.size() < count) {
     const auto &[op, indices] = byOp.begin()[random.below(byOp.size())];
@@ -79,16 +94,12 @@ std::vector<Try> corrupt(const Program &program, Random &random, int count) {
     int64_t lane = drawFrom(random, changeableLanes(executions[index]));
     bool upward = random.chance(0.5);
     size_t seen = 0;
-    oracle::Prediction run(
-        program, set, contract,
-        [&](const oracle::Definition &definition, oracle::Tile &tile) {
-          if (definition.instance == instance && seen++ == index)
-            change(tile, lane, upward);
-        });
-    Outcome outcome = Outcome::Undefined;
-    if (!run.undefined())
-      outcome = allowed.compare(run.representative()).empty() ? Outcome::Missed
-                                                              : Outcome::Caught;
+    Outcome outcome =
+        judge(allowed, program, set,
+              [&](const oracle::Definition &definition, oracle::Tile &tile) {
+                if (definition.instance == instance && seen++ == index)
+                  change(tile, lane, upward);
+              });
     tries.push_back({op->kind, outcome});
   }
   return tries;

@@ -3,55 +3,47 @@
 
 #include "bench/Trace.h"
 
+#include "bench/Liveness.h"
 #include "oracle/Oracle.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+
+#include <deque>
 
 namespace tilefuzz::bench {
 namespace {
 
 using namespace program;
 
-Shape coordinatesOf(int64_t lane, const Shape &shape) {
-  Shape coordinates(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; lane /= shape[axis])
-    coordinates[axis] = lane % shape[axis];
-  return coordinates;
-}
-
-/// An extent of 1 takes any coordinate, as in a broadcast.
-int64_t laneAt(const Shape &coordinates, const Shape &shape) {
-  int64_t lane = 0;
-  for (auto [coordinate, extent] : llvm::zip_equal(coordinates, shape))
-    lane = lane * extent + coordinate % extent;
-  return lane;
-}
-
-/// One run of an op. Null stands for a parameter, or for no result.
-struct Step {
-  /// Null where a loop hands its one operand on as `result`.
-  const Op *op;
-  llvm::SmallVector<Execution *, 4> operands;
-  Execution *result;
-};
-
-class Marker {
+class Replay {
 public:
-  Marker(const Program &program, std::vector<Execution> &executions)
+  Replay(const Program &program, size_t inputSet,
+         std::vector<Execution> &executions)
       : executions(executions), latest(program.values.size()) {
+    for (const Parameter &parameter : program.parameters) {
+      const Type &type = program.typeOf(parameter.value);
+      oracle::Tile tile{type};
+      if (type.isNumber())
+        tile =
+            oracle::Tile::exactly(type, parameter.recipes[inputSet].literals);
+      latest[parameter.value] = &parameters.emplace_back(
+          Execution{nullptr, parameter.value, tile, {false}});
+    }
     replay(program.body);
-    for (const Step &step : llvm::reverse(steps))
-      markOperands(step);
   }
 
-private:
-  std::vector<Execution> &executions;
-  size_t position = 0;
-  std::vector<Execution *> latest;
   std::vector<Step> steps;
 
-  llvm::SmallVector<Execution *, 4> lookUp(llvm::ArrayRef<ValueId> values) {
+private:
+  using Executions = llvm::SmallVector<Execution *, 4>;
+
+  std::vector<Execution> &executions;
+  std::deque<Execution> parameters;
+  size_t position = 0;
+  std::vector<Execution *> latest;
+
+  Executions lookUp(llvm::ArrayRef<ValueId> values) {
     return llvm::map_to_vector<4>(values,
                                   [&](ValueId value) { return latest[value]; });
   }
@@ -63,14 +55,17 @@ private:
 
   void replay(const Block &block) {
     for (const Op &op : block.ops) {
-      if (op.kind == OpKind::For) {
-        replayLoop(op);
-        continue;
-      }
-      Step step{&op, lookUp(op.operands), nullptr};
-      if (!op.results.empty())
-        step.result = define(op.result());
-      steps.push_back(std::move(step));
+      if (op.kind == OpKind::For)
+        replayFor(op);
+      else if (op.kind == OpKind::While)
+        replayWhile(op);
+      else if (op.kind == OpKind::If)
+        replayIf(op);
+      else if (op.results.empty())
+        steps.push_back({&op, lookUp(op.operands), nullptr});
+      else
+        for (ValueId result : op.results)
+          steps.push_back({&op, lookUp(op.operands), define(result)});
     }
   }
 
@@ -79,124 +74,43 @@ private:
       steps.push_back({nullptr, {source}, define(value)});
   }
 
-  void replayLoop(const Op &op) {
+  /// Runs a loop's body once, and returns the next carried values.
+  Executions replayTrip(const Op &op, const Executions &carried) {
+    Carries loop(op);
+    handOn(carried, loop.carried);
+    replay(op.regions[0]);
+    return lookUp(loop.next);
+  }
+
+  void replayFor(const Op &op) {
     ForOperands loop(op);
     steps.push_back({&op, lookUp({loop.from, loop.to, loop.step}), nullptr});
-    auto carried = lookUp(loop.initial);
+    Executions carried = lookUp(loop.initial);
     while (position < executions.size() &&
            executions[position].value == loop.counter) {
       define(loop.counter);
-      handOn(carried, loop.carried);
-      replay(loop.body);
-      carried = lookUp(loop.body.yields);
+      carried = replayTrip(op, carried);
     }
     handOn(carried, op.results);
   }
 
-  static void mark(Execution *execution, int64_t lane) {
-    if (execution)
-      execution->live[execution->live.size() == 1 ? 0 : lane] = true;
+  bool decides(const Op &op, ValueId condition) {
+    steps.push_back({&op, {latest[condition]}, nullptr});
+    return latest[condition]->tile.integers[0].contains(1);
   }
 
-  static bool mayBe(const Execution *condition, int64_t lane, bool value) {
-    return condition->tile.integers[lane].contains(value);
+  void replayWhile(const Op &op) {
+    Executions carried = lookUp(Carries(op).initial);
+    for (ValueId go = op.operands[0]; decides(op, go);
+         go = op.regions[0].yields[0])
+      carried = replayTrip(op, carried);
+    handOn(carried, op.results);
   }
 
-  static bool passesChecks(const Step &step, int64_t lane) {
-    const oracle::Tile &block = step.operands[0]->tile;
-    Shape at = coordinatesOf(lane, block.type.shape);
-    return llvm::all_of(step.op->attributes.checkedAxes, [&](int axis) {
-      int64_t index = block.window->offsets[axis] + at[axis];
-      return index >= 0 && index < block.window->shape[axis];
-    });
-  }
-
-  /// Stores and loops count as having live results in all their lanes.
-  static void markOperands(const Step &step) {
-    int64_t lanes = 1;
-    if (step.result)
-      lanes = step.result->live.size();
-    else if (step.op->kind != OpKind::For && step.operands[1])
-      lanes = step.operands[1]->live.size();
-    for (int64_t lane = 0; lane < lanes; ++lane) {
-      if (step.result && !step.result->live[lane])
-        continue;
-      if (step.op)
-        markLane(step, lane);
-      else
-        mark(step.operands[0], lane);
-    }
-  }
-
-  static void markLane(const Step &step, int64_t lane) {
-    llvm::ArrayRef<Execution *> operands = step.operands;
-    auto markAll = [&](llvm::ArrayRef<Execution *> some) {
-      for (Execution *operand : some)
-        mark(operand, lane);
-    };
-    switch (step.op->form()) {
-    case OpForm::Const:
-    case OpForm::ProgramId:
-    case OpForm::Range:
-    case OpForm::Splat:
-    case OpForm::Expand:
-    case OpForm::Unary:
-    case OpForm::Binary:
-    case OpForm::Compare:
-    case OpForm::Cast:
-    case OpForm::AddPtr:
-    case OpForm::BlockPtr:
-    case OpForm::Advance:
-    case OpForm::For:
-      return markAll(operands);
-    case OpForm::Where:
-      return markAll({operands[0],
-                      mayBe(operands[0], lane, true) ? operands[1] : nullptr,
-                      mayBe(operands[0], lane, false) ? operands[2] : nullptr});
-    case OpForm::Load:
-      if (operands.size() == 1 || mayBe(operands[1], lane, true))
-        return markAll(operands.take_front(2));
-      return markAll(operands.drop_front());
-    case OpForm::Store:
-      if (operands.size() == 2 || mayBe(operands[2], lane, true))
-        return markAll(operands);
-      return mark(operands[2], lane);
-    case OpForm::LoadBlock:
-    case OpForm::StoreBlock:
-      return markAll(operands.take_front(passesChecks(step, lane) ? 2 : 1));
-    case OpForm::Broadcast:
-    case OpForm::Transpose:
-    case OpForm::Reduce:
-    case OpForm::Dot:
-      return markAcrossLanes(step, lane);
-    }
-  }
-
-  static void markAt(Execution *execution, const Shape &at) {
-    mark(execution, laneAt(at, execution->tile.type.shape));
-  }
-
-  static void markLine(Execution *execution, Shape at, int axis) {
-    for (at[axis] = 0; at[axis] < execution->tile.type.shape[axis]; ++at[axis])
-      markAt(execution, at);
-  }
-
-  static void markAcrossLanes(const Step &step, int64_t lane) {
-    const Op &op = *step.op;
-    Shape at = coordinatesOf(lane, step.result->tile.type.shape);
-    if (op.form() == OpForm::Dot) {
-      markLine(step.operands[0], at, 1);
-      markLine(step.operands[1], at, 0);
-      mark(step.operands[2], lane);
-    } else if (op.form() == OpForm::Reduce) {
-      at.insert(at.begin() + op.attributes.axis, 0);
-      markLine(step.operands[0], at, op.attributes.axis);
-    } else {
-      Shape source = at;
-      for (auto [axis, from] : llvm::enumerate(op.attributes.order))
-        source[from] = at[axis];
-      markAt(step.operands[0], source);
-    }
+  void replayIf(const Op &op) {
+    const Block &taken = op.regions[decides(op, op.operands[0]) ? 0 : 1];
+    replay(taken);
+    handOn(lookUp(taken.yields), op.results);
   }
 };
 
@@ -214,7 +128,9 @@ std::vector<Execution> trace(const Program &program, size_t inputSet,
                std::vector<bool>(tile.window ? 1 : tile.size())});
       });
   assert(!run.undefined() && "only a defined run can be traced");
-  Marker marker(program, executions);
+  Replay replay(program, inputSet, executions);
+  for (const Step &step : llvm::reverse(replay.steps))
+    markOperands(step);
   return executions;
 }
 

@@ -11,9 +11,10 @@ struct Execution {
   const program::Op *op;
   program::ValueId value;
   oracle::Tile tile;
-  /// By lane; a block pointer has one. A lane is live if a written element
-  /// depends on it through the ops' structure, whatever the numbers are. Only
-  /// masks, boundary checks and the conditions of `where` cut that chain.
+  /// By lane; a block pointer or a descriptor has one. A lane is live if a
+  /// written element depends on it through the ops' structure, whatever the
+  /// numbers are. Only masks, boundary checks, conditions and the indices of
+  /// `gather` cut that chain.
   std::vector<bool> live;
 };
 
