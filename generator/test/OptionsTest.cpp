@@ -27,7 +27,8 @@ TEST(Profiles, MakeTheirFeatureMoreCommon) {
                                               {"dot", "dot"},
                                               {"loops", "for"},
                                               {"layout", "rank.3"},
-                                              {"indexing", "rem"}};
+                                              {"indexing", "rem"},
+                                              {"knobs", "ctas"}};
   EXPECT_EQ(marks.size() + 1, profiles().size());
   std::multiset<std::string> usual = featuresOf("default");
   for (const auto &[profile, feature] : marks)
@@ -42,13 +43,24 @@ TEST(Without, KeepsEachFeatureOut) {
       {"f32", "i64", "i1"},
       {"block_ptr", "where.inf", "for.nested", "dot.tf32"},
       {"load.mask", "block.check", "rounding.nearest", "for.carry"},
-      {"warps.4", "stages.2", "rank.2", "pad.zero", "cast"}};
+      {"warps.4", "stages.2", "rank.2", "pad.zero", "cast"},
+      {"if", "while", "descriptor", "hint", "u8", "rank.4", "dot.batch"},
+      {"for.flatten", "for.stages", "for.unroll", "atomic.mask", "scan.reverse",
+       "combine.pair"}};
   for (const std::set<std::string> &without : choices)
     forEachProgram(12, {.without = without}, [&](const Program &program) {
       EXPECT_FALSE(program.body.ops.empty());
       for (const std::string &feature : program::features(program))
         EXPECT_FALSE(without.contains(feature)) << feature;
     });
+}
+
+TEST(Without, KeepsTheKnobsOutOfTheirOwnProfile) {
+  forEachProgram(
+      8, {"knobs", {"ctas", "for.specialize"}}, [](const Program &program) {
+        EXPECT_EQ(program.launch.ctas, 1);
+        EXPECT_FALSE(program::features(program).contains("for.specialize"));
+      });
 }
 
 TEST(Options, ThatCannotBeMetAreNamed) {
@@ -58,7 +70,9 @@ TEST(Options, ThatCannotBeMetAreNamed) {
   };
   refuses({.profile = "dots"}, "no profile 'dots'");
   refuses({.without = {"dot.f61"}}, "no feature 'dot.f61'");
-  refuses({.without = {"store", "store_block"}}, "without store, store_block");
+  refuses({.without = {"const", "program_id", "range", "load", "load_block",
+                       "load_desc"}},
+          "without const, load, load_block");
   refuses({.without = {"stages.1", "stages.2", "stages.3", "stages.4"}},
           "every number of stages");
 }

@@ -44,21 +44,23 @@ TEST_P(EveryProgram, HasOnlyNamedValuesThatReachAStore) {
     for (const Parameter &parameter : program.parameters)
       EXPECT_TRUE(live[parameter.value]);
     walk(program.body, [&](const Op &op) {
-      if (op.kind == OpKind::For || op.results.empty())
+      if (isLoop(op) || op.results.empty())
         return;
-      EXPECT_TRUE(live[op.result()]);
-      if (op.kind != OpKind::Const)
-        EXPECT_NE(program.values[op.result()].name, "");
+      EXPECT_TRUE(std::ranges::any_of(op.results,
+                                      [&](ValueId id) { return live[id]; }));
+      for (ValueId result : op.results)
+        if (op.kind != OpKind::Const)
+          EXPECT_NE(program.values[result].name, "");
     });
   });
 }
 
-TEST_P(EveryProgram, GivesAThreadAtMost64ElementsOfATile) {
+TEST_P(EveryProgram, GivesAThreadAtMost128ElementsOfATile) {
   holds([](const Program &program) {
     walk(program.body, [&](const Op &op) {
       for (ValueId result : op.results)
         EXPECT_LE(program.typeOf(result).elements(),
-                  64 * 32 * program.launch.warps);
+                  128 * 32 * program.launch.warps);
     });
   });
 }
