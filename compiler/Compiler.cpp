@@ -93,10 +93,12 @@ struct Job {
     return false;
   }
 
-  template <typename Ir>
-  void keepText(const std::string &stage, Ir &ir) {
-    if (emit.contains(stage))
-      llvm::raw_string_ostream(result.texts[stage]) << ir;
+  void keepText(const std::string &stage,
+                function_ref<void(raw_ostream &)> print) {
+    if (!emit.contains(stage))
+      return;
+    llvm::raw_string_ostream out(result.texts[stage]);
+    print(out);
   }
 
   bool runPasses(ModuleOp module, std::string_view stage) {
@@ -110,7 +112,7 @@ struct Job {
     for (const char *stage : {"tile", "layout"}) {
       if (!runPasses(module, stage))
         return false;
-      keepText(stage, module);
+      keepText(stage, [&](raw_ostream &out) { module.print(out); });
     }
     result.artifact =
         describeLaunch(program, *module.getOps<KernelOp>().begin());
@@ -135,7 +137,7 @@ struct Job {
       return fail(llvm::toString(std::move(error)));
     announce("llvm", "optimize");
     backend.optimize(*module);
-    keepText("llvm", *module);
+    keepText("llvm", [&](raw_ostream &out) { out << *module; });
     std::string complaint;
     if (llvm::raw_string_ostream out(complaint);
         llvm::verifyModule(*module, &out))

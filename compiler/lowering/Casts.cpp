@@ -51,7 +51,9 @@ public:
       value = isa<Float8E5M2Type>(from) ? widenE5M2(value) : widenE4M3(value);
     if (value.getType() == to)
       return value;
-    if (isa<FloatType>(value.getType()) && widthOf(value) == 16)
+    if (value.getType().isBF16())
+      value = widenBF16(value);
+    else if (value.getType().isF16())
       value = emit.make<LLVM::FPExtOp>(f32, value);
     if (isa<IntegerType>(to))
       return toInteger(value, to);
@@ -135,6 +137,13 @@ private:
     Value bits = emit.toBits(truncated, 32);
     return emit.fromBits(emit.make<LLVM::OrOp>(bits, emit.resize(lost, i32)),
                          f32);
+  }
+
+  /// A bf16 is the upper half of an f32. Given `fpext` instead, LLVM 22 moves
+  /// arithmetic whose result is narrowed to f16 into f16, which has the
+  /// precision for bf16 operands but not the range.
+  Value widenBF16(Value value) {
+    return emit.fromBits(apply<LLVM::ShlOp>(emit.toBits(value, 32), 16), f32);
   }
 
   /// An e5m2 is the upper half of an f16.
