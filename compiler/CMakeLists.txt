@@ -57,3 +57,5 @@ target_include_directories(tilefuzz-compiler SYSTEM
 tilefuzz_static_archives(tilefuzz-mlir-opt MLIROptLib)
 tilefuzz_program(tile-opt PCH mlir SOURCES TileOpt.cpp
                  LINK tilefuzz-compiler tilefuzz-mlir-opt)
+
+add_subdirectory(test)

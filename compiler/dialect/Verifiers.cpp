@@ -119,10 +119,9 @@ LogicalResult CastOp::verify() {
   Type to = getElementTypeOrSelf(getType());
   if (getRounding() && !(isa<FloatType>(from) && isa<FloatType>(to)))
     return emitOpError("takes a rounding mode only between floats");
-  return require(*this,
-                 from != to &&
-                     withElement(getSource().getType(), to) == getType(),
-                 "must change the element type, and nothing else");
+  return require(
+      *this, from != to && withElement(getSource().getType(), to) == getType(),
+      "must change the element type, and nothing else");
 }
 
 LogicalResult AddPtrOp::verify() {

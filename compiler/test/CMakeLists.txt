@@ -1,0 +1,14 @@
+# The oracle and the emulator only judge the compiler's output here.
+tilefuzz_test(compiler
+  SOURCES CastsTest.cpp CompilerTest.cpp ExecutionTest.cpp FaultsTest.cpp
+          Fixture.cpp LayoutTest.cpp
+  LINK tilefuzz-compiler tilefuzz-emulator tilefuzz-oracle)
+target_compile_definitions(compiler-test PRIVATE
+  TILEFUZZ_LIBDEVICE="${TILEFUZZ_LIBDEVICE}" TILEFUZZ_PTXAS="${TILEFUZZ_PTXAS}")
+
+find_program(TILEFUZZ_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+add_test(NAME compiler.lit
+         COMMAND ${TILEFUZZ_LIT} --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
+                 --path ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                 --path ${LLVM_TOOLS_BINARY_DIR}
+                 --param scratch=${CMAKE_CURRENT_BINARY_DIR}/lit)

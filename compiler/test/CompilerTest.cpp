@@ -1,0 +1,107 @@
+// What Compiler.h promises its callers.
+
+#include "compiler/test/Fixture.h"
+#include "program/Error.h"
+#include "program/Text.h"
+
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Program.h>
+
+#include <fstream>
+
+namespace tilefuzz::compiler {
+namespace {
+
+using testing::HasSubstr;
+
+program::Program fieldCase() {
+  return program::parseFile("corpus/field/masked-where-inf-dot.tile");
+}
+
+bool assembles(const program::Artifact &artifact) {
+  llvm::SmallString<64> path;
+  if (llvm::sys::fs::createTemporaryFile("kernel", "ptx", path))
+    return false;
+  llvm::FileRemover remover(path);
+  std::ofstream(path.c_str()) << artifact.ptx;
+  std::string arch = fmt::format("-arch=sm_{}", artifact.arch);
+  return llvm::sys::ExecuteAndWait(TILEFUZZ_PTXAS, {"ptxas", "-O0", arch, path,
+                                                    "-o", "/dev/null"}) == 0;
+}
+
+TEST(Compiler, PtxasAcceptsItsOutputForEachArchitecture) {
+  for (int arch : architectures) {
+    Compiler compiler(optionsFor(arch));
+    for (const program::Program &program :
+         {fieldCase(), program::parseFile("corpus/field/fp8-widen-scale.tile")})
+      EXPECT_TRUE(assembles(compiler.compile(program).artifact)) << arch;
+  }
+}
+
+TEST(Compiler, GivesTheSamePtxWhateverItCompiledBefore) {
+  Compiler compiler(optionsFor(90));
+  std::string first = compiler.compile(fieldCase()).artifact.ptx;
+  compiler.compile(program::parseFile("corpus/field/fp8-widen-scale.tile"));
+  EXPECT_THAT(first, HasSubstr("mma.sync.aligned.m16n8k16"));
+  EXPECT_EQ(compiler.compile(fieldCase()).artifact.ptx, first);
+}
+
+TEST(Compiler, DescribesTheLaunch) {
+  using Kind = program::Argument::Kind;
+  program::Artifact artifact =
+      Compiler(optionsFor(89))
+          .compile(parseStatements("launch grid(2, 3) warps(8)\n"
+                                   "scalar x : i8 = 1\nbuffer out : i8[1]\n"))
+          .artifact;
+  EXPECT_THAT(artifact.ptx, HasSubstr(".entry " + artifact.entry));
+  EXPECT_EQ(artifact.arch, 89);
+  EXPECT_THAT(artifact.grid, testing::ElementsAre(2, 3, 1));
+  EXPECT_EQ(artifact.threads, 256U);
+  EXPECT_EQ(artifact.sharedBytes, 0U);
+  EXPECT_EQ(artifact.arguments, (std::vector<program::Argument>{
+                                    {Kind::Scalar, 0}, {Kind::Buffer, 1}}));
+}
+
+TEST(Compiler, AnnouncesItsStagesInOrder) {
+  std::vector<std::string> stages, passes;
+  Options options = optionsFor(90);
+  options.onStage = [&](std::string_view stage, std::string_view pass) {
+    if (stages.empty() || stages.back() != stage)
+      stages.emplace_back(stage);
+    passes.emplace_back(pass);
+  };
+  Compiler(options).compile(fieldCase());
+  EXPECT_THAT(stages, testing::ElementsAre("tile", "layout", "llvm", "ptx"));
+  EXPECT_THAT(passes, testing::Contains("tile-insert-barriers"));
+}
+
+TEST(Compiler, KeepsOnlyTheTextsThatWereAskedFor) {
+  using testing::Pair;
+  EXPECT_THAT(
+      Compiler(optionsFor(90)).compile(fieldCase(), {"layout", "llvm"}).texts,
+      testing::ElementsAre(Pair("layout", HasSubstr("#layout = #tile.layout")),
+                           Pair("llvm", HasSubstr("ptx_kernel"))));
+}
+
+TEST(Compiler, RefusesAProductWhoseOneColumnOutgrowsSharedMemory) {
+  Result result =
+      Compiler(optionsFor(89)).compile(parseStatements(R"(buffer out : f64[1]
+a = const 1 : f64[16384, 1]
+b = const 2 : f64[1, 1]
+c = dot a, b, a
+to = splat out : ptr<f64>[16384, 1]
+store to, c
+)"));
+  EXPECT_EQ(result.status, Result::Status::Resources);
+  EXPECT_THAT(result.message, HasSubstr("shared memory"));
+}
+
+TEST(Compiler, RejectsWhatItDoesNotKnow) {
+  EXPECT_THROW(Compiler(optionsFor(70)), InputError);
+  EXPECT_THROW(Compiler(optionsFor(90, {"no-such-fault"})), InputError);
+  EXPECT_THROW(Compiler({90, "no-such-file.bc"}), EnvironmentError);
+  EXPECT_THROW(Compiler({90, "LICENSE"}), EnvironmentError);
+}
+
+} // namespace
+} // namespace tilefuzz::compiler

@@ -1,0 +1,57 @@
+// Joins the compiler to the emulator and the oracle.
+
+#include "compiler/test/Fixture.h"
+
+#include "compiler/layout/Layout.h"
+#include "emulator/Emulator.h"
+#include "oracle/Oracle.h"
+#include "program/Text.h"
+
+#include <fmt/ranges.h>
+
+namespace tilefuzz::compiler {
+
+Options optionsFor(int arch, std::vector<std::string> faults) {
+  return {arch, TILEFUZZ_LIBDEVICE, std::move(faults)};
+}
+
+program::Program parseStatements(const std::string &statements) {
+  return program::parse("tile 1\n" + statements);
+}
+
+std::string wholeBlock(std::string_view name, std::string_view buffer,
+                       std::string_view dtype,
+                       const std::vector<int64_t> &shape) {
+  return fmt::format("{0} = block_ptr {1} shape({2}) strides({3}) offsets({4}) "
+                     ": block<{5}>[{2}]\n",
+                     name, buffer, fmt::join(shape, ", "),
+                     fmt::join(rowMajorStrides(shape), ", "),
+                     fmt::join(std::vector(shape.size(), 0), ", "), dtype);
+}
+
+testing::AssertionResult runsCorrectly(const std::string &statements,
+                                       const Options &options) {
+  auto failure = [&](const std::string &cause) {
+    return testing::AssertionFailure()
+           << "on sm_" << options.arch << ": " << cause;
+  };
+  program::Program program = parseStatements(statements);
+  Result result = Compiler(options).compile(program);
+  if (result.status != Result::Status::Compiled)
+    return failure(result.message);
+  emulator::Kernel kernel(result.artifact);
+  for (size_t inputs = 0; inputs < program.inputSets(); ++inputs) {
+    oracle::Prediction prediction(program, inputs, oracle::Contract());
+    if (prediction.undefined())
+      return failure("undefined: " + prediction.undefined()->message);
+    program::Memory memory = materialize(program, inputs);
+    emulator::Outcome outcome = kernel.run(memory);
+    if (outcome.status != emulator::Outcome::Status::Finished)
+      return failure(outcome.message);
+    if (auto mismatches = prediction.compare(memory); !mismatches.empty())
+      return failure(mismatches.front().message);
+  }
+  return testing::AssertionSuccess();
+}
+
+} // namespace tilefuzz::compiler

@@ -1,0 +1,72 @@
+// RUN: tile-opt %s --split-input-file --verify-diagnostics
+
+tile.kernel arch 90 warps 1 {
+^bb0(%x: tensor<2x4xf32>):
+  // expected-error @+1 {{cannot give this shape}}
+  %0 = tile.broadcast %x : tensor<2x4xf32> -> tensor<8x4xf32>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%x: tensor<4x4xf32>):
+  // expected-error @+1 {{must name each axis once}}
+  %0 = tile.transpose %x order [1, 1] : tensor<4x4xf32> -> tensor<4x4xf32>
+}
+
+// -----
+
+#rows = #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = []>
+tile.kernel arch 90 warps 1 {
+^bb0(%x: tensor<4x8xf32, #rows>):
+  // expected-error @+1 {{would move elements between threads or registers}}
+  %0 = tile.transpose %x order [1, 0] : tensor<4x8xf32, #rows> -> tensor<8x4xf32, #rows>
+}
+
+// -----
+
+#half = #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = []>
+tile.kernel arch 90 warps 1 {
+  // expected-error @+1 {{not spread evenly over the block}}
+  %0 = tile.range 0 : tensor<64xi32, #half>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%x: i32):
+  // expected-error @+1 {{takes a rounding mode only between floats}}
+  %0 = tile.cast %x rounding zero : i32 -> f32
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%a: tensor<16x16xf16>, %c: tensor<16x16xf32>):
+  // expected-error @+1 {{needs the layouts of the tensor cores}}
+  %0 = tile.dot %a, %a, %c mma : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%a: tensor<4x4xf64>, %c: tensor<4x4xf32>):
+  // expected-error @+1 {{wrong accumulator type}}
+  %0 = tile.dot %a, %a, %c : tensor<4x4xf64>, tensor<4x4xf64> -> tensor<4x4xf32>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%x: tensor<2x4xf32>):
+  // expected-error @+1 {{must remove the axis}}
+  %0 = tile.reduce sum %x axis 0 : tensor<2x4xf32> -> tensor<2xf32>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%b: !tile.block<tensor<8xi8>>):
+  // expected-error @+1 {{can pad only floats with NaN}}
+  %0 = tile.load_block %b check [0] pad nan : !tile.block<tensor<8xi8>>
+}

@@ -1,0 +1,88 @@
+// RUN: tile-opt %s --split-input-file --tile-lower-to-llvm | FileCheck %s
+
+// Of 64 threads that hold a scalar, only the first stores it. A masked load is
+// one predicated instruction.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK-SAME: nvvm.kernel, nvvm.maxntid = array<i32: 64>
+// CHECK: %[[THREAD:.*]] = nvvm.read.ptx.sreg.tid.x
+// CHECK: %[[COPIES:.*]] = llvm.mlir.constant(63 : i32)
+// CHECK: llvm.inline_asm {{.*}} "@$2 ld.global.b32 $0, [$1];"
+// CHECK: llvm.and %[[THREAD]], %[[COPIES]]
+// CHECK: llvm.cond_br
+// CHECK: llvm.store
+tile.kernel arch 90 warps 2 {
+^bb0(%p: !tile.ptr<f32>, %q: !tile.ptr<f32>, %mask: i1):
+  %0 = tile.load %p mask %mask : !tile.ptr<f32>
+  tile.store %q, %0 : !tile.ptr<f32>
+}
+
+// -----
+
+// A reduction combines registers, then lanes, then warps.
+// CHECK: llvm.mlir.global external @scratch() {addr_space = 3
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: llvm.intr.smax
+// CHECK-COUNT-5: nvvm.shfl.sync bfly
+// CHECK-NOT: nvvm.shfl
+// CHECK: llvm.store {{.*}} !llvm.ptr<3>
+// CHECK: nvvm.barrier0
+// CHECK-COUNT-2: llvm.load {{.*}} !llvm.ptr<3>
+// CHECK-NEXT: llvm.intr.smax
+!row = tensor<128xi32, #tile.layout<registers = [1], lanes = [2, 4, 8, 16, 32], warps = [64]>>
+tile.kernel arch 90 warps 2 shared 16 {
+  %0 = tile.range 0 : !row
+  %1 = tile.reduce max %0 axis 0 {tile.scratch = array<i32: 0, 16>} : !row -> i32
+}
+
+// -----
+
+// A product twice as deep as one instruction takes two.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK-COUNT-2: nvvm.mma.sync {{.*}}m = 16, n = 8, k = 16
+// CHECK-NOT: nvvm.mma.sync
+!a = tensor<16x32xbf16, #tile.layout<registers = [1, 256, 8, 16], lanes = [2, 4, 32, 64, 128], warps = []>>
+!b = tensor<32x8xbf16, #tile.layout<registers = [8, 64, 128], lanes = [16, 32, 1, 2, 4], warps = []>>
+!c = tensor<16x8xf32, #tile.layout<registers = [1, 64], lanes = [2, 4, 8, 16, 32], warps = []>>
+tile.kernel arch 80 warps 1 {
+  %a = arith.constant dense<1.0> : !a
+  %b = arith.constant dense<2.0> : !b
+  %c = arith.constant dense<3.0> : !c
+  %0 = tile.dot %a, %b, %c mma : !a, !b -> !c
+}
+
+// -----
+
+// The registers of a splat are one value, so an op on them is emitted once.
+// CHECK: llvm.func @__nv_expf
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: llvm.call @__nv_expf
+// CHECK-NOT: llvm.call
+!row = tensor<128xf32, #tile.layout<registers = [1, 2], lanes = [4, 8, 16, 32, 64], warps = []>>
+tile.kernel arch 90 warps 1 {
+^bb0(%x: f32):
+  %0 = tile.splat %x : !row
+  %1 = math.exp %0 : !row
+}
+
+// -----
+
+// sm_89 narrows to fp8 in hardware, but only to nearest.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: cvt.rn.satfinite.e4m3x2.f32
+// CHECK-NOT: llvm.inline_asm
+tile.kernel arch 89 warps 1 {
+^bb0(%x: f32):
+  %0 = tile.cast %x : f32 -> f8E4M3FN
+  %1 = tile.cast %x rounding zero : f32 -> f8E4M3FN
+}
+
+// -----
+
+// sm_80 does it in software.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK-NOT: llvm.inline_asm
+// CHECK: llvm.return
+tile.kernel arch 80 warps 1 {
+^bb0(%x: f32):
+  %0 = tile.cast %x : f32 -> f8E4M3FN
+}
