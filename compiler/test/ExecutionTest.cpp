@@ -124,14 +124,16 @@ copies = splat old : i32[128]
                             "store_block to, copies\n"));
 }
 
-TEST(Execution, DividingByAMaskedOffLaneHarmsNothing) {
-  EXPECT_TRUE(runsCorrectly(R"(buffer in : i32[1] = 3
+TEST(Execution, WhatComesOfAMaskedOffLaneHarmsNothing) {
+  EXPECT_TRUE(runsCorrectly(R"(buffer in : f32[1] = 3
 buffer out : i32[1]
 scalar n : i32 = 12
 zero = const 0 : i32
 never = lt n, zero
-divisor = load in mask(never)
-quotient = div n, divisor
+unread = load in mask(never)
+huge = log unread
+whole = cast huge : i32
+quotient = div whole, n
 safe = where never, quotient, n
 store out, safe
 )"));
