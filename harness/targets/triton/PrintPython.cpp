@@ -169,10 +169,9 @@ private:
       return;
     Bits bits = op.attributes.literal;
     bool byBits = isFloat(type.dtype) && needsBits(type, bits);
-    constexpr DTypeSet common = {DType::I32, DType::F16, DType::BF16,
-                                 DType::F32};
-    if (!dialect.fullOfAnyType &&
-        (type.isScalar() || byBits || !common.contains(type.dtype)))
+    constexpr DTypeSet common = {DType::I32, DType::F16, DType::F32};
+    bool isCommon = bits == 0 || common.contains(type.dtype);
+    if (!dialect.fullOfAnyType && (type.isScalar() || byBits || !isCommon))
       return printConstantWithoutFull(name, type, bits);
 
     DType written = isFp8(type.dtype) ? DType::F32 : type.dtype;

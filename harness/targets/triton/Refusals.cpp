@@ -113,7 +113,8 @@ void addDiagnostic(Failure &failure) {
 
 bool rejectsArchitecture(const Failure &failure) {
   return llvm::Regex("is not a recognized processor|not defined for option "
-                     "'gpu-name'|Unsupported \\.target")
+                     "'gpu-name'|Unsupported \\.target|"
+                     "computeCapability > [0-9]+ not supported")
       .match(failure.log);
 }
 
