@@ -66,8 +66,9 @@ std::optional<std::string> findAfter(llvm::StringRef log,
 /// exception alone does not tell an error from an assertion or a crash.
 void readCauseFromLog(Failure &failure) {
   llvm::StringRef log = failure.log;
-  std::optional<std::string> error = findAfter(log, "error: ");
-  for (llvm::StringRef mark : {" error   : ", " fatal   : "})
+  std::optional<std::string> error;
+  // Those of ptxas come first: Triton wraps them in an "error: " of its own.
+  for (llvm::StringRef mark : {" error   : ", " fatal   : ", "error: "})
     if (!error)
       error = findAfter(log, mark);
   bool isInPass = failure.place.stage != "frontend";

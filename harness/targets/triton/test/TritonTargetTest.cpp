@@ -72,10 +72,10 @@ TEST(TritonTarget, ARemovedFeatureIsReplacedAndACrashingProbeIsAFinding) {
   ScratchDirectory scratch;
   Rig rig = openRig("triton", patchedPython(scratch, R"(
 @tl.core.builtin
-def removed(*args, **kwargs):
+def removed(*args, _semantic=None, **kwargs):
     raise NotImplementedError("Block pointers have been removed")
 tl.make_block_ptr = removed
-tl.math.exp2 = tl.core.builtin(lambda *args, **kwargs: os.abort()))"));
+tl.math.exp2 = tl.core.builtin(lambda x, _semantic=None: os.abort()))"));
   const TargetInfo &info = rig.target().info();
   EXPECT_THAT(info.unsupported, Contains(Key("tl.make_block_ptr")));
   expectPass(rig, "harness/targets/triton/test/cases/windows.tile");
