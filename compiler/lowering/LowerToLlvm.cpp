@@ -95,7 +95,7 @@ LogicalResult lowerLoop(Emitter &emit, scf::ForOp op) {
   LogicalResult status = success();
   Registers results = emit.loop(
       bounds[0], bounds[1], bounds[2], concatenate(emit, op.getInitArgs()),
-      [&](Value counter, Registers carried) {
+      [&](Value counter, const Registers &carried) {
         emit.define(op.getInductionVar(), {counter});
         defineEach(emit, op.getRegionIterArgs(), carried);
         status = lowerBlock(emit, *op.getBody());
