@@ -35,3 +35,11 @@ tilefuzz_library(emulator SOURCES
   ptx/Lexer.cpp
   ptx/Syntax.cpp
   ptx/Type.cpp)
+
+tilefuzz_test(emulator
+  SOURCES test/ArithmeticTest.cpp test/ControlTest.cpp test/ConversionTest.cpp
+          test/DecodeTest.cpp test/MatrixTest.cpp test/MemoryTest.cpp
+          test/RaceTest.cpp test/Snippet.cpp test/TensorCoreTest.cpp
+  LINK tilefuzz-emulator)
+target_include_directories(emulator-test SYSTEM
+                           PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

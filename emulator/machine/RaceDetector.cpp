@@ -89,8 +89,9 @@ void RaceDetector::write(const Access &access, uint32_t offset,
     bool unordered =
         last.warp != access.warp && last.time > access.after->times[last.warp];
     bool changes = before[i] != value[i];
-    // Storing the winner again does not settle a contest.
-    if (unordered && !changes && last.contested)
+    // Another lane of this instruction may have left the record already, and
+    // storing the winner of a contest again does not settle it.
+    if (last.time == access.start || (unordered && !changes && last.contested))
       continue;
     last = {access.start, instruction, uint8_t(access.warp), before[i],
             unordered && changes};
