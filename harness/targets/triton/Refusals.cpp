@@ -66,8 +66,9 @@ std::optional<std::string> findAfter(llvm::StringRef log,
 /// exception alone does not tell an error from an assertion or a crash.
 void readCauseFromLog(Failure &failure) {
   llvm::StringRef log = failure.log;
-  std::optional<std::string> error = findAfter(log, "error: ");
-  for (llvm::StringRef mark : {" error   : ", " fatal   : "})
+  std::optional<std::string> error;
+  // Those of ptxas come first: Triton wraps them in an "error: " of its own.
+  for (llvm::StringRef mark : {" error   : ", " fatal   : ", "error: "})
     if (!error)
       error = findAfter(log, mark);
   bool isInPass = failure.place.stage != "frontend";
@@ -113,7 +114,8 @@ void addDiagnostic(Failure &failure) {
 
 bool rejectsArchitecture(const Failure &failure) {
   return llvm::Regex("is not a recognized processor|not defined for option "
-                     "'gpu-name'|Unsupported \\.target")
+                     "'gpu-name'|Unsupported \\.target|"
+                     "computeCapability > [0-9]+ not supported")
       .match(failure.log);
 }
 
