@@ -127,8 +127,10 @@ Enclosure Function::sqrt(const Enclosure &operand) const {
 
 Enclosure Function::rsqrt(const Enclosure &operand) const {
   Enclosure x = flushed(operand);
-  Enclosure special = outsidePositives(x) | Enclosure::only(x.flags & Zeros);
-  Enclosure result = divide(Enclosure::exactly(1), special, format);
+  Enclosure result = Enclosure::only(outsidePositives(x).flags & ~PlusInfinity);
+  for (double special : {0.0, -0.0, double(INFINITY)})
+    if (x.contains(special))
+      result = result | Enclosure::exactly(1 / special);
   if (x.high < 0)
     return result;
   // Covers the three roundings here.
