@@ -9,5 +9,8 @@ tilefuzz_library(census SOURCES
 tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
   LINK tilefuzz-census)
 
-tilefuzz_test(census SOURCES test/CensusTest.cpp test/NoticingTest.cpp
+tilefuzz_test(census SOURCES
+  test/CensusTest.cpp
+  test/NoticingTest.cpp
+  test/TriggersTest.cpp
   LINK tilefuzz-census)

@@ -30,8 +30,10 @@ bool shunsZero(Role role) {
 double drawOther(Draft &draft, DType dtype, const Load &how) {
   if (shunsZero(how.role))
     return 1;
-  // A zero in one factor of a dot hides a wrong mask on the other.
-  if (draft.dice.chance(how.isAligned ? 0.5 : 0.25))
+  // Tuned kernels pad with zeros, but a zero in one factor of a dot hides a
+  // wrong mask on the other.
+  double tunedChance = how.role == Role::Term ? 0.5 : 0.85;
+  if (draft.dice.chance(how.isAligned ? tunedChance : 0.25))
     return 0;
   if (dtype == DType::I1)
     return 1;

@@ -33,5 +33,6 @@ tilefuzz_library(generator SOURCES
 tilefuzz_test(generator SOURCES
   test/DeterminismTest.cpp
   test/OptionsTest.cpp
+  test/ReachTest.cpp
   test/ValidityTest.cpp
   LINK tilefuzz-generator)

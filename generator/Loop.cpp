@@ -91,7 +91,7 @@ void openCountedLoop(Draft &draft) {
   if (step > 1)
     sweep.step = drawAmount(draft, "step", step);
   Amount to = amountOf(draft, "end", ends);
-  open(draft, drawKind(draft, 0.6), draft.loops() == 0 ? "i" : "j",
+  open(draft, drawKind(draft, 0.8), draft.loops() == 0 ? "i" : "j",
        perhapsShortened(draft, to, sweep, true), sweep);
 }
 
@@ -126,7 +126,7 @@ Axis openTiledLoop(Draft &draft, const Tiling &tiling) {
   axis.position = {(most - 1) * step};
   Sweep sweep{axis.position, {0}, {step}, most};
   to = perhapsShortened(draft, to, sweep, mayBeEmpty);
-  axis.position.runTime = open(draft, drawKind(draft, 0.2), "k", to, sweep);
+  axis.position.runTime = open(draft, drawKind(draft, 0.3), "k", to, sweep);
   return axis;
 }
 

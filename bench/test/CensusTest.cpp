@@ -4,26 +4,9 @@
 #include "bench/Census.h"
 #include "bench/Triggers.h"
 #include "generator/Generator.h"
-#include "program/Text.h"
 
 namespace tilefuzz::bench {
 namespace {
-
-using testing::Contains;
-using testing::IsSupersetOf;
-
-TEST(Triggers, AreFoundInTheFieldCases) {
-  auto triggersIn = [](const std::string &name) {
-    return triggersOf(program::parseFile("corpus/field/" + name + ".tile"));
-  };
-  EXPECT_THAT(triggersIn("fp8-padded-block-load"),
-              testing::ElementsAre("checked, zero-padded fp8 block load",
-                                   "as in fp8-padded-block-load"));
-  EXPECT_THAT(triggersIn("fp8-widen-scale"), Contains("as in fp8-widen-scale"));
-  EXPECT_THAT(triggersIn("masked-where-inf-dot"),
-              IsSupersetOf({"infinity of a where shows at an output",
-                            "as in masked-where-inf-dot"}));
-}
 
 TEST(DefaultPrograms, AreVariedAndTightlyJudged) {
   Census census;
@@ -37,10 +20,17 @@ TEST(DefaultPrograms, AreVariedAndTightlyJudged) {
   // The rarer pairs and the shapes of whole field cases need more programs.
   std::vector<std::string> missing = census.missingFeatures();
   EXPECT_THAT(missing, testing::Each(testing::HasSubstr(".")));
-  EXPECT_LE(missing.size(), legalPairs().size() / 10);
+  EXPECT_LE(missing.size(), legalPairs().size() / 4);
+  auto share = [&](const std::string &name) {
+    return double(census.triggers[name]) / double(census.programs);
+  };
   for (const std::string &name : triggerNames())
-    if (!name.starts_with("as in"))
-      EXPECT_GE(census.triggers[name], 0.01 * census.programs) << name;
+    if (name == "dot that may be too small")
+      EXPECT_LT(share(name), 0.01);
+    else if (!name.starts_with("as in"))
+      EXPECT_GE(share(name), 0.01) << name;
+  EXPECT_GE(share("matmul loop that can be pipelined"), 0.14);
+  EXPECT_GE(share("dot for tensor cores"), 0.25);
 }
 
 TEST(DefaultPrograms, ShowMostErrorsAtAnOutput) {

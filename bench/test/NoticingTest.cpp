@@ -13,6 +13,7 @@ using namespace program;
 Program kernel(std::string_view body) {
   return parse(fmt::format(R"(tile 1
 buffer x : i32[4] = values(10, 20, 30, 40)
+buffer y : i32[1] = 0
 buffer out : i32[4]
 i = range : i32[4]
 xs = splat x : ptr<i32>[4]
@@ -59,6 +60,70 @@ TEST(Liveness, FollowsReductionsAndLoops) {
 }
 store to, last mask(low))");
   EXPECT_EQ(liveLanes(loop, "next"), "00001100");
+}
+
+TEST(Liveness, FollowsEachLaneThroughShuffles) {
+  auto through = [](const std::string &ops) {
+    return liveLanes(kernel(ops + "\nstore to, w mask(low)"), "v");
+  };
+  EXPECT_EQ(through("w = flip v axis(0)"), "0011");
+  EXPECT_EQ(through("at = or i, two\nw = gather v, at axis(0)"), "0011");
+  EXPECT_EQ(through("pairs = reshape v : i32[2, 2]\n"
+                    "even, odd = split pairs\n"
+                    "twice = join odd, odd\n"
+                    "w = reshape twice : i32[4]"),
+            "0100");
+}
+
+TEST(Liveness, FollowsAScanBackToItsStartAndKeepsItsPartsApart) {
+  auto scanned = [](std::string_view direction, std::string_view stored) {
+    return liveLanes(
+        kernel(fmt::format(
+            R"(sums, others = scan v, i axis(0) {} combine(a, b, c, d) {{
+  x = add a, c
+  y = add b, d
+  yield x, y
+}}
+store to, {} mask(low))",
+            direction, stored)),
+        "v");
+  };
+  EXPECT_EQ(scanned("", "sums"), "1100");
+  EXPECT_EQ(scanned("reverse", "sums"), "1111");
+  EXPECT_EQ(scanned("", "others"), "0000");
+}
+
+TEST(Liveness, FollowsOnlyTheArmAndTheTripsThatRun) {
+  Program program = kernel(R"(yes = const 1 : i1
+no = const 0 : i1
+u = neg v
+chosen = if no {
+  yield u
+} else {
+  yield v
+}
+last = while yes carry(acc = chosen) {
+  next = neg acc
+  yield no, next
+}
+store to, last mask(low))");
+  EXPECT_EQ(liveLanes(program, "u"), "0000");
+  EXPECT_EQ(liveLanes(program, "v"), "1100");
+  EXPECT_EQ(liveLanes(program, "next"), "1100");
+}
+
+TEST(Liveness, EndsAtTheEdgeOfADescriptorAndAtTheMaskOfAnAtomic) {
+  EXPECT_EQ(liveLanes(kernel("rows = reshape v : i32[1, 4]\n"
+                             "w = broadcast rows : i32[2, 4]\n"
+                             "d = descriptor out shape(1, 4) strides(4, 1) "
+                             ": desc<i32>[2, 4]\n"
+                             "store_desc d, w offsets(0, 0)"),
+                      "w"),
+            "11110000");
+  EXPECT_EQ(liveLanes(kernel("ys = splat y : ptr<i32>[4]\n"
+                             "atomic_add ys, v mask(low)"),
+                      "v"),
+            "1100");
 }
 
 TEST(Tries, AreCaughtInACopyAndMissedInAProductWithZero) {

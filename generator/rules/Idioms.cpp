@@ -41,10 +41,15 @@ void dequantize(Draft &draft, OpKind) {
   using enum DType;
   DType narrow = draft.dice.pick({F8E4M3, F8E4M3, F8E5M2, F8E5M2, I8, U8});
   DType wide = draft.dice.pick({F16, F16, BF16, F32});
-  Frame frame = frameFor(draft, drawShape(draft, 2));
-  bool isAligned = draft.dice.chance(0.75);
+  Shape shape = drawShape(draft, 2);
+  bool isAligned = draft.dice.chance(0.8);
+  if (int64_t elements = elementCount(shape); isAligned && elements >= 256) {
+    int64_t columns = drawExtent(draft, 32, 128);
+    shape = {elements / columns, columns};
+  }
+  Frame frame = frameFor(draft, shape);
   if (isAligned)
-    frame.back() = drawAxis(draft, frame.back().extent, nullptr, alignment);
+    frame.back() = drawAxis(draft, shape.back(), nullptr, alignment);
   ValueId tile = load(draft, frame, narrow, {.isAligned = isAligned});
   tile = convert(draft, bend(draft, tile), wide);
   deliver(draft, tile);
