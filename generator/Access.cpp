@@ -117,7 +117,12 @@ void store(Draft &draft, const Frame &frame, ValueId value) {
   }
 }
 
-void update(Draft &draft, OpKind kind, const Frame &frame, ValueId value) {
+void update(Draft &draft, OpKind kind, ValueId value) {
+  Frame frame = frameFor(draft, draft.shapeOf(value));
+  // Tiles that follow the grid or a loop never meet.
+  if (draft.dice.chance(0.6))
+    for (Axis &axis : frame)
+      axis = drawAxis(draft, axis.extent, nullptr);
   DType dtype = draft.dtypeOf(value);
   // A long sum in f16 is too loose to judge.
   bool lanesMeet =

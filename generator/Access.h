@@ -26,8 +26,8 @@ ValueId load(Draft &draft, const Type &type, const Load &how = {});
 /// Writes the lanes of `value` that are inside `frame`.
 void store(Draft &draft, const Frame &frame, ValueId value);
 
-/// Combines them into a buffer with an atomic op. Lanes, trips and instances
+/// Combines `value` into a buffer with an atomic op. Lanes, trips and instances
 /// often meet at an address.
-void update(Draft &draft, OpKind kind, const Frame &frame, ValueId value);
+void update(Draft &draft, OpKind kind, ValueId value);
 
 } // namespace tilefuzz::generator

@@ -80,9 +80,9 @@ TEST(Liveness, FollowsAScanBackToItsStartAndKeepsItsPartsApart) {
     return liveLanes(
         kernel(fmt::format(
             R"(sums, others = scan v, i axis(0) {} combine(a, b, c, d) {{
-  x = add a, c
-  y = add b, d
-  yield x, y
+  first = add a, c
+  second = add b, d
+  yield first, second
 }}
 store to, {} mask(low))",
             direction, stored)),

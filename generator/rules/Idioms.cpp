@@ -61,7 +61,7 @@ void dequantize(Draft &draft, OpKind) {
 
 void atomic(Draft &draft, OpKind kind) {
   ValueId x = scaleWithin(draft, operandFor(draft, kind, 0, Role::Term), 256);
-  update(draft, kind, frameFor(draft, draft.shapeOf(x)), x);
+  update(draft, kind, x);
 }
 
 /// A matrix product, or one of a matrix and a vector, written without `dot`.

@@ -125,8 +125,7 @@ void Product::finish(ValueId result) {
     deliver(draft, convert(draft, result, dtype));
   // Instances that split the depth among them add their parts up in memory.
   else if (draft.wants(Theme::Atomics, 0.5))
-    update(draft, OpKind::AtomicAdd, frameFor(draft, draft.shapeOf(result)),
-           result);
+    update(draft, OpKind::AtomicAdd, result);
 }
 
 } // namespace tilefuzz::generator::rules

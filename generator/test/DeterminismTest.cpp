@@ -32,8 +32,8 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "669a9bb21ed75126 8cf1eeed9ac17164 63e807e653d0db25 "
-            "6cd7101311ec6ec5 856b8f5737a3e5e7 eaead632396c8e3f");
+            "5bde3955312f6d25 e96c9cee21642f02 a0509d1caabfd8aa "
+            "9788197f96092a7e 82b468b59c5b5541 5eaa6fab460cdcc2");
 }
 
 } // namespace

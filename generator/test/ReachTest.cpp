@@ -73,7 +73,7 @@ TEST(FlattenedLoops, HoldLoopsThatMakeNoTripOnOneInputSet) {
 TEST(Atomics, MeetAcrossLanesAndInstances) {
   std::set<std::string> meetings;
   forEachOp([&](const Program &program, const Op &op) {
-    if (op.form() != OpForm::Atomic || maskOf(op))
+    if (op.form() != OpForm::Atomic)
       return;
     auto addresses = definitionsOf(program, 0, op.operands[0]);
     for (const Shape &lanes : addresses[0])
