@@ -184,7 +184,7 @@ private:
 
   void statement() {
     Instruction statement{.line = line};
-    const char *start = lexer.peek().text.data();
+    Token first = lexer.peek();
     if (lexer.accept("@"))
       statement.guard = guard();
     std::string_view opcode = lexer.expect(Token::Kind::Word, "an instruction");
@@ -196,7 +196,7 @@ private:
     if (!family && mnemonic != "call")
       refuse("unknown instruction `{}`", opcode);
     parseOperands(lexer, operands);
-    statement.text = {start, lexer.peek().text.data()};
+    statement.text = lexer.textFrom(first);
     if (!family)
       return call(statement, opcode);
     decoder.start(statement, opcode, operands);

@@ -72,20 +72,13 @@ void emitArithmetic(Decoder &d, Operation operation, RealFunction onHalves) {
     return emitViaDouble(d, mode, Arity, onHalves);
   }
   d.check(!(type.isWide() && mode.flushes));
-  Register result = d.result(type);
-  std::array<Register, Arity> sources;
-  for (Register &source : sources)
-    source = d.source(type);
-  std::apply(
-      [&](auto... each) {
-        if (type.isWide())
-          emitRounded<uint64_t>(d, rounding, onDoubles(operation), result,
-                                each...);
-        else
-          emitRounded<uint32_t>(d, rounding, onSingles(mode, operation), result,
-                                each...);
-      },
-      sources);
+  withOperands<Arity>(d, type, [&](auto... operands) {
+    if (type.isWide())
+      emitRounded<uint64_t>(d, rounding, onDoubles(operation), operands...);
+    else
+      emitRounded<uint32_t>(d, rounding, onSingles(mode, operation),
+                            operands...);
+  });
 }
 
 /// An f64 has over twice the bits of a half, so rounding twice does no harm.

@@ -23,22 +23,25 @@ void emitLanewise(Decoder &d, Function function, Register result,
   });
 }
 
-/// Reads a result and `Arity` sources of `type`, and emits `function` on them,
-/// for operations whose low bits do not depend on the operands' higher ones.
+/// Reads a result and `Arity` sources of `type`, and calls `use` with them.
+template <size_t Arity, class Use>
+void withOperands(Decoder &d, Type type, Use use) {
+  std::array<Register, Arity + 1> operands = {d.result(type)};
+  for (size_t i = 1; i <= Arity; ++i)
+    operands[i] = d.source(type);
+  std::apply(use, operands);
+}
+
+/// Emits `function` on `Arity` sources of `type`, for operations whose low bits
+/// do not depend on the operands' higher ones.
 template <size_t Arity, class Function>
 void emitModular(Decoder &d, Type type, Function function) {
-  Register result = d.result(type);
-  std::array<Register, Arity> sources;
-  for (Register &source : sources)
-    source = d.source(type);
-  std::apply(
-      [&](auto... each) {
-        if (type.isWide())
-          emitLanewise<uint64_t>(d, function, result, each...);
-        else
-          emitLanewise<uint32_t>(d, function, result, each...);
-      },
-      sources);
+  withOperands<Arity>(d, type, [&](auto... operands) {
+    if (type.isWide())
+      emitLanewise<uint64_t>(d, function, operands...);
+    else
+      emitLanewise<uint32_t>(d, function, operands...);
+  });
 }
 
 /// Reads a result and one source for each of `types`, and emits `function` on

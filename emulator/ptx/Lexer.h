@@ -39,6 +39,11 @@ public:
   std::string_view expect(Token::Kind kind, std::string_view what);
   [[noreturn]] void expected(std::string_view what) const;
 
+  /// From the start of `first` up to the current token.
+  std::string_view textFrom(const Token &first) const {
+    return {first.text.begin(), token.text.begin()};
+  }
+
   /// Drops the current token and the rest of its line.
   void skipLine();
   /// Drops a `{` and everything up to its `}`.

@@ -92,33 +92,33 @@ TEST(Conversions, ExchangeEveryF16AndBf16) {
                    after(__float2half_rn, fromBfloat));
 }
 
+/// `fromSingles` are the toolkit's conversions for rn, rz, rm and rp.
+template <class Half>
+void expectNarrowing(std::string_view name, Widen widen,
+                     std::array<Half (*)(float), 4> fromSingles,
+                     Half (*fromDoubles)(double)) {
+  constexpr std::array modes = {"rn", "rz", "rm", "rp"};
+  Bits inputs = boundariesOf<float>(widen, 16);
+  for (size_t i = 0; i < modes.size(); ++i)
+    expectConversion(fmt::format("cvt.{}.{}.f32 h0, r1", modes[i], name),
+                     inputs, after(fromSingles[i], fromSingle));
+  expectConversion(fmt::format("cvt.rn.{}.f64 h0, d1", name),
+                   boundariesOf<double>(widen, 16),
+                   after(fromDoubles, fromDouble));
+}
+
 TEST(Conversions, NarrowToF16AtEveryBoundary) {
-  Bits inputs = boundariesOf<float>(fromHalf, 16);
-  expectConversion("cvt.rn.f16.f32 h0, r1", inputs,
-                   after(__float2half_rn, fromSingle));
-  expectConversion("cvt.rz.f16.f32 h0, r1", inputs,
-                   after(__float2half_rz, fromSingle));
-  expectConversion("cvt.rm.f16.f32 h0, r1", inputs,
-                   after(__float2half_rd, fromSingle));
-  expectConversion("cvt.rp.f16.f32 h0, r1", inputs,
-                   after(__float2half_ru, fromSingle));
-  expectConversion("cvt.rn.f16.f64 h0, d1", boundariesOf<double>(fromHalf, 16),
-                   after(__double2half, fromDouble));
+  expectNarrowing(
+      "f16", fromHalf,
+      {__float2half_rn, __float2half_rz, __float2half_rd, __float2half_ru},
+      __double2half);
 }
 
 TEST(Conversions, NarrowToBf16AtEveryBoundary) {
-  Bits inputs = boundariesOf<float>(fromBfloat, 16);
-  expectConversion("cvt.rn.bf16.f32 h0, r1", inputs,
-                   after(__float2bfloat16_rn, fromSingle));
-  expectConversion("cvt.rz.bf16.f32 h0, r1", inputs,
-                   after(__float2bfloat16_rz, fromSingle));
-  expectConversion("cvt.rm.bf16.f32 h0, r1", inputs,
-                   after(__float2bfloat16_rd, fromSingle));
-  expectConversion("cvt.rp.bf16.f32 h0, r1", inputs,
-                   after(__float2bfloat16_ru, fromSingle));
-  expectConversion("cvt.rn.bf16.f64 h0, d1",
-                   boundariesOf<double>(fromBfloat, 16),
-                   after(__double2bfloat16, fromDouble));
+  expectNarrowing("bf16", fromBfloat,
+                  {__float2bfloat16_rn, __float2bfloat16_rz,
+                   __float2bfloat16_rd, __float2bfloat16_ru},
+                  __double2bfloat16);
 }
 
 template <__nv_fp8_interpretation_t Kind>
