@@ -22,7 +22,7 @@ struct Refusal {
 constexpr auto refusals = std::to_array<Refusal>({
     {"frontend",
      "Input shapes should have M >= |must be >= 16!|small blocks not supported",
-     "tl.dot has a least size for its operands"},
+     smallDotReason},
     {"frontend", "Unsupported (lhs )?dtype fp64", "tl.dot does not take f64"},
     {"frontend",
      "fp8e4nv not supported in this architecture|fp8e4nv.* CUDA arch < ",

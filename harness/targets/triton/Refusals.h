@@ -6,6 +6,9 @@
 
 namespace tilefuzz::harness::triton {
 
+inline constexpr std::string_view smallDotReason =
+    "tl.dot has a least size for its operands";
+
 /// Gives `failure`, which holds the exception's text and the log, its verdict
 /// and its cause. A documented refusal is `unsupported` or `resources`; all
 /// else stays a finding.

@@ -11,6 +11,7 @@
 #include "program/Error.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace json = llvm::json;
 
@@ -26,6 +27,19 @@ Command adapterCommand(Route route, const std::string &python) {
   return {{python.empty() ? "python3" : python,
            resourceDirectory() / "adapters" / "triton_adapter.py",
            route == Route::Ir ? "triton-ir" : "triton"}};
+}
+
+/// Whether a dot is under the least size that some release sets.
+bool hasSmallDot(const Program &program) {
+  bool found = false;
+  walk(program.body, [&](const program::Op &op) {
+    if (op.kind != program::OpKind::Dot)
+      return;
+    const program::Type &left = program.typeOf(op.operands[0]);
+    found |= left.shape[1] < (bitWidth(left.dtype) == 8 ? 32 : 16) ||
+             *llvm::min_element(program.typeOf(op.result()).shape) < 16;
+  });
+  return found;
 }
 
 class TritonTarget : public AdapterTarget {
@@ -52,7 +66,10 @@ public:
 
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
-    Compilation compilation = AdapterTarget::compile(program, options);
+    std::optional<Failure> refusal = askFrontEnd(program, options);
+    Compilation compilation = refusal
+                                  ? Compilation{refusal}
+                                  : AdapterTarget::compile(program, options);
     if (compilation.failure)
       addDiagnostic(*compilation.failure);
     for (const std::string &form : options.emit)
@@ -77,6 +94,19 @@ private:
   }
 
   void reviewRefusal(Failure &failure) const override { diagnose(failure); }
+
+  /// Only the front end checks the size of a dot, but the passes rely on it.
+  std::optional<Failure> askFrontEnd(const Program &program,
+                                     CompileOptions options) {
+    if (route != Route::Ir || !hasSmallDot(program))
+      return std::nullopt;
+    llvm::SaveAndRestore viaPython(route, Route::Python);
+    options.assemble = false;
+    std::optional<Failure> failure =
+        AdapterTarget::compile(program, options).failure;
+    bool isRefused = failure && failure->message == smallDotReason;
+    return isRefused ? failure : std::nullopt;
+  }
 
   /// After a finding the spelling stays on, so that the probe fails again in
   /// the campaign and no fallback hides the bug.

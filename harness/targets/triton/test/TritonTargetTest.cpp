@@ -61,6 +61,10 @@ TEST(TritonTarget, ThePythonRouteMeansWhatTheLanguageSays) {
 TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
   Rig rig = openRig("triton-ir");
   expectTheCasesPass(rig);
+  EXPECT_EQ(rig.run(program::parse("tile 1\nx = const 1 : f32[1, 1]\n"
+                                   "y = dot x, x, x\n"))
+                .verdict,
+            Verdict::Unsupported);
   Trial trial =
       rig.run(program::parseFile("corpus/field/fp8-widen-scale.tile"));
   EXPECT_EQ(trial.verdict, Verdict::Crash);
