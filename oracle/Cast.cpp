@@ -68,8 +68,9 @@ FloatCast::FloatCast(DType from, DType to, program::Rounding rounding,
     may.manglesSubnormals |= liberty.manglesSubnormals;
     may.manglesNonFinite |= liberty.manglesNonFinite;
   }
-  llvm::stable_sort(detours, [](const auto &a, const auto &b) {
-    return a.first->precision > b.first->precision;
+  llvm::sort(detours, [](const auto &a, const auto &b) {
+    return std::pair(a.first->precision, a.second) >
+           std::pair(b.first->precision, b.second);
   });
 }
 

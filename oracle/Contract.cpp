@@ -15,6 +15,7 @@ Contract Contract::weakest() {
       .fusesMultiplyAdd = true,
       .regroupsSums = true,
       .roundsToTf32 = true,
+      .saturatesDots = true,
       .functions =
           {
               {"div.f32",

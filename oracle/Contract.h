@@ -74,6 +74,8 @@ struct Contract {
   bool regroupsSums = false;
   /// The operands of a tf32 dot may be rounded to nearest, not only truncated.
   bool roundsToTf32 = false;
+  /// The partial sums of an integer dot may saturate, not only wrap.
+  bool saturatesDots = false;
   /// By op and dtype, as in `exp.f32`: `div`, `sqrt`, `exp`, `exp2` and `log`,
   /// on f32 and f64. The f32 entries serve f16 and bf16, which then round.
   std::map<std::string, Approximation> functions;

@@ -170,7 +170,9 @@ OpenSum Products::at(int64_t lane) const {
 }
 
 static Tile integerDot(const Tile &left, const Tile &right,
-                       const Tile &accumulator) {
+                       const Tile &accumulator, const Contract &contract) {
+  // No partial sum is further than this from the accumulator.
+  int64_t reach = left.type.shape[1] * INT8_MIN * INT8_MIN;
   auto factor = [](const Tile &tile, bool isLeft) {
     Tile floats = cast(tile, DType::F64, program::Rounding::Unstated, {});
     return Factor(floats.floats, tile.type.shape, isLeft, 0);
@@ -180,8 +182,12 @@ static Tile integerDot(const Tile &left, const Tile &right,
     OpenSum sum = products.at(lane);
     if (sum.traits & OpenSum::IsUndefined)
       return Range::undefined();
+    Range start = accumulator.integers[lane];
+    if (contract.saturatesDots && !start.isUndefined() &&
+        (start.low - reach < INT32_MIN || start.high + reach > INT32_MAX))
+      return Range::all(DType::I32);
     Range whole{int64_t(std::ceil(sum.low)), int64_t(std::floor(sum.high))};
-    return add(accumulator.integers[lane], whole, accumulator.type.dtype);
+    return add(start, whole, accumulator.type.dtype);
   });
   return {.type = accumulator.type, .integers = sums};
 }
@@ -214,7 +220,7 @@ static double rateOf(int64_t depth, const BlockSum *core, double roundoff) {
 Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
          program::Precision precision, const Contract &contract) {
   if (left.integers)
-    return integerDot(left, right, accumulator);
+    return integerDot(left, right, accumulator, contract);
 
   bool isTf32 = precision == program::Precision::Tf32;
   auto entry =

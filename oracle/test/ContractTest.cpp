@@ -23,6 +23,22 @@ std::string residue(std::string_view fromPToQ, const Contract &contract) {
   return fmt::format("{} to {}", set.least(), set.greatest());
 }
 
+TEST(IntegerDots, MaySaturateOnlyWhereASumCouldOverflow) {
+  auto sum = [](int64_t start, const Contract &contract) {
+    Range range = resultOf(fmt::format("a = const 1 : i8[1, 1]\n"
+                                       "c = const {} : i32[1, 1]\n"
+                                       "r = dot a, a, c",
+                                       start),
+                           contract)
+                      .integers[0];
+    return fmt::format("{} to {}", range.low, range.high);
+  };
+  EXPECT_EQ(sum(INT32_MAX, {}), "-2147483648 to -2147483648");
+  EXPECT_EQ(sum(INT32_MAX, {.saturatesDots = true}),
+            "-2147483648 to 2147483647");
+  EXPECT_EQ(sum(7, {.saturatesDots = true}), "8 to 8");
+}
+
 TEST(Fusion, AProductStaysUnroundedThroughWhatCompilersErase) {
   for (const char *path : {
            "q = transpose p",

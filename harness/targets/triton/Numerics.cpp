@@ -71,6 +71,8 @@ std::optional<oracle::Contract> contractFor(int arch) {
       // The passes `combine` and `optimize_thread_locality` exist to do so.
       .regroupsSums = true,
       .roundsToTf32 = true,
+      // Its integer tensor-core instructions ask for `.satfinite`.
+      .saturatesDots = true,
       .functions = functions(),
       .dots = dots(arch),
       .casts = casts(arch)};
