@@ -8,7 +8,7 @@ set_property(SOURCE Arguments.cpp APPEND PROPERTY
 tilefuzz_test(cli
   SOURCES test/CommandsTest.cpp test/PlantedFaultsTest.cpp test/ReplayTest.cpp
   LINK tilefuzz-workers
-  NEEDS tilefuzz tilefuzz-builtin tilefuzz-device)
+  NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 
 foreach(arch sm_80 sm_89 sm_90)
   add_test(NAME corpus.builtin.${arch}

@@ -13,3 +13,10 @@ tilefuzz_test(devices
   SOURCES test/ArenaTest.cpp test/DeviceTest.cpp
   LINK tilefuzz-devices
   NEEDS tilefuzz-device)
+
+add_library(mock-driver MODULE test/MockDriver.cpp)
+target_include_directories(mock-driver SYSTEM
+                           PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})
+set_target_properties(mock-driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/mock)
+add_dependencies(devices-test mock-driver)

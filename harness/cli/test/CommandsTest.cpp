@@ -91,6 +91,15 @@ TEST_F(CommandLine, AMachineThatCannotDoItExitsWithThree) {
   EXPECT_EQ(tilefuzz({"fuzz", "--count", "1", "--out", "/proc/out"}).status, 3);
 }
 
+TEST_F(CommandLine, ABrokenGpuIsNotQuietlyReplacedByTheEmulator) {
+  Output run = tilefuzz(
+      {"run", smallCase},
+      {"MOCK_GPU_IS_BROKEN=1",
+       "LD_LIBRARY_PATH=" + (binaryDirectory() / "../test/mock").string()});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("pass --device emulator"));
+}
+
 TEST_F(CommandLine, AnAdapterThatStallsAtTheStartIsAnError) {
   Output run = tilefuzz({"run", smallCase, "--target", "exec:sleep 600"},
                         {"TILEFUZZ_START_TIMEOUT=2"});

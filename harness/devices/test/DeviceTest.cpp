@@ -1,4 +1,5 @@
-// Both devices behind their worker. The GPU's tests are skipped without one.
+// Both devices behind their worker. The GPU's worker is tested on a mock
+// driver, and on the real one where there is a GPU.
 
 #include "harness/devices/Device.h"
 
@@ -32,17 +33,31 @@ program::Artifact kernel(const std::string &body = "st.global.u8 [%p], 7;") {
 
 Memory at(uint8_t offset) { return {{0, 0, 0, 0}, {offset}}; }
 
-class EachDevice : public testing::TestWithParam<Device::Kind> {
+class EachDevice : public testing::TestWithParam<std::string> {
 protected:
   std::optional<Device> device;
 
   void SetUp() override {
+    if (const char *path = std::getenv("LD_LIBRARY_PATH"))
+      libraryPath = path;
+    if (GetParam() == "MockGpu")
+      setenv("LD_LIBRARY_PATH", (binaryDirectory() / "../test/mock").c_str(),
+             1);
     try {
-      device.emplace(GetParam());
+      device.emplace(GetParam() == "Emulator" ? Device::Kind::Emulator
+                                              : Device::Kind::Gpu);
     } catch (const EnvironmentError &error) {
+      ASSERT_EQ(GetParam(), "Gpu") << error.what();
       GTEST_SKIP() << error.what();
     }
   }
+
+  void TearDown() override {
+    setenv("LD_LIBRARY_PATH", libraryPath.c_str(), 1);
+  }
+
+private:
+  std::string libraryPath;
 };
 
 TEST_P(EachDevice, RunsOnceForEachInput) {
@@ -65,12 +80,8 @@ TEST_P(EachDevice, WorksAgainAfterAnIllegalAccess) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EachDevice,
-                         testing::Values(Device::Kind::Emulator,
-                                         Device::Kind::Gpu),
-                         [](const auto &run) {
-                           return run.param == Device::Kind::Gpu ? "Gpu"
-                                                                 : "Emulator";
-                         });
+                         testing::Values("Emulator", "MockGpu", "Gpu"),
+                         [](const auto &run) { return run.param; });
 
 TEST(Emulator, AnUnknownInstructionIsNamedAndIsNoFinding) {
   Failure failure = Device(Device::Kind::Emulator)

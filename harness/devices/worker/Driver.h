@@ -12,7 +12,6 @@
 #define TILEFUZZ_DRIVER_FUNCTIONS(X)                                           \
   X(init, cuInit)                                                              \
   X(getErrorName, cuGetErrorName)                                              \
-  X(driverGetVersion, cuDriverGetVersion)                                      \
   X(deviceGet, cuDeviceGet)                                                    \
   X(deviceGetName, cuDeviceGetName)                                            \
   X(deviceGetAttribute, cuDeviceGetAttribute)                                  \

@@ -1,0 +1,88 @@
+// A stand-in for libcuda, so that the GPU worker is tested without a GPU. It
+// knows only the kernel of DeviceTest.cpp, and its memory is the host's.
+
+#include <cuda.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+namespace {
+
+int storeBytes = 1;
+/// As in the real driver, the error of a kernel stays until the process ends.
+CUresult state = CUDA_SUCCESS;
+
+char *hostAddress(CUdeviceptr address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): `cuMemAlloc` gave a pointer.
+  return reinterpret_cast<char *>(address);
+}
+
+} // namespace
+
+CUresult cuInit(unsigned) {
+  return std::getenv("MOCK_GPU_IS_BROKEN") ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+}
+CUresult cuGetErrorName(CUresult, const char **) { return CUDA_ERROR_UNKNOWN; }
+CUresult cuDeviceGet(CUdevice *, int) { return state; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice) { return state; }
+CUresult cuCtxSetCurrent(CUcontext) { return state; }
+CUresult cuStreamSynchronize(CUstream) { return state; }
+CUresult cuModuleUnload(CUmodule) { return state; }
+CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) {
+  return state;
+}
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
+  return state;
+}
+
+CUresult cuDeviceGetName(char *name, int length, CUdevice) {
+  std::strncpy(name, "Mock", length);
+  return state;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
+  *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  return state;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned,
+                            CUjit_option *, void **) {
+  std::string_view ptx = static_cast<const char *>(image);
+  storeBytes = ptx.find("st.global.u32") == std::string_view::npos ? 1 : 4;
+  return state;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  *address = reinterpret_cast<CUdeviceptr>(std::aligned_alloc(256, bytes));
+  return state;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  std::free(hostAddress(address));
+  return state;
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+  std::memcpy(hostAddress(to), from, bytes);
+  return state;
+}
+
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
+  std::memcpy(to, hostAddress(from), bytes);
+  return state;
+}
+
+CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, unsigned, unsigned, CUstream,
+                        void **arguments, void **) {
+  CUresult before = state;
+  uint64_t address = *static_cast<uint64_t *>(arguments[0]) +
+                     *static_cast<uint64_t *>(arguments[1]);
+  if (address % storeBytes != 0)
+    state = CUDA_ERROR_MISALIGNED_ADDRESS;
+  else
+    *hostAddress(address) = 7;
+  return before;
+}
