@@ -28,6 +28,7 @@ tilefuzz_library(compiler PCH mlir
     Backend.cpp
     Compiler.cpp
     Import.cpp
+    ImportArithmetic.cpp
     Pipeline.cpp
     dialect/Folders.cpp
     dialect/TileDialect.cpp
@@ -37,13 +38,15 @@ tilefuzz_library(compiler PCH mlir
     layout/Layout.cpp
     layout/LinearMap.cpp
     lowering/Casts.cpp
+    lowering/Combine.cpp
+    lowering/ControlFlow.cpp
     lowering/Dot.cpp
     lowering/Elementwise.cpp
     lowering/Emitter.cpp
     lowering/Exchange.cpp
     lowering/LowerToLlvm.cpp
     lowering/Memory.cpp
-    lowering/Reduce.cpp
+    lowering/Rearrange.cpp
     passes/AllocateShared.cpp
     passes/AssignLayouts.cpp
     passes/InsertBarriers.cpp

@@ -1,4 +1,4 @@
-// One MLIR op for each op of the Program.
+// Walks a Program, and builds the MLIR for each of its ops.
 
 #include "compiler/Import.h"
 
@@ -6,15 +6,17 @@
 
 #include <mlir/IR/Matchers.h>
 
+#include <map>
+
 using namespace mlir;
 
 namespace tilefuzz::compiler {
 namespace {
 
 using program::DType;
+using program::OpForm;
 using program::OpKind;
-using CmpF = arith::CmpFPredicate;
-using CmpI = arith::CmpIPredicate;
+using Results = SmallVector<Value>;
 
 Type importDType(Builder &builder, DType dtype) {
   switch (dtype) {
@@ -23,6 +25,10 @@ Type importDType(Builder &builder, DType dtype) {
   case DType::I16:
   case DType::I32:
   case DType::I64:
+  case DType::U8:
+  case DType::U16:
+  case DType::U32:
+  case DType::U64:
     return builder.getIntegerType(program::bitWidth(dtype));
   case DType::F8E4M3:
     return builder.getType<Float8E4M3FNType>();
@@ -47,7 +53,7 @@ Type importType(Builder &builder, const program::Type &type) {
   if (type.isScalar())
     return element;
   auto tile = RankedTensorType::get(type.shape, element);
-  if (type.isBlockPointer())
+  if (type.isWindow())
     return builder.getType<BlockPointerType>(tile);
   return tile;
 }
@@ -74,6 +80,18 @@ PaddingAttr importPadding(Builder &builder, program::Padding padding) {
   return PaddingAttr::get(builder.getContext(),
                           padding == program::Padding::Zero ? Padding::Zero
                                                             : Padding::NaN);
+}
+
+AtomicKind importAtomicKind(OpKind kind, DType dtype) {
+  using enum AtomicKind;
+  static const std::map<OpKind, std::array<AtomicKind, 2>> bySign = {
+      {OpKind::AtomicAdd, {Add, Add}},
+      {OpKind::AtomicMin, {MinSigned, MinUnsigned}},
+      {OpKind::AtomicMax, {MaxSigned, MaxUnsigned}},
+      {OpKind::AtomicAnd, {And, And}},
+      {OpKind::AtomicOr, {Or, Or}},
+      {OpKind::AtomicXor, {Xor, Xor}}};
+  return bySign.at(kind)[isUnsigned(dtype)];
 }
 
 class Importer {
@@ -108,173 +126,247 @@ private:
       values[id] = value;
   }
 
-  void importBlock(const program::Block &block) {
+  /// Gives what the block yields.
+  Results importBlock(const program::Block &block, ValueRange arguments = {}) {
+    define(block.arguments, arguments);
     for (const program::Op &op : block.ops) {
       builder.setLoc(FileLineColLoc::get(builder.getContext(), "program",
                                          op.location.line, op.location.column));
-      define(op.results, importOp(op, lookUp(op.operands))->getResults());
+      define(op.results, importOp(op, lookUp(op.operands)));
     }
+    return lookUp(block.yields);
   }
 
   template <typename OpT, typename... Args>
-  Operation *make(Args &&...args) {
-    return OpT::create(builder, std::forward<Args>(args)...);
+  Results make(Args &&...args) {
+    return OpT::create(builder, std::forward<Args>(args)...)->getResults();
   }
 
-  static bool isFloat(Value value) {
-    return isa<FloatType>(getElementTypeOrSelf(value));
+  /// Makes `region` one block, which ends with a `Terminator` of what `body`
+  /// gives for its arguments.
+  template <typename Terminator>
+  void fill(Region &region, TypeRange arguments,
+            function_ref<Results(ValueRange)> body) {
+    OpBuilder::InsertionGuard guard(builder);
+    region.getBlocks().clear();
+    Block *block = builder.createBlock(
+        &region, {}, arguments,
+        SmallVector<Location>(arguments.size(), builder.getLoc()));
+    make<Terminator>(TypeRange(), body(block->getArguments()));
   }
 
-  template <typename IntegerOp, typename FloatOp>
-  Operation *binary(ValueRange in) {
-    return isFloat(in[0]) ? make<FloatOp>(in[0], in[1])
-                          : make<IntegerOp>(in[0], in[1]);
+  Value arithmetic(OpKind kind, DType dtype, ValueRange in) {
+    return importArithmetic(builder, kind, dtype, in);
   }
 
-  Operation *compare(ValueRange in, CmpI onIntegers, CmpF onFloats) {
-    return isFloat(in[0]) ? make<arith::CmpFOp>(onFloats, in[0], in[1])
-                          : make<arith::CmpIOp>(onIntegers, in[0], in[1]);
+  /// Between a signed and an unsigned type of one width, nothing changes.
+  template <typename OpT, typename... Args>
+  Results convert(Type type, Value value, Args... args) {
+    return value.getType() == type ? Results{value}
+                                   : make<OpT>(type, value, args...);
   }
 
-  Operation *negate(Value value) {
-    if (isFloat(value))
-      return make<arith::NegFOp>(value);
-    Value zero = arith::ConstantOp::create(
-        builder, builder.getZeroAttr(value.getType()));
-    return make<arith::SubIOp>(zero, value);
+  Results cast(const program::Op &op, Type type, Value value) {
+    DType from = subjectDType(source, op),
+          to = source.typeOf(op.result()).dtype;
+    return convert<CastOp>(type, value,
+                           importRounding(builder, op.attributes.rounding),
+                           isUnsigned(isInteger(from) ? from : to));
   }
 
   /// `scf.for` only counts up. A loop that counts down counts its negation, in
   /// i64, where the least i32 has one.
-  Operation *loop(const program::Block &body, ValueRange in) {
+  Results forLoop(const program::Block &body, ValueRange in) {
     APInt step;
     bool countsDown =
         matchPattern(in[2], m_ConstantInt(&step)) && step.isNegative();
-    auto mirror = [&](Value index, Type to) -> Value {
+    auto mirror = [&](Value index, DType to) -> Value {
       if (!countsDown)
         return index;
-      Value resized = CastOp::create(builder, to, index, RoundingAttr());
-      return negate(resized)->getResult(0);
+      return arithmetic(
+          OpKind::Neg, to,
+          make<CastOp>(importDType(builder, to), index, RoundingAttr()));
     };
     SmallVector<Value> bounds;
     for (Value bound : in.take_front(3))
-      bounds.push_back(mirror(bound, builder.getI64Type()));
+      bounds.push_back(mirror(bound, DType::I64));
     auto op = scf::ForOp::create(builder, bounds[0], bounds[1], bounds[2],
                                  in.drop_front(3));
-
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(op.getBody());
-    values[body.arguments[0]] =
-        mirror(op.getInductionVar(), builder.getI32Type());
-    define(ArrayRef(body.arguments).drop_front(), op.getRegionIterArgs());
-    importBlock(body);
-    if (!body.yields.empty())
-      make<scf::YieldOp>(lookUp(body.yields));
-    return op;
+    fill<scf::YieldOp>(op.getRegion(),
+                       llvm::to_vector(op.getBody()->getArgumentTypes()),
+                       [&](Results arguments) {
+                         arguments[0] = mirror(arguments[0], DType::I32);
+                         return importBlock(body, arguments);
+                       });
+    return op.getResults();
   }
 
-  Operation *importOp(const program::Op &op, ValueRange in) {
+  /// The condition is carried round to the first region, which only tests it.
+  Results whileLoop(const program::Block &body, TypeRange types,
+                    ValueRange in) {
+    auto op = scf::WhileOp::create(builder, types, in);
+    fill<scf::ConditionOp>(op.getBefore(), in,
+                           [](Results arguments) { return arguments; });
+    fill<scf::YieldOp>(op.getAfter(), types, [&](ValueRange carried) {
+      return importBlock(body, carried);
+    });
+    return op.getResults();
+  }
+
+  Results branch(ArrayRef<program::Block> sides, TypeRange types,
+                 Value condition) {
+    auto op = scf::IfOp::create(builder, types, condition);
+    for (size_t side = 0; side < sides.size(); ++side)
+      fill<scf::YieldOp>(op->getRegion(side), {},
+                         [&](ValueRange) { return importBlock(sides[side]); });
+    return op.getResults();
+  }
+
+  /// Gives the op its combiner.
+  Results combineWith(CombiningOpInterface op,
+                      function_ref<Results(ValueRange)> combiner) {
+    SmallVector<Type> sides;
+    for (int side = 0; side < 2; ++side)
+      for (Value operand : op->getOperands())
+        sides.push_back(getElementTypeOrSelf(operand));
+    fill<YieldOp>(op.getCombiner(), sides, combiner);
+    return op->getResults();
+  }
+
+  Results reduce(const program::Op &op, Type type, Value tile) {
+    OpKind kind = op.kind == OpKind::ReduceSum   ? OpKind::Add
+                  : op.kind == OpKind::ReduceMax ? OpKind::Max
+                                                 : OpKind::Min;
+    return combineWith(
+        ReduceOp::create(builder, type, tile, op.attributes.axis),
+        [&](ValueRange sides) -> Results {
+          return {arithmetic(kind, subjectDType(source, op), sides)};
+        });
+  }
+
+  /// A reduction of the numbers together with their coordinates.
+  Results argReduce(const program::Op &op, Type type, Value tile) {
+    int axis = op.attributes.axis;
+    DType dtype = subjectDType(source, op);
+    OpKind beats = op.kind == OpKind::ArgMax ? OpKind::Gt : OpKind::Lt;
+    auto keepWinner = [&](ValueRange in) -> Results {
+      Value x = in[0], i = in[1], y = in[2], j = in[3];
+      Value ties = arithmetic(OpKind::Eq, dtype, {x, y});
+      Value isLower = arithmetic(OpKind::Lt, DType::I32, {i, j});
+      Value isBetter = arithmetic(beats, dtype, {x, y});
+      Value wins = arith::SelectOp::create(builder, ties, isLower, isBetter);
+      return {arith::SelectOp::create(builder, wins, x, y),
+              arith::SelectOp::create(builder, wins, i, j)};
+    };
+    SmallVector<Type> types = {withElement(type, getElementTypeOrSelf(tile)),
+                               type};
+    Results tiles = {tile, createCoordinates(builder, shapeOf(tile), axis)};
+    return {combineWith(ReduceOp::create(builder, types, tiles, axis),
+                        keepWinner)[1]};
+  }
+
+  Results descriptor(Type type, Results operands) {
+    Value zero = arith::ConstantIntOp::create(builder, 0, 32);
+    operands.append(operands.size() / 2, zero);
+    return make<BlockPtrOp>(type, operands);
+  }
+
+  Results importOp(const program::Op &op, ValueRange in) {
     const program::Attributes &attributes = op.attributes;
-    Type type = op.results.empty()
-                    ? Type()
-                    : importType(builder, source.typeOf(op.results[0]));
+    int axis = attributes.axis;
+    auto types = llvm::map_to_vector(op.results, [&](program::ValueId result) {
+      return importType(builder, source.typeOf(result));
+    });
+    Type type = types.empty() ? Type() : types[0];
     auto optional = [&](size_t index) {
       return index < in.size() ? in[index] : Value();
     };
-    auto reduce = [&](Combiner combiner) {
-      return make<ReduceOp>(type, combiner, in[0], attributes.axis);
+    auto combiner = [&](ValueRange sides) {
+      return importBlock(op.regions[0], sides);
     };
-    switch (op.kind) {
-    case OpKind::Const:
-      return createFilled(
-                 builder, builder.getLoc(), type,
-                 importLiteral(getElementTypeOrSelf(type), attributes.literal))
-          .getDefiningOp();
-    case OpKind::ProgramId:
-      return make<ProgramIdOp>(type, attributes.axis);
-    case OpKind::Range:
+    switch (op.form()) {
+    case OpForm::Const:
+      return {createFilled(
+          builder, builder.getLoc(), type,
+          importLiteral(getElementTypeOrSelf(type), attributes.literal))};
+    case OpForm::ProgramId:
+      return make<ProgramIdOp>(type, axis);
+    case OpForm::Range:
       return make<RangeOp>(type, attributes.start);
-    case OpKind::Splat:
+    case OpForm::Splat:
       return make<SplatOp>(type, in[0]);
-    case OpKind::Expand:
-      return make<ExpandOp>(type, in[0], attributes.axis);
-    case OpKind::Broadcast:
+    case OpForm::Expand:
+      return make<ExpandOp>(type, in[0], axis);
+    case OpForm::Broadcast:
       return make<BroadcastOp>(type, in[0]);
-    case OpKind::Transpose:
+    case OpForm::Transpose:
       return make<TransposeOp>(type, in[0], attributes.order);
-    case OpKind::Add:
-      return binary<arith::AddIOp, arith::AddFOp>(in);
-    case OpKind::Sub:
-      return binary<arith::SubIOp, arith::SubFOp>(in);
-    case OpKind::Mul:
-      return binary<arith::MulIOp, arith::MulFOp>(in);
-    case OpKind::Div:
-      return binary<arith::DivSIOp, arith::DivFOp>(in);
-    case OpKind::Rem:
-      return make<arith::RemSIOp>(in[0], in[1]);
-    case OpKind::Min:
-      return binary<arith::MinSIOp, arith::MinNumFOp>(in);
-    case OpKind::Max:
-      return binary<arith::MaxSIOp, arith::MaxNumFOp>(in);
-    case OpKind::And:
-      return make<arith::AndIOp>(in[0], in[1]);
-    case OpKind::Or:
-      return make<arith::OrIOp>(in[0], in[1]);
-    case OpKind::Xor:
-      return make<arith::XOrIOp>(in[0], in[1]);
-    case OpKind::Neg:
-      return negate(in[0]);
-    case OpKind::Exp:
-      return make<math::ExpOp>(in[0]);
-    case OpKind::Exp2:
-      return make<math::Exp2Op>(in[0]);
-    case OpKind::Log:
-      return make<math::LogOp>(in[0]);
-    case OpKind::Sqrt:
-      return make<math::SqrtOp>(in[0]);
-    case OpKind::Eq:
-      return compare(in, CmpI::eq, CmpF::OEQ);
-    case OpKind::Ne:
-      return compare(in, CmpI::ne, CmpF::UNE);
-    case OpKind::Lt:
-      return compare(in, CmpI::slt, CmpF::OLT);
-    case OpKind::Le:
-      return compare(in, CmpI::sle, CmpF::OLE);
-    case OpKind::Gt:
-      return compare(in, CmpI::sgt, CmpF::OGT);
-    case OpKind::Ge:
-      return compare(in, CmpI::sge, CmpF::OGE);
-    case OpKind::Where:
+    case OpForm::Reshape:
+      return make<ReshapeOp>(type, in[0]);
+    case OpForm::Flip:
+      return make<FlipOp>(type, in[0], axis);
+    case OpForm::Join:
+      return make<JoinOp>(type, in[0], in[1]);
+    case OpForm::Split:
+      return make<SplitOp>(type, type, in[0]);
+    case OpForm::Gather:
+      return make<GatherOp>(type, in[0], in[1], axis);
+    case OpForm::Hint:
+      return in;
+    case OpForm::Unary:
+    case OpForm::Binary:
+    case OpForm::Ternary:
+    case OpForm::Compare:
+      return {arithmetic(op.kind, subjectDType(source, op), in)};
+    case OpForm::Where:
       return make<arith::SelectOp>(in[0], in[1], in[2]);
-    case OpKind::Cast:
-      return make<CastOp>(type, in[0],
-                          importRounding(builder, attributes.rounding));
-    case OpKind::AddPtr:
+    case OpForm::Cast:
+      return cast(op, type, in[0]);
+    case OpForm::Bitcast:
+      return convert<arith::BitcastOp>(type, in[0]);
+    case OpForm::AddPtr:
       return make<AddPtrOp>(in[0], in[1]);
-    case OpKind::Load:
+    case OpForm::Load:
       return make<LoadOp>(in[0], optional(1), optional(2));
-    case OpKind::Store:
+    case OpForm::Store:
       return make<StoreOp>(in[0], in[1], optional(2));
-    case OpKind::BlockPtr:
+    case OpForm::Atomic:
+      return make<AtomicOp>(importAtomicKind(op.kind, subjectDType(source, op)),
+                            in[0], in[1], optional(2));
+    case OpForm::BlockPtr:
       return make<BlockPtrOp>(type, in);
-    case OpKind::Advance:
+    case OpForm::Advance:
       return make<AdvanceOp>(in[0], in.drop_front());
-    case OpKind::LoadBlock:
+    case OpForm::LoadBlock:
       return make<LoadBlockOp>(in[0], attributes.checkedAxes,
                                importPadding(builder, attributes.padding));
-    case OpKind::StoreBlock:
+    case OpForm::StoreBlock:
       return make<StoreBlockOp>(in[0], in[1], attributes.checkedAxes);
-    case OpKind::Dot:
+    case OpForm::Descriptor:
+      return descriptor(type, in);
+    case OpForm::LoadDesc:
+      return make<LoadDescOp>(type, in[0], in.drop_front());
+    case OpForm::StoreDesc:
+      return make<StoreDescOp>(in[0], in[1], in.drop_front(2));
+    case OpForm::Dot:
       return make<DotOp>(in[0], in[1], in[2],
                          attributes.precision == program::Precision::Tf32);
-    case OpKind::ReduceSum:
-      return reduce(Combiner::Sum);
-    case OpKind::ReduceMax:
-      return reduce(Combiner::Max);
-    case OpKind::ReduceMin:
-      return reduce(Combiner::Min);
-    case OpKind::For:
-      return loop(op.regions[0], in);
+    case OpForm::Reduce:
+      return reduce(op, type, in[0]);
+    case OpForm::ArgReduce:
+      return argReduce(op, type, in[0]);
+    case OpForm::Combine:
+      return combineWith(ReduceOp::create(builder, types, in, axis), combiner);
+    case OpForm::Scan:
+      return combineWith(
+          ScanOp::create(builder, types, in, axis, attributes.reverse),
+          combiner);
+    case OpForm::For:
+      return forLoop(op.regions[0], in);
+    case OpForm::While:
+      return whileLoop(op.regions[0], types, in);
+    case OpForm::If:
+      return branch(op.regions, types, in[0]);
     }
     llvm_unreachable("unknown op");
   }

@@ -4,6 +4,7 @@
 
 #include "program/Program.h"
 
+#include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinOps.h>
 
 namespace tilefuzz::compiler {
@@ -12,5 +13,10 @@ namespace tilefuzz::compiler {
 mlir::OwningOpRef<mlir::ModuleOp> importProgram(mlir::MLIRContext &context,
                                                 const program::Program &program,
                                                 int arch);
+
+/// Builds a unary, binary, ternary or comparing op on operands of `dtype`.
+mlir::Value importArithmetic(mlir::ImplicitLocOpBuilder &builder,
+                             program::OpKind kind, program::DType dtype,
+                             mlir::ValueRange operands);
 
 } // namespace tilefuzz::compiler

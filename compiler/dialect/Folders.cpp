@@ -33,6 +33,17 @@ bool hasMask(AccessOp op, bool everywhere) {
                                      : matchPattern(op.getMask(), m_Zero()));
 }
 
+template <typename WriteOp>
+LogicalResult simplifyWrite(WriteOp op, PatternRewriter &rewriter) {
+  if (hasMask(op, true))
+    rewriter.modifyOpInPlace(op, [&] { op.getMaskMutable().clear(); });
+  else if (hasMask(op, false))
+    rewriter.eraseOp(op);
+  else
+    return failure();
+  return success();
+}
+
 } // namespace
 
 OpFoldResult RangeOp::fold(FoldAdaptor) {
@@ -69,6 +80,17 @@ OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
   return refill(adaptor.getSource(), getType());
 }
 
+OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
+  return foldAbsorbing(*this, adaptor.getSource());
+}
+
+OpFoldResult FlipOp::fold(FoldAdaptor adaptor) {
+  auto inner = getSource().getDefiningOp<FlipOp>();
+  if (inner && inner.getAxis() == getAxis())
+    return inner.getSource();
+  return refill(adaptor.getSource(), getType());
+}
+
 /// Only casts between integers fold, so that every rounding has one definition:
 /// the one in the lowering.
 OpFoldResult CastOp::fold(FoldAdaptor adaptor) {
@@ -79,8 +101,8 @@ OpFoldResult CastOp::fold(FoldAdaptor adaptor) {
     return {};
   if (to.getWidth() == 1)
     value = APInt(1, !value.isZero());
-  else if (value.getBitWidth() == 1)
-    value = value.zext(to.getWidth());
+  else if (value.getBitWidth() == 1 || getIsUnsigned())
+    value = value.zextOrTrunc(to.getWidth());
   else
     value = value.sextOrTrunc(to.getWidth());
   Attribute element = IntegerAttr::get(to, value);
@@ -109,13 +131,11 @@ LogicalResult LoadOp::canonicalize(LoadOp op, PatternRewriter &rewriter) {
 }
 
 LogicalResult StoreOp::canonicalize(StoreOp op, PatternRewriter &rewriter) {
-  if (hasMask(op, true))
-    rewriter.modifyOpInPlace(op, [&] { op.getMaskMutable().clear(); });
-  else if (hasMask(op, false))
-    rewriter.eraseOp(op);
-  else
-    return failure();
-  return success();
+  return simplifyWrite(op, rewriter);
+}
+
+LogicalResult AtomicOp::canonicalize(AtomicOp op, PatternRewriter &rewriter) {
+  return simplifyWrite(op, rewriter);
 }
 
 OpFoldResult ConvertLayoutOp::fold(FoldAdaptor adaptor) {

@@ -13,6 +13,9 @@
 
 namespace tilefuzz::compiler {
 
+/// Empty for a scalar.
+llvm::ArrayRef<int64_t> shapeOf(mlir::Type type);
+llvm::ArrayRef<int64_t> shapeOf(mlir::Value value);
 /// A scalar or tile with the shape and layout of `like`.
 mlir::Type withElement(mlir::Type like, mlir::Type element);
 /// What a load through a pointer, or a tile of them, gives.
@@ -32,6 +35,9 @@ mlir::Type withLayout(mlir::Type type, const Layout &layout);
 /// A constant scalar or tile, filled with `element`.
 mlir::Value createFilled(mlir::OpBuilder &builder, mlir::Location location,
                          mlir::Type type, mlir::TypedAttr element);
+/// The i32 tile in which each element is its own coordinate on `axis`.
+mlir::Value createCoordinates(mlir::ImplicitLocOpBuilder &builder,
+                              llvm::ArrayRef<int64_t> shape, int axis);
 
 } // namespace tilefuzz::compiler
 

@@ -14,7 +14,8 @@ def Tile_Dialect : Dialect {
   let description = [{
     Tiles are builtin tensors. Arithmetic and loops on them come from `arith`,
     `math` and `scf`, and this dialect adds the rest. Once layouts are assigned,
-    each tensor type has one as its encoding.
+    each tensor type has one as its encoding. Integers have no sign of their
+    own: an op says how it reads them.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
@@ -64,10 +65,15 @@ def Tile_Padding : Tile_Enum<"Padding", "what lies outside an array", [
   I32EnumAttrCase<"NaN", 1, "nan">
 ]>;
 
-def Tile_Combiner : Tile_Enum<"Combiner", "how a reduction combines", [
-  I32EnumAttrCase<"Sum", 0, "sum">,
-  I32EnumAttrCase<"Max", 1, "max">,
-  I32EnumAttrCase<"Min", 2, "min">
+def Tile_AtomicKind : Tile_Enum<"AtomicKind", "how an atomic combines", [
+  I32EnumAttrCase<"Add", 0, "add">,
+  I32EnumAttrCase<"MinSigned", 1, "smin">,
+  I32EnumAttrCase<"MinUnsigned", 2, "umin">,
+  I32EnumAttrCase<"MaxSigned", 3, "smax">,
+  I32EnumAttrCase<"MaxUnsigned", 4, "umax">,
+  I32EnumAttrCase<"And", 5, "and">,
+  I32EnumAttrCase<"Or", 6, "or">,
+  I32EnumAttrCase<"Xor", 7, "xor">
 ]>;
 
 def Tile_ViewOpInterface : OpInterface<"ViewOpInterface"> {
@@ -79,6 +85,19 @@ def Tile_ViewOpInterface : OpInterface<"ViewOpInterface"> {
   let methods = [
     InterfaceMethod<"From an index in the result to the index in the operand.",
                     "::tilefuzz::compiler::LinearMap", "getSourceMap">
+  ];
+}
+
+def Tile_CombiningOpInterface : OpInterface<"CombiningOpInterface"> {
+  let cppNamespace = Tile_Dialect.cppNamespace;
+  let description = [{
+    An op that combines the elements of its operands along an axis. They have
+    one shape and one layout. The combiner takes a scalar of each from the side
+    that comes first, then one of each from the other side.
+  }];
+  let methods = [
+    InterfaceMethod<"The axis.", "uint32_t", "getAxis">,
+    InterfaceMethod<"The combiner.", "::mlir::Region &", "getCombiner">
   ];
 }
 

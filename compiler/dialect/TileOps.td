@@ -1,6 +1,7 @@
 // The ops of the `tile` dialect. docs/language.md defines what they compute.
 
 include "compiler/dialect/TileDialect.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -9,7 +10,7 @@ def Tile_Number : AnyTypeOf<[I1, I8, I16, I32, I64, F8E4M3FN, F8E5M2, F16, BF16,
 def Tile_Element : AnyTypeOf<[Tile_Number, Tile_PointerType]>;
 def Tile_Tile : StaticShapeTensorOf<[Tile_Element]>;
 def Tile_NumberTile : StaticShapeTensorOf<[Tile_Number]>;
-def Tile_Matrix : 2DTensorOf<[Tile_Number]>;
+def Tile_Matrix : TensorRankOf<[Tile_Number], [2, 3]>;
 
 class Tile_ScalarOrTileOf<list<Type> types>
     : AnyTypeOf<types # [StaticShapeTensorOf<types>]>;
@@ -96,18 +97,69 @@ def Tile_TransposeOp : Tile_ViewOp<"transpose",
   let summary = "Makes axis `order[i]` of the operand axis `i`";
 }
 
+def Tile_ReshapeOp : Tile_ViewOp<"reshape"> {
+  let summary = "The same elements in row-major order";
+}
+
+def Tile_FlipOp : Tile_Op<"flip", [Pure, AllTypesMatch<["source", "result"]>]> {
+  let summary = "Reverses an axis";
+  let description = [{
+    It inverts bits of the index. No linear map does that, so it is no view.
+  }];
+  let arguments = (ins Tile_NumberTile:$source, I32Attr:$axis);
+  let results = (outs Tile_NumberTile:$result);
+  let assemblyFormat = "$source `axis` $axis attr-dict `:` type($source)";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def Tile_JoinOp : Tile_Op<"join",
+    [Pure, SameTypeOperands, SameOperandsAndResultElementType]> {
+  let summary = "Pairs elements along a new last axis";
+  let arguments = (ins Tile_Numbers:$first, Tile_Numbers:$second);
+  let results = (outs Tile_NumberTile:$result);
+  let assemblyFormat = [{
+    $first `,` $second attr-dict `:` type($first) `->` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Tile_SplitOp : Tile_Op<"split", [Pure, AllTypesMatch<["first", "second"]>,
+                                     SameOperandsAndResultElementType]> {
+  let summary = "Undoes a join";
+  let arguments = (ins Tile_NumberTile:$source);
+  let results = (outs Tile_Numbers:$first, Tile_Numbers:$second);
+  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($first)";
+  let hasVerifier = 1;
+}
+
+def Tile_GatherOp : Tile_Op<"gather",
+    [Pure, AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "Picks elements by their coordinate on one axis";
+  let arguments = (ins Tile_NumberTile:$source,
+                       StaticShapeTensorOf<[I32]>:$indices, I32Attr:$axis);
+  let results = (outs Tile_NumberTile:$result);
+  let assemblyFormat = [{
+    $source `,` $indices `axis` $axis attr-dict `:` type($source) `,`
+    type($indices) `->` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
 def Tile_CastOp : Tile_Op<"cast", [Pure, Elementwise]> {
   let summary = "Converts numbers to another type";
   let description = [{
     The casts of `arith` are not used, because their folders neither saturate to
-    fp8 nor promise to round once.
+    fp8 nor promise to round once. `unsigned` describes the operand if that is
+    an integer, and else the result.
   }];
   let arguments = (ins Tile_Numbers:$source,
-                       OptionalAttr<Tile_Rounding>:$rounding);
+                       OptionalAttr<Tile_Rounding>:$rounding,
+                       UnitAttr:$isUnsigned);
   let results = (outs Tile_Numbers:$result);
   let assemblyFormat = [{
-    $source (`rounding` $rounding^)? attr-dict `:` type($source) `->`
-    type($result)
+    $source (`rounding` $rounding^)? (`unsigned` $isUnsigned^)? attr-dict `:`
+    type($source) `->` type($result)
   }];
   let hasFolder = 1;
   let hasVerifier = 1;
@@ -150,6 +202,19 @@ def Tile_StoreOp : Tile_Op<"store",
     $pointers `,` $value (`mask` $mask^)? attr-dict `:` type($pointers)
   }];
   let hasCanonicalizeMethod = 1;
+}
+
+def Tile_AtomicOp : Tile_Op<"atomic", [MemoryEffects<[MemRead, MemWrite]>,
+                                       Tile_IsPointee<"value">, Tile_MaskFits]> {
+  let summary = "Combines into memory the values that the mask selects";
+  let arguments = (ins Tile_AtomicKind:$kind, Tile_Pointers:$pointers,
+                       Tile_ScalarOrTileOf<[I32, I64, F16, F32, F64]>:$value,
+                       Optional<Tile_Mask>:$mask);
+  let assemblyFormat = [{
+    $kind $pointers `,` $value (`mask` $mask^)? attr-dict `:` type($pointers)
+  }];
+  let hasCanonicalizeMethod = 1;
+  let hasVerifier = 1;
 }
 
 def Tile_BlockPtrOp : Tile_Op<"block_ptr", [Pure, SameVariadicOperandSize]> {
@@ -202,9 +267,35 @@ def Tile_StoreBlockOp : Tile_Op<"store_block",
   let hasVerifier = 1;
 }
 
+def Tile_LoadDescOp : Tile_Op<"load_desc",
+    [MemoryEffects<[MemRead]>, Tile_IsWindow<"result">]> {
+  let summary = "Reads a window at some offsets, with zeros outside the array";
+  let description = [{
+    A descriptor is a block pointer that stays at its array's first element.
+  }];
+  let arguments = (ins Tile_BlockPointerType:$block, Variadic<I32>:$offsets);
+  let results = (outs Tile_NumberTile:$result);
+  let assemblyFormat = [{
+    $block `offsets` `[` $offsets `]` attr-dict `:` qualified(type($block))
+  }];
+  let hasVerifier = 1;
+}
+
+def Tile_StoreDescOp : Tile_Op<"store_desc",
+    [MemoryEffects<[MemWrite]>, Tile_IsWindow<"value">]> {
+  let summary = "Writes the part of a window at some offsets that is in bounds";
+  let arguments = (ins Tile_BlockPointerType:$block, Tile_NumberTile:$value,
+                       Variadic<I32>:$offsets);
+  let assemblyFormat = [{
+    $block `,` $value `offsets` `[` $offsets `]` attr-dict `:`
+    qualified(type($block))
+  }];
+  let hasVerifier = 1;
+}
+
 def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
     AllTypesMatch<["accumulator", "result"]>]> {
-  let summary = "A matrix product, added to an accumulator";
+  let summary = "A matrix product, or a batch of them, added to an accumulator";
   let description = [{
     `tf32` allows f32 operands to be narrowed. `mma` is set with the layouts,
     when they are those of the tensor cores.
@@ -217,9 +308,10 @@ def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
     type($a) `,` type($b) `->` type($accumulator)
   }];
   let extraClassDeclaration = [{
-    int64_t getM() { return getType().getDimSize(0); }
-    int64_t getN() { return getType().getDimSize(1); }
-    int64_t getK() { return getA().getType().getDimSize(1); }
+    int64_t getBatch() { return getType().getNumElements() / getM() / getN(); }
+    int64_t getM() { return getType().getShape().drop_back().back(); }
+    int64_t getN() { return getType().getShape().back(); }
+    int64_t getK() { return getA().getType().getShape().back(); }
     ::mlir::Type getOperandElementType() {
       return getA().getType().getElementType();
     }
@@ -230,21 +322,36 @@ def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
   let hasVerifier = 1;
 }
 
-def Tile_ReduceOp : Tile_Op<"reduce",
-    [Pure, SameOperandsAndResultElementType]> {
-  let summary = "Combines the elements along one axis";
-  let arguments = (ins Tile_Combiner:$combiner, Tile_NumberTile:$source,
-                       I32Attr:$axis);
-  let results = (outs Tile_Numbers:$result);
-  let assemblyFormat = [{
-    $combiner $source `axis` $axis attr-dict `:` type($source) `->`
-    type($result)
-  }];
+class Tile_CombiningOp<string mnemonic, dag attributes = (ins),
+                       string syntax = "">
+    : Tile_Op<mnemonic, [Pure, IsolatedFromAbove, Tile_CombiningOpInterface]> {
+  let arguments = !con((ins Variadic<Tile_NumberTile>:$sources, I32Attr:$axis),
+                       attributes);
+  let results = (outs Variadic<Tile_Numbers>:$combined);
+  let regions = (region SizedRegion<1>:$combiner);
+  let assemblyFormat = "$sources `axis` $axis " # syntax #
+      " attr-dict `:` type($sources) `->` type($combined) $combiner";
+  let hasRegionVerifier = 1;
+}
+
+def Tile_ReduceOp : Tile_CombiningOp<"reduce"> {
+  let summary = "Combines the elements along one axis, in any order";
   let extraClassDeclaration = [{
-    /// From an index in the operand to the index that it adds to.
+    /// From an index in an operand to the index that it adds to.
     LinearMap getResultMap();
   }];
-  let hasVerifier = 1;
+}
+
+def Tile_ScanOp : Tile_CombiningOp<"scan", (ins UnitAttr:$reverse),
+                                   "(`reverse` $reverse^)?"> {
+  let summary = "Combines each element with all before it along one axis";
+}
+
+def Tile_YieldOp : Tile_Op<"yield", [Pure, ReturnLike, Terminator,
+                                     ParentOneOf<["ReduceOp", "ScanOp"]>]> {
+  let summary = "Ends a combiner";
+  let arguments = (ins Variadic<Tile_Number>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
 }
 
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout",

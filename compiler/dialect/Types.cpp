@@ -6,6 +6,13 @@ using namespace mlir;
 
 namespace tilefuzz::compiler {
 
+ArrayRef<int64_t> shapeOf(Type type) {
+  auto tile = dyn_cast<RankedTensorType>(type);
+  return tile ? tile.getShape() : ArrayRef<int64_t>();
+}
+
+ArrayRef<int64_t> shapeOf(Value value) { return shapeOf(value.getType()); }
+
 Type withElement(Type like, Type element) {
   if (auto tile = dyn_cast<RankedTensorType>(like))
     return tile.clone(element);
@@ -69,6 +76,18 @@ Value createFilled(OpBuilder &builder, Location location, Type type,
   if (auto tile = dyn_cast<RankedTensorType>(type))
     element = DenseElementsAttr::get(tile, Attribute(element));
   return arith::ConstantOp::create(builder, location, element);
+}
+
+Value createCoordinates(ImplicitLocOpBuilder &builder, ArrayRef<int64_t> shape,
+                        int axis) {
+  auto type = [&](ArrayRef<int64_t> extents) {
+    return RankedTensorType::get(extents, builder.getI32Type());
+  };
+  SmallVector<int64_t> line(shape.size(), 1);
+  line[axis] = shape[axis];
+  Value tile = RangeOp::create(builder, type(shape[axis]), 0);
+  tile = ReshapeOp::create(builder, type(line), tile);
+  return BroadcastOp::create(builder, type(shape), tile);
 }
 
 } // namespace tilefuzz::compiler

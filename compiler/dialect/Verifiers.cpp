@@ -9,13 +9,6 @@ using namespace mlir;
 namespace tilefuzz::compiler {
 namespace {
 
-ArrayRef<int64_t> shapeOf(Type type) {
-  auto tile = dyn_cast<RankedTensorType>(type);
-  return tile ? tile.getShape() : ArrayRef<int64_t>();
-}
-
-ArrayRef<int64_t> shapeOf(Value value) { return shapeOf(value.getType()); }
-
 LogicalResult require(Operation *op, bool holds, const char *rule) {
   return holds ? success() : op->emitOpError(rule);
 }
@@ -49,6 +42,46 @@ bool lacksOnlyAxis(ArrayRef<int64_t> shorter, ArrayRef<int64_t> longer,
   return axis < longer.size() && shorter.size() + 1 == longer.size() &&
          shorter.take_front(axis) == longer.take_front(axis) &&
          shorter.drop_front(axis) == longer.drop_front(axis + 1);
+}
+
+LogicalResult verifyOffsets(Operation *op, ValueRange offsets,
+                            BlockPointerType block) {
+  return require(op, offsets.size() == shapeOf(block.getWindow()).size(),
+                 "needs an offset for each axis");
+}
+
+LogicalResult verifyPairs(Operation *op, Type half, Type pairs) {
+  if (!lacksOnlyAxis(shapeOf(half), shapeOf(pairs), shapeOf(half).size()) ||
+      shapeOf(pairs).back() != 2)
+    return op->emitOpError("needs pairs along a last axis of extent 2");
+  if (!hasLayout(pairs))
+    return require(op, !hasLayout(half), "needs a layout on each side");
+  Layout halves = layoutOf(pairs).unpaired();
+  return require(op,
+                 halves.paired() == layoutOf(pairs) &&
+                     withLayout(half, halves) == half,
+                 "needs each pair in neighbouring registers");
+}
+
+LogicalResult verifyCombiner(CombiningOpInterface op) {
+  if (op->getNumOperands() == 0 ||
+      !llvm::all_equal(llvm::map_range(op->getOperandTypes(), maskOf)))
+    return op.emitOpError("needs operands of one shape and layout");
+  if (op.getAxis() >= shapeOf(op->getOperand(0)).size())
+    return op.emitOpError("names an axis that the operands lack");
+  auto elements = [](TypeRange types) {
+    return llvm::map_to_vector(
+        types, [](Type type) { return getElementTypeOrSelf(type); });
+  };
+  SmallVector<Type> side = elements(op->getOperandTypes()), sides = side;
+  sides.append(side);
+  Block &body = op.getCombiner().front();
+  auto yield = dyn_cast<YieldOp>(body.getTerminator());
+  return require(op,
+                 yield && llvm::equal(body.getArgumentTypes(), sides) &&
+                     llvm::equal(yield.getOperandTypes(), side) &&
+                     elements(op->getResultTypes()) == side,
+                 "must combine two scalars of each operand into one");
 }
 
 } // namespace
@@ -114,6 +147,39 @@ LogicalResult TransposeOp::verify() {
                     llvm::all_of_zip(getOrder(), shapeOf(getType()), moved));
 }
 
+LinearMap ReshapeOp::getSourceMap() {
+  return LinearMap::packing(getType().getNumElements() - 1);
+}
+
+LogicalResult ReshapeOp::verify() {
+  return verifyView(*this, getSource().getType().getNumElements() ==
+                               getType().getNumElements());
+}
+
+LogicalResult FlipOp::verify() {
+  return require(*this, getAxis() < getType().getRank(),
+                 "names an axis that the operand lacks");
+}
+
+LogicalResult JoinOp::verify() {
+  return verifyPairs(*this, getFirst().getType(), getType());
+}
+
+LogicalResult SplitOp::verify() {
+  return verifyPairs(*this, getFirst().getType(), getSource().getType());
+}
+
+LogicalResult GatherOp::verify() {
+  SmallVector<int64_t> shape(shapeOf(getSource()));
+  if (getAxis() >= shape.size() || shapeOf(getType()).size() != shape.size())
+    return emitOpError("needs tiles of one rank, which have the axis");
+  shape[getAxis()] = getType().getDimSize(getAxis());
+  return require(*this,
+                 shape == getType().getShape() &&
+                     maskOf(getIndices().getType()) == maskOf(getType()),
+                 "must give an element for each index, from the same line");
+}
+
 LogicalResult CastOp::verify() {
   Type from = getElementTypeOrSelf(getSource());
   Type to = getElementTypeOrSelf(getType());
@@ -133,6 +199,13 @@ LogicalResult LoadOp::verify() {
   return require(*this, getMask() || !getOther(), "has `other` but no mask");
 }
 
+LogicalResult AtomicOp::verify() {
+  return require(*this,
+                 getKind() == AtomicKind::Add ||
+                     isa<IntegerType>(getElementTypeOrSelf(getValue())),
+                 "can only add floats");
+}
+
 LogicalResult BlockPtrOp::verify() {
   RankedTensorType window = getType().getWindow();
   if (window.getElementType() != getBase().getType().getPointee())
@@ -142,8 +215,7 @@ LogicalResult BlockPtrOp::verify() {
 }
 
 LogicalResult AdvanceOp::verify() {
-  return require(*this, getOffsets().size() == getType().getWindow().getRank(),
-                 "needs an offset for each axis");
+  return verifyOffsets(*this, getOffsets(), getType());
 }
 
 LogicalResult LoadBlockOp::verify() {
@@ -157,6 +229,14 @@ LogicalResult StoreBlockOp::verify() {
   return verifyCheckedAxes(*this, getCheckedAxes(), getValue().getType());
 }
 
+LogicalResult LoadDescOp::verify() {
+  return verifyOffsets(*this, getOffsets(), getBlock().getType());
+}
+
+LogicalResult StoreDescOp::verify() {
+  return verifyOffsets(*this, getOffsets(), getBlock().getType());
+}
+
 bool DotOp::fitsMma() {
   return isa<Float16Type, BFloat16Type>(getOperandElementType()) &&
          getM() >= mmaRows && getN() >= mmaColumns && getK() >= mmaDepth;
@@ -164,12 +244,13 @@ bool DotOp::fitsMma() {
 
 MmaLayouts DotOp::getMmaLayouts() {
   unsigned warps = (*this)->getParentOfType<KernelOp>().getWarps();
-  return mmaLayouts(getM(), getN(), getK(), warps);
+  return mmaLayouts(getBatch(), getM(), getN(), getK(), warps);
 }
 
 LogicalResult DotOp::verify() {
-  if (shapeOf(getA())[0] != getM() || shapeOf(getB())[0] != getK() ||
-      shapeOf(getB())[1] != getN())
+  SmallVector<int64_t> a(getType().getShape()), b = a;
+  a.back() = b[b.size() - 2] = getK();
+  if (a != shapeOf(getA()) || b != shapeOf(getB()))
     return emitOpError("needs shapes [M, K], [K, N] and [M, N]");
   Type operand = getOperandElementType(), sum = getType().getElementType();
   if (!(isa<IntegerType>(operand) ? operand.isInteger(8) && sum.isInteger(32)
@@ -191,17 +272,30 @@ LogicalResult DotOp::verify() {
 }
 
 LinearMap ReduceOp::getResultMap() {
-  SmallVector<int64_t> strides = rowMajorStrides(shapeOf(getType()));
-  strides.insert(strides.begin() + getAxis(), 0);
-  return LinearMap::strided(shapeOf(getSource()), strides);
+  auto source = cast<ShapedType>(getSources()[0].getType());
+  return LinearMap::packing((source.getNumElements() - 1) ^
+                            axisBits(source.getShape(), getAxis()));
 }
 
-LogicalResult ReduceOp::verify() {
-  if (!lacksOnlyAxis(shapeOf(getType()), shapeOf(getSource()), getAxis()))
-    return emitOpError("must remove the axis, and keep the others");
-  return require(
-      *this, layoutFollows(getSource().getType(), getResultMap(), getType()),
-      "must leave each result with the threads that held its terms");
+LogicalResult ReduceOp::verifyRegions() {
+  if (failed(verifyCombiner(*this)))
+    return failure();
+  Type source = getSources()[0].getType();
+  for (Type result : getResultTypes()) {
+    if (!lacksOnlyAxis(shapeOf(result), shapeOf(source), getAxis()))
+      return emitOpError("must remove the axis, and keep the others");
+    if (!layoutFollows(source, getResultMap(), result))
+      return emitOpError(
+          "must leave each result with the threads that held its terms");
+  }
+  return success();
+}
+
+LogicalResult ScanOp::verifyRegions() {
+  if (failed(verifyCombiner(*this)))
+    return failure();
+  return require(*this, llvm::equal(getOperandTypes(), getResultTypes()),
+                 "must keep the types of its operands");
 }
 
 LogicalResult ConvertLayoutOp::verify() {

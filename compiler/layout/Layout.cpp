@@ -18,6 +18,14 @@ void fillWithRegisters(Layout &layout, int64_t elements) {
       layout.registers.images.push_back(bit);
 }
 
+/// The map that takes each bit of an index to `image(bit)`.
+LinearMap eachBit(llvm::function_ref<uint32_t(uint32_t)> image) {
+  LinearMap map;
+  for (uint32_t bit = 1; bit != 0; bit *= 2)
+    map.images.push_back(image(bit));
+  return map;
+}
+
 } // namespace
 
 LinearMap Layout::threads() const {
@@ -34,6 +42,20 @@ Layout Layout::then(const LinearMap &map) const {
   Layout moved{registers.then(map), lanes.then(map), warps.then(map)};
   llvm::erase(moved.registers.images, 0U);
   return moved;
+}
+
+Layout Layout::without(uint32_t bits) const {
+  return then(eachBit([&](uint32_t bit) { return bit & ~bits; }));
+}
+
+Layout Layout::paired() const {
+  Layout pairs = then(eachBit([](uint32_t bit) { return bit * 2; }));
+  pairs.registers.images.insert(pairs.registers.images.begin(), 1);
+  return pairs;
+}
+
+Layout Layout::unpaired() const {
+  return then(eachBit([](uint32_t bit) { return bit / 2; }));
 }
 
 bool Layout::distributes(int64_t elements, unsigned warpCount) const {
@@ -65,7 +87,8 @@ Layout blockedLayout(int64_t elements, unsigned warpCount) {
   return layout;
 }
 
-MmaLayouts mmaLayouts(int64_t m, int64_t n, int64_t k, unsigned warpCount) {
+MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
+                      unsigned warpCount) {
   assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepth);
   // The fragments of the PTX ISA. One row down is `k` in A, and `n` in the
   // other two.
@@ -74,8 +97,15 @@ MmaLayouts mmaLayouts(int64_t m, int64_t n, int64_t k, unsigned warpCount) {
   Layout b{{{row, 8 * row}}, {{2 * row, 4 * row, 1, 2, 4}}, {}};
   Layout c{{{1, 8 * row}}, {{2, 4, row, 2 * row, 4 * row}}, {}};
 
-  // Warps split whichever side of the result has more instructions left. Those
-  // that differ in their rows share B, and the others share A.
+  // Warps that take different products share nothing, so the batch goes first.
+  for (uint32_t step = 1; step < batch && c.warps.size() < warpCount;
+       step *= 2) {
+    a.warps.images.push_back(step * m * k);
+    b.warps.images.push_back(step * k * n);
+    c.warps.images.push_back(step * m * n);
+  }
+  // The rest split whichever side of the result has more instructions left.
+  // Those that differ in their rows share B, and the others share A.
   for (int64_t rows = mmaRows, columns = mmaColumns;
        c.warps.size() < warpCount;) {
     uint32_t down = 0, across = 0;
@@ -87,9 +117,9 @@ MmaLayouts mmaLayouts(int64_t m, int64_t n, int64_t k, unsigned warpCount) {
     b.warps.images.push_back(across);
     c.warps.images.push_back(down * row + across);
   }
-  fillWithRegisters(a, m * k);
-  fillWithRegisters(b, k * n);
-  fillWithRegisters(c, m * n);
+  fillWithRegisters(a, batch * m * k);
+  fillWithRegisters(b, batch * k * n);
+  fillWithRegisters(c, batch * m * n);
   return {a, b, c};
 }
 
@@ -98,6 +128,10 @@ llvm::SmallVector<int64_t> rowMajorStrides(llvm::ArrayRef<int64_t> shape) {
   for (size_t axis = shape.size(); axis-- > 1;)
     strides[axis - 1] = strides[axis] * shape[axis];
   return strides;
+}
+
+uint32_t axisBits(llvm::ArrayRef<int64_t> shape, unsigned axis) {
+  return (shape[axis] - 1) * rowMajorStrides(shape)[axis];
 }
 
 } // namespace tilefuzz::compiler

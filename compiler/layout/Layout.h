@@ -58,6 +58,13 @@ struct Layout {
   /// Where `map(index)` lies if nothing moves. Registers that would repeat
   /// others are dropped.
   Layout then(const LinearMap &map) const;
+  /// What is left when these bits of the index no longer make a difference.
+  Layout without(uint32_t bits) const;
+  /// The layout of pairs along a new last axis, each pair in neighbouring
+  /// registers of the thread that held its halves.
+  Layout paired() const;
+  /// Undoes `paired`.
+  Layout unpaired() const;
   /// Whether each bit of an index below `elements` is the image of exactly one
   /// bit, all other images are 0, and no register repeats another.
   bool distributes(int64_t elements, unsigned warpCount) const;
@@ -78,10 +85,13 @@ struct MmaLayouts {
   Layout a, b, accumulator;
 };
 
-/// For an [m, k] by [k, n] product that is no smaller than one instruction.
-MmaLayouts mmaLayouts(int64_t m, int64_t n, int64_t k, unsigned warpCount);
+/// For a batch of [m, k] by [k, n] products, no smaller than one instruction.
+MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
+                      unsigned warpCount);
 
 /// How far the index of a row-major tile moves with each coordinate.
 llvm::SmallVector<int64_t> rowMajorStrides(llvm::ArrayRef<int64_t> shape);
+/// The bits of a row-major index that hold the coordinate on `axis`.
+uint32_t axisBits(llvm::ArrayRef<int64_t> shape, unsigned axis);
 
 } // namespace tilefuzz::compiler

@@ -41,10 +41,11 @@ unsigned widthOf(Value value) {
 
 class Caster {
 public:
-  Caster(Emitter &emit, Rounding rounding)
+  Caster(Emitter &emit, Rounding rounding, bool isUnsigned)
       : emit(emit), truncates(rounding == Rounding::TowardZero),
-        i16(emit.builder.getI16Type()), i32(emit.builder.getI32Type()),
-        f16(emit.builder.getF16Type()), f32(emit.builder.getF32Type()) {}
+        isUnsigned(isUnsigned), i16(emit.builder.getI16Type()),
+        i32(emit.builder.getI32Type()), f16(emit.builder.getF16Type()),
+        f32(emit.builder.getF32Type()) {}
 
   Value cast(Value value, Type from, Type to) {
     if (isFp8(from))
@@ -67,7 +68,7 @@ public:
 
 private:
   Emitter &emit;
-  bool truncates;
+  bool truncates, isUnsigned;
   Type i16, i32, f16, f32;
 
   template <typename OpT>
@@ -85,14 +86,24 @@ private:
   }
 
   Value toInteger(Value value, Type to) {
-    if (isa<IntegerType>(value.getType()))
-      return to.isInteger(1) ? compare(ICmpPredicate::ne, value, 0)
-                             : emit.resize(value, to);
+    if (isa<IntegerType>(value.getType())) {
+      if (to.isInteger(1))
+        return compare(ICmpPredicate::ne, value, 0);
+      if (isUnsigned)
+        value = emit.toBits(value, to.getIntOrFloatBitWidth());
+      return emit.resize(value, to);
+    }
     if (to.isInteger(1))
       return emit.make<LLVM::FCmpOp>(FCmpPredicate::une, value,
                                      real(value.getType(), 0));
     // Out of range gives poison, which must not spread from an unused lane.
-    return emit.make<LLVM::FreezeOp>(emit.make<LLVM::FPToSIOp>(to, value));
+    return emit.make<LLVM::FreezeOp>(wholePart(value, to));
+  }
+
+  Value wholePart(Value value, Type to) {
+    if (isUnsigned)
+      return emit.make<LLVM::FPToUIOp>(to, value);
+    return emit.make<LLVM::FPToSIOp>(to, value);
   }
 
   /// One step that the hardware has.
@@ -100,7 +111,7 @@ private:
     Type from = value.getType();
     if (from == to)
       return value;
-    if (from.isInteger(1))
+    if (from.isInteger(1) || (isa<IntegerType>(from) && isUnsigned))
       return emit.make<LLVM::UIToFPOp>(to, value);
     if (isa<IntegerType>(from))
       return emit.make<LLVM::SIToFPOp>(to, value);
@@ -118,9 +129,9 @@ private:
   Value truncateToF32(Value value) {
     if (value.getType().isF64())
       return emit.ptx(f32, "cvt.rz.f32.f64 $0, $1;", "=f,d", value);
-    if (value.getType().isInteger(64))
-      return emit.ptx(f32, "cvt.rz.f32.s64 $0, $1;", "=f,l", value);
-    return emit.ptx(f32, "cvt.rz.f32.s32 $0, $1;", "=f,r", value);
+    std::string text = fmt::format("cvt.rz.f32.{}{} $0, $1;",
+                                   isUnsigned ? 'u' : 's', widthOf(value));
+    return emit.ptx(f32, text, widthOf(value) == 64 ? "=f,l" : "=f,r", value);
   }
 
   Value toOddF32(Value value) {
@@ -132,8 +143,8 @@ private:
       lost = emit.make<LLVM::FCmpOp>(FCmpPredicate::one, value,
                                      emit.make<LLVM::FPExtOp>(from, truncated));
     else
-      lost = emit.make<LLVM::ICmpOp>(
-          ICmpPredicate::ne, value, emit.make<LLVM::FPToSIOp>(from, truncated));
+      lost = emit.make<LLVM::ICmpOp>(ICmpPredicate::ne, value,
+                                     wholePart(truncated, from));
     Value bits = emit.toBits(truncated, 32);
     return emit.fromBits(emit.make<LLVM::OrOp>(bits, emit.resize(lost, i32)),
                          f32);
@@ -223,15 +234,16 @@ private:
 
 } // namespace
 
-Value castScalar(Emitter &emit, Value value, Type from, Type to,
-                 Rounding rounding) {
-  return Caster(emit, rounding).cast(value, from, to);
+Value castScalar(Emitter &emit, Value value, Type from, Type to) {
+  return Caster(emit, Rounding::Nearest, /*isUnsigned=*/false)
+      .cast(value, from, to);
 }
 
 Registers lower(Emitter &emit, CastOp op) {
   Type from = getElementTypeOrSelf(op.getSource());
   Type to = getElementTypeOrSelf(op.getType());
-  Caster caster(emit, op.getRounding().value_or(Rounding::Nearest));
+  Caster caster(emit, op.getRounding().value_or(Rounding::Nearest),
+                op.getIsUnsigned());
   return emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
     return caster.cast(row[0], from, to);
   });

@@ -54,14 +54,15 @@ Registers lowerToMma(Emitter &emit, DotOp op) {
   };
   auto type = op.getOperandElementType().isF16() ? NVVM::MMATypes::f16
                                                  : NVVM::MMATypes::bf16;
-  int64_t n = op.getN(), k = op.getK();
+  int64_t m = op.getM(), n = op.getN(), k = op.getK();
   Registers sums = emit.registersOf(op.getAccumulator());
   for (int64_t depth = 0; depth < k; depth += mmaDepth)
     for (size_t first = 0; first < sums.size(); first += accumulatorFragment) {
       uint32_t index = layouts.accumulator.registers(first);
+      uint32_t bRow = index / (m * n) * k + depth;
       accumulateMma(emit, type,
                     fragment(a, layouts.a, index / n * k + depth, aFragment),
-                    fragment(b, layouts.b, depth * n + index % n, bFragment),
+                    fragment(b, layouts.b, bRow * n + index % n, bFragment),
                     MutableArrayRef(sums).slice(first, accumulatorFragment));
     }
   return sums;
@@ -93,16 +94,19 @@ Value multiplyAdd(Emitter &emit, Value a, Value b, Value sum) {
 Registers lowerToFma(Emitter &emit, DotOp op) {
   DotStaging plan = planStaging(op);
   Type type = emit.registerType(op.getOperandElementType());
-  ArrayRef<int64_t> shape = op.getType().getShape();
+  int64_t m = op.getM(), n = op.getN();
+  SmallVector<int64_t> shape = {op.getBatch(), m, n};
   Value aSlots = emit.scratchAddress(op);
   Value bSlots = emit.offset(aSlots, type, emit.i32(plan.a.slotCount()));
 
   auto addOuterProduct = [&](Value depth, Registers sums) {
-    Registers a = readFactors(emit, op, emit.offset(aSlots, type, depth),
-                              LinearMap::strided(shape, {plan.depth, 0}));
-    Value row = emit.make<LLVM::MulOp>(depth, emit.i32(op.getN()));
-    Registers b = readFactors(emit, op, emit.offset(bSlots, type, row),
-                              LinearMap::strided(shape, {0, 1}));
+    Registers a =
+        readFactors(emit, op, emit.offset(aSlots, type, depth),
+                    LinearMap::strided(shape, {m * plan.depth, plan.depth, 0}));
+    Value row = emit.make<LLVM::MulOp>(depth, emit.i32(n));
+    Registers b =
+        readFactors(emit, op, emit.offset(bSlots, type, row),
+                    LinearMap::strided(shape, {plan.depth * n, 0, 1}));
     for (auto [number, sum] : llvm::enumerate(sums))
       sum = multiplyAdd(emit, a[number], b[number], sum);
     return sums;
@@ -114,7 +118,7 @@ Registers lowerToFma(Emitter &emit, DotOp op) {
       emit.barrier();
     writeRound(emit, plan.a, first, layoutOf(op.getA().getType()),
                emit.registersOf(op.getA()), aSlots);
-    writeRound(emit, plan.b, first * op.getN(), layoutOf(op.getB().getType()),
+    writeRound(emit, plan.b, first * n, layoutOf(op.getB().getType()),
                emit.registersOf(op.getB()), bSlots);
     emit.barrier();
     sums = emit.loop(emit.i32(0), emit.i32(plan.depth), emit.i32(1), sums,

@@ -18,19 +18,35 @@ Value same(Emitter &emit, Operation *op, ValueRange operands) {
 /// A lane whose result is never used may hold any operands, and to LLVM a
 /// division that overflows or is by zero undoes the whole kernel.
 template <typename LlvmOp>
-Value divide(Emitter &emit, Operation *, ValueRange operands) {
+Value divide(Emitter &emit, Operation *op, ValueRange operands) {
   Value dividend = operands[0], divisor = operands[1];
   Type type = divisor.getType();
   auto equals = [&](Value value, int64_t number) -> Value {
     return emit.make<LLVM::ICmpOp>(LLVM::ICmpPredicate::eq, value,
                                    emit.integer(type, number));
   };
-  Value isLeast = equals(dividend, llvm::minIntN(type.getIntOrFloatBitWidth()));
-  Value overflows = emit.make<LLVM::AndOp>(isLeast, equals(divisor, -1));
-  Value undefined = emit.make<LLVM::OrOp>(overflows, equals(divisor, 0));
+  Value undefined = equals(divisor, 0);
+  if (isa<arith::DivSIOp, arith::RemSIOp>(op)) {
+    Value isLeast =
+        equals(dividend, llvm::minIntN(type.getIntOrFloatBitWidth()));
+    Value overflows = emit.make<LLVM::AndOp>(isLeast, equals(divisor, -1));
+    undefined = emit.make<LLVM::OrOp>(overflows, undefined);
+  }
   divisor =
       emit.make<LLVM::SelectOp>(undefined, emit.integer(type, 1), divisor);
   return emit.make<LlvmOp>(dividend, divisor);
+}
+
+/// A count out of range gives poison, which must not spread from an unused
+/// lane.
+template <typename LlvmOp>
+Value shift(Emitter &emit, Operation *op, ValueRange operands) {
+  return emit.make<LLVM::FreezeOp>(same<LlvmOp>(emit, op, operands));
+}
+
+Value absolute(Emitter &emit, Operation *, ValueRange operands) {
+  return emit.make<LLVM::AbsOp>(operands[0].getType(), operands[0],
+                                /*is_int_min_poison=*/false);
 }
 
 // The two dialects number their predicates alike.
@@ -62,7 +78,7 @@ DenseMap<TypeID, Rule>::value_type on(Rule rule) {
 
 } // namespace
 
-std::optional<Registers> lowerElementwise(Emitter &emit, Operation *op) {
+Registers lowerElementwise(Emitter &emit, Operation *op) {
   static const DenseMap<TypeID, Rule> rules = {
       on<arith::AddIOp>(same<LLVM::AddOp>),
       on<arith::SubIOp>(same<LLVM::SubOp>),
@@ -71,6 +87,13 @@ std::optional<Registers> lowerElementwise(Emitter &emit, Operation *op) {
       on<arith::RemSIOp>(divide<LLVM::SRemOp>),
       on<arith::MinSIOp>(same<LLVM::SMinOp>),
       on<arith::MaxSIOp>(same<LLVM::SMaxOp>),
+      on<arith::DivUIOp>(divide<LLVM::UDivOp>),
+      on<arith::RemUIOp>(divide<LLVM::URemOp>),
+      on<arith::MinUIOp>(same<LLVM::UMinOp>),
+      on<arith::MaxUIOp>(same<LLVM::UMaxOp>),
+      on<arith::ShLIOp>(shift<LLVM::ShlOp>),
+      on<arith::ShRSIOp>(shift<LLVM::AShrOp>),
+      on<arith::ShRUIOp>(shift<LLVM::LShrOp>),
       on<arith::AndIOp>(same<LLVM::AndOp>),
       on<arith::OrIOp>(same<LLVM::OrOp>),
       on<arith::XOrIOp>(same<LLVM::XOrOp>),
@@ -84,16 +107,26 @@ std::optional<Registers> lowerElementwise(Emitter &emit, Operation *op) {
       on<arith::MaxNumFOp>(same<LLVM::MaxNumOp>),
       on<arith::CmpFOp>(compareFloats),
       on<arith::SelectOp>(same<LLVM::SelectOp>),
+      on<arith::BitcastOp>(same<LLVM::BitcastOp>),
       // Canonicalisation makes this of a choice between 1 and 0.
       on<arith::ExtUIOp>(same<LLVM::ZExtOp>),
+      on<math::AbsIOp>(absolute),
+      on<math::AbsFOp>(same<LLVM::FAbsOp>),
+      on<math::FloorOp>(same<LLVM::FFloorOp>),
+      on<math::CeilOp>(same<LLVM::FCeilOp>),
+      on<math::FmaOp>(same<LLVM::FMAOp>),
       on<math::SqrtOp>(same<LLVM::SqrtOp>),
       on<math::ExpOp>(callLibdevice),
       on<math::Exp2Op>(callLibdevice),
       on<math::LogOp>(callLibdevice),
+      on<math::RsqrtOp>(callLibdevice),
+      on<math::SinOp>(callLibdevice),
+      on<math::CosOp>(callLibdevice),
+      on<math::ErfOp>(callLibdevice),
   };
   Rule rule = rules.lookup(op->getName().getTypeID());
   if (!rule)
-    return std::nullopt;
+    llvm::report_fatal_error("no lowering for " + op->getName().getStringRef());
   return emit.mapRegisters(op->getOperands(),
                            [&](ValueRange row) { return rule(emit, op, row); });
 }

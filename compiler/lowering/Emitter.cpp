@@ -48,15 +48,12 @@ Emitter::Emitter(KernelOp kernel)
                     builder.getDenseI32ArrayAttr({int(warps * warpSize)}));
 
   builder.setInsertionPointToEnd(function.addEntryBlock(builder));
-  for (BlockArgument parameter : kernel.getBody()->getArguments())
-    define(parameter, {function.getArgument(parameter.getArgNumber())});
+  define(kernel.getBody()->getArguments(), Registers(function.getArguments()));
   threadId = make<NVVM::ThreadIdXOp>(builder.getI32Type());
   Block *body = addBlock();
   prologue.setInsertionPoint(make<LLVM::BrOp>(body));
   builder.setInsertionPointToEnd(body);
 }
-
-Block *Emitter::addBlock() { return &function.getBody().emplaceBlock(); }
 
 Type Emitter::registerType(Type type) {
   Type element = getElementTypeOrSelf(type);
@@ -70,13 +67,24 @@ Layout Emitter::layoutOfValue(Value value) const {
                                                 : blockedLayout(1, warps);
 }
 
-void Emitter::define(Value value, Registers registers) {
-  assert(registers.size() == layoutOfValue(value).registers.size());
-  lowered[value] = std::move(registers);
+void Emitter::define(ValueRange values, ArrayRef<Value> registers) {
+  for (Value value : values) {
+    size_t count = layoutOfValue(value).registers.size();
+    lowered[value] = Registers(registers.take_front(count));
+    registers = registers.drop_front(count);
+  }
+  assert(registers.empty() && "each register must belong to a value");
 }
 
 const Registers &Emitter::registersOf(Value value) const {
   return lowered.at(value);
+}
+
+Registers Emitter::concatenate(ValueRange values) const {
+  Registers all;
+  for (Value value : values)
+    all.append(registersOf(value));
+  return all;
 }
 
 Registers Emitter::mapRegisters(ValueRange operands,
@@ -84,10 +92,10 @@ Registers Emitter::mapRegisters(ValueRange operands,
   std::array<Value, 3> row;
   assert(operands.size() <= row.size());
   DenseMap<std::tuple<Value, Value, Value>, Value> seen;
-  Registers results(registersOf(operands[0]).size());
+  Registers results(registersOf(operands.back()).size());
   for (auto [number, result] : llvm::enumerate(results)) {
     for (auto [slot, operand] : llvm::zip(row, operands))
-      slot = registersOf(operand)[number];
+      slot = registersOf(operand)[number % registersOf(operand).size()];
     auto [entry, isNew] = seen.try_emplace({row[0], row[1], row[2]});
     if (isNew)
       entry->second = scalar(ArrayRef(row).take_front(operands.size()));
@@ -196,6 +204,23 @@ void Emitter::store(Value value, Value address) {
 
 void Emitter::barrier() { make<NVVM::Barrier0Op>(); }
 
+Value Emitter::shuffle(Value value, uint32_t laneMask) {
+  Type word = builder.getI32Type();
+  auto shuffleWord = [&](Value bits) -> Value {
+    return make<NVVM::ShflOp>(
+        word, /*thread_mask=*/i32(-1), resize(bits, word), i32(laneMask),
+        /*mask_and_clamp=*/i32(warpSize - 1), NVVM::ShflKind::bfly, UnitAttr());
+  };
+  Value bits = toBits(value, 32), moved = shuffleWord(bits);
+  if (bits.getType() != word) {
+    Value half = integer(bits.getType(), 32);
+    Value high = shuffleWord(make<LLVM::LShrOp>(bits, half));
+    high = make<LLVM::ShlOp>(toBits(high, 64), half);
+    moved = make<LLVM::OrOp>(high, toBits(moved, 64));
+  }
+  return fromBits(moved, value.getType());
+}
+
 Value Emitter::ptx(Type result, StringRef text, StringRef constraints,
                    ValueRange operands, Effect effect) {
   bool touchesMemory = effect == Effect::Memory;
@@ -219,6 +244,18 @@ Value Emitter::callLibdevice(StringRef name, Value argument) {
   return make<LLVM::CallOp>(callee, ValueRange(argument)).getResult();
 }
 
+Block *Emitter::addBlock(ValueRange like) {
+  Block *block = &function.getBody().emplaceBlock();
+  for (Type type : like.getTypes())
+    block->addArgument(type, location);
+  return block;
+}
+
+Registers Emitter::enter(Block *block) {
+  builder.setInsertionPointToEnd(block);
+  return Registers(block->getArguments());
+}
+
 void Emitter::when(Value condition, function_ref<void()> body) {
   if (condition == constants.lookup(builder.getBoolAttr(true)))
     return body();
@@ -233,15 +270,13 @@ void Emitter::when(Value condition, function_ref<void()> body) {
 Registers Emitter::loop(Value from, Value to, Value step,
                         const Registers &initial,
                         function_ref<Registers(Value, Registers)> body) {
-  Block *header = addBlock(), *turn = addBlock(), *after = addBlock();
+  Block *header = addBlock(initial), *turn = addBlock(), *after = addBlock();
   auto enterHeader = [&](Value counter, Registers values) {
-    values.insert(values.begin(), counter);
+    values.push_back(counter);
     make<LLVM::BrOp>(values, header);
   };
+  Registers carried(header->getArguments());
   Value counter = header->addArgument(from.getType(), location);
-  Registers carried;
-  for (Value value : initial)
-    carried.push_back(header->addArgument(value.getType(), location));
   enterHeader(from, initial);
 
   builder.setInsertionPointToEnd(header);

@@ -36,11 +36,15 @@ public:
   /// it.
   Layout layoutOfValue(mlir::Value value) const;
 
-  void define(mlir::Value value, Registers registers);
+  /// Shares `registers` out among `values`, in order.
+  void define(mlir::ValueRange values, llvm::ArrayRef<mlir::Value> registers);
   /// Valid until the next `define`.
   const Registers &registersOf(mlir::Value value) const;
-  /// Applies `scalar` to each register of up to three operands of one layout,
-  /// but only once to the repeats that splats and broadcasts make.
+  /// The registers of each of `values`, in order.
+  Registers concatenate(mlir::ValueRange values) const;
+  /// Applies `scalar` to each register of up to three operands, which are
+  /// scalars or of one layout, but only once to the repeats that splats and
+  /// broadcasts make.
   Registers
   mapRegisters(mlir::ValueRange operands,
                llvm::function_ref<mlir::Value(mlir::ValueRange)> scalar);
@@ -70,6 +74,8 @@ public:
   mlir::Value load(mlir::Type type, mlir::Value address);
   void store(mlir::Value value, mlir::Value address);
   void barrier();
+  /// The number that the lane whose own differs by `laneMask` holds.
+  mlir::Value shuffle(mlir::Value value, uint32_t laneMask);
 
   enum class Effect { None, Memory };
   /// One PTX instruction. A null `result` means that it has none.
@@ -79,6 +85,10 @@ public:
   /// Calls a function of libdevice whose result has its argument's type.
   mlir::Value callLibdevice(llvm::StringRef name, mlir::Value argument);
 
+  /// An empty block, whose arguments have the types of `like`.
+  mlir::Block *addBlock(mlir::ValueRange like = {});
+  /// Goes on at the end of `block`, and gives its arguments.
+  Registers enter(mlir::Block *block);
   /// Runs what `body` emits in the threads where `condition` holds.
   void when(mlir::Value condition, llvm::function_ref<void()> body);
   /// A loop with a positive step. `body` takes the counter and the carried
@@ -97,8 +107,6 @@ private:
   llvm::DenseMap<mlir::Value, Registers> lowered;
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
   std::map<llvm::SmallVector<uint32_t, 8>, mlir::Value> threadImages;
-
-  mlir::Block *addBlock();
 };
 
 } // namespace tilefuzz::compiler

@@ -8,13 +8,17 @@ namespace tilefuzz::compiler {
 namespace {
 
 /// Visits the registers whose elements take part in a round, with their slots.
+/// The index bits in `flipped` are inverted.
 void forEachInRound(Emitter &emit, const Staging &staging, uint32_t round,
-                    const Layout &layout, Type type, Value base,
+                    const Layout &layout, uint32_t flipped, Type type,
+                    Value base,
                     function_ref<void(uint32_t number, Value slot)> visit) {
   // The thread's and the register's parts of a slot share no bits, so they add,
   // and the register's becomes the instruction's constant offset.
-  Value first = emit.offset(
-      base, type, emit.threadImage(layout.threads().then(staging.slots)));
+  Value own = emit.threadImage(layout.threads().then(staging.slots));
+  if (flipped != 0)
+    own = emit.make<LLVM::XOrOp>(own, emit.i32(staging.slots(flipped)));
+  Value first = emit.offset(base, type, own);
   uint32_t wanted = round & layout.registers.reach();
   for (uint32_t number = 0; number < layout.registers.size(); ++number) {
     uint32_t index = layout.registers(number);
@@ -37,7 +41,7 @@ void writeRound(Emitter &emit, const Staging &staging, uint32_t round,
                 const Layout &layout, const Registers &values, Value base) {
   emit.when(emit.isOwner(layout, staging.roundBits, round), [&] {
     forEachInRound(
-        emit, staging, round, layout, values[0].getType(), base,
+        emit, staging, round, layout, /*flipped=*/0, values[0].getType(), base,
         [&](uint32_t number, Value slot) { emit.store(values[number], slot); });
   });
 }
@@ -50,19 +54,16 @@ Registers exchange(Emitter &emit, Operation *op, const Exchange &plan,
   Value base = emit.scratchAddress(op);
   Type type = values[0].getType();
   Registers results(plan.to.registers.size());
-  uint32_t round = 0;
-  do {
+  for (uint32_t round : staging.rounds()) {
     if (round != 0)
       emit.barrier();
     writeRound(emit, staging, round, plan.from, values, base);
     emit.barrier();
-    forEachInRound(emit, staging, round, plan.to, type, base,
+    forEachInRound(emit, staging, round, plan.to, plan.flipped, type, base,
                    [&](uint32_t number, Value slot) {
                      results[number] = emit.load(type, slot);
                    });
-    // Counts through the settings of the round bits.
-    round = (round - staging.roundBits) & staging.roundBits;
-  } while (round != 0);
+  }
   return results;
 }
 

@@ -1,4 +1,4 @@
-// The lowering pass, with the ops that only make or rename registers.
+// The lowering pass, with the ops that only make registers.
 //
 // It writes a new function in one walk instead of converting the kernel in
 // place. A tile becomes hundreds of values, and the dialect conversion driver
@@ -58,13 +58,6 @@ Registers lower(Emitter &emit, RangeOp op) {
   return values;
 }
 
-Registers lower(Emitter &emit, ViewOpInterface op) {
-  Value source = op->getOperand(0);
-  return pickRegisters(
-      emit.registersOf(source), layoutOf(source.getType()).registers,
-      layoutOf(op->getResult(0).getType()).registers.then(op.getSourceMap()));
-}
-
 Registers lower(Emitter &emit, AddPtrOp op) {
   Type pointee = emit.registerType(pointeesOf(op.getType()));
   return emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
@@ -72,66 +65,21 @@ Registers lower(Emitter &emit, AddPtrOp op) {
   });
 }
 
-Registers concatenate(Emitter &emit, ValueRange values) {
-  Registers all;
-  for (Value value : values)
-    all.append(emit.registersOf(value));
-  return all;
+Registers lower(Emitter &emit, BarrierOp) {
+  emit.barrier();
+  return {};
 }
 
-/// Undoes `concatenate`.
-void defineEach(Emitter &emit, ValueRange values, ArrayRef<Value> all) {
-  for (Value value : values) {
-    size_t count = emit.layoutOfValue(value).registers.size();
-    emit.define(value, Registers(all.take_front(count)));
-    all = all.drop_front(count);
-  }
-}
-
-LogicalResult lowerBlock(Emitter &emit, Block &block);
-
-LogicalResult lowerLoop(Emitter &emit, scf::ForOp op) {
-  Registers bounds = concatenate(emit, op->getOperands().take_front(3));
-  LogicalResult status = success();
-  Registers results = emit.loop(
-      bounds[0], bounds[1], bounds[2], concatenate(emit, op.getInitArgs()),
-      [&](Value counter, const Registers &carried) {
-        emit.define(op.getInductionVar(), {counter});
-        defineEach(emit, op.getRegionIterArgs(), carried);
-        status = lowerBlock(emit, *op.getBody());
-        return failed(status) ? carried
-                              : concatenate(emit, op.getYieldedValues());
-      });
-  defineEach(emit, op.getResults(), results);
-  return status;
-}
-
-/// For ops with one result.
-std::optional<Registers> lowerValue(Emitter &emit, Operation *op) {
-  return TypeSwitch<Operation *, std::optional<Registers>>(op)
-      .Case<arith::ConstantOp, SplatOp, ProgramIdOp, RangeOp, ViewOpInterface,
-            AddPtrOp, CastOp, LoadOp, ConvertLayoutOp, ReduceOp, DotOp>(
-          [&](auto op) { return lower(emit, op); })
-      .Default([&](Operation *op) { return lowerElementwise(emit, op); });
-}
-
-LogicalResult lowerBlock(Emitter &emit, Block &block) {
-  for (Operation &op : block) {
-    if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      if (failed(lowerLoop(emit, loop)))
-        return failure();
-    } else if (auto store = dyn_cast<StoreOp>(op)) {
-      lower(emit, store);
-    } else if (isa<BarrierOp>(op)) {
-      emit.barrier();
-    } else if (!isa<scf::YieldOp>(op)) {
-      std::optional<Registers> result = lowerValue(emit, &op);
-      if (!result)
-        return op.emitOpError("cannot be lowered to LLVM");
-      emit.define(op.getResult(0), std::move(*result));
-    }
-  }
-  return success();
+void lowerOp(Emitter &emit, Operation *op) {
+  Registers results =
+      TypeSwitch<Operation *, Registers>(op)
+          .Case<arith::ConstantOp, SplatOp, ProgramIdOp, RangeOp,
+                ViewOpInterface, FlipOp, JoinOp, SplitOp, GatherOp, AddPtrOp,
+                CastOp, LoadOp, StoreOp, AtomicOp, ConvertLayoutOp, BarrierOp,
+                CombiningOpInterface, DotOp, scf::ForOp, scf::WhileOp,
+                scf::IfOp>([&](auto op) { return lower(emit, op); })
+          .Default([&](Operation *op) { return lowerElementwise(emit, op); });
+  emit.define(op->getResults(), results);
 }
 
 struct LowerToLlvm : impl::LowerToLlvmPassBase<LowerToLlvm> {
@@ -139,8 +87,8 @@ struct LowerToLlvm : impl::LowerToLlvmPassBase<LowerToLlvm> {
     for (KernelOp kernel :
          llvm::make_early_inc_range(getOperation().getOps<KernelOp>())) {
       Emitter emit(kernel);
-      if (failed(lowerBlock(emit, *kernel.getBody())))
-        return signalPassFailure();
+      for (Operation &op : *kernel.getBody())
+        lowerOp(emit, &op);
       emit.make<LLVM::ReturnOp>(ValueRange());
       kernel.erase();
     }
@@ -148,4 +96,12 @@ struct LowerToLlvm : impl::LowerToLlvmPassBase<LowerToLlvm> {
 };
 
 } // namespace
+
+Registers lowerBlock(Emitter &emit, Block &block, ArrayRef<Value> arguments) {
+  emit.define(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    lowerOp(emit, &op);
+  return emit.concatenate(block.getTerminator()->getOperands());
+}
+
 } // namespace tilefuzz::compiler

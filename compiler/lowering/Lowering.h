@@ -7,20 +7,34 @@
 
 namespace tilefuzz::compiler {
 
-// Each of these emits an op, and gives the registers of its result.
+// Each of these emits an op, and gives the registers of all its results.
 
 Registers lower(Emitter &emit, CastOp op);
 Registers lower(Emitter &emit, LoadOp op);
-void lower(Emitter &emit, StoreOp op);
+Registers lower(Emitter &emit, StoreOp op);
+Registers lower(Emitter &emit, AtomicOp op);
+Registers lower(Emitter &emit, ViewOpInterface op);
+Registers lower(Emitter &emit, FlipOp op);
+Registers lower(Emitter &emit, JoinOp op);
+Registers lower(Emitter &emit, SplitOp op);
+Registers lower(Emitter &emit, GatherOp op);
 Registers lower(Emitter &emit, ConvertLayoutOp op);
-Registers lower(Emitter &emit, ReduceOp op);
+Registers lower(Emitter &emit, CombiningOpInterface op);
 Registers lower(Emitter &emit, DotOp op);
-/// For the ops of `arith` and `math`. Gives nothing for one that has no rule.
-std::optional<Registers> lowerElementwise(Emitter &emit, mlir::Operation *op);
+Registers lower(Emitter &emit, mlir::scf::ForOp op);
+Registers lower(Emitter &emit, mlir::scf::WhileOp op);
+Registers lower(Emitter &emit, mlir::scf::IfOp op);
+/// For the ops of `arith` and `math`.
+Registers lowerElementwise(Emitter &emit, mlir::Operation *op);
 
-/// Casts one register, of the element type `from`, as `tile.cast` does.
+/// Emits a copy of `block`, from the registers of all its arguments. Gives
+/// those of all the operands of its terminator.
+Registers lowerBlock(Emitter &emit, mlir::Block &block,
+                     llvm::ArrayRef<mlir::Value> arguments = {});
+
+/// Casts one register, of the element type `from`, as a plain `tile.cast` does.
 mlir::Value castScalar(Emitter &emit, mlir::Value value, mlir::Type from,
-                       mlir::Type to, Rounding rounding = Rounding::Nearest);
+                       mlir::Type to);
 
 /// For each input of `wanted`, the register of `held` with the same image.
 Registers pickRegisters(const Registers &values, const LinearMap &held,

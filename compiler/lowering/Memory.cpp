@@ -1,4 +1,4 @@
-// Loads from and stores to global memory.
+// Loads, stores and atomics in global memory.
 //
 // A masked access is one predicated instruction. LLVM has no way to say that
 // but a branch for each element, which takes far longer to compile.
@@ -32,13 +32,25 @@ Value loadIf(Emitter &emit, Value mask, Value address, Value other) {
   return emit.fromBits(loaded, type);
 }
 
-void storeIf(Emitter &emit, Value mask, Value address, Value value) {
+void writeIf(Emitter &emit, Value mask, std::string_view instruction,
+             Value address, Value value) {
   Value bits = emit.toBits(value, narrowestRegister);
-  emit.ptx(Type(),
-           fmt::format("@$2 st.global.b{} [$0], $1;",
-                       8 * elementBytes(value.getType())),
+  emit.ptx(Type(), fmt::format("@$2 {} [$0], $1;", instruction),
            fmt::format("l,{},b", constraintFor(bits)), {address, bits, mask},
            Emitter::Effect::Memory);
+}
+
+/// The operation and the type of a `red` instruction.
+std::string reductionSuffix(AtomicKind kind, Type type) {
+  unsigned width = type.getIntOrFloatBitWidth();
+  if (isa<FloatType>(type))
+    return fmt::format("add{}.f{}", type.isF16() ? ".noftz" : "", width);
+  using enum AtomicKind;
+  static const std::map<AtomicKind, const char *> stems = {
+      {Add, "add.u"},       {MinSigned, "min.s"},   {MinUnsigned, "min.u"},
+      {MaxSigned, "max.s"}, {MaxUnsigned, "max.u"}, {And, "and.b"},
+      {Or, "or.b"},         {Xor, "xor.b"}};
+  return fmt::format("{}{}", stems.at(kind), width);
 }
 
 } // namespace
@@ -54,16 +66,35 @@ Registers lower(Emitter &emit, LoadOp op) {
   });
 }
 
-void lower(Emitter &emit, StoreOp op) {
+Registers lower(Emitter &emit, StoreOp op) {
+  std::string instruction =
+      fmt::format("st.global.b{}", 8 * elementBytes(op.getValue().getType()));
   emit.when(emit.isOwner(emit.layoutOfValue(op.getValue())), [&] {
     emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
       if (op.getMask())
-        storeIf(emit, row[2], row[0], row[1]);
+        writeIf(emit, row[2], instruction, row[0], row[1]);
       else
         emit.store(row[1], row[0]);
       return Value();
     });
   });
+  return {};
+}
+
+/// Unlike a store, an atomic counts again in each register that repeats it.
+Registers lower(Emitter &emit, AtomicOp op) {
+  std::string instruction =
+      "red.global." +
+      reductionSuffix(op.getKind(), getElementTypeOrSelf(op.getValue()));
+  Value always = emit.constant(emit.builder.getBoolAttr(true));
+  emit.when(emit.isOwner(emit.layoutOfValue(op.getValue())), [&] {
+    for (auto [number, value] :
+         llvm::enumerate(emit.registersOf(op.getValue())))
+      writeIf(emit,
+              op.getMask() ? emit.registersOf(op.getMask())[number] : always,
+              instruction, emit.registersOf(op.getPointers())[number], value);
+  });
+  return {};
 }
 
 } // namespace tilefuzz::compiler

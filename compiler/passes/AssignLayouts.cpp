@@ -32,12 +32,24 @@ void convertTo(OpOperand &operand, const Layout &layout) {
   convertTo(operand, withLayout(operand.get().getType(), layout));
 }
 
-/// Puts all the operands and results of `op` in one layout.
-void unify(Operation *op, const Layout &layout) {
+/// Puts all the operands of `op` in one layout, and all its results in one.
+void unify(Operation *op, const Layout &operands, const Layout &results) {
   for (OpOperand &operand : op->getOpOperands())
-    convertTo(operand, layout);
+    convertTo(operand, operands);
   for (Value result : op->getResults())
-    setLayout(result, layout);
+    setLayout(result, results);
+}
+
+void unify(Operation *op, const Layout &layout) { unify(op, layout, layout); }
+
+/// Where control flow meets, the first tile to arrive decides the layout.
+void flow(MutableArrayRef<OpOperand> operands, ValueRange targets) {
+  for (auto [operand, target] : llvm::zip_equal(operands, targets)) {
+    if (hasLayout(target.getType()))
+      convertTo(operand, target.getType());
+    else
+      target.setType(operand.get().getType());
+  }
 }
 
 /// Whether canonicalisation will make a conversion of `tile` free or small.
@@ -68,11 +80,15 @@ public:
         llvm::none_of(op->getResults(), isTile))
       return;
     TypeSwitch<Operation *>(op)
-        .Case<arith::ConstantOp, BroadcastOp, ExpandOp, TransposeOp, ReduceOp,
-              DotOp, scf::ForOp, scf::YieldOp>([&](auto op) { visit(op); })
+        .Case<arith::ConstantOp, BroadcastOp, TransposeOp, JoinOp, SplitOp,
+              GatherOp, ReduceOp, DotOp, scf::ForOp, scf::WhileOp,
+              scf::ConditionOp, scf::YieldOp>([&](auto op) { visit(op); })
+        .Case([](scf::IfOp) { /* Its yields decide. */ })
+        .Case<ExpandOp, ReshapeOp, FlipOp, ScanOp>(
+            [&](Operation *) { unify(op, elementwiseLayout(op)); })
         .Case<RangeOp, SplatOp>(
             [&](Operation *) { unify(op, blocked(op->getResult(0))); })
-        .Case<LoadOp, StoreOp>(
+        .Case<LoadOp, StoreOp, AtomicOp>(
             [&](Operation *) { unify(op, blocked(op->getOperand(0))); })
         .Default([](Operation *op) {
           assert(op->hasTrait<OpTrait::Elementwise>() && "no layout rule");
@@ -100,10 +116,6 @@ private:
     setLayout(op, layout);
   }
 
-  static void visit(ExpandOp op) {
-    setLayout(op, layoutOf(op.getSource().getType()));
-  }
-
   static void visit(TransposeOp op) {
     LinearMap sourceMap = op.getSourceMap(), inverse = sourceMap;
     for (auto [bit, image] : llvm::enumerate(inverse.images))
@@ -111,8 +123,25 @@ private:
     setLayout(op, layoutOf(op.getSource().getType()).then(inverse));
   }
 
+  void visit(JoinOp op) const {
+    Layout halves =
+        isTile(op.getFirst()) ? elementwiseLayout(op) : blockedLayout(1, warps);
+    unify(op, halves, halves.paired());
+  }
+
+  static void visit(SplitOp op) {
+    Layout halves = layoutOf(op.getSource().getType()).unpaired();
+    unify(op, halves.paired(), halves);
+  }
+
+  /// The source goes through shared memory, from any layout.
+  static void visit(GatherOp op) {
+    setLayout(op, layoutOf(op.getIndices().getType()));
+  }
+
   static void visit(ReduceOp op) {
-    setLayout(op, layoutOf(op.getSource().getType()).then(op.getResultMap()));
+    Layout layout = elementwiseLayout(op);
+    unify(op, layout, layout.then(op.getResultMap()));
   }
 
   /// A dot by FMA stages its operands in shared memory, from any layout.
@@ -129,19 +158,26 @@ private:
     setLayout(op, layout);
   }
 
-  /// A carried tile keeps the layout in which it enters the loop.
   static void visit(scf::ForOp op) {
-    for (auto [initial, carried, result] : llvm::zip_equal(
-             op.getInitArgs(), op.getRegionIterArgs(), op.getResults())) {
-      carried.setType(initial.getType());
-      result.setType(initial.getType());
-    }
+    flow(op.getInitsMutable(), op.getRegionIterArgs());
+    flow(op.getInitsMutable(), op.getResults());
+  }
+
+  static void visit(scf::WhileOp op) {
+    flow(op->getOpOperands(), op.getBeforeArguments());
+  }
+
+  static void visit(scf::ConditionOp op) {
+    auto loop = cast<scf::WhileOp>(op->getParentOp());
+    flow(op.getArgsMutable(), loop.getAfterArguments());
+    flow(op.getArgsMutable(), loop.getResults());
   }
 
   static void visit(scf::YieldOp op) {
-    for (auto [operand, type] : llvm::zip_equal(
-             op->getOpOperands(), op->getParentOp()->getResultTypes()))
-      convertTo(operand, type);
+    if (auto loop = dyn_cast<scf::WhileOp>(op->getParentOp()))
+      flow(op->getOpOperands(), loop.getBeforeArguments());
+    else
+      flow(op->getOpOperands(), op->getParentOp()->getResults());
   }
 };
 

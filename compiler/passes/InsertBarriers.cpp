@@ -22,29 +22,47 @@ namespace tilefuzz::compiler {
 
 namespace {
 
+/// The values that control flow may pass to an argument of a loop's region.
+SmallVector<Value> sourcesOf(BlockArgument argument) {
+  unsigned index = argument.getArgNumber();
+  Operation *owner = argument.getOwner()->getParentOp();
+  if (auto loop = dyn_cast<scf::ForOp>(owner))
+    return {loop.getInitArgs()[index - 1], loop.getYieldedValues()[index - 1]};
+  auto loop = cast<scf::WhileOp>(owner);
+  if (argument.getOwner() == loop.getAfterBody())
+    return {loop.getConditionOp().getArgs()[index]};
+  return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
+}
+
+SmallVector<Value> sourcesOf(OpResult result) {
+  unsigned index = result.getResultNumber();
+  Operation *owner = result.getOwner();
+  if (auto loop = dyn_cast<scf::ForOp>(owner))
+    return {loop.getRegionIterArg(index)};
+  if (auto loop = dyn_cast<scf::WhileOp>(owner))
+    return {loop.getAfterArguments()[index]};
+  if (auto branch = dyn_cast<scf::IfOp>(owner))
+    return {branch.thenYield().getOperand(index),
+            branch.elseYield().getOperand(index)};
+  return owner->getOperands();
+}
+
 /// The numbers of the kernel's parameters that `pointers` may derive from.
 std::set<unsigned> buffersOf(Value pointers) {
   std::set<unsigned> buffers;
   llvm::SetVector<Value> sources;
   sources.insert(pointers);
-  auto addCarried = [&](scf::ForOp loop, unsigned index) {
-    sources.insert(loop.getInitArgs()[index]);
-    sources.insert(loop.getYieldedValues()[index]);
-  };
   for (size_t next = 0; next < sources.size(); ++next) {
     Value value = sources[next];
     if (!isa<PointerType>(getElementTypeOrSelf(value)))
       continue;
-    if (auto argument = dyn_cast<BlockArgument>(value)) {
-      if (auto loop = dyn_cast<scf::ForOp>(argument.getOwner()->getParentOp()))
-        addCarried(loop, argument.getArgNumber() - 1);
-      else
-        buffers.insert(argument.getArgNumber());
-    } else if (auto loop = value.getDefiningOp<scf::ForOp>()) {
-      addCarried(loop, cast<OpResult>(value).getResultNumber());
-    } else {
-      sources.insert_range(value.getDefiningOp()->getOperands());
-    }
+    auto argument = dyn_cast<BlockArgument>(value);
+    if (!argument)
+      sources.insert_range(sourcesOf(cast<OpResult>(value)));
+    else if (isa<KernelOp>(argument.getOwner()->getParentOp()))
+      buffers.insert(argument.getArgNumber());
+    else
+      sources.insert_range(sourcesOf(argument));
   }
   return buffers;
 }
@@ -60,8 +78,8 @@ struct Reads {
   }
 
   bool areOverwrittenBy(Operation *op) const {
-    if (auto store = dyn_cast<StoreOp>(op))
-      return llvm::any_of(buffersOf(store.getPointers()), [&](unsigned buffer) {
+    if (isa<StoreOp, AtomicOp>(op))
+      return llvm::any_of(buffersOf(op->getOperand(0)), [&](unsigned buffer) {
         return buffers.contains(buffer);
       });
     std::optional<ScratchRange> written = scratchOf(op);
@@ -75,16 +93,32 @@ struct Reads {
 
 Reads protect(Block &block, Reads pending);
 
-/// The body follows the code before the loop, and itself. So does the code
-/// after the loop, which may run no times.
-Reads protectLoop(scf::ForOp loop, Reads pending) {
+/// For blocks that run one after the other, any number of times. Gives the
+/// reads that may be pending whenever the first is about to run.
+Reads protectCycle(ArrayRef<Block *> blocks, Reads pending) {
   while (true) {
-    Reads joined = protect(*loop.getBody(), pending);
+    Reads joined = pending;
+    for (Block *block : blocks)
+      joined = protect(*block, std::move(joined));
     joined.add(pending);
     if (joined == pending)
       return pending;
     pending = std::move(joined);
   }
+}
+
+/// The loop is left from the end of its first region.
+Reads protectWhile(scf::WhileOp loop, const Reads &pending) {
+  Block *test = loop.getBeforeBody();
+  return protect(*test, protectCycle({test, loop.getAfterBody()}, pending));
+}
+
+/// All threads take the same side, so a barrier may stand within one.
+Reads protectBranch(scf::IfOp branch, const Reads &pending) {
+  Reads joined = protect(*branch.thenBlock(), pending);
+  Block *otherwise = branch.elseBlock();
+  joined.add(otherwise ? protect(*otherwise, pending) : pending);
+  return joined;
 }
 
 /// Gives the reads that are pending at the end of `block`.
@@ -102,7 +136,11 @@ Reads protect(Block &block, Reads pending) {
     else if (auto load = dyn_cast<LoadOp>(op))
       pending.add({buffersOf(load.getPointers()), {}});
     else if (auto loop = dyn_cast<scf::ForOp>(op))
-      pending = protectLoop(loop, std::move(pending));
+      pending = protectCycle({loop.getBody()}, pending);
+    else if (auto loop = dyn_cast<scf::WhileOp>(op))
+      pending = protectWhile(loop, pending);
+    else if (auto branch = dyn_cast<scf::IfOp>(op))
+      pending = protectBranch(branch, pending);
   }
   return pending;
 }

@@ -1,4 +1,4 @@
-// Rewrites block pointers to tiles of pointers and masks.
+// Rewrites block pointers and descriptors to tiles of pointers and masks.
 
 #include "compiler/passes/Passes.h"
 
@@ -30,22 +30,17 @@ Value widen(ImplicitLocOpBuilder &builder, Value index) {
   return CastOp::create(builder, wide, index, RoundingAttr());
 }
 
-/// Each element's coordinate in the window. It is broadcast before anything is
-/// computed from it, so that no layout has to be converted on the way.
-Value coordinates(ImplicitLocOpBuilder &builder, RankedTensorType window,
-                  int axis) {
-  SmallVector<int64_t> shape = {window.getDimSize(axis)};
-  auto type = [&] {
-    return RankedTensorType::get(shape, builder.getI32Type());
-  };
-  Value tile = RangeOp::create(builder, type(), 0);
-  for (int other = 0; other < window.getRank(); ++other)
-    if (other != axis) {
-      shape.insert(shape.begin() + other, 1);
-      tile = ExpandOp::create(builder, type(), tile, other);
-    }
-  shape.assign(window.getShape());
-  return widen(builder, BroadcastOp::create(builder, type(), tile));
+SmallVector<Value> advance(ImplicitLocOpBuilder builder, ValueRange block,
+                           ArrayRef<ValueRange> steps) {
+  SmallVector<Value> parts = block;
+  auto offsets = MutableArrayRef(parts).take_back(steps.size());
+  for (auto [offset, step] : llvm::zip_equal(offsets, steps))
+    offset = arith::AddIOp::create(builder, offset, widen(builder, step[0]));
+  return parts;
+}
+
+SmallVector<int32_t> allAxes(RankedTensorType window) {
+  return llvm::to_vector(llvm::seq<int32_t>(window.getRank()));
 }
 
 struct Access {
@@ -68,7 +63,10 @@ Access buildAccess(ImplicitLocOpBuilder builder, const Parts &block,
                       : holds;
   };
   for (int axis = 0; axis < window.getRank(); ++axis) {
-    Value inWindow = coordinates(builder, window, axis);
+    // Broadcast before anything is computed from it, so that no layout has to
+    // be converted on the way.
+    Value inWindow =
+        widen(builder, createCoordinates(builder, window.getShape(), axis));
     Value index =
         arith::AddIOp::create(builder, inWindow, splat(block.offsets[axis]));
     Value offsets =
@@ -90,68 +88,83 @@ TypedAttr paddingValue(Padding padding, Type element) {
       element, APFloat::getQNaN(cast<FloatType>(element).getFloatSemantics()));
 }
 
-struct LowerBlockPtr : OpConversionPattern<BlockPtrOp> {
-  using OpConversionPattern::OpConversionPattern;
+void replaceWithLoad(ConversionPatternRewriter &rewriter, Operation *op,
+                     ValueRange block, ArrayRef<int32_t> checkedAxes,
+                     std::optional<Padding> padding) {
+  auto window = cast<RankedTensorType>(op->getResult(0).getType());
+  auto [pointers, mask] =
+      buildAccess({op->getLoc(), rewriter}, Parts(block), window, checkedAxes);
+  Value other;
+  if (mask && padding)
+    other = createFilled(rewriter, op->getLoc(), window,
+                         paddingValue(*padding, window.getElementType()));
+  rewriter.replaceOpWithNewOp<LoadOp>(op, pointers, mask, other);
+}
+
+void replaceWithStore(ConversionPatternRewriter &rewriter, Operation *op,
+                      ValueRange block, ArrayRef<int32_t> checkedAxes,
+                      Value value) {
+  auto [pointers, mask] =
+      buildAccess({op->getLoc(), rewriter}, Parts(block),
+                  cast<RankedTensorType>(value.getType()), checkedAxes);
+  rewriter.replaceOpWithNewOp<StoreOp>(op, pointers, value, mask);
+}
+
+/// An op's operands, each as the values that stand for it.
+template <typename OpT>
+using Operands = typename OpConversionPattern<OpT>::OneToNOpAdaptor;
+
+void lower(BlockPtrOp op, Operands<BlockPtrOp> in,
+           ConversionPatternRewriter &rewriter) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  SmallVector<Value> parts = in.getBase();
+  for (ValueRange index : in.getOperands().drop_front())
+    parts.push_back(widen(builder, index[0]));
+  rewriter.replaceOpWithMultiple(op, {parts});
+}
+
+void lower(AdvanceOp op, Operands<AdvanceOp> in,
+           ConversionPatternRewriter &rewriter) {
+  rewriter.replaceOpWithMultiple(
+      op, {advance({op.getLoc(), rewriter}, in.getBlock(), in.getOffsets())});
+}
+
+void lower(LoadBlockOp op, Operands<LoadBlockOp> in,
+           ConversionPatternRewriter &rewriter) {
+  replaceWithLoad(rewriter, op, in.getBlock(), op.getCheckedAxes(),
+                  op.getPadding());
+}
+
+void lower(StoreBlockOp op, Operands<StoreBlockOp> in,
+           ConversionPatternRewriter &rewriter) {
+  replaceWithStore(rewriter, op, in.getBlock(), op.getCheckedAxes(),
+                   in.getValue()[0]);
+}
+
+void lower(LoadDescOp op, Operands<LoadDescOp> in,
+           ConversionPatternRewriter &rewriter) {
+  replaceWithLoad(
+      rewriter, op,
+      advance({op.getLoc(), rewriter}, in.getBlock(), in.getOffsets()),
+      allAxes(op.getType()), Padding::Zero);
+}
+
+void lower(StoreDescOp op, Operands<StoreDescOp> in,
+           ConversionPatternRewriter &rewriter) {
+  replaceWithStore(
+      rewriter, op,
+      advance({op.getLoc(), rewriter}, in.getBlock(), in.getOffsets()),
+      allAxes(op.getValue().getType()), in.getValue()[0]);
+}
+
+template <typename OpT>
+struct Lowering : OpConversionPattern<OpT> {
+  using OpConversionPattern<OpT>::OpConversionPattern;
 
   LogicalResult
-  matchAndRewrite(BlockPtrOp op, OpAdaptor adaptor,
+  matchAndRewrite(OpT op, Operands<OpT> in,
                   ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-    SmallVector<Value> parts = {adaptor.getBase()};
-    for (Value index : adaptor.getOperands().drop_front())
-      parts.push_back(widen(builder, index));
-    rewriter.replaceOpWithMultiple(op, {parts});
-    return success();
-  }
-};
-
-struct LowerAdvance : OpConversionPattern<AdvanceOp> {
-  using OpConversionPattern::OpConversionPattern;
-
-  LogicalResult
-  matchAndRewrite(AdvanceOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-    SmallVector<Value> parts = adaptor.getBlock();
-    auto offsets = MutableArrayRef(parts).take_back(op.getOffsets().size());
-    for (auto [offset, step] : llvm::zip_equal(offsets, adaptor.getOffsets()))
-      offset = arith::AddIOp::create(builder, offset, widen(builder, step[0]));
-    rewriter.replaceOpWithMultiple(op, {parts});
-    return success();
-  }
-};
-
-struct LowerLoadBlock : OpConversionPattern<LoadBlockOp> {
-  using OpConversionPattern::OpConversionPattern;
-
-  LogicalResult
-  matchAndRewrite(LoadBlockOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    RankedTensorType window = op.getType();
-    auto [pointers, mask] =
-        buildAccess({op.getLoc(), rewriter}, Parts(adaptor.getBlock()), window,
-                    op.getCheckedAxes());
-    Value other;
-    if (mask && op.getPadding())
-      other =
-          createFilled(rewriter, op.getLoc(), window,
-                       paddingValue(*op.getPadding(), window.getElementType()));
-    rewriter.replaceOpWithNewOp<LoadOp>(op, pointers, mask, other);
-    return success();
-  }
-};
-
-struct LowerStoreBlock : OpConversionPattern<StoreBlockOp> {
-  using OpConversionPattern::OpConversionPattern;
-
-  LogicalResult
-  matchAndRewrite(StoreBlockOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    auto [pointers, mask] =
-        buildAccess({op.getLoc(), rewriter}, Parts(adaptor.getBlock()),
-                    op.getValue().getType(), op.getCheckedAxes());
-    rewriter.replaceOpWithNewOp<StoreOp>(op, pointers, adaptor.getValue()[0],
-                                         mask);
+    lower(op, in, rewriter);
     return success();
   }
 };
@@ -176,8 +189,10 @@ struct LowerBlockPointers
     target.markUnknownOpDynamicallyLegal(
         [&](Operation *op) { return converter.isLegal(op); });
     RewritePatternSet patterns(context);
-    patterns.add<LowerBlockPtr, LowerAdvance, LowerLoadBlock, LowerStoreBlock>(
-        converter, context);
+    patterns.add<Lowering<BlockPtrOp>, Lowering<AdvanceOp>,
+                 Lowering<LoadBlockOp>, Lowering<StoreBlockOp>,
+                 Lowering<LoadDescOp>, Lowering<StoreDescOp>>(converter,
+                                                              context);
     scf::populateSCFStructuralTypeConversions(converter, patterns);
     if (failed(
             applyFullConversion(getOperation(), target, std::move(patterns))))

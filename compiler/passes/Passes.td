@@ -7,17 +7,17 @@ def LowerBlockPointersPass
   let summary = "Rewrite block pointers to tiles of pointers and masks";
   let description = [{
     A block pointer becomes its base, and its extents, strides and offsets as
-    i64 scalars, in loops too. Each access builds its pointers and mask from
-    those.
+    i64 scalars, in loops and branches too. Each access builds its pointers and
+    mask from those. One through a descriptor checks every axis.
   }];
 }
 
 def AssignLayoutsPass : Pass<"tile-assign-layouts", "::mlir::ModuleOp"> {
   let summary = "Give each tile a layout";
   let description = [{
-    Loads, stores, broadcasts and dots have layouts of their own. Other ops take
-    theirs from an operand. A `tile.convert_layout` goes wherever an operand has
-    another layout than its user needs.
+    Accesses to memory, broadcasts and dots have layouts of their own. Other ops
+    take theirs from an operand. A `tile.convert_layout` goes wherever an operand
+    has another layout than its user needs.
   }];
 }
 

@@ -2,6 +2,8 @@
 
 #include "compiler/passes/Scratch.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 #include <bit>
 
 using namespace mlir;
@@ -18,71 +20,148 @@ constexpr StringLiteral scratchAttribute = "tile.scratch";
 /// Rounds are told apart by register bits of `to`, so that all threads read in
 /// every round. Those that are register bits of `from` too come first: with any
 /// other, only some threads write in each round, and the stores are repeated.
-Exchange planExchange(const Layout &from, const Layout &to, Type tile) {
+Staging planRounds(const Layout &from, const Layout &to, unsigned bytes) {
   assert(from.reach() == to.reach());
-  if (from.threads() == to.threads())
-    return {from, to, std::nullopt};
   uint32_t slotBits = from.reach();
-  while (int64_t(elementBytes(tile)) << std::popcount(slotBits) > roundBytes) {
+  while (int64_t(bytes) << std::popcount(slotBits) > roundBytes) {
     uint32_t candidates = slotBits & to.registers.reach();
     if (uint32_t preferred = candidates & from.registers.reach())
       candidates = preferred;
     assert(candidates != 0 && "an element for each thread always fits");
     slotBits ^= std::bit_floor(candidates);
   }
-  return {from, to,
-          Staging{from.reach() ^ slotBits, LinearMap::packing(slotBits)}};
+  return {from.reach() ^ slotBits, LinearMap::packing(slotBits)};
+}
+
+Exchange planExchange(const Layout &from, const Layout &to, unsigned bytes) {
+  if (from.threads() == to.threads())
+    return {from, to, std::nullopt};
+  return {from, to, planRounds(from, to, bytes)};
+}
+
+/// The operands of a reduction or a scan take turns in the same slots.
+unsigned widestElement(Operation *op) {
+  unsigned widest = 0;
+  for (Type type : op->getResultTypes())
+    widest = std::max(widest, elementBytes(type));
+  return widest;
+}
+
+SmallVector<uint32_t> bitsOf(uint32_t mask) {
+  SmallVector<uint32_t> bits;
+  for (; mask != 0; mask &= mask - 1)
+    bits.push_back(mask & -mask);
+  return bits;
+}
+
+/// `layout`, with those of `bits` that tell warps apart moved to registers.
+Layout gatherFromWarps(const Layout &layout, uint32_t bits) {
+  bits &= layout.warps.reach();
+  Layout gathered = layout.without(bits);
+  gathered.registers.images.append(bitsOf(bits));
+  return gathered;
+}
+
+/// A scan keeps the order, so it joins neighbours first. A reduction starts
+/// with the cheapest steps, which leave less for the others.
+SmallVector<uint32_t> combiningOrder(CombiningOpInterface op) {
+  Type source = op->getOperand(0).getType();
+  uint32_t axis = axisBits(shapeOf(source), op.getAxis());
+  if (isa<ScanOp>(op))
+    return bitsOf(axis);
+  Layout layout = layoutOf(source);
+  SmallVector<uint32_t> order;
+  for (const LinearMap *map : {&layout.registers, &layout.lanes, &layout.warps})
+    order.append(bitsOf(axis & map->reach()));
+  return order;
+}
+
+uint32_t slotCount(const Exchange &plan) {
+  return plan.staging ? plan.staging->slotCount() : 0;
 }
 
 } // namespace
 
-Exchange planExchange(ConvertLayoutOp op) {
-  return planExchange(layoutOf(op.getSource().getType()),
-                      layoutOf(op.getType()), op.getType());
+SmallVector<uint32_t> Staging::rounds() const {
+  SmallVector<uint32_t> settings = {0};
+  while (settings.back() != roundBits)
+    settings.push_back((settings.back() - roundBits) & roundBits);
+  return settings;
 }
 
-Exchange planExchange(ReduceOp op) {
-  Layout source = layoutOf(op.getSource().getType());
-  uint32_t axisBits = op.getResultMap().ignoredBits();
-  auto without = [&](uint32_t bits) {
-    LinearMap clear;
-    for (uint32_t bit = 1; bit <= source.reach(); bit *= 2)
-      clear.images.push_back(bit & ~bits);
-    return source.then(clear);
-  };
-  Layout gathered = without(axisBits);
-  for (uint32_t image : source.warps.images)
-    if (image & axisBits)
-      gathered.registers.images.push_back(image);
-  return planExchange(without(axisBits & ~source.warps.reach()), gathered,
-                      op.getType());
+Exchange planExchange(ConvertLayoutOp op) {
+  return planExchange(layoutOf(op.getSource().getType()),
+                      layoutOf(op.getType()), elementBytes(op.getType()));
+}
+
+Exchange planExchange(FlipOp op) {
+  Layout layout = layoutOf(op.getType());
+  uint32_t axis = axisBits(op.getType().getShape(), op.getAxis());
+  if (!(axis & layout.warps.reach()))
+    return {layout, layout, std::nullopt};
+  return {layout, layout,
+          planRounds(layout, layout, elementBytes(op.getType())),
+          axis & layout.threads().reach()};
+}
+
+std::vector<CombiningStep> planSteps(CombiningOpInterface op) {
+  Type source = op->getOperand(0).getType();
+  Layout totals = layoutOf(source);
+  std::vector<CombiningStep> steps;
+  for (uint32_t bit : combiningOrder(op)) {
+    // A reduction hears from all warps at once. In a scan each warp needs the
+    // total of just its own neighbours, so the later bits stay where they are.
+    uint32_t wanted = bit;
+    if (isa<ReduceOp>(op) && (bit & totals.warps.reach()))
+      wanted = axisBits(shapeOf(source), op.getAxis());
+    Layout gathered = gatherFromWarps(totals, wanted);
+    steps.push_back({bit, planExchange(totals, gathered, widestElement(op))});
+    totals = gathered.without(bit);
+  }
+  return steps;
+}
+
+Staging planStaging(GatherOp op) {
+  int64_t elements = op.getSource().getType().getNumElements();
+  int64_t slots = std::min(elements, roundBytes / elementBytes(op.getType()));
+  return {uint32_t(elements - slots), LinearMap::packing(slots - 1)};
 }
 
 DotStaging planStaging(DotOp op) {
-  int64_t m = op.getM(), n = op.getN(), k = op.getK(), depth = k;
+  int64_t n = op.getN(), k = op.getK(), depth = k;
+  int64_t rows = op.getBatch() * op.getM(), columns = op.getBatch() * n;
   int64_t bytes = elementBytes(op.getOperandElementType());
-  while (depth > 1 && (m + n) * depth * bytes > roundBytes)
+  while (depth > 1 && (rows + columns) * depth * bytes > roundBytes)
     depth /= 2;
   auto stage = [](uint32_t elements, uint32_t roundBits) {
     return Staging{roundBits, LinearMap::packing((elements - 1) ^ roundBits)};
   };
-  return {depth, stage(m * k, k - depth), stage(k * n, (k - depth) * n)};
+  return {depth, stage(rows * k, k - depth),
+          stage(k * columns, (k - depth) * n)};
 }
 
 uint32_t scratchBytes(Operation *op) {
-  std::optional<Staging> staging;
-  if (auto convert = dyn_cast<ConvertLayoutOp>(op)) {
-    staging = planExchange(convert).staging;
-  } else if (auto reduce = dyn_cast<ReduceOp>(op)) {
-    staging = planExchange(reduce).staging;
-  } else if (auto dot = dyn_cast<DotOp>(op); dot && !dot.getMma()) {
-    DotStaging plan = planStaging(dot);
-    return (plan.a.slotCount() + plan.b.slotCount()) *
-           elementBytes(dot.getOperandElementType());
-  }
-  if (!staging)
-    return 0;
-  return staging->slotCount() * elementBytes(op->getResult(0).getType());
+  return TypeSwitch<Operation *, uint32_t>(op)
+      .Case<ConvertLayoutOp, FlipOp>([](auto op) {
+        return slotCount(planExchange(op)) * elementBytes(op.getType());
+      })
+      .Case([](GatherOp op) {
+        return planStaging(op).slotCount() * elementBytes(op.getType());
+      })
+      .Case([](CombiningOpInterface op) {
+        uint32_t slots = 0;
+        for (const CombiningStep &step : planSteps(op))
+          slots = std::max(slots, slotCount(step.gathering));
+        return slots * widestElement(op);
+      })
+      .Case([](DotOp op) -> uint32_t {
+        if (op.getMma())
+          return 0;
+        DotStaging plan = planStaging(op);
+        return (plan.a.slotCount() + plan.b.slotCount()) *
+               elementBytes(op.getOperandElementType());
+      })
+      .Default([](Operation *) { return 0; });
 }
 
 void setScratch(Operation *op, ScratchRange range) {

@@ -17,6 +17,8 @@ struct Staging {
   LinearMap slots;
 
   uint32_t slotCount() const { return slots.reach() + 1; }
+  /// The settings of `roundBits`, from 0 up.
+  llvm::SmallVector<uint32_t> rounds() const;
 };
 
 /// Moves elements from one layout to another that covers the same index bits.
@@ -24,13 +26,26 @@ struct Exchange {
   Layout from, to;
   /// Absent when each thread already holds what it needs.
   std::optional<Staging> staging;
+  /// Index bits that depend on the thread, and that are inverted on the way.
+  uint32_t flipped = 0;
 };
 
 Exchange planExchange(ConvertLayoutOp op);
-/// The step of a reduction that crosses warps. It starts when each warp has
-/// combined its own terms, and gives each thread all the warps' partial results
-/// as registers. Indices are those of the operand.
-Exchange planExchange(ReduceOp op);
+/// The step of a flip that crosses warps. It moves nothing if there is none.
+Exchange planExchange(FlipOp op);
+
+/// One step of a reduction or a scan: the totals so far whose indices differ
+/// only in `bit` are combined. Indices are those of the operands.
+struct CombiningStep {
+  uint32_t bit;
+  /// Comes first, and leaves each such pair within one warp.
+  Exchange gathering;
+};
+
+std::vector<CombiningStep> planSteps(CombiningOpInterface op);
+
+/// The source of a gather.
+Staging planStaging(GatherOp op);
 
 /// A dot by FMA stages `depth` columns of A, then as many rows of B, a round.
 struct DotStaging {
