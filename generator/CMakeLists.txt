@@ -34,5 +34,6 @@ tilefuzz_test(generator SOURCES
   test/DeterminismTest.cpp
   test/OptionsTest.cpp
   test/ReachTest.cpp
+  test/SoundnessTest.cpp
   test/ValidityTest.cpp
   LINK tilefuzz-generator)

@@ -10,7 +10,7 @@ namespace tilefuzz::oracle {
 
 using program::OpKind;
 
-static OpKind binaryOpOf(OpKind atomic) {
+OpKind combinedBy(OpKind atomic) {
   static const std::map<OpKind, OpKind> table = {
       {OpKind::AtomicAdd, OpKind::Add}, {OpKind::AtomicMin, OpKind::Min},
       {OpKind::AtomicMax, OpKind::Max}, {OpKind::AtomicAnd, OpKind::And},
@@ -22,7 +22,7 @@ void Atomics::apply(OpKind kind, const Store &update,
                     const program::Bytes &initial) {
   const Tile &value = update.value;
   DType dtype = value.type.dtype;
-  OpKind operation = binaryOpOf(kind);
+  OpKind operation = combinedBy(kind);
   update.access.forEach([&](int64_t lane, int64_t offset) {
     Total &total = totals[offset];
     if (total.updates++ == 0) {

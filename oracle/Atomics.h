@@ -9,6 +9,9 @@
 
 namespace tilefuzz::oracle {
 
+/// The binary op that an atomic applies.
+program::OpKind combinedBy(program::OpKind atomic);
+
 class Atomics {
 public:
   /// Takes one execution of an atomic. Each element sees only one `kind`.

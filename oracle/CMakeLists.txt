@@ -13,6 +13,7 @@ tilefuzz_library(oracle SOURCES
   Elementwise.cpp
   Enclosure.cpp
   Evaluator.cpp
+  Explanation.cpp
   FloatArithmetic.cpp
   Format.cpp
   Functions.cpp
@@ -26,12 +27,18 @@ tilefuzz_library(oracle SOURCES
   Reduce.cpp
   Series.cpp
   Tile.cpp
+  simulation/Heap.cpp
+  simulation/RandomTarget.cpp
+  simulation/RealArithmetic.cpp
+  simulation/Simulation.cpp
+  simulation/Units.cpp
   LINK tilefuzz-program)
 target_link_libraries(tilefuzz-oracle PRIVATE Eigen3::Eigen)
 
 tilefuzz_test(oracle
-  SOURCES test/ContractTest.cpp test/ConversionTest.cpp test/EvaluatorTest.cpp
-          test/OpsTest.cpp test/PredictionTest.cpp test/RandomTarget.cpp
+  SOURCES test/CombinerTest.cpp test/ContractTest.cpp test/ConversionTest.cpp
+          test/EvaluatorTest.cpp test/ExplanationTest.cpp test/MemoryTest.cpp
+          test/OpsTest.cpp test/PredictionTest.cpp
           test/SoundnessTest.cpp
   LINK tilefuzz-oracle)
 target_include_directories(oracle-test SYSTEM

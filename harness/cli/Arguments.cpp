@@ -247,8 +247,12 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   gen.number("--seed", arguments.seed, 0, UINT64_MAX, "Which one")->required();
   gen.generator().output("Write it here");
 
-  declare("run", "Compile, run and judge one case", runCommand)
-      .files("FILE|FINDING", aCase)
+  Declaration run =
+      declare("run", "Compile, run and judge one case", runCommand);
+  run.app.add_flag(
+      "--explain", arguments.explain,
+      "Say how precise each output should be, and how precise it was");
+  run.files("FILE|FINDING", aCase)
       .path("--expect", arguments.expect, "FINDING",
             "For git bisect run: exit 1 on this bug, 0 on a pass, else 125")
       .compiler()

@@ -50,6 +50,7 @@ struct Arguments {
   std::string output;
   std::string emit = "ptx";
   std::string expect;
+  bool explain = false;
   std::string junit;
   bool record = false;
 

@@ -3,6 +3,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/Explain.h"
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Signature.h"
 #include "program/Error.h"
@@ -38,6 +39,20 @@ static ExitStatus bisectionStatus(const reports::Finding &expected,
   return isSame ? ExitStatus::Finding : ExitStatus::Skip;
 }
 
+/// A kernel without a reference still gets its verdict.
+static PrecisionReport precisionOf(const Case &loaded, const Rig &rig,
+                                   const Trial &trial) {
+  if (trial.verdict == program::Verdict::Invalid)
+    return {};
+  try {
+    return explainPrecision(loaded.program, rig.contract(), trial);
+  } catch (const InputError &error) {
+    showNotices(
+        {fmt::format("cannot explain {}: {}", loaded.path, error.what())});
+    return {};
+  }
+}
+
 ExitStatus runCommand(const Arguments &arguments) {
   if (arguments.paths.at(0).ends_with(artifactSuffix))
     throw InputError("a saved artifact is run with 'tilefuzz replay'");
@@ -46,12 +61,17 @@ ExitStatus runCommand(const Arguments &arguments) {
   Rig rig(loaded.rig);
   showNotices(rig.notices());
   Trial trial = runCase(rig, loaded);
+  PrecisionReport precision =
+      arguments.explain ? precisionOf(loaded, rig, trial) : PrecisionReport();
 
   if (arguments.json) {
-    emitResult(reports::render(resultFields(trial, rig, loaded.program)));
+    llvm::json::Object fields = resultFields(trial, rig, loaded.program);
+    if (arguments.explain)
+      fields["explain"] = std::move(precision.outputs);
+    emitResult(reports::render(std::move(fields)));
   } else {
     showNotices({describe(rig.setup())});
-    emitResult(describe(trial, loaded.path));
+    emitResult(describe(trial, loaded.path) + precision.text);
   }
   return expected ? bisectionStatus(*expected, trial, loaded.program)
                   : statusOf(trial.verdict);

@@ -71,6 +71,41 @@ TEST(Evaluator, ALoopBodyMayRunOnTheFirstTripBeforeTheWholeLoopDoes) {
   EXPECT_EQ(std::pair(result.least, result.greatest), std::pair(7.0, 8.0));
 }
 
+/// Counts the steps of Collatz's sequence from 6 down to 1.
+constexpr std::string_view collatz = R"(one = const 1 : i32
+six = const 6 : i32
+zero = const 0 : i32
+go = gt six, one
+last, r = while go carry(n = six, steps = zero) {
+  count = add steps, one
+  low = and n, one
+  odd = cast low : i1
+  next = if odd {
+    twice = add n, n
+    thrice = add twice, n
+    up = add thrice, one
+    yield up
+  } else {
+    down = shr n, one
+    yield down
+  }
+  again = gt next, one
+  yield again, next, count
+})";
+
+TEST(Evaluator, AWhileRunsUntilItYieldsZeroAndAnIfTakesOneBranch) {
+  EXPECT_EQ(allowed(collatz), "8");
+}
+
+TEST(Evaluator, AWhileMayBeEnteredAsAForIs) {
+  Program program = parseLines(collatz);
+  Evaluator evaluator(program, 0, {});
+  for (const Op &op : llvm::drop_end(program.body.ops))
+    ASSERT_FALSE(evaluator.evaluate(op));
+  evaluator.enterLoop(program.body.ops.back());
+  EXPECT_EQ(evaluator.tile(valueNamed(program, "n"), 0).describe(0), "6");
+}
+
 TEST(Evaluator, TheObserverSeesEveryTripAndMayChangeAValue) {
   Program program = parseLines(counting);
   std::vector<Bits> seen;

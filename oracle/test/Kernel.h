@@ -37,6 +37,24 @@ inline std::string allowed(std::string_view lines,
   return resultOf(lines, contract).describe(0);
 }
 
+/// The same for each lane, as in `1; 2; [3, 4]`.
+inline std::string allLanes(std::string_view lines,
+                            const Contract &contract = {}) {
+  Tile tile = resultOf(lines, contract);
+  std::string text = tile.describe(0);
+  for (int64_t lane = 1; lane < tile.size(); ++lane)
+    text += "; " + tile.describe(lane);
+  return text;
+}
+
+/// The line and the message, or `defined`.
+inline std::string whyUndefined(const Prediction &prediction) {
+  const Undefinedness &undefined = prediction.undefined();
+  return undefined ? fmt::format("{}: {}", undefined->location.line,
+                                 undefined->message)
+                   : "defined";
+}
+
 struct Input {
   std::string name, dtype;
   int rows, columns;

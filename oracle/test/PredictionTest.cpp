@@ -33,10 +33,7 @@ Prediction predict(std::string_view ops, std::string_view launch = "") {
 }
 
 std::string whyUndefined(std::string_view ops, std::string_view launch = "") {
-  Undefinedness undefined = predict(ops, launch).undefined();
-  return undefined ? fmt::format("{}: {}", undefined->location.line,
-                                 undefined->message)
-                   : "defined";
+  return oracle::whyUndefined(predict(ops, launch));
 }
 
 TEST(Undefined, EachCaseIsNamedWithItsLine) {
@@ -75,6 +72,25 @@ TEST(Undefined, EachCaseIsNamedWithItsLine) {
            "15: 'store' writes out[0]"},
           {"q = div v, v\nj = cast q : i32[4]\np = addptr xb, j\nw = load p",
            "17: 'load' has an address that depends on how floats were rounded"},
+          {"s = shl back, back",
+           "14: 'shl' shifts by -1, which is not from 0 to 31"},
+          {"n = const 8 : u8\ns = shr n, n", "15: 'shr' shifts by 8"},
+          {"f = const -1 : f32\nq = cast f : u32",
+           "15: 'cast' gets -1, which u32 cannot"},
+          {"j = add i, three\ng = gather v, j axis(0)",
+           "15: 'gather' has the index 4, which is not from 0 to 3"},
+          {"n = neg v\nc = clamp v, v, n",
+           "15: 'clamp' has the bounds 1 and -1, which are not in order"},
+          {"n = const nan : f32[4]\nc = clamp v, n, v",
+           "15: 'clamp' has the bounds nan and 1"},
+          {"h = hint three contiguous(2)",
+           "14: 'hint' is false: element 1 is 3, after 3"},
+          {"h = hint i multiple(4) contiguous(2)",
+           "14: 'hint' is false: element 2 is 2, which is no multiple of 4"},
+          {"f = load x\nq = div f, f\nc = lt q, f\nif c {\n}",
+           "17: 'if' has a condition that depends on how floats were rounded"},
+          {"c = eq back, back\nif c {\nw = load os\n}",
+           "16: 'load' reads out[0]"},
       })
     EXPECT_THAT(whyUndefined(ops), testing::StartsWith(why)) << ops;
 }
@@ -89,12 +105,16 @@ TEST(Undefined, HarmlessUsesAreAccepted) {
        {"s = add v, v\nstore xs, s", "store os, holed mask(m)",
         "s = where m, holed, v\nstore os, s",
         "far = addptr xs, three\nno = lt three, i\nw = load far mask(no)",
+        "h = hint i multiple(2) contiguous(2)",
+        "c = ne back, back\nif c {\nw = load os\n}",
         "for t from 0 to 0 step 1 {\nw = load os\n}"})
     EXPECT_EQ(whyUndefined(ops), "defined") << ops;
 }
 
 TEST(Prediction, RefusesTooMuchWork) {
   EXPECT_THROW(predict("for t from 0 to 2000000000 step 1 {\n}"), InputError);
+  EXPECT_THROW(predict("go = eq back, back\nwhile go {\nyield go\n}"),
+               InputError);
 }
 
 TEST(Prediction, NamesTheFirstWrongElementAndItsStore) {

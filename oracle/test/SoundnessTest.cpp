@@ -1,8 +1,8 @@
 // Whatever a target may do under a contract lands inside the oracle's bounds,
 // and those bounds are narrow enough to refuse wrong values.
 
+#include "oracle/test/Containment.h"
 #include "oracle/test/Kernel.h"
-#include "oracle/test/RandomTarget.h"
 #include "program/Builder.h"
 
 #include <fmt/ranges.h>
@@ -18,50 +18,30 @@ using enum DType;
 
 constexpr int side = 8;
 constexpr int laneCount = side * side;
-using Registers = std::vector<Register>;
 
-/// Grows a random program on square tiles, and runs each op both in the oracle
-/// and on a RandomTarget.
+/// Grows a random program on square tiles, with no care for its values.
 class Trial {
 public:
-  Trial(uint64_t seed, const Contract &contract)
-      : random(seed), target(contract, seed), evaluator(program, 0, contract) {
+  Program program;
+
+  explicit Trial(uint64_t seed) : random(seed) {
     dtype = pick<DType>({F16, BF16, F32, F32, F64});
-    Recipe::Kind kind = pick<Recipe::Kind>(
+    auto kind = pick<Recipe::Kind>(
         {Recipe::Kind::Whole, Recipe::Kind::Normal, Recipe::Kind::Edges});
     // Now and then the values sit at either end of the dtype's range.
     double extreme = std::sqrt(largestFinite(dtype));
-    double scale = pick<double>({1, 1, 20, extreme / 2, 1 / extreme / 16});
+    auto scale = pick<double>({1, 1, 20, extreme / 2, 1 / extreme / 16});
     for (int count = 0; count < 3; ++count)
       pool.push_back(load({kind, random.next(), -3, 3, scale}));
-  }
-
-  void grow() {
-    ValueId x = operand(), y = operand();
-    uint64_t choice = random.below(10);
-    if (choice < 6)
-      pool.push_back(elementwise(x, y));
-    else if (choice == 6)
-      pool.push_back(dot(x, y));
-    else if (choice == 7)
-      pool.push_back(rowSums(x));
-    else if (choice == 8)
-      pool.push_back(choose(x, y));
-    else
-      pool.push_back(cast(
-          cast(x, pick<DType>({F8E4M3, F8E5M2, F16, BF16, F32, F64})), dtype));
+    for (int count = 0; count < 12; ++count)
+      pool.push_back(grow());
   }
 
 private:
   Random random;
-  Program program;
   Builder builder{program, program.body.ops};
-  RandomTarget target;
-  Evaluator evaluator;
-  size_t evaluated = 0;
   DType dtype;
   std::vector<ValueId> pool;
-  std::map<ValueId, Registers> registers;
 
   template <typename T>
   T pick(std::initializer_list<T> choices) {
@@ -72,20 +52,32 @@ private:
     return random.chance(0.4) ? pool.back() : pool[random.below(pool.size())];
   }
 
-  /// Gives `value` the registers that `compute` makes, and checks them.
-  ValueId check(ValueId value, const std::function<Register(int)> &compute) {
-    for (; evaluated < program.body.ops.size(); ++evaluated)
-      EXPECT_FALSE(evaluator.evaluate(program.body.ops[evaluated]));
-    const Tile &tile = evaluator.tile(value, 0);
-    for (int lane = 0; lane < tile.size(); ++lane) {
-      double got = registers[value].emplace_back(compute(lane)).value;
-      if (!tile.allows(lane, encodeNumber(tile.type.dtype, got)) &&
-          !testing::Test::HasFailure())
-        ADD_FAILURE() << fmt::format(
-            "lane {} is {}, outside {}, at the end of\n{}", lane, got,
-            tile.describe(lane), print(program));
-    }
-    return value;
+  ValueId grow() {
+    using enum OpKind;
+    ValueId x = operand(), y = operand();
+    uint64_t choice = random.below(16);
+    if (choice < 6)
+      return builder.emit(
+          pick({Add, Add, Add, Sub, Mul, Mul, Mul, Div, Min, Max}), {x, y});
+    if (choice < 9)
+      return builder.emit(pick({Neg, Abs, Floor, Ceil, Exp, Exp2, Log, Sqrt,
+                                Rsqrt, Sin, Cos, Erf}),
+                          {x});
+    if (choice == 9)
+      return builder.emit(Fma, {x, y, operand()});
+    if (choice == 10)
+      return dot(x, y);
+    if (choice == 11)
+      return builder.cast(
+          alongRows(pick({ReduceSum, ReduceSum, ArgMax, ArgMin}), x), dtype);
+    if (choice == 12)
+      return builder.emit(
+          Where, {builder.emit(pick({Lt, Eq}), {operand(), operand()}), x, y});
+    if (choice == 13)
+      return throughBits(x);
+    return builder.cast(
+        builder.cast(x, pick<DType>({F8E4M3, F8E5M2, F16, BF16, F32, F64})),
+        dtype);
   }
 
   ValueId load(const Recipe &recipe) {
@@ -95,86 +87,41 @@ private:
     ValueId block = builder.emit(
         OpKind::BlockPtr, {buffer, extent, extent, extent, one, zero, zero},
         {.order = {1, 0}}, Type::blockPointer(dtype, {side, side}));
-    return check(builder.emit(OpKind::LoadBlock, {block}), [&](int lane) {
-      return Register{decodeFloat(dtype, elementAt(recipe, dtype, lane))};
-    });
+    return builder.emit(OpKind::LoadBlock, {block});
   }
 
-  ValueId apply(OpKind kind, ValueId x, ValueId y) {
-    bool isUnary = info(kind).form == OpForm::Unary;
-    ValueId result = builder.emit(kind, isUnary ? Values{x} : Values{x, y});
-    return check(result, [&](int lane) {
-      return target.apply(kind, dtype, registers[x][lane], registers[y][lane]);
-    });
+  ValueId alongRows(OpKind kind, ValueId x) {
+    return builder.spreadAlong(builder.emit(kind, {x}, {.axis = 1}), 0,
+                               {side, side});
   }
 
-  ValueId elementwise(ValueId x, ValueId y) {
-    using enum OpKind;
-    return apply(pick({Add, Add, Add, Add, Sub, Sub, Mul, Mul, Mul, Mul, Div,
-                       Min, Max, Neg, Exp, Exp2, Log, Sqrt}),
-                 x, y);
-  }
-
-  ValueId cast(ValueId x, DType to) {
-    if (program.typeOf(x).dtype == to)
-      return x;
-    return check(builder.cast(x, to), [&](int lane) {
-      return target.cast(registers[x][lane].value, to);
-    });
-  }
-
-  ValueId choose(ValueId x, ValueId y) {
-    ValueId condition =
-        apply(pick({OpKind::Lt, OpKind::Eq}), operand(), operand());
-    return check(builder.emit(OpKind::Where, {condition, x, y}), [&](int lane) {
-      const Register &chosen =
-          registers[registers[condition][lane].value ? x : y][lane];
-      return Register{chosen.value, chosen.factors};
-    });
-  }
-
-  ValueId rowSums(ValueId x) {
-    ValueId sums = builder.emit(OpKind::ReduceSum, {x}, {.axis = 1});
-    check(sums, [&](int row) {
-      Registers terms;
-      for (const Register &term :
-           llvm::ArrayRef(registers[x]).slice(row * side, side))
-        terms.push_back({term.value, term.factors});
-      return target.sum(terms, dtype);
-    });
-    return check(builder.spreadAlong(sums, 0, {side, side}), [&](int lane) {
-      return Register{registers[sums][lane / side].value};
-    });
+  ValueId throughBits(ValueId x) {
+    DType other = dtype == F64   ? pick({I64, U64})
+                  : dtype == F32 ? pick({I32, U32})
+                                 : pick({I16, U16, dtype == F16 ? BF16 : F16});
+    for (DType to : {other, dtype})
+      x = builder.emit(OpKind::Bitcast, {x}, {},
+                       Type::number(to, {side, side}));
+    return x;
   }
 
   ValueId dot(ValueId x, ValueId y) {
     DType narrow =
         dtype == F32 ? pick({F8E4M3, F8E5M2, F16, BF16, F32, F32}) : dtype;
     bool isTf32 = narrow == F32 && random.chance(0.5);
-    ValueId left = cast(x, narrow), right = cast(y, narrow);
-    ValueId accumulator = cast(operand(), accumulatorOf(narrow));
-    ValueId result =
-        builder.emit(OpKind::Dot, {left, right, accumulator},
-                     {.precision = isTf32 ? Precision::Tf32 : Precision::Ieee});
-    check(result, [&](int lane) {
-      std::vector<std::pair<double, double>> pairs(side);
-      for (int k = 0; k < side; ++k)
-        pairs[k] = {registers[left][lane / side * side + k].value,
-                    registers[right][k * side + lane % side].value};
-      return target.dot(pairs, registers[accumulator][lane], narrow, isTf32);
-    });
-    return cast(result, dtype);
+    Values operands = {builder.cast(x, narrow), builder.cast(y, narrow),
+                       builder.cast(operand(), accumulatorOf(narrow))};
+    return builder.cast(
+        builder.emit(OpKind::Dot, operands,
+                     {.precision = isTf32 ? Precision::Tf32 : Precision::Ieee}),
+        dtype);
   }
 };
 
 void runTrials(const Contract &contract, uint64_t firstSeed) {
-  for (uint64_t seed = firstSeed;
-       seed < firstSeed + 600 && !testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE(fmt::format("seed {}", seed));
-    Trial trial(seed, contract);
-    for (int step = 0; step < 12; ++step)
-      trial.grow();
-  }
+  for (uint64_t seed = firstSeed; seed < firstSeed + 800; ++seed)
+    ASSERT_TRUE(staysInside(Trial(seed).program, 0, contract, seed))
+        << "seed " << seed;
 }
 
 TEST(Soundness, AnyOrderOfSummationLandsInsideTheBounds) { runTrials({}, 0); }

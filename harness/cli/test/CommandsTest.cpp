@@ -36,6 +36,23 @@ TEST_F(CommandLine, AGeneratedProgramIsRepeatableAndRuns) {
   EXPECT_EQ(tilefuzz({"run", path("7.tile")}).out, "pass\n");
 }
 
+TEST_F(CommandLine, ExplainSetsTheObservedErrorAgainstTheWorstCase) {
+  const std::string attention = "corpus/field/bf16-chained-dot.tile";
+  llvm::json::Object result =
+      tilefuzz({"run", attention, "--explain", "--json"}).json();
+  const llvm::json::Object *out =
+      result.getArray("explain")->front().getAsObject();
+  std::optional<double> observed =
+      out->getObject("observed")->getNumber("largest");
+  EXPECT_GT(observed, 0.0);
+  EXPECT_LE(observed, out->getObject("worst")->getNumber("largest"));
+
+  std::string text =
+      tilefuzz({"run", attention, "--explain", "--device", "none"}).out;
+  EXPECT_THAT(text, HasSubstr("narrow_p = cast"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("observed")));
+}
+
 TEST_F(CommandLine, CompileShowsEachForm) {
   const std::pair<const char *, const char *> forms[] = {{"tile", "tile.load"},
                                                          {"layout", "layout"},

@@ -1,0 +1,23 @@
+// Whole generated programs, run with random legal rounding, stay inside the
+// oracle's bounds.
+
+#include "oracle/test/Containment.h"
+
+#include "generator/test/Samples.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+TEST(Soundness, SimulatedRunsOfGeneratedProgramsLandInsideTheBounds) {
+  const oracle::Contract contracts[] = {
+      oracle::Contract::weakest(), {.fusesMultiplyAdd = true}, {}};
+  uint64_t runs = 0;
+  forEachProgram(60, {}, [&](const program::Program &program) {
+    const oracle::Contract &contract = contracts[runs++ % std::size(contracts)];
+    for (size_t set = 0; set < program.inputSets(); ++set)
+      EXPECT_TRUE(oracle::staysInside(program, set, contract, runs));
+  });
+}
+
+} // namespace
+} // namespace tilefuzz::generator
