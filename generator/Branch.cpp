@@ -14,9 +14,10 @@ namespace tilefuzz::generator {
 static ValueId testPosition(Draft &draft, const Sweep &sweep) {
   using enum OpKind;
   ValueId position = *sweep.position.runTime;
-  if (sweep.step.value % 2 != 0 && draft.dice.chance(0.5))
-    return applyConstant(draft, draft.dice.pick({Eq, Ne}),
-                         applyConstant(draft, And, position, 1), 0);
+  if (sweep.step.value % 2 != 0 && draft.dice.chance(0.5)) {
+    ValueId parity = applyConstant(draft, And, position, 1);
+    return applyConstant(draft, draft.dice.pick({Eq, Ne}), parity, 0);
+  }
   // The grid may count from 1, so only its last position is known.
   Amount marked =
       draft.depthOf(position) == 0 ? Amount{sweep.position.value} : sweep.first;

@@ -70,7 +70,7 @@ constexpr auto ruleTable = [] {
       {rules::clamp, Clamp, Selects, 2},
       {changeDType, Cast, Casts, 22},
       {reinterpret, Bitcast, Casts, 3},
-      {dequantize, Cast, HugeTiles, 60, 4},
+      {dequantize, Cast, HugeTiles, 150, 4},
 
       {splat, Splat, Layout, 2},
       {expand, Expand, Layout, 3},

@@ -90,9 +90,9 @@ void openCountedLoop(Draft &draft) {
     sweep.first = drawAmount(draft, "first", from);
   if (step > 1)
     sweep.step = drawAmount(draft, "step", step);
-  Amount to = amountOf(draft, "end", ends);
-  open(draft, drawKind(draft, 0.8), draft.loops() == 0 ? "i" : "j",
-       perhapsShortened(draft, to, sweep, true), sweep);
+  Amount to =
+      perhapsShortened(draft, amountOf(draft, "end", ends), sweep, true);
+  open(draft, drawKind(draft, 0.8), draft.loops() == 0 ? "i" : "j", to, sweep);
 }
 
 Axis openTiledLoop(Draft &draft, const Tiling &tiling) {

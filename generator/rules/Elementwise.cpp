@@ -31,12 +31,12 @@ void shift(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind);
   Type type = draft.typeOf(x);
   int width = bitWidth(type.dtype);
+  int most = draft.dice.pick({3, 7, width - 1});
   ValueId count =
       draft.dice.chance(0.5)
           ? constant(draft, type,
                      draft.dice.pick({1, 1, 2, 3, 4, width / 2, width - 1}))
-          : applyConstant(draft, OpKind::And, partnerOf(draft, x),
-                          draft.dice.pick({3, 7, width - 1}));
+          : applyConstant(draft, OpKind::And, partnerOf(draft, x), most);
   deliver(draft, apply(draft, kind, {x, count}));
 }
 

@@ -39,7 +39,8 @@ void softmax(Draft &draft, OpKind kind) {
 /// written out with their padding, or scaled.
 void dequantize(Draft &draft, OpKind) {
   using enum DType;
-  DType narrow = draft.dice.pick({F8E4M3, F8E4M3, F8E5M2, F8E5M2, I8, U8});
+  DType narrow =
+      draft.dice.pick({F8E4M3, F8E4M3, F8E4M3, F8E5M2, F8E5M2, F8E5M2, I8, U8});
   DType wide = draft.dice.pick({F16, F16, BF16, F32});
   Shape shape = drawShape(draft, 2);
   bool isAligned = draft.dice.chance(0.8);
@@ -59,6 +60,7 @@ void dequantize(Draft &draft, OpKind) {
     deliver(draft, combine(draft, OpKind::Mul, tile, partnerOf(draft, tile)));
 }
 
+/// The value is scaled so that a sum in f16 stays finite.
 void atomic(Draft &draft, OpKind kind) {
   ValueId x = scaleWithin(draft, operandFor(draft, kind, 0, Role::Term), 256);
   update(draft, kind, x);

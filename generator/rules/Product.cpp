@@ -21,7 +21,7 @@ Product::Product(Draft &draft, DTypeSet legal, double tuned, bool mayBatch)
   if (dtype == DType::F32 && draft.style.allows("dot.tf32") &&
       draft.dice.chance(0.6))
     precision = Precision::Tf32;
-  isSmall = !isAligned && draft.wants(Theme::TinyTiles, 0.2);
+  isSmall = !isAligned && draft.wants(Theme::TinyTiles, 0.12);
   if (mayBatch && draft.wants(Theme::HighRanks, 0.7) &&
       draft.style.allows("dot.batch"))
     batch = drawAxis(draft, draft.dice.pick({1, 2, 2, 4}), nullptr);
@@ -78,7 +78,9 @@ ValueId Product::factor(std::string_view name, Frame frame) {
   if (isTurned)
     std::swap(frame[0], frame[1]);
   DType stored = dtype;
-  if (isFloat(dtype) && draft.wants(Theme::Casts, 0.3))
+  // The wider a dot, the more often its operands are kept in less.
+  if (isFloat(dtype) &&
+      draft.wants(Theme::Casts, bitWidth(dtype) == 64 ? 1 : 0.3))
     stored = draft.style.drawDType(
         draft.dice, dtypes::floats | dtypes::fp8 | DTypeSet{DType::I8},
         OpKind::Load);

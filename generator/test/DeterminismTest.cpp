@@ -33,7 +33,7 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
             "5bde3955312f6d25 e96c9cee21642f02 a0509d1caabfd8aa "
-            "9788197f96092a7e 82b468b59c5b5541 5eaa6fab460cdcc2");
+            "9788197f96092a7e 8471a02adc5fdeac 5eaa6fab460cdcc2");
 }
 
 } // namespace
