@@ -1,7 +1,7 @@
 # The oracle and the emulator only judge the compiler's output here.
 tilefuzz_test(compiler
-  SOURCES CastsTest.cpp CompilerTest.cpp ExecutionTest.cpp FaultsTest.cpp
-          Fixture.cpp LayoutTest.cpp
+  SOURCES CastsTest.cpp CombineTest.cpp CompilerTest.cpp ExecutionTest.cpp
+          FaultsTest.cpp Fixture.cpp LayoutTest.cpp
   LINK tilefuzz-compiler tilefuzz-emulator tilefuzz-oracle)
 target_compile_definitions(compiler-test PRIVATE
   TILEFUZZ_LIBDEVICE="${TILEFUZZ_LIBDEVICE}" TILEFUZZ_PTXAS="${TILEFUZZ_PTXAS}")

@@ -59,14 +59,24 @@ TEST_P(Casts, AreRightOnOrdinaryValues) {
   DType from = GetParam().dtype;
   const char *recipe = isFloat(from)       ? "normal(seed 2, 10)"
                        : from == DType::I1 ? "whole(seed 2, 0, 1)"
+                       : isUnsigned(from)  ? "whole(seed 2, 0, 255)"
                                            : "whole(seed 2, -128, 127)";
-  expectCorrect(castsFrom(from, recipe, [](DType) { return true; }));
+  expectCorrect(castsFrom(from, recipe, [&](DType to) {
+    return isInteger(from) || !isUnsigned(to);
+  }));
 }
 
 INSTANTIATE_TEST_SUITE_P(From, Casts, testing::ValuesIn(program::dtypeTable),
                          [](const auto &info) {
                            return std::string(info.param.name);
                          });
+
+TEST(CastsToUnsigned, ReachBeyondTheSignedRange) {
+  expectCorrect(
+      castsFrom(DType::F16, "uniform(seed 3, -0.9, 255)", program::isUnsigned));
+  expectCorrect(castsFrom(DType::F32, "uniform(seed 3, 0, 1.8e19)",
+                          [](DType to) { return to == DType::U64; }));
+}
 
 // Each value is a hair from a tie of a narrow float, and f32 would round it
 // onto that tie.
@@ -78,6 +88,8 @@ TEST(CastsThroughF32, RoundOnce) {
                 "65519.9999999)",
                 program::isFloat));
   expectCorrect(castsFrom(DType::I32, "values(1077936129, -1086324735)",
+                          program::isFloat));
+  expectCorrect(castsFrom(DType::U32, "values(2155872257, 2172649471)",
                           program::isFloat));
   expectCorrect(castsFrom(DType::I64, "values(1103806595073, -1112396529663)",
                           program::isFloat));

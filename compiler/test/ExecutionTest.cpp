@@ -3,50 +3,10 @@
 
 #include "compiler/test/Fixture.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace tilefuzz::compiler {
 namespace {
-
-using Shape = std::vector<int64_t>;
-
-/// Collects the buffers of a program apart from its ops.
-class Source {
-public:
-  explicit Source(int warps)
-      : header(fmt::format("launch grid(1) warps({})\n", warps)) {}
-
-  Source &load(std::string_view value, std::string_view dtype,
-               const Shape &shape) {
-    declare(value, dtype, shape,
-            fmt::format(" = whole(seed {}, -2, 2)", ++seed));
-    return op(fmt::format("{0} = load_block {0}_at", value));
-  }
-
-  Source &op(std::string_view statement) {
-    body += fmt::format("{}\n", statement);
-    return *this;
-  }
-
-  std::string store(std::string_view value, std::string_view dtype,
-                    const Shape &shape) {
-    declare(value, dtype, shape, "");
-    op(fmt::format("store_block {0}_at, {0}", value));
-    return header + body;
-  }
-
-private:
-  std::string header, body;
-  int seed = 0;
-
-  void declare(std::string_view value, std::string_view dtype,
-               const Shape &shape, std::string_view recipe) {
-    std::string buffer = fmt::format("{}_buffer", value);
-    header += fmt::format("buffer {} : {}[{}]{}\n", buffer, dtype,
-                          fmt::join(shape, " * "), recipe);
-    body += wholeBlock(fmt::format("{}_at", value), buffer, dtype, shape);
-  }
-};
 
 TEST(Execution, TransposesFromOneElementToSeveralRounds) {
   struct Case {
@@ -62,21 +22,6 @@ TEST(Execution, TransposesFromOneElementToSeveralRounds) {
                                   .op("y = transpose x")
                                   .store("y", dtype, {columns, rows})))
         << dtype;
-}
-
-TEST(Execution, ReducesAlongEachAxis) {
-  for (auto [warps, dtype, op] :
-       {std::tuple{1, "i8", "sum"}, {4, "f64", "sum"}, {32, "bf16", "max"}})
-    for (int axis = 0; axis < 3; ++axis) {
-      Shape shape = {4, 8, 16}, rest = shape;
-      rest.erase(rest.begin() + axis);
-      EXPECT_TRUE(runsCorrectly(
-          Source(warps)
-              .load("x", dtype, shape)
-              .op(fmt::format("y = reduce_{} x axis({})", op, axis))
-              .store("y", dtype, rest)))
-          << dtype << ", axis " << axis;
-    }
 }
 
 TEST(Execution, MultipliesEachDtypeOnEitherPath) {
@@ -99,6 +44,157 @@ TEST(Execution, MultipliesEachDtypeOnEitherPath) {
                                   .store("y", sum, {m, n}),
                               optionsFor(80)))
         << operand << " " << m << "x" << n << "x" << k;
+}
+
+TEST(Execution, MultipliesBatchesOnEitherPath) {
+  for (auto [warps, operand, batch, m, n, k] :
+       {std::tuple{1, "f16", 2, 16, 16, 32},
+        {8, "bf16", 2, 32, 16, 16},
+        {4, "f16", 8, 16, 8, 16},
+        {4, "f32", 4, 2, 8, 4},
+        {32, "f32", 4, 32, 16, 64}})
+    EXPECT_TRUE(runsCorrectly(Source(warps)
+                                  .load("a", operand, {batch, m, k})
+                                  .load("b", operand, {batch, k, n})
+                                  .load("c", "f32", {batch, m, n})
+                                  .op("y = dot a, b, c")
+                                  .store("y", "f32", {batch, m, n})))
+        << operand << " on " << warps << " warps";
+}
+
+TEST(Execution, FlipsRegistersLanesAndWarps) {
+  for (auto [warps, dtype, shape] : {std::tuple{4, "i64", Shape{4, 2, 32, 4}},
+                                     {32, "f64", Shape{2, 64, 1, 64}}})
+    for (int axis = 0; axis < 4; ++axis)
+      EXPECT_TRUE(
+          runsCorrectly(Source(warps)
+                            .load("x", dtype, shape)
+                            .op(fmt::format("y = flip x axis({})", axis))
+                            .store("y", dtype, shape)))
+          << dtype << ", axis " << axis;
+}
+
+TEST(Execution, SplitsAndJoinsWhereverThePairsLie) {
+  for (int64_t pairs : {1, 16, 512})
+    EXPECT_TRUE(runsCorrectly(
+        Source(4)
+            .load("x", "f16", {2 * pairs})
+            .op(fmt::format("both = reshape x : f16[{}, 2]", pairs))
+            .op("even, odd = split both")
+            .op("y = join odd, even")
+            .store("y", "f16", {pairs, 2})))
+        << pairs;
+  EXPECT_TRUE(runsCorrectly(Source(2)
+                                .load("x", "i8", {2})
+                                .op("first, second = split x")
+                                .op("y = join second, first")
+                                .store("y", "i8", {2})));
+}
+
+TEST(Execution, GathersInOneRoundOrSeveral) {
+  for (auto [source, result, axis] : {std::tuple{Shape{4, 8}, Shape{4, 64}, 1},
+                                      {Shape{512, 32}, Shape{8, 32}, 0}})
+    EXPECT_TRUE(runsCorrectly(
+        Source(8)
+            .load("x", "f64", source)
+            .load("i", "i32", result,
+                  fmt::format("whole(seed 9, 0, {})", source[axis] - 1))
+            .op(fmt::format("y = gather x, i axis({})", axis))
+            .store("y", "f64", result)))
+        << axis;
+}
+
+TEST(Execution, ReadsUnsignedIntegersAsUnsigned) {
+  for (const char *dtype : {"u8", "u64"})
+    EXPECT_TRUE(runsCorrectly(
+        Source(1)
+            .load("a", dtype, {64}, "edges(seed 1)")
+            .load("b", dtype, {64}, "edges(seed 2)")
+            .op(fmt::format("one = const 1 : {}[64]", dtype))
+            .op("odd = or b, one\nquotient = div a, odd\nrest = rem a, odd")
+            .op("half = shr a, one\nsame = abs b\nless = lt a, b")
+            .op("low = min half, same\nhigh = max rest, same")
+            .op("chosen = where less, low, high\ny = xor chosen, quotient")
+            .store("y", dtype, {64})))
+        << dtype;
+}
+
+// Every warp holds a copy of the tile, and its registers repeat one address.
+TEST(Execution, AnAtomicCountsEachElementOnce) {
+  for (const char *dtype : {"u32", "i64", "f16", "f32", "f64"})
+    for (int elements : {8, 512})
+      EXPECT_TRUE(runsCorrectly(fmt::format(R"(buffer total : {0}[1] = 3
+to = splat total : ptr<{0}>[{1}]
+ones = const 1 : {0}[{1}]
+atomic_add to, ones
+index = range : i32[{1}]
+five = const 5 : i32[{1}]
+first = lt index, five
+atomic_add to, ones mask(first)
+)",
+                                            dtype, elements)))
+          << dtype << " " << elements;
+}
+
+TEST(Execution, AtomicsKnowTheSignOfTheirType) {
+  for (const char *op : {"min", "max", "and", "or", "xor"})
+    for (const char *dtype : {"i32", "u64"})
+      EXPECT_TRUE(runsCorrectly(
+          fmt::format(R"(buffer in : {0}[32] = edges(seed 1)
+buffer out : {0}[32] = edges(seed 2)
+index = range : i32[32]
+base = splat out : ptr<{0}>[32]
+to = addptr base, index
+{2}x = load_block from
+atomic_{1} to, x
+)",
+                      dtype, op, wholeBlock("from", "in", dtype, {32}))))
+          << op << " " << dtype;
+}
+
+TEST(Execution, ADescriptorPadsWhatItLoadsAndClipsWhatItStores) {
+  EXPECT_TRUE(runsCorrectly(R"(buffer in : f32[6 * 8] = whole(seed 1, 1, 9)
+buffer out : f32[7 * 12]
+from = descriptor in shape(6, 5) strides(8, 1) : desc<f32>[8, 8]
+to = descriptor out shape(7, 8) strides(12, 1) : desc<f32>[8, 8]
+x = load_desc from offsets(-1, 4)
+store_desc to, x offsets(2, 4)
+)"));
+}
+
+// Each side and each turn goes through shared memory, and the sides end in
+// different layouts.
+TEST(Execution, BranchesAndLoopsPassTilesAndBlockPointers) {
+  EXPECT_TRUE(runsCorrectly(R"(buffer in : i32[16 * 64] = whole(seed 1, -9, 9)
+buffer out : i32[16 * 16]
+scalar n : i32 = 3
+inputs {
+  n = 0
+}
+start = block_ptr in shape(64, 16) strides(16, 1) offsets(0, 0) : block<i32>[16, 16]
+first = load_block start
+zero = const 0 : i32
+one = const 1 : i32
+go = lt zero, n
+count, last, result = while go carry(i = zero, at = start, x = first) {
+  bit = and i, one
+  even = eq bit, zero
+  moved, y = if even {
+    down = advance at offsets(16, 0)
+    turned = transpose x
+    yield down, turned
+  } else {
+    flipped = flip x axis(0)
+    yield at, flipped
+  }
+  more = load_block moved
+  sum = add y, more
+  next = add i, one
+  again = lt next, n
+  yield again, next, moved, sum
+}
+)" + wholeBlock("to", "out", "i32", {16, 16}) +
+                            "store_block to, result\n"));
 }
 
 TEST(Execution, CountsDownToTheLeastInteger) {

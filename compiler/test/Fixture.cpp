@@ -20,13 +20,43 @@ program::Program parseStatements(const std::string &statements) {
 }
 
 std::string wholeBlock(std::string_view name, std::string_view buffer,
-                       std::string_view dtype,
-                       const std::vector<int64_t> &shape) {
+                       std::string_view dtype, const Shape &shape) {
   return fmt::format("{0} = block_ptr {1} shape({2}) strides({3}) offsets({4}) "
                      ": block<{5}>[{2}]\n",
                      name, buffer, fmt::join(shape, ", "),
                      fmt::join(rowMajorStrides(shape), ", "),
                      fmt::join(std::vector(shape.size(), 0), ", "), dtype);
+}
+
+Source::Source(int warps)
+    : header(fmt::format("launch grid(1) warps({})\n", warps)) {}
+
+Source &Source::load(std::string_view value, std::string_view dtype,
+                     const Shape &shape, std::string recipe) {
+  if (recipe.empty())
+    recipe = fmt::format("whole(seed {}, -2, 2)", ++seed);
+  declare(value, dtype, shape, " = " + recipe);
+  return op(fmt::format("{0} = load_block {0}_at", value));
+}
+
+Source &Source::op(std::string_view statement) {
+  body += fmt::format("{}\n", statement);
+  return *this;
+}
+
+std::string Source::store(std::string_view value, std::string_view dtype,
+                          const Shape &shape) {
+  declare(value, dtype, shape, "");
+  op(fmt::format("store_block {0}_at, {0}", value));
+  return header + body;
+}
+
+void Source::declare(std::string_view value, std::string_view dtype,
+                     const Shape &shape, std::string_view contents) {
+  std::string buffer = fmt::format("{}_buffer", value);
+  header += fmt::format("buffer {} : {}[{}]{}\n", buffer, dtype,
+                        fmt::join(shape, " * "), contents);
+  body += wholeBlock(fmt::format("{}_at", value), buffer, dtype, shape);
 }
 
 testing::AssertionResult runsCorrectly(const std::string &statements,

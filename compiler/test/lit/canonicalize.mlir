@@ -75,3 +75,22 @@ tile.kernel arch 90 warps 1 {
   %2 = tile.convert_layout %1 : tensor<32x1xi32, #up> -> tensor<32x1xi32, #down>
   tile.store %p, %2 : tensor<32x1x!tile.ptr<i32>, #down>
 }
+
+// -----
+
+// An unsigned constant is widened with zeros. Flips and reshapes undo each other.
+// CHECK-LABEL: tile.kernel
+// CHECK: %[[C:.*]] = arith.constant 255 : i32
+// CHECK-NEXT: tile.store %arg0, %[[C]] :
+// CHECK-NEXT: tile.store %arg1, %arg2 :
+tile.kernel arch 90 warps 1 {
+^bb0(%p: !tile.ptr<i32>, %q: tensor<8x!tile.ptr<f32>>, %x: tensor<8xf32>):
+  %c = arith.constant -1 : i8
+  %0 = tile.cast %c unsigned : i8 -> i32
+  tile.store %p, %0 : !tile.ptr<i32>
+  %1 = tile.reshape %x : tensor<8xf32> -> tensor<2x4xf32>
+  %2 = tile.flip %1 axis 1 : tensor<2x4xf32>
+  %3 = tile.flip %2 axis 1 : tensor<2x4xf32>
+  %4 = tile.reshape %3 : tensor<2x4xf32> -> tensor<8xf32>
+  tile.store %q, %4 : tensor<8x!tile.ptr<f32>>
+}

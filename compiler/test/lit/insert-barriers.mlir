@@ -61,3 +61,39 @@ tile.kernel arch 90 warps 2 {
   }
   tile.store %last, %0 : !tile.ptr<f32>
 }
+
+// What follows a branch may follow either side, or what came before it.
+// CHECK-LABEL: tile.kernel
+// CHECK: scf.if
+// CHECK-NEXT: tile.convert_layout {{.*}}
+// CHECK-NEXT: }
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.convert_layout
+tile.kernel arch 90 warps 2 {
+^bb0(%x: !a, %c: i1):
+  %0 = tile.convert_layout %x {tile.scratch = array<i32: 0, 128>} : !a -> !b
+  scf.if %c {
+    %1 = tile.convert_layout %x {tile.scratch = array<i32: 128, 256>} : !a -> !b
+  }
+  %2 = tile.convert_layout %x {tile.scratch = array<i32: 0, 128>} : !a -> !b
+}
+
+// A `while` follows itself too, and passes pointers on.
+// CHECK-LABEL: tile.kernel
+// CHECK: scf.condition
+// CHECK: tile.barrier
+// CHECK-NEXT: tile.convert_layout
+// CHECK: tile.barrier
+// CHECK-NEXT: tile.atomic
+tile.kernel arch 90 warps 2 {
+^bb0(%x: !a, %c: i1, %p: !tile.ptr<f32>, %q: !tile.ptr<f32>):
+  %0 = tile.load %p : !tile.ptr<f32>
+  %last = scf.while (%at = %q) : (!tile.ptr<f32>) -> !tile.ptr<f32> {
+    scf.condition(%c) %at : !tile.ptr<f32>
+  } do {
+  ^bb0(%at: !tile.ptr<f32>):
+    %1 = tile.convert_layout %x {tile.scratch = array<i32: 0, 128>} : !a -> !b
+    scf.yield %p : !tile.ptr<f32>
+  }
+  tile.atomic add %last, %0 : !tile.ptr<f32>
+}

@@ -60,7 +60,11 @@ tile.kernel arch 90 warps 1 {
 tile.kernel arch 90 warps 1 {
 ^bb0(%x: tensor<2x4xf32>):
   // expected-error @+1 {{must remove the axis}}
-  %0 = tile.reduce sum %x axis 0 : tensor<2x4xf32> -> tensor<2xf32>
+  %0 = tile.reduce %x axis 0 : tensor<2x4xf32> -> tensor<2xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %c = arith.addf %a, %b : f32
+    tile.yield %c : f32
+  }
 }
 
 // -----
@@ -69,4 +73,34 @@ tile.kernel arch 90 warps 1 {
 ^bb0(%b: !tile.block<tensor<8xi8>>):
   // expected-error @+1 {{can pad only floats with NaN}}
   %0 = tile.load_block %b check [0] pad nan : !tile.block<tensor<8xi8>>
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%x: tensor<4xi32>):
+  // expected-error @+1 {{must combine two scalars of each operand}}
+  %0 = tile.scan %x axis 0 : tensor<4xi32> -> tensor<4xi32> {
+  ^bb0(%a: f32, %b: f32):
+    %c = arith.addf %a, %b : f32
+    tile.yield %c : f32
+  }
+}
+
+// -----
+
+!pairs = tensor<16x2xf32, #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = []>>
+!halves = tensor<16xf32, #tile.layout<registers = [], lanes = [0, 1, 2, 4, 8], warps = []>>
+tile.kernel arch 90 warps 1 {
+^bb0(%x: !pairs):
+  // expected-error @+1 {{needs each pair in neighbouring registers}}
+  %0, %1 = tile.split %x : !pairs -> !halves
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+^bb0(%p: !tile.ptr<f32>, %x: f32):
+  // expected-error @+1 {{can only add floats}}
+  tile.atomic smax %p, %x : !tile.ptr<f32>
 }

@@ -36,3 +36,17 @@ tile.kernel arch 90 warps 1 {
     scf.yield %next : !tile.block<tensor<8xf32>>
   }
 }
+
+// -----
+
+// A load through a descriptor checks every axis, and pads with zeros.
+// CHECK-LABEL: tile.kernel
+// CHECK-COUNT-4: arith.cmpi
+// CHECK: %[[ZEROS:.*]] = arith.constant dense<0.0
+// CHECK: tile.load {{.*}} mask {{.*}} other %[[ZEROS]]
+tile.kernel arch 90 warps 1 {
+^bb0(%p: !tile.ptr<f32>, %n: i32):
+  %d = tile.block_ptr %p shape [%n, %n] strides [%n, %n] offsets [%n, %n]
+      : !tile.ptr<f32> -> !tile.block<tensor<8x8xf32>>
+  %0 = tile.load_desc %d offsets [%n, %n] : !tile.block<tensor<8x8xf32>>
+}

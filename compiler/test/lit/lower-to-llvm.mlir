@@ -31,7 +31,11 @@ tile.kernel arch 90 warps 2 {
 !row = tensor<128xi32, #tile.layout<registers = [1], lanes = [2, 4, 8, 16, 32], warps = [64]>>
 tile.kernel arch 90 warps 2 shared 16 {
   %0 = tile.range 0 : !row
-  %1 = tile.reduce max %0 axis 0 {tile.scratch = array<i32: 0, 16>} : !row -> i32
+  %1 = tile.reduce %0 axis 0 {tile.scratch = array<i32: 0, 16>} : !row -> i32 {
+  ^bb0(%a: i32, %b: i32):
+    %c = arith.maxsi %a, %b : i32
+    tile.yield %c : i32
+  }
 }
 
 // -----
@@ -85,4 +89,20 @@ tile.kernel arch 89 warps 1 {
 tile.kernel arch 80 warps 1 {
 ^bb0(%x: f32):
   %0 = tile.cast %x : f32 -> f8E4M3FN
+}
+
+// -----
+
+// Registers that repeat an address and a value are one store, but two atomics.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: llvm.store
+// CHECK-NOT: llvm.store
+// CHECK-COUNT-2: red.global.max.u32
+#layout = #tile.layout<registers = [1], lanes = [2, 4, 8, 16, 32], warps = []>
+tile.kernel arch 80 warps 1 {
+^bb0(%p: !tile.ptr<i32>):
+  %to = tile.splat %p : tensor<64x!tile.ptr<i32>, #layout>
+  %x = arith.constant dense<1> : tensor<64xi32, #layout>
+  tile.store %to, %x : tensor<64x!tile.ptr<i32>, #layout>
+  tile.atomic umax %to, %x : tensor<64x!tile.ptr<i32>, #layout>
 }
