@@ -26,7 +26,8 @@ struct Argument {
     Buffer,
     /// The bytes of scalar `parameter`, zero-extended to the `.param`'s size.
     Scalar,
-    /// The address of `bytes` zeroed bytes, or null when `bytes` is 0.
+    /// The address of `bytes` zeroed bytes, aligned as a buffer is, or null
+    /// when `bytes` is 0.
     Scratch,
   };
   Kind kind = Kind::Buffer;
@@ -44,7 +45,10 @@ struct Artifact {
   /// The compute capability: 90 for sm_90.
   int arch = 0;
   std::vector<Argument> arguments;
+  /// In blocks.
   std::array<uint32_t, 3> grid = {1, 1, 1};
+  /// Blocks per cluster, all along x. It divides `grid[0]`.
+  uint32_t cluster = 1;
   /// Threads per block, all along x.
   uint32_t threads = 32;
   /// Dynamic shared memory per block.

@@ -85,6 +85,8 @@ json::Value toJSON(const Artifact &artifact) {
                       {"grid", json::Array(artifact.grid)},
                       {"threads", artifact.threads},
                       {"shared_bytes", artifact.sharedBytes}};
+  if (artifact.cluster != 1)
+    object["cluster"] = artifact.cluster;
   if (!artifact.cubin.empty())
     object["cubin"] = bytesToJSON(artifact.cubin);
   return object;
@@ -108,6 +110,13 @@ bool fromJSON(const json::Value &value, Artifact &artifact, json::Path path) {
   for (size_t axis = 0; axis < artifact.grid.size(); ++axis)
     if (!readCount(&(*grid)[axis], artifact.grid[axis], path.field("grid")))
       return false;
+  artifact.cluster = 1;
+  const json::Value *cluster = object.get("cluster");
+  if (cluster && !readCount(cluster, artifact.cluster, path.field("cluster")))
+    return false;
+  if (artifact.cluster == 0 || artifact.grid[0] % artifact.cluster != 0)
+    return reject(path.field("cluster"),
+                  "expected a divisor of the first block count");
   const json::Value *cubin = object.get("cubin");
   return readCount(object.get("threads"), artifact.threads,
                    path.field("threads")) &&

@@ -27,6 +27,7 @@ Driver::Driver() {
   TILEFUZZ_DRIVER_FUNCTIONS(TILEFUZZ_BIND)
 #undef TILEFUZZ_BIND
   bind(library, "cuFuncGetParamInfo", funcGetParamInfo);
+  bind(library, "cuLaunchKernelEx", launchKernelEx);
 }
 
 std::string Driver::nameOf(CUresult result) const {

@@ -42,6 +42,8 @@ struct Driver {
   /// Null before CUDA 12.4.
   CUresult (*funcGetParamInfo)(CUfunction, size_t, size_t *,
                                size_t *) = nullptr;
+  /// Null before CUDA 11.8.
+  decltype(&cuLaunchKernelEx) launchKernelEx = nullptr;
 
   /// Such as `CUDA_ERROR_ILLEGAL_ADDRESS`.
   std::string nameOf(CUresult result) const;

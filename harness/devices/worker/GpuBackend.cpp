@@ -81,10 +81,7 @@ public:
     driver.check(
         driver.copyToDevice(block, arena.image.data(), arena.image.size()),
         "copy to the GPU");
-    checkKernel(driver.launchKernel(
-        function, artifact.grid[0], artifact.grid[1], artifact.grid[2],
-        artifact.threads, 1, 1, artifact.sharedBytes, nullptr, pointers.data(),
-        nullptr));
+    checkKernel(start(pointers.data()));
     checkKernel(driver.streamSynchronize(nullptr));
     driver.check(
         driver.copyToHost(arena.image.data(), block, arena.image.size()),
@@ -160,12 +157,39 @@ private:
           "the artifact lists fewer arguments than its kernel takes");
   }
 
+  CUresult start(void **arguments) const {
+    auto [x, y, z] = artifact.grid;
+    if (artifact.cluster == 1)
+      return driver.launchKernel(function, x, y, z, artifact.threads, 1, 1,
+                                 artifact.sharedBytes, nullptr, arguments,
+                                 nullptr);
+    if (!driver.launchKernelEx)
+      throw EnvironmentError(
+          "the NVIDIA driver cannot launch clusters; update it");
+    CUlaunchAttribute cluster = {};
+    cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    cluster.value.clusterDim = {artifact.cluster, 1, 1};
+    CUlaunchConfig config = {.gridDimX = x,
+                             .gridDimY = y,
+                             .gridDimZ = z,
+                             .blockDimX = artifact.threads,
+                             .blockDimY = 1,
+                             .blockDimZ = 1,
+                             .sharedMemBytes = artifact.sharedBytes,
+                             .attrs = &cluster,
+                             .numAttrs = 1};
+    return driver.launchKernelEx(&config, function, arguments, nullptr);
+  }
+
   void checkKernel(CUresult result) const {
     if (llvm::is_contained(kernelFaults, result))
       throw KernelFailure(Verdict::Fault, driver.nameOf(result));
     if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
       throw KernelFailure(Verdict::Resources,
                           "the kernel needs more registers than the GPU has");
+    if (result == CUDA_ERROR_INVALID_CLUSTER_SIZE)
+      throw KernelFailure(Verdict::Resources,
+                          "the GPU has no room for a cluster this large");
     if (result == CUDA_ERROR_LAUNCH_TIMEOUT)
       throw KernelFailure(Verdict::Timeout, "the kernel did not return");
     driver.check(result, "run a kernel");
