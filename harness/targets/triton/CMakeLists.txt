@@ -1,5 +1,5 @@
 tilefuzz_library(triton
-  SOURCES Legalize.cpp LegalizeBlockPointers.cpp LegalizeCasts.cpp Numerics.cpp
+  SOURCES Legalize.cpp LegalizeCasts.cpp LegalizeWindows.cpp Numerics.cpp
           PrintIr.cpp PrintPython.cpp Probes.cpp Refusals.cpp Signature.cpp
           TritonTarget.cpp
   LINK tilefuzz-targets)

@@ -18,6 +18,16 @@ enum class Route : uint8_t {
 struct Dialect {
   /// Otherwise they become masked pointers.
   bool blockPointers = true;
+  /// Tensor descriptors made in the kernel. Otherwise the same.
+  bool descriptors = true;
+  /// `tl.flip` takes any axis and keeps every bit. Otherwise halves are
+  /// swapped.
+  bool flip = true;
+  /// The options of `tl.range`. Those that it lacks are dropped.
+  bool loopStages = true;
+  bool loopUnroll = true;
+  bool loopFlatten = true;
+  bool loopSpecialize = true;
   /// `tl.full` makes scalars, and tiles of every dtype.
   bool fullOfAnyType = true;
   /// `tl.dot` takes an accumulator.
@@ -32,6 +42,10 @@ struct Dialect {
   bool scalarFpToFp = true;
   /// The IR calls e4m3 `f8E4M3FN`, and not `f8E4M3FNUZ`.
   bool standardE4M3 = true;
+  /// `tt.reshape` keeps the order without being told to.
+  bool orderedReshape = true;
+  /// The IR writes `tensordesc<tensor<8xf32>>`, and not `tensordesc<8xf32>`.
+  bool descriptorOfTensor = true;
 };
 
 } // namespace tilefuzz::harness::triton

@@ -23,10 +23,13 @@ public:
         indices[op.result()] = decodeInteger(DType::I32, op.attributes.literal);
       if (op.kind == OpKind::For && route == Route::Ir)
         countUpward(builder, op);
+      dropMissingOptions(op.attributes.loop);
+      if (op.kind == OpKind::Hint && !canCarryHint(ops, op.operands[0]))
+        op.operands[0] = copy(builder, op.operands[0]);
       for (Block &region : op.regions)
         rewrite(region);
       // The last op of a replacement takes over the result, and so its uses.
-      if (replace(builder, op))
+      if (replace(ops, op))
         ops.back().results = op.results;
       else
         ops.push_back(std::move(op));
@@ -41,9 +44,10 @@ private:
   /// The scalar i32 constants seen so far.
   std::map<ValueId, int64_t> indices;
 
-  std::optional<ValueId> replace(Builder &builder, const Op &op) {
+  std::optional<ValueId> replace(std::vector<Op> &ops, const Op &op) {
     if (op.results.size() != 1)
       return std::nullopt;
+    Builder builder(program, ops);
     const Type type = program.typeOf(op.result());
     if (op.kind == OpKind::Cast)
       return emitCast(program, builder, route, op.operands[0], type.dtype,
@@ -51,7 +55,14 @@ private:
     if (op.kind == OpKind::Neg && isFloat(type.dtype) && !dialect.floatNegation)
       return builder.emit(OpKind::Mul,
                           {op.operands[0], builder.constant(type, -1)});
-    bool isFunction = op.form() == OpForm::Unary && op.kind != OpKind::Neg;
+    if (op.kind == OpKind::Flip && (route == Route::Ir || !dialect.flip))
+      return swapHalves(builder, ops, op);
+    if (op.form() == OpForm::ArgReduce && route == Route::Ir)
+      return findExtreme(builder, op);
+    if (op.kind == OpKind::Join && type.rank() == 1 && route == Route::Ir)
+      return joinScalars(builder, op);
+    bool isFunction = op.form() == OpForm::Unary && op.kind != OpKind::Neg &&
+                      op.kind != OpKind::Abs;
     bool isHalf = isFloat(type.dtype) && bitWidth(type.dtype) == 16;
     if (isHalf && (op.kind == OpKind::Div || isFunction))
       return computeAsF32(builder, op, type.dtype);
@@ -64,6 +75,80 @@ private:
     for (ValueId operand : op.operands)
       wide.push_back(builder.cast(operand, DType::F32));
     return builder.cast(builder.emit(op.kind, wide), half);
+  }
+
+  void dropMissingOptions(LoopOptions &loop) const {
+    loop.stages = dialect.loopStages ? loop.stages : 0;
+    loop.unroll = dialect.loopUnroll ? loop.unroll : 1;
+    loop.flatten &= dialect.loopFlatten;
+    loop.specialize &= dialect.loopSpecialize;
+  }
+
+  /// Triton puts a hint on the op that defines `value`. That must run exactly
+  /// when the hint does, and define nothing else.
+  static bool canCarryHint(llvm::ArrayRef<Op> block, ValueId value) {
+    return llvm::any_of(block, [&](const Op &op) {
+      return llvm::is_contained(op.results, value) &&
+             llvm::is_contained(
+                 {OpForm::Binary, OpForm::Where, OpForm::Cast, OpForm::Load},
+                 op.form());
+    });
+  }
+
+  ValueId copy(Builder &builder, ValueId x) {
+    return builder.emit(OpKind::Add,
+                        {x, builder.constant(Type(program.typeOf(x)), 0)});
+  }
+
+  ValueId reshape(Builder &builder, ValueId x, const Shape &shape) {
+    return builder.emit(OpKind::Reshape, {x}, {},
+                        program.typeOf(x).withShape(shape));
+  }
+
+  /// A flip inverts each bit of the coordinate on `axis`.
+  ValueId swapHalves(Builder &builder, std::vector<Op> &ops, const Op &flip) {
+    ValueId x = flip.operands[0];
+    int axis = flip.attributes.axis;
+    const Shape shape = program.typeOf(x).shape;
+    int64_t stride = elementCount(Shape(shape.begin() + axis + 1, shape.end()));
+    const Attributes lastTwo = {.order = {0, 2, 1}};
+    for (int64_t run = stride; run < stride * shape[axis]; run *= 2) {
+      x = reshape(builder, x, {elementCount(shape) / (2 * run), 2, run});
+      x = builder.emit(OpKind::Transpose, {x}, lastTwo);
+      Values halves =
+          ops.emplace_back(makeOp(program, OpKind::Split, {x})).results;
+      x = builder.emit(OpKind::Join, {halves[1], halves[0]});
+      x = builder.emit(OpKind::Transpose, {x}, lastTwo);
+    }
+    return reshape(builder, x, shape);
+  }
+
+  /// The least index at which the tile equals its maximum or minimum.
+  ValueId findExtreme(Builder &builder, const Op &op) {
+    ValueId x = op.operands[0];
+    const Shape shape = program.typeOf(x).shape;
+    int axis = op.attributes.axis;
+    ValueId extreme = builder.emit(
+        op.kind == OpKind::ArgMax ? OpKind::ReduceMax : OpKind::ReduceMin, {x},
+        {.axis = axis});
+    if (shape.size() > 1)
+      extreme = builder.emit(OpKind::Expand, {extreme}, {.axis = axis});
+    ValueId isExtreme =
+        builder.emit(OpKind::Eq, {x, builder.spread(extreme, shape)});
+    ValueId own = builder.spreadAlong(builder.range(shape[axis]), axis, shape);
+    ValueId last = builder.constant(Type::number(DType::I32, shape),
+                                    static_cast<double>(shape[axis] - 1));
+    return builder.emit(OpKind::ReduceMin,
+                        {builder.emit(OpKind::Where, {isExtreme, own, last})},
+                        {.axis = axis});
+  }
+
+  /// `tt.join` takes only tiles.
+  ValueId joinScalars(Builder &builder, const Op &op) {
+    ValueId row =
+        builder.emit(OpKind::Join, {builder.spread(op.operands[0], {1}),
+                                    builder.spread(op.operands[1], {1})});
+    return reshape(builder, row, {2});
   }
 
   /// `scf.for` needs a positive step. The body mirrors the new counter.
@@ -92,7 +177,9 @@ private:
 
 Program legalize(Program program, Route route, const Dialect &dialect) {
   if (!dialect.blockPointers)
-    lowerBlockPointers(program);
+    lowerWindows(program, Type::Kind::BlockPointer);
+  if (!dialect.descriptors)
+    lowerWindows(program, Type::Kind::Descriptor);
   Legalizer(program, route, dialect).rewrite(program.body);
   return program;
 }

@@ -13,9 +13,9 @@ namespace tilefuzz::harness::triton {
 program::Program legalize(program::Program program, Route route,
                           const Dialect &dialect);
 
-/// Part of `legalize`: replaces each block pointer by its scalars, and each
-/// access through one by a masked load or store.
-void lowerBlockPointers(program::Program &program);
+/// Part of `legalize`: replaces each block pointer, or each descriptor, by its
+/// scalars, and each access through one by a masked load or store.
+void lowerWindows(program::Program &program, program::Type::Kind kind);
 
 /// Part of `legalize`: `value` cast to `to`, by casts that Triton has.
 program::ValueId emitCast(program::Program &program, program::Builder &builder,

@@ -21,9 +21,21 @@ static std::map<std::string, Approximation> functions() {
       {"exp.f32", {.ulps = 2, .ulpsPerUnit = 1.25}},
       {"exp2.f32", {.ulps = 2, .flushesSubnormals = true}},
       {"log.f32", {.ulps = 1, .flushesSubnormals = true}},
+      // rsqrt.approx
+      {"rsqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
+      {"sin.f32", {.ulps = 2, .flushesSubnormals = true}},
+      {"cos.f32", {.ulps = 2, .flushesSubnormals = true}},
+      {"erf.f32", {.ulps = 2, .flushesSubnormals = true}},
+      // cvt.rmi.ftz and cvt.rpi.ftz
+      {"floor.f32", {.flushesSubnormals = true}},
+      {"ceil.f32", {.flushesSubnormals = true}},
       {"exp.f64", {.ulps = 1}},
       {"exp2.f64", {.ulps = 1}},
       {"log.f64", {.ulps = 1}},
+      {"rsqrt.f64", {.ulps = 1}},
+      {"sin.f64", {.ulps = 2}},
+      {"cos.f64", {.ulps = 2}},
+      {"erf.f64", {.ulps = 2}},
   };
 }
 

@@ -26,12 +26,48 @@ std::string_view castOp(DType from, DType to) {
   if (isFloat(from) && isFloat(to))
     return widens ? "arith.extf" : "arith.truncf";
   if (isFloat(from))
-    return "arith.fptosi";
-  if (from == DType::I1)
-    return isFloat(to) ? "arith.uitofp" : "arith.extui";
+    return isUnsigned(to) ? "arith.fptoui" : "arith.fptosi";
+  bool isSigned = from != DType::I1 && !isUnsigned(from);
   if (isFloat(to))
-    return "arith.sitofp";
-  return widens ? "arith.extsi" : "arith.trunci";
+    return isSigned ? "arith.sitofp" : "arith.uitofp";
+  if (widens)
+    return isSigned ? "arith.extsi" : "arith.extui";
+  return bitWidth(to) == bitWidth(from) ? "arith.bitcast" : "arith.trunci";
+}
+
+/// An attribute dictionary with a space before it, or nothing.
+std::string dictionary(llvm::ArrayRef<std::string> entries) {
+  return entries.empty() ? ""
+                         : fmt::format(" {{{}}}", fmt::join(entries, ", "));
+}
+
+std::string loopAttributes(const LoopOptions &loop) {
+  std::vector<std::string> entries;
+  if (loop.stages != 0)
+    entries.push_back(fmt::format("tt.num_stages = {} : i32", loop.stages));
+  if (loop.unroll != 1)
+    entries.push_back(
+        fmt::format("tt.loop_unroll_factor = {} : i32", loop.unroll));
+  if (loop.flatten)
+    entries.emplace_back("tt.flatten");
+  if (loop.specialize)
+    entries.emplace_back("tt.warp_specialize");
+  return dictionary(entries);
+}
+
+/// Triton's divisibility is that of the start of each run, so a new length of
+/// run needs it stated again.
+std::string hintAttributes(const Attributes &promise) {
+  std::vector<std::string> entries;
+  auto add = [&](std::string_view property, int32_t value) {
+    entries.push_back(
+        fmt::format("tt.{} = dense<{}> : tensor<1xi32>", property, value));
+  };
+  if (promise.contiguous > 1)
+    add("contiguity", promise.contiguous);
+  if (promise.contiguous > 1 || promise.multiple > 1)
+    add("divisibility", promise.multiple);
+  return dictionary(entries);
 }
 
 class IrPrinter : Listing {
@@ -40,6 +76,12 @@ public:
       : Listing(source, Route::Ir, dialect, 2), arch(arch) {
     for (std::string &name : names)
       name.insert(0, "%");
+    walk(program.body, [&](const Op &op) {
+      if (op.kind != OpKind::Hint)
+        return;
+      hints[op.operands[0]] = hintAttributes(op.attributes);
+      names[op.result()] = names[op.operands[0]];
+    });
   }
 
   std::string print() {
@@ -70,10 +112,12 @@ public:
 private:
   int arch;
   int temporaries = 0;
+  /// A hint is no op, but attributes of the one that defines its operand.
+  std::map<ValueId, std::string> hints;
 
-  void close() {
+  void close(std::string_view suffix = "") {
     --depth;
-    line("}}");
+    line("}}{}", suffix);
   }
 
   std::string type(const Type &of) const {
@@ -85,8 +129,13 @@ private:
       element = fmt::format("!tt.ptr<{}>", element);
     if (of.isScalar())
       return element;
-    std::string tile =
-        fmt::format("tensor<{}x{}>", fmt::join(of.shape, "x"), element);
+    if (of.isDescriptor() && isInteger(dtype))
+      element.insert(0, isUnsigned(dtype) ? "u" : "s");
+    std::string sizes = fmt::format("{}x{}", fmt::join(of.shape, "x"), element);
+    std::string tile = fmt::format("tensor<{}>", sizes);
+    if (of.isDescriptor())
+      return fmt::format("!tt.tensordesc<{}>",
+                         dialect.descriptorOfTensor ? tile : sizes);
     return of.isBlockPointer() ? fmt::format("!tt.ptr<{}>", tile) : tile;
   }
   std::string type(ValueId value) const { return type(typeOf(value)); }
@@ -131,17 +180,48 @@ private:
 
   void printOps(const Block &block) {
     for (const Op &op : block.ops) {
-      if (op.form() == OpForm::For)
-        printLoop(op);
-
-      else if (op.results.empty())
-        line("{}", expression(op));
-      else
-        line("{} = {}", names[op.result()], expression(op));
+      if (op.kind == OpKind::For)
+        printFor(op);
+      else if (op.kind == OpKind::While)
+        printWhile(op);
+      else if (op.kind == OpKind::If)
+        printIf(op);
+      else if (!op.regions.empty())
+        printCombining(op);
+      else if (op.kind == OpKind::Split && typeOf(op.results[0]).isScalar())
+        printSplitIntoScalars(op);
+      else if (op.kind != OpKind::Hint)
+        line("{}{}", assignment(op), withHint(op, expression(op)));
     }
   }
 
-  void printLoop(const Op &op) {
+  std::string assignment(const Op &op) const {
+    return op.results.empty() ? "" : list(op.results) + " = ";
+  }
+
+  /// `legalize` leaves hints only on ops whose attributes precede their type.
+  std::string withHint(const Op &op, std::string printed) const {
+    if (op.results.size() == 1 && hints.contains(op.result()))
+      printed.insert(printed.find(" : "), hints.at(op.result()));
+    return printed;
+  }
+
+  /// Leaves the braces open.
+  void printRegion(const Block &block, std::string_view terminator) {
+    ++depth;
+    printOps(block);
+    if (!block.yields.empty())
+      line("{} {} : {}", terminator, list(block.yields), types(block.yields));
+  }
+
+  void printLabel(const Block &block) {
+    std::vector<std::string> arguments;
+    for (ValueId argument : block.arguments)
+      arguments.push_back(names[argument] + ": " + type(argument));
+    line("^bb0({}):", fmt::join(arguments, ", "));
+  }
+
+  void printFor(const Op &op) {
     const ForOperands loop(op);
     std::string head =
         fmt::format("scf.for {} = {} to {} step {}", names[loop.counter],
@@ -150,14 +230,65 @@ private:
     for (auto [value, initial] : llvm::zip_equal(loop.carried, loop.initial))
       carried.push_back(names[value] + " = " + names[initial]);
     if (!carried.empty())
-      head = fmt::format("{} = {} iter_args({}) -> ({})", list(op.results),
-                         head, fmt::join(carried, ", "), types(op.results));
-    line("{} : i32 {{", head);
+      head += fmt::format(" iter_args({}) -> ({})", fmt::join(carried, ", "),
+                          types(op.results));
+    line("{}{} : i32 {{", assignment(op), head);
+    printRegion(loop.body, "scf.yield");
+    close(loopAttributes(op.attributes.loop));
+  }
+
+  /// The first region only tests the condition, which is carried to it.
+  void printWhile(const Op &op) {
+    std::vector<std::string> tested, bindings;
+    for (ValueId initial : op.operands)
+      bindings.push_back(tested.emplace_back(newName()) + " = " +
+                         names[initial]);
+    line("{}scf.while ({}) : ({}) -> ({}) {{", assignment(op),
+         fmt::join(bindings, ", "), types(op.operands), types(op.results));
+    std::string passed =
+        fmt::format(" {} : {}", fmt::join(llvm::drop_begin(tested), ", "),
+                    types(op.results));
     ++depth;
-    printOps(loop.body);
-    if (!carried.empty())
-      line("scf.yield {} : {}", list(loop.body.yields), types(op.results));
+    line("scf.condition({}){}", tested[0], op.results.empty() ? "" : passed);
+    close(" do {");
+    printLabel(op.regions[0]);
+    printRegion(op.regions[0], "scf.yield");
     close();
+  }
+
+  void printIf(const Op &op) {
+    line("{}scf.if {} -> ({}) {{", assignment(op), names[op.operands[0]],
+         types(op.results));
+    printRegion(op.regions[0], "scf.yield");
+    if (!op.regions[1].ops.empty() || !op.results.empty()) {
+      close(" else {");
+      printRegion(op.regions[1], "scf.yield");
+    }
+    close();
+  }
+
+  void printCombining(const Op &op) {
+    std::string reverse = fmt::format(", reverse = {}", op.attributes.reverse);
+    line("{}\"tt.{}\"({}) <{{axis = {} : i32{}}}> ({{", assignment(op),
+         name(op.kind), list(op.operands), op.attributes.axis,
+         op.kind == OpKind::Scan ? reverse : "");
+    printLabel(op.regions[0]);
+    printRegion(op.regions[0], fmt::format("tt.{}.return", name(op.kind)));
+    close(
+        fmt::format(") : ({}) -> ({})", types(op.operands), types(op.results)));
+  }
+
+  /// `tt.split` gives only tiles.
+  void printSplitIntoScalars(const Op &op) {
+    const Type &pair = typeOf(op.operands[0]);
+    Type row = pair.withShape({1, 2});
+    Type half = pair.withShape({1});
+    std::string reshaped = temporary(reshape(names[op.operands[0]], pair, row));
+    std::array halves = {newName(), newName()};
+    line("{} = tt.split {} : {} -> {}", fmt::join(halves, ", "), reshaped,
+         type(row), type(half));
+    for (auto [result, tile] : llvm::zip_equal(op.results, halves))
+      line("{} = {}", names[result], reduction(tile, half, 0, ""));
   }
 
   /// With no `combiner`, the axis must have one element.
@@ -205,8 +336,22 @@ private:
     case OpForm::Transpose:
       return retype("tt.trans", op,
                     fmt::format(" {{order = {}}}", array(attributes.order)));
+    case OpForm::Reshape:
+      return reshape(names[op.operands[0]], typeOf(op.operands[0]),
+                     typeOf(op.result()));
+    case OpForm::Join:
+      return fmt::format("tt.join {} : {} -> {}", list(op.operands),
+                         type(op.operands[0]), type(op.result()));
+    case OpForm::Split:
+      return retype("tt.split", op);
+    case OpForm::Gather:
+      return fmt::format("tt.gather {}[{}] {{axis = {} : i32}} : ({}) -> {}",
+                         names[op.operands[0]], names[op.operands[1]],
+                         attributes.axis, types(op.operands),
+                         type(op.result()));
     case OpForm::Unary:
     case OpForm::Binary:
+    case OpForm::Ternary:
     case OpForm::Compare:
       return arithmetic(op);
     case OpForm::Where:
@@ -214,6 +359,8 @@ private:
                          types({op.operands[0], op.result()}));
     case OpForm::Cast:
       return cast(op);
+    case OpForm::Bitcast:
+      return retype("tt.bitcast", op);
     case OpForm::AddPtr:
       return fmt::format("tt.addptr {} : {}", list(op.operands),
                          types(op.operands));
@@ -223,35 +370,67 @@ private:
     case OpForm::Store:
     case OpForm::StoreBlock:
       return access("tt.store", op, 1);
+    case OpForm::Atomic:
+      return fmt::format(
+          "{} = tt.atomic_rmw {}, relaxed, gpu, {} : ({}) -> {}", newName(),
+          spellingOf(op.kind).ir.of(subjectDType(program, op)),
+          list(op.operands), types(op.operands), type(op.operands[1]));
     case OpForm::BlockPtr:
       return blockPointer(op);
     case OpForm::Advance:
       return fmt::format("tt.advance {}, [{}] : {}", names[op.operands[0]],
                          list(llvm::ArrayRef(op.operands).drop_front()),
                          type(op.result()));
+    case OpForm::Descriptor:
+      return descriptor(op);
+    case OpForm::LoadDesc:
+    case OpForm::StoreDesc:
+      return descriptorAccess(op);
     case OpForm::Dot:
       return dot(op);
     case OpForm::Reduce:
       return reduction(names[op.operands[0]], typeOf(op.operands[0]),
                        attributes.axis,
                        spellingOf(op.kind).ir.of(subjectDType(program, op)));
+    case OpForm::Flip:
+    case OpForm::ArgReduce:
+    case OpForm::Hint:
+    case OpForm::Combine:
+    case OpForm::Scan:
     case OpForm::For:
+    case OpForm::While:
+    case OpForm::If:
       break;
     }
-    llvm_unreachable("a loop is a statement");
+    llvm_unreachable("the op is a statement, or `legalize` replaces it");
   }
 
   std::string retype(std::string_view opName, const Op &op,
                      std::string_view attributes = "") const {
     return fmt::format("{} {}{} : {} -> {}", opName, list(op.operands),
-                       attributes, types(op.operands), type(op.result()));
+                       attributes, types(op.operands), type(op.results[0]));
+  }
+
+  std::string reshape(const std::string &value, const Type &from,
+                      const Type &to) const {
+    return fmt::format("tt.reshape {}{} : {} -> {}", value,
+                       dialect.orderedReshape ? "" : " {allow_reorder = false}",
+                       type(from), type(to));
   }
 
   std::string arithmetic(const Op &op) {
     const Type &subject = typeOf(op.operands[0]);
     std::string operands = list(op.operands);
-    if (op.kind == OpKind::Neg && isInteger(subject.dtype))
-      operands.insert(0, temporary(constant(subject, 0)) + ", ");
+    bool isBinaryInIr = op.kind == OpKind::Abs ? isUnsigned(subject.dtype)
+                                               : op.form() == OpForm::Unary &&
+                                                     isInteger(subject.dtype);
+    if (isBinaryInIr) {
+      Bits first =
+          encodeInteger(subject.dtype, op.kind == OpKind::Not ? -1 : 0);
+      operands.insert(0, temporary(constant(subject, first)) + ", ");
+    }
+    if (op.kind == OpKind::Clamp)
+      operands += ", propagateNan = none";
     return fmt::format("{} {} : {}", spellingOf(op.kind).ir.of(subject.dtype),
                        operands, type(subject));
   }
@@ -297,10 +476,7 @@ private:
                                 ? "padding = 1 : i32"
                                 : "padding = 2 : i32");
     return fmt::format("{} {}{} : {}", opName, fmt::join(operands, ", "),
-                       settings.empty()
-                           ? ""
-                           : fmt::format(" {{{}}}", fmt::join(settings, ", ")),
-                       type(op.operands[0]));
+                       dictionary(settings), type(op.operands[0]));
   }
 
   std::string load(const Op &op) {
@@ -311,14 +487,36 @@ private:
                : loaded;
   }
 
+  /// The values as i64, with commas between them.
+  std::string widened(llvm::ArrayRef<ValueId> values) {
+    std::vector<std::string> wide;
+    for (ValueId value : values)
+      wide.push_back(temporary(convert(value, DType::I64)));
+    return fmt::format("{}", fmt::join(wide, ", "));
+  }
+
+  std::string descriptor(const Op &op) {
+    const BlockPtrOperands array(op);
+    return fmt::format("tt.make_tensor_descriptor {}, [{}], [{}] : {}",
+                       names[array.base], list(array.shape),
+                       widened(array.strides),
+                       types({array.base, op.result()}));
+  }
+
+  std::string descriptorAccess(const Op &op) const {
+    ValueId array = op.operands[0];
+    std::string window = fmt::format(
+        "{}[{}]", names[array],
+        list(llvm::ArrayRef(op.operands).take_back(typeOf(array).rank())));
+    if (op.kind == OpKind::LoadDesc)
+      return fmt::format("tt.descriptor_load {} : {} -> {}", window,
+                         type(array), type(op.result()));
+    return fmt::format("tt.descriptor_store {}, {} : {}", window,
+                       names[op.operands[1]], types({array, op.operands[1]}));
+  }
+
   std::string blockPointer(const Op &op) {
     const BlockPtrOperands window(op);
-    auto widened = [&](llvm::ArrayRef<ValueId> values) {
-      std::vector<std::string> wide;
-      for (ValueId value : values)
-        wide.push_back(temporary(convert(value, DType::I64)));
-      return fmt::format("{}", fmt::join(wide, ", "));
-    };
     std::string shape = widened(window.shape);
     std::string strides = widened(window.strides);
     return fmt::format(

@@ -63,8 +63,26 @@ llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
   llvm::ArrayRef<ValueId> operands = op.operands;
   if (op.kind == OpKind::For)
     return operands.take_front(3);
-  bool isWindow = op.kind == OpKind::BlockPtr || op.kind == OpKind::Advance;
+  if (op.kind == OpKind::StoreDesc)
+    return operands.drop_front(2);
+  bool isWindow = llvm::is_contained(
+      {OpKind::BlockPtr, OpKind::Advance, OpKind::Descriptor, OpKind::LoadDesc},
+      op.kind);
   return isWindow ? operands.drop_front() : operands.take_front(0);
+}
+
+/// The keyword arguments of `tl.range`.
+std::string rangeOptions(const LoopOptions &loop) {
+  std::string options;
+  if (loop.stages != 0)
+    options += fmt::format(", num_stages={}", loop.stages);
+  if (loop.unroll != 1)
+    options += fmt::format(", loop_unroll_factor={}", loop.unroll);
+  if (loop.flatten)
+    options += ", flatten=True";
+  if (loop.specialize)
+    options += ", warp_specialize=True";
+  return options;
 }
 
 class PythonPrinter : Listing {
@@ -85,6 +103,10 @@ public:
 
   std::string print() {
     text = "import triton\nimport triton.language as tl\n\n\n";
+    walk(program.body, [&](const Op &op) {
+      if (op.kind == OpKind::Reduce || op.kind == OpKind::Scan)
+        printCombiner(op);
+    });
     printLaunch();
     Values parameters;
     for (const Parameter &parameter : program.parameters)
@@ -105,15 +127,39 @@ private:
   const std::vector<const Op *> defining;
   /// By value, its uses other than as an index operand.
   std::vector<int> namedUses;
+  std::map<const Op *, std::string> ownNames;
 
   void printLaunch() {
     const Launch &launch = program.launch;
-    line("# grid={}, num_warps={}, num_stages={}", tuple(launch.grid),
-         launch.warps, launch.stages);
+    line("# grid={}, num_warps={}, num_stages={}{}", tuple(launch.grid),
+         launch.warps, launch.stages,
+         launch.ctas == 1 ? "" : fmt::format(", num_ctas={}", launch.ctas));
     for (const KernelParameter &parameter : signature)
       line("# {}: {}{}{}", parameter.name, parameter.type,
            parameter.divisibleBy16 ? ", divisible by 16" : "",
            parameter.equalTo1 ? ", equal to 1" : "");
+  }
+
+  /// A name for something that belongs to `op` and is no value of the program.
+  std::string nameFor(std::string_view role, const Op &op) {
+    auto [entry, isNew] = ownNames.try_emplace(&op);
+    if (isNew) {
+      entry->second = fmt::format("{}_{}", role, ownNames.size());
+      while (llvm::is_contained(names, entry->second))
+        entry->second += '_';
+    }
+    return entry->second;
+  }
+
+  void printCombiner(const Op &op) {
+    const Block &combiner = op.regions[0];
+    line("@triton.jit");
+    line("def {}({}):", nameFor("combine", op), list(combiner.arguments));
+    indented([&] {
+      printOps(combiner);
+      line("return {}", list(combiner.yields));
+    });
+    text += "\n\n";
   }
 
   void indented(llvm::function_ref<void()> printSuite) {
@@ -127,30 +173,72 @@ private:
 
   void printOps(const Block &block) {
     for (const Op &op : block.ops) {
-      if (op.kind == OpKind::For)
+      if (isLoop(op))
         printLoop(op);
+      else if (op.kind == OpKind::If)
+        printIf(op);
       else if (op.kind == OpKind::Const)
         printConstant(op);
+      else if (!op.regions.empty())
+        printCombining(op);
       else if (op.results.empty())
         line("{}", expression(op));
       else
-        line("{} = {}", names[op.result()], expression(op));
+        line("{} = {}", list(op.results), expression(op));
     }
   }
 
   /// Triton carries the variables that a loop assigns and that exist before it.
   void printLoop(const Op &op) {
-    const ForOperands loop(op);
+    const Carries loop(op);
     for (auto [carried, initial] : llvm::zip_equal(loop.carried, loop.initial))
       line("{} = {}", names[carried], names[initial]);
-    line("for {} in range{}:", names[loop.counter], indices(indexOperands(op)));
-    indented([&] {
-      printOps(loop.body);
-      if (!loop.carried.empty())
-        line("{} = {}", list(loop.carried), list(loop.body.yields));
-    });
+    std::string assigned = list(loop.carried);
+    if (op.kind == OpKind::For) {
+      printForHead(op);
+    } else {
+      std::string condition = nameFor("again", op);
+      line("{} = {}", condition, operand(op, 0));
+      line("while {}:", condition);
+      assigned = condition + (assigned.empty() ? "" : ", ") + assigned;
+    }
+    printSuite(op.regions[0], assigned);
     for (auto [result, carried] : llvm::zip_equal(op.results, loop.carried))
       line("{} = {}", names[result], names[carried]);
+  }
+
+  void printForHead(const Op &op) {
+    std::string options = rangeOptions(op.attributes.loop);
+    line("for {} in {}range({}{}):", names[ForOperands(op).counter],
+         options.empty() ? "" : "tl.",
+         fmt::join(numbers(indexOperands(op)), ", "), options);
+  }
+
+  void printIf(const Op &op) {
+    line("if {}:", operand(op, 0));
+    printSuite(op.regions[0], list(op.results));
+    if (op.regions[1].ops.empty() && op.results.empty())
+      return;
+    line("else:");
+    printSuite(op.regions[1], list(op.results));
+  }
+
+  /// It ends by giving what the block yields to the variables `assigned`.
+  void printSuite(const Block &block, const std::string &assigned) {
+    indented([&] {
+      printOps(block);
+      if (!block.yields.empty())
+        line("{} = {}", assigned, list(block.yields));
+    });
+  }
+
+  void printCombining(const Op &op) {
+    std::string tiles = list(op.operands);
+    line("{} = tl.{}({}, {}, {}{})", list(op.results),
+         op.kind == OpKind::Scan ? "associative_scan" : "reduce",
+         op.operands.size() == 1 ? tiles : "(" + tiles + ")",
+         op.attributes.axis, nameFor("combine", op),
+         op.attributes.reverse ? ", reverse=True" : "");
   }
 
   void defineScalar(const std::string &name, const std::string &integer,
@@ -197,7 +285,7 @@ private:
       line("{0} = tl.broadcast_to({0}, {1})", name, tuple(type.shape));
   }
 
-  std::string indices(llvm::ArrayRef<ValueId> values) const {
+  std::vector<std::string> numbers(llvm::ArrayRef<ValueId> values) const {
     std::vector<std::string> items;
     for (ValueId value : values) {
       const Op *op = defining[value];
@@ -205,7 +293,11 @@ private:
                           ? literal(DType::I32, op->attributes.literal)
                           : names[value]);
     }
-    return tuple(items);
+    return items;
+  }
+
+  std::string indices(llvm::ArrayRef<ValueId> values) const {
+    return tuple(numbers(values));
   }
 
   const std::string &operand(const Op &op, size_t index) const {
@@ -228,15 +320,31 @@ private:
       return expand(op);
     case OpForm::Transpose:
       return transpose(op);
+    case OpForm::Reshape:
+      return fmt::format("tl.reshape({}, {})", operand(op, 0),
+                         tuple(typeOf(op.result()).shape));
+    case OpForm::Join:
+    case OpForm::Split:
+      return fmt::format("tl.{}({})", name(op.kind), list(op.operands));
+    case OpForm::Flip:
+    case OpForm::Gather:
+      return fmt::format("tl.{}({}, {})", name(op.kind), list(op.operands),
+                         attributes.axis);
+    case OpForm::Hint:
+      return hint(op);
     case OpForm::Unary:
     case OpForm::Binary:
+    case OpForm::Ternary:
     case OpForm::Compare:
     case OpForm::Reduce:
+    case OpForm::ArgReduce:
       return arithmetic(op);
     case OpForm::Where:
       return where(op);
     case OpForm::Cast:
       return cast(op);
+    case OpForm::Bitcast:
+      return operand(op, 0) + bitcastTo(typeOf(op.result()).dtype);
     case OpForm::AddPtr:
       return fmt::format("{} + {}", operand(op, 0), operand(op, 1));
     case OpForm::Load:
@@ -245,18 +353,34 @@ private:
     case OpForm::Store:
     case OpForm::StoreBlock:
       return store(op);
+    case OpForm::Atomic:
+      return fmt::format("{}({}, {}{}, sem=\"relaxed\")",
+                         spellingOf(op.kind).python.integers, operand(op, 0),
+                         operand(op, 1), accessOptions(op));
     case OpForm::BlockPtr:
       return blockPointer(op);
     case OpForm::Advance:
       return fmt::format("tl.advance({}, {})", operand(op, 0),
                          indices(indexOperands(op)));
+    case OpForm::Descriptor:
+      return descriptor(op);
+    case OpForm::LoadDesc:
+      return fmt::format("{}.load({})", operand(op, 0),
+                         indices(indexOperands(op)));
+    case OpForm::StoreDesc:
+      return fmt::format("{}.store({}, {})", operand(op, 0),
+                         indices(indexOperands(op)), operand(op, 1));
     case OpForm::Dot:
       return dot(op);
     case OpForm::Const:
+    case OpForm::Combine:
+    case OpForm::Scan:
     case OpForm::For:
+    case OpForm::While:
+    case OpForm::If:
       break;
     }
-    llvm_unreachable("constants and loops are statements");
+    llvm_unreachable("constants and ops with regions are statements");
   }
 
   std::string expand(const Op &op) const {
@@ -272,15 +396,29 @@ private:
                        tuple(op.attributes.order));
   }
 
+  /// Triton's divisibility is that of the start of each run, so a new length of
+  /// run needs it stated again.
+  std::string hint(const Op &op) const {
+    const Attributes &promise = op.attributes;
+    std::string call =
+        fmt::format("tl.multiple_of({}, {})", operand(op, 0), promise.multiple);
+    if (promise.contiguous == 1)
+      return promise.multiple == 1 ? operand(op, 0) : call;
+    return fmt::format("tl.max_contiguous({}, {})", call, promise.contiguous);
+  }
+
   std::string arithmetic(const Op &op) const {
     DType dtype = subjectDType(program, op);
-    bool reduces = op.form() == OpForm::Reduce;
-    std::string call = fmt::format(
-        fmt::runtime(spellingOf(op.kind).python.of(dtype)), operand(op, 0),
-        reduces ? std::to_string(op.attributes.axis)
-                : names[op.operands.back()]);
+    std::string second = op.operands.size() > 1
+                             ? operand(op, 1)
+                             : std::to_string(op.attributes.axis);
+    std::string call =
+        fmt::format(fmt::runtime(spellingOf(op.kind).python.of(dtype)),
+                    operand(op, 0), second, names[op.operands.back()]);
     // Which of these widen a narrow dtype depends on the release.
-    bool mayWiden = reduces || op.kind == OpKind::Min || op.kind == OpKind::Max;
+    bool mayWiden = op.form() == OpForm::Reduce ||
+                    op.form() == OpForm::Ternary || op.kind == OpKind::Min ||
+                    op.kind == OpKind::Max;
     return mayWiden && bitWidth(dtype) < 32 ? call + to(dtype) : call;
   }
 
@@ -335,6 +473,17 @@ private:
                        indices(window.strides), indices(window.offsets),
                        tuple(typeOf(op.result()).shape),
                        tuple(op.attributes.order));
+  }
+
+  /// Triton takes only the number 1 for the last stride.
+  std::string descriptor(const Op &op) const {
+    const BlockPtrOperands array(op);
+    std::vector<std::string> strides = numbers(array.strides);
+    strides.back() = "1";
+    return fmt::format(
+        "tl.make_tensor_descriptor({}, shape={}, strides={}, block_shape={})",
+        names[array.base], indices(array.shape), tuple(strides),
+        tuple(typeOf(op.result()).shape));
   }
 
   std::string dot(const Op &op) const {

@@ -12,6 +12,9 @@ static constexpr std::string_view blockLoad =
     "b = block_ptr in shape(32, 32) strides(32, 1) offsets(0, 0) "
     ": block<f32>[32, 32]\n"
     "y = load_block b";
+static constexpr std::string_view descriptorLoad =
+    "d = descriptor in shape(32, 32) strides(32, 1) : desc<f32>[32, 32]\n"
+    "y = load_desc d offsets(0, 0)";
 static constexpr std::string_view fp8Widening = "y = cast x : f16[32, 32]";
 
 static constexpr auto table = std::to_array<Probe>({
@@ -65,6 +68,43 @@ static constexpr auto table = std::to_array<Probe>({
      .spelling = &Dialect::inputPrecision,
      .route = Route::Python},
     {"dot.f64", "y = dot x, x, x", "f64"},
+    {.capability = "tl.make_tensor_descriptor",
+     .statements = descriptorLoad,
+     .spelling = &Dialect::descriptors},
+    {.capability = "the IR type tensordesc<tensor>",
+     .statements = descriptorLoad,
+     .spelling = &Dialect::descriptorOfTensor,
+     .route = Route::Ir},
+    {.capability = "tt.reshape without allow_reorder",
+     .statements = "flat = reshape x : f32[1024]\n"
+                   "y = reshape flat : f32[32, 32]",
+     .spelling = &Dialect::orderedReshape,
+     .route = Route::Ir},
+    {.capability = "tl.flip on any axis",
+     .statements = "pair = range : i32[2]\n"
+                   "wide = expand pair axis(1)\n"
+                   "flipped = flip wide axis(0)\n"
+                   "tall = reduce_max flipped axis(1)\n"
+                   "top = reduce_max tall axis(0)\n"
+                   "y = splat top : i32[32, 32]",
+     .from = "i32",
+     .spelling = &Dialect::flip,
+     .evidence = "arith.xori",
+     .withoutEvidence = "tl.flip does arithmetic on the elements",
+     .route = Route::Python},
+    {"gather", "y = gather x, rows axis(1)"},
+    {.capability = "tl.range with num_stages",
+     .statements = "for i from 0 to 2 step 1 stages(2) {\n}\ny = add x, x",
+     .spelling = &Dialect::loopStages},
+    {.capability = "tl.range with loop_unroll_factor",
+     .statements = "for i from 0 to 2 step 1 unroll(2) {\n}\ny = add x, x",
+     .spelling = &Dialect::loopUnroll},
+    {.capability = "tl.range with flatten",
+     .statements = "for i from 0 to 2 step 1 flatten {\n}\ny = add x, x",
+     .spelling = &Dialect::loopFlatten},
+    {.capability = "tl.range with warp_specialize",
+     .statements = "for i from 0 to 2 step 1 specialize {\n}\ny = add x, x",
+     .spelling = &Dialect::loopSpecialize},
 });
 
 llvm::ArrayRef<Probe> probes() { return table; }

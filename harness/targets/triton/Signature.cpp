@@ -21,6 +21,10 @@ static constexpr auto dtypeNames = std::to_array<DTypeNames>({
     {DType::BF16, "tl.bfloat16", "bf16", "bf16"},
     {DType::F32, "tl.float32", "fp32", "f32"},
     {DType::F64, "tl.float64", "fp64", "f64"},
+    {DType::U8, "tl.uint8", "u8", "i8"},
+    {DType::U16, "tl.uint16", "u16", "i16"},
+    {DType::U32, "tl.uint32", "u32", "i32"},
+    {DType::U64, "tl.uint64", "u64", "i64"},
 });
 static_assert(dtypeNames.size() == dtypeTable.size());
 

@@ -1,4 +1,4 @@
-// How Triton writes each elementwise op and reduction.
+// How Triton writes each elementwise op, reduction and atomic.
 
 #pragma once
 
@@ -6,20 +6,26 @@
 
 namespace tilefuzz::harness::triton {
 
-/// One spelling for integers, and one for floats.
+/// A spelling for each kind of number. Triton's IR has signless integers, so
+/// there it is the op that knows the sign.
 struct ByKind {
   std::string_view integers;
   std::string_view floats = integers;
+  std::string_view unsignedIntegers = integers;
 
   std::string_view of(program::DType dtype) const {
+    if (isUnsigned(dtype))
+      return unsignedIntegers;
     return isFloat(dtype) ? floats : integers;
   }
 };
 
 struct Spelling {
-  /// A format for the operands, or for a reduction's tile and axis.
+  /// A format for the operands, or for a reduction's tile and axis. For an
+  /// atomic, the function.
   ByKind python;
-  /// What comes before the operands. For a reduction, that of its combiner.
+  /// What comes before the operands. For a reduction, that of its combiner; for
+  /// an atomic, its kind.
   ByKind ir;
 };
 
@@ -32,32 +38,56 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   case Sub: return {{"{} - {}"}, {"arith.subi", "arith.subf"}};
   case Mul: return {{"{} * {}"}, {"arith.muli", "arith.mulf"}};
   // On Triton's tensors, unlike Python's integers, `//` and `%` are those of C.
-  case Div: return {{"{} // {}", "{} / {}"}, {"arith.divsi", "arith.divf"}};
-  case Rem: return {{"{} % {}"}, {"arith.remsi"}};
-  case Min: return {{"tl.minimum({}, {})"}, {"arith.minsi", "arith.minnumf"}};
-  case Max: return {{"tl.maximum({}, {})"}, {"arith.maxsi", "arith.maxnumf"}};
+  case Div: return {{"{} // {}", "{} / {}"}, {"arith.divsi", "arith.divf", "arith.divui"}};
+  case Rem: return {{"{} % {}"}, {"arith.remsi", "", "arith.remui"}};
+  case Min: return {{"tl.minimum({}, {})"}, {"arith.minsi", "arith.minnumf", "arith.minui"}};
+  case Max: return {{"tl.maximum({}, {})"}, {"arith.maxsi", "arith.maxnumf", "arith.maxui"}};
   case And: return {{"{} & {}"}, {"arith.andi"}};
   case Or: return {{"{} | {}"}, {"arith.ori"}};
   case Xor: return {{"{} ^ {}"}, {"arith.xori"}};
-  // The IR subtracts an integer from zero.
+  case Shl: return {{"{} << {}"}, {"arith.shli"}};
+  case Shr: return {{"{} >> {}"}, {"arith.shrsi", "", "arith.shrui"}};
+  // Where the IR has only a binary op for these three, a constant comes first.
   case Neg: return {{"-{}"}, {"arith.subi", "arith.negf"}};
+  case Abs: return {{"tl.abs({})"}, {"math.absi", "math.absf", "arith.maxui"}};
+  case Not: return {{"~{}"}, {"arith.xori"}};
+  case Floor: return {{"tl.math.floor({})"}, {"math.floor"}};
+  case Ceil: return {{"tl.math.ceil({})"}, {"math.ceil"}};
   case Exp: return {{"tl.exp({})"}, {"math.exp"}};
   case Exp2: return {{"tl.math.exp2({})"}, {"math.exp2"}};
   case Log: return {{"tl.log({})"}, {"math.log"}};
   case Sqrt: return {{"tl.sqrt({})"}, {"math.sqrt"}};
+  case Rsqrt: return {{"tl.math.rsqrt({})"}, {"math.rsqrt"}};
+  case Sin: return {{"tl.sin({})"}, {"math.sin"}};
+  case Cos: return {{"tl.cos({})"}, {"math.cos"}};
+  case Erf: return {{"tl.math.erf({})"}, {"math.erf"}};
+  case Fma: return {{"tl.math.fma({}, {}, {})"}, {"math.fma"}};
+  case Clamp: return {{"tl.clamp({}, {}, {})"}, {"tt.clampf"}};
   case Eq: return {{"{} == {}"}, {"arith.cmpi eq,", "arith.cmpf oeq,"}};
   case Ne: return {{"{} != {}"}, {"arith.cmpi ne,", "arith.cmpf une,"}};
-  case Lt: return {{"{} < {}"}, {"arith.cmpi slt,", "arith.cmpf olt,"}};
-  case Le: return {{"{} <= {}"}, {"arith.cmpi sle,", "arith.cmpf ole,"}};
-  case Gt: return {{"{} > {}"}, {"arith.cmpi sgt,", "arith.cmpf ogt,"}};
-  case Ge: return {{"{} >= {}"}, {"arith.cmpi sge,", "arith.cmpf oge,"}};
+  case Lt: return {{"{} < {}"}, {"arith.cmpi slt,", "arith.cmpf olt,", "arith.cmpi ult,"}};
+  case Le: return {{"{} <= {}"}, {"arith.cmpi sle,", "arith.cmpf ole,", "arith.cmpi ule,"}};
+  case Gt: return {{"{} > {}"}, {"arith.cmpi sgt,", "arith.cmpf ogt,", "arith.cmpi ugt,"}};
+  case Ge: return {{"{} >= {}"}, {"arith.cmpi sge,", "arith.cmpf oge,", "arith.cmpi uge,"}};
   case ReduceSum: return {{"tl.sum({}, axis={})"}, spellingOf(Add).ir};
   case ReduceMax: return {{"tl.max({}, axis={})"}, spellingOf(Max).ir};
   case ReduceMin: return {{"tl.min({}, axis={})"}, spellingOf(Min).ir};
+  // `legalize` leaves none of these two for the IR.
+  case ArgMax: return {{"tl.argmax({}, axis={})"}, {}};
+  case ArgMin: return {{"tl.argmin({}, axis={})"}, {}};
+  case AtomicAdd: return {{"tl.atomic_add"}, {"add", "fadd"}};
+  case AtomicMin: return {{"tl.atomic_min"}, {"min", "", "umin"}};
+  case AtomicMax: return {{"tl.atomic_max"}, {"max", "", "umax"}};
+  case AtomicAnd: return {{"tl.atomic_and"}, {"and"}};
+  case AtomicOr: return {{"tl.atomic_or"}, {"or"}};
+  case AtomicXor: return {{"tl.atomic_xor"}, {"xor"}};
   case Const: case ProgramId: case Range: case Splat: case Expand:
-  case Broadcast: case Transpose: case Where: case Cast: case AddPtr: case Load:
-  case Store: case BlockPtr: case Advance: case LoadBlock: case StoreBlock:
-  case Dot: case For:
+  case Broadcast: case Transpose: case Reshape: case Flip: case Join:
+  case Split: case Gather: case Hint: case Where: case Cast: case Bitcast:
+  case AddPtr: case Load: case Store: case BlockPtr: case Advance:
+  case LoadBlock: case StoreBlock: case Descriptor: case LoadDesc:
+  case StoreDesc: case Dot: case Reduce: case Scan: case For: case While:
+  case If:
     return {};
   }
   // clang-format on

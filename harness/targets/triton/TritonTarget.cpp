@@ -36,8 +36,11 @@ bool hasSmallDot(const Program &program) {
     if (op.kind != program::OpKind::Dot)
       return;
     const program::Type &left = program.typeOf(op.operands[0]);
-    found |= left.shape[1] < (bitWidth(left.dtype) == 8 ? 32 : 16) ||
-             *llvm::min_element(program.typeOf(op.result()).shape) < 16;
+    found |=
+        left.shape.back() < (bitWidth(left.dtype) == 8 ? 32 : 16) ||
+        *llvm::min_element(
+            llvm::ArrayRef(program.typeOf(op.result()).shape).take_back(2)) <
+            16;
   });
   return found;
 }
@@ -56,6 +59,9 @@ public:
     for (const Probe &probe : relevant)
       tryProbe(probe);
     route = wanted;
+    // Only some releases check this themselves.
+    if (choice.arch < 90)
+      targetInfo.unsupported.emplace("ctas", "clusters need sm_90");
     chooseContract();
     refresh();
   }
@@ -90,7 +96,8 @@ private:
                         {"parameters", signatureOf(program)},
                         {"grid", json::Array(program.launch.grid)},
                         {"warps", program.launch.warps},
-                        {"stages", program.launch.stages}};
+                        {"stages", program.launch.stages},
+                        {"ctas", program.launch.ctas}};
   }
 
   void reviewRefusal(Failure &failure) const override { diagnose(failure); }

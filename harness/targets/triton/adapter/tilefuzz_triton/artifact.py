@@ -51,7 +51,8 @@ def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:
         for index, parameter in enumerate(request.parameters)
         if not parameter.equal_to_1
     ]
-    hidden = [{"scratch": size * math.prod(request.grid)} for size in lowered.scratch_bytes]
+    blocks = math.prod(request.grid) * lowered.ctas
+    hidden = [{"scratch": size * blocks} for size in lowered.scratch_bytes]
     if not len(passed) <= count <= len(passed) + len(hidden):
         raise AdapterError(
             f"this Triton gave a kernel of {len(passed)} arguments an entry point with {count}, "
@@ -66,7 +67,8 @@ def make_artifact(request: Request, lowered: Lowered, arch: int, cubin: bytes | 
         "ptx": lowered.ptx,
         "entry": entry,
         "arch": f"sm_{arch}",
-        "grid": request.grid,
+        "grid": [request.grid[0] * lowered.ctas, *request.grid[1:]],
+        "cluster": lowered.ctas,
         "threads": lowered.warps * _WARP_SIZE,
         "shared_bytes": lowered.shared_bytes,
         "arguments": _arguments(request, lowered, parameters.count(".param")),

@@ -26,6 +26,7 @@ class Request:
     grid: list[int]
     warps: int
     stages: int
+    ctas: int
     assemble: bool
     optimize_ptx: bool
     emit: list[str]
@@ -48,10 +49,13 @@ class Lowered:
     ptx: str
     #: Triton's own last stage, which runs ptxas.
     assemble: Callable[[], bytes]
+    #: With those that warp specialisation adds.
     warps: int
     shared_bytes: int
+    #: The blocks, in one cluster, that run each instance.
+    ctas: int = 1
     tensor_memory_columns: int = 0
-    #: For one instance of the grid, in the order of the hidden arguments.
+    #: For one block, in the order of the hidden arguments.
     scratch_bytes: list[int] = field(default_factory=list)
 
 

@@ -50,7 +50,7 @@ class StagedPipeline(Pipeline):
     def call_compile(self) -> None:
         request = self.request
         source = self._ir_source() if request.language == "ttir" else self._python_source()
-        options = {"num_warps": request.warps, "num_stages": request.stages}
+        options = {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
         self.triton.compile(source, target=self._target, options=options)
 
     def _watch(self, stages: dict[str, Any]) -> None:
@@ -65,6 +65,7 @@ class StagedPipeline(Pipeline):
                     assemble=lambda: make_cubin(ptx, metadata),
                     warps=metadata["num_warps"],
                     shared_bytes=metadata["shared"],
+                    ctas=self.request.ctas,
                     tensor_memory_columns=metadata.get("tmem_size") or 0,
                     scratch_bytes=[metadata.get(name) or 0 for name in _SCRATCH_SIZES],
                 )

@@ -1,4 +1,5 @@
-// Rewrites block pointers as masked pointers, for a Triton that has none.
+// Rewrites block pointers or descriptors as masked pointers, for a Triton that
+// has none.
 
 #include "harness/targets/triton/Legalize.h"
 
@@ -10,8 +11,8 @@ using namespace program;
 
 namespace {
 
-/// Named views of the scalars that stand for a block pointer. They are the
-/// operands of its `block_ptr`, but with i64 offsets.
+/// Named views of the scalars that stand for a window. They are the operands of
+/// a `block_ptr`, but with i64 offsets. Those of a descriptor are zero.
 struct Window {
   Values parts;
 
@@ -33,25 +34,28 @@ void replaceUses(Block &block, ValueId from, ValueId to) {
 
 class Lowering {
 public:
-  explicit Lowering(Program &program) : program(program) {}
+  Lowering(Program &program, Type::Kind kind) : program(program), kind(kind) {}
 
   void lower(Block &block) {
     std::vector<Op> ops;
     Builder builder(program, ops);
     for (Op &op : block.ops) {
-      if (op.kind == OpKind::BlockPtr || op.kind == OpKind::Advance) {
-        windows[op.result()] = makeWindow(builder, op);
-      } else if (op.kind == OpKind::LoadBlock) {
-        load(builder, op);
-        ops.back().results = op.results;
-      } else if (op.kind == OpKind::StoreBlock) {
+      if (!op.regions.empty()) {
+        lowerRegions(op);
+        ops.push_back(std::move(op));
+      } else if (op.results.size() == 1 && isLowered(op.result())) {
+        windows[op.result()] = op.kind == OpKind::Advance
+                                   ? advance(builder, op)
+                                   : makeWindow(builder, op);
+      } else if (op.operands.empty() || !isLowered(op.operands[0])) {
+        ops.push_back(std::move(op));
+      } else if (writesMemory(op)) {
         Values operands = access(builder, op);
         operands.insert(operands.begin() + 1, op.operands[1]);
         builder.store(OpKind::Store, operands);
       } else {
-        if (op.kind == OpKind::For)
-          lowerLoop(op);
-        ops.push_back(std::move(op));
+        load(builder, op);
+        ops.back().results = op.results;
       }
     }
     block.ops = std::move(ops);
@@ -59,23 +63,40 @@ public:
 
 private:
   Program &program;
+  Type::Kind kind;
   std::map<ValueId, Window> windows;
 
+  bool isLowered(ValueId value) const {
+    return program.typeOf(value).kind == kind;
+  }
+
   Window makeWindow(Builder &builder, const Op &op) {
-    bool advances = op.kind == OpKind::Advance;
-    Window window = advances ? windows.at(op.operands[0]) : Window{op.operands};
-    auto offsets = llvm::ArrayRef(op.operands).take_back(window.rank());
-    for (int axis = 0; axis < window.rank(); ++axis) {
-      ValueId wide = builder.cast(offsets[axis], DType::I64);
-      ValueId &offset = window.offset(axis);
-      offset = advances ? builder.emit(OpKind::Add, {offset, wide}) : wide;
+    Window window = {op.operands};
+    if (op.kind == OpKind::Descriptor) {
+      ValueId zero = builder.constant(Type::number(DType::I64), 0);
+      window.parts.append(program.typeOf(op.result()).rank(), zero);
     }
+    for (int axis = 0; axis < window.rank(); ++axis)
+      window.offset(axis) = builder.cast(window.offset(axis), DType::I64);
+    return window;
+  }
+
+  /// The window in the op's first operand, moved by its last ones.
+  Window advance(Builder &builder, const Op &op) {
+    Window window = windows.at(op.operands[0]);
+    auto offsets = llvm::ArrayRef(op.operands).take_back(window.rank());
+    for (int axis = 0; axis < window.rank(); ++axis)
+      window.offset(axis) =
+          builder.emit(OpKind::Add, {window.offset(axis),
+                                     builder.cast(offsets[axis], DType::I64)});
     return window;
   }
 
   /// The pointers, and the mask if any axis is checked.
   Values access(Builder &builder, const Op &op) {
-    Window window = windows.at(op.operands[0]);
+    bool isDescriptor = kind == Type::Kind::Descriptor;
+    Window window =
+        isDescriptor ? advance(builder, op) : windows.at(op.operands[0]);
     const Shape shape = program.typeOf(op.operands[0]).shape;
     Values operands = {builder.spread(window.base(), shape)};
     for (int axis = 0; axis < window.rank(); ++axis) {
@@ -90,7 +111,7 @@ private:
       operands[0] = builder.emit(
           OpKind::AddPtr,
           {operands[0], builder.spreadAlong(offsets, axis, shape)});
-      if (!llvm::is_contained(op.attributes.checkedAxes, axis))
+      if (!isDescriptor && !llvm::is_contained(op.attributes.checkedAxes, axis))
         continue;
       ValueId inside = isInside(builder, index, line(window.extent(axis)));
       ValueId mask = builder.spreadAlong(inside, axis, shape);
@@ -111,7 +132,8 @@ private:
 
   void load(Builder &builder, const Op &op) {
     Values operands = access(builder, op);
-    Padding padding = op.attributes.padding;
+    Padding padding =
+        op.kind == OpKind::LoadDesc ? Padding::Zero : op.attributes.padding;
     if (operands.size() > 1 && padding != Padding::None)
       operands.push_back(builder.constant(Type(program.typeOf(op.result())),
                                           padding == Padding::NaN ? NAN : 0));
@@ -121,13 +143,12 @@ private:
   Values flatten(llvm::ArrayRef<ValueId> values) const {
     Values flat;
     for (ValueId value : values)
-      llvm::append_range(flat, program.typeOf(value).isBlockPointer()
-                                   ? windows.at(value).parts
-                                   : Values{value});
+      llvm::append_range(flat, isLowered(value) ? windows.at(value).parts
+                                                : Values{value});
     return flat;
   }
 
-  /// Gives the block pointer `value` new scalars, typed as those of `model`.
+  /// Gives the window `value` new scalars, typed as those of `model`.
   void declareLike(ValueId value, ValueId model) {
     Window window = windows.at(model);
     for (ValueId &part : window.parts)
@@ -135,30 +156,36 @@ private:
     windows[value] = window;
   }
 
-  void lowerLoop(Op &loop) {
-    Block &body = loop.regions[0];
-    const ForOperands old(loop);
-    for (auto [initial, carried, result] :
-         llvm::zip_equal(old.initial, old.carried, loop.results)) {
-      if (program.typeOf(initial).isBlockPointer()) {
-        declareLike(carried, initial);
-        declareLike(result, initial);
-      }
+  void lowerRegions(Op &op) {
+    if (isLoop(op)) {
+      const Carries old(op);
+      for (auto [initial, carried] : llvm::zip_equal(old.initial, old.carried))
+        if (isLowered(initial))
+          declareLike(carried, initial);
     }
-    lower(body);
-    loop.operands = flatten(loop.operands);
-    loop.results = flatten(loop.results);
-    body.arguments = flatten(body.arguments);
-    body.yields = flatten(body.yields);
-    for (size_t index = loop.results.size(); index-- > 0;)
-      if (body.yields[index] == body.arguments[1 + index])
-        dropIfPartOfWindow(loop, index);
+    for (Block &region : op.regions)
+      lower(region);
+    auto yields =
+        llvm::ArrayRef(op.regions[0].yields).take_back(op.results.size());
+    for (auto [result, yielded] : llvm::zip_equal(op.results, yields))
+      if (isLowered(result))
+        declareLike(result, yielded);
+    op.operands = flatten(op.operands);
+    op.results = flatten(op.results);
+    for (Block &region : op.regions) {
+      region.arguments = flatten(region.arguments);
+      region.yields = flatten(region.yields);
+    }
+    for (size_t index = op.results.size(); isLoop(op) && index-- > 0;)
+      if (const Carries now(op); now.next[index] == now.carried[index])
+        dropIfPartOfWindow(op, index);
   }
 
   /// Most loops change only a window's offsets, and need not carry the rest.
   void dropIfPartOfWindow(Op &loop, size_t index) {
-    ValueId initial = loop.operands[3 + index];
-    ValueId result = loop.results[index];
+    const Carries carries(loop);
+    ValueId initial = carries.initial[index];
+    ValueId result = carries.results[index];
     auto owner = llvm::find_if(windows, [&](const auto &entry) {
       return llvm::is_contained(entry.second.parts, result);
     });
@@ -166,18 +193,18 @@ private:
       return;
     llvm::replace(owner->second.parts, result, initial);
     Block &body = loop.regions[0];
-    replaceUses(body, body.arguments[1 + index], initial);
-    loop.operands.erase(&loop.operands[3 + index]);
-    loop.results.erase(&loop.results[index]);
-    body.arguments.erase(&body.arguments[1 + index]);
-    body.yields.erase(&body.yields[index]);
+    replaceUses(body, carries.carried[index], initial);
+    loop.operands.erase(&carries.initial[index]);
+    loop.results.erase(&carries.results[index]);
+    body.arguments.erase(&carries.carried[index]);
+    body.yields.erase(&carries.next[index]);
   }
 };
 
 } // namespace
 
-void lowerBlockPointers(Program &program) {
-  Lowering(program).lower(program.body);
+void lowerWindows(Program &program, Type::Kind kind) {
+  Lowering(program, kind).lower(program.body);
 }
 
 } // namespace tilefuzz::harness::triton
