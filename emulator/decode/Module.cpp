@@ -273,6 +273,8 @@ private:
 } // namespace
 
 void decodeModule(const program::Artifact &artifact, Code &code) {
+  if (artifact.cluster != 1)
+    refuse("clusters of several blocks are not emulated");
   ModuleDecoder(artifact, code).decode();
 }
 
