@@ -13,6 +13,9 @@
 
 namespace tilefuzz::harness::minimizer {
 
+/// In literals.
+static constexpr size_t longList = 16;
+
 /// The opening comment goes, since it describes the original.
 static Program withNames(Program program) {
   program.description.clear();
@@ -20,9 +23,21 @@ static Program withNames(Program program) {
   return program;
 }
 
-static std::pair<uint64_t, uint64_t> hashOf(const Program &program) {
+/// Of the text, but with long lists of literals hashed as bits: printing those
+/// would cost more than all else that is done for a candidate.
+static std::pair<uint64_t, uint64_t> hashOf(Program program) {
+  std::string lists;
+  for (Parameter &parameter : program.parameters)
+    for (Recipe &recipe : parameter.recipes)
+      if (recipe.literals.size() > longList) {
+        lists += fmt::format(
+            "{} ", llvm::xxh3_64bits(llvm::StringRef(
+                       reinterpret_cast<const char *>(recipe.literals.data()),
+                       recipe.literals.size() * sizeof(Bits))));
+        recipe.literals.resize(longList + 1);
+      }
   llvm::XXH128_hash_t hash =
-      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(print(program)));
+      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(lists + print(program)));
   return {hash.low64, hash.high64};
 }
 

@@ -97,10 +97,14 @@ TEST(Minimizer, IsolatesEachKindOfOpFromGeneratedPrograms) {
 }
 
 TEST(Minimizer, EndsAlikeForAnyJobsWhenFailuresFollowNoPattern) {
-  auto erratic = [](const Program &program) {
+  auto erratic = [](Program program) {
+    // Recorded data can take far longer to print than the kernel.
+    for (Parameter &parameter : program.parameters)
+      for (Recipe &recipe : parameter.recipes)
+        recipe.literals.resize(std::min<size_t>(recipe.literals.size(), 4));
     return llvm::xxh3_64bits(print(program)) % 8 == 0;
   };
-  for (uint64_t seed = 0; seed < 6; ++seed) {
+  for (uint64_t seed = 2; seed < 8; ++seed) {
     SCOPED_TRACE(seed);
     Program program = generator::generate(seed);
     std::string text = print(minimizeWith(program, erratic).program);
