@@ -21,6 +21,7 @@ tilefuzz_library(emulator SOURCES
   instructions/Mma.cpp
   instructions/Move.cpp
   instructions/Synchronize.cpp
+  instructions/TensorCopy.cpp
   instructions/Wgmma.cpp
   machine/AsyncWork.cpp
   machine/Barriers.cpp
@@ -29,6 +30,7 @@ tilefuzz_library(emulator SOURCES
   machine/Launch.cpp
   machine/MemoryPort.cpp
   machine/RaceDetector.cpp
+  machine/TensorMap.cpp
   machine/Warp.cpp
   numerics/Format.cpp
   numerics/TensorCore.cpp
@@ -39,7 +41,8 @@ tilefuzz_library(emulator SOURCES
 tilefuzz_test(emulator
   SOURCES test/ArithmeticTest.cpp test/ControlTest.cpp test/ConversionTest.cpp
           test/DecodeTest.cpp test/MatrixTest.cpp test/MemoryTest.cpp
-          test/RaceTest.cpp test/Snippet.cpp test/TensorCoreTest.cpp
+          test/RaceTest.cpp test/Snippet.cpp test/TensorCopyTest.cpp
+          test/TensorCoreTest.cpp
   LINK tilefuzz-emulator)
 target_include_directories(emulator-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -191,9 +191,23 @@ Predicate Decoder::predicate() {
 }
 
 Address Decoder::address(Space space) {
+  if (!peek().items.empty())
+    refuse("`{}` needs an address in brackets", opcode);
+  return address(next(), space);
+}
+
+std::pair<Address, Registers> Decoder::tensorAddress(size_t rank) {
   const Operand &operand = next();
-  if (operand.kind != Operand::Kind::Address || operand.negated ||
-      !operand.items.empty())
+  if (operand.items.size() != rank)
+    refuse("`{}` needs a tensor map and {} coordinates", opcode, rank);
+  llvm::SmallVector<Register, 8> coordinates;
+  for (const Operand &item : operand.items)
+    coordinates.push_back(source(item, b32Type));
+  return {address(operand, Space::Generic), keep(coordinates)};
+}
+
+Address Decoder::address(const Operand &operand, Space space) {
+  if (operand.kind != Operand::Kind::Address || operand.negated)
     refuse("`{}` needs an address in brackets", opcode);
   uint64_t offset = operand.literal.bits;
   if (operand.name.empty())

@@ -99,6 +99,8 @@ public:
   Registers sources(Type type, size_t count);
   Predicate predicate();
   Address address(Space space);
+  /// `[map, {coordinates}]`.
+  std::pair<Address, Registers> tensorAddress(size_t rank);
   uint64_t immediate();
   std::string_view label();
 
@@ -122,6 +124,7 @@ public:
 private:
   Register result(const Operand &operand, Type type);
   Register source(const Operand &operand, Type type);
+  Address address(const Operand &operand, Space space);
   std::span<const Operand> list(size_t count);
   Registers keep(Registers registers);
   void append(decltype(Instruction::handler) handler, const void *captured);

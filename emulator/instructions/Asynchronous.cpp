@@ -1,5 +1,7 @@
 // `cp.async`, and the mbarriers that can track it.
 
+#include "emulator/instructions/Asynchronous.h"
+
 #include "emulator/instructions/Families.h"
 #include "emulator/instructions/MemoryModifiers.h"
 #include "emulator/machine/Block.h"
@@ -15,13 +17,6 @@ uint32_t mbarrierAddress(Warp &warp, const Address &address, unsigned lane) {
     fault("the mbarrier is not in shared memory");
   port.check(location, lane, sizeof(uint64_t));
   return location.address;
-}
-
-MBarrier &mbarrierAt(Warp &warp, const Address &address, unsigned lane) {
-  auto found = warp.block.mbarriers.find(mbarrierAddress(warp, address, lane));
-  if (found == warp.block.mbarriers.end())
-    fault("the mbarrier is not initialised");
-  return found->second;
 }
 
 struct AsyncCopy {
@@ -117,7 +112,9 @@ void emitInvalidate(Decoder &d, Space space) {
   Address address = d.address(space);
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()})
-      warp.block.mbarriers.erase(mbarrierAddress(warp, address, lane));
+      if (auto gone = warp.block.mbarriers.extract(
+              mbarrierAddress(warp, address, lane)))
+        gone.mapped().drain();
   });
 }
 
@@ -183,9 +180,17 @@ void emitWait(Decoder &d, Space space, bool blocks) {
 
 } // namespace
 
+MBarrier &mbarrierAt(Warp &warp, const Address &address, unsigned lane) {
+  auto found = warp.block.mbarriers.find(mbarrierAddress(warp, address, lane));
+  if (found == warp.block.mbarriers.end())
+    fault("the mbarrier is not initialised");
+  return found->second;
+}
+
 void decodeAsyncCopy(Decoder &d) {
   d.require("async");
-  d.check(!d.take("bulk"));
+  if (d.take("bulk"))
+    return decodeBulkCopy(d);
   if (d.take("commit_group"))
     return d.emit([](Warp &warp) { warp.copies.commit(warp.active()); });
   if (d.take("wait_group"))

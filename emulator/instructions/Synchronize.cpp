@@ -78,9 +78,14 @@ void decodeBarrier(Decoder &d) {
 void decodeFence(Decoder &d) {
   takeMemoryOrder(d);
   d.takeAny({"sc", "gl", "mbarrier_init"});
-  if (d.take("proxy")) {
+  if (!d.take("proxy"))
+    return;
+  if (!d.take("tensormap::generic")) {
     d.check(d.take("async") || d.take("alias"));
     d.space();
+  } else if (d.operandsLeft()) {
+    d.address(Space::Generic);
+    d.check(d.immediate() == sizeof(TensorMap));
   }
 }
 

@@ -3,20 +3,17 @@
 #include "emulator/machine/AsyncWork.h"
 
 #include "emulator/Stop.h"
+#include "emulator/machine/AddressMap.h"
 #include "emulator/machine/Block.h"
 #include "emulator/machine/MemoryPort.h"
 
 namespace tilefuzz::emulator {
-namespace {
 
-/// Bounds the memory of a kernel that starts work forever and never waits.
 void checkBacklog(size_t pending) {
   constexpr size_t limit = 1 << 14;
   if (pending >= limit)
     refuse("more than {} asynchronous operations are in flight", limit);
 }
-
-} // namespace
 
 void PendingCopies::add(const Copy &copy) {
   checkBacklog(copies.size());
@@ -48,7 +45,7 @@ void PendingCopies::landFirst(Warp &warp, LaneMask lanes, uint64_t count) {
 }
 
 void PendingCopies::land(Warp &warp, Copy &copy, LaneMask lanes) {
-  MemoryPort port(warp, *copy.instruction, copy.issued);
+  MemoryPort port(warp, *copy.instruction, copy.issued, warp.index);
   for (unsigned lane : EachBit{lanes})
     port.store({Space::Shared, copy.destinations[lane]}, lane,
                {copy.data[lane].data(), copy.size});
@@ -58,6 +55,55 @@ void PendingCopies::land(Warp &warp, Copy &copy, LaneMask lanes) {
 void PendingCopies::dropLanded() {
   while (!copies.empty() && copies.front().lanes == 0)
     copies.pop_front();
+}
+
+void PendingStores::add(Warp &warp, unsigned lane,
+                        std::vector<BoxChunk> chunks) {
+  checkBacklog(stores.size());
+  MemoryPort port(warp);
+  port.sharedAccess().end = Access::unfinished;
+  for (BoxChunk &chunk : chunks)
+    port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
+  stores.push_back(
+      {port.sharedAccess(), std::move(chunks), lane, committed[lane]});
+}
+
+void PendingStores::commit(LaneMask lanes) {
+  for (unsigned lane : EachBit{lanes})
+    ++committed[lane];
+}
+
+void PendingStores::wait(Warp &warp, LaneMask lanes, uint64_t kept,
+                         Stage stage) {
+  auto isDue = [&](const Store &store) {
+    return (lanes >> store.lane & 1) &&
+           committed[store.lane] - store.group > kept;
+  };
+  // A tick, so that barriers before the wait do not cover the reads.
+  MemoryPort(warp).sharedAccess();
+  for (Store &store : stores) {
+    if (!isDue(store))
+      continue;
+    if (std::optional<Access> read = std::exchange(store.read, std::nullopt))
+      for (const BoxChunk &chunk : store.chunks)
+        warp.block.races.finishRead(*read, chunk.sharedAddress - sharedBase,
+                                    BoxChunk::bytes);
+    if (stage == Stage::Written)
+      store.write();
+  }
+  if (stage == Stage::Written)
+    std::erase_if(stores, isDue);
+}
+
+void PendingStores::drain() {
+  for (const Store &store : stores)
+    store.write();
+  stores.clear();
+}
+
+void PendingStores::Store::write() const {
+  for (const BoxChunk &chunk : chunks)
+    std::copy_n(chunk.data.begin(), chunk.global.size(), chunk.global.begin());
 }
 
 void PendingProducts::add(Warp &warp, const Access &access,

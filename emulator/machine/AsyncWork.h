@@ -3,10 +3,14 @@
 #pragma once
 
 #include "emulator/machine/RaceDetector.h"
+#include "emulator/machine/TensorMap.h"
 
 #include <deque>
 
 namespace tilefuzz::emulator {
+
+/// Bounds the memory of a kernel that starts work forever and never waits.
+void checkBacklog(size_t pending);
 
 /// `cp.async` reads global memory at once, and writes shared memory only when
 /// its thread waits for it.
@@ -42,6 +46,34 @@ private:
   std::deque<Copy> copies;
   Lanes committed = {};
   uint64_t serial = 0;
+};
+
+/// A bulk store reads shared memory at once, but holds it until its thread has
+/// waited for the read, and writes global memory only when that is waited for.
+class PendingStores {
+public:
+  enum class Stage { Read, Written };
+
+  void add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks);
+  void commit(LaneMask lanes);
+  /// Brings all but the newest `kept` committed groups of each lane to `stage`.
+  void wait(Warp &warp, LaneMask lanes, uint64_t kept, Stage stage);
+  /// Writes what is left when the block ends.
+  void drain();
+
+private:
+  struct Store {
+    /// Empty once the read has been waited for.
+    std::optional<Access> read;
+    std::vector<BoxChunk> chunks;
+    unsigned lane;
+    uint32_t group;
+
+    void write() const;
+  };
+
+  std::vector<Store> stores;
+  Lanes committed = {};
 };
 
 /// `wgmma` is computed at once, but holds its shared operands and its result

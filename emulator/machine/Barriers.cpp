@@ -71,7 +71,13 @@ void MBarrier::expectBytes(int64_t bytes) {
   advanceIfComplete();
 }
 
+void MBarrier::completeBytes(int64_t bytes, const Clock &landed) {
+  arrivedClock.join(landed);
+  expectBytes(-bytes);
+}
+
 void MBarrier::defer(std::function<void(MBarrier &)> work) {
+  checkBacklog(deferred.size());
   deferred.push_back(std::move(work));
 }
 
@@ -81,6 +87,11 @@ void MBarrier::catchUp() {
   for (; next != deferred.end() && completedPhases == start; ++next)
     (*next)(*this);
   deferred.erase(deferred.begin(), next);
+}
+
+void MBarrier::drain() {
+  while (!deferred.empty())
+    catchUp();
 }
 
 void MBarrier::advanceIfComplete() {

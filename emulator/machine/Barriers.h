@@ -61,11 +61,15 @@ public:
   void addPending(uint32_t count) { pending += count; }
   /// Negative when bytes have arrived.
   void expectBytes(int64_t bytes);
+  /// A copy has landed, at `landed`.
+  void completeBytes(int64_t bytes, const Clock &landed);
 
   /// Holds asynchronous work that signals this barrier until somebody waits.
   void defer(std::function<void(MBarrier &)> work);
   /// Does deferred work, oldest first, until the current phase completes.
   void catchUp();
+  /// Does the work that nobody waited for, so that its conflicts are seen.
+  void drain();
 
 private:
   void advanceIfComplete();

@@ -47,6 +47,10 @@ void Block::run(std::array<uint32_t, 3> position) {
     if (launch.steps == before)
       stopAll(Outcome::Status::Deadlock, "deadlock");
   }
+  for (auto &[address, barrier] : mbarriers)
+    barrier.drain();
+  for (Warp &warp : warps)
+    warp.stores.drain();
 }
 
 void Block::giveTurn(Warp &warp) {

@@ -12,11 +12,11 @@ namespace tilefuzz::emulator {
 
 MemoryPort::MemoryPort(Warp &warp, Ordering ordering)
     : warp(warp), instruction(warp.instruction()), after(warp.clock),
-      ordering(ordering) {}
+      agent(warp.index), ordering(ordering) {}
 
 MemoryPort::MemoryPort(Warp &warp, const Instruction &instruction,
-                       const Clock &issued)
-    : warp(warp), instruction(instruction), after(issued) {}
+                       const Clock &issued, unsigned writer)
+    : warp(warp), instruction(instruction), after(issued), agent(writer) {}
 
 Location MemoryPort::locate(const Address &address, unsigned lane) const {
   uint64_t value = warp.value(address.base, lane) + address.offset;
@@ -52,8 +52,9 @@ Access &MemoryPort::sharedAccess() {
     warp.block.atomics.join(warp.clock);
     warp.clock.join(warp.block.atomics);
   }
-  access = warp.block.races.begin(instruction, warp.index, after);
-  warp.clock.times[warp.index] = access->start;
+  access = warp.block.races.begin(instruction, agent, after);
+  if (agent == warp.index)
+    warp.clock.times[warp.index] = access->start;
   return *access;
 }
 

@@ -20,7 +20,9 @@ public:
 
   explicit MemoryPort(Warp &warp, Ordering ordering = Ordering::Weak);
   /// For the landing of a copy that `instruction` started at `issued`.
-  MemoryPort(Warp &warp, const Instruction &instruction, const Clock &issued);
+  /// `writer` is the warp's index, or `copyEngine`.
+  MemoryPort(Warp &warp, const Instruction &instruction, const Clock &issued,
+             unsigned writer);
 
   Location locate(const Address &address, unsigned lane) const;
   /// Only checks. Each of these faults for an access that is out of bounds, or
@@ -39,6 +41,7 @@ private:
   Warp &warp;
   const Instruction &instruction;
   const Clock &after;
+  unsigned agent;
   Ordering ordering = Ordering::Weak;
   std::optional<Access> access;
 };

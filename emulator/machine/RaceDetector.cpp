@@ -7,9 +7,16 @@
 #include <algorithm>
 
 namespace tilefuzz::emulator {
+namespace {
+
+std::string describeWriter(unsigned warp) {
+  return warp == copyEngine ? "the copy engine" : fmt::format("warp {}", warp);
+}
+
+} // namespace
 
 void Clock::join(const Clock &other) {
-  for (unsigned warp = 0; warp < maxWarps; ++warp)
+  for (unsigned warp = 0; warp < times.size(); ++warp)
     times[warp] = std::max(times[warp], other.times[warp]);
 }
 
@@ -96,7 +103,8 @@ void RaceDetector::write(const Access &access, uint32_t offset,
     last = {access.start, instruction, uint8_t(access.warp), before[i],
             unordered && changes};
     Time &word = settled[(offset + i) / wordBytes];
-    word = last.contested ? Access::unfinished : std::max(word, access.start);
+    bool escapesHorizon = last.contested || access.warp == copyEngine;
+    word = escapesHorizon ? Access::unfinished : std::max(word, access.start);
   }
 }
 
@@ -136,9 +144,10 @@ void RaceDetector::substitute(const Access &access, uint32_t offset,
     if (firstSubstitution.empty())
       firstSubstitution = fmt::format(
           "what warp {} reads at offset {} of shared memory with {} depends on "
-          "when warp {} writes it with {}",
+          "when {} writes it with {}",
           access.warp, byte, access.instruction->describe(),
-          alternative.storingWarp, alternative.store->describe());
+          describeWriter(alternative.storingWarp),
+          alternative.store->describe());
   }
 }
 

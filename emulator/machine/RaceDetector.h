@@ -23,9 +23,13 @@ namespace tilefuzz::emulator {
 
 using Time = uint32_t;
 
+/// Tensor loads land as if this further warp wrote them, so that not even the
+/// warp that started one is ordered after it without waiting.
+inline constexpr unsigned copyEngine = maxWarps;
+
 /// For each warp, the time up to which its accesses are known to be over.
 struct Clock {
-  std::array<Time, maxWarps> times = {};
+  std::array<Time, copyEngine + 1> times = {};
 
   void join(const Clock &other);
 };
@@ -41,7 +45,7 @@ struct Access {
   Time end = 0;
   /// What the access is ordered after.
   const Clock *after = nullptr;
-  /// Everything up to this time is ordered before it, whatever the warp.
+  /// Everything up to this time is ordered before it, copy engine aside.
   Time horizon = 0;
 };
 

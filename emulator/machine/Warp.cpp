@@ -52,6 +52,7 @@ void Warp::reset(ThreadPosition position) {
   paths = {Path{0, live}};
   clock.times.fill(block.races.now());
   copies = {};
+  stores = {};
   products = {};
 }
 

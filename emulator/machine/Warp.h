@@ -79,6 +79,7 @@ public:
   const unsigned index;
   Clock clock;
   PendingCopies copies;
+  PendingStores stores;
   PendingProducts products;
 
 private:

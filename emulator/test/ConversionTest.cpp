@@ -170,6 +170,20 @@ TEST(Conversions, FromIntegersRoundOnce) {
   });
 }
 
+TEST(Conversions, OfUnsignedIntegersUseTheTopBit) {
+  expectResults({
+      {"cvt.rn.f32.u32 r0, 0xFFFFFFFF", 0x4F800000},
+      {"cvt.rn.f32.u64 r0, 0x8000008000000001", 0x5F000001},
+      {"cvt.rn.bf16.u64 h0, 0x8080000000000001", 0x5F01},
+      {"cvt.rn.f16.u16 h0, 0xFFFF", 0x7C00},
+      {"cvt.rn.f64.u8 d0, 0xFF", 0x406FE00000000000},
+      {"cvt.rzi.u64.f64 d0, 0d43EFFFFFFFFFFFFF", 0xFFFFFFFFFFFFF800},
+      {"cvt.rzi.u64.f32 d0, 0f5F800000", 0xFFFFFFFFFFFFFFFF},
+      {"cvt.rzi.u32.f32 r0, 0f4F7FFFFF", 0xFFFFFF00},
+      {"cvt.rzi.u16.f16 h0, 0x7BFF", 65504},
+  });
+}
+
 TEST(Conversions, ObeyTheirModifiers) {
   expectResults({
       {"cvt.rn.f16x2.f32 r0, 1.0, -2.0", 0x3C00C000},

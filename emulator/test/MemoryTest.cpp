@@ -84,6 +84,37 @@ TEST(Atomics, ApplyEveryThreadsUpdate) {
             (Words{2016, uint32_t(-5), 0x42000000, 0x54005800, 3, 4}));
 }
 
+TEST(Atomics, FlushOnlyF32SubnormalsInGlobalMemory) {
+  Snippet snippet{R"(
+    red.global.add.f32 [out], 0f00000001; mov.b16 h0, 1;
+    red.global.add.noftz.f16 [out+4], h0;
+    red.global.add.f64 [out+8], 0d0000000000000001;
+    st.shared.b32 [smem], 0; red.shared.add.f32 [smem], 0f00000001;
+    ld.shared.b32 r0, [smem]; st.global.b32 [out+16], r0;)"};
+  snippet.outputBytes = 20;
+  EXPECT_EQ(snippet.words(), (Words{0, 32, 32, 0, 32}));
+}
+
+TEST(Atomics, UpdateEachElementOfAVector) {
+  Snippet snippet{R"(
+    mov.b16 h0, 0x3C00; mov.b16 h1, 0;
+    atom.global.gpu.acq_rel.add.noftz.v8.f16 {_, _, _, _, _, _, _, h2}, [out],
+        {h0, h1, h1, h1, h1, h1, h1, h0};
+    red.global.gpu.relaxed.add.v2.f32 [out+16], {1.0, -2.0};)"};
+  snippet.outputBytes = 24;
+  EXPECT_EQ(snippet.words(),
+            (Words{0x5000, 0, 0, 0x50000000, 0x42000000, 0xC2800000}));
+}
+
+TEST(Atomics, CompareSixtyFourBitsByTheirSign) {
+  Snippet snippet{R"(
+    red.global.max.u64 [out], -2; red.global.max.s64 [out+8], -2;
+    red.global.add.u64 [out+16], 0x80000000;)"};
+  snippet.outputBytes = 24;
+  EXPECT_EQ(snippet.finish().values<int64_t>(),
+            (std::vector<int64_t>{-2, 0, int64_t{1} << 36}));
+}
+
 TEST(AsyncCopies, FillWithZerosPastTheSourceSize) {
   Snippet snippet{R"(
     cp.async.cg.shared.global [smem], [in], 16, 5;

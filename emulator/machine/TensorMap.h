@@ -1,0 +1,50 @@
+// A tensor map, and where it sends each part of a bulk tensor copy.
+
+#pragma once
+
+#include "emulator/machine/Launch.h"
+
+namespace tilefuzz::emulator {
+
+/// The part of a box that no swizzle splits.
+struct BoxChunk {
+  static constexpr uint32_t bytes = 16;
+
+  uint32_t sharedAddress = 0;
+  /// What it is copied from or to. These are its first bytes, or none.
+  std::span<uint8_t> global;
+  std::array<uint8_t, bytes> data = {};
+};
+
+/// The ISA keeps the 128 bytes of a map opaque, so this layout is our own. Each
+/// field holds what `tensormap.replace` was given. Axis 0 is the contiguous
+/// one.
+struct TensorMap {
+  static constexpr unsigned maxRank = 5;
+  static constexpr unsigned alignment = 64;
+  /// A load stops at the end of a row, but a store fills the row's last chunk.
+  enum class Direction { Load, Store };
+  using PerAxis = std::array<uint32_t, maxRank>;
+
+  /// Cuts up the box that starts at `corner` in the array, and at `shared` in
+  /// shared memory. Faults for a map or a box that a GPU would not take.
+  std::vector<BoxChunk> cutBox(const Launch &launch, Direction direction,
+                               std::span<const int32_t> corner,
+                               uint32_t shared) const;
+
+  uint64_t address;
+  /// In bytes, from axis 1 on.
+  std::array<uint64_t, maxRank - 1> strides;
+  PerAxis extents;
+  PerAxis box;
+  PerAxis steps;
+  uint32_t lastAxis;
+  uint32_t elementType;
+  uint32_t interleave;
+  uint32_t swizzle;
+  uint32_t fill;
+  uint64_t unused;
+};
+static_assert(sizeof(TensorMap) == 128);
+
+} // namespace tilefuzz::emulator
