@@ -126,7 +126,8 @@ void Product::finish(ValueId result) {
   if (dtype != DType::I8 && draft.dice.chance(0.35))
     deliver(draft, convert(draft, result, dtype));
   // Instances that split the depth among them add their parts up in memory.
-  else if (draft.wants(Theme::Atomics, 0.5))
+  else if (draft.wants(Theme::Atomics, 0.5) &&
+           info(OpKind::AtomicAdd).dtypes.contains(draft.dtypeOf(result)))
     update(draft, OpKind::AtomicAdd, result);
 }
 
