@@ -205,7 +205,7 @@ def Tile_StoreOp : Tile_Op<"store",
 }
 
 def Tile_AtomicOp : Tile_Op<"atomic", [MemoryEffects<[MemRead, MemWrite]>,
-                                       Tile_IsPointee<"value">, Tile_MaskFits]> {
+    Tile_IsPointee<"value">, Tile_MaskFits]> {
   let summary = "Combines into memory the values that the mask selects";
   let arguments = (ins Tile_AtomicKind:$kind, Tile_Pointers:$pointers,
                        Tile_ScalarOrTileOf<[I32, I64, F16, F32, F64]>:$value,

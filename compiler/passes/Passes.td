@@ -16,8 +16,8 @@ def AssignLayoutsPass : Pass<"tile-assign-layouts", "::mlir::ModuleOp"> {
   let summary = "Give each tile a layout";
   let description = [{
     Accesses to memory, broadcasts and dots have layouts of their own. Other ops
-    take theirs from an operand. A `tile.convert_layout` goes wherever an operand
-    has another layout than its user needs.
+    take theirs from an operand. A `tile.convert_layout` goes wherever an
+    operand has another layout than its user needs.
   }];
 }
 
