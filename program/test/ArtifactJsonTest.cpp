@@ -15,6 +15,7 @@ const Artifact sample = {.ptx = ".version 8.0\n",
                                        {Argument::Kind::Buffer, 0},
                                        {Argument::Kind::Scratch, 0, 64}},
                          .grid = {2, 3, 4},
+                         .cluster = 2,
                          .threads = 64,
                          .sharedBytes = 512};
 
@@ -25,8 +26,20 @@ TEST(ArtifactJson, ReadsWhatItWrote) {
   EXPECT_EQ(read, sample);
 }
 
+TEST(ArtifactJson, AClusterMustDivideTheGrid) {
+  for (int cluster : {0, 4}) {
+    llvm::json::Value value = toJSON(sample);
+    (*value.getAsObject())["cluster"] = cluster;
+    Artifact read;
+    llvm::json::Path::Root root;
+    ASSERT_FALSE(fromJSON(value, read, root));
+    EXPECT_THAT(llvm::toString(root.getError()), testing::HasSubstr("divisor"));
+  }
+}
+
 TEST(ArtifactJson, NamesTheFieldThatIsWrong) {
-  for (const char *field : {"cubin", "arch", "grid", "threads", "arguments"}) {
+  for (const char *field :
+       {"cubin", "arch", "grid", "cluster", "threads", "arguments"}) {
     llvm::json::Value value = toJSON(sample);
     (*value.getAsObject())[field] = "?";
     Artifact read;

@@ -67,6 +67,18 @@ TEST_P(EachDevice, RunsOnceForEachInput) {
             std::vector<Memory>({{{7, 0, 0, 0}, {0}}, {{0, 0, 0, 7}, {3}}}));
 }
 
+TEST_P(EachDevice, AClusterIsLaunchedAsOneOrNotAtAll) {
+  if (GetParam() == "Gpu")
+    GTEST_SKIP() << "only the mock driver shows how it was launched";
+  program::Artifact clustered = kernel();
+  clustered.grid[0] = clustered.cluster = 2;
+  Execution execution = device->run(clustered, {at(0)});
+  if (GetParam() == "Emulator")
+    EXPECT_EQ(execution.failure.value().verdict, Verdict::Inconclusive);
+  else
+    EXPECT_EQ(execution.outputs.at(0)[0][0], 2);
+}
+
 TEST_P(EachDevice, AWritePastTheEndIsAFault) {
   Execution execution = device->run(kernel(), {at(0), at(4)});
   EXPECT_EQ(execution.failure.value().verdict, Verdict::Fault);

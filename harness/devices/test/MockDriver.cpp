@@ -86,3 +86,14 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
     *hostAddress(address) = 7;
   return before;
 }
+
+/// Writes the size of the cluster in place of the 7.
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction,
+                          void **arguments, void **) {
+  if (config->numAttrs != 1 ||
+      config->attrs->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+    return CUDA_ERROR_INVALID_VALUE;
+  *hostAddress(*static_cast<uint64_t *>(arguments[0])) =
+      static_cast<char>(config->attrs->value.clusterDim.x);
+  return state;
+}

@@ -1,7 +1,7 @@
 tilefuzz_library(triton
-  SOURCES Legalize.cpp LegalizeCasts.cpp LegalizeWindows.cpp Numerics.cpp
-          PrintIr.cpp PrintPython.cpp Probes.cpp Refusals.cpp Signature.cpp
-          TritonTarget.cpp
+  SOURCES IrExpressions.cpp Legalize.cpp LegalizeCasts.cpp LegalizeWindows.cpp
+          Numerics.cpp PrintIr.cpp PrintPython.cpp Probes.cpp
+          PythonExpressions.cpp Refusals.cpp Signature.cpp TritonTarget.cpp
   LINK tilefuzz-targets)
 
 # The adapter lies under resourceDirectory(), in a build and in the tarball.

@@ -1,75 +1,13 @@
 // Prints a Program as a `@triton.jit` kernel, one statement for each op.
 
-#include "harness/targets/triton/Listing.h"
 #include "harness/targets/triton/Printers.h"
-#include "harness/targets/triton/Spellings.h"
-#include "program/Analysis.h"
-#include "program/Spelling.h"
-
-#include <cmath>
+#include "harness/targets/triton/PythonExpressions.h"
 
 namespace tilefuzz::harness::triton {
 
 using namespace program;
 
 namespace {
-
-std::string_view python(DType dtype) { return namesOf(dtype).python; }
-
-template <typename Range>
-std::string tuple(const Range &items) {
-  return fmt::format("({}{})", fmt::join(items, ", "),
-                     std::size(items) == 1 ? "," : "");
-}
-
-std::string to(DType dtype) { return fmt::format(".to({})", python(dtype)); }
-
-std::string bitcastTo(DType dtype) {
-  return fmt::format(".to({}, bitcast=True)", python(dtype));
-}
-
-DType integerAsWideAs(DType dtype) {
-  return *dtypeNamed(fmt::format("i{}", bitWidth(dtype)));
-}
-
-std::string literal(DType dtype, Bits bits) {
-  if (dtype == DType::I1)
-    return bits ? "True" : "False";
-  if (isInteger(dtype))
-    return formatElement(dtype, bits);
-  double value = decodeFloat(dtype, bits);
-  if (!std::isfinite(value))
-    return fmt::format("float(\"{}\")", formatElement(dtype, bits));
-  // Triton reads a narrower float through f32, so it gets all of its digits.
-  std::string digits = bitWidth(dtype) < 32 ? fmt::format("{}", value)
-                                            : formatElement(dtype, bits);
-  return digits.find_first_of(".e") == std::string::npos ? digits + ".0"
-                                                         : digits;
-}
-
-/// Whether `tl.full` would lose something of this float: the sign of a zero, or
-/// an infinity or NaN on its way from f32 to fp8. Not every release can take a
-/// scalar that way.
-bool needsBits(const Type &type, Bits bits) {
-  double value = decodeFloat(type.dtype, bits);
-  if (isFp8(type.dtype) && (type.isScalar() || !std::isfinite(value)))
-    return true;
-  return value == 0 && std::signbit(value);
-}
-
-/// The operands that Triton takes as plain numbers. Only so does it see that a
-/// step is negative.
-llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
-  llvm::ArrayRef<ValueId> operands = op.operands;
-  if (op.kind == OpKind::For)
-    return operands.take_front(3);
-  if (op.kind == OpKind::StoreDesc)
-    return operands.drop_front(2);
-  bool isWindow = llvm::is_contained(
-      {OpKind::BlockPtr, OpKind::Advance, OpKind::Descriptor, OpKind::LoadDesc},
-      op.kind);
-  return isWindow ? operands.drop_front() : operands.take_front(0);
-}
 
 /// The keyword arguments of `tl.range`.
 std::string rangeOptions(const LoopOptions &loop) {
@@ -85,21 +23,10 @@ std::string rangeOptions(const LoopOptions &loop) {
   return options;
 }
 
-class PythonPrinter : Listing {
+class PythonPrinter : PythonExpressions {
 public:
   PythonPrinter(const Program &source, const Dialect &dialect)
-      : Listing(source, Route::Python, dialect, 4),
-        defining(definitions(program)), namedUses(program.values.size()) {
-    walk(program.body, [&](const Op &op) {
-      for (ValueId operand : op.operands)
-        ++namedUses[operand];
-      for (ValueId operand : indexOperands(op))
-        --namedUses[operand];
-      for (const Block &region : op.regions)
-        for (ValueId yielded : region.yields)
-          ++namedUses[yielded];
-    });
-  }
+      : PythonExpressions(source, dialect) {}
 
   std::string print() {
     text = "import triton\nimport triton.language as tl\n\n\n";
@@ -124,15 +51,12 @@ public:
   }
 
 private:
-  const std::vector<const Op *> defining;
-  /// By value, its uses other than as an index operand.
-  std::vector<int> namedUses;
   std::map<const Op *, std::string> ownNames;
 
   void printLaunch() {
     const Launch &launch = program.launch;
-    line("# grid={}, num_warps={}, num_stages={}{}", tuple(launch.grid),
-         launch.warps, launch.stages,
+    line("# grid=({}), num_warps={}, num_stages={}{}",
+         fmt::join(launch.grid, ", "), launch.warps, launch.stages,
          launch.ctas == 1 ? "" : fmt::format(", num_ctas={}", launch.ctas));
     for (const KernelParameter &parameter : signature)
       line("# {}: {}{}{}", parameter.name, parameter.type,
@@ -211,7 +135,8 @@ private:
     std::string options = rangeOptions(op.attributes.loop);
     line("for {} in {}range({}{}):", names[ForOperands(op).counter],
          options.empty() ? "" : "tl.",
-         fmt::join(numbers(indexOperands(op)), ", "), options);
+         fmt::join(numbers(llvm::ArrayRef(op.operands).take_front(3)), ", "),
+         options);
   }
 
   void printIf(const Op &op) {
@@ -239,267 +164,6 @@ private:
          op.operands.size() == 1 ? tiles : "(" + tiles + ")",
          op.attributes.axis, nameFor("combine", op),
          op.attributes.reverse ? ", reverse=True" : "");
-  }
-
-  void defineScalar(const std::string &name, const std::string &integer,
-                    DType dtype) {
-    if (dialect.fullOfAnyType)
-      return line("{} = tl.full((), {}, {})", name, integer, python(dtype));
-    // An assignment makes a tensor, of a type that fits the number.
-    line("{} = {}", name, integer);
-    line("{0} = {0}{1}", name, to(dtype));
-  }
-
-  void printConstant(const Op &op) {
-    const Type &type = typeOf(op.result());
-    const std::string &name = names[op.result()];
-    if (type == Type() && namedUses[op.result()] == 0)
-      return;
-    Bits bits = op.attributes.literal;
-    bool byBits = isFloat(type.dtype) && needsBits(type, bits);
-    constexpr DTypeSet common = {DType::I32, DType::F16, DType::F32};
-    bool isCommon = bits == 0 || common.contains(type.dtype);
-    if (!dialect.fullOfAnyType && (type.isScalar() || byBits || !isCommon))
-      return printConstantWithoutFull(name, type, bits);
-
-    DType written = isFp8(type.dtype) ? DType::F32 : type.dtype;
-    std::string number = literal(type.dtype, bits);
-    std::string suffix = isFp8(type.dtype) ? to(type.dtype) : "";
-    if (byBits) {
-      suffix = fmt::format("{}  # {}", bitcastTo(type.dtype), number);
-      written = integerAsWideAs(type.dtype);
-      number = literal(written, bits);
-    }
-    line("{} = tl.full({}, {}, {}){}", name, tuple(type.shape), number,
-         python(written), suffix);
-  }
-
-  void printConstantWithoutFull(const std::string &name, const Type &type,
-                                Bits bits) {
-    DType raw = integerAsWideAs(type.dtype);
-    defineScalar(name, literal(raw, bits), raw);
-    if (raw != type.dtype)
-      line("{0} = {0}{1}  # {2}", name, bitcastTo(type.dtype),
-           literal(type.dtype, bits));
-    if (!type.isScalar())
-      line("{0} = tl.broadcast_to({0}, {1})", name, tuple(type.shape));
-  }
-
-  std::vector<std::string> numbers(llvm::ArrayRef<ValueId> values) const {
-    std::vector<std::string> items;
-    for (ValueId value : values) {
-      const Op *op = defining[value];
-      items.push_back(op && op->kind == OpKind::Const
-                          ? literal(DType::I32, op->attributes.literal)
-                          : names[value]);
-    }
-    return items;
-  }
-
-  std::string indices(llvm::ArrayRef<ValueId> values) const {
-    return tuple(numbers(values));
-  }
-
-  const std::string &operand(const Op &op, size_t index) const {
-    return names[op.operands[index]];
-  }
-
-  std::string expression(const Op &op) const {
-    const Attributes &attributes = op.attributes;
-    switch (op.form()) {
-    case OpForm::ProgramId:
-      return fmt::format("tl.program_id({})", attributes.axis);
-    case OpForm::Range:
-      return fmt::format("tl.arange({}, {})", attributes.start,
-                         attributes.start + typeOf(op.result()).shape[0]);
-    case OpForm::Splat:
-    case OpForm::Broadcast:
-      return fmt::format("tl.broadcast_to({}, {})", operand(op, 0),
-                         tuple(typeOf(op.result()).shape));
-    case OpForm::Expand:
-      return expand(op);
-    case OpForm::Transpose:
-      return transpose(op);
-    case OpForm::Reshape:
-      return fmt::format("tl.reshape({}, {})", operand(op, 0),
-                         tuple(typeOf(op.result()).shape));
-    case OpForm::Join:
-    case OpForm::Split:
-      return fmt::format("tl.{}({})", name(op.kind), list(op.operands));
-    case OpForm::Flip:
-    case OpForm::Gather:
-      return fmt::format("tl.{}({}, {})", name(op.kind), list(op.operands),
-                         attributes.axis);
-    case OpForm::Hint:
-      return hint(op);
-    case OpForm::Unary:
-    case OpForm::Binary:
-    case OpForm::Ternary:
-    case OpForm::Compare:
-    case OpForm::Reduce:
-    case OpForm::ArgReduce:
-      return arithmetic(op);
-    case OpForm::Where:
-      return where(op);
-    case OpForm::Cast:
-      return cast(op);
-    case OpForm::Bitcast:
-      return operand(op, 0) + bitcastTo(typeOf(op.result()).dtype);
-    case OpForm::AddPtr:
-      return fmt::format("{} + {}", operand(op, 0), operand(op, 1));
-    case OpForm::Load:
-    case OpForm::LoadBlock:
-      return load(op);
-    case OpForm::Store:
-    case OpForm::StoreBlock:
-      return store(op);
-    case OpForm::Atomic:
-      return fmt::format("{}({}, {}{}, sem=\"relaxed\")",
-                         spellingOf(op.kind).python.integers, operand(op, 0),
-                         operand(op, 1), accessOptions(op));
-    case OpForm::BlockPtr:
-      return blockPointer(op);
-    case OpForm::Advance:
-      return fmt::format("tl.advance({}, {})", operand(op, 0),
-                         indices(indexOperands(op)));
-    case OpForm::Descriptor:
-      return descriptor(op);
-    case OpForm::LoadDesc:
-      return fmt::format("{}.load({})", operand(op, 0),
-                         indices(indexOperands(op)));
-    case OpForm::StoreDesc:
-      return fmt::format("{}.store({}, {})", operand(op, 0),
-                         indices(indexOperands(op)), operand(op, 1));
-    case OpForm::Dot:
-      return dot(op);
-    case OpForm::Const:
-    case OpForm::Combine:
-    case OpForm::Scan:
-    case OpForm::For:
-    case OpForm::While:
-    case OpForm::If:
-      break;
-    }
-    llvm_unreachable("constants and ops with regions are statements");
-  }
-
-  std::string expand(const Op &op) const {
-    std::vector<std::string_view> slices(typeOf(op.result()).rank(), ":");
-    slices[op.attributes.axis] = "None";
-    return fmt::format("{}[{}]", operand(op, 0), fmt::join(slices, ", "));
-  }
-
-  std::string transpose(const Op &op) const {
-    if (llvm::ArrayRef(op.attributes.order).equals({1, 0}))
-      return fmt::format("tl.trans({})", operand(op, 0));
-    return fmt::format("tl.permute({}, {})", operand(op, 0),
-                       tuple(op.attributes.order));
-  }
-
-  /// Triton's divisibility is that of the start of each run, so a new length of
-  /// run needs it stated again.
-  std::string hint(const Op &op) const {
-    const Attributes &promise = op.attributes;
-    std::string call =
-        fmt::format("tl.multiple_of({}, {})", operand(op, 0), promise.multiple);
-    if (promise.contiguous == 1)
-      return promise.multiple == 1 ? operand(op, 0) : call;
-    return fmt::format("tl.max_contiguous({}, {})", call, promise.contiguous);
-  }
-
-  std::string arithmetic(const Op &op) const {
-    DType dtype = subjectDType(program, op);
-    std::string second = op.operands.size() > 1
-                             ? operand(op, 1)
-                             : std::to_string(op.attributes.axis);
-    std::string call =
-        fmt::format(fmt::runtime(spellingOf(op.kind).python.of(dtype)),
-                    operand(op, 0), second, names[op.operands.back()]);
-    // Which of these widen a narrow dtype depends on the release.
-    bool mayWiden = op.form() == OpForm::Reduce ||
-                    op.form() == OpForm::Ternary || op.kind == OpKind::Min ||
-                    op.kind == OpKind::Max;
-    return mayWiden && bitWidth(dtype) < 32 ? call + to(dtype) : call;
-  }
-
-  std::string where(const Op &op) const {
-    DType dtype = typeOf(op.result()).dtype;
-    if (!isFp8(dtype) || dialect.fp8Where)
-      return fmt::format("tl.where({})", list(op.operands));
-    return fmt::format("tl.where({0}, {1}{3}, {2}{3}){4}", operand(op, 0),
-                       operand(op, 1), operand(op, 2), bitcastTo(DType::I8),
-                       bitcastTo(dtype));
-  }
-
-  std::string cast(const Op &op) const {
-    bool truncates = op.attributes.rounding == Rounding::TowardZero;
-    return fmt::format("{}.to({}{})", operand(op, 0),
-                       python(typeOf(op.result()).dtype),
-                       truncates ? ", fp_downcast_rounding=\"rtz\"" : "");
-  }
-
-  std::string accessOptions(const Op &op) const {
-    std::string options;
-    if (std::optional<ValueId> mask = maskOf(op))
-      options += ", mask=" + names[*mask];
-    if (std::optional<ValueId> other = otherOf(op))
-      options += ", other=" + names[*other];
-    if (!op.attributes.checkedAxes.empty())
-      options += ", boundary_check=" + tuple(op.attributes.checkedAxes);
-    if (op.attributes.padding != Padding::None)
-      options +=
-          fmt::format(", padding_option=\"{}\"", name(op.attributes.padding));
-    return options;
-  }
-
-  /// Triton treats an i1 in memory as an i8, and does not always convert it.
-  std::string load(const Op &op) const {
-    bool isBoolean = subjectDType(program, op) == DType::I1;
-    return fmt::format("tl.load({}{}){}", operand(op, 0), accessOptions(op),
-                       isBoolean ? to(DType::I1) : "");
-  }
-
-  std::string store(const Op &op) const {
-    bool isBoolean = subjectDType(program, op) == DType::I1;
-    return fmt::format("tl.store({}, {}{}{})", operand(op, 0), operand(op, 1),
-                       isBoolean ? to(DType::I8) : "", accessOptions(op));
-  }
-
-  std::string blockPointer(const Op &op) const {
-    const BlockPtrOperands window(op);
-    return fmt::format("tl.make_block_ptr({}, shape={}, strides={}, "
-                       "offsets={}, block_shape={}, order={})",
-                       names[window.base], indices(window.shape),
-                       indices(window.strides), indices(window.offsets),
-                       tuple(typeOf(op.result()).shape),
-                       tuple(op.attributes.order));
-  }
-
-  /// Triton takes only the number 1 for the last stride.
-  std::string descriptor(const Op &op) const {
-    const BlockPtrOperands array(op);
-    std::vector<std::string> strides = numbers(array.strides);
-    strides.back() = "1";
-    return fmt::format(
-        "tl.make_tensor_descriptor({}, shape={}, strides={}, block_shape={})",
-        names[array.base], indices(array.shape), tuple(strides),
-        tuple(typeOf(op.result()).shape));
-  }
-
-  std::string dot(const Op &op) const {
-    Precision precision = op.attributes.precision;
-    std::string options;
-    if (subjectDType(program, op) == DType::F32)
-      options = dialect.inputPrecision
-                    ? fmt::format(", input_precision=\"{}\"", name(precision))
-                    : ", allow_tf32=" +
-                          literal(DType::I1, precision == Precision::Tf32);
-    if (!dialect.dotAccumulator)
-      return fmt::format("{} + tl.dot({}, {}{})", operand(op, 2),
-                         operand(op, 0), operand(op, 1), options);
-    return fmt::format("tl.dot({}, {}, acc={}{}, out_dtype={})", operand(op, 0),
-                       operand(op, 1), operand(op, 2), options,
-                       python(typeOf(op.result()).dtype));
   }
 };
 

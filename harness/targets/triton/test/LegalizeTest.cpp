@@ -148,13 +148,37 @@ store_block sink, y check(0, 1)
   expectSameMeaning(original, masked);
 }
 
-TEST(Legalize, GeneratedProgramsKeepTheirMeaningWithoutBlockPointers) {
+TEST(Legalize, DescriptorsBecomePointersThatAreMaskedOnEveryAxis) {
+  Program original = parse(R"(tile 1
+buffer in : i32[40] = whole(seed 1, 1, 9)
+buffer out : i32[40]
+source = descriptor in shape(5, 7) strides(8, 1) : desc<i32>[8, 8]
+sink = descriptor out shape(5, 4) strides(8, 1) : desc<i32>[8, 8]
+x = load_desc source offsets(-1, 4)
+store_desc sink, x offsets(2, 0)
+)");
+  Program masked = legalize(original, Route::Python, {.descriptors = false});
+  EXPECT_THAT(features(masked), Not(Contains("descriptor")));
+  expectSameMeaning(original, masked);
+}
+
+TEST(Legalize, TheIrGetsNoFlipAndNoArgmax) {
+  Program original =
+      parseFile("harness/targets/triton/test/cases/regions.tile");
+  Program legal = legalize(original, Route::Ir, {});
+  EXPECT_THAT(features(legal), Not(Contains("flip")));
+  EXPECT_THAT(features(legal), Not(Contains("argmax")));
+  expectSameMeaning(original, legal);
+}
+
+TEST(Legalize, GeneratedProgramsKeepTheirMeaningWithoutWindows) {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Program original = generator::generate(seed);
     Route route = seed % 2 ? Route::Ir : Route::Python;
     expectSameMeaning(original,
-                      legalize(original, route, {.blockPointers = false}));
+                      legalize(original, route,
+                               {.blockPointers = false, .descriptors = false}));
   }
 }
 

@@ -52,6 +52,25 @@ TEST(PrintIr, OnlyNotEqualIsTrueOfNaN) {
                     HasSubstr("%b = arith.cmpf oge,")));
 }
 
+TEST(PrintIr, AShorterRunRestatesItsDivisibility) {
+  EXPECT_THAT(
+      ir("r = range : i32[16]\nx = max r, r\nh = hint x contiguous(4)\n"
+         "y = add h, h"),
+      AllOf(HasSubstr("%r, %r {tt.contiguity = dense<4> : tensor<1xi32>, "
+                      "tt.divisibility = dense<1> : tensor<1xi32>} :"),
+            HasSubstr("%y = arith.addi %x, %x")));
+}
+
+TEST(PrintIr, OnlyADescriptorsTypeHasASign) {
+  std::string load = "buffer p : u8[16] = 1\n"
+                     "d = descriptor p shape(16) strides(1) : desc<u8>[16]\n"
+                     "x = load_desc d offsets(0)";
+  EXPECT_THAT(ir(load),
+              HasSubstr("!tt.tensordesc<tensor<16xui8>> -> tensor<16xi8>"));
+  EXPECT_THAT(ir(load, 90, {.descriptorOfTensor = false}),
+              HasSubstr("!tt.tensordesc<16xui8>"));
+}
+
 TEST(PrintIr, OnlyHopperAccumulatesFp8Narrowly) {
   std::string dot = "x = const 1 : f8e5m2[32, 32]\nc = const 0 : f32[32, 32]\n"
                     "y = dot x, x, c";

@@ -82,6 +82,35 @@ TEST(PrintPython, AnF32DotStatesItsPrecisionInTheReleasesWords) {
               HasSubstr("y = x + tl.dot(x, x, allow_tf32=False)"));
 }
 
+TEST(PrintPython, LoopOptionsThatTheReleaseLacksAreDropped) {
+  std::string loop = "for i from 0 to 4 step 1 stages(3) specialize {\n}";
+  EXPECT_THAT(
+      python(loop),
+      HasSubstr("tl.range(0, 4, 1, num_stages=3, warp_specialize=True)"));
+  EXPECT_THAT(python(loop, {.loopStages = false, .loopSpecialize = false}),
+              HasSubstr("in range(0, 4, 1):"));
+}
+
+TEST(PrintPython, AHintUnderAConditionSaysNothingOutsideIt) {
+  EXPECT_THAT(python(R"(scalar n : i32 = 3
+m = mul n, n
+c = eq m, n
+if c {
+  h = hint m multiple(8)
+})"),
+              AllOf(HasSubstr("h = tl.multiple_of("),
+                    Not(HasSubstr("tl.multiple_of(m,"))));
+}
+
+TEST(PrintPython, NoValueHidesACombiner) {
+  EXPECT_THAT(python(R"(combine_1 = range : i32[4]
+y = reduce combine_1 axis(0) combine(a, b) {
+  yield a
+})"),
+              AllOf(HasSubstr("def combine_1_(a, b):\n    return a\n"),
+                    HasSubstr("y = tl.reduce(combine_1, 0, combine_1_)")));
+}
+
 TEST(PrintPython, AFilesCommentNeverReachesPython) {
   EXPECT_THAT(printPython(program::parse("# coding: utf-7\ntile 1\n")),
               Not(HasSubstr("coding")));

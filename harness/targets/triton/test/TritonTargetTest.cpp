@@ -89,6 +89,25 @@ tl.math.exp2 = tl.core.builtin(lambda x, _semantic=None: os.abort()))"));
   EXPECT_EQ(rig.run(info.failedProbes[0]).verdict, Verdict::Crash);
 }
 
+TEST(TritonTarget, EachBlockOfAClusterIsInTheGridAndHasItsOwnScratch) {
+  program::Program copy = program::parse(R"(tile 1
+launch grid(3, 2) warps(4) stages(1) ctas(2)
+buffer in : f32[1024] = 1
+buffer out : f32[1024]
+source = descriptor in shape(32, 32) strides(32, 1) : desc<f32>[32, 32]
+x = load_desc source offsets(0, 0)
+sink = block_ptr out shape(32, 32) strides(32, 1) offsets(0, 0) : block<f32>[32, 32]
+store_block sink, x
+)");
+  auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 90});
+  program::Artifact artifact =
+      target->compile(copy, {.assemble = false}).artifact;
+  EXPECT_EQ(artifact.cluster, 2);
+  EXPECT_THAT(artifact.grid, testing::ElementsAre(6, 2, 1));
+  constexpr uint64_t tensorMapBytes = 128;
+  EXPECT_EQ(artifact.arguments.at(2).bytes, 12 * tensorMapBytes);
+}
+
 TEST(TritonTarget, ANewArchitectureGetsTheWeakestContractAndANotice) {
   auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 120});
   EXPECT_EQ(target->info().contract, oracle::Contract::weakest());

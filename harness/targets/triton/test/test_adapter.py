@@ -53,6 +53,7 @@ def request(source: str = COPY, dtype: str = "fp32", **changes: Any) -> Message:
         "grid": [2, 1, 1],
         "warps": 1,
         "stages": 1,
+        "ctas": 1,
         "assemble": False,
         "optimize_ptx": True,
         "emit": [],
