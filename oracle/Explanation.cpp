@@ -40,10 +40,10 @@ static double roundUp(double value) {
   auto nearest = [](double x) {
     return std::strtod(fmt::format("{:.1e}", x).c_str(), nullptr);
   };
-  double rounded = nearest(value);
-  for (double raised = value; rounded < value; rounded = nearest(raised))
+  double raised = value;
+  while (nearest(raised) < value)
     raised = stepUp(raised * 1.005);
-  return rounded;
+  return nearest(raised);
 }
 
 /// Tries each `rtol` up to the one that alone allows the largest error on

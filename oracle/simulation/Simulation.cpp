@@ -95,9 +95,9 @@ static void forEachPlace(const Shape &shape,
   Place place(shape.size());
   for (int64_t left = elementCount(shape); left > 0; --left) {
     visit(place);
-    for (size_t axis = shape.size();
-         axis-- > 0 && ++place[axis] == shape[axis];)
-      place[axis] = 0;
+    for (size_t axis = shape.size(); axis-- > 0; place[axis] = 0)
+      if (++place[axis] < shape[axis])
+        break;
   }
 }
 

@@ -43,8 +43,9 @@ TEST(Fusion, AProductStaysUnroundedThroughWhatCompilersErase) {
   for (const char *path : {
            "q = transpose p",
            "n = neg p\nq = neg n",
-           "i = range : i32[2]\ne = expand i axis(0)\nk = broadcast e : "
-           "i32[2, 2]\nz = const 0 : i32[2, 2]\nm = eq k, z\nq = where m, p, a",
+           ("i = range : i32[2]\ne = expand i axis(0)\n"
+            "k = broadcast e : i32[2, 2]\nz = const 0 : i32[2, 2]\n"
+            "m = eq k, z\nq = where m, p, a"),
            "one = const 1 : f32[2, 2]\nq = mul one, p",
            "one = const 1 : f32[2, 2]\nq = div p, one",
            "z = const -0 : f32[2, 2]\nq = add p, z",
