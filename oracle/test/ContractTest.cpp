@@ -51,8 +51,8 @@ TEST(Fusion, AProductStaysUnroundedThroughWhatCompilersErase) {
            "z = const -0 : f32[2, 2]\nq = add p, z",
            "q = max p, p",
            "w = cast p : f64[2, 2]\nq = cast w : f32[2, 2]",
-           "s = reduce_max p axis(0)\ne = expand s axis(0)\nq = broadcast e : "
-           "f32[2, 2]",
+           ("s = reduce_max p axis(0)\ne = expand s axis(0)\nq = broadcast e : "
+            "f32[2, 2]"),
            "q = for i from 0 to 2 step 1 carry(x = a) {\nyield p\n}",
        }) {
     EXPECT_EQ(residue(path, fusing), "0 to 1") << path;

@@ -217,6 +217,7 @@ TEST(Ops, MovesPutLanesWhereTheLanguageSays) {
                                   "b = broadcast e : i32[2, 2, 2]\n"
                                   "r = transpose b order(2, 0, 1)"));
   std::vector<Bits> lanes;
+  lanes.reserve(tile.size());
   for (int64_t lane = 0; lane < tile.size(); ++lane)
     lanes.push_back(tile.representative(lane));
   EXPECT_THAT(lanes, testing::ElementsAre(1, 1, 3, 3, 2, 2, 4, 4));
