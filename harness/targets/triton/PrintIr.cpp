@@ -38,6 +38,11 @@ std::string hintAttributes(const Attributes &promise) {
   return dictionary(entries);
 }
 
+Values conditionLast(Values values) {
+  std::ranges::rotate(values, values.begin() + 1);
+  return values;
+}
+
 class IrPrinter : IrExpressions {
 public:
   IrPrinter(const Program &source, int arch, const Dialect &dialect)
@@ -143,22 +148,26 @@ private:
     close(loopAttributes(op.attributes.loop));
   }
 
-  /// The first region only tests the condition, which is carried to it.
+  /// The first region only tests the condition. As from the front end, that is
+  /// carried last: Triton's passes expect each other value at its result's
+  /// index.
   void printWhile(const Op &op) {
+    Values initial = conditionLast(op.operands);
     std::vector<std::string> tested, bindings;
-    for (ValueId initial : op.operands)
-      bindings.push_back(tested.emplace_back(newName()) + " = " +
-                         names[initial]);
+    for (ValueId value : initial)
+      bindings.push_back(tested.emplace_back(newName()) + " = " + names[value]);
     line("{}scf.while ({}) : ({}) -> ({}) {{", assignment(op),
-         fmt::join(bindings, ", "), types(op.operands), types(op.results));
-    std::string passed =
-        fmt::format(" {} : {}", fmt::join(llvm::drop_begin(tested), ", "),
-                    types(op.results));
+         fmt::join(bindings, ", "), types(initial), types(op.results));
+    std::string passed = fmt::format(
+        " {} : {}", fmt::join(llvm::drop_end(tested), ", "), types(op.results));
     ++depth;
-    line("scf.condition({}){}", tested[0], op.results.empty() ? "" : passed);
+    line("scf.condition({}){}", tested.back(),
+         op.results.empty() ? "" : passed);
     close(" do {");
-    printLabel(op.regions[0]);
-    printRegion(op.regions[0], "scf.yield");
+    Block body = op.regions[0];
+    body.yields = conditionLast(body.yields);
+    printLabel(body);
+    printRegion(body, "scf.yield");
     close();
   }
 

@@ -46,6 +46,8 @@ constexpr auto refusals = std::to_array<Refusal>({
      "no attribute 'range'|unexpected keyword argument "
      "'(loop_unroll_factor|flatten|warp_specialize)'",
      "this release is older than the loop option"},
+    {"frontend", "tensor descriptors must not wrap tensor types",
+     "this release writes a descriptor's shape without a tensor type"},
     {"frontend", "requires attribute 'allow_reorder'",
      "this release must be told that a reshape keeps the order"},
     {"frontend", "no attribute 'math'", "this release is older than tl.math"},
