@@ -52,6 +52,8 @@ std::vector<Bits> hardValues(DType from, DType to) {
 }
 
 Program castProgram(DType from, DType to, Rounding rounding) {
+  std::string inRange =
+      fmt::format("uniform(seed 1, {}, 100)", isUnsigned(to) ? 0 : -100);
   Program program = parse(fmt::format(
       R"(tile 1
 buffer in : {0}[256] = {3}
@@ -69,8 +71,7 @@ store_block sink, y
       rounding == Rounding::Unstated
           ? ""
           : fmt::format("rounding({})", name(rounding)),
-      isFloat(from) && isInteger(to) ? "uniform(seed 1, -100, 100)"
-                                     : "edges(seed 1)"));
+      isFloat(from) && isInteger(to) ? inRange : "edges(seed 1)"));
   if (isFloat(from) && isFloat(to))
     program.parameters[0].recipes[1] = Recipe::values(hardValues(from, to));
   return program;
