@@ -95,6 +95,7 @@ ValueId addScalar(Draft &draft, DType dtype) {
 Amount addAmount(Draft &draft, std::string_view name,
                  llvm::ArrayRef<int64_t> values) {
   std::vector<Recipe> recipes;
+  recipes.reserve(draft.style.inputSets.size());
   for (size_t set = 0; set < draft.style.inputSets.size(); ++set)
     recipes.push_back(Recipe::constant(
         encodeInteger(DType::I32, values[set % values.size()])));
