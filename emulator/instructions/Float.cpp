@@ -141,11 +141,19 @@ void decodeFloatExtreme(Decoder &d) {
   Type type = mode.type;
   bool maximum = d.mnemonic() == "max";
   bool keepsNaN = !type.isWide() && d.take("NaN");
+  // With `.xorsign.abs`, magnitudes are compared and the signs multiplied.
+  uint64_t sign = 0;
+  if (!type.isWide() && d.take("xorsign")) {
+    d.require("abs");
+    sign = type.format->signBit();
+  }
   auto pick = [=](uint64_t a, uint64_t b) {
     const Format &format = *type.format;
     if (keepsNaN && (format.isNaN(a) || format.isNaN(b)))
       return format.canonicalNaN();
-    uint64_t picked = floatExtreme(format, maximum, a, b);
+    uint64_t picked = floatExtreme(format, maximum, a & ~sign, b & ~sign);
+    if (!format.isNaN(picked))
+      picked |= (a ^ b) & sign;
     return mode.flushes ? format.flush(picked) : picked;
   };
   auto pickEach = [=](uint64_t a, uint64_t b) {

@@ -139,6 +139,11 @@ TEST(Floats, MinAndMaxPreferNumbersAndOrderZeros) {
       {"min.f32 r0, 0f7FC00000, 0fFFC00000", 0x7FFFFFFF},
       {"min.f32 r0, 0.0, -0.0", 0x80000000},
       {"max.f64 d0, -0.0, 0.0", 0},
+      {"min.xorsign.abs.f32 r0, -3.0, 2.0", 0xC0000000},
+      {"max.xorsign.abs.f32 r0, -3.0, -2.0", 0x40400000},
+      {"min.xorsign.abs.f32 r0, 0fFFC00000, 2.0", 0xC0000000},
+      {"min.xorsign.abs.f32 r0, 0fFFC00000, 0f7FC00000", 0x7FFFFFFF},
+      {"min.xorsign.abs.f16x2 r0, 0xC2003C00, 0x40004000", 0xC0003C00},
       {"min.f16x2 r0, 0x7E00C000, 0x3C00BC00", 0x3C00C000},
   });
 }

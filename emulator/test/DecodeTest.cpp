@@ -25,7 +25,7 @@ TEST(Decoding, NamesWhatItDoesNotKnowEvenIfThatNeverRuns) {
            {"tcgen05.fence::before_thread_sync;", "tcgen05.fence"},
            {"add.odd.s32 r0, r1, r2;", "modifier `.odd`"},
            {"add.s24 r0, r1, r2;", ".s24"},
-           {"min.xorsign.abs.f32 r0, r1, r2;", "`.xorsign`"},
+           {"min.xorsign.abs.f64 d0, d1, d2;", "`.xorsign`"},
            {"mov.u32 r0, %clock;", "%clock"},
            {"mov.u32 r64, 0;", "r64"},
            {"add.s64 r0, d1, d2;", "`r0` is not a register for 64 bits"},
