@@ -50,7 +50,11 @@ class StagedPipeline(Pipeline):
     def call_compile(self) -> None:
         request = self.request
         source = self._ir_source() if request.language == "ttir" else self._python_source()
-        options = {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
+        options = {
+            "num_warps": request.warps,
+            "num_stages": request.stages,
+            "num_ctas": request.ctas,
+        }
         self.triton.compile(source, target=self._target, options=options)
 
     def _watch(self, stages: dict[str, Any]) -> None:
