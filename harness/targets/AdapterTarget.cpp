@@ -123,6 +123,7 @@ Compilation AdapterTarget::compile(const program::Program &program,
   request["assemble"] = options.assemble;
   request["optimize_ptx"] = options.optimizePtx;
   request["emit"] = json::Array(options.emit);
+  request["skip"] = json::Array(options.skip);
   double timeout = options.timeout > 0 ? options.timeout : targetInfo.timeout;
   ++compiles;
   Compilation compilation;
@@ -188,6 +189,10 @@ Compilation AdapterTarget::interpret(const Reply &reply,
     readField(*worker, reply, "artifact", compilation.artifact);
     if (auto misfit = findMisfit(compilation.artifact, program))
       worker->fail("sent a bad artifact: " + *misfit, reply);
+    std::vector<std::map<std::string, std::string>> passes;
+    readField(*worker, reply, "optional_passes", passes);
+    for (auto &pass : passes)
+      compilation.optionalPasses.push_back({pass["stage"], pass["pass"]});
   } else {
     worker->fail(fmt::format("answered 'compile' with {:?}, and with neither "
                              "an artifact nor a refusal",

@@ -48,6 +48,8 @@ struct CompileOptions {
   bool optimizePtx = true;
   /// Intermediate texts to keep.
   std::set<std::string> emit;
+  /// Optional passes to leave out, each time that they would run.
+  std::set<std::string> skip;
 };
 
 struct Compilation {
@@ -55,9 +57,43 @@ struct Compilation {
   std::optional<Failure> failure;
   program::Artifact artifact;
   std::map<std::string, std::string> texts;
+  /// With an artifact: the passes that `skip` may name, each once, in the order
+  /// in which they first ran.
+  std::vector<Place> optionalPasses;
   /// CPU time.
   double compileSeconds = 0;
   double assembleSeconds = 0;
+};
+
+/// A minimal failure, for its target to document.
+struct Charge {
+  const program::Program &program;
+  Failure failure;
+  /// Where it dies or hangs, or the pass without which it is right. Without a
+  /// `pass`, none is blamed.
+  Place guilty;
+  CompileOptions options;
+  /// What it was judged by.
+  oracle::Contract contract;
+  /// For a mismatch, what each input set's launch wrote.
+  std::vector<program::Memory> outputs;
+  /// Whether a script may launch the kernel: there is a GPU, and the kernel
+  /// neither faults nor hangs.
+  bool mayLaunch = false;
+};
+
+/// What a compiler's maintainers would ask for.
+struct Exhibits {
+  /// From plain file name to contents.
+  std::map<std::string, std::string> files;
+  /// A shell command that runs the guilty pass alone, among those files.
+  std::string passCommand;
+  /// Which of the files shows the failure without tilefuzz, if any does.
+  std::string script;
+  /// Whether the script was run, and failed as it says.
+  bool isConfirmed = false;
+  /// In a sentence, what it did or why it was not run.
+  std::string confirmation;
 };
 
 /// What is wrong with an artifact that no device could launch for `program`.
@@ -80,6 +116,9 @@ public:
 
   /// The next compile gets a worker that has compiled nothing.
   virtual void refresh() = 0;
+
+  /// May compile, and run a script. Throws EnvironmentError and Interrupted.
+  virtual Exhibits document(const Charge &) { return {}; }
 };
 
 } // namespace tilefuzz::harness

@@ -13,6 +13,9 @@ struct Failure {
   /// The assertion, error or symptom, in a line where possible.
   std::string message;
   std::string log;
+  /// The top of the compiler's stack, innermost first, without the frames that
+  /// only report a failure. Empty when the log shows none.
+  std::vector<std::string> frames;
 };
 
 /// The failure that a reply with no answer stands for: a death with a failed
