@@ -1,6 +1,7 @@
 tilefuzz_library(emulator SOURCES
   Emulator.cpp
   decode/Decoder.cpp
+  decode/Fuser.cpp
   decode/Module.cpp
   decode/SpecialRegisters.cpp
   decode/Symbols.cpp
@@ -40,9 +41,9 @@ tilefuzz_library(emulator SOURCES
 
 tilefuzz_test(emulator
   SOURCES test/ArithmeticTest.cpp test/ControlTest.cpp test/ConversionTest.cpp
-          test/DecodeTest.cpp test/MatrixTest.cpp test/MemoryTest.cpp
-          test/RaceTest.cpp test/Snippet.cpp test/TensorCopyTest.cpp
-          test/TensorCoreTest.cpp
+          test/DecodeTest.cpp test/FusionTest.cpp test/MatrixTest.cpp
+          test/MemoryTest.cpp test/RaceTest.cpp test/Snippet.cpp
+          test/TensorCopyTest.cpp test/TensorCoreTest.cpp
   LINK tilefuzz-emulator)
 target_include_directories(emulator-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -104,10 +104,10 @@ Kernel::State::findRace(const program::Memory &inputs,
   return race;
 }
 
-Kernel::Kernel(const program::Artifact &artifact)
+Kernel::Kernel(const program::Artifact &artifact, bool fuse)
     : state(std::make_unique<State>(artifact)) {
   try {
-    decodeModule(state->artifact, state->code);
+    decodeModule(state->artifact, fuse, state->code);
   } catch (const Stop &stop) {
     state->refusal = {stop.status, stop.what()};
   }

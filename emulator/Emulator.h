@@ -35,8 +35,10 @@ struct Options {
 /// Decoded once, and run on any number of inputs.
 class Kernel {
 public:
-  /// Never throws for bad PTX: `run` reports it.
-  explicit Kernel(const program::Artifact &artifact);
+  /// Never throws for bad PTX: `run` reports it. With `fuse`, a `mul` and an
+  /// `add` or `sub` become one `fma` where an optimising ptxas may make them
+  /// so.
+  explicit Kernel(const program::Artifact &artifact, bool fuse = false);
   ~Kernel();
 
   /// Whether a GPU may differ in its last bits, as it may for `ex2.approx`.

@@ -2,6 +2,7 @@
 
 #include "emulator/decode/Module.h"
 
+#include "emulator/decode/Fuser.h"
 #include "emulator/instructions/Families.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -26,10 +27,12 @@ struct Function {
 
 class ModuleDecoder {
 public:
-  ModuleDecoder(const program::Artifact &artifact, Code &code)
+  ModuleDecoder(const program::Artifact &artifact, bool fuse, Code &code)
       : entryName(artifact.entry), code(code), lexer(artifact.ptx),
         symbols(code), decoder(code, symbols, artifact.arch) {
     code.sharedBytes = artifact.sharedBytes;
+    if (fuse)
+      fuser.emplace(code, decoder);
   }
 
   void decode() {
@@ -151,7 +154,7 @@ private:
   void body(const Function &function) {
     Lexer caller = std::exchange(lexer, *function.body);
     braces();
-    symbols.defineLabel(returnLabel);
+    defineLabel(returnLabel);
     symbols.closeScope();
     lexer = caller;
   }
@@ -199,14 +202,22 @@ private:
     statement.text = lexer.textFrom(first);
     if (!family)
       return call(statement, opcode);
+    if (fuser)
+      return fuser->decode(statement, opcode, operands);
     decoder.start(statement, opcode, operands);
     family(decoder);
     decoder.finish();
   }
 
+  void defineLabel(std::string_view name) {
+    symbols.defineLabel(name);
+    if (fuser)
+      fuser->forget();
+  }
+
   void label(std::string_view name) {
     if (!lexer.accept(".branchtargets"))
-      return symbols.defineLabel(name);
+      return defineLabel(name);
     parseOperands(lexer, operands);
     std::vector<std::string_view> labels;
     labels.reserve(operands.size());
@@ -262,6 +273,7 @@ private:
   Lexer lexer;
   Symbols symbols;
   Decoder decoder;
+  std::optional<Fuser> fuser;
   std::optional<Function> entry;
   std::unordered_map<std::string_view, Function> functions;
   /// Of the current statement; kept to reuse its storage.
@@ -272,10 +284,10 @@ private:
 
 } // namespace
 
-void decodeModule(const program::Artifact &artifact, Code &code) {
+void decodeModule(const program::Artifact &artifact, bool fuse, Code &code) {
   if (artifact.cluster != 1)
     refuse("clusters of several blocks are not emulated");
-  ModuleDecoder(artifact, code).decode();
+  ModuleDecoder(artifact, fuse, code).decode();
 }
 
 } // namespace tilefuzz::emulator

@@ -8,6 +8,6 @@
 namespace tilefuzz::emulator {
 
 /// Fills `code`, which then points into `artifact`. Throws `Stop`.
-void decodeModule(const program::Artifact &artifact, Code &code);
+void decodeModule(const program::Artifact &artifact, bool fuse, Code &code);
 
 } // namespace tilefuzz::emulator

@@ -33,7 +33,7 @@ program::Artifact Snippet::artifact() const {
 Result Snippet::run(const Options &options) const {
   program::Memory memory = {
       input, program::Bytes(outputBytes ? outputBytes : threads * 4)};
-  Kernel kernel(artifact());
+  Kernel kernel(artifact(), fuse);
   Outcome outcome = kernel.run(memory, options);
   return {outcome, memory[1], kernel.isApproximate()};
 }

@@ -46,6 +46,7 @@ struct Snippet {
   uint32_t sharedBytes = 1024;
   uint32_t blocks = 1;
   int arch = 90;
+  bool fuse = false;
 
   program::Artifact artifact() const;
   Result run(const Options &options = {}) const;

@@ -52,10 +52,11 @@ Failure Device::failureOfSilence(const Reply &reply) const {
 }
 
 Execution Device::run(const program::Artifact &artifact,
-                      const std::vector<program::Memory> &inputs) {
+                      const std::vector<program::Memory> &inputs, bool fuse) {
   llvm::json::Object request{{"type", "run"},
                              {"artifact", artifact},
-                             {"inputs", encodeLaunches(inputs)}};
+                             {"inputs", encodeLaunches(inputs)},
+                             {"fuse", fuse}};
   std::unique_lock lock(turn);
   if (!worker)
     start();

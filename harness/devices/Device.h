@@ -36,10 +36,11 @@ public:
   /// A GPU's compute capability.
   int arch() const { return gpuArch; }
 
-  /// Launches once for each of `inputs`, and stops at the first failure. Throws
-  /// EnvironmentError and Interrupted.
+  /// Launches once for each of `inputs`, and stops at the first failure. With
+  /// `fuse`, the emulator fuses products into sums as an optimising ptxas may;
+  /// a GPU ignores it. Throws EnvironmentError and Interrupted.
   Execution run(const program::Artifact &artifact,
-                const std::vector<program::Memory> &inputs);
+                const std::vector<program::Memory> &inputs, bool fuse = false);
 
 private:
   Kind kind;

@@ -95,6 +95,17 @@ INSTANTIATE_TEST_SUITE_P(, EachDevice,
                          testing::Values("Emulator", "MockGpu", "Gpu"),
                          [](const auto &run) { return run.param; });
 
+TEST(Emulator, FusesAProductIntoASumOnlyWhenAsked) {
+  // (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24, which a rounded product loses.
+  program::Artifact square =
+      kernel("mov.f32 %r, 0f3F800800; mul.f32 %r, %r, %r; "
+             "sub.f32 %r, %r, 0f3F801000; st.global.f32 [%p], %r;");
+  Device device(Device::Kind::Emulator);
+  EXPECT_EQ(device.run(square, {at(0)}).outputs.at(0)[0], program::Bytes(4));
+  EXPECT_EQ(device.run(square, {at(0)}, /*fuse=*/true).outputs.at(0)[0],
+            program::Bytes({0, 0, 0x80, 0x33}));
+}
+
 TEST(Emulator, AnUnknownInstructionIsNamedAndIsNoFinding) {
   Failure failure = Device(Device::Kind::Emulator)
                         .run(kernel("frobnicate.b32 %r, 1;"), {at(0)})

@@ -26,8 +26,9 @@ public:
   /// The fields of the answer to `hello`.
   virtual llvm::json::Object describe() const = 0;
 
-  /// Makes `artifact` the one that `launch` runs.
-  virtual void load(const program::Artifact &artifact) = 0;
+  /// Makes `artifact` the one that `launch` runs. Only the emulator heeds
+  /// `fuse`.
+  virtual void load(const program::Artifact &artifact, bool fuse) = 0;
   virtual void launch(program::Memory &memory) = 0;
 
   /// Whether real hardware may give other bits for the loaded kernel.

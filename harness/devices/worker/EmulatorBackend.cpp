@@ -32,8 +32,8 @@ public:
     return llvm::json::Object{{"name", "emulator"}};
   }
 
-  void load(const program::Artifact &artifact) override {
-    kernel.emplace(artifact);
+  void load(const program::Artifact &artifact, bool fuse) override {
+    kernel.emplace(artifact, fuse);
   }
 
   void launch(program::Memory &memory) override {

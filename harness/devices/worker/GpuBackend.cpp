@@ -47,7 +47,7 @@ public:
                               {"arch", program::archName(arch)}};
   }
 
-  void load(const program::Artifact &next) override {
+  void load(const program::Artifact &next, bool /*fuse*/) override {
     if (module)
       driver.check(driver.moduleUnload(std::exchange(module, nullptr)),
                    "unload a kernel");

@@ -20,7 +20,7 @@ static json::Object run(harness::Backend &backend,
   json::Object answer{{"type", "outputs"}};
   std::vector<program::Memory> outputs;
   try {
-    backend.load(artifact);
+    backend.load(artifact, request.getBoolean("fuse") == true);
     harness::announceStage("run");
     answer["approximate"] = backend.isApproximate();
     for (program::Memory memory : *inputs) {
