@@ -21,6 +21,8 @@ using namespace mlir;
 namespace tilefuzz::compiler {
 namespace {
 
+constexpr OptionalPass llvmOptimizer = {"llvm", "optimize"};
+
 /// The most shared memory that one block can have.
 uint32_t sharedLimit(int arch) {
   static const std::map<int, uint32_t> kibibytes = {
@@ -75,6 +77,7 @@ program::Artifact describeLaunch(const program::Program &program,
 struct Job {
   const Options &options;
   const std::set<std::string> &emit;
+  const std::set<std::string> &skip;
   Frontend &frontend;
   const Backend &backend;
   Result result;
@@ -103,7 +106,7 @@ struct Job {
 
   bool runPasses(ModuleOp module, std::string_view stage) {
     return succeeded(frontend.pipeline.run(
-               module, stage,
+               module, stage, skip,
                [&](std::string_view pass) { announce(stage, pass); })) ||
            fail("a pass failed without saying why");
   }
@@ -135,8 +138,10 @@ struct Job {
     announce("llvm", "link-libdevice");
     if (llvm::Error error = backend.link(*module))
       return fail(llvm::toString(std::move(error)));
-    announce("llvm", "optimize");
-    backend.optimize(*module);
+    if (!skip.contains(std::string(llvmOptimizer.name))) {
+      announce(llvmOptimizer.stage, llvmOptimizer.name);
+      backend.optimize(*module);
+    }
     keepText("llvm", [&](raw_ostream &out) { out << *module; });
     std::string complaint;
     if (llvm::raw_string_ostream out(complaint);
@@ -163,6 +168,12 @@ struct Job {
 
 } // namespace
 
+std::vector<OptionalPass> optionalPasses() {
+  std::vector<OptionalPass> passes = Pipeline::optionalPasses();
+  passes.push_back(llvmOptimizer);
+  return passes;
+}
+
 struct Compiler::State {
   Options options;
   std::vector<const Fault *> faults;
@@ -181,11 +192,12 @@ Compiler::Compiler(Options options) {
 Compiler::~Compiler() = default;
 
 Result Compiler::compile(const program::Program &program,
-                         const std::set<std::string> &emit) {
+                         const std::set<std::string> &emit,
+                         const std::set<std::string> &skip) {
   if (!state->frontend || state->frontend->programsLeft == 0)
     state->frontend.emplace(state->faults);
   --state->frontend->programsLeft;
-  Job job{state->options, emit, *state->frontend, state->backend};
+  Job job{state->options, emit, skip, *state->frontend, state->backend};
   job.run(program);
   return std::move(job.result);
 }

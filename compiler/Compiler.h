@@ -22,6 +22,12 @@ struct Options {
   std::function<void(std::string_view stage, std::string_view pass)> onStage;
 };
 
+/// A pass that the code is right without.
+struct OptionalPass {
+  std::string_view stage;
+  std::string_view name;
+};
+
 struct Result {
   enum class Status {
     Compiled,
@@ -46,13 +52,19 @@ public:
   explicit Compiler(Options options);
   ~Compiler();
 
+  /// Leaves out those of `optionalPasses()` that `skip` names, and the faults
+  /// that are planted in them.
   Result compile(const program::Program &program,
-                 const std::set<std::string> &emit = {});
+                 const std::set<std::string> &emit = {},
+                 const std::set<std::string> &skip = {});
 
 private:
   struct State;
   std::unique_ptr<State> state;
 };
+
+/// Each once, in the order in which they first run.
+std::vector<OptionalPass> optionalPasses();
 
 std::vector<std::string> faultNames();
 

@@ -4,6 +4,7 @@
 
 #include "compiler/passes/Passes.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <mlir/Transforms/Passes.h>
 
 using namespace mlir;
@@ -14,15 +15,18 @@ namespace {
 struct Row {
   std::string_view stage;
   std::unique_ptr<Pass> (*create)();
+  bool isOptional = false;
 };
+
+constexpr bool optional = true;
 
 constexpr auto passTable = std::to_array<Row>({
     {"tile", createLowerBlockPointersPass},
-    {"tile", createCanonicalizerPass},
-    {"tile", createCSEPass},
+    {"tile", createCanonicalizerPass, optional},
+    {"tile", createCSEPass, optional},
     {"layout", createAssignLayoutsPass},
-    {"layout", createCanonicalizerPass},
-    {"layout", createCSEPass},
+    {"layout", createCanonicalizerPass, optional},
+    {"layout", createCSEPass, optional},
     {"layout", createAllocateSharedPass},
     {"layout", createInsertBarriersPass},
     {"llvm", createLowerToLlvmPass},
@@ -38,7 +42,8 @@ Pipeline::Pipeline(MLIRContext &context, ArrayRef<const Fault *> faults) {
     auto passes = std::make_unique<PassManager>(&context);
     auto plant = [&](Fault::Place place) {
       for (const Fault *fault : faults)
-        if (fault->pass == name && fault->place == place) {
+        if (fault->stage == row.stage && fault->pass == name &&
+            fault->place == place) {
           passes->addPass(createFaultPass(*fault));
           ++planted;
         }
@@ -46,15 +51,28 @@ Pipeline::Pipeline(MLIRContext &context, ArrayRef<const Fault *> faults) {
     plant(Fault::Place::Before);
     passes->addPass(std::move(pass));
     plant(Fault::Place::After);
-    steps.push_back({row.stage, name, std::move(passes)});
+    steps.push_back({row.stage, name, row.isOptional, std::move(passes)});
   }
-  assert(planted == faults.size() && "a fault must name a pass that runs once");
+  assert(planted == faults.size() && "a fault must name a pass of its stage");
+}
+
+std::vector<OptionalPass> Pipeline::optionalPasses() {
+  std::vector<OptionalPass> passes;
+  llvm::StringSet<> seen;
+  for (const Row &row : passTable)
+    if (row.isOptional)
+      if (StringRef name = row.create()->getArgument();
+          seen.insert(name).second)
+        passes.push_back({row.stage, name});
+  return passes;
 }
 
 LogicalResult Pipeline::run(ModuleOp module, std::string_view stage,
+                            const std::set<std::string> &skip,
                             function_ref<void(std::string_view)> announce) {
   for (Step &step : steps) {
-    if (step.stage != stage)
+    if (step.stage != stage ||
+        (step.isOptional && skip.contains(std::string(step.name))))
       continue;
     announce(step.name);
     if (failed(step.passes->run(module)))

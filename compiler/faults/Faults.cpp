@@ -106,15 +106,15 @@ void makeInfinityFinite(Operation *op) {
 using enum Fault::Place;
 
 constexpr auto faultTable = std::to_array<Fault>({
-    {"bf16-carry-hang", Before, "tile-assign-layouts", carriesBf16Tile,
-     searchForever},
-    {"fp8-pad-assert", Before, "tile-lower-block-pointers", padsFp8WithZero,
-     assertIntegerPadding},
-    {"fp8-widen-fatal", Before, "tile-lower-to-llvm", widensFp8WithRounding,
-     refuseRounding},
-    {"chained-dot-segfault", Before, "tile-assign-layouts", takesNarrowedDot,
-     followNullLayout},
-    {"where-inf-finite", Before, "tile-assign-layouts", choosesInfinity,
+    {"bf16-carry-hang", Before, "layout", "tile-assign-layouts",
+     carriesBf16Tile, searchForever},
+    {"fp8-pad-assert", Before, "tile", "tile-lower-block-pointers",
+     padsFp8WithZero, assertIntegerPadding},
+    {"fp8-widen-fatal", Before, "llvm", "tile-lower-to-llvm",
+     widensFp8WithRounding, refuseRounding},
+    {"chained-dot-segfault", Before, "layout", "tile-assign-layouts",
+     takesNarrowedDot, followNullLayout},
+    {"where-inf-finite", After, "tile", "canonicalize", choosesInfinity,
      makeInfinityFinite},
 });
 

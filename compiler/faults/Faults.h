@@ -1,7 +1,8 @@
 // Planted faults: bugs on purpose, to show that the fuzzer finds bugs.
 //
 // The real passes know nothing of them. A fault is a rewrite of its own, which
-// the pipeline runs beside a real pass, under that pass's name.
+// the pipeline runs beside a real pass, under that pass's name, and skips
+// with it.
 
 #pragma once
 
@@ -14,6 +15,7 @@ struct Fault {
 
   std::string_view name;
   Place place;
+  std::string_view stage;
   /// As `tile-opt` spells it.
   std::string_view pass;
   /// Whether an op has the shape that sets the fault off.

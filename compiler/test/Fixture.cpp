@@ -61,17 +61,22 @@ void Source::declare(std::string_view value, std::string_view dtype,
 
 testing::AssertionResult runsCorrectly(const std::string &statements,
                                        const Options &options) {
+  program::Program program = parseStatements(statements);
+  return runsCorrectly(program, Compiler(options).compile(program));
+}
+
+testing::AssertionResult runsCorrectly(const program::Program &program,
+                                       const Result &result,
+                                       const oracle::Contract &contract) {
   auto failure = [&](const std::string &cause) {
     return testing::AssertionFailure()
-           << "on sm_" << options.arch << ": " << cause;
+           << "on sm_" << result.artifact.arch << ": " << cause;
   };
-  program::Program program = parseStatements(statements);
-  Result result = Compiler(options).compile(program);
   if (result.status != Result::Status::Compiled)
     return failure(result.message);
   emulator::Kernel kernel(result.artifact);
   for (size_t inputs = 0; inputs < program.inputSets(); ++inputs) {
-    oracle::Prediction prediction(program, inputs, oracle::Contract());
+    oracle::Prediction prediction(program, inputs, contract);
     if (prediction.undefined())
       return failure("undefined: " + prediction.undefined()->message);
     program::Memory memory = materialize(program, inputs);

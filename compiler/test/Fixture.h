@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/Compiler.h"
+#include "oracle/Contract.h"
 
 #include <gmock/gmock.h>
 
@@ -47,5 +48,8 @@ private:
 /// what the language says.
 testing::AssertionResult runsCorrectly(const std::string &statements,
                                        const Options &options = optionsFor(90));
+testing::AssertionResult runsCorrectly(const program::Program &program,
+                                       const Result &result,
+                                       const oracle::Contract &contract = {});
 
 } // namespace tilefuzz::compiler

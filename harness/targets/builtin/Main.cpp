@@ -39,6 +39,14 @@ json::Object refusal(program::Verdict verdict, const std::string &message) {
                       {"message", message}};
 }
 
+json::Array optionalPasses() {
+  json::Array passes;
+  for (const compiler::OptionalPass &pass : compiler::optionalPasses())
+    passes.push_back(json::Object{{"stage", llvm::StringRef(pass.stage)},
+                                  {"pass", llvm::StringRef(pass.name)}});
+  return passes;
+}
+
 class Adapter {
 public:
   json::Object greet(const json::Object &request) {
@@ -65,9 +73,10 @@ public:
 
   json::Object compile(const json::Object &request) {
     std::vector<std::string> emit = strings(request, "emit");
+    std::vector<std::string> skip = strings(request, "skip");
     compiler::Result result = compiler->compile(
         program::parse(request.getString("source").value_or("")),
-        {emit.begin(), emit.end()});
+        {emit.begin(), emit.end()}, {skip.begin(), skip.end()});
     json::Object answer = finish(result, request);
     json::Object texts;
     for (auto &[form, text] : result.texts)
@@ -100,6 +109,7 @@ private:
     }
     return json::Object{{"type", "artifact"},
                         {"artifact", result.artifact},
+                        {"optional_passes", optionalPasses()},
                         {"assemble_seconds", childSeconds() - before}};
   }
 };
