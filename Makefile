@@ -3,9 +3,18 @@
 PRESET ?= default
 BUILD := $(if $(filter default,$(PRESET)),build,build/$(PRESET))
 JOBS ?= $(shell nproc)
-# For `make fuzz`, as in: make fuzz TIME=8h ARGS="--target triton"
+# For `make fuzz`, as in: make fuzz TIME=8h TARGET=triton ARGS="--seed 1"
 TIME ?= 1m
+TARGET =
 ARGS ?=
+
+# Plain `triton` means the pinned release, in the Python that set-up makes.
+ifeq ($(TARGET),triton)
+TARGET_SPEC := triton:$(shell scripts/cache-dir)/python/bin/python
+else
+TARGET_SPEC := $(value TARGET)
+endif
+TARGET_OPTION := $(if $(TARGET_SPEC),--target '$(subst ','\'',$(TARGET_SPEC))')
 
 .PHONY: all configure fuzz test lint format dist clean
 
@@ -17,7 +26,10 @@ configure:
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET) --log-level=WARNING
 
 fuzz: all
-	$(BUILD)/bin/tilefuzz fuzz --time $(TIME) $(ARGS)
+ifeq ($(TARGET),triton)
+	@scripts/setup triton
+endif
+	$(BUILD)/bin/tilefuzz fuzz --time $(TIME) $(TARGET_OPTION) $(ARGS)
 
 test: configure
 	@scripts/setup test
