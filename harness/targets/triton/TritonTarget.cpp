@@ -13,6 +13,8 @@
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <mutex>
+
 namespace json = llvm::json;
 
 namespace tilefuzz::harness::triton {
@@ -22,6 +24,8 @@ using program::Program;
 namespace {
 
 constexpr const char *optimizedIr = "optimized-ttir";
+/// The adapter lists it as a pass where the other route is open.
+constexpr const char *frontEndPass = "frontend";
 
 Command adapterCommand(Route route, const std::string &python) {
   return {{python.empty() ? "python3" : python,
@@ -49,7 +53,7 @@ class TritonTarget : public AdapterTarget {
 public:
   TritonTarget(const TargetChoice &choice, Route wanted,
                const std::string &python)
-      : AdapterTarget(choice, adapterCommand(wanted, python)) {
+      : AdapterTarget(choice, adapterCommand(wanted, python)), python(python) {
     auto relevant = llvm::make_filter_range(probes(), [&](const Probe &probe) {
       return probe.route.value_or(wanted) == wanted;
     });
@@ -72,6 +76,8 @@ public:
 
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
+    if (route == Route::Python && options.skip.contains(frontEndPass))
+      return openIrRoute()->compile(program, options);
     std::optional<Failure> refusal = askFrontEnd(program, options);
     Compilation compilation = refusal
                                   ? Compilation{refusal}
@@ -85,8 +91,24 @@ public:
   }
 
 private:
+  /// The IR has a dialect of its own, so its probes run when a clone first
+  /// needs them, and serve all.
+  struct IrRoute {
+    std::mutex mutex;
+    std::unique_ptr<const Target> probed;
+  };
+
+  std::string python;
   Route route = Route::Python;
   Dialect dialect;
+  std::shared_ptr<IrRoute> irRoute = std::make_shared<IrRoute>();
+
+  std::unique_ptr<Target> openIrRoute() {
+    std::scoped_lock lock(irRoute->mutex);
+    if (!irRoute->probed)
+      irRoute->probed = openTriton(choice, Route::Ir, python);
+    return irRoute->probed->clone();
+  }
 
   json::Object describe(const Program &program) const override {
     bool isIr = route == Route::Ir;

@@ -108,6 +108,37 @@ store_block sink, x
   EXPECT_EQ(artifact.arguments.at(2).bytes, 12 * tensorMapBytes);
 }
 
+TEST(TritonTarget, SkippingAnOptionalPassShowsWhichOneIsGuilty) {
+  Rig rig = openRig("triton");
+  program::Program loops =
+      program::parseFile("harness/targets/triton/test/bugs/empty-loop.tile");
+  std::vector<Place> passes =
+      rig.target().compile(loops, {.assemble = false}).optionalPasses;
+  ASSERT_THAT(passes, Contains(Place{"ttgir", "fuse_nested_loops"}));
+  EXPECT_EQ(passes.front(), (Place{"frontend", "frontend"}));
+
+  Device emulator(Device::Kind::Emulator);
+  auto isRightWithout = [&](const std::string &pass) {
+    Compilation compilation =
+        rig.target().compile(loops, {.assemble = false, .skip = {pass}});
+    Execution execution =
+        emulator.run(compilation.artifact, {materialize(loops, 0)});
+    return oracle::Prediction(loops, 0, rig.contract())
+        .compare(execution.outputs.at(0))
+        .empty();
+  };
+  EXPECT_TRUE(isRightWithout("fuse_nested_loops"));
+  EXPECT_FALSE(isRightWithout("optimize_module"));
+  EXPECT_FALSE(isRightWithout("frontend"));
+
+  // Only the IR route keeps the rounding mode that this case fails by.
+  EXPECT_TRUE(
+      rig.target()
+          .compile(program::parseFile("corpus/field/fp8-widen-scale.tile"),
+                   {.skip = {"frontend"}})
+          .failure);
+}
+
 TEST(TritonTarget, ANewArchitectureGetsTheWeakestContractAndANotice) {
   auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 120});
   EXPECT_EQ(target->info().contract, oracle::Contract::weakest());

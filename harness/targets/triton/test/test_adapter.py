@@ -57,18 +57,19 @@ def request(source: str = COPY, dtype: str = "fp32", **changes: Any) -> Message:
         "assemble": False,
         "optimize_ptx": True,
         "emit": [],
+        "skip": [],
         **changes,
     }
 
 
-class Session(NamedTuple):
+class Transcript(NamedTuple):
     #: By the name of the request, its answer and the places that were reported before it.
     answers: dict[str, Message]
     places: dict[str, list[str]]
     log: str
 
 
-def converse(requests: dict[str, Message], *flags: str, **environment: str) -> Session:
+def converse(requests: dict[str, Message], *flags: str, **environment: str) -> Transcript:
     requests = {"hello": {"type": "hello", "protocol": 1, "arch": "sm_86"}, **requests}
     worker = subprocess.run(
         [sys.executable, *flags, str(ADAPTER), "triton"],
@@ -78,14 +79,14 @@ def converse(requests: dict[str, Message], *flags: str, **environment: str) -> S
         text=True,
         check=True,
     )
-    session = Session({}, {name: [] for name in requests}, worker.stderr)
+    transcript = Transcript({}, {name: [] for name in requests}, worker.stderr)
     for message in map(json.loads, worker.stdout.splitlines()):
-        name = list(requests)[len(session.answers)]
+        name = list(requests)[len(transcript.answers)]
         if message["type"] == "stage":
-            session.places[name].append(f"{message['stage']}/{message['pass']}")
+            transcript.places[name].append(f"{message['stage']}/{message['pass']}")
         else:
-            session.answers[name] = message
-    return session
+            transcript.answers[name] = message
+    return transcript
 
 
 @pytest.fixture(scope="module")
@@ -94,13 +95,15 @@ def home(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.fixture(scope="module")
-def session(home: Path) -> Session:
+def transcript(home: Path) -> Transcript:
     return converse(
         {
             "ptx": request(emit=["ttgir"]),
             "broken": request(COPY.replace("tl.load", "tl.lode")),
             "optimized": request(assemble=True),
             "unoptimized": request(assemble=True, optimize_ptx=False),
+            "uncoalesced": request(skip=["coalesce"]),
+            "required": request(skip=["inliner", "convert_to_ttgpuir", "optimize_module"]),
             "large": request(LARGE_DOT, "fp16", warps=16),
         },
         HOME=str(home),
@@ -110,61 +113,90 @@ def session(home: Path) -> Session:
     )
 
 
-def test_the_identity_names_the_build_and_the_users_variables(session: Session) -> None:
-    identity = session.answers["hello"]["identity"]
+def test_the_identity_names_the_build_and_the_users_variables(transcript: Transcript) -> None:
+    identity = transcript.answers["hello"]["identity"]
     assert {"library", "python_sources", "import_path", "ptxas", "ptxas_version"} <= set(identity)
     assert identity["TRITON_DEBUG"] == "0"
     assert "TRITON_CACHE_DIR" not in identity
 
 
-def test_prints_go_to_the_log(session: Session) -> None:
-    assert "noise from Python" in session.log
-    assert "noise from C" in session.log
+def test_prints_go_to_the_log(transcript: Transcript) -> None:
+    assert "noise from Python" in transcript.log
+    assert "noise from C" in transcript.log
 
 
-@pytest.mark.usefixtures("session")
+@pytest.mark.usefixtures("transcript")
 def test_no_file_is_left_in_the_home_the_cache_or_the_temporary_folder(home: Path) -> None:
     assert list(home.iterdir()) == []
 
 
-def test_arguments_skip_constants_and_cover_every_param(session: Session) -> None:
-    artifact = session.answers["ptx"]["artifact"]
+def test_arguments_skip_constants_and_cover_every_param(transcript: Transcript) -> None:
+    artifact = transcript.answers["ptx"]["artifact"]
     assert artifact["arguments"][:2] == [{"buffer": 0}, {"buffer": 2}]
     assert all("scratch" in argument for argument in artifact["arguments"][2:])
     assert len(artifact["arguments"]) == len(set(re.findall(r"_param_\d+", artifact["ptx"])))
 
 
-def test_specialisation_lets_triton_vectorise(session: Session) -> None:
-    assert "ld.global.v4" in session.answers["ptx"]["artifact"]["ptx"]
+def test_specialisation_lets_triton_vectorise(transcript: Transcript) -> None:
+    assert "ld.global.v4" in transcript.answers["ptx"]["artifact"]["ptx"]
 
 
-def test_each_pass_is_named_before_it_runs(session: Session) -> None:
+def test_each_pass_is_named_before_it_runs(transcript: Transcript) -> None:
     landmarks = ["frontend/", "ttir/inliner", "ttgir/coalesce", "llir/to_llvmir", "ptx/"]
-    assert [place for place in session.places["ptx"] if place in landmarks] == landmarks
+    assert [place for place in transcript.places["ptx"] if place in landmarks] == landmarks
 
 
-def test_only_the_texts_asked_for_are_sent(session: Session) -> None:
-    assert list(session.answers["ptx"]["texts"]) == ["ttgir"]
-    assert session.answers["optimized"]["texts"] == {}
+def optional_passes(answer: Message) -> list[str]:
+    return [f"{entry['stage']}/{entry['pass']}" for entry in answer["optional_passes"]]
 
 
-def test_ptxas_runs_only_on_request_and_as_asked(session: Session) -> None:
-    assert "cubin" not in session.answers["ptx"]["artifact"]
-    assert "ptxas/" not in session.places["ptx"]
-    optimized, plain = session.answers["optimized"], session.answers["unoptimized"]
+def test_optimisations_are_listed_once_each_and_in_order(transcript: Transcript) -> None:
+    listed = optional_passes(transcript.answers["optimized"])
+    landmarks = ["frontend/frontend", "ttir/combine", "ttgir/pipeline", "llir/optimize_module"]
+    assert [place for place in listed if place in landmarks] == landmarks
+    assert len({place.split("/")[1] for place in listed}) == len(listed)
+    assert not {"ttir/inliner", "ttgir/convert_to_ttgpuir", "ttgir/fence_insertion"} & set(listed)
+
+
+def test_with_texts_only_the_passes_that_changed_the_ir_are_listed(transcript: Transcript) -> None:
+    listed = optional_passes(transcript.answers["ptx"])
+    assert "ttgir/coalesce" in listed
+    assert "ttgir/accelerate_matmul" not in listed
+
+
+def test_a_skipped_pass_does_not_run(transcript: Transcript) -> None:
+    assert "ttgir/coalesce" not in transcript.places["uncoalesced"]
+    assert "ld.global.v4" not in transcript.answers["uncoalesced"]["artifact"]["ptx"]
+
+
+def test_only_optimisations_can_be_skipped(transcript: Transcript) -> None:
+    assert transcript.answers["required"]["type"] == "artifact"
+    assert "ttgir/convert_to_ttgpuir" in transcript.places["required"]
+    assert "llir/optimize_module" not in transcript.places["required"]
+
+
+def test_only_the_texts_asked_for_are_sent(transcript: Transcript) -> None:
+    assert list(transcript.answers["ptx"]["texts"]) == ["ttgir"]
+    assert transcript.answers["optimized"]["texts"] == {}
+
+
+def test_ptxas_runs_only_on_request_and_as_asked(transcript: Transcript) -> None:
+    assert "cubin" not in transcript.answers["ptx"]["artifact"]
+    assert "ptxas/" not in transcript.places["ptx"]
+    optimized, plain = transcript.answers["optimized"], transcript.answers["unoptimized"]
     assert optimized["assemble_seconds"] > 0
     assert optimized["artifact"]["ptx"] == plain["artifact"]["ptx"]
     assert optimized["artifact"]["cubin"] != plain["artifact"]["cubin"]
 
 
-def test_a_front_end_error_is_reported_by_its_cause(session: Session) -> None:
-    assert session.answers["broken"]["verdict"] == "compile-error"
-    assert "no attribute 'lode'" in session.answers["broken"]["message"]
+def test_a_front_end_error_is_reported_by_its_cause(transcript: Transcript) -> None:
+    assert transcript.answers["broken"]["verdict"] == "compile-error"
+    assert "no attribute 'lode'" in transcript.answers["broken"]["message"]
 
 
-def test_too_much_shared_memory_is_a_shortage(session: Session) -> None:
-    assert session.answers["large"]["verdict"] == "resources"
-    assert "sm_86 has 101376" in session.answers["large"]["message"]
+def test_too_much_shared_memory_is_a_shortage(transcript: Transcript) -> None:
+    assert transcript.answers["large"]["verdict"] == "resources"
+    assert "sm_86 has 101376" in transcript.answers["large"]["message"]
 
 
 def test_a_python_without_triton_is_an_error_that_says_what_to_do() -> None:

@@ -1,4 +1,4 @@
-"""Runs Triton's passes one at a time, and names each before it starts.
+"""Hands over Triton's passes one at a time, to be named, watched or left out.
 
 Triton fills a pass manager with calls such as `passes.ttgpuir.add_coalesce(pm)` and then runs it
 in one go, so nothing says which pass died or hung. Here each such call is recorded instead, and
@@ -10,12 +10,40 @@ from __future__ import annotations
 
 import re
 import types
-from typing import Any, Callable, Iterator
-
-Report = Callable[[str], None]
+from functools import partial
+from typing import Any, Callable, Iterator, NamedTuple, Protocol
 
 #: The steps after MLIR, which are functions of the library.
 _LLVM_STEPS = ("to_module", "link_extern_libs", "optimize_module", "translate_to_asm")
+#: The passes of `ttir` and `ttgir` that correct code needs. Any other counts as an optimisation,
+#: so that a fork's own passes can be blamed too.
+_REQUIRED = re.compile(
+    r"inliner|^rewrite_|^convert_|^to_|(^|_)lower|fence|^check_|sanitizer|plan_cta"
+    r"|assign_cga_layouts|f32_dot_tc|descriptor_encoding|remove_tmem_tokens"
+)
+
+
+class Step(NamedTuple):
+    name: str
+    #: What it reads, and changes in place.
+    module: Any
+    run: Callable[[], Any]
+    #: For a pass of MLIR, a pass manager that holds it alone.
+    manager: Any = None
+
+
+class Runner(Protocol):
+    def run_step(self, step: Step) -> Any:
+        """Gives what the step gives."""
+
+    def leave_passes(self) -> None:
+        """Triton's own Python runs next."""
+
+
+def is_optional(stage: str, name: str) -> bool:
+    if stage in ("ttir", "ttgir"):
+        return not _REQUIRED.search(name)
+    return name == "optimize_module"
 
 
 def _submodules(module: Any) -> Iterator[Any]:
@@ -28,10 +56,10 @@ def _submodules(module: Any) -> Iterator[Any]:
 
 
 class _Stepper:
-    def __init__(self, manager_type: Any, report: Report) -> None:
+    def __init__(self, manager_type: Any, runner: Runner) -> None:
         self._manager_type = manager_type
         self._run = manager_type.run
-        self._report = report
+        self._runner = runner
         #: By the id of a manager, which each entry keeps alive.
         self._queued: dict[int, tuple[Any, list[tuple[str, Callable[[Any], None]]]]] = {}
 
@@ -50,31 +78,30 @@ class _Stepper:
     def run(self, manager: Any, module: Any, *args: Any, **kwargs: Any) -> None:
         _, steps = self._queued.pop(id(manager), (manager, []))
         for name, add_to in steps:
-            self._report(name)
             single = self._manager_type(module.context)
             single.enable_debug()
             add_to(single)
-            self._run(single, module, *args, **kwargs)
-        self._report("")
+            run = partial(self._run, single, module, *args, **kwargs)
+            self._runner.run_step(Step(name, module, run, single))
+        self._runner.leave_passes()
 
 
-def _announcing(name: str, step: Any, report: Report) -> Any:
-    def announce(*args: Any, **kwargs: Any) -> Any:
-        report(name)
-        return step(*args, **kwargs)
+def _handing_over(name: str, function: Any, runner: Runner) -> Any:
+    def hand_over(module: Any, *args: Any, **kwargs: Any) -> Any:
+        return runner.run_step(Step(name, module, partial(function, module, *args, **kwargs)))
 
-    return announce
+    return hand_over
 
 
-def report_passes(library: Any, report: Report) -> None:
+def intercept_passes(library: Any, runner: Runner) -> None:
     """`library` is the compiled module that holds `ir`."""
     manager_type = library.ir.pass_manager
-    stepper = _Stepper(manager_type, report)
+    stepper = _Stepper(manager_type, runner)
     # Before 3.0, the functions that add passes are methods of the manager.
     for owner in (manager_type, *_submodules(library)):
         for name in list(vars(owner)):
             if name.startswith("add_"):
                 setattr(owner, name, stepper.recording(name, getattr(owner, name)))
             elif name in _LLVM_STEPS:
-                setattr(owner, name, _announcing(name, getattr(owner, name), report))
+                setattr(owner, name, _handing_over(name, getattr(owner, name), runner))
     manager_type.run = lambda *args, **kwargs: stepper.run(*args, **kwargs)

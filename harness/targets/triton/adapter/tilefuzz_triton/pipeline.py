@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from .passes import Step, is_optional
 from .protocol import AdapterError, Channel
 from .request import Finished, Lowered, Request
 
@@ -37,6 +38,8 @@ class Pipeline(ABC):
         self.home = home
         #: Those that the latest request asked for, even if it then failed.
         self.texts: dict[str, str] = {}
+        #: Each stage and pass that `skip` may name, in the order in which they first ran.
+        self.optional_passes: list[tuple[str, str]] = []
         self.request: Request
 
     @abstractmethod
@@ -50,12 +53,33 @@ class Pipeline(ABC):
     def lower(self, request: Request) -> Lowered:
         self.request = request
         self.texts = {}
+        # The harness skips the front end, by sending the same program as IR.
+        has_other_route = request.language == "python" and self.reads_ir
+        self.optional_passes = [("frontend", "frontend")] if has_other_route else []
         self.channel.enter_stage("frontend")
         try:
             self.call_compile()
         except Finished as finished:
             return finished.lowered
         raise AdapterError("triton.compile returned without reaching its cubin stage")
+
+    def run_step(self, step: Step) -> Any:
+        stage = self.channel.stage
+        optional = is_optional(stage, step.name)
+        if optional and step.name in self.request.skip:
+            return None
+        self.channel.enter_pass(step.name)
+        if not optional or any(name == step.name for _, name in self.optional_passes):
+            return step.run()
+        # Printing the module around each pass would slow a campaign, which asks for no texts.
+        before = str(step.module) if self.request.emit else None
+        result = step.run()
+        if before is None or before != str(step.module):
+            self.optional_passes.append((stage, step.name))
+        return result
+
+    def leave_passes(self) -> None:
+        self.channel.enter_pass("")
 
     def watched(self, stage: str, step: Any) -> Any:
         def run(*args: Any, **kwargs: Any) -> Any:

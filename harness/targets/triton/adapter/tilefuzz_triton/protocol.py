@@ -26,7 +26,7 @@ class Channel:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
-        self._stage = ""
+        self.stage = ""
 
     def requests(self) -> Iterator[Message]:
         return map(json.loads, self._requests)
@@ -38,11 +38,11 @@ class Channel:
         self._replies.flush()
 
     def enter_stage(self, stage: str) -> None:
-        self._stage = stage
+        self.stage = stage
         self.enter_pass("")
 
     def enter_pass(self, name: str) -> None:
-        self.send({"type": "stage", "stage": self._stage, "pass": name})
+        self.send({"type": "stage", "stage": self.stage, "pass": name})
 
 
 def refusal(verdict: str, message: str) -> Message:

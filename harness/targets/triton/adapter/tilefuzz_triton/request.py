@@ -30,6 +30,7 @@ class Request:
     assemble: bool
     optimize_ptx: bool
     emit: list[str]
+    skip: list[str]
 
     @staticmethod
     def read(message: Message) -> Request:

@@ -13,7 +13,7 @@ from .artifact import assemble_unoptimized, find_shortage, make_artifact
 from .identity import identify
 from .installation import import_triton
 from .legacy import LegacyPipeline
-from .passes import report_passes
+from .passes import intercept_passes
 from .pipeline import Pipeline, first_module
 from .protocol import VERSION, AdapterError, Channel, Message, refusal
 from .request import Lowered, Request
@@ -44,8 +44,8 @@ class Worker:
         pipeline_type = StagedPipeline if hasattr(triton.compiler, "ASTSource") else LegacyPipeline
         self._pipeline: Pipeline = pipeline_type(triton, arch, channel, home)
         self._ptxas = self._pipeline.ptxas()
-        report_passes(
-            first_module("triton._C.libtriton.triton", "triton._C.libtriton"), channel.enter_pass
+        intercept_passes(
+            first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
         )
 
     def hello(self, name: str) -> Message:
@@ -89,6 +89,9 @@ class Worker:
             "type": "artifact",
             "artifact": make_artifact(request, lowered, arch, cubin),
             "assemble_seconds": _child_seconds() - start,
+            "optional_passes": [
+                {"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes
+            ],
         }
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
