@@ -14,6 +14,11 @@ tilefuzz_library(program SOURCES
   Recipe.cpp
   Type.cpp
   Typing.cpp
+  TypingArithmetic.cpp
+  TypingMemory.cpp
+  TypingOperands.cpp
+  TypingRegions.cpp
+  TypingShapes.cpp
   Verifier.cpp)
 
 tilefuzz_test(program

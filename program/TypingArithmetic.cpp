@@ -1,0 +1,74 @@
+// The typing rules of elementwise ops, products and reductions.
+
+#include "program/TypingRules.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace tilefuzz::program {
+
+Type TypingRules::hint() const {
+  Type type = elementwise(1);
+  require(type.rank() <= 1, "the operand must be a scalar or of rank 1");
+  require(llvm::isPowerOf2_32(attributes.multiple) &&
+              llvm::isPowerOf2_32(attributes.contiguous),
+          "its numbers must be powers of two");
+  require(attributes.contiguous <= type.elements(),
+          "a run cannot be longer than the tile");
+  return type;
+}
+
+Type TypingRules::elementwise(size_t operands) const {
+  arity(operands, operands);
+  expect(1, numbers(0), "the second operand, like the first,");
+  expect(2, operand(0), "the third operand, like the first,");
+  return operand(0);
+}
+
+Type TypingRules::where() const {
+  arity(3, 3);
+  expect(0, numbers(1).withDType(DType::I1), "the condition");
+  expect(2, operand(1), "the second choice, like the first,");
+  return operand(1);
+}
+
+Type TypingRules::cast() const {
+  arity(1, 1);
+  const Type &from = numbers(0);
+  require(from.dtype != stated->dtype, "the operand is {} already",
+          name(from.dtype));
+  require(attributes.rounding == Rounding::Unstated ||
+              (isFloat(from.dtype) && isFloat(stated->dtype)),
+          "only a cast between floats takes a rounding mode");
+  return from.withDType(stated->dtype);
+}
+
+Type TypingRules::bitcast() const {
+  require(bitWidth(cast().dtype) == bitWidth(operand(0).dtype),
+          "both dtypes must have the same width");
+  return cast();
+}
+
+Type TypingRules::dot() const {
+  arity(3, 3);
+  const Type &left = numbers(0);
+  const Type &right = numbers(1);
+  require((left.rank() == 2 || left.rank() == 3) && right.rank() == left.rank(),
+          "the operands must have rank 2, or both rank 3");
+  Shape result = left.shape;
+  result.back() = right.shape.back();
+  Shape wanted = result;
+  wanted[left.rank() - 2] = left.shape.back();
+  expect(1, left.withShape(wanted), "the right operand");
+  require(attributes.precision == Precision::Ieee || left.dtype == DType::F32,
+          "only f32 operands take a precision");
+  expect(2, Type::number(accumulatorOf(left.dtype), result), "the accumulator");
+  return operand(2);
+}
+
+Type TypingRules::reduce() const {
+  Type type = alongAxis();
+  type.shape.erase(type.shape.begin() + attributes.axis);
+  return type;
+}
+
+} // namespace tilefuzz::program
