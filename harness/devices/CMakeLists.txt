@@ -1,6 +1,6 @@
 tilefuzz_library(devices
   SOURCES Device.cpp Messages.cpp worker/Arena.cpp
-  LINK tilefuzz-workers tilefuzz-program)
+  LINK tilefuzz-targets tilefuzz-workers tilefuzz-program)
 
 tilefuzz_program(tilefuzz-device
   SOURCES worker/Driver.cpp worker/EmulatorBackend.cpp worker/GpuBackend.cpp

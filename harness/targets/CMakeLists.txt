@@ -13,5 +13,5 @@ target_compile_definitions(tilefuzz-builtin
                            PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
 tilefuzz_test(targets
-  SOURCES test/AdapterTargetTest.cpp
+  SOURCES test/AdapterTargetTest.cpp test/ToolkitTest.cpp
   LINK tilefuzz-target-registry)

@@ -7,10 +7,14 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/VersionTuple.h>
 
 namespace fs = std::filesystem;
 
 namespace tilefuzz::harness {
+
+/// The first that reads PTX 8.1, which the in-tree compiler emits.
+static constexpr llvm::VersionTuple oldestRelease(12, 1);
 
 static fs::path variable(const char *name) {
   const char *value = std::getenv(name);
@@ -30,21 +34,6 @@ static std::vector<fs::path> candidateRoots() {
                {"/usr/local/cuda", cache / "tilefuzz/cuda/nvidia/cu13"});
   std::erase(roots, fs::path());
   return roots;
-}
-
-Toolkit::Toolkit() {
-  std::vector<std::string> tried;
-  for (const fs::path &candidate : candidateRoots()) {
-    root = candidate;
-    std::error_code ignored;
-    if (fs::exists(ptxas(), ignored) && fs::exists(libdevice(), ignored))
-      return;
-    tried.push_back(candidate);
-  }
-  throw EnvironmentError(
-      fmt::format("ptxas and libdevice are not in {}; set TILEFUZZ_CUDA to a "
-                  "CUDA Toolkit, or run scripts/install-cuda",
-                  fmt::join(tried, " or ")));
 }
 
 namespace {
@@ -72,24 +61,50 @@ Run run(const fs::path &program, std::vector<std::string> arguments,
   return {status, readFile(log) + problem};
 }
 
-/// The PTX names its own target, which may be `sm_90a`.
-std::string targetOf(const program::Artifact &artifact) {
-  std::string plain = program::archName(artifact.arch);
-  bool isSpecific =
-      artifact.ptx.find(".target " + plain + "a") != std::string::npos;
-  return isSpecific ? plain + "a" : plain;
-}
-
 } // namespace
 
-std::string Toolkit::version() const {
+std::string ptxTarget(const program::Artifact &artifact) {
+  std::string plain = program::archName(artifact.arch);
+  for (char suffix : {'a', 'f'})
+    if (artifact.ptx.find(".target " + plain + suffix) != std::string::npos)
+      return plain + suffix;
+  return plain;
+}
+
+Toolkit::Toolkit() {
+  std::vector<std::string> lacking;
+  std::vector<std::string> problems;
+  for (const fs::path &candidate : candidateRoots()) {
+    root = candidate;
+    std::error_code ignored;
+    if (!fs::exists(ptxas(), ignored) || !fs::exists(libdevice(), ignored))
+      lacking.push_back(candidate);
+    else if (std::optional<std::string> problem = examine())
+      problems.push_back(*problem);
+    else
+      return;
+  }
+  if (!lacking.empty())
+    problems.push_back(fmt::format("ptxas and libdevice are not in {}",
+                                   fmt::join(lacking, " or ")));
+  throw EnvironmentError(fmt::format(
+      "{}; set TILEFUZZ_CUDA to a CUDA Toolkit of {} or later, or run "
+      "scripts/install-cuda",
+      fmt::join(problems, "; "), oldestRelease.getAsString()));
+}
+
+std::optional<std::string> Toolkit::examine() {
   Run result = run(ptxas(), {"--version"}, ScratchDirectory());
-  llvm::StringRef number =
+  release =
       llvm::StringRef(result.output).split(", V").second.split('\n').first;
-  if (result.status != 0 || number.empty())
-    throw EnvironmentError(fmt::format("'{} --version' failed: {}",
-                                       ptxas().string(), result.output));
-  return number.str();
+  llvm::VersionTuple number;
+  if (result.status != 0 || number.tryParse(release))
+    return fmt::format("'{} --version' failed: {}", ptxas().string(),
+                       llvm::StringRef(result.output).trim().str());
+  if (number < oldestRelease)
+    return fmt::format("{} is release {}, which is too old", ptxas().string(),
+                       release);
+  return std::nullopt;
 }
 
 std::optional<Failure> Toolkit::assemble(program::Artifact &artifact,
@@ -99,7 +114,7 @@ std::optional<Failure> Toolkit::assemble(program::Artifact &artifact,
   fs::path cubin = scratch.path() / "kernel.cubin";
   writeFile(ptx, artifact.ptx);
   Run result = run(ptxas(),
-                   {"-arch=" + targetOf(artifact), optimize ? "-O3" : "-O0",
+                   {"-arch=" + ptxTarget(artifact), optimize ? "-O3" : "-O0",
                     ptx, "-o", cubin},
                    scratch);
   if (result.status == 0) {

@@ -9,8 +9,8 @@ namespace tilefuzz::harness {
 
 class Toolkit {
 public:
-  /// Searches the places that scripts/install-cuda does. Throws
-  /// EnvironmentError.
+  /// Searches the places that scripts/install-cuda does, and passes over a
+  /// ptxas that is too old for the in-tree compiler. Throws EnvironmentError.
   Toolkit();
 
   std::filesystem::path ptxas() const { return root / "bin/ptxas"; }
@@ -18,8 +18,8 @@ public:
     return root / "nvvm/libdevice/libdevice.10.bc";
   }
 
-  /// Such as `13.0.88`. Throws EnvironmentError if ptxas does not run.
-  std::string version() const;
+  /// Such as `13.0.88`.
+  const std::string &version() const { return release; }
 
   /// Fills in the artifact's cubin.
   std::optional<Failure> assemble(program::Artifact &artifact,
@@ -27,6 +27,13 @@ public:
 
 private:
   std::filesystem::path root;
+  std::string release;
+
+  /// What keeps the toolkit at `root` from being used. Sets `release`.
+  std::optional<std::string> examine();
 };
+
+/// The architecture as the PTX names it, which may be `sm_90a`.
+std::string ptxTarget(const program::Artifact &artifact);
 
 } // namespace tilefuzz::harness

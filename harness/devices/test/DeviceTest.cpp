@@ -33,16 +33,35 @@ program::Artifact kernel(const std::string &body = "st.global.u8 [%p], 7;") {
 
 Memory at(uint8_t offset) { return {{0, 0, 0, 0}, {offset}}; }
 
+/// Sets a variable of the environment for as long as it lives.
+class Setting {
+public:
+  Setting(const char *name, const std::string &value) : name(name) {
+    if (const char *old = std::getenv(name))
+      before = old;
+    setenv(name, value.c_str(), 1);
+  }
+  Setting(const Setting &) = delete;
+  Setting &operator=(const Setting &) = delete;
+  ~Setting() { before ? setenv(name, before->c_str(), 1) : unsetenv(name); }
+
+private:
+  const char *name;
+  std::optional<std::string> before;
+};
+
+struct MockDriver : Setting {
+  MockDriver()
+      : Setting("LD_LIBRARY_PATH", binaryDirectory() / "../test/mock") {}
+};
+
 class EachDevice : public testing::TestWithParam<std::string> {
 protected:
   std::optional<Device> device;
 
   void SetUp() override {
-    if (const char *path = std::getenv("LD_LIBRARY_PATH"))
-      libraryPath = path;
     if (GetParam() == "MockGpu")
-      setenv("LD_LIBRARY_PATH", (binaryDirectory() / "../test/mock").c_str(),
-             1);
+      driver.emplace();
     try {
       device.emplace(GetParam() == "Emulator" ? Device::Kind::Emulator
                                               : Device::Kind::Gpu);
@@ -52,12 +71,8 @@ protected:
     }
   }
 
-  void TearDown() override {
-    setenv("LD_LIBRARY_PATH", libraryPath.c_str(), 1);
-  }
-
 private:
-  std::string libraryPath;
+  std::optional<MockDriver> driver;
 };
 
 TEST_P(EachDevice, RunsOnceForEachInput) {
@@ -94,6 +109,87 @@ TEST_P(EachDevice, WorksAgainAfterAnIllegalAccess) {
 INSTANTIATE_TEST_SUITE_P(, EachDevice,
                          testing::Values("Emulator", "MockGpu", "Gpu"),
                          [](const auto &run) { return run.param; });
+
+class MockGpu : public testing::Test {
+protected:
+  static Execution run(const program::Artifact &artifact,
+                       GpuDeadlines deadlines = {}) {
+    return Device(Device::Kind::Gpu, deadlines).run(artifact, {at(0)});
+  }
+
+  static void expectError(const program::Artifact &artifact, const char *part) {
+    EXPECT_THAT(
+        [&] { run(artifact); },
+        testing::ThrowsMessage<EnvironmentError>(testing::HasSubstr(part)));
+  }
+
+  /// For the mock's own architecture. It reads a cubin as a C string.
+  static program::Artifact withCubin(program::Artifact artifact,
+                                     const std::string &cubin) {
+    artifact.arch = 90;
+    artifact.cubin.assign(cubin.c_str(), cubin.c_str() + cubin.size() + 1);
+    return artifact;
+  }
+
+private:
+  MockDriver driver;
+};
+
+TEST_F(MockGpu, TimeSpentLoadingDoesNotCountAgainstTheLaunch) {
+  EXPECT_FALSE(run(kernel("// slow to load"), {.run = 0.5}).failure);
+}
+
+TEST_F(MockGpu, ALoadThatOverrunsIsPlacedInTheDriversCompiler) {
+  Failure failure =
+      run(kernel("// slow to load"), {.load = 0.5}).failure.value();
+  EXPECT_EQ(failure.verdict, Verdict::Timeout);
+  EXPECT_EQ(failure.place.stage, "driver-jit");
+  EXPECT_THAT(failure.message, testing::HasSubstr("did not load"));
+}
+
+TEST_F(MockGpu, AKernelThatNeverReturnsIsEndedAndTheNextOneRuns) {
+  Device device(Device::Kind::Gpu, {.run = 0.5});
+  Failure failure =
+      device.run(kernel("// never returns"), {at(0)}).failure.value();
+  EXPECT_EQ(failure.verdict, Verdict::Timeout);
+  EXPECT_EQ(failure.place.stage, "run");
+  EXPECT_FALSE(device.run(kernel(), {at(0)}).failure);
+}
+
+TEST_F(MockGpu, TheDriverCompilesThePtxOnlyIfItCannotLoadTheCubin) {
+  EXPECT_FALSE(run(withCubin(kernel(), "fine")).usedDriverJit);
+  Execution execution = run(withCubin(kernel(), "too new"));
+  EXPECT_TRUE(execution.usedDriverJit);
+  EXPECT_EQ(execution.outputs.at(0)[0][0], 7);
+}
+
+TEST_F(MockGpu, ADriverThatIsTooOldIsAnErrorAndBadPtxIsAFinding) {
+  expectError(kernel("// too new"), "update the driver");
+  expectError(withCubin(kernel("// malformed"), "too new"), "load the cubin");
+  EXPECT_EQ(run(kernel("// malformed")).failure.value().verdict,
+            Verdict::CompileError);
+}
+
+TEST_F(MockGpu, CodeForAnArchitectureThatItCannotRunIsAnError) {
+  auto codeFor = [](int arch, const std::string &target) {
+    program::Artifact artifact = kernel();
+    artifact.arch = arch;
+    artifact.ptx.replace(artifact.ptx.find("sm_80"), 5, target);
+    return artifact;
+  };
+  EXPECT_FALSE(run(codeFor(90, "sm_90a")).failure);
+  expectError(codeFor(100, "sm_100"), "is sm_90 and cannot run sm_100 code");
+  Setting later("MOCK_GPU_GENERATION", "12");
+  EXPECT_FALSE(run(codeFor(90, "sm_90")).failure);
+  expectError(codeFor(90, "sm_90a"), "is sm_120 and cannot run sm_90a code");
+  expectError(codeFor(100, "sm_100f"), "cannot run sm_100f code");
+}
+
+TEST_F(MockGpu, AnArtifactWithTooFewArgumentsIsNotLaunched) {
+  program::Artifact artifact = kernel();
+  artifact.arguments.pop_back();
+  expectError(artifact, "fewer arguments");
+}
 
 TEST(Emulator, FusesAProductIntoASumOnlyWhenAsked) {
   // (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24, which a rounded product loses.

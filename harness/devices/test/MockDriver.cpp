@@ -1,16 +1,19 @@
 // A stand-in for libcuda, so that the GPU worker is tested without a GPU. It
-// knows only the kernel of DeviceTest.cpp, and its memory is the host's.
+// knows only the kernel of DeviceTest.cpp, and its memory is the host's. Words
+// in an image, such as `slow to load`, make it misbehave.
 
 #include <cuda.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <string_view>
+#include <string>
+#include <unistd.h>
 
 namespace {
 
 int storeBytes = 1;
+bool neverReturns = false;
 /// As in the real driver, the error of a kernel stays until the process ends.
 CUresult state = CUDA_SUCCESS;
 
@@ -28,7 +31,6 @@ CUresult cuGetErrorName(CUresult, const char **) { return CUDA_ERROR_UNKNOWN; }
 CUresult cuDeviceGet(CUdevice *, int) { return state; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice) { return state; }
 CUresult cuCtxSetCurrent(CUcontext) { return state; }
-CUresult cuStreamSynchronize(CUstream) { return state; }
 CUresult cuModuleUnload(CUmodule) { return state; }
 CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) {
   return state;
@@ -37,20 +39,47 @@ CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
   return state;
 }
 
+CUresult cuStreamSynchronize(CUstream) {
+  if (neverReturns)
+    pause();
+  return state;
+}
+
+/// Every kernel takes two addresses.
+CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t *offset,
+                            size_t *size) {
+  *size = 8;
+  *offset = 8 * index;
+  return index < 2 ? state : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuDeviceGetName(char *name, int length, CUdevice) {
   std::strncpy(name, "Mock", length);
   return state;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
-  *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  const char *chosen = std::getenv("MOCK_GPU_GENERATION");
+  int generation = chosen ? std::stoi(chosen) : 9;
+  *value =
+      which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? generation : 0;
   return state;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned,
                             CUjit_option *, void **) {
-  std::string_view ptx = static_cast<const char *>(image);
-  storeBytes = ptx.find("st.global.u32") == std::string_view::npos ? 1 : 4;
+  auto says = [&](const char *words) {
+    return std::strstr(static_cast<const char *>(image), words) != nullptr;
+  };
+  if (says("too new"))
+    return says(".entry") ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+                          : CUDA_ERROR_INVALID_IMAGE;
+  if (says("malformed"))
+    return CUDA_ERROR_INVALID_PTX;
+  if (says("slow to load"))
+    sleep(1);
+  neverReturns = says("never returns");
+  storeBytes = says("st.global.u32") ? 4 : 1;
   return state;
 }
 

@@ -57,16 +57,12 @@ public:
           Verdict::Resources,
           fmt::format("{} bytes of shared memory are needed; the GPU has {}",
                       artifact.sharedBytes, sharedLimit));
-    if (!loadCubin())
-      loadPtx();
+    loadModule();
     driver.check(
         driver.moduleGetFunction(&function, module, artifact.entry.c_str()),
         fmt::format("find the artifact's entry point '{}'", artifact.entry));
-    driver.check(driver.funcSetAttribute(
-                     function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                     static_cast<int>(artifact.sharedBytes)),
-                 "give a kernel its shared memory");
-    checkArgumentCount();
+    grantSharedMemory();
+    checkArguments();
   }
 
   void launch(program::Memory &memory) override {
@@ -118,18 +114,21 @@ private:
     blockBytes = bytes;
   }
 
-  /// A cubin runs only within its own generation of GPUs.
-  bool loadCubin() {
+  void loadModule() {
+    // A cubin runs only within its own generation of GPUs.
     if (artifact.cubin.empty() || artifact.arch / 10 != arch / 10)
-      return false;
-    announceStage("load");
-    driver.check(driver.moduleLoadDataEx(&module, artifact.cubin.data(), 0,
-                                         nullptr, nullptr),
-                 "load a cubin (is ptxas newer than the driver?)");
-    return true;
+      return compilePtx(std::nullopt);
+    CUmodule loaded = nullptr;
+    CUresult result = driver.moduleLoadDataEx(&loaded, artifact.cubin.data(), 0,
+                                              nullptr, nullptr);
+    // As when ptxas is newer than the driver.
+    if (result != CUDA_SUCCESS)
+      return compilePtx(result);
+    module = loaded;
   }
 
-  void loadPtx() {
+  /// `cubinError` is why a cubin for this GPU did not load.
+  void compilePtx(std::optional<CUresult> cubinError) {
     announceStage("driver-jit");
     std::array<char, 4096> log = {};
     std::array options = {CU_JIT_ERROR_LOG_BUFFER,
@@ -137,24 +136,59 @@ private:
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's convention.
     auto *logSize = reinterpret_cast<void *>(log.size() - 1);
     std::array<void *, 2> values = {log.data(), logSize};
+    CUmodule loaded = nullptr;
     CUresult result =
-        driver.moduleLoadDataEx(&module, artifact.ptx.c_str(), options.size(),
+        driver.moduleLoadDataEx(&loaded, artifact.ptx.c_str(), options.size(),
                                 options.data(), values.data());
-    if (result == CUDA_ERROR_INVALID_PTX)
-      throw KernelFailure(Verdict::CompileError, log.data());
-    driver.check(result, fmt::format("run sm_{} code on this sm_{} GPU",
-                                     artifact.arch, arch));
+    if (result == CUDA_SUCCESS) {
+      module = loaded;
+      return;
+    }
+    // PTX that ptxas took, or that is too new, is not the target's mistake.
+    llvm::StringRef complaint = llvm::StringRef(log.data()).trim();
+    if (result == CUDA_ERROR_INVALID_PTX && !cubinError &&
+        !complaint.contains("Unsupported .version"))
+      throw KernelFailure(Verdict::CompileError, complaint.str());
+    std::string problem = "the NVIDIA driver cannot ";
+    if (cubinError)
+      problem +=
+          fmt::format("load the cubin ({}) or ", driver.nameOf(*cubinError));
+    throw EnvironmentError(fmt::format(
+        "{}compile the PTX ({}); update the driver, or use a ptxas and a "
+        "compiler that are no newer than it{}{}",
+        problem, driver.nameOf(result), complaint.empty() ? "" : "\n",
+        complaint.str()));
   }
 
-  /// The driver would read as many arguments as the kernel has.
-  void checkArgumentCount() const {
+  void grantSharedMemory() const {
+    CUresult result = driver.funcSetAttribute(
+        function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        static_cast<int>(artifact.sharedBytes));
+    if (result == CUDA_ERROR_INVALID_VALUE)
+      throw KernelFailure(Verdict::Resources,
+                          "the kernel's static and dynamic shared memory "
+                          "together are more than the GPU has");
+    driver.check(result, "give a kernel its shared memory");
+  }
+
+  /// The driver reads as many arguments, and as many bytes of each, as the
+  /// kernel takes.
+  void checkArguments() const {
+    if (!driver.funcGetParamInfo)
+      return;
     size_t offset = 0;
     size_t size = 0;
-    if (driver.funcGetParamInfo &&
-        driver.funcGetParamInfo(function, artifact.arguments.size(), &offset,
-                                &size) == CUDA_SUCCESS)
-      throw EnvironmentError(
-          "the artifact lists fewer arguments than its kernel takes");
+    for (size_t index = 0; driver.funcGetParamInfo(function, index, &offset,
+                                                   &size) == CUDA_SUCCESS;
+         ++index) {
+      if (index == artifact.arguments.size())
+        throw EnvironmentError(
+            "the artifact lists fewer arguments than its kernel takes");
+      if (size > sizeof(uint64_t))
+        throw EnvironmentError(fmt::format(
+            "argument {} of the kernel has {} bytes, and only 8 can be passed",
+            index, size));
+    }
   }
 
   CUresult start(void **arguments) const {
@@ -187,6 +221,10 @@ private:
     if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
       throw KernelFailure(Verdict::Resources,
                           "the kernel needs more registers than the GPU has");
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+      throw KernelFailure(
+          Verdict::Resources,
+          "the kernel needs more local memory than the GPU has");
     if (result == CUDA_ERROR_INVALID_CLUSTER_SIZE)
       throw KernelFailure(Verdict::Resources,
                           "the GPU has no room for a cluster this large");

@@ -8,28 +8,48 @@
 namespace json = llvm::json;
 using namespace tilefuzz;
 
-static json::Object run(harness::Backend &backend,
-                        const json::Object &request) {
+static void report(const harness::KernelFailure &failure,
+                   json::Object &answer) {
+  answer["verdict"] = llvm::StringRef(name(failure.verdict));
+  answer["message"] = std::string(failure.what());
+}
+
+static json::Object load(harness::Backend &backend,
+                         const json::Object &request) {
   program::Artifact artifact;
   json::Path::Root root;
   const json::Value *encoded = request.get("artifact");
+  if (!encoded || !fromJSON(*encoded, artifact, root))
+    throw std::runtime_error("a request to load needs an artifact");
+
+  json::Object answer{{"type", "loaded"}};
+  harness::announceStage("load");
+  try {
+    backend.load(artifact, request.getBoolean("fuse") == true);
+    answer["approximate"] = backend.isApproximate();
+  } catch (const harness::KernelFailure &failure) {
+    report(failure, answer);
+  }
+  return answer;
+}
+
+/// Launches the artifact that was loaded last.
+static json::Object run(harness::Backend &backend,
+                        const json::Object &request) {
   auto inputs = harness::decodeLaunches(request.get("inputs"));
-  if (!encoded || !fromJSON(*encoded, artifact, root) || !inputs)
-    throw std::runtime_error("a request needs an artifact and its inputs");
+  if (!inputs)
+    throw std::runtime_error("a request to run needs inputs");
 
   json::Object answer{{"type", "outputs"}};
   std::vector<program::Memory> outputs;
+  harness::announceStage("run");
   try {
-    backend.load(artifact, request.getBoolean("fuse") == true);
-    harness::announceStage("run");
-    answer["approximate"] = backend.isApproximate();
     for (program::Memory memory : *inputs) {
       backend.launch(memory);
       outputs.push_back(std::move(memory));
     }
   } catch (const harness::KernelFailure &failure) {
-    answer["verdict"] = llvm::StringRef(name(failure.verdict));
-    answer["message"] = std::string(failure.what());
+    report(failure, answer);
   }
   answer["outputs"] = harness::encodeLaunches(outputs, *inputs);
   return answer;
@@ -44,5 +64,8 @@ int main() {
                       : harness::openEmulator();
         return backend->describe();
       },
-      [&](const json::Object &request) { return run(*backend, request); });
+      [&](const json::Object &request) {
+        return request.getString("type") == "load" ? load(*backend, request)
+                                                   : run(*backend, request);
+      });
 }
