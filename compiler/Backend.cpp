@@ -9,6 +9,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -59,6 +60,20 @@ void internalize(llvm::Module &module, const llvm::StringSet<> &linked) {
       value->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
+/// NVPTX's own pipeline, less straight-line strength reduction. That compares
+/// the addresses of a tile's elements in pairs, which takes a quarter of code
+/// generation, and has no switch.
+class CodegenPasses : public llvm::legacy::PassManager {
+public:
+  void add(llvm::Pass *pass) override {
+    const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    if (info && info->getPassArgument() == "slsr")
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+};
+
 } // namespace
 
 Backend::Backend(int arch, const std::filesystem::path &libdevicePath)
@@ -108,7 +123,7 @@ std::string Backend::emitPtx(llvm::Module &module) const {
   llvm::raw_svector_ostream out(ptx);
   {
     // The passes flush their output when they are destroyed.
-    llvm::legacy::PassManager passes;
+    CodegenPasses passes;
     bool refused = machine->addPassesToEmitFile(
         passes, out, nullptr, llvm::CodeGenFileType::AssemblyFile,
         /*DisableVerify=*/true);
