@@ -14,6 +14,11 @@ json::Value encodeLaunches(llvm::ArrayRef<Memory> launches,
                            llvm::ArrayRef<Memory> known) {
   json::Array all;
   for (auto [launch, memory] : llvm::enumerate(launches)) {
+    size_t first = llvm::find(launches, memory) - launches.begin();
+    if (known.empty() && first < launch) {
+      all.push_back(first);
+      continue;
+    }
     json::Array parameters;
     for (auto [index, bytes] : llvm::enumerate(memory)) {
       bool isKnown = launch < known.size() && known[launch][index] == bytes;
@@ -48,6 +53,11 @@ decodeLaunches(const json::Value *value, llvm::ArrayRef<Memory> known) {
     return std::nullopt;
   std::vector<Memory> launches;
   for (auto [launch, parameters] : llvm::enumerate(*all)) {
+    if (std::optional<uint64_t> first = parameters.getAsUINT64();
+        first && *first < launch && known.empty()) {
+      launches.push_back(launches[*first]);
+      continue;
+    }
     std::optional<Memory> memory = decodeMemory(
         parameters.getAsArray(), known.empty() ? nullptr : &known[launch]);
     if (!memory)

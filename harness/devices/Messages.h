@@ -9,7 +9,8 @@
 namespace tilefuzz::harness {
 
 /// An array for each launch, with base64 for each parameter. Where `known` has
-/// the same bytes in the same place, null stands for them.
+/// the same bytes in the same place, null stands for them. Without `known`, a
+/// launch that repeats an earlier one is that one's index.
 llvm::json::Value encodeLaunches(llvm::ArrayRef<program::Memory> launches,
                                  llvm::ArrayRef<program::Memory> known = {});
 

@@ -45,8 +45,11 @@ public:
   Exchange(Worker &worker, json::Object request, const Limits &limits)
       : worker(worker), process(worker.process), limits(limits),
         startCpu(process.usage().cpuSeconds) {
-    llvm::raw_string_ostream(outgoing)
-        << json::Value(std::move(request)) << '\n';
+    // JSON is written a character at a time, while other lanes wait for the
+    // GPU.
+    llvm::raw_string_ostream out(outgoing);
+    out.SetBufferSize(1 << 16);
+    (out << json::Value(std::move(request)) << '\n').flush();
   }
 
   Reply run() {

@@ -82,6 +82,14 @@ TEST_P(EachDevice, RunsOnceForEachInput) {
             std::vector<Memory>({{{7, 0, 0, 0}, {0}}, {{0, 0, 0, 7}, {3}}}));
 }
 
+TEST_P(EachDevice, ARepeatedInputStartsFromTheSameMemoryAgain) {
+  std::vector<Memory> outputs =
+      device->run(kernel(), {at(0), at(3), at(3), at(0)}).outputs;
+  Memory first = {{7, 0, 0, 0}, {0}};
+  Memory last = {{0, 0, 0, 7}, {3}};
+  EXPECT_THAT(outputs, testing::ElementsAre(first, last, last, first));
+}
+
 TEST_P(EachDevice, AClusterIsLaunchedAsOneOrNotAtAll) {
   if (GetParam() == "Gpu")
     GTEST_SKIP() << "only the mock driver shows how it was launched";
