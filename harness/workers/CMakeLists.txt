@@ -1,4 +1,7 @@
 tilefuzz_library(workers
-  SOURCES Failure.cpp Files.cpp Interrupt.cpp Process.cpp Serve.cpp Worker.cpp)
+  SOURCES Backtrace.cpp Failure.cpp Files.cpp Interrupt.cpp Process.cpp
+          Serve.cpp Symbols.cpp Worker.cpp)
 
-tilefuzz_test(workers SOURCES test/WorkerTest.cpp LINK tilefuzz-workers)
+tilefuzz_test(workers
+  SOURCES test/BacktraceTest.cpp test/WorkerTest.cpp
+  LINK tilefuzz-workers)

@@ -2,6 +2,8 @@
 
 #include "harness/workers/Failure.h"
 
+#include "harness/workers/Backtrace.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace tilefuzz::harness {
@@ -35,6 +37,7 @@ Failure failureOf(const Reply &reply) {
     failure.verdict = Verdict::Timeout;
   if (reply.end != Reply::End::Died)
     return failure;
+  failure.frames = findFrames(reply.log);
   if (std::optional<std::string> assertion = findAssertion(reply.log)) {
     failure.verdict = Verdict::Assert;
     failure.message = *assertion;

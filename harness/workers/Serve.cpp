@@ -2,6 +2,7 @@
 
 #include "harness/workers/Serve.h"
 
+#include "harness/workers/Backtrace.h"
 #include "harness/workers/Worker.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -47,6 +48,7 @@ static json::Object answer(const std::string &line, const Handler &handler) {
 
 int serve(const Handler &greet, const Handler &handle) {
   channel();
+  printStackOnCrash();
   std::ios::sync_with_stdio(false);
   try {
     std::string line;

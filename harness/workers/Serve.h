@@ -12,8 +12,8 @@ namespace tilefuzz::harness {
 using Handler = std::function<llvm::json::Object(const llvm::json::Object &)>;
 
 /// Answers `hello` with `greet`, and each later request with `handle`, until
-/// stdin closes. What they throw becomes an `error` message. Gives the exit
-/// status.
+/// stdin closes. What they throw becomes an `error` message, and a crash
+/// prints its stack. Gives the exit status.
 int serve(const Handler &greet, const Handler &handle);
 
 /// Tells the supervisor what is about to run.
