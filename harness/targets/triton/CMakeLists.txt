@@ -1,7 +1,8 @@
 tilefuzz_library(triton
-  SOURCES IrExpressions.cpp Legalize.cpp LegalizeCasts.cpp LegalizeWindows.cpp
-          Numerics.cpp PrintIr.cpp PrintPython.cpp Probes.cpp
-          PythonExpressions.cpp Refusals.cpp Signature.cpp TritonTarget.cpp
+  SOURCES Confirm.cpp Evidence.cpp IrExpressions.cpp Legalize.cpp
+          LegalizeCasts.cpp LegalizeWindows.cpp Literals.cpp Numerics.cpp
+          PrintIr.cpp PrintPython.cpp Probes.cpp PythonExpressions.cpp
+          Refusals.cpp Script.cpp ScriptCheck.cpp Signature.cpp TritonTarget.cpp
   LINK tilefuzz-targets)
 
 # The adapter lies under resourceDirectory(), in a build and in the tarball.
@@ -13,11 +14,13 @@ foreach(source ${adapter_sources})
 endforeach()
 
 tilefuzz_test(triton
-  SOURCES test/LegalizeTest.cpp test/PrintIrTest.cpp test/PrintPythonTest.cpp
-          test/RefusalsTest.cpp test/SignatureTest.cpp test/TritonTargetTest.cpp
+  SOURCES test/DocumentTest.cpp test/LegalizeTest.cpp test/PrintIrTest.cpp
+          test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
+          test/SignatureTest.cpp test/TritonTargetTest.cpp
   LINK tilefuzz-triton tilefuzz-triage tilefuzz-generator
   NEEDS tilefuzz-device)
-set_property(SOURCE test/TritonTargetTest.cpp APPEND PROPERTY
+set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
+                    test/TritonTargetTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
 
 add_test(NAME triton.adapter

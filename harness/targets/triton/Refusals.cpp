@@ -2,6 +2,8 @@
 
 #include "harness/targets/triton/Refusals.h"
 
+#include "harness/workers/Backtrace.h"
+
 #include <llvm/Support/Regex.h>
 
 namespace tilefuzz::harness::triton {
@@ -109,6 +111,7 @@ void diagnose(Failure &failure) {
   if (failure.verdict != Verdict::CompileError)
     return;
   readCauseFromLog(failure);
+  failure.frames = findFrames(failure.log, "tilefuzz_triton");
   for (const Refusal &refusal : refusals) {
     if (refusal.stage == failure.place.stage &&
         llvm::Regex(refusal.pattern).match(failure.message)) {

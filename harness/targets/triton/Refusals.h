@@ -9,8 +9,8 @@ namespace tilefuzz::harness::triton {
 inline constexpr std::string_view smallDotReason =
     "tl.dot has a least size for its operands";
 
-/// Gives `failure`, which holds the exception's text and the log, its verdict
-/// and its cause. A documented refusal is `unsupported` or `resources`; all
+/// Gives `failure`, which holds the exception's text and the log, its verdict,
+/// cause and frames. A documented refusal is `unsupported` or `resources`; all
 /// else stays a finding.
 void diagnose(Failure &failure);
 

@@ -10,21 +10,22 @@ namespace tilefuzz::harness::triton {
 using namespace program;
 
 static constexpr auto dtypeNames = std::to_array<DTypeNames>({
-    {DType::I1, "tl.int1", "i1", "i1"},
-    {DType::I8, "tl.int8", "i8", "i8"},
-    {DType::I16, "tl.int16", "i16", "i16"},
-    {DType::I32, "tl.int32", "i32", "i32"},
-    {DType::I64, "tl.int64", "i64", "i64"},
-    {DType::F8E4M3, "tl.float8e4nv", "fp8e4nv", "f8E4M3FN"},
-    {DType::F8E5M2, "tl.float8e5", "fp8e5", "f8E5M2"},
-    {DType::F16, "tl.float16", "fp16", "f16"},
-    {DType::BF16, "tl.bfloat16", "bf16", "bf16"},
-    {DType::F32, "tl.float32", "fp32", "f32"},
-    {DType::F64, "tl.float64", "fp64", "f64"},
-    {DType::U8, "tl.uint8", "u8", "i8"},
-    {DType::U16, "tl.uint16", "u16", "i16"},
-    {DType::U32, "tl.uint32", "u32", "i32"},
-    {DType::U64, "tl.uint64", "u64", "i64"},
+    {DType::I1, "tl.int1", "i1", "i1", "torch.uint8"},
+    {DType::I8, "tl.int8", "i8", "i8", "torch.int8"},
+    {DType::I16, "tl.int16", "i16", "i16", "torch.int16"},
+    {DType::I32, "tl.int32", "i32", "i32", "torch.int32"},
+    {DType::I64, "tl.int64", "i64", "i64", "torch.int64"},
+    {DType::F8E4M3, "tl.float8e4nv", "fp8e4nv", "f8E4M3FN",
+     "torch.float8_e4m3fn"},
+    {DType::F8E5M2, "tl.float8e5", "fp8e5", "f8E5M2", "torch.float8_e5m2"},
+    {DType::F16, "tl.float16", "fp16", "f16", "torch.float16"},
+    {DType::BF16, "tl.bfloat16", "bf16", "bf16", "torch.bfloat16"},
+    {DType::F32, "tl.float32", "fp32", "f32", "torch.float32"},
+    {DType::F64, "tl.float64", "fp64", "f64", "torch.float64"},
+    {DType::U8, "tl.uint8", "u8", "i8", "torch.uint8"},
+    {DType::U16, "tl.uint16", "u16", "i16", "torch.int16"},
+    {DType::U32, "tl.uint32", "u32", "i32", "torch.int32"},
+    {DType::U64, "tl.uint64", "u64", "i64", "torch.int64"},
 });
 static_assert(dtypeNames.size() == dtypeTable.size());
 

@@ -14,6 +14,9 @@ struct DTypeNames {
   std::string_view python;
   std::string_view signature;
   std::string_view ir;
+  /// What holds its bits in a script. PyTorch's wide unsigned types are recent,
+  /// and its bool would hide a byte that is neither 0 nor 1.
+  std::string_view torch;
 };
 
 const DTypeNames &namesOf(program::DType dtype);

@@ -3,10 +3,13 @@
 #include "harness/targets/triton/TritonTarget.h"
 
 #include "harness/targets/AdapterTarget.h"
+#include "harness/targets/triton/Confirm.h"
+#include "harness/targets/triton/Evidence.h"
 #include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/Printers.h"
 #include "harness/targets/triton/Probes.h"
 #include "harness/targets/triton/Refusals.h"
+#include "harness/targets/triton/Script.h"
 #include "harness/targets/triton/Signature.h"
 #include "program/Error.h"
 
@@ -28,8 +31,7 @@ constexpr const char *optimizedIr = "optimized-ttir";
 constexpr const char *frontEndPass = "frontend";
 
 Command adapterCommand(Route route, const std::string &python) {
-  return {{python.empty() ? "python3" : python,
-           resourceDirectory() / "adapters" / "triton_adapter.py",
+  return {{python, resourceDirectory() / "adapters" / "triton_adapter.py",
            route == Route::Ir ? "triton-ir" : "triton"}};
 }
 
@@ -90,6 +92,34 @@ public:
     return compilation;
   }
 
+  Exhibits document(const Charge &charge) override {
+    double timeout = charge.options.timeout > 0 ? charge.options.timeout
+                                                : targetInfo.timeout;
+    Evidence evidence = gatherEvidence(
+        charge, timeout,
+        [&](const CompileOptions &options, const json::Object &wanted) {
+          llvm::SaveAndRestore saving(wantedExhibits, &wanted);
+          refresh();
+          return AdapterTarget::compile(charge.program, options);
+        });
+    refresh();
+    Exhibits exhibits{std::move(evidence.files), evidence.passCommand};
+    std::string kernel = print(charge.program);
+    exhibits.files[route == Route::Ir ? "kernel.ttir" : "kernel.py"] = kernel;
+    if (evidence.call.empty()) {
+      exhibits.confirmation =
+          "There is no script, since this Triton does not take the program.";
+      return exhibits;
+    }
+    exhibits.script = "repro.py";
+    exhibits.files[exhibits.script] = printScript(
+        charge,
+        {fmt::format("Triton {} for sm_{}", targetInfo.release, choice.arch),
+         route, kernel, evidence.call});
+    confirm(exhibits, charge, python, timeout);
+    return exhibits;
+  }
+
 private:
   /// The IR has a dialect of its own, so its probes run when a clone first
   /// needs them, and serve all.
@@ -102,6 +132,8 @@ private:
   Route route = Route::Python;
   Dialect dialect;
   std::shared_ptr<IrRoute> irRoute = std::make_shared<IrRoute>();
+  /// Set while the adapter is to save evidence.
+  const json::Object *wantedExhibits = nullptr;
 
   std::unique_ptr<Target> openIrRoute() {
     std::scoped_lock lock(irRoute->mutex);
@@ -110,16 +142,22 @@ private:
     return irRoute->probed->clone();
   }
 
+  std::string print(const Program &program) const {
+    return route == Route::Ir ? printIr(program, choice.arch, dialect)
+                              : printPython(program, dialect);
+  }
+
   json::Object describe(const Program &program) const override {
-    bool isIr = route == Route::Ir;
-    return json::Object{{"language", isIr ? "ttir" : "python"},
-                        {"source", isIr ? printIr(program, choice.arch, dialect)
-                                        : printPython(program, dialect)},
-                        {"parameters", signatureOf(program)},
-                        {"grid", json::Array(program.launch.grid)},
-                        {"warps", program.launch.warps},
-                        {"stages", program.launch.stages},
-                        {"ctas", program.launch.ctas}};
+    json::Object request{{"language", route == Route::Ir ? "ttir" : "python"},
+                         {"source", print(program)},
+                         {"parameters", signatureOf(program)},
+                         {"grid", json::Array(program.launch.grid)},
+                         {"warps", program.launch.warps},
+                         {"stages", program.launch.stages},
+                         {"ctas", program.launch.ctas}};
+    if (wantedExhibits)
+      request["exhibits"] = json::Object(*wantedExhibits);
+    return request;
   }
 
   void reviewRefusal(Failure &failure) const override { diagnose(failure); }
@@ -187,7 +225,8 @@ private:
 
 std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
                                    const std::string &python) {
-  return std::make_unique<TritonTarget>(choice, route, python);
+  return std::make_unique<TritonTarget>(choice, route,
+                                        python.empty() ? "python3" : python);
 }
 
 std::optional<std::string> printForm(std::string_view form,

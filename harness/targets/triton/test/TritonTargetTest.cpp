@@ -1,6 +1,7 @@
 // Both routes against a real Triton, with its PTX run on the emulator.
 
 #include "harness/targets/Registry.h"
+#include "harness/targets/triton/test/PatchedPython.h"
 #include "harness/triage/Rig.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -31,24 +32,6 @@ void expectTheCasesPass(Rig &rig) {
   for (const auto &entry :
        std::filesystem::directory_iterator("harness/targets/triton/test/cases"))
     expectPass(rig, entry.path());
-}
-
-/// A Python that runs `patch` on `tl` before it starts the adapter.
-std::string patchedPython(const ScratchDirectory &scratch,
-                          std::string_view patch) {
-  std::filesystem::path script = scratch.path() / "python";
-  writeFile(script, fmt::format(R"(#!/bin/sh
-exec '{}' -c '
-import os, runpy, sys
-import triton.language as tl
-{}
-sys.argv.pop(0)
-sys.path[0] = os.path.dirname(sys.argv[0])
-runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
-)",
-                                TILEFUZZ_TEST_PYTHON, patch));
-  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-  return script;
 }
 
 TEST(TritonTarget, ThePythonRouteMeansWhatTheLanguageSays) {

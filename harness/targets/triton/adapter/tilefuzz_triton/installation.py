@@ -35,7 +35,10 @@ class _StandIn(types.ModuleType):
 
 
 def _provide_stand_ins() -> None:
-    """Releases before 3.0, which have no `backends`, import packages that no compile uses."""
+    """Some releases import packages that no compile uses."""
+    # It only builds launchers, and takes as long to import as all of Triton.
+    sys.modules.setdefault("setuptools", _StandIn("setuptools"))
+    # Releases before 3.0, which have no `backends`, need these too.
     spec = importlib.util.find_spec("triton")
     if spec and spec.origin and not Path(spec.origin).with_name("backends").exists():
         for name in ("torch", "numpy"):

@@ -49,14 +49,16 @@ class LegacyPipeline(Pipeline):
         return str(self._compiler.path_to_ptxas()[0])
 
     def call_compile(self) -> None:
+        names = {"triton": self.triton, "kernel": load_kernel(self.request.source)}
+        exec(self.spell_call(), names)
+
+    def spell_call(self) -> str:
         request = self.request
-        hints = self._compiler.instance_descriptor(request.divisible_by_16(), request.equal_to_1())
-        self.triton.compile(
-            load_kernel(request.source),
-            signature={index: parameter.type for index, parameter in enumerate(request.parameters)},
-            constants=dict.fromkeys(request.equal_to_1(), 1),
-            configs=[hints],
-            num_warps=request.warps,
-            num_stages=request.stages,
-            cc=self.arch,
+        signature = {index: parameter.type for index, parameter in enumerate(request.parameters)}
+        return (
+            f"from {self._compiler.__name__} import instance_descriptor\n"
+            f"hints = instance_descriptor({request.divisible_by_16()}, {request.equal_to_1()})\n"
+            f"compiled = triton.compile(kernel, signature={signature}, "
+            f"constants={dict.fromkeys(request.equal_to_1(), 1)}, configs=[hints], "
+            f"num_warps={request.warps}, num_stages={request.stages}, cc={self.arch})\n"
         )

@@ -36,6 +36,9 @@ class Runner(Protocol):
     def run_step(self, step: Step) -> Any:
         """Gives what the step gives."""
 
+    def enter_passes(self) -> None:
+        """The passes of one manager run next."""
+
     def leave_passes(self) -> None:
         """Triton's own Python runs next."""
 
@@ -77,6 +80,7 @@ class _Stepper:
 
     def run(self, manager: Any, module: Any, *args: Any, **kwargs: Any) -> None:
         _, steps = self._queued.pop(id(manager), (manager, []))
+        self._runner.enter_passes()
         for name, add_to in steps:
             single = self._manager_type(module.context)
             single.enable_debug()

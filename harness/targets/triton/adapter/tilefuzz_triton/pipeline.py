@@ -7,6 +7,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from .backtrace import trace_fatal_crashes
+from .exhibits import Exhibits
 from .passes import Step, is_optional
 from .protocol import AdapterError, Channel
 from .request import Finished, Lowered, Request
@@ -41,6 +43,7 @@ class Pipeline(ABC):
         #: Each stage and pass that `skip` may name, in the order in which they first ran.
         self.optional_passes: list[tuple[str, str]] = []
         self.request: Request
+        self._exhibits: Exhibits | None = None
 
     @abstractmethod
     def ptxas(self) -> str:
@@ -50,12 +53,20 @@ class Pipeline(ABC):
     def call_compile(self) -> None:
         """Compiles `self.request`, and raises Finished."""
 
+    @abstractmethod
+    def spell_call(self) -> str:
+        """Python that makes `compiled` from `kernel` as `call_compile` would, for a script."""
+
     def lower(self, request: Request) -> Lowered:
         self.request = request
         self.texts = {}
         # The harness skips the front end, by sending the same program as IR.
         has_other_route = request.language == "python" and self.reads_ir
         self.optional_passes = [("frontend", "frontend")] if has_other_route else []
+        self._exhibits = Exhibits(request.exhibits, self.home) if request.exhibits else None
+        if self._exhibits:
+            self._exhibits.save_call(self.spell_call())
+        trace_fatal_crashes(True)
         self.channel.enter_stage("frontend")
         try:
             self.call_compile()
@@ -68,17 +79,29 @@ class Pipeline(ABC):
         optional = is_optional(stage, step.name)
         if optional and step.name in self.request.skip:
             return None
-        self.channel.enter_pass(step.name)
         if not optional or any(name == step.name for _, name in self.optional_passes):
-            return step.run()
+            return self._announce_and_run(stage, step)
         # Printing the module around each pass would slow a campaign, which asks for no texts.
         before = str(step.module) if self.request.emit else None
-        result = step.run()
+        result = self._announce_and_run(stage, step)
         if before is None or before != str(step.module):
             self.optional_passes.append((stage, step.name))
         return result
 
+    def _announce_and_run(self, stage: str, step: Step) -> Any:
+        if self._exhibits:
+            self._exhibits.before_step(stage, step)
+        self.channel.enter_pass(step.name)
+        result = step.run()
+        if self._exhibits:
+            self._exhibits.after_step(step)
+        return result
+
+    def enter_passes(self) -> None:
+        trace_fatal_crashes(False)
+
     def leave_passes(self) -> None:
+        trace_fatal_crashes(True)
         self.channel.enter_pass("")
 
     def watched(self, stage: str, step: Any) -> Any:
@@ -87,6 +110,8 @@ class Pipeline(ABC):
             output = step(*args, **kwargs)
             if _TEXT_NAMES.get(stage) in self.request.emit:
                 self.texts[_TEXT_NAMES[stage]] = str(output)
+            if self._exhibits:
+                self._exhibits.after_stage(stage, output)
             return output
 
         return run

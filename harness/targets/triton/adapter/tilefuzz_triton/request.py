@@ -31,10 +31,12 @@ class Request:
     optimize_ptx: bool
     emit: list[str]
     skip: list[str]
+    #: What `exhibits.py` is to save, and where.
+    exhibits: Message | None = None
 
     @staticmethod
     def read(message: Message) -> Request:
-        fields = {name: message[name] for name in Request.__dataclass_fields__}
+        fields = {name: message[name] for name in message.keys() & Request.__dataclass_fields__}
         fields["parameters"] = [Parameter(**parameter) for parameter in fields["parameters"]]
         return Request(**fields)
 

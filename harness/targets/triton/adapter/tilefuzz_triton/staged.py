@@ -13,6 +13,18 @@ from .request import Finished, Lowered
 
 _WARP_SIZE = 32
 _SCRATCH_SIZES = ("global_scratch_size", "profile_scratch_size")
+#: What `_ir_source` and `_watch` do for IR, in a script whose `kernel` is the text.
+_IR_SOURCE = """\
+source = os.path.join(cache.name, "kernel.ttir")
+with open(source, "w") as file:
+    file.write(kernel)
+backend = type(triton.compiler.compiler.make_backend(target))
+def add_stages(self, stages, *args, add=backend.add_stages):  # A file would skip make_ttir.
+    add(self, stages, *args)
+    ttir, ttgir = stages["ttir"], stages["ttgir"]
+    stages["ttgir"] = lambda module, metadata: ttgir(ttir(module, metadata), metadata)
+backend.add_stages = add_stages
+"""
 
 
 class StagedPipeline(Pipeline):
@@ -50,12 +62,22 @@ class StagedPipeline(Pipeline):
     def call_compile(self) -> None:
         request = self.request
         source = self._ir_source() if request.language == "ttir" else self._python_source()
-        options = {
-            "num_warps": request.warps,
-            "num_stages": request.stages,
-            "num_ctas": request.ctas,
-        }
-        self.triton.compile(source, target=self._target, options=options)
+        self.triton.compile(source, target=self._target, options=self._options())
+
+    def spell_call(self) -> str:
+        target = repr(self._target)
+        if self.reads_ir:
+            target = f'triton.backends.compiler.GPUTarget("cuda", {self.arch}, {_WARP_SIZE})'
+        is_ir = self.request.language == "ttir"
+        source = _IR_SOURCE if is_ir else f"source = {self._spell_source()}\n"
+        return (
+            f"target = {target}\n{source}"
+            f"compiled = triton.compile(source, target=target, options={self._options()})\n"
+        )
+
+    def _options(self) -> dict[str, int]:
+        request = self.request
+        return {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
 
     def _watch(self, stages: dict[str, Any]) -> None:
         make_cubin = stages["cubin"]
@@ -87,24 +109,29 @@ class StagedPipeline(Pipeline):
         return str(path)
 
     def _python_source(self) -> Any:
+        # Evaluating the text keeps a script from ever specialising the kernel differently.
+        names = {"triton": self.triton, "kernel": load_kernel(self.request.source)}
+        return eval(self._spell_source(), names)
+
+    def _spell_source(self) -> str:
         request = self.request
-        kernel = load_kernel(request.source)
-        source_type = self.triton.compiler.ASTSource
         signature = {parameter.name: parameter.type for parameter in request.parameters}
         ones = {parameter.name: 1 for parameter in request.parameters if parameter.equal_to_1}
         divisible = request.divisible_by_16()
+        descriptor = getattr(self._interface, "AttrsDescriptor", None)
 
-        if "constexprs" in inspect.signature(source_type).parameters:  # From 3.3.
+        if "constexprs" in inspect.signature(self.triton.compiler.ASTSource).parameters:  # 3.3 on.
             signature.update(dict.fromkeys(ones, "constexpr"))
             hints = {(index,): [["tt.divisibility", 16]] for index in divisible}
-            return source_type(kernel, signature, ones, hints)
-        descriptor = getattr(self._interface, "AttrsDescriptor", None)
-        if descriptor is not None and hasattr(descriptor, "from_hints"):  # 3.2
+            arguments = f"{signature}, {ones}, {hints}"
+        elif descriptor is not None and hasattr(descriptor, "from_hints"):  # 3.2
             values = {**dict.fromkeys(divisible, 16), **dict.fromkeys(request.equal_to_1(), 1)}
-            return source_type(kernel, signature, ones, descriptor.from_hints(values))
-        return source_type(
-            kernel,
-            dict(enumerate(signature.values())),
-            dict.fromkeys(request.equal_to_1(), 1),
-            self.triton.compiler.AttrsDescriptor(divisible, request.equal_to_1()),
-        )
+            arguments = (
+                f"{signature}, {ones}, {descriptor.__module__}.AttrsDescriptor.from_hints({values})"
+            )
+        else:
+            arguments = (
+                f"{dict(enumerate(signature.values()))}, {dict.fromkeys(request.equal_to_1(), 1)}, "
+                f"triton.compiler.AttrsDescriptor({divisible}, {request.equal_to_1()})"
+            )
+        return f"triton.compiler.ASTSource(kernel, {arguments})"

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
+import gc
 import resource
 import shutil
+import sys
 import tempfile
 import traceback
 from pathlib import Path
 
 from .artifact import assemble_unoptimized, find_shortage, make_artifact
+from .backtrace import trace_recovered_crashes
 from .identity import identify
 from .installation import import_triton
 from .legacy import LegacyPipeline
@@ -44,6 +46,8 @@ class Worker:
         pipeline_type = StagedPipeline if hasattr(triton.compiler, "ASTSource") else LegacyPipeline
         self._pipeline: Pipeline = pipeline_type(triton, arch, channel, home)
         self._ptxas = self._pipeline.ptxas()
+        self._library = Path(first_module("triton._C.libtriton").__file__)
+        trace_recovered_crashes(self._library)
         intercept_passes(
             first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
         )
@@ -56,13 +60,12 @@ class Worker:
                 "use --target triton, or release 3.0 or later"
             )
         package = Path(triton.__file__).resolve().parent
-        library = Path(first_module("triton._C.libtriton").__file__)
         return {
             "type": "hello",
             "protocol": VERSION,
             "name": name,
             "release": triton.__version__,
-            "identity": identify(package, library, self._ptxas),
+            "identity": identify(package, self._library, self._ptxas),
         }
 
     def compile(self, request: Request) -> Message:
@@ -108,14 +111,17 @@ def _serve(channel: Channel, name: str, scratch: Path) -> None:
         return
     worker = Worker(channel, int(hello["arch"][len("sm_") :]), scratch / "home")
     channel.send(worker.hello(name))
+    # What the imports made lives as long as the process, so no collection need look at it.
+    gc.freeze()
+    gc.enable()
     for message in requests:
         channel.send(worker.compile(Request.read(message)))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=["triton", "triton-ir"])
-    name = parser.parse_args().name
+    if sys.argv[1:] not in (["triton"], ["triton-ir"]):
+        sys.exit(f"usage: {sys.argv[0]} triton|triton-ir")
+    name = sys.argv[1]
     channel = Channel()
     try:
         with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:

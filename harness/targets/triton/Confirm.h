@@ -1,0 +1,14 @@
+// Runs a script, to see whether it fails as it says.
+
+#pragma once
+
+#include "harness/targets/Target.h"
+
+namespace tilefuzz::harness::triton {
+
+/// Runs `exhibits.script` in `python`, unless it may not launch its kernel, and
+/// sets `isConfirmed` and `confirmation`. `timeout` is the compile deadline.
+void confirm(Exhibits &exhibits, const Charge &charge,
+             const std::string &python, double timeout);
+
+} // namespace tilefuzz::harness::triton

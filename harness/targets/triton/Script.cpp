@@ -1,0 +1,94 @@
+// Puts a script together: summary, kernel, compile, launch and check.
+
+#include "harness/targets/triton/Script.h"
+
+#include "harness/targets/triton/Literals.h"
+#include "harness/targets/triton/ScriptCheck.h"
+#include "harness/targets/triton/Signature.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::harness::triton {
+
+using namespace program;
+
+static std::string printSummary(const Charge &charge,
+                                const ScriptParts &parts) {
+  const Failure &failure = charge.failure;
+  bool launches = needsLaunch(failure);
+  std::string text =
+      printComment(fmt::format("{}. Expected: the kernel {}.", parts.subject,
+                               launches ? "writes the values in `expected`"
+                                        : "compiles, which needs no GPU")) +
+      printComment(fmt::format("Observed: {} in {}: {}", name(failure.verdict),
+                               failure.place.str(), failure.message));
+  if (failure.verdict == Verdict::Fault || failure.verdict == Verdict::Race)
+    text += printComment("It may show only under compute-sanitizer.");
+  return text;
+}
+
+/// The printer's comments on the launch would only repeat the call.
+static std::string printKernel(const ScriptParts &parts) {
+  if (parts.route == Route::Ir)
+    return fmt::format("import triton\n\nkernel = r'''\n{}'''\n", parts.kernel);
+  std::string text;
+  for (llvm::StringRef line : llvm::split(parts.kernel, '\n'))
+    if (!line.starts_with("#") && !(line.empty() && text.ends_with("\n\n")))
+      text += line.str() + '\n';
+  return llvm::StringRef(text).rtrim().str() + '\n';
+}
+
+/// It launches what was compiled, since the JIT would guess each scalar's type
+/// and specialisation from this one value.
+static std::string printLaunch(const Program &program, size_t inputSet,
+                               const ScriptParts &parts) {
+  std::string text;
+  if (llvm::StringRef(parts.kernel).contains("make_tensor_descriptor"))
+    text += "triton.set_allocator(lambda size, *_: torch.zeros(size, "
+            "dtype=torch.int8).cuda())\n";
+  // In a dictionary, no name can hide one that the script uses.
+  text += "args = {\n";
+  std::vector<std::string> types;
+  for (auto [parameter, entry, bytes] :
+       llvm::zip_equal(program.parameters, signatureOf(program),
+                       materialize(program, inputSet))) {
+    if (parts.route == Route::Ir && entry.equalTo1)
+      continue;
+    DType dtype = program.typeOf(parameter.value).dtype;
+    text += fmt::format("    {:?}: {},\n", entry.name,
+                        program.isBuffer(parameter)
+                            ? printTensor(dtype, bytes) + ".cuda()"
+                            : printScalar(dtype, readElement(bytes, dtype, 0)));
+    types.push_back(fmt::format("{}: {:?}", types.size(), entry.type));
+  }
+  text += "}\n";
+  // The launcher knows neither the IR's `f64` nor which integers are unsigned.
+  if (parts.route == Route::Ir)
+    text += fmt::format("compiled.src.signature = {{{}}}\n",
+                        fmt::join(types, ", "));
+  return text + fmt::format("compiled[{}](*args.values())\n",
+                            fmt::join(program.launch.grid, ", "));
+}
+
+std::string printScript(const Charge &charge, const ScriptParts &parts) {
+  std::string run;
+  if (needsLaunch(charge.failure)) {
+    ScriptCheck check = printCheck(charge);
+    run = printLaunch(charge.program, check.inputSet, parts) + check.code;
+  }
+  std::string text = printSummary(charge, parts);
+  text +=
+      fmt::format("import {}os, tempfile{}\n",
+                  llvm::StringRef(run).contains("base64.") ? "base64, " : "",
+                  run.empty() ? "" : ", torch");
+  text += "cache = tempfile.TemporaryDirectory()\n"
+          "os.environ[\"TRITON_CACHE_DIR\"] = cache.name\n";
+  if (!charge.options.optimizePtx)
+    text += "os.environ[\"DISABLE_PTXAS_OPT\"] = \"1\"  # It was seen with "
+            "ptxas optimisation off.\n";
+  return text + printKernel(parts) + '\n' + parts.call + run;
+}
+
+} // namespace tilefuzz::harness::triton
