@@ -21,9 +21,12 @@ static std::string passCommandFor(llvm::StringRef saved) {
   if (llvm::StringRef rest = saved.rsplit("pipeline: \"").second; !rest.empty())
     saved = rest.split('"').first;
   // Triton's managers take any op, but the tool wants its top one named.
-  llvm::StringRef passes = saved.trim().split('(').second;
+  llvm::StringRef passes = saved.trim();
+  while (passes.consume_front("builtin.module(") ||
+         passes.consume_front("any("))
+    passes = passes.drop_back();
   return "triton-opt before.mlir --pass-pipeline=" +
-         quoteForShell("builtin.module(" + passes.str());
+         quoteForShell("builtin.module(" + passes.str() + ")");
 }
 
 Evidence gatherEvidence(const Charge &charge, double timeout,

@@ -22,8 +22,9 @@ static std::string printSummary(const Charge &charge,
       printComment(fmt::format("{}. Expected: the kernel {}.", parts.subject,
                                launches ? "writes the values in `expected`"
                                         : "compiles, which needs no GPU")) +
-      printComment(fmt::format("Observed: {} in {}: {}", name(failure.verdict),
-                               failure.place.str(), failure.message));
+      printComment(fmt::format("Observed: {}{}: {}", name(failure.verdict),
+                               launches ? "" : " in " + failure.place.str(),
+                               failure.message));
   if (failure.verdict == Verdict::Fault || failure.verdict == Verdict::Race)
     text += printComment("It may show only under compute-sanitizer.");
   return text;

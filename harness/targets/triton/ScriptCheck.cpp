@@ -168,19 +168,18 @@ ScriptCheck printCheck(const Charge &charge) {
         return valueIn(charge.outputs[inputSet][*parameter]) ==
                valueIn(allowed.example);
       });
+  // An identifier, so it is plain text in a formatted string.
   std::string name = signatureOf(charge.program)[*parameter].name;
-  return {
-      inputSet,
-      fmt::format(
-          "observed = {}\n{}"
-          "for i in wrong[:10]:\n"
-          "    print({:?}, i, \"expected\", expected[i], \"observed\", "
-          "observed[i])\n"
-          "print(f\"{{len(wrong)}}{}{{len(expected)}} checked\")\n"
-          "raise SystemExit(1 if wrong else 0)\n",
-          printNumbers(allowed.dtype, fmt::format("args[{:?}].cpu()", name)),
-          printComparison(allowed, suspects, needsSignOfZero), name,
-          wrongResultMark)};
+  std::string observed = fmt::format("args[{:?}].cpu()", name);
+  return {inputSet,
+          fmt::format("observed = {}\n{}"
+                      "print(f\"{{len(wrong)}}{}{{len(expected)}} checked\", "
+                      "*(f\"{}[{{i}}] is {{observed[i]}}, expected "
+                      "{{expected[i]}}\" for i in wrong[:4]), sep=\"; \")\n"
+                      "raise SystemExit(1 if wrong else 0)\n",
+                      printNumbers(allowed.dtype, observed),
+                      printComparison(allowed, suspects, needsSignOfZero),
+                      wrongResultMark, name)};
 }
 
 } // namespace tilefuzz::harness::triton

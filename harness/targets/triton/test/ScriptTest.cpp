@@ -131,6 +131,12 @@ TEST(Script, ItLaunchesTheInputSetThatFailed) {
       .expectItFailsOnlyWhileWrong();
 }
 
+TEST(Script, ItPrintsWhatWasExpectedAndObserved) {
+  WrongLaunch launch(elementwise("u64", 2, "18446744073709551615"), 1, 5);
+  EXPECT_THAT(launch.play(launch.charge.outputs[0]).confirmation,
+              HasSubstr("out[1] is 5, expected 18446744073709551615"));
+}
+
 TEST(Script, AWriteToAnElementThatShouldBeLeftAloneIsWrong) {
   WrongLaunch(elementwise("f32", 2, "7"), 2).expectItFailsOnlyWhileWrong();
 }
