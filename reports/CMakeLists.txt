@@ -1,3 +1,3 @@
-tilefuzz_library(reports SOURCES JUnit.cpp Json.cpp Text.cpp)
+tilefuzz_library(reports SOURCES JUnit.cpp Json.cpp Markdown.cpp Text.cpp)
 
 tilefuzz_test(reports SOURCES test/ReportsTest.cpp LINK tilefuzz-reports)

@@ -20,6 +20,10 @@ static json::Object objectOf(const std::map<std::string, T> &entries) {
   return object;
 }
 
+static json::Array arrayOf(const std::vector<std::string> &texts) {
+  return json::Array(llvm::map_range(texts, textToJSON));
+}
+
 json::Value toJSON(const Setup &setup) {
   return json::Object{{"target", textToJSON(setup.target)},
                       {"name", setup.name},
@@ -28,7 +32,11 @@ json::Value toJSON(const Setup &setup) {
                       {"arch", setup.arch},
                       {"faults", setup.faults},
                       {"device", setup.device},
-                      {"gpu", setup.gpu}};
+                      {"gpu", setup.gpu},
+                      {"timeout", setup.timeout},
+                      {"memory", setup.memory},
+                      {"optimize_ptx", setup.optimizePtx},
+                      {"skip", arrayOf(setup.skip)}};
 }
 
 bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
@@ -38,7 +46,11 @@ bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
          mapper.map("release", setup.release) &&
          mapper.map("identity", setup.identity) &&
          mapper.map("arch", setup.arch) && mapper.map("faults", setup.faults) &&
-         mapper.map("device", setup.device) && mapper.map("gpu", setup.gpu);
+         mapper.map("device", setup.device) && mapper.map("gpu", setup.gpu) &&
+         mapper.mapOptional("timeout", setup.timeout) &&
+         mapper.mapOptional("memory", setup.memory) &&
+         mapper.mapOptional("optimize_ptx", setup.optimizePtx) &&
+         mapper.mapOptional("skip", setup.skip);
 }
 
 json::Value toJSON(const Finding &finding) {
@@ -51,7 +63,22 @@ json::Value toJSON(const Finding &finding) {
                       {"ops", finding.ops},
                       {"repro", textToJSON(finding.repro)},
                       {"minimized", finding.minimized},
-                      {"seed", finding.seed}};
+                      {"seed", finding.seed},
+                      {"ran", finding.ran},
+                      {"gpu_only", finding.gpuOnly},
+                      {"waiting", finding.waiting},
+                      {"frames", arrayOf(finding.frames)},
+                      {"evidence", arrayOf(finding.evidence)},
+                      {"cure", finding.cure},
+                      {"needs", finding.needs},
+                      {"workarounds", finding.workarounds},
+                      {"trigger", finding.trigger},
+                      {"reruns", finding.reruns},
+                      {"failed_reruns", finding.failedReruns},
+                      {"pass_command", textToJSON(finding.passCommand)},
+                      {"script", finding.script},
+                      {"confirmed", finding.confirmed},
+                      {"confirmation", textToJSON(finding.confirmation)}};
 }
 
 bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
@@ -70,7 +97,22 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.map("message", finding.message) &&
          mapper.map("hits", finding.hits) && mapper.map("ops", finding.ops) &&
          mapper.map("minimized", finding.minimized) &&
-         mapper.map("seed", finding.seed);
+         mapper.map("seed", finding.seed) &&
+         mapper.mapOptional("ran", finding.ran) &&
+         mapper.mapOptional("gpu_only", finding.gpuOnly) &&
+         mapper.mapOptional("waiting", finding.waiting) &&
+         mapper.mapOptional("frames", finding.frames) &&
+         mapper.mapOptional("evidence", finding.evidence) &&
+         mapper.mapOptional("cure", finding.cure) &&
+         mapper.mapOptional("needs", finding.needs) &&
+         mapper.mapOptional("workarounds", finding.workarounds) &&
+         mapper.mapOptional("trigger", finding.trigger) &&
+         mapper.mapOptional("reruns", finding.reruns) &&
+         mapper.mapOptional("failed_reruns", finding.failedReruns) &&
+         mapper.mapOptional("pass_command", finding.passCommand) &&
+         mapper.mapOptional("script", finding.script) &&
+         mapper.mapOptional("confirmed", finding.confirmed) &&
+         mapper.mapOptional("confirmation", finding.confirmation);
 }
 
 json::Value toJSON(const OracleShares &shares) {
@@ -107,6 +149,7 @@ json::Value toJSON(const Campaign &campaign) {
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
       {"feature_pairs", campaign.featurePairs},
+      {"steered_away", campaign.steeredAway},
       {"reasons", objectOf(campaign.reasons)},
       {"unconfirmed", objectOf(campaign.unconfirmed)},
       {"oracle", campaign.oracle},
@@ -134,6 +177,40 @@ json::Value toJSON(const Check &check) {
                       {"failed", check.count(CaseResult::Outcome::Failed)},
                       {"skipped", check.count(CaseResult::Outcome::Skipped)},
                       {"cases", check.cases}};
+}
+
+json::Value toJSON(const BisectStep &step) {
+  static constexpr std::array states = {"good", "bad", "unknown"};
+  return json::Object{
+      {"target", textToJSON(step.target)},
+      {"release", step.release},
+      {"verdict", step.verdict ? textToJSON(name(*step.verdict)) : nullptr},
+      {"message", textToJSON(step.message)},
+      {"state", states[static_cast<size_t>(step.state)]}};
+}
+
+json::Value toJSON(const Bisection &bisection) {
+  auto targetAt = [&](std::optional<size_t> index) {
+    return index ? textToJSON(bisection.steps[*index].target) : nullptr;
+  };
+  return json::Object{{"steps", bisection.steps},
+                      {"first_bad", targetAt(bisection.firstBad)},
+                      {"first_fixed", targetAt(bisection.firstFixed)}};
+}
+
+json::Value toJSON(const FixTrial &trial) {
+  return json::Object{{"file", textToJSON(trial.file)},
+                      {"change", trial.change},
+                      {"verdict", textToJSON(name(trial.verdict))},
+                      {"message", textToJSON(trial.message)},
+                      {"same_bug", trial.isSameBug}};
+}
+
+json::Value toJSON(const FixCheck &check) {
+  static constexpr std::array outcomes = {"fixed", "not-fixed", "unknown"};
+  return json::Object{{"outcome", outcomes[static_cast<size_t>(check.outcome)]},
+                      {"fixed", check.outcome == FixCheck::Outcome::Fixed},
+                      {"cases", check.trials}};
 }
 
 std::string render(const json::Value &value) {

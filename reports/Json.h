@@ -15,6 +15,10 @@ llvm::json::Value toJSON(const CpuSeconds &seconds);
 llvm::json::Value toJSON(const Campaign &campaign);
 llvm::json::Value toJSON(const CaseResult &result);
 llvm::json::Value toJSON(const Check &check);
+llvm::json::Value toJSON(const BisectStep &step);
+llvm::json::Value toJSON(const Bisection &bisection);
+llvm::json::Value toJSON(const FixTrial &trial);
+llvm::json::Value toJSON(const FixCheck &check);
 
 bool fromJSON(const llvm::json::Value &value, Setup &setup,
               llvm::json::Path path);

@@ -4,6 +4,7 @@
 
 #include "program/Verdict.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -23,6 +24,12 @@ struct Setup {
   std::string device;
   /// Empty unless the device is a GPU.
   std::string gpu;
+  /// The compiler's limits, in CPU seconds and MiB. Zero when not known.
+  double timeout = 0;
+  int64_t memory = 0;
+  bool optimizePtx = true;
+  /// Optional passes that were left out.
+  std::vector<std::string> skip;
 
   bool operator==(const Setup &) const = default;
 };
@@ -32,7 +39,7 @@ struct Finding {
   program::Verdict verdict = program::Verdict::Crash;
   /// What all of its hits have in common.
   std::string signature;
-  /// The stage and pass that failed, or `unknown`.
+  /// The stage and pass that first go wrong, or `unknown`.
   std::string blame;
   /// The symptom of the repro.
   std::string message;
@@ -44,7 +51,46 @@ struct Finding {
   bool minimized = false;
   /// For `tilefuzz gen`, in decimal. Empty for a capability probe.
   std::string seed;
+
+  /// Whether the kernel failed as it ran, and not as it was compiled.
+  bool ran = false;
+  /// Whether a GPU shows it and the emulator does not.
+  bool gpuOnly = false;
+  /// Whether its triage has yet to end. A later campaign resumes it.
+  bool waiting = false;
+  /// The top of the compiler's stack.
+  std::vector<std::string> frames;
+  /// Why the blame lies where it does, in sentences.
+  std::vector<std::string> evidence;
+  /// The optional pass without which it is right, or `ptxas` if it is right
+  /// with that program's optimisation off. Empty when there is none.
+  std::string cure;
+  /// Single changes with which the repro passes, such as "with f16 for bf16".
+  std::vector<std::string> needs;
+  /// Those of them that keep the program's meaning.
+  std::vector<std::string> workarounds;
+  /// The features that a program must have to hit it. `a|b` is either.
+  std::vector<std::string> trigger;
+  /// How often the repro was run again, and how often it then failed.
+  int reruns = 0;
+  int failedReruns = 0;
+
+  /// A command that runs the guilty pass alone, in the finding's folder.
+  std::string passCommand;
+  /// The file there that shows it without tilefuzz, if there is one.
+  std::string script;
+  /// Whether that script was run and failed, and what became of it in words.
+  bool confirmed = false;
+  std::string confirmation;
+
+  bool isFlaky() const { return failedReruns < reruns; }
 };
+
+inline void sortByHits(std::vector<Finding> &findings) {
+  std::ranges::sort(findings, [](const Finding &a, const Finding &b) {
+    return std::tie(b.hits, a.id) < std::tie(a.hits, b.id);
+  });
+}
 
 /// How tightly the oracle knew what was written. They add to 1, or are all 0.
 struct OracleShares {
@@ -96,6 +142,8 @@ struct Campaign {
   std::map<std::string, int64_t> features;
   /// How many pairs of features occurred together.
   int64_t featurePairs = 0;
+  /// Programs that were not tried, since they would only hit a finding again.
+  int64_t steeredAway = 0;
   /// Features that an earlier campaign's target had, with today's reason.
   std::map<std::string, std::string> lostCapabilities;
   std::vector<Finding> findings;
@@ -125,6 +173,42 @@ struct Check {
       found += each.outcome == outcome;
     return found;
   }
+};
+
+/// One case on one target, for `tilefuzz bisect`.
+struct BisectStep {
+  std::string target;
+  std::string release;
+  /// Absent when the target could not be opened.
+  std::optional<program::Verdict> verdict;
+  std::string message;
+
+  /// `Unknown` is all but a pass and the bug that is being followed.
+  enum class State { Good, Bad, Unknown };
+  State state = State::Unknown;
+};
+
+struct Bisection {
+  std::vector<BisectStep> steps;
+  /// Indices of the first bad step, and of the first good one after it.
+  std::optional<size_t> firstBad;
+  std::optional<size_t> firstFixed;
+};
+
+/// One program of `tilefuzz findings verify-fix`.
+struct FixTrial {
+  /// A file of the finding, and for a mutant the change to it.
+  std::string file;
+  std::string change;
+  program::Verdict verdict = program::Verdict::Pass;
+  std::string message;
+  bool isSameBug = false;
+};
+
+struct FixCheck {
+  enum class Outcome { Fixed, NotFixed, Unknown };
+  Outcome outcome = Outcome::Unknown;
+  std::vector<FixTrial> trials;
 };
 
 } // namespace tilefuzz::reports

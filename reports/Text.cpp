@@ -30,7 +30,7 @@ std::string describe(const Setup &setup) {
   return text + ", on " + (setup.gpu.empty() ? "the emulator" : setup.gpu);
 }
 
-static std::string counted(int64_t count, std::string_view noun) {
+std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -78,12 +78,28 @@ static std::string tally(std::string_view heading,
   return text;
 }
 
-static std::string describe(const Finding &finding) {
-  return fmt::format("\n{}  {}, {}{}\n  {}\n  blame: {}\n  repro: {}\n",
-                     finding.id, counted(finding.hits, "hit"),
-                     counted(finding.ops, "op"),
-                     finding.minimized ? "" : " (not fully minimized)",
-                     oneLine(finding.message), finding.blame, finding.repro);
+std::string describeCause(const Finding &finding) {
+  std::string text = fmt::format("  blame: {}\n", finding.blame);
+  if (finding.isFlaky())
+    text += fmt::format("  flaky: fails in {} of {} runs\n",
+                        finding.failedReruns, finding.reruns);
+  if (!finding.needs.empty())
+    text += fmt::format("  passes {}\n", fmt::join(finding.needs, ", "));
+  if (!finding.workarounds.empty())
+    text += fmt::format("  workaround: {}\n",
+                        fmt::join(finding.workarounds, ", or "));
+  return text;
+}
+
+std::string describe(const Finding &finding) {
+  std::string_view state = finding.waiting
+                               ? " (awaits triage: fuzz into this folder again)"
+                           : finding.minimized ? ""
+                                               : " (not fully minimized)";
+  return fmt::format("{}  {}, {}{}\n  {}\n{}  repro: {}\n", finding.id,
+                     counted(finding.hits, "hit"), counted(finding.ops, "op"),
+                     state, oneLine(finding.message), describeCause(finding),
+                     finding.repro);
 }
 
 std::string summary(const Campaign &campaign) {
@@ -105,9 +121,12 @@ std::string summary(const Campaign &campaign) {
       100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
       cpu.assemble, cpu.execute, cpu.triage, cpu.other);
+  if (campaign.steeredAway > 0)
+    text += fmt::format("  steering  {} left out for a known trigger\n",
+                        counted(campaign.steeredAway, "program"));
   text += tally("Not judged:", campaign.reasons);
-  text +=
-      tally("Failed once, but not in a fresh worker:", campaign.unconfirmed);
+  text += tally("Failed once, but in no fresh worker (kept in unconfirmed/):",
+                campaign.unconfirmed);
   if (!campaign.lostCapabilities.empty())
     text += "\nLost since an earlier campaign (to accept that, delete "
             "capabilities.json in the campaign's folder):\n";
@@ -120,7 +139,7 @@ std::string summary(const Campaign &campaign) {
       "\n{}:\n",
       counted(static_cast<int64_t>(campaign.findings.size()), "finding"));
   for (const Finding &finding : campaign.findings)
-    text += describe(finding);
+    text += "\n" + describe(finding);
   return text;
 }
 
@@ -150,6 +169,51 @@ std::string summary(const Check &check) {
                             check.count(Outcome::Passed),
                             check.count(Outcome::Failed),
                             check.count(Outcome::Skipped));
+}
+
+std::string summary(const Bisection &bisection) {
+  auto label = [&](size_t index) {
+    const BisectStep &step = bisection.steps[index];
+    return step.release.empty()
+               ? step.target
+               : fmt::format("{} ({})", step.target, step.release);
+  };
+  std::string text;
+  for (auto [index, step] : llvm::enumerate(bisection.steps)) {
+    bool isOther = step.state == BisectStep::State::Unknown && step.verdict &&
+                   isFinding(*step.verdict);
+    text += fmt::format("{:<14}{}{}\n",
+                        step.verdict ? name(*step.verdict) : "error",
+                        label(index), isOther ? ", another bug" : "");
+    if (!step.message.empty())
+      text += fmt::format("{:14}{}\n", "", oneLine(step.message));
+  }
+  if (!bisection.firstBad)
+    return text + "\nNone of them shows the bug.\n";
+  return text + fmt::format("\nfirst bad:   {}\nfirst fixed: {}\n",
+                            label(*bisection.firstBad),
+                            bisection.firstFixed ? label(*bisection.firstFixed)
+                                                 : "none");
+}
+
+std::string summary(const FixCheck &check) {
+  static constexpr std::array conclusions = {
+      "Fixed.", "Not fixed.",
+      "Not known to be fixed: each saved case must pass, on a device that "
+      "could show the bug."};
+  std::string text;
+  std::map<program::Verdict, int64_t> counts;
+  for (const FixTrial &trial : check.trials) {
+    ++counts[trial.verdict];
+    if (trial.verdict != program::Verdict::Pass)
+      text += fmt::format(
+          "{}{}{}: {}{}\n  {}\n", trial.file, trial.change.empty() ? "" : " ",
+          trial.change, name(trial.verdict),
+          isFinding(trial.verdict) && !trial.isSameBug ? ", another bug" : "",
+          oneLine(trial.message));
+  }
+  return text + fmt::format("{}\n{}\n", verdictCounts(counts),
+                            conclusions[static_cast<size_t>(check.outcome)]);
 }
 
 } // namespace tilefuzz::reports

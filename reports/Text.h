@@ -9,6 +9,13 @@ namespace tilefuzz::reports {
 /// Such as `builtin 0.1.0 for sm_90, on the emulator`.
 std::string describe(const Setup &setup);
 
+/// Such as `1 op` and `3 ops`.
+std::string counted(int64_t count, std::string_view noun);
+
+/// A few lines, of which `describeCause` gives the blame and the needs.
+std::string describe(const Finding &finding);
+std::string describeCause(const Finding &finding);
+
 /// One line on a campaign that is still running.
 std::string progressLine(const Campaign &campaign);
 
@@ -16,6 +23,8 @@ std::string summary(const Campaign &campaign);
 
 /// The cases that did not pass, and a line of counts.
 std::string summary(const Check &check);
+std::string summary(const Bisection &bisection);
+std::string summary(const FixCheck &check);
 
 /// The first line of a compiler's message, cut short and without control
 /// characters.

@@ -1,6 +1,6 @@
 tilefuzz_library(campaign
-  SOURCES Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp Lanes.cpp
-          Tally.cpp
+  SOURCES Budget.cpp Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp
+          Lanes.cpp Steering.cpp Tally.cpp
   LINK tilefuzz-triage tilefuzz-generator)
 
 tilefuzz_test(campaign

@@ -1,14 +1,16 @@
-// Each lane is a thread with a compiler worker of its own. It takes a program
-// all the way, triage included, so that no lane waits for another.
+// Each lane is a thread with a compiler worker of its own. It tries programs,
+// and turns to the backlog of triage when the budget allows.
 
 #include "harness/campaign/Campaign.h"
 
+#include "harness/campaign/Budget.h"
 #include "harness/campaign/Capabilities.h"
 #include "harness/campaign/Lanes.h"
+#include "harness/campaign/Steering.h"
 #include "harness/campaign/Tally.h"
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Triage.h"
-#include "harness/workers/Interrupt.h"
+#include "program/Analysis.h"
 #include "program/Random.h"
 #include "program/Text.h"
 #include "reports/Json.h"
@@ -49,53 +51,57 @@ class Campaign {
 public:
   Campaign(std::vector<Rig> given, const CampaignOptions &options)
       : options(options), probes(given[0].target().info().failedProbes),
-        chooser(options.programs),
-        triage({options.out, options.minimize, [this] { return isPastGrace(); },
-                options.onFinding}) {
+        chooser(options.programs), budget(options.triageShare, options.jobs) {
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
-    for (const Rig &rig : given)
+    for (const Rig &rig : given) {
       record.lostCapabilities.merge(
           findLostCapabilities(options.out, rig.setup(), rig.target().info()));
+      triages.emplace_back(Triage::Options{options.out, options.onFinding},
+                           rig);
+      if (options.onNotices)
+        options.onNotices(triages.back().notices());
+    }
     rigs.resize(options.jobs);
-    for (std::vector<Rig> &lane : llvm::drop_begin(rigs))
+    for (Lane &lane : llvm::drop_begin(rigs))
       for (const Rig &rig : given)
         lane.push_back(rig.clone());
     rigs[0] = std::move(given);
   }
 
   reports::Campaign run() {
-    lanes.run(
-        options.jobs, [&](int lane) { work(rigs[lane]); },
-        [&] {
-          if (options.onProgress)
-            options.onProgress(snapshot());
-        });
-    rigs.clear();
-    triage.saveHits();
-    reports::Campaign result = snapshot();
-    result.interrupted = interrupted();
-    result.cpuSeconds.other =
-        std::max(totalCpuSeconds() - startCpu - result.cpuSeconds.total(), 0.0);
-    writeFile(options.out / "summary.json", reports::render(result));
-    return result;
+    try {
+      onEachLane(&Campaign::retryEarlier);
+      onEachLane(&Campaign::work);
+    } catch (const std::exception &) {
+      conclude();
+      throw;
+    }
+    return conclude();
   }
 
 private:
+  /// A rig for each target.
+  using Lane = std::vector<Rig>;
+
   const CampaignOptions &options;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   double startCpu = totalCpuSeconds();
   std::vector<program::Program> probes;
   reports::Campaign record;
-  /// For each lane, one for each target.
-  std::vector<std::vector<Rig>> rigs;
+  std::vector<Lane> rigs;
+  /// One for each target.
+  std::deque<Triage> triages;
   Chooser chooser;
+  Steering steering;
+  Budget budget;
   Lanes lanes;
   Tally tally;
-  Triage triage;
   std::atomic<size_t> nextProbe = 0;
-  std::atomic<int64_t> nextProgram = 0;
+  std::atomic<int64_t> nextChoice = 0;
+  std::atomic<int64_t> programsBegun = 0;
+  std::atomic<int64_t> steeredAway = 0;
 
   double elapsed() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() -
@@ -108,7 +114,7 @@ private:
            (options.seconds && elapsed() >= *options.seconds);
   }
 
-  /// A minimization that is under way may run a little past the end.
+  /// Triage may run a little past the end.
   bool isPastGrace() const {
     return lanes.shouldStop() ||
            (options.seconds &&
@@ -121,81 +127,170 @@ private:
     tally.copyTo(now);
     now.seconds = elapsed();
     now.featurePairs = chooser.pairsTried();
-    now.findings = triage.findings();
+    now.steeredAway = steeredAway;
+    for (const Triage &triage : triages)
+      llvm::append_range(now.findings, triage.findings());
     return now;
   }
 
-  void work(std::vector<Rig> &lane) {
-    for (size_t probe = 0;
-         !isOver() && (probe = nextProbe++) < probes.size();) {
-      lane[0].options().assemble = true;
-      FailingCase tried{probes[probe], lane[0].run(probes[probe])};
-      settle(lane[0], tried, "");
-    }
-    while (!isOver()) {
-      int64_t index = nextProgram++;
-      if (options.count && index >= *options.count)
-        return;
-      tryProgram(lane, index);
-    }
+  void onEachLane(void (Campaign::*task)(Lane &)) {
+    lanes.run(
+        options.jobs, [&](int lane) { (this->*task)(rigs[lane]); },
+        [&] {
+          if (options.onProgress)
+            options.onProgress(snapshot());
+        });
   }
 
-  void tryProgram(std::vector<Rig> &lane, int64_t index) {
+  reports::Campaign conclude() {
+    for (auto [triage, rig] : llvm::zip_equal(triages, rigs[0]))
+      triage.finish(rig);
+    rigs.clear();
+    reports::Campaign result = snapshot();
+    result.interrupted = lanes.shouldStop();
+    result.cpuSeconds.other =
+        std::max(totalCpuSeconds() - startCpu - result.cpuSeconds.total(), 0.0);
+    writeFile(options.out / "summary.json", reports::render(result));
+    return result;
+  }
+
+  /// Counts the CPU time of `task`, here and in the rig's workers, as triage.
+  void asTriage(const Rig &rig, llvm::function_ref<void()> task) {
+    double seconds = -rig.spentSeconds();
+    {
+      CpuTimer timer(seconds);
+      task();
+    }
+    tally.addTriage(seconds + rig.spentSeconds());
+  }
+
+  void retryEarlier(Lane &lane) {
+    for (auto [triage, rig] : llvm::zip_equal(triages, lane))
+      asTriage(rig, [&] {
+        while (!lanes.shouldStop() && triage.retryEarlier(rig))
+          continue;
+      });
+  }
+
+  void work(Lane &lane) {
+    for (size_t probe = 0;
+         !isOver() && (probe = nextProbe++) < probes.size();) {
+      FailingCase tried{probes[probe],
+                        lane[0].run(probes[probe], {.assemble = true})};
+      settle(lane, 0, tried, "");
+    }
+    while (!isOver()) {
+      if (hasBacklog() && budget.enter(elapsed())) {
+        diagnose(lane, [&] {
+          return isPastGrace() || (hasProgramsLeft() && !isOver() &&
+                                   budget.isOverdrawn(elapsed()));
+        });
+        budget.leave(elapsed());
+      } else if (int64_t index = programsBegun++;
+                 index < options.count.value_or(INT64_MAX)) {
+        tryProgram(lane, index);
+      } else {
+        break;
+      }
+    }
+    while (hasBacklog() && !isPastGrace())
+      diagnose(lane, [&] { return isPastGrace(); });
+  }
+
+  bool hasProgramsLeft() const {
+    return programsBegun < options.count.value_or(INT64_MAX);
+  }
+
+  bool hasBacklog() const {
+    return options.triageShare > 0 &&
+           llvm::any_of(triages, std::mem_fn(&Triage::hasBacklog));
+  }
+
+  void diagnose(Lane &lane, const std::function<bool()> &shouldStop) {
+    for (auto [triage, rig] : llvm::zip_equal(triages, lane))
+      asTriage(rig, [&] { triage.diagnoseNext(rig, shouldStop); });
+    steering.learn(triages[0].findings());
+  }
+
+  Chosen choose() {
+    Chosen chosen = chooser.choose(nextChoice++);
+    while (options.avoidsFindings &&
+           steering.avoids(features(chosen.program), chosen.seed)) {
+      ++steeredAway;
+      chosen = chooser.choose(nextChoice++);
+    }
+    // What is tested must be exactly what a saved file holds.
+    chosen.program.description =
+        fmt::format("Generated from seed {}.", chosen.seed);
+    chosen.program = program::parse(print(chosen.program));
+    return chosen;
+  }
+
+  void tryProgram(Lane &lane, int64_t index) {
     double generateSeconds = 0;
     Chosen chosen;
     {
       CpuTimer timer(generateSeconds);
-      chosen = chooser.choose(index);
-      // What is tested must be exactly what a saved file holds.
-      chosen.program = program::parse(print(chosen.program));
-      chosen.program.description =
-          fmt::format("Generated from seed {}.", chosen.seed);
+      chosen = choose();
     }
-    Trial trial = tryOn(lane[0], chosen, options.saveArtifacts);
+    Trial trial = tryOn(lane, 0, chosen, options.saveArtifacts);
     trial.cpu.generate = generateSeconds;
     tally.add(chosen.program, trial);
 
-    for (Rig &other : llvm::drop_begin(lane))
-      tally.addVariant(tryOn(other, chosen));
-    if (trial.verdict == program::Verdict::Pass && options.varyOneIn != 0 &&
+    for (size_t target = 1; target < lane.size(); ++target)
+      tally.addVariant(tryOn(lane, target, chosen));
+    if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {
       varyLaunch(chosen);
-      tally.addVariant(tryOn(lane[0], chosen));
+      tally.addVariant(tryOn(lane, 0, chosen));
     }
   }
 
-  Trial tryOn(Rig &rig, const Chosen &chosen, bool save = false) {
-    rig.options().assemble =
-        !rig.isOnEmulator() || save || chosen.seed % assembleOneIn == 0;
-    FailingCase tried{chosen.program, rig.run(chosen.program)};
-    if (save && tried.trial.artifact)
+  Trial tryOn(Lane &lane, size_t target, const Chosen &chosen,
+              bool save = false) {
+    Rig &rig = lane[target];
+    How how{.assemble = !rig.isOnEmulator() || save ||
+                        chosen.seed % assembleOneIn == 0};
+    FailingCase tried{chosen.program, rig.run(chosen.program, how)};
+    // A batch is replayed on a GPU, which such a kernel must not reach.
+    if (save && tried.trial.artifact && !tried.trial.isHarmful())
       writeFile(options.out / "artifacts" /
                     fmt::format("{}{}", chosen.seed, artifactSuffix),
                 SavedArtifact::from(rig, tried.program, *tried.trial.artifact)
                     .render());
-    settle(rig, tried, std::to_string(chosen.seed));
+    std::string hit = settle(lane, target, tried, std::to_string(chosen.seed));
+    if (target == 0 && !hit.empty())
+      steering.learn(triages[0].findings());
+    if (target == 0)
+      steering.observe(features(chosen.program), hit);
     return std::move(tried.trial);
   }
 
-  /// Triages a failure. One that a fresh worker does not repeat gives way to
-  /// what that worker says, which may be another failure.
-  void settle(Rig &rig, FailingCase &tried, const std::string &seed) {
-    reports::CpuSeconds cpu = tried.trial.cpu;
+  /// Submits a failure, and gives the finding that it is known to hit. One that
+  /// no fresh worker repeats gives way to what they say, which may be another
+  /// failure.
+  std::string settle(Lane &lane, size_t target, FailingCase &tried,
+                     const std::string &seed) {
+    static constexpr int mostAttempts = 3;
+    Triage::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
-      if (attempt == 2) {
-        tried.trial.verdict = program::Verdict::Inconclusive;
-        tried.trial.message = "it fails in another way each time";
+      if (attempt == mostAttempts) {
+        tried.trial.fail({program::Verdict::Inconclusive,
+                          {},
+                          "it fails in another stage each time"});
         break;
       }
-      CpuTimer timer(cpu.triage);
-      Triage::Result result = triage.submit(rig, tried, seed);
-      cpu.triage += result.cpuSeconds;
+      asTriage(lane[target], [&] {
+        result = triages[target].submit(lane[target], tried, seed);
+      });
       if (!result.overturned)
         break;
-      tally.addUnconfirmed(tried.trial);
+      if (result.overturned->verdict != program::Verdict::Slow)
+        tally.addUnconfirmed(tried.trial);
+      result.overturned->cpu = tried.trial.cpu;
       tried.trial = std::move(*result.overturned);
     }
-    tried.trial.cpu = cpu;
+    return result.findingId;
   }
 };
 

@@ -17,19 +17,25 @@ struct CampaignOptions {
   /// 0, none.
   uint64_t varyOneIn = 8;
   std::filesystem::path out;
-  bool minimize = true;
+  /// The most of the lanes' time that goes to diagnoses while programs remain.
+  /// With 0 there are none, even afterwards.
+  double triageShare = 0.5;
+  /// Whether to steer away from the triggers of findings.
+  bool avoidsFindings = true;
   /// Whether to keep each Artifact in `out`/artifacts.
   bool saveArtifacts = false;
 
   /// Called a few times a second.
   std::function<void(const reports::Campaign &)> onProgress;
+  std::function<void(const std::vector<std::string> &)> onNotices;
   /// Called from any lane.
   std::function<void(const reports::Finding &)> onFinding;
 };
 
 /// Each program goes to each of `rigs`; the first is the one that the counts
 /// describe. Also writes the result to `out`/summary.json. On Ctrl-C it returns
-/// what it has. Throws InputError and EnvironmentError.
+/// what it has, and before it throws it saves that. Throws InputError and
+/// EnvironmentError.
 reports::Campaign runCampaign(std::vector<Rig> rigs,
                               const CampaignOptions &options);
 

@@ -3,6 +3,7 @@
 #include "harness/campaign/Corpus.h"
 
 #include "harness/campaign/Lanes.h"
+#include "harness/triage/Symptom.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -106,10 +107,11 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
     const program::Program &program = programs[index];
     Verdict expected = expectedVerdict(program, setup);
     Trial trial = rigs[lane].run(program);
+    // Only a warm worker's failure is forgiven, and not a flaky one.
     if (isFinding(trial.verdict) && trial.verdict != expected &&
-        !harmedGpu(rigs[lane], trial)) {
-      rigs[lane].refresh();
-      trial = rigs[lane].run(program);
+        !trial.harmedGpu()) {
+      static constexpr int mostRuns = 5;
+      trial = rerun(rigs[lane], program, {trial}, 1, mostRuns).trial;
     }
     return CaseResult{
         .file = files[index],

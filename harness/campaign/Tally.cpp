@@ -53,6 +53,11 @@ void Tally::addUnconfirmed(const Trial &trial) {
   countMessage(counts.unconfirmed, trial);
 }
 
+void Tally::addTriage(double cpuSeconds) {
+  std::unique_lock lock(mutex);
+  counts.cpuSeconds.triage += cpuSeconds;
+}
+
 void Tally::copyTo(reports::Campaign &campaign) const {
   std::unique_lock lock(mutex);
   campaign.programs = counts.programs;

@@ -14,6 +14,7 @@ public:
   void addVariant(const Trial &trial);
   /// A failure that a fresh worker did not repeat.
   void addUnconfirmed(const Trial &trial);
+  void addTriage(double cpuSeconds);
 
   /// Fills in the counts, the oracle's shares and the CPU time.
   void copyTo(reports::Campaign &campaign) const;

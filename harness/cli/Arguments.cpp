@@ -15,7 +15,10 @@
 namespace tilefuzz::harness {
 
 RigChoice Arguments::rigChoice() const {
-  return {{target.empty() ? "builtin" : target, arch, faults}, device, compile};
+  return {{target.empty() ? "builtin" : target, arch, faults},
+          device,
+          compile,
+          screen};
 }
 
 double parseDuration(std::string_view text) {
@@ -98,6 +101,16 @@ public:
                    "builtin (default), triton[:PYTHON], triton-ir[:PYTHON] or "
                    "exec:COMMAND")
         ->type_name("TARGET");
+    return arch();
+  }
+
+  CLI::Option *targets(const std::string &name, const std::string &help) {
+    return app.add_option(name, arguments.otherTargets, help)
+        ->type_name("TARGET")
+        ->allow_extra_args(false);
+  }
+
+  Declaration &arch() {
     parsed("--arch", "sm_NN", "Default: the GPU's, or sm_90",
            [&arch = arguments.arch](const std::string &text) {
              arch = program::parseArch(text).value_or(0);
@@ -114,6 +127,15 @@ public:
         ->type_name("NAME")
         ->allow_extra_args(false)
         ->delimiter(',');
+    app.add_option("--skip", arguments.compile.skip,
+                   "Leave out an optional pass")
+        ->type_name("PASS")
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    return limits();
+  }
+
+  Declaration &limits() {
     parsed("--timeout", "TIME",
            "CPU time for one compile (default: 10s for builtin, else 60s)",
            [&timeout = arguments.compile.timeout](const std::string &text) {
@@ -214,26 +236,52 @@ void readShard(Arguments &arguments, const std::string &text) {
 void declareFuzz(CLI::App &app, Arguments &arguments) {
   Declaration fuzz(app, arguments, "fuzz", "Run a campaign", fuzzCommand);
   fuzz.time("Stop after this long, such as 8h (default: run until Ctrl-C)");
-  fuzz.number("--count", arguments.count, 1, INT64_MAX >> 21,
-              "Stop after this many programs");
+  fuzz.number("--count", arguments.count, 0, INT64_MAX >> 21,
+              "Stop after this many programs (0 only finishes earlier triage)");
   fuzz.number("--seed", arguments.seed, 0, UINT64_MAX, "Default: a fresh one");
   fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
-  fuzz.app
-      .add_option("--also", arguments.otherTargets,
-                  "Give each program to this target too")
-      ->type_name("TARGET")
-      ->allow_extra_args(false);
+  fuzz.targets("--also", "Give each program to this target too");
+  fuzz.app.add_flag(
+      "--screen", arguments.screen,
+      "Keep from the GPU the kernels that fault, hang or race on the emulator");
+  fuzz.number("--triage-share", arguments.triagePercent, 0, 100,
+              "The most of the time, in percent, that goes to minimizing and "
+              "blaming (default: 50)");
   fuzz.number("--vary", arguments.varyOneIn, 0, INT32_MAX,
               "Try one program in N with other warps and stages too (default: "
               "8; 0 for none)");
   fuzz.negative("--no-steering", arguments.steer,
-                "Do not favour feature pairs not yet tried");
+                "Neither favour new pairs of features, nor avoid the triggers "
+                "of findings");
   fuzz.negative("--no-minimize", arguments.minimize,
-                "Save failures as they are");
+                "Save failures as they are, for a later campaign to triage");
   fuzz.app.add_flag("--save-artifacts", arguments.saveArtifacts,
                     "Keep every compiled program in DIR/artifacts, for replay");
+}
+
+void declareFindings(CLI::App &app, Arguments &arguments) {
+  CLI::App &parent =
+      *app.add_subcommand("findings", "Work with a campaign's findings");
+  parent.require_subcommand(1);
+  const std::string aFinding = "A finding's folder or id";
+  Declaration(parent, arguments, "list", "List them", listFindingsCommand)
+      .out()
+      .json();
+  Declaration(parent, arguments, "show", "Print one's report",
+              showFindingCommand)
+      .files("FINDING", aFinding)
+      .out()
+      .json();
+  Declaration(parent, arguments, "verify-fix",
+              "Run one's repro, original, duplicates and nearby mutants",
+              verifyFixCommand)
+      .files("FINDING", aFinding)
+      .compiler()
+      .device()
+      .out()
+      .json();
 }
 
 void declareCommands(CLI::App &app, Arguments &arguments) {
@@ -271,12 +319,20 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   declare("minimize", "Shrink a failing case", minimizeCommand)
       .files("FILE|FINDING", aCase)
       .output("Write the result here")
+      .path("--test", arguments.test, "COMMAND",
+            "Your own test: it gets a .tile file, and exits 0 if that still "
+            "fails")
       .time("Stop after this long, with the best so far")
       .jobs()
       .compiler()
       .device()
       .out()
       .json();
+  Declaration bisect = declare(
+      "bisect", "Give a case's verdict on several targets", bisectCommand);
+  bisect.targets("--target", "Once for each, the oldest first")->required();
+  bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
+  declareFindings(app, arguments);
   declare("check", "Check cases against their expected verdicts", checkCommand)
       .files("DIR", "Folders of .tile files, or such files", /*many=*/true)
       .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")

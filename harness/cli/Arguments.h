@@ -31,6 +31,7 @@ struct Arguments {
 
   std::string device = "auto";
   CompileOptions compile;
+  bool screen = false;
   bool json = false;
   int jobs = 1;
 
@@ -42,14 +43,17 @@ struct Arguments {
   generator::Options generator;
   std::string out = "tilefuzz-out";
   bool minimize = true;
+  int triagePercent = 50;
   bool saveArtifacts = false;
   bool steer = true;
   uint64_t varyOneIn = 8;
+  /// Of `fuzz --also`, and all those of `bisect`.
   std::vector<std::string> otherTargets;
 
   std::string output;
   std::string emit = "ptx";
   std::string expect;
+  std::string test;
   bool explain = false;
   std::string junit;
   bool record = false;

@@ -15,8 +15,8 @@ namespace tilefuzz::harness {
 
 using program::Verdict;
 
-std::optional<FindingFolder> findFinding(const std::string &name,
-                                         const Arguments &arguments) {
+static std::optional<FindingFolder> findFinding(const std::string &name,
+                                                const Arguments &arguments) {
   for (const FindingFolder &folder :
        {FindingFolder(name), FindingFolder(arguments.out, name)})
     if (folder.exists())
@@ -24,20 +24,54 @@ std::optional<FindingFolder> findFinding(const std::string &name,
   return std::nullopt;
 }
 
+FindingFolder requireFinding(const std::string &name,
+                             const Arguments &arguments) {
+  if (std::optional<FindingFolder> folder = findFinding(name, arguments))
+    return *folder;
+  throw InputError(
+      fmt::format("'{}' is neither a finding's folder nor the id of one in {}",
+                  name, arguments.out));
+}
+
+static void takeTarget(const reports::Setup &setup, RigChoice &choice) {
+  // A finding may come from anyone, and its command would run as the user.
+  if (setup.target.starts_with("exec:"))
+    throw InputError(fmt::format(
+        "the finding's target is the command {:?}; to run that, name it with "
+        "--target",
+        setup.target));
+  choice.target.spec = setup.target;
+  if (choice.target.faults.empty())
+    choice.target.faults = setup.faults;
+  choice.compile.skip.insert(setup.skip.begin(), setup.skip.end());
+}
+
+static void takeSetup(const StoredFinding &stored, const Arguments &arguments,
+                      RigChoice &choice) {
+  const reports::Setup &setup = stored.setup;
+  if (arguments.target.empty() && arguments.test.empty())
+    takeTarget(setup, choice);
+  if (arguments.arch == 0)
+    choice.target.arch = program::parseArch(setup.arch).value_or(0);
+  if (arguments.device == "auto" && stored.finding.ran &&
+      setup.device == "emulator")
+    choice.device = setup.device;
+  CompileOptions &options = choice.compile;
+  if (options.timeout == 0)
+    options.timeout = setup.timeout;
+  if (options.memoryBytes == CompileOptions().memoryBytes && setup.memory > 0)
+    options.memoryBytes = setup.memory << 20;
+  options.optimizePtx &= setup.optimizePtx;
+}
+
 Case loadCase(const Arguments &arguments) {
   Case loaded{.path = arguments.paths.at(0), .rig = arguments.rigChoice()};
   if (std::optional<FindingFolder> folder =
           findFinding(loaded.path, arguments)) {
-    reports::Setup setup = folder->load().setup;
+    StoredFinding stored = folder->load();
+    takeSetup(stored, arguments, loaded.rig);
     loaded.path = folder->repro();
-    TargetChoice &target = loaded.rig.target;
-    if (arguments.arch == 0)
-      target.arch = program::parseArch(setup.arch).value_or(0);
-    if (arguments.target.empty()) {
-      target.spec = setup.target;
-      if (target.faults.empty())
-        target.faults = setup.faults;
-    }
+    loaded.finding = std::move(stored.finding);
   }
   loaded.program = program::parseFile(loaded.path);
   return loaded;
@@ -73,6 +107,8 @@ llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                             {"oracle", trial.shares()},
                             {"device", setup.device},
                             {"setup", setup}};
+  if (!trial.frames.empty())
+    fields["frames"] = trial.frames;
   if (trial.location.line != 0)
     fields["line"] = trial.location.line;
   if (isFinding(trial.verdict))

@@ -11,17 +11,19 @@ struct Case {
   /// The `.tile` file.
   std::string path;
   program::Program program;
-  /// A finding brings its own target, architecture and planted faults, unless
-  /// the command line names a target.
+  /// A finding brings what the command line leaves open. Its planted faults and
+  /// skipped passes go with its target.
   RigChoice rig;
+  std::optional<reports::Finding> finding;
 };
 
 /// Throws InputError.
 Case loadCase(const Arguments &arguments);
 
 /// The finding in the folder `name`, or with that id in the campaign's folder.
-std::optional<FindingFolder> findFinding(const std::string &name,
-                                         const Arguments &arguments);
+/// Throws InputError.
+FindingFolder requireFinding(const std::string &name,
+                             const Arguments &arguments);
 
 /// Runs the case, naming its file in any InputError.
 Trial runCase(Rig &rig, const Case &loaded);

@@ -23,8 +23,11 @@ static ExitStatus conclude(const Arguments &arguments,
   emitResult(arguments.json ? reports::render(check) : summary(check));
   if (!arguments.junit.empty())
     writeFile(arguments.junit, junit(check));
-  return check.count(CaseResult::Outcome::Failed) > 0 ? ExitStatus::Finding
-                                                      : ExitStatus::Clean;
+  if (check.count(CaseResult::Outcome::Failed) > 0)
+    return ExitStatus::Finding;
+  if (check.count(CaseResult::Outcome::Passed) == 0)
+    throw EnvironmentError("no case could be judged");
+  return ExitStatus::Clean;
 }
 
 ExitStatus checkCommand(const Arguments &arguments) {

@@ -22,8 +22,7 @@ ExitStatus genCommand(const Arguments &arguments) {
 
 /// A campaign in which no program was judged is no clean bill.
 static void requireSomeVerdict(const reports::Campaign &campaign) {
-  static constexpr int64_t enoughToTell = 20;
-  if (campaign.programs >= enoughToTell && campaign.findings.empty() &&
+  if (campaign.programs > 0 &&
       !campaign.verdicts.contains(program::Verdict::Pass))
     throw EnvironmentError(
         "no program could be judged; the summary gives the reasons");
@@ -44,21 +43,23 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
   reports::Campaign campaign;
   {
     Progress progress;
-    CampaignOptions options{.programs = {.seed = arguments.seed
-                                                     ? *arguments.seed
-                                                     : std::random_device()(),
-                                         .shard = arguments.shard,
-                                         .shards = arguments.shards,
-                                         .generator = arguments.generator},
-                            .seconds = arguments.seconds,
-                            .count = arguments.count,
-                            .jobs = arguments.jobs,
-                            .varyOneIn = arguments.varyOneIn,
-                            .out = arguments.out,
-                            .minimize = arguments.minimize,
-                            .saveArtifacts = arguments.saveArtifacts};
+    CampaignOptions options{
+        .programs = {.seed = arguments.seed ? *arguments.seed
+                                            : std::random_device()(),
+                     .shard = arguments.shard,
+                     .shards = arguments.shards,
+                     .generator = arguments.generator},
+        .seconds = arguments.seconds,
+        .count = arguments.count,
+        .jobs = arguments.jobs,
+        .varyOneIn = arguments.varyOneIn,
+        .out = arguments.out,
+        .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
+        .avoidsFindings = arguments.steer,
+        .saveArtifacts = arguments.saveArtifacts};
     if (!arguments.steer)
       options.programs.candidates = 1;
+    options.onNotices = showNotices;
     options.onProgress = [&](const reports::Campaign &now) {
       progress.update(reports::progressLine(now));
     };

@@ -3,53 +3,46 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/triage/Diagnosis.h"
+#include "harness/triage/TestCommand.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
-static Reduction reduceWithProgress(const Arguments &arguments, const Rig &rig,
-                                    const FailingCase &original) {
+using program::Program;
+
+static MinimizeOptions optionsFor(const Arguments &arguments,
+                                  Progress &progress) {
   using Clock = std::chrono::steady_clock;
-  Clock::time_point start = Clock::now();
-  Progress progress;
   MinimizeOptions options{.jobs = arguments.jobs};
-  options.shouldStop = [&] {
+  options.shouldStop = [&arguments, start = Clock::now()] {
     std::chrono::duration<double> elapsed = Clock::now() - start;
     return interrupted() ||
            (arguments.seconds && elapsed.count() > *arguments.seconds);
   };
-  options.onProgress = [&](const program::Program &best,
-                           std::string_view reducer, int tests) {
+  options.onProgress = [&progress](const Program &best,
+                                   std::string_view reducer, int tests) {
     progress.update(fmt::format("{} ops after {} tests ({})", countOps(best),
                                 tests, reducer));
   };
-  Reduction reduction = reduce(rig, original, options);
-  progress.announce(fmt::format(
-      "{}: from {} ops to {}, in {} tests{}", name(original.trial.verdict),
-      countOps(original.program), countOps(reduction.smallest.program),
-      reduction.tests, reduction.finished ? "" : " (stopped early)"));
-  return reduction;
+  return options;
 }
 
-ExitStatus minimizeCommand(const Arguments &arguments) {
-  Case loaded = loadCase(arguments);
-  Rig rig(loaded.rig);
-  showNotices(rig.notices());
-  FailingCase original{loaded.program, runCase(rig, loaded)};
-  if (!isFinding(original.trial.verdict))
-    throw InputError(fmt::format(
-        "there is no failure to minimize: {} gets the verdict {}", loaded.path,
-        llvm::StringRef(describe(original.trial, loaded.path)).rtrim().str()));
-
-  Reduction reduction = reduceWithProgress(arguments, rig, original);
-  const FailingCase &smallest = reduction.smallest;
-  std::string text = print(smallest.program);
+/// `fields` are those of `--json` that tell of the failure.
+static void emitMinimized(const Arguments &arguments, const Program &original,
+                          const Minimized &result, llvm::json::Object fields) {
+  showNotices(
+      {fmt::format("from {} ops to {}, in {} tests{}", countOps(original),
+                   countOps(result.program), result.tests,
+                   result.finished ? "" : " (stopped early)")});
+  std::string text = print(result.program);
   bool toStdout = arguments.output.empty() || arguments.output == "-";
   try {
     if (!(arguments.json && toStdout))
@@ -59,17 +52,90 @@ ExitStatus minimizeCommand(const Arguments &arguments) {
     emitResult(text);
     throw;
   }
-  if (arguments.json) {
-    llvm::json::Object fields =
-        resultFields(smallest.trial, rig, smallest.program);
-    fields["original_ops"] = countOps(original.program);
-    fields["tests"] = reduction.tests;
-    fields["minimized"] = reduction.finished;
-    fields["program"] = text;
-    if (!toStdout)
-      fields["repro"] = reports::textToJSON(arguments.output);
-    emitResult(reports::render(std::move(fields)));
+  if (!arguments.json)
+    return;
+  fields["ops"] = countOps(result.program);
+  fields["original_ops"] = countOps(original);
+  fields["tests"] = result.tests;
+  fields["minimized"] = result.finished;
+  fields["program"] = text;
+  if (!toStdout)
+    fields["repro"] = reports::textToJSON(arguments.output);
+  emitResult(reports::render(std::move(fields)));
+}
+
+static void minimizeByTest(const Arguments &arguments, const Case &loaded) {
+  static constexpr double usualSeconds = 600;
+  double seconds =
+      arguments.compile.timeout > 0 ? arguments.compile.timeout : usualSeconds;
+  if (!passesTest(arguments.test, loaded.program, seconds))
+    throw InputError(fmt::format("the test must exit with status 0 on {}, to "
+                                 "say that it still fails, but it does not",
+                                 loaded.path));
+  Minimized result;
+  {
+    Progress progress;
+    MinimizeOptions options = optionsFor(arguments, progress);
+    options.contract = oracle::Contract::weakest();
+    auto stillFails = [&](const Program &candidate, int) {
+      try {
+        return passesTest(arguments.test, candidate, seconds);
+      } catch (const Interrupted &) {
+        return false;
+      }
+    };
+    result = minimize(loaded.program, stillFails, options);
   }
+  emitMinimized(arguments, loaded.program, result, {});
+}
+
+/// A flaky failure gets a few chances to show.
+static Trial firstFailure(Rig &rig, const Case &loaded) {
+  static constexpr int mostRuns = 3;
+  Trial trial = runCase(rig, loaded);
+  for (int runs = 1; trial.passed() && runs < mostRuns; ++runs)
+    trial = runCase(rig, loaded);
+  if (!isFinding(trial.verdict))
+    throw InputError(fmt::format(
+        "there is no failure to minimize: {} gets the verdict {}", loaded.path,
+        llvm::StringRef(describe(trial, loaded.path)).rtrim().str()));
+  return trial;
+}
+
+static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
+  Rig rig(loaded.rig);
+  showNotices(rig.notices());
+  FailingCase original{loaded.program, firstFailure(rig, loaded)};
+  std::optional<Diagnosis> diagnosis;
+  {
+    Progress progress;
+    diagnosis = diagnose(rig, original, original.program,
+                         optionsFor(arguments, progress));
+  }
+  if (!diagnosis)
+    throw InputError(fmt::format("{} gave {} once, but not in any rerun",
+                                 loaded.path, name(original.trial.verdict)));
+  const Reduction &reduction = diagnosis->reduction;
+  const auto &[smallest, trial] = reduction.smallest;
+  reports::Finding finding = diagnosis->record();
+  llvm::json::Object fields = resultFields(trial, rig, smallest);
+  llvm::json::Value record = finding;
+  for (const char *field : {"blame", "evidence", "cure", "needs", "workarounds",
+                            "trigger", "reruns", "failed_reruns"})
+    fields[field] = *record.getAsObject()->get(field);
+  fmt::print(stderr, "{}: {}\n{}", name(trial.verdict),
+             reports::oneLine(trial.message), describeCause(finding));
+  emitMinimized(arguments, original.program,
+                {smallest, reduction.tests, reduction.finished},
+                std::move(fields));
+}
+
+ExitStatus minimizeCommand(const Arguments &arguments) {
+  Case loaded = loadCase(arguments);
+  if (arguments.test.empty())
+    minimizeFailure(arguments, loaded);
+  else
+    minimizeByTest(arguments, loaded);
   return ExitStatus::Clean;
 }
 

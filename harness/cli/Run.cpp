@@ -4,6 +4,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Explain.h"
+#include "harness/triage/FixCheck.h"
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Signature.h"
 #include "program/Error.h"
@@ -14,29 +15,11 @@
 
 namespace tilefuzz::harness {
 
-static std::optional<reports::Finding>
-expectedFinding(const Arguments &arguments) {
-  if (arguments.expect.empty())
-    return std::nullopt;
-  std::optional<FindingFolder> folder =
-      findFinding(arguments.expect, arguments);
-  if (!folder)
-    throw InputError(
-        fmt::format("'{}' is neither a finding's folder nor the id "
-                    "of one in {}",
-                    arguments.expect, arguments.out));
-  return folder->load().finding;
-}
-
 static ExitStatus bisectionStatus(const reports::Finding &expected,
-                                  const Trial &trial,
-                                  const program::Program &program) {
-  if (trial.verdict == program::Verdict::Pass)
+                                  const Rig &rig, const Trial &trial) {
+  if (trial.passed() && canShow(rig, expected))
     return ExitStatus::Clean;
-  bool isSame =
-      trial.verdict == expected.verdict &&
-      (trial.ran() || signatureOf(trial, program) == expected.signature);
-  return isSame ? ExitStatus::Finding : ExitStatus::Skip;
+  return showsFinding(trial, expected) ? ExitStatus::Finding : ExitStatus::Skip;
 }
 
 /// A kernel without a reference still gets its verdict.
@@ -57,10 +40,21 @@ ExitStatus runCommand(const Arguments &arguments) {
   if (arguments.paths.at(0).ends_with(artifactSuffix))
     throw InputError("a saved artifact is run with 'tilefuzz replay'");
   Case loaded = loadCase(arguments);
-  std::optional<reports::Finding> expected = expectedFinding(arguments);
+  std::optional<reports::Finding> expected;
+  if (!arguments.expect.empty())
+    expected = requireFinding(arguments.expect, arguments).load().finding;
+  reports::Finding known =
+      expected.value_or(loaded.finding.value_or(reports::Finding()));
   Rig rig(loaded.rig);
   showNotices(rig.notices());
+  if (!canShow(rig, known))
+    showNotices({known.gpuOnly
+                     ? "the finding shows only on a GPU"
+                     : "the finding shows only when the kernel runs"});
   Trial trial = runCase(rig, loaded);
+  for (int runs = 1; known.isFlaky() && runs < known.reruns && trial.passed();
+       ++runs)
+    trial = runCase(rig, loaded);
   PrecisionReport precision =
       arguments.explain ? precisionOf(loaded, rig, trial) : PrecisionReport();
 
@@ -73,7 +67,7 @@ ExitStatus runCommand(const Arguments &arguments) {
     showNotices({describe(rig.setup())});
     emitResult(describe(trial, loaded.path) + precision.text);
   }
-  return expected ? bisectionStatus(*expected, trial, loaded.program)
+  return expected ? bisectionStatus(*expected, rig, trial)
                   : statusOf(trial.verdict);
 }
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/triage/Reduction.h"
+#include "harness/triage/Rig.h"
 
 namespace tilefuzz::harness {
 
@@ -11,26 +11,48 @@ struct StoredFinding {
   reports::Setup setup;
 };
 
+/// What is written throws EnvironmentError, and what is read InputError.
 class FindingFolder {
 public:
   explicit FindingFolder(std::filesystem::path root) : root(std::move(root)) {}
   FindingFolder(const std::filesystem::path &campaign, std::string_view id)
       : root(campaign / "findings" / id) {}
 
+  /// Those of a campaign, sorted by id.
+  static std::vector<FindingFolder>
+  allIn(const std::filesystem::path &campaign);
+
+  /// Makes the folder, unless it is there already.
+  bool claim() const;
+  void remove() const;
   bool exists() const;
   std::filesystem::path repro() const { return root / "minimal.tile"; }
+  std::filesystem::path original() const { return root / "original.tile"; }
+  std::filesystem::path report() const { return root / "report.md"; }
+  /// Some of the other programs that hit it.
+  std::vector<std::filesystem::path> duplicates() const;
 
-  /// Throws InputError.
   StoredFinding load() const;
 
-  /// Writes the programs and their evidence. Throws EnvironmentError.
+  /// Writes the programs, their evidence and the further `files`, in place of
+  /// those of an earlier case.
   void saveCase(const Rig &rig, const program::Program &original,
-                const FailingCase &smallest) const;
-  /// Writes the record, without which the folder is no finding yet.
+                const FailingCase &smallest,
+                const std::map<std::string, std::string> &files) const;
+  /// Does nothing once there are enough.
+  void saveDuplicate(const program::Program &program) const;
+  /// Writes the report and the record, without which the folder is no finding.
   void saveRecord(const StoredFinding &stored) const;
 
 private:
   std::filesystem::path root;
 };
+
+/// A file name that only this program has.
+std::string nameFor(const program::Program &program);
+
+/// Whether a campaign on `now` goes on with what one on `earlier` stored. The
+/// build and the device may have changed.
+bool continues(const reports::Setup &now, const reports::Setup &earlier);
 
 } // namespace tilefuzz::harness

@@ -2,7 +2,6 @@
 
 #include "harness/triage/Reduction.h"
 
-#include "harness/triage/Signature.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -14,93 +13,114 @@ using program::Verdict;
 
 namespace {
 
+/// Candidates that the emulator passes may still fault on the GPU, through a
+/// bug in ptxas. This many end the reduction.
+constexpr int mostHarms = 2;
+
 class Reducer {
 public:
-  Reducer(const Rig &rig, const FailingCase &original, MinimizeOptions given)
-      : original(original), options(std::move(given)),
-        fullTimeout(rig.timeout()), result{original}, unconfirmed(original) {
-    bool useEmulator = harmedGpu(rig, original.trial);
-    for (int lane = 0; lane < options.jobs; ++lane)
-      rigs.push_back(useEmulator ? rig.cloneOnEmulator() : rig.clone());
-    options.contract = rigs[0].contract();
-    for (Rig &each : rigs)
-      each.options().assemble = original.trial.ran()
-                                    ? each.isOnGpu()
-                                    : original.trial.place.stage == "ptxas";
+  Reducer(Rig &rig, Symptom symptom, const FailingCase &start,
+          MinimizeOptions given)
+      : rig(rig), symptom(std::move(symptom)), start(start),
+        options(std::move(given)), result{start}, best(start) {
+    while (clones.size() + 1 < options.jobs)
+      clones.push_back(rig.clone());
+    options.contract = rig.contract();
   }
 
-  Reduction run(bool mustReproduce) {
+  Reduction run() {
     try {
-      if (!mustReproduce || test(original.program, 0))
-        minimizeAndConfirm();
+      minimizeAndConfirm();
     } catch (const Interrupted &) {
-      result.smallest = unconfirmed;
+      result.smallest = best;
+      result.wasStopped = true;
     }
+    result.tests = tests;
     return result;
   }
 
 private:
-  const FailingCase &original;
+  Rig &rig;
+  Symptom symptom;
+  const FailingCase &start;
   MinimizeOptions options;
-  double fullTimeout;
-  std::vector<Rig> rigs;
-  std::mutex mutex;
+  std::vector<Rig> clones;
+  std::atomic<int> tests = 0;
+  std::atomic<int> harms = 0;
   Reduction result;
   /// The last step that the minimizer accepted.
-  FailingCase unconfirmed;
+  FailingCase best;
+  std::mutex mutex;
+  /// Of the candidates that failed since then, by their text.
+  std::map<std::string, Trial> recent;
 
   std::optional<Trial> test(const Program &candidate, int lane) {
-    Trial trial;
+    if (harms >= mostHarms)
+      return std::nullopt;
+    ++tests;
     try {
-      trial = rigs[lane].run(candidate);
+      return symptom.findIn(
+          lane == 0 ? rig : clones[lane - 1], candidate,
+          [&](const Trial &other) { harms += other.harmedGpu(); });
     } catch (const InputError &) {
       return std::nullopt;
     }
-    std::unique_lock lock(mutex);
-    ++result.tests;
-    result.cpuSeconds +=
-        trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
-    if (!failsTheSameWay(original.trial, trial))
-      return std::nullopt;
-    return trial;
   }
 
-  void setTimeout(double seconds) {
-    for (Rig &rig : rigs)
-      rig.options().timeout = seconds;
+  bool stillFails(const Program &candidate, int lane) {
+    std::optional<Trial> trial = test(candidate, lane);
+    if (!trial)
+      return false;
+    std::string text = print(candidate);
+    std::unique_lock lock(mutex);
+    recent.emplace(std::move(text), std::move(*trial));
+    return true;
+  }
+
+  void accept(const Program &program) {
+    best = {program};
+    if (auto tested = recent.find(print(program)); tested != recent.end())
+      best.trial = std::move(tested->second);
+    else
+      best.trial.fail(symptom.trial.failure());
+    best.trial.location = {};
+    recent.clear();
   }
 
   /// Each candidate that still hangs costs a whole deadline, so the first try
   /// has a short one. That may slip to a program that is only slow, and then
   /// the next try has a longer one.
   void minimizeAndConfirm() {
-    bool hangs =
-        original.trial.verdict == Verdict::Timeout && !original.trial.ran();
-    double timeout = hangs ? std::max(fullTimeout / 20, 0.3) : fullTimeout;
-    while (!tryOnce(std::min(timeout, fullTimeout)) && timeout < fullTimeout)
+    double full = rig.timeout();
+    bool hangs = start.trial.verdict == Verdict::Timeout && !start.trial.ran();
+    double timeout = hangs ? std::max(full / 20, 0.3) : full;
+    while (!tryOnce(std::min(timeout, full)) && timeout < full &&
+           !result.wasStopped)
       timeout *= 4;
   }
 
   bool tryOnce(double timeout) {
     MinimizeOptions watched = options;
-    watched.onProgress = [&](const Program &best, std::string_view reducer,
-                             int tests) {
-      unconfirmed.program = best;
+    watched.onProgress = [&](const Program &program, std::string_view reducer,
+                             int count) {
+      accept(program);
       if (options.onProgress)
-        options.onProgress(best, reducer, tests);
+        options.onProgress(program, reducer, count);
     };
-    setTimeout(timeout);
+    symptom.how.timeout = timeout;
     Minimized minimized = minimize(
-        original.program,
-        [&](const Program &candidate, int lane) {
-          return test(candidate, lane).has_value();
-        },
-        watched);
+        start.program, std::bind_front(&Reducer::stillFails, this), watched);
+    result.wasStopped = !minimized.finished;
+    bool wasHurried = timeout < rig.timeout();
+    if (harms >= mostHarms || (result.wasStopped && !wasHurried)) {
+      result.smallest = best;
+      return true;
+    }
 
     // Parsed again, so that the trial's lines are those of the saved file.
     Program saved = program::parse(print(minimized.program));
-    setTimeout(fullTimeout);
-    rigs[0].refresh();
+    symptom.how.timeout = 0;
+    rig.refresh();
     std::optional<Trial> confirmed = test(saved, 0);
     if (!confirmed)
       return false;
@@ -112,10 +132,9 @@ private:
 
 } // namespace
 
-Reduction reduce(const Rig &rig, const FailingCase &original,
+Reduction reduce(Rig &rig, const Symptom &symptom, const FailingCase &start,
                  MinimizeOptions options) {
-  return Reducer(rig, original, std::move(options))
-      .run(/*mustReproduce=*/harmedGpu(rig, original.trial));
+  return Reducer(rig, symptom, start, std::move(options)).run();
 }
 
 } // namespace tilefuzz::harness

@@ -3,6 +3,7 @@
 #include "harness/triage/Replay.h"
 
 #include "harness/targets/Toolkit.h"
+#include "program/Error.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/Sequence.h>
@@ -49,10 +50,15 @@ Replay replay(const SavedArtifact &saved, Device &device, bool optimizePtx) {
       return result;
     }
   judge.run(device);
+  if (!optimizePtx && trial.execution.usedDriverJit)
+    throw EnvironmentError(
+        "the driver cannot load this ptxas's code, and its own compiler always "
+        "optimises; set TILEFUZZ_CUDA to an older toolkit");
 
   const Execution &execution = trial.execution;
   result.wasCompared = saved.recording && !device.isGpu() &&
-                       !execution.failure && !execution.isApproximate;
+                       !execution.failure && !execution.isApproximate &&
+                       isRepeatable(saved.program);
   if (result.wasCompared)
     result.difference = findDifference(saved, execution.outputs);
   return result;

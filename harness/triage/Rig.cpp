@@ -93,13 +93,9 @@ Rig::Rig(const RigChoice &choice, std::unique_ptr<Target> target,
     : choice(choice), compiler(std::move(target)), device(std::move(device)) {}
 
 Rig Rig::clone() const {
-  return isOnEmulator() ? cloneOnEmulator()
-                        : Rig(choice, compiler->clone(), device);
-}
-
-Rig Rig::cloneOnEmulator() const {
   return {choice, compiler->clone(),
-          std::make_shared<Device>(Device::Kind::Emulator)};
+          isOnEmulator() ? std::make_shared<Device>(Device::Kind::Emulator)
+                         : device};
 }
 
 Rig Rig::withTarget(const std::string &spec) const {
@@ -129,12 +125,20 @@ reports::Setup Rig::setup() const {
           .arch = program::archName(choice.target.arch),
           .faults = choice.target.faults,
           .device = std::string(device ? device->kindName() : "none"),
-          .gpu = isOnGpu() ? device->model() : ""};
+          .gpu = isOnGpu() ? device->model() : "",
+          .timeout = timeout(),
+          .memory = choice.compile.memoryBytes >> 20,
+          .optimizePtx = choice.compile.optimizePtx,
+          .skip = {choice.compile.skip.begin(), choice.compile.skip.end()}};
 }
 
-bool harmedGpu(const Rig &rig, const Trial &trial) {
-  return rig.isOnGpu() && trial.ran() &&
-         (trial.verdict == Verdict::Fault || trial.verdict == Verdict::Timeout);
+reports::Setup Rig::setupOf(const Trial &trial) const {
+  reports::Setup used = setup();
+  if (trial.ran() && !trial.onGpu) {
+    used.device = "emulator";
+    used.gpu.clear();
+  }
+  return used;
 }
 
 bool isLarge(const program::Program &program) {
@@ -157,24 +161,72 @@ bool isLarge(const program::Program &program) {
   return most >= manyInOneOp || total >= manyInAll;
 }
 
-Trial Rig::run(const program::Program &program) {
+bool Rig::canEmulate() const { return isEmulated(choice.target.arch); }
+
+Device &Rig::emulator() {
+  if (isOnEmulator())
+    return *device;
+  if (!spareEmulator)
+    spareEmulator = std::make_unique<Device>(Device::Kind::Emulator);
+  return *spareEmulator;
+}
+
+void Rig::launch(Judge &judge, const Trial &trial, const How &how) {
+  using Where = How::Where;
+  if (how.where == Where::Emulator && canEmulate())
+    judge.run(emulator());
+  if (how.where == Where::Emulator || how.where == Where::Nowhere || !device)
+    return;
+  bool isStrict = how.where == Where::DeviceAfterEmulator;
+  // A compiler that lacks one of its passes may emit anything.
+  bool isCrippled = !how.cure.empty() && how.cure != ptxasCure;
+  if (isOnGpu() && canEmulate() && (isStrict || isCrippled || choice.screen)) {
+    judge.run(emulator());
+    if (isFinding(trial.verdict) &&
+        (isStrict || trial.verdict != Verdict::Mismatch))
+      return;
+  }
+  judge.run(*device);
+}
+
+Trial Rig::run(const program::Program &program, const How &how) {
   Trial trial;
   Judge judge(program, contract(), trial);
   if (trial.verdict == Verdict::Invalid)
     return trial;
 
-  Compilation compilation = compiler->compile(program, choice.compile);
+  CompileOptions options = choice.compile;
+  options.timeout = how.timeout > 0 ? how.timeout : options.timeout;
+  options.assemble = how.assemble.value_or(options.assemble);
+  if (how.cure == ptxasCure)
+    options.optimizePtx = false;
+  else if (!how.cure.empty())
+    options.skip.insert(how.cure);
+  Compilation compilation = compiler->compile(program, options);
   trial.cpu.compile = compilation.compileSeconds;
   trial.cpu.assemble = compilation.assembleSeconds;
   if (compilation.failure) {
     trial.fail(*compilation.failure);
     if (trial.verdict == Verdict::Timeout && isLarge(program))
       trial.verdict = Verdict::Slow;
-    return trial;
+  } else {
+    trial.artifact = std::move(compilation.artifact);
+    launch(judge, trial, how);
   }
-  trial.artifact = std::move(compilation.artifact);
-  if (device)
-    judge.run(*device);
+  spent += trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
+  return trial;
+}
+
+Trial Rig::emulate(const program::Program &program,
+                   const program::Artifact &artifact, bool fuse) {
+  Trial trial;
+  Judge judge(program, contract(), trial);
+  trial.artifact = artifact;
+  if (!canEmulate())
+    trial.fail({Verdict::Inconclusive, {}, "the architecture is not emulated"});
+  else if (trial.verdict != Verdict::Invalid)
+    judge.run(emulator(), fuse);
+  spent += trial.cpu.execute;
   return trial;
 }
 

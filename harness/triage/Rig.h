@@ -14,6 +14,35 @@ struct RigChoice {
   /// `auto`, `gpu`, `emulator` or `none`.
   std::string device = "auto";
   CompileOptions compile;
+  /// Whether the emulator runs each kernel first, and keeps from the GPU those
+  /// that fault, hang or race.
+  bool screen = false;
+};
+
+/// The cure that is no pass: ptxas with its optimisation off.
+inline constexpr std::string_view ptxasCure = "ptxas";
+
+/// How one run departs from the user's choice.
+struct How {
+  enum class Where : uint8_t {
+    Device,
+    Nowhere,
+    /// Nowhere, if that cannot run the architecture.
+    Emulator,
+    /// Any failure on the emulator is the result, and spares the GPU.
+    DeviceAfterEmulator,
+  };
+  Where where = Where::Device;
+  /// An optional pass to skip, or `ptxasCure`.
+  std::string cure;
+  /// In CPU seconds. Zero means the rig's.
+  double timeout = 0;
+  /// Whether to make a cubin even if no GPU needs it. Default: the rig's.
+  std::optional<bool> assemble;
+
+  How with(std::string_view other) const {
+    return {where, std::string(other), timeout, assemble};
+  }
 };
 
 /// The device for `choice`, or null for `none`. `auto` takes a GPU that works
@@ -37,15 +66,16 @@ public:
 
   /// For another thread: it has its own workers, but shares a GPU.
   Rig clone() const;
-  /// A clone that runs on the emulator.
-  Rig cloneOnEmulator() const;
   /// The same device and architecture for another target, without planted
   /// faults.
   Rig withTarget(const std::string &spec) const;
 
   /// Throws EnvironmentError, Interrupted, and InputError past the oracle's
   /// limit on work.
-  Trial run(const program::Program &program);
+  Trial run(const program::Program &program, const How &how = {});
+  /// Judges what `program` was compiled to on the emulator.
+  Trial emulate(const program::Program &program,
+                const program::Artifact &artifact, bool fuse = false);
 
   /// The next run gets a compiler worker that has compiled nothing.
   void refresh() { compiler->refresh(); }
@@ -53,8 +83,13 @@ public:
   Target &target() const { return *compiler; }
   bool isOnGpu() const { return device && device->isGpu(); }
   bool isOnEmulator() const { return device && !device->isGpu(); }
+  bool canEmulate() const;
   oracle::Contract contract() const;
   reports::Setup setup() const;
+  /// With the device on which `trial` failed.
+  reports::Setup setupOf(const Trial &trial) const;
+  /// The CPU time that its workers have used in runs.
+  double spentSeconds() const { return spent; }
   /// The compile deadline in CPU seconds.
   double timeout() const;
 
@@ -67,11 +102,13 @@ private:
   std::vector<std::string> remarks;
   std::unique_ptr<Target> compiler;
   std::shared_ptr<Device> device;
-};
+  /// Beside another device or none, once it has been needed.
+  std::unique_ptr<Device> spareEmulator;
+  double spent = 0;
 
-/// Whether the trial left the GPU in a state that must not be provoked again:
-/// an illegal access, or a kernel that did not return.
-bool harmedGpu(const Rig &rig, const Trial &trial);
+  Device &emulator();
+  void launch(Judge &judge, const Trial &trial, const How &how);
+};
 
 /// Whether a compiler may need far longer than usual for no other reason than
 /// the program's size: compilers unroll each op over a thread's elements.

@@ -14,6 +14,8 @@ namespace tilefuzz::harness {
 
 using program::Verdict;
 
+static constexpr llvm::StringRef framesMark = ", from ";
+
 static std::string replaceAll(llvm::StringRef text, const llvm::Regex &pattern,
                               std::string_view replacement) {
   std::string result;
@@ -61,6 +63,20 @@ static std::string essence(const program::Program &program) {
   return kept.empty() ? "loads and stores" : llvm::join(kept, " ");
 }
 
+/// Only frames tell apart the failures whose message many places share: a
+/// signal, or an assertion in one of LLVM's containers and casts.
+static std::string tellingFrames(const Trial &trial) {
+  bool isShared = trial.message.starts_with("SIG") ||
+                  (trial.verdict == Verdict::Assert &&
+                   llvm::Regex("include/(llvm|mlir)/[^ ]*: .*Assertion",
+                               llvm::Regex::Newline)
+                       .match(trial.log));
+  if (!isShared || trial.frames.empty())
+    return "";
+  return std::string(framesMark) +
+         llvm::join(llvm::ArrayRef(trial.frames).take_front(2), " < ");
+}
+
 static std::string compileSignature(const Trial &trial) {
   std::string where = fmt::format(
       "{} in {}", name(trial.verdict),
@@ -68,7 +84,7 @@ static std::string compileSignature(const Trial &trial) {
   // Which of its two clocks ran out is no part of a hang's cause.
   if (trial.verdict == Verdict::Timeout)
     return where;
-  return where + ": " + normalize(trial.message);
+  return where + ": " + normalize(trial.message) + tellingFrames(trial);
 }
 
 std::string signatureOf(const Trial &trial, const program::Program &program) {
@@ -77,12 +93,43 @@ std::string signatureOf(const Trial &trial, const program::Program &program) {
   return fmt::format("{} with {}", name(trial.verdict), essence(program));
 }
 
+bool isSameKind(Verdict one, Verdict other) {
+  auto kindOf = [](Verdict verdict) {
+    return verdict == Verdict::Race ? Verdict::Mismatch : verdict;
+  };
+  return kindOf(one) == kindOf(other);
+}
+
 bool failsTheSameWay(const Trial &original, const Trial &candidate) {
-  if (original.verdict != candidate.verdict ||
-      original.ran() != candidate.ran())
+  if (original.ran() != candidate.ran())
     return false;
-  return original.ran() ||
-         compileSignature(original) == compileSignature(candidate);
+  if (!original.ran())
+    return compileSignature(original) == compileSignature(candidate);
+  if (original.onGpu != candidate.onGpu)
+    return false;
+  return original.onGpu ? isSameKind(original.verdict, candidate.verdict)
+                        : original.verdict == candidate.verdict;
+}
+
+bool showsFinding(const Trial &trial, const reports::Finding &finding) {
+  if (!isFinding(trial.verdict) || trial.ran() != finding.ran)
+    return false;
+  if (trial.ran())
+    return isSameKind(trial.verdict, finding.verdict);
+  if (finding.signature == unsteadySignature(trial))
+    return true;
+  Trial frameless;
+  frameless.fail({trial.verdict, trial.place, trial.message});
+  std::string start = compileSignature(frameless);
+  llvm::StringRef rest = finding.signature;
+  return rest.consume_front(start) &&
+         (rest.empty() || rest.starts_with(framesMark));
+}
+
+std::string unsteadySignature(const Trial &trial) {
+  return fmt::format("another failure each time in {}",
+                     trial.place.stage.empty() ? "the compiler"
+                                               : trial.place.stage);
 }
 
 std::string findingId(Verdict verdict, std::string_view targetName,

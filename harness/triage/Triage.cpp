@@ -1,119 +1,240 @@
-// Groups failures by signature, and keeps the smallest program of each.
+// Moves failures from a campaign through the backlog into the catalogue.
 
 #include "harness/triage/Triage.h"
 
+#include "harness/triage/Recognition.h"
 #include "harness/triage/Signature.h"
-#include "program/Analysis.h"
+#include "program/Error.h"
+#include "program/Text.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
-bool Triage::countHit(const std::string &id, bool claim) {
-  std::unique_lock lock(mutex);
-  bool isKnown = entries.contains(id);
-  if (isKnown || claim)
-    ++entries[id].hits;
-  return isKnown;
+using program::Verdict;
+
+static bool standsForBacklog(const reports::Finding &finding) {
+  return finding.ran && finding.waiting;
 }
 
-Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
-                              const std::string &seed) {
-  // A compile failure has its signature at once, and only its first hit is
-  // minimized. A failure at run time has one only once it is minimal.
-  const Trial &trial = failing.trial;
-  bool isNamedEarly = !trial.ran();
-  std::string signature = signatureOf(trial, failing.program);
-  auto id = [&] {
-    return findingId(trial.verdict, rig.target().info().name, signature);
-  };
-  if (isNamedEarly && countHit(id(), /*claim=*/false))
-    return {};
-
-  Result result;
-  if (!harmedGpu(rig, trial)) {
-    rig.refresh();
-    Trial again = rig.run(failing.program);
-    result.cpuSeconds =
-        again.cpu.compile + again.cpu.assemble + again.cpu.execute;
-    if (!failsTheSameWay(trial, again)) {
-      result.overturned = std::move(again);
-      return result;
+Triage::Triage(Options given, const Rig &rig)
+    : options(std::move(given)), catalogue(options.out),
+      backlog(options.out, rig.setup(), remarks) {
+  for (const FindingFolder &folder : FindingFolder::allIn(options.out))
+    try {
+      StoredFinding stored = folder.load();
+      // A folder that was renamed is the user's copy.
+      if (!continues(rig.setup(), stored.setup) ||
+          FindingFolder(options.out, stored.finding.id).repro() !=
+              folder.repro())
+        continue;
+      program::parseFile(folder.repro());
+      if (!standsForBacklog(stored.finding))
+        earlier.push_back(std::move(stored));
+      else if (!backlog.empty())
+        folder.remove();
+    } catch (const InputError &error) {
+      remarks.emplace_back(error.what());
     }
-  }
-  if (isNamedEarly && countHit(id(), /*claim=*/true))
-    return result;
-
-  Reduction reduction{failing};
-  if (options.minimize)
-    reduction = reduce(rig, failing, {.shouldStop = options.shouldStop});
-  result.cpuSeconds += reduction.cpuSeconds;
-  if (!isNamedEarly) {
-    signature = signatureOf(trial, reduction.smallest.program);
-    countHit(id(), /*claim=*/true);
-  }
-  save(rig, signature, failing.program, reduction, seed);
-  return result;
 }
 
-void Triage::save(const Rig &rig, const std::string &signature,
-                  const program::Program &original, const Reduction &reduction,
-                  const std::string &seed) {
-  const Trial &trial = reduction.smallest.trial;
-  StoredFinding stored{.setup = rig.setup()};
+bool Triage::retryEarlier(Rig &rig) {
+  size_t index = nextEarlier++;
+  if (index >= earlier.size())
+    return false;
+  StoredFinding &stored = earlier[index];
   reports::Finding &finding = stored.finding;
-  finding = {.id = findingId(trial.verdict, stored.setup.name, signature),
-             .verdict = trial.verdict,
-             .signature = signature,
-             .blame = trial.ran() || trial.place.stage.empty()
-                          ? "unknown"
-                          : trial.place.str(),
-             .message = trial.message,
-             .ops = countOps(reduction.smallest.program),
-             .minimized = reduction.finished,
-             .seed = seed};
-  FindingFolder folder(options.out, finding.id);
-  finding.repro = folder.repro();
+  program::Program repro = program::parseFile(finding.repro);
+  if (finding.gpuOnly && !isSameKind(finding.verdict, Verdict::Mismatch)) {
+    catalogue.adopt(stored, repro);
+    return true;
+  }
+  How how{.where = finding.gpuOnly ? How::Where::DeviceAfterEmulator
+                   : finding.ran   ? How::Where::Emulator
+                                   : How::Where::Nowhere,
+          .assemble = true};
+  Trial trial = rig.run(repro, how);
+  for (int runs = 1; finding.isFlaky() && runs < finding.reruns &&
+                     !showsFinding(trial, finding);
+       ++runs)
+    trial = rig.run(repro, how);
+  if (!showsFinding(trial, finding))
+    return true;
+  // Frames differ from one build to the next.
+  if (!finding.ran && finding.signature != unsteadySignature(trial))
+    finding.signature = signatureOf(trial, repro);
+  catalogue.adopt(stored, repro);
+  if (finding.waiting) {
+    FindingFolder folder(options.out, finding.id);
+    program::Program original = program::parseFile(folder.original());
+    announce(catalogue.addHit(finding.id, original));
+    backlog.add({{original, trial}, finding.seed, finding.id, repro});
+  }
+  return true;
+}
 
-  std::unique_lock lock(mutex);
-  Entry &entry = entries[finding.id];
-  bool isFirst = !entry.stored;
-  if (isFirst && folder.exists()) {
-    // An earlier campaign's repro stays if it is better, and for this build.
-    StoredFinding earlier = folder.load();
-    if (earlier.setup == stored.setup)
-      entry.stored = earlier;
+std::string Triage::announce(const Catalogue::Filed &filed) const {
+  if (filed.isFirst && options.onFinding)
+    options.onFinding(filed.finding);
+  return filed.finding.id;
+}
+
+std::optional<std::string> Triage::findRepeat(Rig &rig,
+                                              const FailingCase &failing) {
+  if (!failing.trial.ran())
+    return catalogue.findSignature(signatureOf(failing.trial, failing.program));
+  std::vector<reports::Finding> known = catalogue.findings();
+  const reports::Finding *found = recognize(rig, failing, known);
+  return found ? std::optional(found->id) : std::nullopt;
+}
+
+void Triage::saveUnconfirmed(const FailingCase &failing) {
+  static constexpr int mostFiles = 200;
+  if (unconfirmed++ >= mostFiles)
+    return;
+  program::Program saved = failing.program;
+  saved.description +=
+      fmt::format("\nIt once gave {}: {}", name(failing.trial.verdict),
+                  reports::oneLine(failing.trial.message));
+  writeFile(options.out / "unconfirmed" / (nameFor(saved) + ".tile"),
+            print(saved));
+}
+
+/// A compile that ends in twice the time is slow, and no hang.
+static Reruns confirm(Rig &rig, const FailingCase &failing) {
+  static constexpr int mostRuns = 5;
+  const Trial &trial = failing.trial;
+  if (trial.harmedGpu())
+    return {.runs = 1, .failures = 1};
+  Symptom symptom = Symptom::of(trial);
+  if (trial.verdict != Verdict::Timeout || trial.ran())
+    return rerun(rig, failing.program, symptom, 1, mostRuns);
+  symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
+  Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
+  if (reruns.trial.passed())
+    reruns.trial.fail({Verdict::Slow, trial.place,
+                       "over the deadline in " + trial.place.str() +
+                           ", but done in twice the time"});
+  return reruns;
+}
+
+Triage::Result Triage::submit(Rig &rig, const FailingCase &found,
+                              const std::string &seed) {
+  FailingCase failing = localize(rig, found);
+  const Trial &trial = failing.trial;
+  if (std::optional<std::string> id = findRepeat(rig, failing))
+    return {announce(catalogue.addHit(*id, failing.program))};
+
+  Reruns reruns = confirm(rig, failing);
+  if (reruns.failures == 0 && !reruns.isUnsteady) {
+    if (!reruns.trial.passed())
+      return {.overturned = std::move(reruns.trial)};
+    saveUnconfirmed(failing);
+    return {.overturned = rig.run(failing.program)};
   }
-  if (!entry.stored || finding.ops < entry.stored->finding.ops ||
-      finding.minimized > entry.stored->finding.minimized) {
-    finding.hits = entry.hits;
-    folder.saveCase(rig, original, reduction.smallest);
-    folder.saveRecord(stored);
-    entry.stored = stored;
+  if (trial.ran()) {
+    backlog.add({std::move(failing), seed});
+    return {};
   }
-  finding = entry.stored->finding;
-  lock.unlock();
-  if (isFirst && options.onFinding)
-    options.onFinding(finding);
+  std::string signature = reruns.isUnsteady
+                              ? unsteadySignature(trial)
+                              : signatureOf(trial, failing.program);
+  Dossier dossier = Dossier::waiting(rig, failing, signature, seed);
+  dossier.stored.finding.reruns = reruns.runs;
+  dossier.stored.finding.failedReruns =
+      reruns.isUnsteady ? reruns.runs : reruns.failures;
+  bool isKnown = false;
+  std::string id = announce(catalogue.file(
+      rig, std::move(dossier), 1, [&](const auto &known, const auto &) {
+        return isKnown = known.signature == signature;
+      }));
+  if (!isKnown)
+    backlog.add({std::move(failing), seed, id});
+  return {id};
+}
+
+void Triage::file(Rig &rig, const Job &job, const Diagnosis &diagnosis) {
+  Dossier dossier = Dossier::of(rig, job.original.program, diagnosis, job.seed);
+  bool isCounted = !job.findingId.empty();
+  announce(catalogue.file(
+      rig, std::move(dossier), isCounted ? 0 : 1,
+      [&](const reports::Finding &known, const Features &features) {
+        return isCounted ? known.id == job.findingId
+                         : hasSameCause(known, features, diagnosis);
+      }));
+  ++diagnoses;
+}
+
+void Triage::carryOut(Rig &rig, Job &job,
+                      const std::function<bool()> &shouldStop) {
+  bool isKernel = job.findingId.empty();
+  FailingCase latest = job.original;
+  int seen = diagnoses;
+  std::optional<std::string> repeated;
+  if (isKernel)
+    repeated = findRepeat(rig, latest);
+
+  MinimizeOptions reducing;
+  reducing.onProgress = [&](const program::Program &best, auto, int) {
+    latest.program = best;
+    latest.trial.location = {};
+  };
+  // Several lanes may be at work on one cause. The first to end spares the
+  // rest.
+  reducing.shouldStop = [&] {
+    if (isKernel && !repeated && std::exchange(seen, diagnoses) != diagnoses)
+      repeated = findRepeat(rig, latest);
+    return repeated || shouldStop();
+  };
+  std::optional<Diagnosis> diagnosis;
+  if (!repeated)
+    diagnosis = diagnose(rig, job.original,
+                         job.best.value_or(job.original.program), reducing);
+
+  if (repeated) {
+    announce(catalogue.addHit(*repeated, job.original.program));
+  } else if (diagnosis && diagnosis->reduction.wasStopped) {
+    if (!isKernel)
+      file(rig, job, *diagnosis);
+    job.best = diagnosis->reduction.smallest.program;
+    backlog.add(job);
+    return;
+  } else if (diagnosis) {
+    file(rig, job, *diagnosis);
+  } else if (isKernel) {
+    saveUnconfirmed(job.original);
+  }
+  backlog.done(job);
+}
+
+void Triage::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
+  std::optional<Job> job = backlog.take();
+  if (!job)
+    return;
+  try {
+    carryOut(rig, *job, shouldStop);
+  } catch (...) {
+    backlog.add(std::move(*job));
+    throw;
+  }
+}
+
+void Triage::finish(const Rig &rig) {
+  for (const auto &[job, count] : backlog.kernels()) {
+    std::string signature =
+        fmt::format("{}, awaiting triage", name(job.original.trial.verdict));
+    catalogue.file(rig,
+                   Dossier::waiting(rig, job.original, signature, job.seed),
+                   count, [](const auto &, const auto &) { return false; });
+  }
+  catalogue.saveHits();
 }
 
 std::vector<reports::Finding> Triage::findings() const {
-  std::unique_lock lock(mutex);
-  std::vector<reports::Finding> saved;
-  for (const auto &[id, entry] : entries)
-    if (entry.stored)
-      saved.emplace_back(entry.stored->finding).hits = entry.hits;
-  llvm::sort(saved, [](auto &a, auto &b) {
-    return std::tie(b.hits, a.id) < std::tie(a.hits, b.id);
-  });
-  return saved;
-}
-
-void Triage::saveHits() const {
-  std::unique_lock lock(mutex);
-  for (const auto &[id, entry] : entries)
-    if (std::optional<StoredFinding> stored = entry.stored) {
-      stored->finding.hits = entry.hits;
-      FindingFolder(options.out, stored->finding.id).saveRecord(*stored);
-    }
+  std::vector<reports::Finding> hit = catalogue.findings();
+  std::erase_if(hit, [](const auto &finding) { return finding.hits == 0; });
+  return hit;
 }
 
 } // namespace tilefuzz::harness

@@ -1,62 +1,74 @@
-// Turns a campaign's failures into findings: confirmed, grouped, minimized and
-// saved.
+// Turns a campaign's failures on one target into one finding for each cause.
+//
+// What is cheap happens at once, in `submit`: a repeat is recognised, and
+// anything else is confirmed and saved. What is dear, the diagnosis, waits in a
+// backlog until the campaign has time for it, in this run or a later one.
 
 #pragma once
 
-#include "harness/triage/FindingFolder.h"
+#include "harness/triage/Backlog.h"
+#include "harness/triage/Catalogue.h"
 
 namespace tilefuzz::harness {
 
-/// Threads may share one.
+/// Threads may share one, each with a rig of its own.
 class Triage {
 public:
   struct Options {
     /// The campaign's folder.
     std::filesystem::path out;
-    bool minimize = true;
-    /// Polled while minimizing.
-    std::function<bool()> shouldStop;
-    /// Called for each finding, once it is saved.
+    /// Called at a finding's first hit, once it is saved.
     std::function<void(const reports::Finding &)> onFinding;
   };
 
   struct Result {
+    /// The finding that it repeats, if that is known yet.
+    std::string findingId;
     /// What a fresh worker made of the program, when that was something else
     /// than the failure. It is then no finding.
     std::optional<Trial> overturned;
-    /// What the workers used.
-    double cpuSeconds = 0;
   };
 
-  explicit Triage(Options options) : options(std::move(options)) {}
+  Triage(Options options, const Rig &rig);
+
+  /// What could not be read of earlier campaigns, one line each.
+  const std::vector<std::string> &notices() const { return remarks; }
+
+  /// Runs the repro of one more earlier finding, which is known from then on if
+  /// it still fails. False when none is left.
+  bool retryEarlier(Rig &rig);
 
   /// `failing` must have a verdict that is a finding.
   Result submit(Rig &rig, const FailingCase &failing, const std::string &seed);
 
-  /// Those that are saved, by falling number of hits.
+  bool hasBacklog() const { return !backlog.empty(); }
+  /// Diagnoses the next failure, if there is one. Once `shouldStop`, it goes
+  /// back with the best program so far.
+  void diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop);
+
+  /// Brings the records up to date. The kernels that still wait become one
+  /// finding for each verdict, until a later campaign takes them up.
+  void finish(const Rig &rig);
+
+  /// Those with a hit in this campaign, by falling number of hits.
   std::vector<reports::Finding> findings() const;
 
-  /// Brings the number of hits in each saved record up to date.
-  void saveHits() const;
-
 private:
-  struct Entry {
-    int64_t hits = 0;
-    /// Absent while the first hit is being minimized.
-    std::optional<StoredFinding> stored;
-  };
-
   Options options;
-  mutable std::mutex mutex;
-  /// By id.
-  std::map<std::string, Entry> entries;
+  std::vector<std::string> remarks;
+  Catalogue catalogue;
+  Backlog backlog;
+  std::vector<StoredFinding> earlier;
+  std::atomic<size_t> nextEarlier = 0;
+  /// Rises with each diagnosis that is filed.
+  std::atomic<int> diagnoses = 0;
+  std::atomic<int> unconfirmed = 0;
 
-  /// Counts a hit if the finding is known, or if it is not and `claim` is
-  /// set. Says whether it was known.
-  bool countHit(const std::string &id, bool claim);
-  void save(const Rig &rig, const std::string &signature,
-            const program::Program &original, const Reduction &reduction,
-            const std::string &seed);
+  std::string announce(const Catalogue::Filed &filed) const;
+  std::optional<std::string> findRepeat(Rig &rig, const FailingCase &failing);
+  void saveUnconfirmed(const FailingCase &failing);
+  void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
+  void file(Rig &rig, const Job &job, const Diagnosis &diagnosis);
 };
 
 } // namespace tilefuzz::harness

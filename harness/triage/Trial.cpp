@@ -25,6 +25,11 @@ void Trial::fail(const Failure &failure) {
   place = failure.place;
   message = failure.message;
   log = failure.log;
+  frames = failure.frames;
+}
+
+bool Trial::isHarmful() const {
+  return ran() && (verdict == Verdict::Fault || verdict == Verdict::Timeout);
 }
 
 reports::OracleShares Trial::shares() const {
@@ -85,7 +90,7 @@ bool Judge::findMismatch() {
   return false;
 }
 
-bool Judge::isRepeatable() const {
+bool isRepeatable(const program::Program &program) {
   bool addsFloatsInAnyOrder = false;
   walk(program.body, [&](const program::Op &op) {
     addsFloatsInAnyOrder |= op.kind == program::OpKind::AtomicAdd &&
@@ -104,12 +109,15 @@ std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,
   return changed;
 }
 
-void Judge::run(Device &device) {
+void Judge::run(Device &device, bool fuse) {
+  trial.fail({Verdict::Pass});
+  trial.location = {};
+  trial.onGpu = device.isGpu();
   std::vector<program::Memory> inputs = inputsOf(program);
   // The emulator always repeats itself, and finds races by watching for them.
-  if (device.isGpu() && isRepeatable())
+  if (device.isGpu() && isRepeatable(program))
     llvm::append_range(inputs, std::vector(inputs));
-  trial.execution = device.run(*trial.artifact, inputs);
+  trial.execution = device.run(*trial.artifact, inputs, fuse);
   std::optional<size_t> changed =
       takeRepeats(trial.execution.outputs, program.inputSets());
   if (changed && !trial.execution.failure)

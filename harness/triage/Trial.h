@@ -14,21 +14,39 @@ struct Trial {
   Place place;
   std::string message;
   std::string log;
+  std::vector<std::string> frames;
   /// For `invalid` the undefined op, and for `mismatch` the store.
   program::Location location;
 
   /// Present when the program compiled.
   std::optional<program::Artifact> artifact;
   Execution execution;
+  bool onGpu = false;
   /// Over all input sets.
   oracle::Tightness tightness;
   reports::CpuSeconds cpu;
 
   void fail(const Failure &failure);
+  Failure failure() const { return {verdict, place, message, log, frames}; }
+  bool passed() const { return verdict == program::Verdict::Pass; }
   /// Whether the kernel's run decided the verdict, and not its compilation.
   bool ran() const { return place.stage == "run"; }
+  /// Whether it left a GPU in a state that must not be provoked again: an
+  /// illegal access, or a kernel that did not return.
+  bool harmedGpu() const { return onGpu && isHarmful(); }
+  bool isHarmful() const;
   reports::OracleShares shares() const;
 };
+
+/// A program with the trial that it fails.
+struct FailingCase {
+  program::Program program;
+  Trial trial;
+};
+
+/// Whether every launch must write the same bits. Atomic additions of floats
+/// may come in any order.
+bool isRepeatable(const program::Program &program);
 
 /// Holds the oracle's predictions for all the input sets of a program.
 class Judge {
@@ -37,9 +55,10 @@ public:
   Judge(const program::Program &program, const oracle::Contract &contract,
         Trial &trial);
 
-  /// Runs the trial's artifact, and gives the verdict. A GPU runs each launch
-  /// twice, and must write the same bits.
-  void run(Device &device);
+  /// Runs the trial's artifact, and gives the verdict, in place of any earlier
+  /// one. A GPU runs each launch twice, and must write the same bits. `fuse` is
+  /// as in `Device::run`.
+  void run(Device &device, bool fuse = false);
 
 private:
   const program::Program &program;
@@ -48,7 +67,6 @@ private:
 
   std::string inputSetPrefix(size_t inputSet) const;
   bool findMismatch();
-  bool isRepeatable() const;
 };
 
 /// Removes the second half of `outputs`, which repeats the `launches` of the

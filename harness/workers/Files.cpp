@@ -50,6 +50,13 @@ void writeFile(const fs::path &path, std::string_view contents) {
       fmt::format("cannot write {}: {}", path.string(), error.message()));
 }
 
+std::vector<fs::path> listDirectory(const fs::path &path) {
+  std::error_code missing;
+  std::vector<fs::path> entries(fs::directory_iterator(path, missing), {});
+  llvm::sort(entries);
+  return entries;
+}
+
 fs::path binaryDirectory() {
   if (const char *chosen = std::getenv("TILEFUZZ_BIN"))
     return fs::absolute(chosen);

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace tilefuzz::harness {
 
@@ -13,6 +14,10 @@ std::string readFile(const std::filesystem::path &path);
 /// Replaces the file in one step, so that a reader never sees half of it, and
 /// makes its folder. Throws EnvironmentError.
 void writeFile(const std::filesystem::path &path, std::string_view contents);
+
+/// The entries of a folder, sorted. None if it is not there.
+std::vector<std::filesystem::path>
+listDirectory(const std::filesystem::path &path);
 
 /// The folder with `tilefuzz` and its workers: TILEFUZZ_BIN, or else that of
 /// the running program.

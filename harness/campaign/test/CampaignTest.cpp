@@ -64,7 +64,7 @@ TEST_F(CampaignTest, ABrokenAdapterEndsItWithoutFindings) {
 
 TEST_F(CampaignTest, AFailureUnderAnotherLaunchIsAFinding) {
   options.varyOneIn = 4;
-  options.minimize = false;
+  options.triageShare = 0;
   reports::Campaign campaign = fuzz(
       "case $request in *changed*) refuse assert varied;; *) accept;; esac");
   EXPECT_EQ(campaign.verdicts[Verdict::Pass], 12);
@@ -77,7 +77,7 @@ TEST_F(CampaignTest, AFailureUnderAnotherLaunchIsAFinding) {
 }
 
 TEST_F(CampaignTest, EachProgramGoesToTheOtherTargetsToo) {
-  options.minimize = false;
+  options.triageShare = 0;
   otherTarget = scriptedAdapter("refuse crash always");
   reports::Campaign campaign = fuzz("accept");
   EXPECT_EQ(campaign.variants[Verdict::Crash], 12);

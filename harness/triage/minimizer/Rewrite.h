@@ -44,6 +44,9 @@ void makeConstant(Op &op, Bits bits);
 void removeIdentities(Program &program,
                       llvm::function_ref<bool(const Op &)> isIdentity);
 
+/// `dtypeOf` gives each value's new dtype, which is of the same kind.
+void retype(Program &program, llvm::function_ref<DType(ValueId)> dtypeOf);
+
 /// Old values and those that stand for them.
 using Renaming = std::unordered_map<ValueId, ValueId>;
 ValueId renamed(const Renaming &renaming, ValueId value);

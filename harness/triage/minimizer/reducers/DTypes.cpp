@@ -33,33 +33,6 @@ static llvm::IntEqClasses tiedDTypes(const Program &program) {
   return classes;
 }
 
-static Bits convert(Bits bits, DType from, DType to) {
-  return isFloat(from) ? encodeFloat(to, decodeFloat(from, bits))
-                       : encodeInteger(to, decodeInteger(from, bits));
-}
-
-/// `dtypeOf` gives each value's new dtype, which is of the same kind.
-static void retype(Program &program,
-                   llvm::function_ref<DType(ValueId)> dtypeOf) {
-  auto convertFor = [&](ValueId value, Bits &bits) {
-    bits = convert(bits, program.typeOf(value).dtype, dtypeOf(value));
-  };
-  for (Parameter &parameter : program.parameters)
-    for (Recipe &recipe : parameter.recipes)
-      for (Bits &bits : recipe.literals)
-        convertFor(parameter.value, bits);
-  walk(program.body, [&](Op &op) {
-    if (op.kind == OpKind::Const)
-      convertFor(op.result(), op.attributes.literal);
-  });
-  for (auto [id, value] : llvm::enumerate(program.values))
-    value.type.dtype = dtypeOf(id);
-  removeIdentities(program, [&](const Op &op) {
-    return (op.kind == OpKind::Cast || op.kind == OpKind::Bitcast) &&
-           program.typeOf(op.operands[0]) == program.typeOf(op.result());
-  });
-}
-
 /// A step towards `plainest` that keeps what is special about a dtype.
 static DType halfway(DType dtype) {
   if (isUnsigned(dtype))

@@ -1,0 +1,152 @@
+// Follows a failure back from the GPU through ptxas and the PTX to a pass.
+
+#include "harness/triage/Blame.h"
+
+#include "program/Analysis.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+std::string Blame::str() const {
+  if (guilty.stage.empty())
+    return "unknown";
+  return guilty.pass == guilty.stage ? guilty.stage : guilty.str();
+}
+
+static bool isCleanUp(llvm::StringRef pass) {
+  return llvm::any_of(
+      std::array{"canonicalize", "cse", "dce", "sccp", "inline"},
+      [&](const char *part) { return pass.contains(part); });
+}
+
+static bool isLlvm(llvm::StringRef pass) {
+  return pass == "optimize" || pass == "optimize_module";
+}
+
+bool isVague(std::string_view cure) {
+  return cure.empty() || cure == ptxasCure || isCleanUp(cure) || isLlvm(cure);
+}
+
+/// A pass that only prepares the ground for the guilty one is a cure too. So
+/// the more particular pass is the suspect, and of two such the later.
+static int suspicion(const Place &place) {
+  if (place.stage == "frontend")
+    return 0;
+  if (isCleanUp(place.pass))
+    return 1;
+  return isLlvm(place.pass) ? 2 : 3;
+}
+
+static void searchPasses(Rig &rig, const Symptom &symptom,
+                         const FailingCase &failing, Blame &result) {
+  // A target that is asked for its IR may list only the passes that change it.
+  CompileOptions options = rig.options();
+  options.assemble = false;
+  options.emit = {"llvm"};
+  std::vector<Place> passes =
+      rig.target().compile(failing.program, options).optionalPasses;
+  std::multimap<int, Place, std::greater<>> bySuspicion;
+  for (const Place &place : llvm::reverse(passes)) {
+    bool passed = true;
+    for (int attempt = 0; passed && attempt < symptom.tries; ++attempt)
+      passed = rig.run(failing.program, symptom.how.with(place.pass)).passed();
+    if (passed)
+      bySuspicion.emplace(suspicion(place), place);
+  }
+  auto curing = llvm::to_vector(llvm::make_second_range(bySuspicion));
+  for (const Place &place : curing)
+    result.cures.push_back(place.pass);
+
+  if (curing.empty()) {
+    result.evidence.push_back(
+        passes.empty() ? "The target lists no optional pass to leave out."
+                       : "It still fails with any one optional pass left out.");
+    return;
+  }
+  result.guilty = curing.front();
+  result.evidence.push_back(
+      result.guilty.stage == "frontend"
+          ? "It is right when it enters as IR, below the front end, and "
+            "still fails with any one optional pass left out."
+          : fmt::format("It is right without the pass {}.", result.cure()));
+  if (curing.size() > 1)
+    result.evidence.push_back(
+        fmt::format("It is also right without any one of: {}.",
+                    fmt::join(llvm::drop_begin(result.cures), ", ")));
+}
+
+static std::string outcomeOf(const Trial &trial) {
+  if (trial.passed())
+    return "it is right";
+  return fmt::format("the verdict is {} ({})", name(trial.verdict),
+                     reports::oneLine(trial.message));
+}
+
+static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
+                          const FailingCase &failing) {
+  const program::Artifact &artifact = *failing.trial.artifact;
+  Trial plain = rig.emulate(failing.program, artifact);
+  Trial fused = rig.emulate(failing.program, artifact, /*fuse=*/true);
+  Blame result;
+  result.evidence.push_back(
+      plain.passed() && fused.passed()
+          ? "On the emulator the same PTX has no race and is right, with and "
+            "without fused multiply-adds."
+          : fmt::format("On the emulator {}; with fused multiply-adds {}.",
+                        outcomeOf(plain), outcomeOf(fused)));
+  // Only the emulator's pass shows that a second launch should be harmless.
+  if (failing.trial.harmedGpu() && !plain.passed())
+    return result;
+
+  Trial unoptimized = rig.run(failing.program, symptom.how.with(ptxasCure));
+  for (int attempt = 1; unoptimized.passed() && attempt < symptom.tries;
+       ++attempt)
+    unoptimized = rig.run(failing.program, symptom.how.with(ptxasCure));
+  if (unoptimized.execution.usedDriverJit) {
+    result.evidence.emplace_back("The driver compiled the PTX itself, and its "
+                                 "optimisation cannot be switched off.");
+    return result;
+  }
+  result.evidence.push_back(fmt::format(
+      "On the GPU with ptxas optimisation off {}.", outcomeOf(unoptimized)));
+  if (unoptimized.passed() && plain.passed() && fused.passed())
+    result.guilty = {"ptxas"};
+  else if (plain.passed() && !failing.trial.harmedGpu())
+    searchPasses(rig, symptom, failing, result);
+  if (unoptimized.passed())
+    result.cures.emplace_back(ptxasCure);
+  return result;
+}
+
+static Blame blameCompiler(const Rig &rig, const FailingCase &failing) {
+  const Trial &trial = failing.trial;
+  Blame result{trial.place};
+  std::string where =
+      trial.place.stage.empty() ? "the compiler" : trial.place.str();
+  result.evidence.push_back(
+      trial.verdict == Verdict::Timeout
+          ? fmt::format("It is still in {} after {:g} s of CPU time, on a "
+                        "program of {} with small tiles: a hang, and no matter "
+                        "of size.",
+                        where, rig.timeout(),
+                        reports::counted(countOps(failing.program), "op"))
+          : fmt::format("The compile fails in {}.", where));
+  return result;
+}
+
+Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
+  if (!failing.trial.ran())
+    return blameCompiler(rig, failing);
+  if (failing.trial.onGpu)
+    return blameFromGpu(rig, symptom, failing);
+  Blame result{{"lowering"},
+               {"The PTX itself fails on the emulator, with no ptxas or GPU."}};
+  searchPasses(rig, symptom, failing, result);
+  return result;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,31 @@
+// Which stage first goes wrong, with the evidence.
+
+#pragma once
+
+#include "harness/triage/Symptom.h"
+
+namespace tilefuzz::harness {
+
+struct Blame {
+  /// Empty when not known.
+  Place guilty;
+  /// Sentences.
+  std::vector<std::string> evidence;
+  /// Each `How::cure` with which the program passes. The first is the guilty
+  /// one.
+  std::vector<std::string> cures;
+
+  std::string cure() const { return cures.empty() ? "" : cures.front(); }
+  /// `stage/pass`, a stage, or `unknown`.
+  std::string str() const;
+};
+
+/// For a failure to compile, this runs nothing. A kernel that harmed the GPU is
+/// run there once more, assembled without optimisation.
+Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing);
+
+/// Whether the cure says little of the cause, since it changes most programs:
+/// ptxas, a clean-up such as the canonicalizer, or none at all.
+bool isVague(std::string_view cure);
+
+} // namespace tilefuzz::harness

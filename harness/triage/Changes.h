@@ -1,0 +1,22 @@
+// Single changes to a whole program, which show what a bug needs.
+
+#pragma once
+
+#include "program/Program.h"
+
+namespace tilefuzz::harness {
+
+struct Change {
+  /// The same for every program, and fit to follow "it passes": "with f16 for
+  /// bf16", "without masks".
+  std::string text;
+  /// Whether the outputs must stay as they were, which makes it a workaround.
+  bool keepsMeaning = false;
+  /// It verifies, but may be undefined on its inputs.
+  program::Program program;
+};
+
+/// The nearby programs, the plainest first.
+std::vector<Change> changesOf(const program::Program &program);
+
+} // namespace tilefuzz::harness

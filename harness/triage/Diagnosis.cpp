@@ -1,0 +1,190 @@
+// Reruns, reduces and blames, and checks that the bug is still the same one.
+
+#include "harness/triage/Diagnosis.h"
+
+#include "harness/triage/Signature.h"
+#include "harness/workers/Interrupt.h"
+#include "program/Analysis.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+static constexpr int steadyRuns = 2;
+static constexpr int flakyRuns = 10;
+
+std::string Diagnosis::signature() const {
+  const auto &[program, trial] = reduction.smallest;
+  if (!trial.ran())
+    return isUnsteady ? unsteadySignature(trial) : signatureOf(trial, program);
+  std::string where = fmt::format("{} in {}", name(trial.verdict), blame.str());
+  return reduction.finished ? where + " with " + abridge(needs.trigger)
+                            : where + ", not reduced";
+}
+
+reports::Finding Diagnosis::record() const {
+  const auto &[program, trial] = reduction.smallest;
+  return {.verdict = trial.verdict,
+          .signature = signature(),
+          .blame = blame.str(),
+          .message = trial.message,
+          .ops = countOps(program),
+          .minimized = reduction.finished,
+          .ran = trial.ran(),
+          .gpuOnly = isGpuOnly,
+          .waiting = reduction.wasStopped,
+          .frames = trial.frames,
+          .evidence = blame.evidence,
+          .cure = blame.cure(),
+          .needs = needs.passes,
+          .workarounds = needs.workarounds,
+          .trigger = needs.trigger,
+          .reruns = reruns,
+          .failedReruns = failedReruns};
+}
+
+FailingCase localize(Rig &rig, FailingCase failing) {
+  Trial &trial = failing.trial;
+  if (!trial.onGpu || !trial.ran())
+    return failing;
+  if (!trial.artifact)
+    trial.artifact =
+        rig.run(failing.program, {.where = How::Where::Nowhere}).artifact;
+  if (!trial.artifact)
+    return failing;
+  Trial emulated = rig.emulate(failing.program, *trial.artifact);
+  if (isFinding(emulated.verdict))
+    trial = std::move(emulated);
+  return failing;
+}
+
+namespace {
+
+class Investigation {
+public:
+  Investigation(Rig &rig, FailingCase original, const MinimizeOptions &options)
+      : rig(rig), original(std::move(original)), options(options),
+        symptom(Symptom::of(this->original.trial)) {}
+
+  std::optional<Diagnosis> run(const program::Program &from) {
+    const Trial &first = original.trial;
+    result.isGpuOnly = first.onGpu && first.ran();
+    result.reduction.smallest = original;
+    if (first.harmedGpu()) {
+      if (!first.artifact)
+        return std::nullopt;
+      result.blame = blame(rig, symptom, original);
+      result.blame.evidence.emplace_back(
+          "It is not reduced, since that would repeat it on the GPU.");
+      return result;
+    }
+    FailingCase start{from, first};
+    if (!hangs() && !measure(start))
+      return std::nullopt;
+    try {
+      study(start);
+      if (result.reduction.finished && first.ran() && guardAgainstSlip())
+        study(original);
+      if (result.reduction.finished && !hangs())
+        conclude();
+    } catch (const Interrupted &) {
+      result.reduction.wasStopped = true;
+    }
+    return result;
+  }
+
+private:
+  Rig &rig;
+  FailingCase original;
+  const MinimizeOptions &options;
+  Symptom symptom;
+  Diagnosis result;
+
+  /// Then each run costs a whole deadline.
+  bool hangs() const { return original.trial.verdict == Verdict::Timeout; }
+
+  /// Gives a flaky failure enough tries to show about nine times in ten.
+  bool measure(FailingCase &start) {
+    static constexpr int mostTries = 8;
+    Reruns reruns = rerun(rig, start.program, symptom, steadyRuns, flakyRuns);
+    result.isUnsteady = symptom.isUnsteady = reruns.isUnsteady;
+    result.reruns = reruns.runs;
+    result.failedReruns = reruns.isUnsteady ? reruns.runs : reruns.failures;
+    if (result.failedReruns == 0)
+      return false;
+    if (result.failedReruns < reruns.runs)
+      symptom.tries =
+          std::min(2 * reruns.runs / reruns.failures + 1, mostTries);
+    start.trial = std::move(reruns.trial);
+    return true;
+  }
+
+  void study(const FailingCase &start) {
+    int earlierTests = result.reduction.tests;
+    result.reduction = reduce(rig, symptom, start, options);
+    result.reduction.tests += earlierTests;
+    const FailingCase &smallest = result.reduction.smallest;
+    result.blame = {};
+    result.needs = {};
+    if (!smallest.trial.ran() ||
+        (!result.reduction.wasStopped && smallest.trial.artifact))
+      result.blame = blame(rig, symptom, smallest);
+    if (result.reduction.finished)
+      result.needs = findNeeds(rig, symptom, smallest.program);
+  }
+
+  /// What cures the minimal program must cure the original. If it does not, the
+  /// minimizer may have found another bug on its way, and the symptom is
+  /// narrowed to keep it from doing so again. Says whether it was.
+  bool guardAgainstSlip() {
+    const How &how = symptom.how;
+    auto cures = [&](const std::string &cure) {
+      return rig.run(original.program, how.with(cure)).passed();
+    };
+    const std::vector<std::string> &found = result.blame.cures;
+    if (llvm::any_of(found, cures) ||
+        sharesNeed(rig, how, original.program, result.needs.passes))
+      return false;
+    std::optional<Trial> again = symptom.findIn(rig, original.program);
+    if (!again)
+      return false;
+    original.trial = std::move(*again);
+    symptom.curedBy = blame(rig, symptom, original).cure();
+    if (symptom.curedBy.empty() && !found.empty() &&
+        symptom.matches(rig.run(original.program, how.with(found.front()))))
+      symptom.despite = found.front();
+    return !symptom.curedBy.empty() || !symptom.despite.empty();
+  }
+
+  /// Takes the minimal program's rate, and shows a wrong result to the GPU.
+  void conclude() {
+    FailingCase &smallest = result.reduction.smallest;
+    Reruns reruns = rerun(rig, smallest.program, symptom,
+                          symptom.tries > 1 ? flakyRuns : 1, flakyRuns);
+    result.reruns = reruns.runs;
+    result.failedReruns = reruns.failures;
+    if (!rig.isOnGpu() || smallest.trial.onGpu ||
+        smallest.trial.verdict != Verdict::Mismatch)
+      return;
+    Trial real = rig.run(smallest.program, {.assemble = true});
+    bool agrees = real.ran() && isSameKind(real.verdict, Verdict::Mismatch);
+    result.blame.evidence.push_back(
+        agrees ? "The GPU gives a wrong result too."
+               : fmt::format("On the GPU, the minimal program's verdict is {}.",
+                             name(real.verdict)));
+    if (agrees)
+      smallest.trial = std::move(real);
+  }
+};
+
+} // namespace
+
+std::optional<Diagnosis> diagnose(Rig &rig, const FailingCase &original,
+                                  const program::Program &start,
+                                  const MinimizeOptions &options) {
+  return Investigation(rig, localize(rig, original), options).run(start);
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,68 @@
+// Gathers a finding's record and its target's exhibits.
+
+#include "harness/triage/Dossier.h"
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+Dossier Dossier::waiting(const Rig &rig, const FailingCase &failing,
+                         std::string signature, std::string seed) {
+  Diagnosis none{.reduction = {.smallest = failing, .wasStopped = true},
+                 .isGpuOnly = failing.trial.onGpu && failing.trial.ran()};
+  if (!failing.trial.ran())
+    none.blame.guilty = failing.trial.place;
+  reports::Finding finding = none.record();
+  finding.signature = std::move(signature);
+  finding.seed = std::move(seed);
+  return {{finding, rig.setupOf(failing.trial)}, failing.program, failing};
+}
+
+/// For a target with no exhibits of its own.
+static std::map<std::string, std::string>
+intermediateTexts(Rig &rig, const FailingCase &smallest) {
+  if (smallest.trial.verdict == Verdict::Timeout && !smallest.trial.ran())
+    return {};
+  CompileOptions options = rig.options();
+  options.assemble = false;
+  options.emit = {"tile", "layout", "llvm"};
+  std::map<std::string, std::string> texts =
+      rig.target().compile(smallest.program, options).texts;
+  std::map<std::string, std::string> files;
+  for (const std::string &form : options.emit)
+    if (texts.contains(form))
+      files[form + (form == "llvm" ? ".ll" : ".mlir")] = texts[form];
+  return files;
+}
+
+Dossier Dossier::of(Rig &rig, const program::Program &original,
+                    const Diagnosis &diagnosis, std::string seed) {
+  const FailingCase &smallest = diagnosis.reduction.smallest;
+  const Trial &trial = smallest.trial;
+  Dossier dossier{{diagnosis.record(), rig.setupOf(trial)}, original, smallest};
+  reports::Finding &finding = dossier.stored.finding;
+  finding.seed = std::move(seed);
+  if (finding.waiting)
+    return dossier;
+
+  CompileOptions options = rig.options();
+  options.timeout = rig.timeout();
+  options.assemble = true;
+  Exhibits exhibits =
+      rig.target().document({.program = smallest.program,
+                             .failure = trial.failure(),
+                             .guilty = diagnosis.blame.guilty,
+                             .options = options,
+                             .contract = rig.contract(),
+                             .outputs = trial.execution.outputs,
+                             .mayLaunch = trial.onGpu && !trial.isHarmful()});
+  dossier.files = exhibits.files.empty() ? intermediateTexts(rig, smallest)
+                                         : std::move(exhibits.files);
+  finding.passCommand = exhibits.passCommand;
+  finding.script = exhibits.script;
+  finding.confirmed = exhibits.isConfirmed;
+  finding.confirmation = exhibits.confirmation;
+  return dossier;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,76 @@
+// Runs the changes of a minimal program, and sorts them by what came of each.
+
+#include "harness/triage/Needs.h"
+
+#include "harness/triage/Changes.h"
+#include "program/Analysis.h"
+#include "program/Error.h"
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+/// A change may make a loop endless, which the oracle refuses.
+static Trial runChange(Rig &rig, const Change &change, const How &how) {
+  try {
+    return rig.run(change.program, how);
+  } catch (const InputError &) {
+    return {Verdict::Invalid};
+  }
+}
+
+Needs findNeeds(Rig &rig, const Symptom &symptom,
+                const program::Program &minimal) {
+  How how = symptom.how;
+  // A workaround must give the right result, and not only compile.
+  if (how.where == How::Where::Nowhere && rig.setup().device != "none")
+    how.where = How::Where::Emulator;
+  if (symptom.trial.verdict == Verdict::Timeout && !symptom.trial.ran())
+    how.timeout = std::max(rig.timeout() / 20, 0.5);
+
+  Needs needs;
+  std::vector<Features> failing;
+  std::vector<Features> passing;
+  for (const Change &change : changesOf(minimal)) {
+    Trial trial = runChange(rig, change, how);
+    for (int attempt = 1; trial.passed() && attempt < symptom.tries; ++attempt)
+      trial = runChange(rig, change, how);
+    if (trial.harmedGpu())
+      break;
+    if (symptom.matches(trial))
+      failing.push_back(features(change.program));
+    if (!trial.passed())
+      continue;
+    passing.push_back(features(change.program));
+    needs.passes.push_back(change.text);
+    if (change.keepsMeaning)
+      needs.workarounds.push_back(change.text);
+  }
+  needs.trigger = triggerOf(minimal, failing, passing);
+  return needs;
+}
+
+bool sharesNeed(Rig &rig, const How &how, const program::Program &program,
+                const std::vector<std::string> &needs) {
+  static constexpr int mostTests = 3;
+  auto withoutLaunch = [](program::Program copy) {
+    copy.launch = {};
+    return features(copy);
+  };
+  Features before = withoutLaunch(program);
+  int tests = 0;
+  for (const Change &change : changesOf(program)) {
+    if (!llvm::is_contained(needs, change.text) ||
+        withoutLaunch(change.program) == before)
+      continue;
+    Trial trial = runChange(rig, change, how);
+    if (trial.passed())
+      return true;
+    if (trial.harmedGpu() ||
+        (trial.verdict != Verdict::Invalid && ++tests == mostTests))
+      break;
+  }
+  return false;
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,27 @@
+// What a bug needs, learnt by trying one change at a time.
+
+#pragma once
+
+#include "harness/triage/Symptom.h"
+#include "harness/triage/Trigger.h"
+
+namespace tilefuzz::harness {
+
+struct Needs {
+  /// The texts of the changes with which the program passes.
+  std::vector<std::string> passes;
+  /// Those that keep its meaning.
+  std::vector<std::string> workarounds;
+  Trigger trigger;
+};
+
+Needs findNeeds(Rig &rig, const Symptom &symptom,
+                const program::Program &minimal);
+
+/// Whether one of the first few `needs` that apply to `program` makes it pass.
+/// Those that keep every feature do not count, since another launch or other
+/// data hides many a bug.
+bool sharesNeed(Rig &rig, const How &how, const program::Program &program,
+                const std::vector<std::string> &needs);
+
+} // namespace tilefuzz::harness

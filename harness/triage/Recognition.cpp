@@ -1,0 +1,78 @@
+// Compares failures by what cures them and what they need.
+
+#include "harness/triage/Recognition.h"
+
+#include "harness/triage/Signature.h"
+#include "harness/triage/minimizer/Rewrite.h"
+#include "program/Analysis.h"
+
+namespace tilefuzz::harness {
+
+/// Of the ops that reach the wrong store, where that is known.
+static Features suspectFeatures(const FailingCase &failing) {
+  program::Program slice = failing.program;
+  if (int line = failing.trial.location.line; line != 0) {
+    minimizer::rewriteOps(slice.body, [&](program::Op &op, auto &) {
+      return !writesMemory(op) || op.location.line == line;
+    });
+    removeDeadCode(slice);
+  }
+  return features(slice);
+}
+
+/// One bug in a pass may corrupt a value, an address or a loop's bound. With a
+/// vague cure, the verdict is among the little that is known.
+static bool couldBeOne(const reports::Finding &known, program::Verdict verdict,
+                       bool isGpuOnly) {
+  return known.ran && known.minimized && known.gpuOnly == isGpuOnly &&
+         (isSameKind(known.verdict, verdict) || !isVague(known.cure));
+}
+
+/// Whether a trigger says enough to claim the programs that have more.
+static bool isTelling(const Trigger &trigger, std::string_view cure) {
+  return trigger.size() >= (isVague(cure) ? 2 : 1);
+}
+
+const reports::Finding *recognize(Rig &rig, const FailingCase &failing,
+                                  llvm::ArrayRef<reports::Finding> known) {
+  const Trial &trial = failing.trial;
+  if (trial.harmedGpu())
+    return nullptr;
+  Features present = suspectFeatures(failing);
+  How how = Symptom::of(trial).how;
+  std::map<std::string, bool> cured;
+  auto isRepeatOf = [&](const reports::Finding &finding) {
+    if (!couldBeOne(finding, trial.verdict, trial.onGpu) ||
+        !pulls(present, finding.trigger))
+      return false;
+    if (finding.cure.empty())
+      return sharesNeed(rig, how, failing.program, finding.needs);
+    if (!isTelling(finding.trigger, finding.cure))
+      return false;
+    auto [entry, isNew] = cured.try_emplace(finding.cure);
+    if (isNew)
+      entry->second = rig.run(failing.program, how.with(finding.cure)).passed();
+    return entry->second;
+  };
+  const auto *found = llvm::find_if(known, isRepeatOf);
+  return found == known.end() ? nullptr : found;
+}
+
+bool hasSameCause(const reports::Finding &known, const Features &features,
+                  const Diagnosis &diagnosis) {
+  const auto &[minimal, trial] = diagnosis.reduction.smallest;
+  if (!trial.ran() || !diagnosis.reduction.finished)
+    return known.signature == diagnosis.signature();
+  bool sharesCure = known.cure == diagnosis.blame.cure() ||
+                    llvm::is_contained(diagnosis.blame.cures, known.cure);
+  if (!sharesCure || !couldBeOne(known, trial.verdict, diagnosis.isGpuOnly))
+    return false;
+  const Trigger &trigger = diagnosis.needs.trigger;
+  bool hasKnowns = pulls(program::features(minimal), known.trigger);
+  bool knownHasOurs = pulls(features, trigger);
+  return (hasKnowns && knownHasOurs) ||
+         (hasKnowns && isTelling(known.trigger, known.cure)) ||
+         (knownHasOurs && isTelling(trigger, known.cure));
+}
+
+} // namespace tilefuzz::harness
