@@ -128,9 +128,8 @@ std::string formatElement(DType dtype, Bits bits) {
 template <typename Number>
 static std::optional<Number> parseWhole(std::string_view text) {
   Number value{};
-  const char *end = text.data() + text.size();
-  auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end)
+  auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end())
     return std::nullopt;
   return value;
 }

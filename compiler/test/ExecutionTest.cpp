@@ -63,8 +63,9 @@ TEST(Execution, MultipliesBatchesOnEitherPath) {
 }
 
 TEST(Execution, FlipsRegistersLanesAndWarps) {
-  for (auto [warps, dtype, shape] : {std::tuple{4, "i64", Shape{4, 2, 32, 4}},
-                                     {32, "f64", Shape{2, 64, 1, 64}}})
+  for (const auto &[warps, dtype, shape] :
+       {std::tuple{4, "i64", Shape{4, 2, 32, 4}},
+        {32, "f64", Shape{2, 64, 1, 64}}})
     for (int axis = 0; axis < 4; ++axis)
       EXPECT_TRUE(
           runsCorrectly(Source(warps)

@@ -7,6 +7,8 @@
 
 #include <cstring>
 
+#include <llvm/Support/MathExtras.h>
+
 namespace tilefuzz::emulator {
 namespace {
 
@@ -121,7 +123,9 @@ void decodeStore(Decoder &d) {
   d.emit([=](Warp &warp) {
     MemoryPort port(warp, transfer.ordering);
     Transfer::Buffer buffer;
-    for (unsigned lane : EachBit{warp.active()}) {
+    // Of lanes that store to one address, the lowest wins, as on an H100.
+    for (unsigned fromTop : EachBit{llvm::reverseBits(warp.active())}) {
+      unsigned lane = warpSize - 1 - fromTop;
       for (size_t i = 0; i < sources.size(); ++i) {
         uint64_t word = warp.value(sources[i], lane);
         std::memcpy(&buffer[i * transfer.type.bytes()], &word, sizeof word);

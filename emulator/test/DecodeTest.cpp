@@ -54,6 +54,7 @@ TEST(Decoding, SurvivesDamagedText) {
     mov.b64 d0, {r4, r5}; atom.global.add.f64 d1, [out], d0;)",
                                     64}
                                 .artifact();
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it must repeat.
   std::mt19937 random(1);
   int finished = 0;
   for (int round = 0; round < 5000; ++round) {

@@ -4,5 +4,7 @@ tilefuzz_library(campaign
   LINK tilefuzz-triage tilefuzz-generator)
 
 tilefuzz_test(campaign
-  SOURCES test/CampaignTest.cpp test/ChooserTest.cpp test/CorpusTest.cpp
-  LINK tilefuzz-campaign)
+  SOURCES test/BudgetTest.cpp test/CampaignTest.cpp test/ChooserTest.cpp
+          test/CorpusTest.cpp test/ResumeTest.cpp test/SteeringTest.cpp
+  LINK tilefuzz-campaign
+  NEEDS tilefuzz-builtin tilefuzz-device)

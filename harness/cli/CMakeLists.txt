@@ -8,6 +8,7 @@ set_property(SOURCE Arguments.cpp APPEND PROPERTY
 
 tilefuzz_test(cli
   SOURCES test/CommandsTest.cpp test/PlantedFaultsTest.cpp test/ReplayTest.cpp
+          test/TriageCommandsTest.cpp
   LINK tilefuzz-workers
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 

@@ -10,5 +10,7 @@ tilefuzz_library(triage
        tilefuzz-reports)
 
 tilefuzz_test(triage
-  SOURCES test/SignatureTest.cpp test/TrialTest.cpp
-  LINK tilefuzz-triage)
+  SOURCES test/BlameTest.cpp test/ChangesTest.cpp test/DiagnosisTest.cpp
+          test/SignatureTest.cpp test/TrialTest.cpp test/TriggerTest.cpp
+  LINK tilefuzz-triage tilefuzz-generator
+  NEEDS tilefuzz-builtin tilefuzz-device mock-driver)

@@ -12,13 +12,16 @@ static llvm::SmallVector<llvm::StringRef> partsOf(llvm::StringRef feature) {
   return llvm::to_vector(llvm::split(feature, '.'));
 }
 
-/// The feature with its dtypes left open: `cast.*.*`.
-static std::string familyOf(llvm::StringRef feature) {
-  auto parts = partsOf(feature);
-  for (llvm::StringRef &part : parts)
-    if (program::dtypeNamed(part))
-      part = "*";
-  return llvm::join(parts, ".");
+/// Whether `other` is `feature` with a substitute for a dtype that `neighbour`
+/// no longer has, as `cast.f16.f64` is for `cast.bf16.f64`.
+static bool standsFor(llvm::StringRef feature, llvm::StringRef other,
+                      const Features &neighbour) {
+  return llvm::equal(partsOf(feature), partsOf(other),
+                     [&](llvm::StringRef old, llvm::StringRef now) {
+                       return old == now || (program::dtypeNamed(old) &&
+                                             program::dtypeNamed(now) &&
+                                             !neighbour.contains(old.str()));
+                     });
 }
 
 /// Leaves out what nearly every program has, what the minimizer adds (loads and
@@ -76,7 +79,7 @@ static std::optional<Features> clauseOf(const std::string &feature,
       continue;
     bool isReplaced = false;
     for (const std::string &other : neighbour)
-      if (!all.contains(other) && familyOf(other) == familyOf(feature)) {
+      if (!all.contains(other) && standsFor(feature, other, neighbour)) {
         clause.insert(other);
         isReplaced = true;
       }

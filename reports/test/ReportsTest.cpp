@@ -2,6 +2,7 @@
 
 #include "reports/JUnit.h"
 #include "reports/Json.h"
+#include "reports/Markdown.h"
 #include "reports/Text.h"
 
 #include <gmock/gmock.h>
@@ -24,6 +25,16 @@ const Check check = {"emulator",
                       {.file = "big.tile",
                        .verdict = Verdict::Resources,
                        .outcome = CaseResult::Outcome::Skipped}}};
+
+TEST(BugReport, ACompilersTextCannotLeaveItsBlock) {
+  std::string report = bugReport({.blame = "<img>",
+                                  .message = "```\n# title",
+                                  .evidence = {"@someone *said*"}},
+                                 {}, {.program = "tile 1"});
+  EXPECT_THAT(report, HasSubstr("````text\n```\n# title\n````\n"));
+  EXPECT_THAT(report, HasSubstr("# \\<img\\>: crash"));
+  EXPECT_THAT(report, HasSubstr("- \\@someone \\*said\\*\n"));
+}
 
 TEST(JUnit, CountsCasesAndKeepsMarkupAsText) {
   std::string xml = junit(check);

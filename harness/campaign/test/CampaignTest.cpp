@@ -55,6 +55,57 @@ TEST_F(CampaignTest, AFailureOfOnlyAWarmWorkerIsNoFinding) {
   EXPECT_THAT(campaign.findings, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Pass], 12);
   EXPECT_GT(campaign.unconfirmed["assert: stale"], 0);
+  EXPECT_EQ(listDirectory(out.path() / "unconfirmed").size(),
+            campaign.unconfirmed["assert: stale"]);
+}
+
+TEST_F(CampaignTest, AFlakyCrashIsAFindingWithItsRate) {
+  options.count = 4;
+  options.jobs = 1;
+  options.triageShare = 0;
+  std::string counter = out.path() / "counter";
+  reports::Campaign campaign =
+      fuzz("echo >>" + counter + "; [ $(($(wc -l <" + counter +
+           ") % 2)) = 1 ] && refuse crash sometimes || accept");
+  const reports::Finding &finding = campaign.findings.at(0);
+  EXPECT_EQ(finding.reruns, 5);
+  EXPECT_EQ(finding.failedReruns, 2);
+}
+
+TEST_F(CampaignTest, ACrashWithANewMessageEachTimeIsOneFinding) {
+  options.count = 3;
+  options.triageShare = 0;
+  reports::Campaign campaign = fuzz("refuse crash $(echo $$ | tr 0-9 a-j)");
+  ASSERT_EQ(campaign.findings.size(), 1U);
+  EXPECT_EQ(campaign.findings[0].hits, 3);
+}
+
+TEST_F(CampaignTest, ACompileThatEndsInTwiceTheDeadlineIsSlowAndNoHang) {
+  options.count = 1;
+  reports::Campaign campaign = fuzz("sleep 1.4; accept", R"("timeout": 0.1)");
+  EXPECT_THAT(campaign.findings, testing::IsEmpty());
+  EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(CampaignTest, AnErrorMidwayLosesNeitherTheFindingNorTheSummary) {
+  options.jobs = 1;
+  EXPECT_THROW(fuzz("case $request in *Generated*) refuse assert real;; *) "
+                    "echo garbage;; esac"),
+               EnvironmentError);
+  ASSERT_EQ(FindingFolder::allIn(out.path()).size(), 1U);
+  EXPECT_THAT(readFile(out.path() / "summary.json"),
+              testing::HasSubstr("real"));
+}
+
+TEST_F(CampaignTest, AnUnreadableFindingIsNamedAndLeftAlone) {
+  std::filesystem::path broken = out.path() / "findings/old/finding.json";
+  writeFile(broken, "{");
+  std::vector<std::string> notices;
+  options.onNotices = [&](const auto &lines) { notices = lines; };
+  EXPECT_EQ(fuzz("accept").programs, 12);
+  EXPECT_THAT(notices,
+              testing::ElementsAre(testing::HasSubstr("old/finding.json")));
+  EXPECT_EQ(readFile(broken), "{");
 }
 
 TEST_F(CampaignTest, ABrokenAdapterEndsItWithoutFindings) {

@@ -13,6 +13,7 @@
 namespace {
 
 int storeBytes = 1;
+char storedValue = 7;
 bool neverReturns = false;
 /// As in the real driver, the error of a kernel stays until the process ends.
 CUresult state = CUDA_SUCCESS;
@@ -78,6 +79,7 @@ CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned,
     return CUDA_ERROR_INVALID_PTX;
   if (says("slow to load"))
     sleep(1);
+  storedValue = says("miscompiled") ? 8 : 7;
   neverReturns = says("never returns");
   storeBytes = says("st.global.u32") ? 4 : 1;
   return state;
@@ -112,7 +114,7 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
   if (address % storeBytes != 0)
     state = CUDA_ERROR_MISALIGNED_ADDRESS;
   else
-    *hostAddress(address) = 7;
+    *hostAddress(address) = storedValue;
   return before;
 }
 

@@ -36,6 +36,18 @@ TEST(Signature, CompileFailuresDifferByVerdictPlaceAndMessage) {
       original, failing(Verdict::Assert, {"lower", "dot"}, "no layout")));
 }
 
+TEST(Signature, FramesTellSignalsApartButNotBuilds) {
+  Trial one = failing(Verdict::Crash, {"lower", "dot"}, "SIGSEGV");
+  Trial other = one;
+  one.frames = {"getLayout", "lowerDot"};
+  other.frames = {"libc.so+0x10", "lowerLoad"};
+  EXPECT_FALSE(failsTheSameWay(one, other));
+  EXPECT_TRUE(showsFinding(other, {.signature = signatureOf(one, {})}));
+
+  one.message = other.message = "LLVM ERROR: no such layout";
+  EXPECT_TRUE(failsTheSameWay(one, other));
+}
+
 TEST(Signature, AHangingCompilerIsNotAHangingKernel) {
   Trial compiling = failing(Verdict::Timeout, {"llvm"}, "over 1 s of CPU time");
   EXPECT_TRUE(failsTheSameWay(

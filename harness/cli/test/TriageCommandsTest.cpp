@@ -1,0 +1,95 @@
+// `minimize --test`, `bisect` and `findings`.
+
+#include "harness/cli/test/CommandLine.h"
+#include "harness/targets/test/ScriptedAdapter.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string good = scriptedAdapter("accept");
+const std::string refusing = scriptedAdapter("refuse unsupported never");
+
+/// Asserts on the programs whose text matches the shell pattern.
+std::string badOn(const std::string &pattern) {
+  return scriptedAdapter("case $request in " + pattern +
+                         ") refuse assert boom;; *) accept;; esac");
+}
+const std::string bad = badOn(R"(*"= cast "*)");
+
+TEST_F(CommandLine, MinimizeTakesTheUsersOwnTest) {
+  Output run = tilefuzz({"minimize", "corpus/field/bf16-chained-dot.tile",
+                         "--test", "grep -q '= dot '", "--json"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_LE(run.json().getInteger("ops"), 4);
+  EXPECT_THAT(run.json().getString("program")->str(), HasSubstr("= dot "));
+
+  Output never = tilefuzz({"minimize", smallCase, "--test", "test -d \"$1\""});
+  EXPECT_EQ(never.status, 2);
+  EXPECT_THAT(never.err, HasSubstr("must exit with status 0"));
+}
+
+TEST_F(CommandLine, BisectTakesUnsupportedForNeitherBadNorFixed) {
+  std::vector<std::string> words = {"bisect", smallCase, "--device", "none",
+                                    "--json"};
+  for (const std::string &target :
+       {good, bad, refusing, std::string("exec:false"), good + " "})
+    words.insert(words.end(), {"--target", target});
+  Output run = tilefuzz(words);
+  EXPECT_EQ(run.status, 1) << run.err;
+  EXPECT_EQ(run.json().getString("first_bad"), bad);
+  EXPECT_EQ(run.json().getString("first_fixed"), good + " ");
+}
+
+class AFinding : public CommandLine {
+protected:
+  std::string id;
+
+  Output inCampaign(std::vector<std::string> words) const {
+    words.insert(words.end(), {"--out", path("out")});
+    return tilefuzz(words);
+  }
+  Output verifyFix(const std::string &target) const {
+    return inCampaign(
+        {"findings", "verify-fix", id, "--target", target, "--device", "none"});
+  }
+
+  void SetUp() override {
+    inCampaign({"fuzz", "--count", "6", "--seed", "1", "--device", "none",
+                "--target", bad});
+    llvm::json::Object list = inCampaign({"findings", "list", "--json"}).json();
+    ASSERT_EQ(list.getArray("findings")->size(), 1U);
+    id = *list.getArray("findings")->front().getAsObject()->getString("id");
+  }
+};
+
+TEST_F(AFinding, IsFixedOnlyWhenAllItsCasesPass) {
+  EXPECT_EQ(verifyFix(good).status, 0);
+  EXPECT_EQ(verifyFix(bad).status, 1);
+  EXPECT_EQ(verifyFix(refusing).status, 3);
+
+  // The repro has one warp, so only larger cases and a mutant still fail.
+  Output partly = verifyFix(badOn(R"(*"warps("[248]*"= cast "*)"));
+  EXPECT_EQ(partly.status, 1);
+  EXPECT_THAT(partly.out, HasSubstr("minimal.tile with 4 warps: assert"));
+  EXPECT_THAT(partly.out, testing::Not(HasSubstr("minimal.tile: assert")));
+}
+
+TEST_F(AFinding, ShowsItsReportAndRunsNoStoredCommandUnasked) {
+  EXPECT_THAT(inCampaign({"findings", "show", id}).out, HasSubstr("= cast "));
+  Output run = inCampaign({"run", id});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("name it with --target"));
+}
+
+TEST_F(CommandLine, ARunThatJudgesNothingIsNoSuccess) {
+  EXPECT_EQ(tilefuzz({"check", smallCase, "--target", refusing}).status, 3);
+  EXPECT_EQ(tilefuzz({"fuzz", "--count", "2", "--target", refusing, "--out",
+                      path("out")})
+                .status,
+            3);
+}
+
+} // namespace
+} // namespace tilefuzz::harness

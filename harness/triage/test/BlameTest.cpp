@@ -1,0 +1,90 @@
+// Which stage a wrong result is blamed on.
+
+#include "harness/triage/Blame.h"
+
+#include "harness/triage/test/Cases.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/ScopeExit.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::OpKind;
+using program::Verdict;
+using testing::ElementsAre;
+
+Blame blameOf(Rig &rig, const program::Program &program) {
+  FailingCase failing = failingOn(rig, program);
+  EXPECT_EQ(failing.trial.verdict, Verdict::Mismatch);
+  return blame(rig, Symptom::of(failing.trial), failing);
+}
+
+TEST(Blame, AWrongResultGoesToThePassWithoutWhichItIsRight) {
+  Rig rig = buggyRig({maxBug, negBug});
+  EXPECT_EQ(blameOf(rig, kernelOf("z = max x, y")).str(), "buggy/fold-max");
+  EXPECT_EQ(blameOf(rig, kernelOf("z = neg x")).str(), "buggy/fold-neg");
+}
+
+TEST(Blame, ACleanUpThatOnlyExposesTheBugIsNotGuilty) {
+  // On whole numbers `ceil` is as good as `floor`, but `neg` is not.
+  Rig rig = buggyRig({{"canonicalize-more", OpKind::Floor, OpKind::Ceil},
+                      {"fold-ceil", OpKind::Ceil, OpKind::Neg}});
+  Blame result = blameOf(rig, kernelOf("z = floor x"));
+  EXPECT_EQ(result.str(), "buggy/fold-ceil");
+  EXPECT_THAT(result.cures, ElementsAre("fold-ceil", "canonicalize-more"));
+}
+
+TEST(Blame, WhatNoSinglePassCuresGoesToTheLowering) {
+  Rig rig = buggyRig({maxBug, {"fold-again", OpKind::Max, OpKind::Min}});
+  Blame result = blameOf(rig, kernelOf("z = max x, y"));
+  EXPECT_EQ(result.str(), "lowering");
+  EXPECT_EQ(result.cure(), "");
+}
+
+/// The mock driver stores a wrong byte for a cubin that says so.
+class BadAssembler : public BuggyTarget {
+public:
+  explicit BadAssembler(bool onlyWhenOptimizing)
+      : BuggyTarget({}), onlyWhenOptimizing(onlyWhenOptimizing) {}
+
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override {
+    Compilation compilation = BuggyTarget::compile(program, options);
+    std::string cubin =
+        options.optimizePtx || !onlyWhenOptimizing ? "miscompiled" : "sound";
+    compilation.artifact.cubin.assign(cubin.c_str(),
+                                      cubin.c_str() + cubin.size() + 1);
+    return compilation;
+  }
+
+private:
+  bool onlyWhenOptimizing;
+};
+
+Blame blameOnMockGpu(bool onlyWhenOptimizing) {
+  setenv("LD_LIBRARY_PATH", (binaryDirectory() / "../test/mock").c_str(), 1);
+  llvm::scope_exit restore([] { unsetenv("LD_LIBRARY_PATH"); });
+  Rig rig = rigOf(std::make_unique<BadAssembler>(onlyWhenOptimizing),
+                  Device::Kind::Gpu);
+  return blameOf(rig, program::parse(R"(tile 1
+buffer out : i8[1]
+scalar offset : i64 = 0
+at = addptr out, offset
+seven = const 7 : i8
+store at, seven
+)"));
+}
+
+TEST(Blame, RightPtxThatOnlyAnOptimisingPtxasGetsWrongGoesToPtxas) {
+  Blame result = blameOnMockGpu(/*onlyWhenOptimizing=*/true);
+  EXPECT_EQ(result.str(), "ptxas");
+  EXPECT_EQ(result.cure(), ptxasCure);
+}
+
+TEST(Blame, AGpuThatAlwaysDiffersFromTheEmulatorBlamesNobody) {
+  EXPECT_EQ(blameOnMockGpu(/*onlyWhenOptimizing=*/false).str(), "unknown");
+}
+
+} // namespace
+} // namespace tilefuzz::harness

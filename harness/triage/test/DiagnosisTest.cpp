@@ -1,0 +1,95 @@
+// One failure's way to a finding, and how its repeats are known.
+
+#include "harness/triage/Recognition.h"
+#include "harness/triage/test/Cases.h"
+#include "program/Analysis.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::OpKind;
+using program::Program;
+
+Diagnosis diagnosisOf(Rig &rig, const Program &program,
+                      const MinimizeOptions &options = {}) {
+  FailingCase failing = failingOn(rig, program);
+  while (failing.trial.passed())
+    failing = failingOn(rig, program);
+  return diagnose(rig, failing, program, options).value();
+}
+
+const Program longMax = kernelOf("s = add x, y\nm = max s, x\nz = mul m, y");
+
+TEST(Diagnosis, GivesTheMinimalProgramItsBlameAndItsNeeds) {
+  Rig rig = buggyRig({maxBug});
+  reports::Finding finding = diagnosisOf(rig, longMax).record();
+  EXPECT_LE(finding.ops, 4);
+  EXPECT_EQ(finding.signature, "mismatch in buggy/fold-max with max");
+  EXPECT_THAT(finding.needs, testing::Contains("with add for max"));
+  EXPECT_THAT(finding.workarounds, testing::IsEmpty());
+  EXPECT_FALSE(finding.isFlaky());
+}
+
+TEST(Diagnosis, DoesNotSlipToABugThatTheOriginalHides) {
+  // The square hides the lost sign, until the minimizer stores `n` itself.
+  Program program = kernelOf("n = neg x\nq = mul n, n\nz = max q, y");
+  Rig rig = buggyRig({maxBug, negBug});
+  Diagnosis diagnosis = diagnosisOf(rig, program);
+  EXPECT_EQ(diagnosis.blame.str(), "buggy/fold-max");
+  EXPECT_FALSE(features(diagnosis.reduction.smallest.program).contains("neg"));
+}
+
+TEST(Diagnosis, AFlakyFailureIsReducedAndGetsItsRate) {
+  Rig rig = buggyRig({{"fold-max", OpKind::Max, OpKind::Min, /*period=*/2}});
+  reports::Finding finding = diagnosisOf(rig, longMax).record();
+  EXPECT_LE(finding.ops, 4);
+  EXPECT_EQ(finding.reruns, 10);
+  EXPECT_EQ(finding.failedReruns, 5);
+  EXPECT_EQ(finding.cure, "fold-max");
+}
+
+TEST(Diagnosis, WhenStoppedItLeavesAProgramThatFails) {
+  Rig rig = buggyRig({maxBug});
+  int steps = 0;
+  Diagnosis diagnosis =
+      diagnosisOf(rig, longMax,
+                  {.shouldStop = [&] { return steps > 0; },
+                   .onProgress = [&](const Program &, auto, int) { ++steps; }});
+  const FailingCase &best = diagnosis.reduction.smallest;
+  EXPECT_TRUE(diagnosis.record().waiting);
+  EXPECT_NE(print(best.program), print(longMax));
+  EXPECT_EQ(rig.run(best.program).message, best.trial.message);
+}
+
+TEST(Recognition, ARepeatCostsOneCompileAndAnotherCauseIsNotTakenForIt) {
+  auto target = std::make_unique<BuggyTarget>(std::vector{maxBug, negBug});
+  std::shared_ptr<std::atomic<int>> compiles = target->compiles;
+  Rig rig = rigOf(std::move(target));
+  std::vector known = {diagnosisOf(rig, longMax).record()};
+
+  FailingCase repeat =
+      failingOn(rig, kernelOf("d = sub x, y\nz = max d, y", "i16"));
+  int before = *compiles;
+  EXPECT_EQ(recognize(rig, repeat, known), known.data());
+  EXPECT_EQ(*compiles - before, 1);
+
+  // It has the trigger, but the `max` does no harm.
+  FailingCase other = failingOn(rig, kernelOf("m = max x, x\nz = neg m"));
+  EXPECT_EQ(recognize(rig, other, known), nullptr);
+}
+
+TEST(Recognition, TwoCausesInOnePassStayApart) {
+  Rig rig = buggyRig({{"combine", OpKind::Max, OpKind::Min},
+                      {"combine", OpKind::Neg, OpKind::Abs}});
+  Diagnosis first = diagnosisOf(rig, longMax);
+  Features present = features(first.reduction.smallest.program);
+  EXPECT_TRUE(hasSameCause(first.record(), present,
+                           diagnosisOf(rig, kernelOf("z = max y, x", "i8"))));
+  EXPECT_FALSE(hasSameCause(first.record(), present,
+                            diagnosisOf(rig, kernelOf("z = neg x"))));
+}
+
+} // namespace
+} // namespace tilefuzz::harness
