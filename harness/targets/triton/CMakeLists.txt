@@ -1,5 +1,5 @@
 tilefuzz_library(triton
-  SOURCES Confirm.cpp Evidence.cpp IrExpressions.cpp Legalize.cpp
+  SOURCES Confirm.cpp Evidence.cpp Folding.cpp IrExpressions.cpp Legalize.cpp
           LegalizeCasts.cpp LegalizeWindows.cpp Literals.cpp Numerics.cpp
           PrintIr.cpp PrintPython.cpp Probes.cpp PythonExpressions.cpp
           Refusals.cpp Script.cpp ScriptCheck.cpp Signature.cpp TritonTarget.cpp
@@ -14,7 +14,8 @@ foreach(source ${adapter_sources})
 endforeach()
 
 tilefuzz_test(triton
-  SOURCES test/DocumentTest.cpp test/LegalizeTest.cpp test/PrintIrTest.cpp
+  SOURCES test/DocumentTest.cpp test/FoldingTest.cpp
+          test/LegalizeTest.cpp test/PrintIrTest.cpp
           test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
           test/SignatureTest.cpp test/TritonTargetTest.cpp
   LINK tilefuzz-triton tilefuzz-triage tilefuzz-generator

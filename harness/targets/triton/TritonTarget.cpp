@@ -5,6 +5,7 @@
 #include "harness/targets/AdapterTarget.h"
 #include "harness/targets/triton/Confirm.h"
 #include "harness/targets/triton/Evidence.h"
+#include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/Printers.h"
 #include "harness/targets/triton/Probes.h"
@@ -112,12 +113,21 @@ public:
       return exhibits;
     }
     exhibits.script = "repro.py";
-    exhibits.files[exhibits.script] = printScript(
-        charge,
-        {fmt::format("Triton {} for sm_{}", targetInfo.release, choice.arch),
-         route, kernel, evidence.call});
-    confirm(exhibits, charge, python, timeout);
-    return exhibits;
+    auto withScript = [&](const std::string &text) {
+      Exhibits tried = exhibits;
+      tried.files[tried.script] = printScript(
+          charge,
+          {fmt::format("Triton {} for sm_{}", targetInfo.release, choice.arch),
+           route, text, evidence.call});
+      confirm(tried, charge, python, timeout);
+      return tried;
+    };
+    if (route == Route::Ir)
+      return withScript(kernel);
+    // The shorter kernel has its ops in another order, which may hide the bug.
+    Exhibits folded = withScript(foldStatements(kernel));
+    bool wasRun = !needsLaunch(charge.failure) || charge.mayLaunch;
+    return folded.isConfirmed || !wasRun ? folded : withScript(kernel);
   }
 
 private:
