@@ -34,6 +34,13 @@ struct Setup {
   bool operator==(const Setup &) const = default;
 };
 
+/// When a finding was seen, and in which build of its target.
+struct Sight {
+  /// In UTC, as `2026-01-31T23:00:00Z`.
+  std::string time;
+  std::string version;
+};
+
 struct Finding {
   std::string id;
   program::Verdict verdict = program::Verdict::Crash;
@@ -83,8 +90,23 @@ struct Finding {
   bool confirmed = false;
   std::string confirmation;
 
+  /// Across nights. `Back` is one that was fixed.
+  enum class State : uint8_t { New, Known, Fixed, Back };
+  State state = State::New;
+  Sight firstSeen;
+  Sight lastSeen;
+  /// From the file of known findings: a link, or any other note.
+  std::string link;
+  /// The id of the finding that a user has made this one a part of.
+  std::string joinedTo;
+
   bool isFlaky() const { return failedReruns < reruns; }
 };
+
+constexpr std::string_view name(Finding::State state) {
+  constexpr std::array names = {"new", "known", "fixed", "back"};
+  return names[static_cast<size_t>(state)];
+}
 
 inline void sortByHits(std::vector<Finding> &findings) {
   std::ranges::sort(findings, [](const Finding &a, const Finding &b) {
@@ -123,8 +145,11 @@ struct CpuSeconds {
   }
 };
 
+/// One run of `tilefuzz fuzz`: a night.
 struct Campaign {
   Setup setup;
+  /// As in `Sight`.
+  std::string started;
   uint64_t seed = 0;
   int64_t programs = 0;
   double seconds = 0;

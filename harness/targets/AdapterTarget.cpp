@@ -69,6 +69,7 @@ TargetInfo AdapterTarget::start() {
     fresh->fail("gave no 'name' in its 'hello'", hello);
   worker = std::move(fresh);
   compiles = 0;
+  startSeconds = hello.cpuSeconds;
   return stated;
 }
 
@@ -167,7 +168,8 @@ Compilation AdapterTarget::interpret(const Reply &reply,
   readField(*worker, reply, "assemble_seconds", compilation.assembleSeconds);
   readField(*worker, reply, "texts", compilation.texts);
   compilation.compileSeconds =
-      std::max(reply.cpuSeconds - compilation.assembleSeconds, 0.0);
+      std::max(reply.cpuSeconds - compilation.assembleSeconds, 0.0) +
+      std::exchange(startSeconds, 0);
 
   if (reply.end != Reply::End::Answered) {
     compilation.failure = failureOf(reply);

@@ -27,8 +27,14 @@ static bool isLlvm(llvm::StringRef pass) {
   return pass == "optimize" || pass == "optimize_module";
 }
 
+/// Without such a pass, all later code sees other layouts.
+static bool choosesLayouts(llvm::StringRef pass) {
+  return pass == "coalesce" || pass == "remove_layout_conversions";
+}
+
 bool isVague(std::string_view cure) {
-  return cure.empty() || cure == ptxasCure || isCleanUp(cure) || isLlvm(cure);
+  return cure.empty() || cure == ptxasCure || isCleanUp(cure) || isLlvm(cure) ||
+         choosesLayouts(cure);
 }
 
 /// A pass that only prepares the ground for the guilty one is a cure too. So
@@ -38,7 +44,9 @@ static int suspicion(const Place &place) {
     return 0;
   if (isCleanUp(place.pass))
     return 1;
-  return isLlvm(place.pass) ? 2 : 3;
+  if (isLlvm(place.pass))
+    return 2;
+  return choosesLayouts(place.pass) ? 3 : 4;
 }
 
 static void searchPasses(Rig &rig, const Symptom &symptom,
@@ -113,8 +121,13 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
   }
   result.evidence.push_back(fmt::format(
       "On the GPU with ptxas optimisation off {}.", outcomeOf(unoptimized)));
-  if (unoptimized.passed() && plain.passed() && fused.passed())
+  bool isPtxRight = plain.passed() && fused.passed();
+  if (isPtxRight && unoptimized.passed())
     result.guilty = {"ptxas"};
+  else if (isPtxRight)
+    result.evidence.emplace_back(
+        "So ptxas is wrong even without optimising, or the emulator reads this "
+        "PTX differently from a GPU.");
   else if (plain.passed() && !failing.trial.harmedGpu())
     searchPasses(rig, symptom, failing, result);
   if (unoptimized.passed())

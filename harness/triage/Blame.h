@@ -25,7 +25,8 @@ struct Blame {
 Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing);
 
 /// Whether the cure says little of the cause, since it changes most programs:
-/// ptxas, a clean-up such as the canonicalizer, or none at all.
+/// ptxas, a clean-up such as the canonicalizer, the choice of layouts, or none
+/// at all.
 bool isVague(std::string_view cure);
 
 } // namespace tilefuzz::harness

@@ -50,12 +50,9 @@ std::vector<DType> neighboursOf(DType dtype) {
     return {F16, F8E4M3, F8E5M2};
   if (isFloat(dtype))
     return {F32, F16, BF16, F64};
-  if (isUnsigned(dtype))
-    return {I32, *dtypeNamed(fmt::format("i{}", bitWidth(dtype))), U8, U16, U32,
-            U64};
   if (dtype == I1)
     return {};
-  return {I32, I8, I16, I64, *dtypeNamed(fmt::format("u{}", bitWidth(dtype)))};
+  return {I32, I8, I16, I64, U8, U16, U32, U64};
 }
 
 void substitute(Program &program, DType from, DType to) {
@@ -80,12 +77,10 @@ void changeDTypes(Collector &collector) {
   for (const DTypeInfo &row : dtypeTable) {
     if (!present.contains(std::string(row.name)))
       continue;
-    std::set<DType> seen;
     for (DType other : neighboursOf(row.dtype))
-      if (seen.insert(other).second)
-        collector.add(
-            fmt::format("with {} for {}", name(other), row.name), false,
-            [&](Program &program) { substitute(program, row.dtype, other); });
+      collector.add(
+          fmt::format("with {} for {}", name(other), row.name), false,
+          [&](Program &program) { substitute(program, row.dtype, other); });
   }
 }
 

@@ -88,7 +88,10 @@ public:
       if (result.reduction.finished && first.ran() && guardAgainstSlip())
         study(original);
       if (result.reduction.finished && !hangs())
-        conclude();
+        takeRate();
+      if (result.reduction.finished && rig.isOnGpu() && !first.onGpu &&
+          first.verdict == Verdict::Mismatch)
+        showToGpu();
     } catch (const Interrupted &) {
       result.reduction.wasStopped = true;
     }
@@ -158,24 +161,29 @@ private:
     return !symptom.curedBy.empty() || !symptom.despite.empty();
   }
 
-  /// Takes the minimal program's rate, and shows a wrong result to the GPU.
-  void conclude() {
-    FailingCase &smallest = result.reduction.smallest;
-    Reruns reruns = rerun(rig, smallest.program, symptom,
+  void takeRate() {
+    Reruns reruns = rerun(rig, result.reduction.smallest.program, symptom,
                           symptom.tries > 1 ? flakyRuns : 1, flakyRuns);
     result.reruns = reruns.runs;
     result.failedReruns = reruns.failures;
-    if (!rig.isOnGpu() || smallest.trial.onGpu ||
-        smallest.trial.verdict != Verdict::Mismatch)
-      return;
-    Trial real = rig.run(smallest.program, {.assemble = true});
-    bool agrees = real.ran() && isSameKind(real.verdict, Verdict::Mismatch);
-    result.blame.evidence.push_back(
-        agrees ? "The GPU gives a wrong result too."
-               : fmt::format("On the GPU, the minimal program's verdict is {}.",
-                             name(real.verdict)));
-    if (agrees)
-      smallest.trial = std::move(real);
+  }
+
+  /// What was reduced on the emulator must still be wrong where it was found.
+  void showToGpu() {
+    FailingCase &smallest = result.reduction.smallest;
+    std::optional<Trial> real = wrongOnGpu(rig, smallest.program);
+    if (!real && wrongOnGpu(rig, original.program)) {
+      symptom.needsGpuToo = true;
+      study(original);
+      if (!result.reduction.finished)
+        return;
+      real = wrongOnGpu(rig, smallest.program);
+    }
+    result.blame.evidence.emplace_back(
+        real ? "The GPU gives a wrong result too."
+             : "The GPU happens to give a right result.");
+    if (real)
+      smallest.trial = std::move(*real);
   }
 };
 

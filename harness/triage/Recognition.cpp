@@ -28,6 +28,11 @@ static bool couldBeOne(const reports::Finding &known, program::Verdict verdict,
          (isSameKind(known.verdict, verdict) || !isVague(known.cure));
 }
 
+/// Whether another program with the same bug may well have another cure.
+static bool isIncidental(std::string_view cure) {
+  return isVague(cure) && cure != ptxasCure;
+}
+
 /// Whether a trigger says enough to claim the programs that have more.
 static bool isTelling(const Trigger &trigger, std::string_view cure) {
   return trigger.size() >= (isVague(cure) ? 2 : 1);
@@ -45,7 +50,7 @@ const reports::Finding *recognize(Rig &rig, const FailingCase &failing,
     if (!couldBeOne(finding, trial.verdict, trial.onGpu) ||
         !pulls(present, finding.trigger))
       return false;
-    if (finding.cure.empty())
+    if (isIncidental(finding.cure))
       return sharesNeed(rig, how, failing.program, finding.needs);
     if (!isTelling(finding.trigger, finding.cure))
       return false;
@@ -63,8 +68,9 @@ bool hasSameCause(const reports::Finding &known, const Features &features,
   const auto &[minimal, trial] = diagnosis.reduction.smallest;
   if (!trial.ran() || !diagnosis.reduction.finished)
     return known.signature == diagnosis.signature();
-  bool sharesCure = known.cure == diagnosis.blame.cure() ||
-                    llvm::is_contained(diagnosis.blame.cures, known.cure);
+  bool sharesCure =
+      (isIncidental(known.cure) && isIncidental(diagnosis.blame.cure())) ||
+      llvm::is_contained(diagnosis.blame.cures, known.cure);
   if (!sharesCure || !couldBeOne(known, trial.verdict, diagnosis.isGpuOnly))
     return false;
   const Trigger &trigger = diagnosis.needs.trigger;

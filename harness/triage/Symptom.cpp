@@ -35,11 +35,19 @@ Symptom::findIn(Rig &rig, const program::Program &program,
       continue;
     }
     if ((!curedBy.empty() && !rig.run(program, how.with(curedBy)).passed()) ||
-        (!despite.empty() && !matches(rig.run(program, how.with(despite)))))
+        (!despite.empty() && !matches(rig.run(program, how.with(despite)))) ||
+        (needsGpuToo && !wrongOnGpu(rig, program)))
       break;
     return found;
   }
   return std::nullopt;
+}
+
+std::optional<Trial> wrongOnGpu(Rig &rig, const program::Program &program) {
+  Trial trial = rig.run(program, {.assemble = true});
+  bool isWrong =
+      trial.onGpu && isSameKind(trial.verdict, program::Verdict::Mismatch);
+  return isWrong ? std::optional(std::move(trial)) : std::nullopt;
 }
 
 Reruns rerun(Rig &rig, const program::Program &program, const Symptom &symptom,

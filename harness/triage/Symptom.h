@@ -20,6 +20,9 @@ struct Symptom {
   /// shows this one only if it passes with `curedBy`, and fails with `despite`.
   std::string curedBy;
   std::string despite;
+  /// Whether the GPU must give a wrong result as well as the emulator. It may
+  /// not, where the emulator has garbage and the GPU happens to have zeros.
+  bool needsGpuToo = false;
 
   /// Run with no more than it takes: a compiler's failure needs no device, and
   /// the emulator no cubin.
@@ -31,6 +34,9 @@ struct Symptom {
   findIn(Rig &rig, const program::Program &program,
          llvm::function_ref<void(const Trial &)> others = {}) const;
 };
+
+/// The trial in which the rig's GPU gives a wrong result, if it does.
+std::optional<Trial> wrongOnGpu(Rig &rig, const program::Program &program);
 
 /// What became of a failing program in fresh workers.
 struct Reruns {

@@ -23,6 +23,16 @@ TEST_F(Replay, ACampaignsArtifactsRunWithoutTheirCompiler) {
   EXPECT_EQ(run.out, "5 passed, 0 failed, 0 skipped\n") << run.err;
 }
 
+TEST_F(Replay, TheEmulatorWritesTheBitsThatAnH100Did) {
+  Output run =
+      tilefuzz({"replay", "corpus/recorded", "--device", "emulator", "--json"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  llvm::json::Object result = run.json();
+  for (const llvm::json::Value &each : *result.getArray("cases"))
+    EXPECT_EQ(each.getAsObject()->getBoolean("matches_recording"), true)
+        << each.getAsObject()->getString("file")->str();
+}
+
 TEST_F(Replay, AWrongResultStaysWrong) {
   tilefuzz({"compile", "corpus/field/masked-where-inf-dot.tile", "--fault",
             "where-inf-finite", "--emit", "artifact", "-o",
