@@ -8,7 +8,7 @@ add_dependencies(programs ${programs})
 # travel in lib/.
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS ${programs} RUNTIME_DEPENDENCIES
-        PRE_INCLUDE_REGEXES "^libfmt" "^libzstd" PRE_EXCLUDE_REGEXES ".*"
+        PRE_INCLUDE_REGEXES "^libfmt" "^libsqlite3" "^libzstd" PRE_EXCLUDE_REGEXES ".*"
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share
         PATTERN __pycache__ EXCLUDE)
