@@ -6,6 +6,7 @@
 #include "program/Artifact.h"
 
 #include <mutex>
+#include <thread>
 
 namespace tilefuzz::harness {
 
@@ -31,13 +32,16 @@ struct GpuDeadlines {
   double run = 20;
 };
 
-/// Threads may share one, and then take turns.
+/// A GPU device is every visible GPU of the first one's model, each with a
+/// worker that starts when it is first needed. Threads may share a device: they
+/// are dealt to its workers in rotation, and take turns where they meet.
 class Device {
 public:
   enum class Kind { Gpu, Emulator };
 
   /// For a GPU, throws EnvironmentError when there is none that works.
   explicit Device(Kind kind, GpuDeadlines deadlines = {});
+  ~Device();
 
   bool isGpu() const { return kind == Kind::Gpu; }
   /// `gpu` or `emulator`.
@@ -46,29 +50,32 @@ public:
   const std::string &model() const { return modelName; }
   /// A GPU's compute capability.
   int arch() const { return gpuArch; }
+  /// For the user, one line each: which of several GPUs are used.
+  const std::vector<std::string> &notices() const { return remarks; }
 
   /// Launches once for each of `inputs`, and stops at the first failure. That
   /// is placed in `run` if a launch failed, and else in `load` or `driver-jit`.
   /// With `fuse`, the emulator fuses products into sums as an optimising ptxas
   /// may; a GPU ignores it. Throws Interrupted, and EnvironmentError, also for
-  /// code of an architecture that the GPU cannot run.
+  /// code of an architecture that the GPU cannot run, and for a failure on a
+  /// GPU that then fails a trivial kernel too.
   Execution run(const program::Artifact &artifact,
                 const std::vector<program::Memory> &inputs, bool fuse = false);
 
 private:
+  class Unit;
+
   Kind kind;
-  GpuDeadlines deadlines;
   std::string modelName = "emulator";
   int gpuArch = 0;
-  std::mutex turn;
-  std::unique_ptr<Worker> worker;
+  std::vector<std::string> remarks;
+  std::vector<std::unique_ptr<Unit>> units;
+  std::mutex dealing;
+  std::map<std::thread::id, Unit *> unitsByThread;
 
-  Reply start();
+  void addOtherGpus(const Reply &hello, GpuDeadlines deadlines);
+  Unit &unitOfThisThread();
   void checkRuns(const program::Artifact &artifact) const;
-  /// Gives the answer, unless it ends `execution` without one.
-  std::optional<Reply> ask(llvm::json::Object request, double gpuSeconds,
-                           Execution &execution);
-  Failure failureOfSilence(const Reply &reply) const;
 };
 
 } // namespace tilefuzz::harness

@@ -8,6 +8,10 @@
 
 namespace tilefuzz::harness {
 
+/// The message of a launch for which the driver found no memory.
+inline constexpr const char *outOfGpuMemory =
+    "the kernel needs more local memory than the GPU has";
+
 /// An array for each launch, with base64 for each parameter. Where `known` has
 /// the same bytes in the same place, null stands for them. Without `known`, a
 /// launch that repeats an earlier one is that one's index.

@@ -64,6 +64,8 @@ std::shared_ptr<Device> openDevice(std::string_view choice, int arch,
           arch));
     device = std::make_shared<Device>(Device::Kind::Emulator);
   }
+  if (device)
+    llvm::append_range(notices, device->notices());
   if (device && device->isGpu() && device->arch() != checkedArch)
     notices.push_back(fmt::format("the arithmetic of sm_{} GPUs has not been "
                                   "checked, so the weakest contract applies",

@@ -7,6 +7,9 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+#include <latch>
+
 namespace tilefuzz::harness {
 namespace {
 
@@ -197,6 +200,82 @@ TEST_F(MockGpu, AnArtifactWithTooFewArgumentsIsNotLaunched) {
   program::Artifact artifact = kernel();
   artifact.arguments.pop_back();
   expectError(artifact, "fewer arguments");
+}
+
+TEST_F(MockGpu, AFailureIsAnErrorIfATrivialKernelFailsAfterIt) {
+  for (const char *kind : {"faults", "hangs", "garbles"}) {
+    Device device(Device::Kind::Gpu, {.run = 0.5});
+    EXPECT_FALSE(device.run(kernel(), {at(0)}).failure);
+    Setting trouble("MOCK_GPU_TROUBLE", kind);
+    EXPECT_THAT([&] { device.run(kernel(), {at(4)}); },
+                testing::ThrowsMessage<EnvironmentError>(
+                    testing::HasSubstr("GPU 0 fails even a trivial kernel")))
+        << kind;
+  }
+}
+
+TEST_F(MockGpu, ALackOfMemoryIsTheKernelsUnlessOthersHoldMostOfIt) {
+  EXPECT_EQ(run(kernel("// needs much memory")).failure.value().verdict,
+            Verdict::Resources);
+  Setting trouble("MOCK_GPU_TROUBLE", "crowded");
+  expectError(kernel(), "other processes hold 1000 of its 1024 MiB");
+}
+
+class MockGpus : public MockGpu {
+protected:
+  /// Launches twice on each of `lanes` threads, and gives the GPUs' indices in
+  /// ascending order.
+  std::string gpusUsedBy(int lanes, Device &device) const {
+    std::latch allStarted(lanes);
+    std::vector<std::future<void>> threads(lanes);
+    for (std::future<void> &thread : threads)
+      thread = std::async(std::launch::async, [&] {
+        allStarted.arrive_and_wait();
+        for (uint8_t offset : {0, 1})
+          EXPECT_EQ(device.run(kernel(), {at(offset)}).outputs.at(0)[0][offset],
+                    7);
+      });
+    for (std::future<void> &thread : threads)
+      thread.get();
+    std::string used = readFile(scratch.path() / "launches");
+    llvm::sort(used);
+    return used;
+  }
+
+private:
+  ScratchDirectory scratch;
+  Setting launches{"MOCK_GPU_LAUNCHES", scratch.path() / "launches"};
+};
+
+TEST_F(MockGpus, LanesAreSpreadEvenlyOverThoseOfTheFirstOnesModel) {
+  Setting models("MOCK_GPUS", "AABA");
+  Device device(Device::Kind::Gpu);
+  EXPECT_EQ(gpusUsedBy(6, device), "000011113333");
+  EXPECT_THAT(device.notices(),
+              testing::ElementsAre(
+                  testing::StartsWith("GPU 2 (Mock B, sm_90) is not used"),
+                  "lanes are spread over 3 GPUs"));
+}
+
+TEST_F(MockGpus, OneLaneStaysOnTheFirst) {
+  Setting models("MOCK_GPUS", "AA");
+  Device device(Device::Kind::Gpu);
+  EXPECT_EQ(gpusUsedBy(1, device), "00");
+}
+
+TEST_F(MockGpus, LanesShareASingleOneWithoutANotice) {
+  Device device(Device::Kind::Gpu);
+  EXPECT_EQ(gpusUsedBy(3, device), "000000");
+  EXPECT_THAT(device.notices(), testing::IsEmpty());
+}
+
+TEST_F(MockGpus, ADeadOneAmongThemIsAnErrorThatNamesIt) {
+  Setting models("MOCK_GPUS", "AA");
+  Setting trouble("MOCK_GPU_TROUBLE", "faults");
+  Device device(Device::Kind::Gpu);
+  EXPECT_THAT([&] { gpusUsedBy(2, device); },
+              testing::ThrowsMessage<EnvironmentError>(
+                  testing::HasSubstr("GPU 1 fails even a trivial kernel")));
 }
 
 TEST(Emulator, FusesAProductIntoASumOnlyWhenAsked) {

@@ -1,22 +1,45 @@
 // A stand-in for libcuda, so that the GPU worker is tested without a GPU. It
 // knows only the kernel of DeviceTest.cpp, and its memory is the host's. Words
-// in an image, such as `slow to load`, make it misbehave.
+// in an image, such as `slow to load`, make it misbehave. So does the
+// environment:
+//
+//   MOCK_GPUS            a letter for each GPU, which is its model
+//   MOCK_GPU_GENERATION  the major compute capability
+//   MOCK_GPU_LAUNCHES    a file that gets the GPU's index at each launch
+//   MOCK_GPU_TROUBLE     `faults`, `hangs`, `garbles`, `full` or
+//                        `crowded`, for the last GPU
 
 #include <cuda.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <unistd.h>
+#include <utility>
 
 namespace {
 
 int storeBytes = 1;
 char storedValue = 7;
 bool neverReturns = false;
+bool needsMuchMemory = false;
+CUdevice current = 0;
 /// As in the real driver, the error of a kernel stays until the process ends.
 CUresult state = CUDA_SUCCESS;
+
+std::string variable(const char *name, const char *otherwise = "") {
+  const char *value = std::getenv(name);
+  return value ? value : otherwise;
+}
+
+std::string models() { return variable("MOCK_GPUS", "A"); }
+
+bool hasTrouble(const char *kind) {
+  return size_t(current) + 1 == models().size() &&
+         variable("MOCK_GPU_TROUBLE") == kind;
+}
 
 char *hostAddress(CUdeviceptr address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): `cuMemAlloc` gave a pointer.
@@ -29,8 +52,6 @@ CUresult cuInit(unsigned) {
   return std::getenv("MOCK_GPU_IS_BROKEN") ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
 }
 CUresult cuGetErrorName(CUresult, const char **) { return CUDA_ERROR_UNKNOWN; }
-CUresult cuDeviceGet(CUdevice *, int) { return state; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice) { return state; }
 CUresult cuCtxSetCurrent(CUcontext) { return state; }
 CUresult cuModuleUnload(CUmodule) { return state; }
 CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *) {
@@ -40,8 +61,23 @@ CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
   return state;
 }
 
+CUresult cuDeviceGetCount(int *count) {
+  *count = static_cast<int>(models().size());
+  return state;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int index) {
+  *device = index;
+  return size_t(index) < models().size() ? state : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice device) {
+  current = device;
+  return state;
+}
+
 CUresult cuStreamSynchronize(CUstream) {
-  if (neverReturns)
+  if (neverReturns || hasTrouble("hangs"))
     pause();
   return state;
 }
@@ -54,14 +90,13 @@ CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t *offset,
   return index < 2 ? state : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuDeviceGetName(char *name, int length, CUdevice) {
-  std::strncpy(name, "Mock", length);
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
+  std::strncpy(name, (std::string("Mock ") + models()[device]).c_str(), length);
   return state;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
-  const char *chosen = std::getenv("MOCK_GPU_GENERATION");
-  int generation = chosen ? std::stoi(chosen) : 9;
+  int generation = std::stoi(variable("MOCK_GPU_GENERATION", "9"));
   *value =
       which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? generation : 0;
   return state;
@@ -79,13 +114,22 @@ CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned,
     return CUDA_ERROR_INVALID_PTX;
   if (says("slow to load"))
     sleep(1);
-  storedValue = says("miscompiled") ? 8 : 7;
+  storedValue = says("miscompiled") || hasTrouble("garbles") ? 8 : 7;
   neverReturns = says("never returns");
+  needsMuchMemory = says("needs much memory");
   storeBytes = says("st.global.u32") ? 4 : 1;
   return state;
 }
 
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+  *total = size_t(1024) << 20;
+  *free = size_t(hasTrouble("crowded") ? 24 : 1000) << 20;
+  return state;
+}
+
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  if (hasTrouble("full"))
+    return CUDA_ERROR_OUT_OF_MEMORY;
   *address = reinterpret_cast<CUdeviceptr>(std::aligned_alloc(256, bytes));
   return state;
 }
@@ -108,6 +152,12 @@ CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
 CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
                         unsigned, unsigned, unsigned, CUstream,
                         void **arguments, void **) {
+  if (const char *log = std::getenv("MOCK_GPU_LAUNCHES"))
+    std::ofstream(log, std::ios::app) << current;
+  if (needsMuchMemory || hasTrouble("crowded"))
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  if (hasTrouble("faults"))
+    return std::exchange(state, CUDA_ERROR_LAUNCH_FAILED);
   CUresult before = state;
   uint64_t address = *static_cast<uint64_t *>(arguments[0]) +
                      *static_cast<uint64_t *>(arguments[1]);

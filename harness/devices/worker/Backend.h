@@ -35,7 +35,8 @@ public:
   virtual bool isApproximate() const { return false; }
 };
 
-std::unique_ptr<Backend> openGpu();
+/// `index` counts the visible GPUs.
+std::unique_ptr<Backend> openGpu(int index);
 std::unique_ptr<Backend> openEmulator();
 
 } // namespace tilefuzz::harness

@@ -12,6 +12,7 @@
 #define TILEFUZZ_DRIVER_FUNCTIONS(X)                                           \
   X(init, cuInit)                                                              \
   X(getErrorName, cuGetErrorName)                                              \
+  X(deviceGetCount, cuDeviceGetCount)                                          \
   X(deviceGet, cuDeviceGet)                                                    \
   X(deviceGetName, cuDeviceGetName)                                            \
   X(deviceGetAttribute, cuDeviceGetAttribute)                                  \
@@ -22,6 +23,7 @@
   X(moduleUnload, cuModuleUnload)                                              \
   X(moduleGetFunction, cuModuleGetFunction)                                    \
   X(funcSetAttribute, cuFuncSetAttribute)                                      \
+  X(memGetInfo, cuMemGetInfo_v2)                                               \
   X(memAlloc, cuMemAlloc_v2)                                                   \
   X(memFree, cuMemFree_v2)                                                     \
   X(copyToDevice, cuMemcpyHtoD_v2)                                             \

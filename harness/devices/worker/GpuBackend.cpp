@@ -1,5 +1,6 @@
-// The first visible GPU as a device.
+// One visible GPU as a device.
 
+#include "harness/devices/Messages.h"
 #include "harness/devices/worker/Arena.h"
 #include "harness/devices/worker/Backend.h"
 #include "harness/devices/worker/Driver.h"
@@ -26,25 +27,33 @@ constexpr std::array kernelFaults = {CUDA_ERROR_ILLEGAL_ADDRESS,
 
 class GpuBackend : public Backend {
 public:
-  GpuBackend() {
+  explicit GpuBackend(int index) {
     driver.check(driver.init(0), "find a GPU");
-    driver.check(driver.deviceGet(&device, 0), "find a GPU");
+    device = visibleGpu(index);
     CUcontext context = nullptr;
     driver.check(driver.primaryCtxRetain(&context, device), "open the GPU");
     driver.check(driver.ctxSetCurrent(context), "open the GPU");
-    arch = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    sharedLimit =
-        attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    arch = archOf(device);
+    sharedLimit = attribute(
+        device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     reserve(size_t(4) << 20);
   }
 
   llvm::json::Object describe() const override {
-    std::array<char, 256> name = {};
-    driver.check(driver.deviceGetName(name.data(), name.size() - 1, device),
-                 "ask the GPU's name");
-    return llvm::json::Object{{"name", std::string(name.data())},
-                              {"arch", program::archName(arch)}};
+    int count = 0;
+    driver.check(driver.deviceGetCount(&count), "count the GPUs");
+    llvm::json::Array visible;
+    for (int index = 0; index < count; ++index)
+      visible.push_back(modelOf(visibleGpu(index)));
+    llvm::json::Object fields = modelOf(device);
+    fields["visible"] = std::move(visible);
+    size_t free = 0;
+    size_t total = 0;
+    if (driver.memGetInfo(&free, &total) == CUDA_SUCCESS) {
+      fields["free_bytes"] = free;
+      fields["total_bytes"] = total;
+    }
+    return fields;
   }
 
   void load(const program::Artifact &next, bool /*fuse*/) override {
@@ -98,11 +107,30 @@ private:
   CUmodule module = nullptr;
   CUfunction function = nullptr;
 
-  int attribute(CUdevice_attribute which) const {
+  CUdevice visibleGpu(int index) const {
+    CUdevice gpu = 0;
+    driver.check(driver.deviceGet(&gpu, index), "find a GPU");
+    return gpu;
+  }
+
+  int attribute(CUdevice gpu, CUdevice_attribute which) const {
     int value = 0;
-    driver.check(driver.deviceGetAttribute(&value, which, device),
+    driver.check(driver.deviceGetAttribute(&value, which, gpu),
                  "query the GPU");
     return value;
+  }
+
+  int archOf(CUdevice gpu) const {
+    return 10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  }
+
+  llvm::json::Object modelOf(CUdevice gpu) const {
+    std::array<char, 256> name = {};
+    driver.check(driver.deviceGetName(name.data(), name.size() - 1, gpu),
+                 "ask the GPU's name");
+    return llvm::json::Object{{"name", std::string(name.data())},
+                              {"arch", program::archName(archOf(gpu))}};
   }
 
   void reserve(size_t bytes) {
@@ -222,9 +250,7 @@ private:
       throw KernelFailure(Verdict::Resources,
                           "the kernel needs more registers than the GPU has");
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
-      throw KernelFailure(
-          Verdict::Resources,
-          "the kernel needs more local memory than the GPU has");
+      throw KernelFailure(Verdict::Resources, outOfGpuMemory);
     if (result == CUDA_ERROR_INVALID_CLUSTER_SIZE)
       throw KernelFailure(Verdict::Resources,
                           "the GPU has no room for a cluster this large");
@@ -236,6 +262,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Backend> openGpu() { return std::make_unique<GpuBackend>(); }
+std::unique_ptr<Backend> openGpu(int index) {
+  return std::make_unique<GpuBackend>(index);
+}
 
 } // namespace tilefuzz::harness

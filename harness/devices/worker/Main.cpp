@@ -60,7 +60,8 @@ int main() {
   return harness::serve(
       [&](const json::Object &request) {
         backend = request.getString("device") == "gpu"
-                      ? harness::openGpu()
+                      ? harness::openGpu(static_cast<int>(
+                            request.getInteger("index").value_or(0)))
                       : harness::openEmulator();
         return backend->describe();
       },
