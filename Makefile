@@ -3,6 +3,7 @@
 PRESET ?= default
 BUILD := $(if $(filter default,$(PRESET)),build,build/$(PRESET))
 JOBS ?= $(shell nproc)
+TOOL := scripts/with-toolchain
 # For `make fuzz`, as in: make fuzz TIME=8h TARGET=triton ARGS="--seed 1"
 TIME ?= 1m
 TARGET =
@@ -19,11 +20,11 @@ TARGET_OPTION := $(if $(TARGET_SPEC),--target '$(subst ','\'',$(TARGET_SPEC))')
 .PHONY: all configure fuzz test lint format dist clean
 
 all: configure
-	cmake --build --preset $(PRESET) -j $(JOBS) --target programs
+	$(TOOL) cmake --build --preset $(PRESET) -j $(JOBS) --target programs
 
 configure:
 	@scripts/setup build
-	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET) --log-level=WARNING
+	@scripts/configure $(PRESET) $(BUILD)
 
 fuzz: all
 ifeq ($(TARGET),triton)
@@ -33,13 +34,13 @@ endif
 
 test: configure
 	@scripts/setup test
-	cmake --build --preset $(PRESET) -j $(JOBS)
-	ctest --preset $(PRESET) -j $(JOBS)
+	$(TOOL) cmake --build --preset $(PRESET) -j $(JOBS)
+	$(TOOL) ctest --preset $(PRESET) -j $(JOBS)
 
 # clang-tidy needs the generated and precompiled headers.
 lint: configure
 	@scripts/setup lint
-	cmake --build --preset $(PRESET) -j $(JOBS)
+	$(TOOL) cmake --build --preset $(PRESET) -j $(JOBS)
 	scripts/lint $(BUILD) $(JOBS)
 
 format:
@@ -47,7 +48,7 @@ format:
 	scripts/lint --fix
 
 dist: all
-	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/package
+	$(TOOL) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/package
 	mkdir -p dist
 	mv $(BUILD)/package/*.tar.xz dist/
 	@ls -l dist

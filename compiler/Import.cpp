@@ -266,7 +266,8 @@ private:
   }
 
   Results descriptor(Type type, Results operands) {
-    Value zero = arith::ConstantIntOp::create(builder, 0, 32);
+    Value zero =
+        arith::ConstantOp::create(builder, builder.getI32IntegerAttr(0));
     operands.append(operands.size() / 2, zero);
     return make<BlockPtrOp>(type, operands);
   }

@@ -74,7 +74,7 @@ Access buildAccess(ImplicitLocOpBuilder builder, const Parts &block,
     access.pointers = AddPtrOp::create(builder, access.pointers, offsets);
     if (llvm::is_contained(checkedAxes, axis)) {
       check(arith::CmpIPredicate::sge, index,
-            arith::ConstantIntOp::create(builder, 0, 64));
+            arith::ConstantOp::create(builder, builder.getI64IntegerAttr(0)));
       check(arith::CmpIPredicate::slt, index, block.shape[axis]);
     }
   }

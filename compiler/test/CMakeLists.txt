@@ -11,4 +11,5 @@ add_test(NAME compiler.lit
          COMMAND ${TILEFUZZ_LIT} --verbose ${CMAKE_CURRENT_SOURCE_DIR}/lit
                  --path ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
                  --path ${LLVM_TOOLS_BINARY_DIR}
+                 --path ${LLVM_INSTALL_PREFIX}/libexec/llvm
                  --param scratch=${CMAKE_CURRENT_BINARY_DIR}/lit)

@@ -3,9 +3,9 @@
 #include "harness/triage/Blame.h"
 
 #include "harness/triage/test/Cases.h"
+#include "harness/workers/ScopeExit.h"
 
 #include <gmock/gmock.h>
-#include <llvm/ADT/ScopeExit.h>
 
 namespace tilefuzz::harness {
 namespace {
