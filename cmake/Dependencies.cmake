@@ -8,6 +8,8 @@ find_package(GTest REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 
+add_library(tilefuzz-arc4random STATIC ${CMAKE_CURRENT_LIST_DIR}/Arc4Random.cpp)
+
 # LLVM's exported targets pull in the shared libLLVM, which the tarball must
 # not need, so its static archives are named directly.
 add_library(tilefuzz-llvm-support INTERFACE)
@@ -15,7 +17,7 @@ target_include_directories(tilefuzz-llvm-support SYSTEM
                            INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(tilefuzz-llvm-support INTERFACE
                       ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
-                      ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a
+                      ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a tilefuzz-arc4random
                       z zstd Threads::Threads ${CMAKE_DL_LIBS})
 
 # The CUDA Toolkit, or the parts of it that scripts/install-cuda fetched. The

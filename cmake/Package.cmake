@@ -5,11 +5,13 @@ add_custom_target(programs)
 add_dependencies(programs ${programs})
 
 # LLVM and MLIR are linked in. Other libraries that a bare machine may lack
-# travel in lib/.
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+# travel in lib/tilefuzz/, as does the C++ runtime unless it is the system's.
+set_target_properties(${programs} PROPERTIES
+                      INSTALL_RPATH "$ORIGIN/../lib/tilefuzz")
 install(TARGETS ${programs} RUNTIME_DEPENDENCIES
-        PRE_INCLUDE_REGEXES "^libfmt" "^libsqlite3" "^libzstd" PRE_EXCLUDE_REGEXES ".*"
-        RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so"
+        POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(gcc_s|stdc..|z)\\.so"
+        RUNTIME DESTINATION bin LIBRARY DESTINATION lib/tilefuzz)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share
         PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/cache-dir scripts/install-cuda DESTINATION scripts)
@@ -18,7 +20,12 @@ install(PROGRAMS harness/targets/example/adapter.sh
 install(DIRECTORY corpus docs DESTINATION .)
 install(FILES LICENSE README.md DESTINATION .)
 
+add_test(NAME install
+         COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-install ${CMAKE_COMMAND}
+                 ${PROJECT_BINARY_DIR} ${TILEFUZZ_TEST_PYTHON} ${TILEFUZZ_PTXAS})
+
 set(CPACK_GENERATOR TXZ)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CheckFloor.cmake)
 set(CPACK_PACKAGE_FILE_NAME
     tilefuzz-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
