@@ -17,6 +17,7 @@ inline constexpr int ctas = 8;
 inline constexpr int unroll = 16;
 inline constexpr int parameters = 256;
 inline constexpr int inputSets = 16;
+inline constexpr int results = 256;
 inline constexpr int nesting = 8;
 inline constexpr int ops = 1 << 14;
 

@@ -19,7 +19,10 @@ namespace tilefuzz::program {
 Program Parser::run() {
   program.description = lexer.openingComment();
   parseVersion();
-  while (lexer.peek().kind != Token::Kind::EndOfFile) {
+  // Past a limit the rest need not be read: the verifier refuses the program.
+  while (lexer.peek().kind != Token::Kind::EndOfFile &&
+         program.parameters.size() <= limits::parameters &&
+         program.body.ops.size() <= limits::ops) {
     Location start = lexer.peek().location;
     try {
       if (!parseHeaderStatement())

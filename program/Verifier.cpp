@@ -150,6 +150,8 @@ private:
     for (const Op &op : block.ops) {
       location = op.location;
       requireWithin(++ops, 0, limits::ops, "the number of ops");
+      requireWithin(std::ssize(op.results), 0, limits::results,
+                    "the number of an op's results");
       use(op.operands);
       std::optional<Type> stated;
       if (op.results.size() == 1 && op.result() < states.size())

@@ -5,6 +5,7 @@
 #include "program/Text.h"
 #include "program/Verifier.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace tilefuzz::program {
@@ -101,6 +102,44 @@ TEST(ParseError, DeepNestingIsRefusedWithoutRecursingThroughIt) {
   for (int depth = 0; depth < 100000; ++depth)
     text += "for k" + std::to_string(depth) + " from 0 to n {\n";
   EXPECT_THAT(errorOf(text), HasSubstr("14:1: regions nest at most 8 deep"));
+}
+
+/// `pattern` with each number below `count` in place of its `{}`.
+std::string repeated(fmt::format_string<int &> pattern, int count) {
+  std::string text;
+  for (int number = 0; number < count; ++number)
+    text += fmt::format(pattern, number);
+  return text;
+}
+
+TEST(ParseError, ALimitOnACountIsMetExactlyAndNothingPastItIsRead) {
+  std::string parameters = prelude + repeated("scalar s{} : i32 = 1\n", 255);
+  EXPECT_EQ(errorOf(parameters), "no error");
+  EXPECT_THAT(errorOf(parameters + "scalar s : i32 = 1\nnonsense"),
+              HasSubstr("parameters must be from 0 to 256"));
+  std::string ops = prelude + repeated("v{} = neg n\n", 16384 - 3);
+  EXPECT_EQ(errorOf(ops), "no error");
+  EXPECT_THAT(errorOf(ops + "v = neg n\nnonsense"),
+              HasSubstr("ops must be from 0 to 16384"));
+  std::string sets = prelude + repeated("inputs {{\np = {}\n}}\n", 15);
+  EXPECT_EQ(errorOf(sets), "no error");
+  EXPECT_THAT(errorOf(sets + "inputs {\nnonsense"),
+              HasSubstr("at most 16 input sets"));
+}
+
+TEST(ParseError, ALoopCarriesAtMost256Values) {
+  auto loop = [](int others) {
+    return prelude + repeated("r{}, ", others) +
+           "r = for k from 0 to n carry(" + repeated("c{} = n, ", others) +
+           "c = n) {\nyield " + repeated("c{}, ", others) + "c\n}";
+  };
+  EXPECT_EQ(errorOf(loop(255)), "no error");
+  EXPECT_THAT(errorOf(loop(256)), HasSubstr("results must be from 0 to 256"));
+}
+
+TEST(ParseError, AFileWithNoEndIsRefusedForItsSize) {
+  EXPECT_THAT([] { parseFile("/dev/zero"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("at most 16 MiB")));
 }
 
 TEST(ParseError, DamagedFilesParseOrGetAPlace) {
