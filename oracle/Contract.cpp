@@ -2,6 +2,8 @@
 
 #include "oracle/Contract.h"
 
+#include "oracle/Libdevice.h"
+
 namespace tilefuzz::oracle {
 
 Contract Contract::weakest() {
@@ -16,32 +18,15 @@ Contract Contract::weakest() {
       .regroupsSums = true,
       .roundsToTf32 = true,
       .saturatesDots = true,
-      .functions =
-          {
-              {"div.f32",
-               {.ulps = 2,
-                .flushesSubnormals = true,
-                .flushesReciprocal = true}},
-              {"sqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"exp.f32",
-               {.ulps = 3, .ulpsPerUnit = 1.25, .flushesSubnormals = true}},
-              {"exp2.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"log.f32",
-               {.ulps = 3, .absolute = 0x1p-21, .flushesSubnormals = true}},
-              {"rsqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"sin.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"cos.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"erf.f32", {.ulps = 2, .flushesSubnormals = true}},
-              {"floor.f32", {.flushesSubnormals = true}},
-              {"ceil.f32", {.flushesSubnormals = true}},
-              {"rsqrt.f64", {.ulps = 1}},
-              {"sin.f64", {.ulps = 2}},
-              {"cos.f64", {.ulps = 2}},
-              {"erf.f64", {.ulps = 2}},
-              {"exp.f64", {.ulps = 1}},
-              {"exp2.f64", {.ulps = 1}},
-              {"log.f64", {.ulps = 1}},
-          },
+      .functions = withFlushingLibdevice({
+          {"div.f32",
+           {.ulps = 2, .flushesSubnormals = true, .flushesReciprocal = true}},
+          {"sqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
+          {"exp.f32",
+           {.ulps = 3, .ulpsPerUnit = 1.25, .flushesSubnormals = true}},
+          {"log.f32",
+           {.ulps = 3, .absolute = 0x1p-21, .flushesSubnormals = true}},
+      }),
       .dots = {{"f16", wideCore},
                {"bf16", wideCore},
                {"tf32", wideCore},

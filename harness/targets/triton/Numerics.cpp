@@ -2,6 +2,8 @@
 
 #include "harness/targets/triton/Numerics.h"
 
+#include "oracle/Libdevice.h"
+
 namespace tilefuzz::harness::triton {
 
 using oracle::Approximation;
@@ -12,31 +14,14 @@ using program::DType;
 /// The errors are those that the PTX ISA and the CUDA programming guide state.
 /// Triton builds libdevice to flush f32 subnormals: see `enable_reflect_ftz`.
 static std::map<std::string, Approximation> functions() {
-  return {
+  return oracle::withFlushingLibdevice({
       // div.full
       {"div.f32", {.ulps = 2}},
       // sqrt.approx: tl.sqrt is the "fast square root".
       {"sqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
       // ex2.approx, of a rounded product with a rounded log2(e).
       {"exp.f32", {.ulps = 2, .ulpsPerUnit = 1.25}},
-      {"exp2.f32", {.ulps = 2, .flushesSubnormals = true}},
-      {"log.f32", {.ulps = 1, .flushesSubnormals = true}},
-      // rsqrt.approx
-      {"rsqrt.f32", {.ulps = 2, .flushesSubnormals = true}},
-      {"sin.f32", {.ulps = 2, .flushesSubnormals = true}},
-      {"cos.f32", {.ulps = 2, .flushesSubnormals = true}},
-      {"erf.f32", {.ulps = 2, .flushesSubnormals = true}},
-      // cvt.rmi.ftz and cvt.rpi.ftz
-      {"floor.f32", {.flushesSubnormals = true}},
-      {"ceil.f32", {.flushesSubnormals = true}},
-      {"exp.f64", {.ulps = 1}},
-      {"exp2.f64", {.ulps = 1}},
-      {"log.f64", {.ulps = 1}},
-      {"rsqrt.f64", {.ulps = 1}},
-      {"sin.f64", {.ulps = 2}},
-      {"cos.f64", {.ulps = 2}},
-      {"erf.f64", {.ulps = 2}},
-  };
+  });
 }
 
 /// The PTX ISA leaves the rounding of tensor cores open; these are their
