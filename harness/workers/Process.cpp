@@ -1,4 +1,4 @@
-// Starts, measures and kills process groups.
+// Starts, measures and kills a child with all its descendants.
 
 #include "harness/workers/Process.h"
 
@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <fstream>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -100,7 +101,11 @@ void prepareForChildren() {
 }
 
 struct Statistics {
+  pid_t parent = 0;
   pid_t group = 0;
+  /// In clock ticks since boot.
+  int64_t start = 0;
+  bool isRunning = false;
   Usage usage;
 };
 
@@ -121,10 +126,53 @@ Statistics statisticsOf(pid_t pid) {
     return value;
   };
   int64_t ticks = field(14) + field(15) + field(16) + field(17);
-  return {static_cast<pid_t>(field(5)),
+  return {static_cast<pid_t>(field(4)),
+          static_cast<pid_t>(field(5)),
+          field(22),
+          fields[0] != "Z",
           {double(ticks) / double(sysconf(_SC_CLK_TCK)),
            field(24) * sysconf(_SC_PAGESIZE)}};
 }
+
+/// A descendant that leaves both its group and its parent, as a daemon does,
+/// still inherits this variable, whose value is the child's scratch folder. The
+/// name differs between supervisors, since one may run beneath another.
+std::string markName() { return fmt::format("TILEFUZZ_WORKER_{}", getpid()); }
+
+std::string markOf(const ScratchDirectory &scratch) {
+  return markName() + "=" + scratch.path().string();
+}
+
+bool inherited(pid_t pid, const std::string &mark) {
+  std::ifstream environment(fmt::format("/proc/{}/environ", pid));
+  for (std::string entry; std::getline(environment, entry, '\0');)
+    if (entry == mark)
+      return true;
+  return false;
+}
+
+/// `known` starts with the child, which has not been waited for.
+bool descends(pid_t pid, const Statistics &statistics,
+              llvm::ArrayRef<pid_t> known, int64_t childStart,
+              const ScratchDirectory &scratch) {
+  return statistics.group == known.front() ||
+         (statistics.start >= childStart &&
+          (llvm::is_contained(known, statistics.parent) ||
+           inherited(pid, markOf(scratch))));
+}
+
+/// A descendant may fork while it is being killed, so the search is repeated.
+constexpr int killRounds = 10;
+
+/// Takes the child's id, its scratch folder, its mark, and `killRounds`.
+constexpr const char *keeperScript = R"sh(read -r _
+kill -s KILL -- "-$1"
+for _ in $(seq "$4"); do
+  strays=$(grep -lzxF -- "$3" /proc/[0-9]*/environ | cut -d / -f 3)
+  [ -n "$strays" ] || break
+  kill -s KILL $strays
+done
+rm -rf -- "$2")sh";
 
 } // namespace
 
@@ -138,13 +186,14 @@ Process::Process(const Command &command) {
   Pipe in, out, err, life;
   Command confined = command;
   confined.environment["TMPDIR"] = scratch.path();
+  confined.environment[markName()] = scratch.path();
   child = spawn(confined,
                 {in.readEnd.get(), out.writeEnd.get(), err.writeEnd.get()});
   members = {child};
   try {
-    keeper = spawn({{"/bin/sh", "-c",
-                     R"(read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2")",
-                     "tilefuzz-keeper", std::to_string(child), scratch.path()}},
+    keeper = spawn({{"/bin/sh", "-c", keeperScript, "tilefuzz-keeper",
+                     std::to_string(child), scratch.path(), markOf(scratch),
+                     std::to_string(killRounds)}},
                    {life.readEnd.get(), -1, -1});
   } catch (const EnvironmentError &) {
     killAll();
@@ -159,7 +208,20 @@ Process::Process(const Command &command) {
 Process::~Process() { killAll(); }
 
 void Process::killAll() {
-  // Neither has been waited for, so their ids cannot have been reused.
+  // Stopped and not killed, so that its children keep their parent for now.
+  // Neither leader has been waited for, so their ids cannot have been reused.
+  kill(-child, SIGSTOP);
+  bool foundStray = true;
+  for (int round = 0; round < killRounds && foundStray; ++round) {
+    findMembers();
+    foundStray = false;
+    for (pid_t member : llvm::drop_begin(members))
+      if (Statistics statistics = statisticsOf(member);
+          statistics.isRunning && statistics.group != child) {
+        kill(member, SIGKILL);
+        foundStray = true;
+      }
+  }
   for (pid_t leader : {child, keeper})
     if (leader != 0) {
       kill(-leader, SIGKILL);
@@ -183,10 +245,12 @@ std::optional<std::string> Process::ending() const {
 }
 
 Usage Process::usage() const {
-  Usage total;
-  for (pid_t member : members) {
+  Statistics own = statisticsOf(child);
+  Usage total = own.usage;
+  for (pid_t member : llvm::drop_begin(members)) {
     Statistics statistics = statisticsOf(member);
-    if (member != child && statistics.group != child)
+    // Its id may have passed to a stranger since the search.
+    if (!descends(member, statistics, members, own.start, scratch))
       continue;
     total.cpuSeconds += statistics.usage.cpuSeconds;
     total.residentBytes += statistics.usage.residentBytes;
@@ -196,12 +260,14 @@ Usage Process::usage() const {
 
 void Process::findMembers() {
   members = {child};
+  int64_t start = statisticsOf(child).start;
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc", error), end;
        !error && entry != end; entry.increment(error)) {
     pid_t pid = 0;
     if (llvm::to_integer(entry->path().filename().string(), pid, 10) &&
-        pid != child && statisticsOf(pid).group == child)
+        pid != child &&
+        descends(pid, statisticsOf(pid), members, start, scratch))
       members.push_back(pid);
   }
 }

@@ -18,7 +18,6 @@ using Clock = std::chrono::steady_clock;
 namespace tilefuzz::harness {
 
 static constexpr std::chrono::milliseconds checkInterval(50);
-static constexpr std::chrono::milliseconds searchInterval(1000);
 /// How long a worker that has closed stdout may take to end.
 static constexpr std::chrono::seconds exitGrace(5);
 static constexpr size_t longestLine = size_t(512) << 20;
@@ -69,8 +68,7 @@ private:
   Process &process;
   const Limits &limits;
   double startCpu;
-  Clock::time_point start = Clock::now(), lastCheck = start, lastSearch = start,
-                    lastOpen = start;
+  Clock::time_point start = Clock::now(), lastCheck = start, lastOpen = start;
   std::string outgoing;
   size_t sent = 0;
   size_t searched = 0;
@@ -160,19 +158,29 @@ private:
     return takeLines() || end(Reply::End::Died, *ending);
   }
 
+  /// Looks for new descendants whenever the clock has passed a whole second, so
+  /// that a run of short requests is watched as closely as a long one.
+  Usage measure() {
+    using std::chrono::floor, std::chrono::seconds;
+    Clock::time_point now = Clock::now();
+    if (floor<seconds>(now) != floor<seconds>(std::exchange(lastCheck, now)))
+      process.findMembers();
+    return process.usage();
+  }
+
+  bool endIfOverMemory(const Usage &usage) {
+    return usage.residentBytes > limits.memoryBytes &&
+           end(Reply::End::OverMemory,
+               fmt::format("over {} MiB of memory", limits.memoryBytes >> 20));
+  }
+
   bool isOverLimit() {
     Clock::time_point now = Clock::now();
     if (now - lastCheck < checkInterval)
       return false;
-    lastCheck = now;
-    if (now - lastSearch >= searchInterval) {
-      process.findMembers();
-      lastSearch = now;
-    }
-    Usage usage = process.usage();
-    if (usage.residentBytes > limits.memoryBytes)
-      return end(Reply::End::OverMemory, fmt::format("over {} MiB of memory",
-                                                     limits.memoryBytes >> 20));
+    Usage usage = measure();
+    if (endIfOverMemory(usage))
+      return true;
     if (usage.cpuSeconds - startCpu > limits.cpuSeconds)
       return end(Reply::End::OverTime,
                  fmt::format("over {:g} s of CPU time", limits.cpuSeconds));
@@ -197,7 +205,11 @@ private:
   void finish() {
     drain([&] { return readLog(); });
     reply.log = validText(reply.log);
-    reply.cpuSeconds = std::max(process.usage().cpuSeconds - startCpu, 0.0);
+    Usage usage = measure();
+    reply.cpuSeconds = std::max(usage.cpuSeconds - startCpu, 0.0);
+    // A worker may grow a little with each of many quick answers.
+    if (reply.end == Reply::End::Answered)
+      endIfOverMemory(usage);
   }
 };
 

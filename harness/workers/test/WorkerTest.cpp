@@ -95,6 +95,27 @@ TEST(Worker, EatingMemoryEndsTheRequest) {
   EXPECT_EQ(reply.end, Reply::End::OverMemory);
 }
 
+TEST(Worker, AQuickAnswerDoesNotHideItsMemory) {
+  Worker worker("cat", {{"cat"}});
+  llvm::json::Object request{{"type", "echo"}};
+  EXPECT_EQ(worker.call(request, {}).end, Reply::End::Answered);
+  EXPECT_EQ(worker.call(request, {.memoryBytes = 1}).end,
+            Reply::End::OverMemory);
+}
+
+TEST(Worker, MemoryThatADaemonOfItsOwnEatsCountsToo) {
+  Reply reply = ask(R"((setsid sh -c 'x=0123456789
+    for i in $(seq 22); do x=$x$x; done; sleep 60; :' &); sleep 60)",
+                    {.wallSeconds = 30, .memoryBytes = 16 << 20});
+  EXPECT_EQ(reply.end, Reply::End::OverMemory);
+}
+
+TEST(Worker, AnEndlessFloodMeetsTheDeadline) {
+  Reply reply = ask("yes >&2", {.wallSeconds = 0.2});
+  EXPECT_EQ(reply.end, Reply::End::OverTime);
+  EXPECT_LT(reply.log.size(), 70000U);
+}
+
 TEST(Worker, AFloodedLogKeepsItsStartAndItsEnd) {
   Reply reply = ask("(echo first; yes | head -c 5000000; echo last) >&2");
   EXPECT_LT(reply.log.size(), 70000U);
@@ -126,20 +147,51 @@ TEST(Worker, AFailedStartIsAnErrorWithTheLog) {
               HasSubstr("cannot start /no/such/program"));
 }
 
-const std::string forksAndTells =
-    R"(sleep 600 & echo "{\"type\": \"$!\", \"scratch\": \"$TMPDIR\"}"; wait)";
+TEST(Worker, ADeathIsNoticedThoughAChildHoldsItsPipes) {
+  EXPECT_EQ(ask("sleep 60 & exit 4").cause, "exit status 4");
+}
 
-TEST(Worker, DiscardingItEndsItsChildrenAndRemovesItsFiles) {
-  Reply reply = ask(forksAndTells);
+/// A shell that answers with its id, and then waits.
+const std::string tells =
+    R"(sh -c 'echo "{\"type\": \"$$\", \"scratch\": \"$TMPDIR\"}"; exec sleep 100')";
+
+/// The parameter is a script that starts `tells`.
+class ForkingWorker : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(, ForkingWorker,
+                         testing::Values(tells + " & wait",
+                                         "(setsid " + tells + " &); sleep 100"),
+                         [](const auto &run) {
+                           return run.index == 0 ? "Child" : "Daemon";
+                         });
+
+TEST(Worker, DiscardingItEndsAChildWithANewSessionAndNoEnvironment) {
+  Reply reply = ask("env -i setsid " + tells + " & wait");
+  EXPECT_TRUE(eventually([&] { return hasEnded(reply.type()); }));
+}
+
+TEST_P(ForkingWorker, DiscardingItSparesTheChildrenOfAnother) {
+  std::optional<Worker> older(std::in_place, "cat", Command{{"cat"}});
+  Worker worker = script(GetParam());
+  Reply reply = worker.call({}, {});
+  older.reset();
+  EXPECT_TRUE(eventually([&] {
+    return readFile("/proc/" + reply.type() + "/stat").find("(sleep) S") !=
+           std::string::npos;
+  }));
+}
+
+TEST_P(ForkingWorker, DiscardingItEndsItsChildrenAndRemovesItsFiles) {
+  Reply reply = ask(GetParam());
   EXPECT_TRUE(eventually([&] { return hasEnded(reply.type()); }));
   EXPECT_FALSE(std::filesystem::exists(reply.text("scratch")));
 }
 
-TEST(Worker, KillingTheSupervisorDoesTheSame) {
+TEST_P(ForkingWorker, KillingTheSupervisorDoesTheSame) {
   ScratchDirectory notes;
   pid_t supervisor = fork();
   if (supervisor == 0) {
-    Worker worker = script(forksAndTells);
+    Worker worker = script(GetParam());
     Reply reply = worker.call({}, {});
     writeFile(notes.path() / "pid", reply.type());
     writeFile(notes.path() / "scratch", reply.text("scratch"));
