@@ -16,6 +16,9 @@ namespace tilefuzz::harness {
 /// The first that reads PTX 8.1, which the in-tree compiler emits.
 static constexpr llvm::VersionTuple oldestRelease(12, 1);
 
+static constexpr std::string_view emptyKernel =
+    ".version 7.0\n.target sm_80\n.address_size 64\n.entry empty() { ret; }\n";
+
 static fs::path variable(const char *name) {
   const char *value = std::getenv(name);
   return value ? value : "";
@@ -104,6 +107,18 @@ std::optional<std::string> Toolkit::examine() {
   if (number < oldestRelease)
     return fmt::format("{} is release {}, which is too old", ptxas().string(),
                        release);
+  // A finding is confirmed in a new worker, so this also notices a ptxas that
+  // breaks in the middle of a campaign.
+  ScratchDirectory scratch;
+  fs::path ptx = scratch.path() / "empty.ptx";
+  writeFile(ptx, emptyKernel);
+  result =
+      run(ptxas(), {"-arch=sm_80", ptx, "-o", scratch.path() / "empty.cubin"},
+          scratch);
+  if (result.status != 0)
+    return fmt::format("{} cannot assemble an empty kernel: {}",
+                       ptxas().string(),
+                       llvm::StringRef(result.output).trim().str());
   return std::nullopt;
 }
 

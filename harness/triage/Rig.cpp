@@ -31,6 +31,8 @@ openAutomatically(int arch, std::vector<std::string> &notices) {
   } catch (const EnvironmentError &error) {
     // A machine without a GPU is normal. One whose GPU is broken is not.
     llvm::StringRef problem = error.what();
+    if (!problem.contains("the worker for GPU"))
+      throw;
     if (!problem.contains("is not installed") &&
         !problem.contains("CUDA_ERROR_NO_DEVICE") &&
         !problem.contains("CUDA_ERROR_STUB_LIBRARY"))

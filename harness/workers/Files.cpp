@@ -67,10 +67,24 @@ fs::path resourceDirectory() {
   return (binaryDirectory() / "../share/tilefuzz").lexically_normal();
 }
 
+/// A tool that runs out of room fails in ways that look like its own bugs, or
+/// leaves half a file. Some file systems state no capacity.
+static void checkRoomIn(const fs::path &folder) {
+  static constexpr uintmax_t leastBytes = 16 << 20;
+  std::error_code error;
+  fs::space_info space = fs::space(folder, error);
+  if (!error && space.capacity > 0 && space.available < leastBytes)
+    throw EnvironmentError(fmt::format(
+        "the folder for temporary files, {}, is full: it has under {} MiB "
+        "free; make room, or set TMPDIR to another",
+        folder.string(), leastBytes >> 20));
+}
+
 ScratchDirectory::ScratchDirectory() {
   const char *parent = std::getenv("TMPDIR");
-  std::string name =
-      fs::absolute(parent && *parent ? parent : "/tmp") / "tilefuzz-XXXXXX";
+  fs::path folder = fs::absolute(parent && *parent ? parent : "/tmp");
+  checkRoomIn(folder);
+  std::string name = folder / "tilefuzz-XXXXXX";
   if (!mkdtemp(name.data()))
     throw EnvironmentError(fmt::format(
         "cannot make the folder {}: {}; set TMPDIR to a writable one", name,

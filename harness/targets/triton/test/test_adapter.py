@@ -203,3 +203,12 @@ def test_a_python_without_triton_is_an_error_that_says_what_to_do() -> None:
     answer = converse({}, "-S", "-E").answers["hello"]
     assert answer["type"] == "error"
     assert "--target triton:PYTHON" in answer["message"]
+
+
+def test_a_ptxas_that_tells_its_version_but_assembles_nothing_is_an_error(tmp_path: Path) -> None:
+    ptxas = tmp_path / "ptxas"
+    ptxas.write_text('#!/bin/sh\n[ "$1" = --version ] && echo "release 12.8, V12.8.93"\n')
+    ptxas.chmod(0o700)
+    hello = converse({}, TRITON_PTXAS_PATH=str(ptxas)).answers["hello"]
+    assert hello["type"] == "error"
+    assert "cannot assemble an empty kernel" in hello["message"]

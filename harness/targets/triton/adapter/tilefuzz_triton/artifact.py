@@ -17,6 +17,7 @@ _MOST_TENSOR_MEMORY_COLUMNS = 512
 #: KiB for one block, from the table of compute capabilities in the CUDA programming guide. A row
 #: holds until the next.
 _SHARED_KIB = {0: 48, 70: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 90: 227, 120: 99}
+_EMPTY_KERNEL = ".version 7.0\n.target sm_80\n.address_size 64\n.entry empty() { ret; }\n"
 
 
 def find_shortage(lowered: Lowered, arch: int) -> str | None:
@@ -42,6 +43,17 @@ def assemble_unoptimized(ptxas: str, ptx: str, folder: Path) -> bytes:
     if status != 0:
         raise RuntimeError(f"ptxas failed with status {status}")
     return cubin.read_bytes()
+
+
+def check_assembler(ptxas: str, folder: Path) -> None:
+    """So that a broken ptxas is not taken for a bug that every program shows."""
+    try:
+        assemble_unoptimized(ptxas, _EMPTY_KERNEL, folder)
+    except (OSError, RuntimeError) as error:
+        raise AdapterError(
+            f"{ptxas} cannot assemble an empty kernel ({error}); "
+            "name another with TRITON_PTXAS_PATH"
+        ) from error
 
 
 def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:

@@ -10,7 +10,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from .artifact import assemble_unoptimized, find_shortage, make_artifact
+from .artifact import assemble_unoptimized, check_assembler, find_shortage, make_artifact
 from .backtrace import trace_recovered_crashes
 from .identity import identify
 from .installation import import_triton
@@ -59,6 +59,7 @@ class Worker:
                 f"Triton {triton.__version__} has another syntax for its IR; "
                 "use --target triton, or release 3.0 or later"
             )
+        check_assembler(self._ptxas, self._home.parent)
         package = Path(triton.__file__).resolve().parent
         return {
             "type": "hello",
