@@ -14,7 +14,8 @@ install(TARGETS ${programs} RUNTIME_DEPENDENCIES
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib/tilefuzz)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share
         PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS scripts/cache-dir scripts/install-cuda DESTINATION scripts)
+install(PROGRAMS scripts/cache-dir scripts/install-cuda scripts/slurm-campaign
+        DESTINATION scripts)
 install(PROGRAMS harness/targets/example/adapter.sh
         DESTINATION share/tilefuzz/example)
 install(DIRECTORY corpus docs DESTINATION .)

@@ -53,6 +53,12 @@ bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
          mapper.mapOptional("skip", setup.skip);
 }
 
+static json::Value sightToJSON(const Sight &sight) {
+  if (sight.time.empty())
+    return nullptr;
+  return json::Object{{"time", sight.time}, {"version", sight.version}};
+}
+
 json::Value toJSON(const Finding &finding) {
   return json::Object{{"id", finding.id},
                       {"verdict", textToJSON(name(finding.verdict))},
@@ -77,6 +83,11 @@ json::Value toJSON(const Finding &finding) {
                       {"failed_reruns", finding.failedReruns},
                       {"pass_command", textToJSON(finding.passCommand)},
                       {"script", finding.script},
+                      {"state", textToJSON(name(finding.state))},
+                      {"first_seen", sightToJSON(finding.firstSeen)},
+                      {"last_seen", sightToJSON(finding.lastSeen)},
+                      {"link", textToJSON(finding.link)},
+                      {"joined_to", finding.joinedTo},
                       {"confirmed", finding.confirmed},
                       {"confirmation", textToJSON(finding.confirmation)}};
 }
@@ -111,6 +122,7 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("failed_reruns", finding.failedReruns) &&
          mapper.mapOptional("pass_command", finding.passCommand) &&
          mapper.mapOptional("script", finding.script) &&
+         mapper.mapOptional("joined_to", finding.joinedTo) &&
          mapper.mapOptional("confirmed", finding.confirmed) &&
          mapper.mapOptional("confirmation", finding.confirmation);
 }
@@ -156,7 +168,60 @@ json::Value toJSON(const Campaign &campaign) {
       {"cpu_seconds", campaign.cpuSeconds},
       {"features", objectOf(campaign.features)},
       {"lost_capabilities", objectOf(campaign.lostCapabilities)},
+      {"started", campaign.started},
+      {"fixed", campaign.fixed},
       {"findings", campaign.findings}};
+}
+
+bool fromJSON(const json::Value &value, OracleShares &shares, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("exact", shares.exact) &&
+         mapper.map("bounded", shares.bounded) &&
+         mapper.map("undecided", shares.undecided);
+}
+
+bool fromJSON(const json::Value &value, CpuSeconds &seconds, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("generate", seconds.generate) &&
+         mapper.map("oracle", seconds.oracle) &&
+         mapper.map("compile", seconds.compile) &&
+         mapper.map("assemble", seconds.assemble) &&
+         mapper.map("execute", seconds.execute) &&
+         mapper.map("triage", seconds.triage) &&
+         mapper.map("other", seconds.other);
+}
+
+static bool mapVerdicts(json::ObjectMapper &mapper, llvm::StringLiteral field,
+                        std::map<program::Verdict, int64_t> &counts) {
+  std::map<std::string, int64_t> byName;
+  if (!mapper.map(field, byName))
+    return false;
+  for (const auto &[text, count] : byName)
+    if (std::optional<program::Verdict> verdict = program::verdictNamed(text))
+      counts[*verdict] = count;
+  return true;
+}
+
+bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string seed;
+  return mapper && mapper.map("seed", seed) &&
+         !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
+         mapVerdicts(mapper, "verdicts", campaign.verdicts) &&
+         mapVerdicts(mapper, "variants", campaign.variants) &&
+         mapper.map("setup", campaign.setup) &&
+         mapper.map("started", campaign.started) &&
+         mapper.map("programs", campaign.programs) &&
+         mapper.map("seconds", campaign.seconds) &&
+         mapper.map("interrupted", campaign.interrupted) &&
+         mapper.map("feature_pairs", campaign.featurePairs) &&
+         mapper.map("steered_away", campaign.steeredAway) &&
+         mapper.map("reasons", campaign.reasons) &&
+         mapper.map("unconfirmed", campaign.unconfirmed) &&
+         mapper.map("oracle", campaign.oracle) &&
+         mapper.map("cpu_seconds", campaign.cpuSeconds) &&
+         mapper.map("features", campaign.features) &&
+         mapper.map("lost_capabilities", campaign.lostCapabilities);
 }
 
 json::Value toJSON(const CaseResult &result) {

@@ -25,6 +25,14 @@ bool fromJSON(const llvm::json::Value &value, Setup &setup,
 bool fromJSON(const llvm::json::Value &value, Finding &finding,
               llvm::json::Path path);
 
+bool fromJSON(const llvm::json::Value &value, OracleShares &shares,
+              llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &value, CpuSeconds &seconds,
+              llvm::json::Path path);
+/// Leaves out the findings, which are stored on their own.
+bool fromJSON(const llvm::json::Value &value, Campaign &campaign,
+              llvm::json::Path path);
+
 /// A JSON string, even from text that is not UTF-8, such as a path.
 llvm::json::Value textToJSON(std::string_view text);
 

@@ -59,13 +59,16 @@ static std::string bullets(const std::vector<std::string> &lines) {
   return text;
 }
 
-static std::string reproduction(const Finding &finding, const Quotes &quotes) {
+static std::string reproduction(const Finding &finding, const Setup &setup,
+                                const Quotes &quotes) {
   static constexpr size_t longest = 24'000;
   std::string program = fenced(shortened(quotes.program, longest), "text");
   if (quotes.script.empty())
-    return "\n## To reproduce\n\nRun `tilefuzz run .` in the finding's folder, "
-           "whose `minimal.tile` is:\n\n" +
-           program;
+    return fmt::format(
+        "\n## To reproduce\n\nRun `tilefuzz run .{}` in the finding's folder, "
+        "whose `minimal.tile` is:\n\n{}",
+        setup.target.starts_with("exec:") ? " --target exec:COMMAND" : "",
+        program);
   return fmt::format("\n## To reproduce\n\n{}\n{}\n{}",
                      fenced(shortened(quotes.script, longest), "python"),
                      escaped(finding.confirmation),
@@ -102,7 +105,7 @@ std::string bugReport(const Finding &finding, const Setup &setup,
       escaped(title(finding)),
       finding.ran ? "ends, and writes the right values" : "compiles",
       fenced(finding.message, "text"));
-  text += reproduction(finding, quotes) + analysis(finding);
+  text += reproduction(finding, setup, quotes) + analysis(finding);
   if (llvm::StringRef(quotes.log).trim().contains('\n'))
     text += folded("Log", fenced(shortened(quotes.log, longestLog), "text"));
 

@@ -172,6 +172,8 @@ struct Campaign {
   /// Features that an earlier campaign's target had, with today's reason.
   std::map<std::string, std::string> lostCapabilities;
   std::vector<Finding> findings;
+  /// Those that failed the night before, and whose repros pass now.
+  std::vector<Finding> fixed;
 };
 
 /// One file of `tilefuzz check` or `tilefuzz replay`.
@@ -215,7 +217,8 @@ struct BisectStep {
 
 struct Bisection {
   std::vector<BisectStep> steps;
-  /// Indices of the first bad step, and of the first good one after it.
+  /// Indices of the first bad step, and of the first good one after the last
+  /// bad.
   std::optional<size_t> firstBad;
   std::optional<size_t> firstFixed;
 };

@@ -96,9 +96,12 @@ std::string describe(const Finding &finding) {
                                ? " (awaits triage: fuzz into this folder again)"
                            : finding.minimized ? ""
                                                : " (not fully minimized)";
-  return fmt::format("{}  {}, {}{}\n  {}\n{}  repro: {}\n", finding.id,
-                     counted(finding.hits, "hit"), counted(finding.ops, "op"),
-                     state, oneLine(finding.message), describeCause(finding),
+  std::string link =
+      finding.link.empty() ? "" : "  link: " + oneLine(finding.link) + "\n";
+  return fmt::format("{}  {}, {}, {}{}\n  {}\n{}{}  repro: {}\n", finding.id,
+                     name(finding.state), counted(finding.hits, "hit"),
+                     counted(finding.ops, "op"), state,
+                     oneLine(finding.message), describeCause(finding), link,
                      finding.repro);
 }
 
@@ -133,14 +136,38 @@ std::string summary(const Campaign &campaign) {
   for (const auto &[feature, reason] : campaign.lostCapabilities)
     text += fmt::format("  {}: {}\n", feature, oneLine(reason));
 
-  if (campaign.findings.empty())
-    return text + "\nNo findings.\n";
-  text += fmt::format(
-      "\n{}:\n",
-      counted(static_cast<int64_t>(campaign.findings.size()), "finding"));
-  for (const Finding &finding : campaign.findings)
-    text += "\n" + describe(finding);
-  return text;
+  std::vector<Finding> all = campaign.findings;
+  llvm::append_range(all, campaign.fixed);
+  return text + summary(all);
+}
+
+std::string summary(const std::vector<Finding> &findings) {
+  using State = Finding::State;
+  if (findings.empty())
+    return "\nNo findings.\n";
+  std::vector<std::string> counts;
+  std::string text;
+  for (State state : {State::New, State::Back, State::Known, State::Fixed}) {
+    bool isBrief = state == State::Known || state == State::Fixed;
+    int64_t count = 0;
+    for (const Finding &finding : findings)
+      if (finding.state == state) {
+        text += !isBrief || count == 0 ? "\n" : "";
+        text +=
+            isBrief
+                ? fmt::format("{}  {}, {}: {}\n", finding.id, name(state),
+                              counted(finding.hits, "hit"),
+                              oneLine(finding.link.empty() ? finding.signature
+                                                           : finding.link))
+                : describe(finding);
+        ++count;
+      }
+    if (count > 0)
+      counts.push_back(fmt::format("{} {}", count, name(state)));
+  }
+  return fmt::format("\n{} ({}):\n{}",
+                     counted(static_cast<int64_t>(findings.size()), "finding"),
+                     fmt::join(counts, ", "), text);
 }
 
 std::string summary(const Check &check) {

@@ -20,6 +20,8 @@ std::string describeCause(const Finding &finding);
 std::string progressLine(const Campaign &campaign);
 
 std::string summary(const Campaign &campaign);
+/// What is new or back in full, and the rest in a line each.
+std::string summary(const std::vector<Finding> &findings);
 
 /// The cases that did not pass, and a line of counts.
 std::string summary(const Check &check);

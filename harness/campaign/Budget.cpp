@@ -7,6 +7,13 @@
 
 namespace tilefuzz::harness {
 
+static constexpr double mostOverdraft = 120;
+
+Budget::Budget(double share, int lanes, std::optional<double> length)
+    : share(share), lanes(lanes),
+      overdraft(length ? std::min(mostOverdraft, share * lanes * *length / 4)
+                       : mostOverdraft) {}
+
 double Budget::balance(double now) {
   now = std::max(now, settled);
   spent += busy * (now - settled);
@@ -29,7 +36,6 @@ void Budget::leave(double now) {
 }
 
 bool Budget::isOverdrawn(double now) {
-  static constexpr double overdraft = 120;
   std::unique_lock lock(mutex);
   return balance(now) < -overdraft;
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 namespace tilefuzz::harness {
 
 /// Times are seconds since the campaign began. Threads may share one.
 class Budget {
 public:
-  /// `share` is from 0 to 1.
-  Budget(double share, int lanes) : share(share), lanes(lanes) {}
+  /// `share` is from 0 to 1. `length` is the campaign's, where that is known.
+  Budget(double share, int lanes, std::optional<double> length = std::nullopt);
 
   /// Whether a lane may turn to triage. If so, it must `leave` again.
   bool enter(double now);
@@ -23,6 +24,7 @@ public:
 private:
   double share;
   int lanes;
+  double overdraft;
   std::mutex mutex;
   int busy = 0;
   /// In seconds of one lane, up to the time `settled`.

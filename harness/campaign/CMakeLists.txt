@@ -1,10 +1,12 @@
 tilefuzz_library(campaign
   SOURCES Budget.cpp Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp
-          Lanes.cpp Steering.cpp Tally.cpp
-  LINK tilefuzz-triage tilefuzz-generator)
+          Database.cpp History.cpp Journal.cpp KnownFile.cpp Lanes.cpp Merge.cpp
+          Sqlite.cpp Steering.cpp Tally.cpp
+  LINK tilefuzz-triage tilefuzz-generator SQLite::SQLite3)
 
 tilefuzz_test(campaign
   SOURCES test/BudgetTest.cpp test/CampaignTest.cpp test/ChooserTest.cpp
-          test/CorpusTest.cpp test/ResumeTest.cpp test/SteeringTest.cpp
+          test/CorpusTest.cpp test/KnownFileTest.cpp test/ResumeTest.cpp
+          test/SteeringTest.cpp
   LINK tilefuzz-campaign
   NEEDS tilefuzz-builtin tilefuzz-device)

@@ -5,6 +5,7 @@
 
 #include "harness/campaign/Budget.h"
 #include "harness/campaign/Capabilities.h"
+#include "harness/campaign/Journal.h"
 #include "harness/campaign/Lanes.h"
 #include "harness/campaign/Steering.h"
 #include "harness/campaign/Tally.h"
@@ -24,6 +25,7 @@ namespace {
 
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
+constexpr double secondsPerCheckpoint = 5;
 
 /// Of this process, and of the workers that have ended.
 double totalCpuSeconds() {
@@ -50,41 +52,63 @@ void varyLaunch(Chosen &chosen) {
 class Campaign {
 public:
   Campaign(std::vector<Rig> given, const CampaignOptions &options)
-      : options(options), probes(given[0].target().info().failedProbes),
-        chooser(options.programs), budget(options.triageShare, options.jobs) {
+      : options(options), journal(options.out, options.programs,
+                                  options.count != 0, options.knownFile),
+        probes(given[0].target().info().failedProbes),
+        chooser(options.programs, journal.drawnBefore()),
+        budget(options.triageShare, options.jobs, options.seconds),
+        programsBegun(journal.triedBefore()) {
+    record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
     for (const Rig &rig : given) {
       record.lostCapabilities.merge(
           findLostCapabilities(options.out, rig.setup(), rig.target().info()));
-      triages.emplace_back(Triage::Options{options.out, options.onFinding},
-                           rig);
+      bool hasNamesake = llvm::count_if(given, [&](const Rig &other) {
+                           return other.setup().name == rig.setup().name;
+                         }) > 1;
+      triages.emplace_back(
+          Triage::Options{options.out, options.onFinding, hasNamesake}, rig);
+      versions.push_back(versionOf(rig.setup()));
       if (options.onNotices)
         options.onNotices(triages.back().notices());
     }
     rigs.resize(options.jobs);
-    for (Lane &lane : llvm::drop_begin(rigs))
-      for (const Rig &rig : given)
-        lane.push_back(rig.clone());
-    rigs[0] = std::move(given);
+    rigs[0].targets = std::move(given);
+    if (!options.baseline.empty())
+      openBaseline();
+    for (Lane &lane : llvm::drop_begin(rigs)) {
+      for (const Rig &rig : rigs[0].targets)
+        lane.targets.push_back(rig.clone());
+      if (rigs[0].baseline)
+        lane.baseline = rigs[0].baseline->clone();
+    }
   }
 
   reports::Campaign run() {
+    checkpoint(snapshot(), /*hasEnded=*/false);
     try {
       onEachLane(&Campaign::retryEarlier);
+      // Old hangs take a deadline each, which must not use up the night.
+      start = std::chrono::steady_clock::now();
+      lastCheckpoint = 0;
       onEachLane(&Campaign::work);
     } catch (const std::exception &) {
-      conclude();
+      conclude(/*hasEnded=*/false);
       throw;
     }
-    return conclude();
+    return conclude(/*hasEnded=*/true);
   }
 
 private:
-  /// A rig for each target.
-  using Lane = std::vector<Rig>;
+  struct Lane {
+    std::vector<Rig> targets;
+    std::optional<Rig> baseline;
+  };
 
   const CampaignOptions &options;
+  Journal journal;
+  double lastCheckpoint = 0;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   double startCpu = totalCpuSeconds();
@@ -93,6 +117,7 @@ private:
   std::vector<Lane> rigs;
   /// One for each target.
   std::deque<Triage> triages;
+  std::vector<std::string> versions;
   Chooser chooser;
   Steering steering;
   Budget budget;
@@ -100,7 +125,7 @@ private:
   Tally tally;
   std::atomic<size_t> nextProbe = 0;
   std::atomic<int64_t> nextChoice = 0;
-  std::atomic<int64_t> programsBegun = 0;
+  std::atomic<int64_t> programsBegun;
   std::atomic<int64_t> steeredAway = 0;
 
   double elapsed() const {
@@ -133,23 +158,51 @@ private:
     return now;
   }
 
+  void openBaseline() {
+    const Rig &tested = rigs[0].targets[0];
+    const Rig &baseline =
+        rigs[0].baseline.emplace(tested.withTarget(options.baseline));
+    for (const auto &[feature, reason] : tested.target().info().unsupported)
+      if (!baseline.target().info().unsupported.contains(feature))
+        record.lostCapabilities.emplace(feature, reason);
+  }
+
+  void checkpoint(const reports::Campaign &now, bool hasEnded) {
+    std::vector<Sighting> sightings;
+    for (auto [triage, version] : llvm::zip_equal(triages, versions)) {
+      for (const reports::Finding &finding : triage.findings())
+        sightings.push_back({finding.id, finding.hits, version});
+      for (const std::string &id : triage.passing())
+        sightings.push_back({id, 0, version});
+    }
+    // Each lane may have been in the middle of a program.
+    int64_t drawn = std::max<int64_t>(nextChoice - options.jobs, 0);
+    journal.checkpoint(now, std::move(sightings), drawn, hasEnded);
+    lastCheckpoint = now.seconds;
+  }
+
   void onEachLane(void (Campaign::*task)(Lane &)) {
     lanes.run(
         options.jobs, [&](int lane) { (this->*task)(rigs[lane]); },
         [&] {
+          reports::Campaign now = snapshot();
+          if (now.seconds - lastCheckpoint >= secondsPerCheckpoint)
+            checkpoint(now, /*hasEnded=*/false);
           if (options.onProgress)
-            options.onProgress(snapshot());
+            options.onProgress(now);
         });
   }
 
-  reports::Campaign conclude() {
-    for (auto [triage, rig] : llvm::zip_equal(triages, rigs[0]))
+  reports::Campaign conclude(bool hasEnded) {
+    for (auto [triage, rig] : llvm::zip_equal(triages, rigs[0].targets))
       triage.finish(rig);
     rigs.clear();
     reports::Campaign result = snapshot();
     result.interrupted = lanes.shouldStop();
     result.cpuSeconds.other =
         std::max(totalCpuSeconds() - startCpu - result.cpuSeconds.total(), 0.0);
+    checkpoint(result, hasEnded);
+    journal.addStates(result);
     writeFile(options.out / "summary.json", reports::render(result));
     return result;
   }
@@ -165,7 +218,7 @@ private:
   }
 
   void retryEarlier(Lane &lane) {
-    for (auto [triage, rig] : llvm::zip_equal(triages, lane))
+    for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] {
         while (!lanes.shouldStop() && triage.retryEarlier(rig))
           continue;
@@ -176,7 +229,7 @@ private:
     for (size_t probe = 0;
          !isOver() && (probe = nextProbe++) < probes.size();) {
       FailingCase tried{probes[probe],
-                        lane[0].run(probes[probe], {.assemble = true})};
+                        lane.targets[0].run(probes[probe], {.assemble = true})};
       settle(lane, 0, tried, "");
     }
     while (!isOver()) {
@@ -207,7 +260,7 @@ private:
   }
 
   void diagnose(Lane &lane, const std::function<bool()> &shouldStop) {
-    for (auto [triage, rig] : llvm::zip_equal(triages, lane))
+    for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] { triage.diagnoseNext(rig, shouldStop); });
     steering.learn(triages[0].findings());
   }
@@ -237,7 +290,7 @@ private:
     trial.cpu.generate = generateSeconds;
     tally.add(chosen.program, trial);
 
-    for (size_t target = 1; target < lane.size(); ++target)
+    for (size_t target = 1; target < lane.targets.size(); ++target)
       tally.addVariant(tryOn(lane, target, chosen));
     if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {
@@ -248,7 +301,7 @@ private:
 
   Trial tryOn(Lane &lane, size_t target, const Chosen &chosen,
               bool save = false) {
-    Rig &rig = lane[target];
+    Rig &rig = lane.targets[target];
     How how{.assemble = !rig.isOnEmulator() || save ||
                         chosen.seed % assembleOneIn == 0};
     FailingCase tried{chosen.program, rig.run(chosen.program, how)};
@@ -272,6 +325,13 @@ private:
   std::string settle(Lane &lane, size_t target, FailingCase &tried,
                      const std::string &seed) {
     static constexpr int mostAttempts = 3;
+    if (isFinding(tried.trial.verdict) && lane.baseline &&
+        !lane.baseline
+             ->run(tried.program, {.where = How::Where::DeviceAfterEmulator})
+             .passed()) {
+      tally.addExcused(tried.trial);
+      return "";
+    }
     Triage::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
       if (attempt == mostAttempts) {
@@ -280,8 +340,8 @@ private:
                           "it fails in another stage each time"});
         break;
       }
-      asTriage(lane[target], [&] {
-        result = triages[target].submit(lane[target], tried, seed);
+      asTriage(lane.targets[target], [&] {
+        result = triages[target].submit(lane.targets[target], tried, seed);
       });
       if (!result.overturned)
         break;

@@ -17,6 +17,10 @@ struct CampaignOptions {
   /// 0, none.
   uint64_t varyOneIn = 8;
   std::filesystem::path out;
+  /// Empty for the folder's own.
+  std::filesystem::path knownFile;
+  /// A `--target`. What it does not pass is no finding.
+  std::string baseline;
   /// The most of the lanes' time that goes to diagnoses while programs remain.
   /// With 0 there are none, even afterwards.
   double triageShare = 0.5;
@@ -33,7 +37,7 @@ struct CampaignOptions {
 };
 
 /// Each program goes to each of `rigs`; the first is the one that the counts
-/// describe. Also writes the result to `out`/summary.json. On Ctrl-C it returns
+/// describe. Also records the result in `out`. On Ctrl-C it returns
 /// what it has, and before it throws it saves that. Throws InputError and
 /// EnvironmentError.
 reports::Campaign runCampaign(std::vector<Rig> rigs,

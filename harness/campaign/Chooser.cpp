@@ -62,7 +62,7 @@ Chosen Chooser::choose(int64_t index) {
   std::vector<Chosen> candidates;
   std::vector<std::set<std::string>> featureSets;
   for (int draw = 0; draw < options.candidates; ++draw) {
-    uint64_t position = uint64_t(index) * options.candidates + draw;
+    uint64_t position = uint64_t(start + index) * options.candidates + draw;
     uint64_t seed =
         programSeed(options.seed, position * options.shards + options.shard);
     candidates.push_back({seed, generate(seed, options.generator)});

@@ -35,7 +35,9 @@ public:
     int candidates = 2;
   };
 
-  explicit Chooser(Options options) : options(std::move(options)) {}
+  /// Index 0 is the choice at `start` in the sequence.
+  explicit Chooser(Options options, int64_t start = 0)
+      : options(std::move(options)), start(start) {}
 
   /// Each index from 0 on must be asked for once, by any thread.
   Chosen choose(int64_t index);
@@ -47,6 +49,7 @@ private:
   using Pairs = std::vector<std::pair<unsigned, unsigned>>;
 
   Options options;
+  int64_t start;
   mutable std::mutex mutex;
   std::condition_variable turnEnded;
   int64_t turn = 0;

@@ -20,4 +20,7 @@ struct History {
 /// Writes nothing, and may run beside a campaign. Throws InputError.
 History readHistory(const std::filesystem::path &campaign);
 
+/// Whether it is new or back, which fails a job.
+bool isNews(const reports::Finding &finding);
+
 } // namespace tilefuzz::harness

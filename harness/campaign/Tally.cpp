@@ -53,6 +53,12 @@ void Tally::addUnconfirmed(const Trial &trial) {
   countMessage(counts.unconfirmed, trial);
 }
 
+void Tally::addExcused(const Trial &trial) {
+  std::unique_lock lock(mutex);
+  ++counts.reasons[fmt::format("{}: the baseline does not pass it either",
+                               name(trial.verdict))];
+}
+
 void Tally::addTriage(double cpuSeconds) {
   std::unique_lock lock(mutex);
   counts.cpuSeconds.triage += cpuSeconds;

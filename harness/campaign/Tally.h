@@ -14,6 +14,8 @@ public:
   void addVariant(const Trial &trial);
   /// A failure that a fresh worker did not repeat.
   void addUnconfirmed(const Trial &trial);
+  /// A failure on a program that the baseline does not pass either.
+  void addExcused(const Trial &trial);
   void addTriage(double cpuSeconds);
 
   /// Fills in the counts, the oracle's shares and the CPU time.

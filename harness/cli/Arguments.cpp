@@ -201,6 +201,12 @@ public:
                 "The campaign's folder (default: tilefuzz-out)");
   }
 
+  Declaration &known() {
+    return path("--known", arguments.knownFile, "FILE",
+                "The file of known findings (default: known.txt in the "
+                "campaign's folder)");
+  }
+
   Declaration &output(const std::string &help) {
     return path("-o,--output", arguments.output, "FILE", help);
   }
@@ -242,6 +248,8 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
   fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
+  fuzz.known().path("--baseline", arguments.baseline, "TARGET",
+                    "Count only the failures that this target passes");
   fuzz.targets("--also", "Give each program to this target too");
   fuzz.app.add_flag(
       "--screen", arguments.screen,
@@ -281,6 +289,37 @@ void declareFindings(CLI::App &app, Arguments &arguments) {
       .compiler()
       .device()
       .out()
+      .json();
+  Declaration mark(parent, arguments, "mark", "List one as known", markCommand);
+  mark.files("FINDING", aFinding)
+      .path("--link", arguments.link, "URL", "Where it is tracked")
+      .known()
+      .out();
+  mark.app.add_flag("--remove", arguments.unmark, "Take it off the list");
+  Declaration(parent, arguments, "join", "Count the others as the first",
+              joinCommand)
+      .files("FINDING", "Folders or ids", /*many=*/true)
+      .out();
+  Declaration(parent, arguments, "split",
+              "Undo a join, or make a duplicate a finding of its own",
+              splitCommand)
+      .files("FINDING", aFinding + ", and perhaps one of its duplicates",
+             /*many=*/true)
+      .jobs()
+      .compiler()
+      .device()
+      .out();
+  Declaration(parent, arguments, "promote", "Add one's repro to the corpus",
+              promoteCommand)
+      .files("FINDING", aFinding)
+      .path("--corpus", arguments.corpus, "DIR", "Default: corpus")
+      .output("Write it here instead")
+      .out();
+  Declaration(app, arguments, "merge", "Join the folders of shards",
+              mergeCommand)
+      .files("DIR", "Campaigns' folders", /*many=*/true)
+      .out()
+      .known()
       .json();
 }
 

@@ -54,6 +54,11 @@ struct Arguments {
   std::string emit = "ptx";
   std::string expect;
   std::string test;
+  std::string baseline;
+  std::string knownFile;
+  std::string link;
+  bool unmark = false;
+  std::string corpus = "corpus";
   bool explain = false;
   std::string junit;
   bool record = false;

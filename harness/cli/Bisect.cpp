@@ -15,7 +15,8 @@ using reports::BisectStep;
 using State = BisectStep::State;
 
 /// Releases rename their passes and reword their errors, so failures count as
-/// one bug if they come at the same time: in compiling, or in running.
+/// one bug if their verdicts are alike. A build without assertions crashes
+/// instead.
 static State stateOf(const Trial &trial, const Rig &rig,
                      std::optional<reports::Finding> &bug) {
   if (trial.passed())
@@ -24,7 +25,13 @@ static State stateOf(const Trial &trial, const Rig &rig,
     return State::Unknown;
   if (!bug)
     bug = {.verdict = trial.verdict, .ran = trial.ran()};
-  return trial.ran() == bug->ran ? State::Bad : State::Unknown;
+  auto asCrash = [](program::Verdict verdict) {
+    return verdict == program::Verdict::Assert ? program::Verdict::Crash
+                                               : verdict;
+  };
+  bool isSame = trial.ran() == bug->ran &&
+                isSameKind(asCrash(trial.verdict), asCrash(bug->verdict));
+  return isSame ? State::Bad : State::Unknown;
 }
 
 static BisectStep tryTarget(const Case &loaded, const std::string &target,
@@ -60,8 +67,10 @@ ExitStatus bisectCommand(const Arguments &arguments) {
           bisection.steps.emplace_back(tryTarget(loaded, target, bug));
       if (step.verdict == program::Verdict::Invalid)
         throw InputError(loaded.path + ": " + step.message);
-      if (step.state == State::Bad && !bisection.firstBad)
-        bisection.firstBad = index;
+      if (step.state == State::Bad) {
+        bisection.firstBad = bisection.firstBad.value_or(index);
+        bisection.firstFixed.reset();
+      }
       if (step.state == State::Good && bisection.firstBad &&
           !bisection.firstFixed)
         bisection.firstFixed = index;

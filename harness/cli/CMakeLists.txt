@@ -1,5 +1,6 @@
 tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Case.cpp Check.cpp Compile.cpp Console.cpp
+          Curate.cpp
           Doctor.cpp Explain.cpp Findings.cpp Fuzz.cpp Main.cpp Minimize.cpp
           Run.cpp
   LINK tilefuzz-campaign)
@@ -8,7 +9,7 @@ set_property(SOURCE Arguments.cpp APPEND PROPERTY
 
 tilefuzz_test(cli
   SOURCES test/CommandsTest.cpp test/PlantedFaultsTest.cpp test/ReplayTest.cpp
-          test/TriageCommandsTest.cpp
+          test/NightsTest.cpp test/TriageCommandsTest.cpp
   LINK tilefuzz-workers
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 
@@ -17,3 +18,8 @@ foreach(arch sm_80 sm_89 sm_90)
            COMMAND tilefuzz check corpus --arch ${arch}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_test(NAME cli.slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/on-slurm.sh
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(cli.slurm PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT TILEFUZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

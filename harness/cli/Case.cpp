@@ -2,6 +2,7 @@
 
 #include "harness/cli/Case.h"
 
+#include "harness/cli/Console.h"
 #include "harness/triage/Signature.h"
 #include "program/Analysis.h"
 #include "program/ArtifactJson.h"
@@ -72,6 +73,13 @@ Case loadCase(const Arguments &arguments) {
     takeSetup(stored, arguments, loaded.rig);
     loaded.path = folder->repro();
     loaded.finding = std::move(stored.finding);
+    if (!arguments.target.empty() && arguments.faults.empty() &&
+        !stored.setup.faults.empty())
+      showNotices({"with --target, the finding's planted faults are off"});
+  } else if (!arguments.expect.empty()) {
+    StoredFinding stored = requireFinding(arguments.expect, arguments).load();
+    stored.setup.faults.clear();
+    takeSetup(stored, arguments, loaded.rig);
   }
   loaded.program = program::parseFile(loaded.path);
   return loaded;

@@ -1,50 +1,60 @@
-// `tilefuzz findings`.
+// `tilefuzz findings list`, `show` and `verify-fix`, and `tilefuzz merge`.
 
+#include "harness/campaign/History.h"
+#include "harness/campaign/Merge.h"
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/triage/FixCheck.h"
-#include "program/Error.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
 
-#include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace tilefuzz::harness {
 
-ExitStatus listFindingsCommand(const Arguments &arguments) {
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(arguments.out, ignored))
-    throw InputError(
-        fmt::format("there is no campaign in {}; name its folder with --out",
-                    arguments.out));
+static std::vector<reports::Finding> listFindings(const Arguments &arguments) {
+  History history = readHistory(arguments.out);
+  showNotices(history.notices);
   std::vector<reports::Finding> findings;
-  for (const FindingFolder &folder : FindingFolder::allIn(arguments.out))
-    try {
-      findings.push_back(folder.load().finding);
-    } catch (const InputError &error) {
-      showNotices({error.what()});
-    }
-  sortByHits(findings);
-  std::vector<std::string> texts;
-  texts.reserve(findings.size());
-  for (const reports::Finding &finding : findings)
-    texts.push_back(describe(finding));
-  if (arguments.json)
-    emitResult(reports::render(llvm::json::Object{{"findings", findings}}));
-  else
-    emitResult(texts.empty() ? "No findings.\n" : llvm::join(texts, "\n"));
+  findings.reserve(history.findings.size());
+  for (const StoredFinding &stored : history.findings)
+    findings.push_back(stored.finding);
+  int64_t programs = 0;
+  for (const reports::Campaign &night : history.nights)
+    programs += night.programs;
+  emitResult(arguments.json
+                 ? reports::render(llvm::json::Object{{"programs", programs},
+                                                      {"findings", findings}})
+                 : reports::counted(programs, "program") + " in all.\n" +
+                       summary(findings));
+  return findings;
+}
+
+ExitStatus listFindingsCommand(const Arguments &arguments) {
+  listFindings(arguments);
   return ExitStatus::Clean;
+}
+
+ExitStatus mergeCommand(const Arguments &arguments) {
+  showNotices(
+      mergeCampaigns(arguments.paths, arguments.out, arguments.knownFile));
+  return llvm::any_of(listFindings(arguments), isNews) ? ExitStatus::Finding
+                                                       : ExitStatus::Clean;
 }
 
 ExitStatus showFindingCommand(const Arguments &arguments) {
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
   StoredFinding stored = folder.load();
+  if (!arguments.json) {
+    emitResult(readFile(folder.report()));
+    return ExitStatus::Clean;
+  }
+  if (std::optional<std::filesystem::path> campaign = folder.campaign())
+    for (StoredFinding &tracked : readHistory(*campaign).findings)
+      if (tracked.finding.id == stored.finding.id)
+        stored = std::move(tracked);
   llvm::json::Value record = stored.finding;
   (*record.getAsObject())["setup"] = stored.setup;
-  emitResult(arguments.json ? reports::render(record)
-                            : readFile(folder.report()));
+  emitResult(reports::render(record));
   return ExitStatus::Clean;
 }
 

@@ -1,6 +1,7 @@
 // `tilefuzz fuzz` and `tilefuzz gen`.
 
 #include "harness/campaign/Campaign.h"
+#include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "program/Error.h"
@@ -22,7 +23,7 @@ ExitStatus genCommand(const Arguments &arguments) {
 
 /// A campaign in which no program was judged is no clean bill.
 static void requireSomeVerdict(const reports::Campaign &campaign) {
-  if (campaign.programs > 0 &&
+  if (campaign.programs > 0 && campaign.findings.empty() &&
       !campaign.verdicts.contains(program::Verdict::Pass))
     throw EnvironmentError(
         "no program could be judged; the summary gives the reasons");
@@ -54,6 +55,8 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
         .jobs = arguments.jobs,
         .varyOneIn = arguments.varyOneIn,
         .out = arguments.out,
+        .knownFile = arguments.knownFile,
+        .baseline = arguments.baseline,
         .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
         .avoidsFindings = arguments.steer,
         .saveArtifacts = arguments.saveArtifacts};
@@ -73,7 +76,8 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
     campaign = runCampaign(std::move(rigs), options);
   }
   emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
-  if (!campaign.findings.empty() || !campaign.lostCapabilities.empty())
+  if (llvm::any_of(campaign.findings, isNews) ||
+      !campaign.lostCapabilities.empty())
     return ExitStatus::Finding;
   requireSomeVerdict(campaign);
   return ExitStatus::Clean;

@@ -15,16 +15,18 @@ static ExitStatus report(const std::exception &error, ExitStatus status) {
 }
 
 static ExitStatus run(const harness::Arguments &arguments) {
+  // `git bisect run` would take any other status for a bad commit.
+  auto unlessBisecting = [&](ExitStatus status) {
+    return arguments.expect.empty() ? status : ExitStatus::Skip;
+  };
   try {
     return arguments.command(arguments);
   } catch (const InputError &error) {
-    return report(error, ExitStatus::BadInput);
+    return report(error, unlessBisecting(ExitStatus::BadInput));
   } catch (const harness::Interrupted &error) {
     return report(error, ExitStatus::Interrupted);
   } catch (const std::exception &error) {
-    // With --expect, a build that does not start is one to skip.
-    return report(error, arguments.expect.empty() ? ExitStatus::BadEnvironment
-                                                  : ExitStatus::Skip);
+    return report(error, unlessBisecting(ExitStatus::BadEnvironment));
   }
 }
 

@@ -30,8 +30,10 @@ static std::optional<Job> load(const fs::path &file,
     json::ObjectMapper mapper(value, at);
     return mapper.map("setup", setup) && mapper.map("verdict", verdict) &&
            mapper.map("message", trial.message) &&
-           mapper.map("on_gpu", trial.onGpu) && mapper.map("seed", job.seed) &&
-           mapper.map("original", original) && mapper.map("best", best);
+           mapper.map("on_gpu", trial.onGpu) &&
+           mapper.mapOptional("unsafe", trial.isUnsafe) &&
+           mapper.map("seed", job.seed) && mapper.map("original", original) &&
+           mapper.map("best", best);
   });
   if (!continues(wanted, setup) || wanted.device == "none" ||
       (trial.onGpu && wanted.device != "gpu"))
@@ -80,6 +82,7 @@ void Backlog::add(Job job) {
                       {"verdict", std::string(name(trial.verdict))},
                       {"message", reports::textToJSON(trial.message)},
                       {"on_gpu", trial.onGpu},
+                      {"unsafe", trial.isUnsafe},
                       {"seed", job.seed},
                       {"original", print(job.original.program)}};
   if (job.best)

@@ -135,17 +135,16 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
   return result;
 }
 
-static Blame blameCompiler(const Rig &rig, const FailingCase &failing) {
+static Blame blameCompiler(const FailingCase &failing) {
   const Trial &trial = failing.trial;
   Blame result{trial.place};
   std::string where =
       trial.place.stage.empty() ? "the compiler" : trial.place.str();
   result.evidence.push_back(
       trial.verdict == Verdict::Timeout
-          ? fmt::format("It is still in {} after {:g} s of CPU time, on a "
-                        "program of {} with small tiles: a hang, and no matter "
-                        "of size.",
-                        where, rig.timeout(),
+          ? fmt::format("It stays in {} ({}) on a program of {} with small "
+                        "tiles: a hang, and no matter of size.",
+                        where, trial.message,
                         reports::counted(countOps(failing.program), "op"))
           : fmt::format("The compile fails in {}.", where));
   return result;
@@ -153,7 +152,7 @@ static Blame blameCompiler(const Rig &rig, const FailingCase &failing) {
 
 Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
   if (!failing.trial.ran())
-    return blameCompiler(rig, failing);
+    return blameCompiler(failing);
   if (failing.trial.onGpu)
     return blameFromGpu(rig, symptom, failing);
   Blame result{{"lowering"},

@@ -3,9 +3,9 @@ add_subdirectory(minimizer)
 tilefuzz_library(triage
   SOURCES Backlog.cpp Blame.cpp Catalogue.cpp Changes.cpp Diagnosis.cpp
           Dossier.cpp FindingFolder.cpp FixCheck.cpp Needs.cpp Recognition.cpp
-          Reduction.cpp Replay.cpp Rig.cpp SavedArtifact.cpp Signature.cpp
-          StoredJson.cpp Symptom.cpp TestCommand.cpp Triage.cpp Trial.cpp
-          Trigger.cpp
+          Reduction.cpp Replay.cpp Retry.cpp Rig.cpp SavedArtifact.cpp
+          Signature.cpp StoredJson.cpp Symptom.cpp TestCommand.cpp Triage.cpp
+          Trial.cpp Trigger.cpp
   LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
        tilefuzz-reports)
 

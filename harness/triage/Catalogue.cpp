@@ -2,18 +2,15 @@
 
 #include "harness/triage/Catalogue.h"
 
-#include "harness/triage/Signature.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
-
-#include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
 void Catalogue::adopt(const StoredFinding &stored,
-                      const program::Program &repro) {
+                      const program::Program &repro, bool stillFails) {
   Entry entry{stored, stored.finding.hits, features(repro)};
-  entry.stored.finding.hits = 0;
+  entry.stored.finding.hits = stillFails;
   std::unique_lock lock(mutex);
   entries.emplace(stored.finding.id, std::move(entry));
 }
@@ -27,41 +24,26 @@ Catalogue::Filed Catalogue::addHit(const std::string &id,
   return {finding, finding.hits == 1};
 }
 
-/// The plain id may belong to another architecture, or to a bug that was fixed.
-std::string Catalogue::claimId(const StoredFinding &stored) const {
-  std::string plain = findingId(stored.finding.verdict, stored.setup.name,
-                                stored.finding.signature);
-  std::string id = plain;
-  for (int count = 2; !FindingFolder(out, id).claim(); ++count)
-    id = fmt::format("{}-{}", plain, count);
-  return id;
-}
-
-static bool isBetter(const reports::Finding &one,
-                     const reports::Finding &other) {
-  auto rank = [](const reports::Finding &finding) {
-    return std::tuple(finding.waiting, !finding.minimized, !finding.confirmed,
-                      finding.ops);
-  };
-  return rank(one) < rank(other);
-}
-
 Catalogue::Filed Catalogue::file(
     const Rig &rig, Dossier dossier, int64_t hits,
     llvm::function_ref<bool(const reports::Finding &, const Features &)>
         isSame) {
-  std::unique_lock lock(mutex);
+  // The catalogues of two targets share the ids of one folder.
+  static std::mutex naming;
+  std::scoped_lock lock(naming, mutex);
   auto same = llvm::find_if(entries, [&](const auto &each) {
     return isSame(each.second.stored.finding, each.second.features);
   });
   bool isNew = same == entries.end();
-  std::string id = isNew ? claimId(dossier.stored) : same->first;
-  Entry &entry = entries[id];
+  std::string id =
+      isNew ? FindingFolder::freeId(out, dossier.stored) : same->first;
+  Entry entry = isNew ? Entry() : same->second;
   FindingFolder folder(out, id);
   reports::Finding &finding = entry.stored.finding;
   int64_t hitsBefore = isNew ? 0 : finding.hits;
 
-  if (isNew || isBetter(dossier.stored.finding, finding)) {
+  if (hitsBefore == 0 || isBetterRepro(dossier.stored.finding, finding)) {
+    dossier.stored.finding.joinedTo = finding.joinedTo;
     if (!isNew && !finding.waiting)
       folder.saveDuplicate(program::parseFile(folder.repro()));
     folder.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
@@ -74,6 +56,7 @@ Catalogue::Filed Catalogue::file(
   finding.repro = folder.repro();
   finding.hits = hitsBefore + hits;
   saveRecord(entry);
+  entries[id] = entry;
   return {finding, hitsBefore == 0};
 }
 
@@ -81,7 +64,8 @@ std::optional<std::string>
 Catalogue::findSignature(std::string_view signature) const {
   std::unique_lock lock(mutex);
   for (const auto &[id, entry] : entries)
-    if (entry.stored.finding.signature == signature)
+    if (entry.stored.finding.hits > 0 &&
+        entry.stored.finding.signature == signature)
       return id;
   return std::nullopt;
 }
@@ -89,9 +73,9 @@ Catalogue::findSignature(std::string_view signature) const {
 std::vector<reports::Finding> Catalogue::findings() const {
   std::unique_lock lock(mutex);
   std::vector<reports::Finding> all;
-  all.reserve(entries.size());
   for (const auto &[id, entry] : entries)
-    all.push_back(entry.stored.finding);
+    if (entry.stored.finding.hits > 0)
+      all.push_back(entry.stored.finding);
   sortByHits(all);
   return all;
 }

@@ -11,8 +11,10 @@ class Catalogue {
 public:
   explicit Catalogue(std::filesystem::path out) : out(std::move(out)) {}
 
-  /// An earlier campaign's finding, which has no hits yet in this one.
-  void adopt(const StoredFinding &stored, const program::Program &repro);
+  /// An earlier run's finding. If its repro `stillFails`, that is its first hit
+  /// in this one.
+  void adopt(const StoredFinding &stored, const program::Program &repro,
+             bool stillFails);
 
   struct Filed {
     reports::Finding finding;
@@ -22,15 +24,16 @@ public:
   /// Counts a hit of the finding, and keeps some of the programs.
   Filed addHit(const std::string &id, const program::Program &program);
   /// Counts `hits` of the finding that `isSame`, whose repro gives way to a
-  /// better one, or else of a new finding.
+  /// better one or if it no longer fails, or else of a new finding.
   Filed
   file(const Rig &rig, Dossier dossier, int64_t hits,
        llvm::function_ref<bool(const reports::Finding &, const Features &)>
            isSame);
 
+  /// Among those with a hit.
   std::optional<std::string> findSignature(std::string_view signature) const;
 
-  /// By falling number of hits, with those that have none.
+  /// Those with a hit, the most first.
   std::vector<reports::Finding> findings() const;
 
   /// Brings the number of hits in each saved record up to date.
@@ -49,7 +52,6 @@ private:
   /// By id.
   std::map<std::string, Entry> entries;
 
-  std::string claimId(const StoredFinding &stored) const;
   void saveRecord(const Entry &entry) const;
 };
 

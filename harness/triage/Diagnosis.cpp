@@ -14,6 +14,7 @@ using program::Verdict;
 
 static constexpr int steadyRuns = 2;
 static constexpr int flakyRuns = 10;
+static constexpr int mostTries = 8;
 
 std::string Diagnosis::signature() const {
   const auto &[program, trial] = reduction.smallest;
@@ -55,6 +56,7 @@ FailingCase localize(Rig &rig, FailingCase failing) {
   if (!trial.artifact)
     return failing;
   Trial emulated = rig.emulate(failing.program, *trial.artifact);
+  emulated.isUnsafe = trial.harmedGpu();
   if (isFinding(emulated.verdict))
     trial = std::move(emulated);
   return failing;
@@ -69,7 +71,7 @@ public:
         symptom(Symptom::of(this->original.trial)) {}
 
   std::optional<Diagnosis> run(const program::Program &from) {
-    const Trial &first = original.trial;
+    const Trial first = original.trial;
     result.isGpuOnly = first.onGpu && first.ran();
     result.reduction.smallest = original;
     if (first.harmedGpu()) {
@@ -87,10 +89,8 @@ public:
       study(start);
       if (result.reduction.finished && first.ran() && guardAgainstSlip())
         study(original);
-      if (result.reduction.finished && !hangs())
-        takeRate();
       if (result.reduction.finished && rig.isOnGpu() && !first.onGpu &&
-          first.verdict == Verdict::Mismatch)
+          !first.isUnsafe && first.verdict == Verdict::Mismatch)
         showToGpu();
     } catch (const Interrupted &) {
       result.reduction.wasStopped = true;
@@ -110,7 +110,6 @@ private:
 
   /// Gives a flaky failure enough tries to show about nine times in ten.
   bool measure(FailingCase &start) {
-    static constexpr int mostTries = 8;
     Reruns reruns = rerun(rig, start.program, symptom, steadyRuns, flakyRuns);
     result.isUnsteady = symptom.isUnsteady = reruns.isUnsteady;
     result.reruns = reruns.runs;
@@ -131,11 +130,19 @@ private:
     const FailingCase &smallest = result.reduction.smallest;
     result.blame = {};
     result.needs = {};
+    if (result.reduction.finished && !hangs())
+      takeRate(1);
     if (!smallest.trial.ran() ||
         (!result.reduction.wasStopped && smallest.trial.artifact))
       result.blame = blame(rig, symptom, smallest);
-    if (result.reduction.finished)
+    if (!result.reduction.finished)
+      return;
+    result.needs = findNeeds(rig, symptom, smallest.program);
+    if (result.needs.sawFlakiness && symptom.tries == 1 && !hangs()) {
+      symptom.tries = mostTries;
+      takeRate(flakyRuns);
       result.needs = findNeeds(rig, symptom, smallest.program);
+    }
   }
 
   /// What cures the minimal program must cure the original. If it does not, the
@@ -161,9 +168,11 @@ private:
     return !symptom.curedBy.empty() || !symptom.despite.empty();
   }
 
-  void takeRate() {
+  void takeRate(int leastRuns) {
     Reruns reruns = rerun(rig, result.reduction.smallest.program, symptom,
-                          symptom.tries > 1 ? flakyRuns : 1, flakyRuns);
+                          symptom.tries > 1 ? flakyRuns : leastRuns, flakyRuns);
+    if (reruns.failures < reruns.runs)
+      symptom.tries = mostTries;
     result.reruns = reruns.runs;
     result.failedReruns = reruns.failures;
   }

@@ -3,8 +3,8 @@
 #include "harness/triage/FindingFolder.h"
 
 #include "harness/triage/SavedArtifact.h"
+#include "harness/triage/Signature.h"
 #include "harness/triage/StoredJson.h"
-#include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 #include "reports/Markdown.h"
@@ -20,7 +20,20 @@ namespace tilefuzz::harness {
 
 static constexpr StoredFormat format{"tilefuzz-finding", 1};
 static constexpr std::string_view recordName = "finding.json";
+static constexpr std::string_view listName = ".files";
 static constexpr size_t mostDuplicates = 10;
+
+bool standsForBacklog(const reports::Finding &finding) {
+  return finding.ran && finding.waiting;
+}
+
+bool isBetterRepro(const reports::Finding &one, const reports::Finding &other) {
+  auto rank = [](const reports::Finding &finding) {
+    return std::tuple(finding.waiting, !finding.minimized, !finding.confirmed,
+                      finding.ops);
+  };
+  return rank(one) < rank(other);
+}
 
 std::string nameFor(const program::Program &program) {
   return fmt::format("{:016x}", llvm::xxHash64(print(program)));
@@ -28,7 +41,7 @@ std::string nameFor(const program::Program &program) {
 
 bool continues(const reports::Setup &now, const reports::Setup &earlier) {
   auto essentials = [](const reports::Setup &setup) {
-    return std::tie(setup.target, setup.arch, setup.faults, setup.optimizePtx,
+    return std::tie(setup.name, setup.arch, setup.faults, setup.optimizePtx,
                     setup.skip);
   };
   return essentials(now) == essentials(earlier);
@@ -42,14 +55,20 @@ std::vector<FindingFolder> FindingFolder::allIn(const fs::path &campaign) {
   return folders;
 }
 
-bool FindingFolder::claim() const {
-  std::error_code error;
-  fs::create_directories(root.parent_path(), error);
-  bool isNew = !error && fs::create_directory(root, error);
-  if (error)
-    throw EnvironmentError(
-        fmt::format("cannot make {}: {}", root.string(), error.message()));
-  return isNew;
+std::string FindingFolder::freeId(const fs::path &campaign,
+                                  const StoredFinding &stored) {
+  std::string plain = findingId(stored.finding.verdict, stored.setup.name,
+                                stored.finding.signature);
+  std::string id = plain;
+  for (int count = 2; FindingFolder(campaign, id).exists(); ++count)
+    id = fmt::format("{}-{}", plain, count);
+  return id;
+}
+
+std::optional<fs::path> FindingFolder::campaign() const {
+  fs::path parent = fs::weakly_canonical(repro()).parent_path().parent_path();
+  return parent.filename() == "findings" ? std::optional(parent.parent_path())
+                                         : std::nullopt;
 }
 
 void FindingFolder::remove() const {
@@ -76,6 +95,9 @@ StoredFinding FindingFolder::load() const {
            mapper.map("setup", stored.setup);
   });
   stored.finding.repro = repro();
+  // A folder that was renamed or copied goes by its own name.
+  stored.finding.id =
+      fs::weakly_canonical(root / recordName).parent_path().filename();
   return stored;
 }
 
@@ -93,18 +115,38 @@ void FindingFolder::saveCase(
     all[std::string("minimal").append(artifactSuffix)] =
         SavedArtifact::from(rig, smallest.program, *trial.artifact).render();
   }
-  // Only what an earlier case wrote goes, and nothing that a user added.
-  static constexpr std::string_view listName = ".files";
+  replaceCase(all);
+}
+
+void FindingFolder::copyCase(const FindingFolder &from) const {
+  std::map<std::string, std::string> files;
+  for (const std::string &file : from.caseFiles())
+    files[file] = readFile(from.root / file);
+  replaceCase(files);
+}
+
+std::vector<std::string> FindingFolder::caseFiles() const {
   std::error_code ignored;
-  std::string earlier =
+  std::string list =
       fs::exists(root / listName, ignored) ? readFile(root / listName) : "";
-  for (const auto &[file, contents] : all)
+  std::vector<std::string> files;
+  for (llvm::StringRef file : llvm::split(list, '\n'))
+    if (!file.contains('/') && fs::is_regular_file(root / file.str(), ignored))
+      files.push_back(file.str());
+  return files;
+}
+
+void FindingFolder::replaceCase(
+    const std::map<std::string, std::string> &files) const {
+  std::vector<std::string> earlier = caseFiles();
+  for (const auto &[file, contents] : files)
     writeFile(root / file, contents);
-  for (llvm::StringRef file : llvm::split(earlier, '\n'))
-    if (!file.empty() && !file.contains('/') && !all.contains(file.str()))
-      fs::remove(root / file.str(), ignored);
+  std::error_code ignored;
+  for (const std::string &file : earlier)
+    if (!files.contains(file))
+      fs::remove(root / file, ignored);
   writeFile(root / listName,
-            llvm::join(llvm::make_first_range(all), "\n") + "\n");
+            llvm::join(llvm::make_first_range(files), "\n") + "\n");
 }
 
 void FindingFolder::saveDuplicate(const program::Program &program) const {
@@ -125,9 +167,13 @@ void FindingFolder::saveRecord(const StoredFinding &stored) const {
   writeFile(report(), bugReport(finding, stored.setup,
                                 {quote(finding.repro), quote(finding.script),
                                  quote("log.txt")}));
+  // Its history is the database's to tell.
+  json::Value record = finding;
+  for (const char *field : {"state", "first_seen", "last_seen", "link"})
+    record.getAsObject()->erase(field);
   writeFile(root / recordName,
-            format.render(
-                json::Object{{"finding", finding}, {"setup", stored.setup}}));
+            format.render(json::Object{{"finding", std::move(record)},
+                                       {"setup", stored.setup}}));
 }
 
 } // namespace tilefuzz::harness

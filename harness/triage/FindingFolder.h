@@ -22,8 +22,13 @@ public:
   static std::vector<FindingFolder>
   allIn(const std::filesystem::path &campaign);
 
-  /// Makes the folder, unless it is there already.
-  bool claim() const;
+  /// The id for a new finding. Its plain one may belong to another
+  /// architecture.
+  static std::string freeId(const std::filesystem::path &campaign,
+                            const StoredFinding &stored);
+
+  /// The campaign's folder, unless this one has been moved out of it.
+  std::optional<std::filesystem::path> campaign() const;
   void remove() const;
   bool exists() const;
   std::filesystem::path repro() const { return root / "minimal.tile"; }
@@ -39,6 +44,7 @@ public:
   void saveCase(const Rig &rig, const program::Program &original,
                 const FailingCase &smallest,
                 const std::map<std::string, std::string> &files) const;
+  void copyCase(const FindingFolder &from) const;
   /// Does nothing once there are enough.
   void saveDuplicate(const program::Program &program) const;
   /// Writes the report and the record, without which the folder is no finding.
@@ -46,13 +52,22 @@ public:
 
 private:
   std::filesystem::path root;
+
+  /// What `saveCase` wrote, which leaves out whatever a user added.
+  std::vector<std::string> caseFiles() const;
+  void replaceCase(const std::map<std::string, std::string> &files) const;
 };
+
+/// Whether it only stands for the kernels that await their diagnosis.
+bool standsForBacklog(const reports::Finding &finding);
+
+bool isBetterRepro(const reports::Finding &one, const reports::Finding &other);
 
 /// A file name that only this program has.
 std::string nameFor(const program::Program &program);
 
 /// Whether a campaign on `now` goes on with what one on `earlier` stored. The
-/// build and the device may have changed.
+/// release, its place and the device may have changed.
 bool continues(const reports::Setup &now, const reports::Setup &earlier);
 
 } // namespace tilefuzz::harness

@@ -33,8 +33,12 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
   std::vector<Features> passing;
   for (const Change &change : changesOf(minimal)) {
     Trial trial = runChange(rig, change, how);
-    for (int attempt = 1; trial.passed() && attempt < symptom.tries; ++attempt)
+    // A pass may be luck, and a workaround is advice that someone will take.
+    int tries = std::max(symptom.tries, change.keepsMeaning ? 3 : 1);
+    for (int attempt = 1; trial.passed() && attempt < tries; ++attempt) {
       trial = runChange(rig, change, how);
+      needs.sawFlakiness |= symptom.matches(trial);
+    }
     if (trial.harmedGpu())
       break;
     if (symptom.matches(trial))

@@ -13,6 +13,8 @@ struct Needs {
   /// Those that keep its meaning.
   std::vector<std::string> workarounds;
   Trigger trigger;
+  /// Whether a change passed and then failed.
+  bool sawFlakiness = false;
 };
 
 Needs findNeeds(Rig &rig, const Symptom &symptom,

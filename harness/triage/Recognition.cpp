@@ -63,22 +63,36 @@ const reports::Finding *recognize(Rig &rig, const FailingCase &failing,
   return found == known.end() ? nullptr : found;
 }
 
+static bool areAlike(const reports::Finding &one,
+                     const reports::Finding &other) {
+  return other.ran && other.minimized &&
+         couldBeOne(one, other.verdict, other.gpuOnly) &&
+         (one.cure == other.cure ||
+          (isIncidental(one.cure) && isIncidental(other.cure)));
+}
+
+bool covers(const reports::Finding &known, const reports::Finding &other,
+            const Features &features) {
+  return areAlike(known, other) && isTelling(known.trigger, known.cure) &&
+         pulls(features, known.trigger);
+}
+
+bool haveSameCause(const reports::Finding &one, const Features &itsFeatures,
+                   const reports::Finding &other,
+                   const Features &otherFeatures) {
+  return one.signature == other.signature ||
+         covers(one, other, otherFeatures) || covers(other, one, itsFeatures) ||
+         (areAlike(one, other) && pulls(itsFeatures, other.trigger) &&
+          pulls(otherFeatures, one.trigger));
+}
+
 bool hasSameCause(const reports::Finding &known, const Features &features,
                   const Diagnosis &diagnosis) {
-  const auto &[minimal, trial] = diagnosis.reduction.smallest;
-  if (!trial.ran() || !diagnosis.reduction.finished)
-    return known.signature == diagnosis.signature();
-  bool sharesCure =
-      (isIncidental(known.cure) && isIncidental(diagnosis.blame.cure())) ||
-      llvm::is_contained(diagnosis.blame.cures, known.cure);
-  if (!sharesCure || !couldBeOne(known, trial.verdict, diagnosis.isGpuOnly))
-    return false;
-  const Trigger &trigger = diagnosis.needs.trigger;
-  bool hasKnowns = pulls(program::features(minimal), known.trigger);
-  bool knownHasOurs = pulls(features, trigger);
-  return (hasKnowns && knownHasOurs) ||
-         (hasKnowns && isTelling(known.trigger, known.cure)) ||
-         (knownHasOurs && isTelling(trigger, known.cure));
+  reports::Finding found = diagnosis.record();
+  if (llvm::is_contained(diagnosis.blame.cures, known.cure))
+    found.cure = known.cure;
+  return haveSameCause(known, features, found,
+                       program::features(diagnosis.reduction.smallest.program));
 }
 
 } // namespace tilefuzz::harness

@@ -12,6 +12,16 @@ namespace tilefuzz::harness {
 const reports::Finding *recognize(Rig &rig, const FailingCase &failing,
                                   llvm::ArrayRef<reports::Finding> known);
 
+/// Whether `known` has a trigger that says enough, and `other` has that and a
+/// cure that fits. `features` are those of `other`'s repro.
+bool covers(const reports::Finding &known, const reports::Finding &other,
+            const Features &features);
+
+/// Each comes with the features of its repro.
+bool haveSameCause(const reports::Finding &one, const Features &itsFeatures,
+                   const reports::Finding &other,
+                   const Features &otherFeatures);
+
 /// The same question once the failure is minimal too. `features` are those of
 /// the known finding's repro.
 bool hasSameCause(const reports::Finding &known, const Features &features,

@@ -16,6 +16,8 @@ namespace {
 /// Candidates that the emulator passes may still fault on the GPU, through a
 /// bug in ptxas. This many end the reduction.
 constexpr int mostHarms = 2;
+/// The failure may be flakier than it has seemed so far.
+constexpr int confirmations = 5;
 
 class Reducer {
 public:
@@ -32,7 +34,9 @@ public:
     try {
       minimizeAndConfirm();
     } catch (const Interrupted &) {
-      result.smallest = best;
+      // What outlasts a short deadline may be merely slow.
+      if (!isHurried)
+        result.smallest = best;
       result.wasStopped = true;
     }
     result.tests = tests;
@@ -48,6 +52,7 @@ private:
   std::atomic<int> tests = 0;
   std::atomic<int> harms = 0;
   Reduction result;
+  bool isHurried = false;
   /// The last step that the minimizer accepted.
   FailingCase best;
   std::mutex mutex;
@@ -108,11 +113,11 @@ private:
         options.onProgress(program, reducer, count);
     };
     symptom.how.timeout = timeout;
+    isHurried = timeout < rig.timeout();
     Minimized minimized = minimize(
         start.program, std::bind_front(&Reducer::stillFails, this), watched);
     result.wasStopped = !minimized.finished;
-    bool wasHurried = timeout < rig.timeout();
-    if (harms >= mostHarms || (result.wasStopped && !wasHurried)) {
+    if (harms >= mostHarms || (result.wasStopped && !isHurried)) {
       result.smallest = best;
       return true;
     }
@@ -122,6 +127,9 @@ private:
     symptom.how.timeout = 0;
     rig.refresh();
     std::optional<Trial> confirmed = test(saved, 0);
+    for (int attempt = 1; !confirmed && !isHurried && attempt < confirmations;
+         ++attempt)
+      confirmed = test(saved, 0);
     if (!confirmed)
       return false;
     result.smallest = {std::move(saved), std::move(*confirmed)};

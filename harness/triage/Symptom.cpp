@@ -6,6 +6,12 @@
 
 namespace tilefuzz::harness {
 
+static const How onDevice{.assemble = true};
+
+static bool isWrongOnGpu(const Trial &trial) {
+  return trial.onGpu && isSameKind(trial.verdict, program::Verdict::Mismatch);
+}
+
 Symptom Symptom::of(const Trial &trial) {
   using Where = How::Where;
   // The driver compiles PTX too, and can fail at it.
@@ -24,30 +30,26 @@ bool Symptom::matches(const Trial &other) const {
 
 std::optional<Trial>
 Symptom::findIn(Rig &rig, const program::Program &program,
-                llvm::function_ref<void(const Trial &)> others) const {
-  for (int attempt = 0; attempt < tries; ++attempt) {
-    Trial found = rig.run(program, how);
-    if (!matches(found)) {
-      if (others)
-        others(found);
-      if (!found.passed())
-        break;
-      continue;
-    }
-    if ((!curedBy.empty() && !rig.run(program, how.with(curedBy)).passed()) ||
-        (!despite.empty() && !matches(rig.run(program, how.with(despite)))) ||
-        (needsGpuToo && !wrongOnGpu(rig, program)))
-      break;
-    return found;
-  }
-  return std::nullopt;
+                llvm::function_ref<void(const Trial &)> watch) const {
+  auto run = [&](const How &way) {
+    Trial trial = rig.run(program, way);
+    if (watch)
+      watch(trial);
+    return trial;
+  };
+  Trial found = run(how);
+  for (int attempt = 1; found.passed() && attempt < tries; ++attempt)
+    found = run(how);
+  bool shows = matches(found) &&
+               (curedBy.empty() || run(how.with(curedBy)).passed()) &&
+               (despite.empty() || matches(run(how.with(despite)))) &&
+               (!needsGpuToo || isWrongOnGpu(run(onDevice)));
+  return shows ? std::optional(std::move(found)) : std::nullopt;
 }
 
 std::optional<Trial> wrongOnGpu(Rig &rig, const program::Program &program) {
-  Trial trial = rig.run(program, {.assemble = true});
-  bool isWrong =
-      trial.onGpu && isSameKind(trial.verdict, program::Verdict::Mismatch);
-  return isWrong ? std::optional(std::move(trial)) : std::nullopt;
+  Trial trial = rig.run(program, onDevice);
+  return isWrongOnGpu(trial) ? std::optional(std::move(trial)) : std::nullopt;
 }
 
 Reruns rerun(Rig &rig, const program::Program &program, const Symptom &symptom,

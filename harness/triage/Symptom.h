@@ -29,10 +29,10 @@ struct Symptom {
   static Symptom of(const Trial &trial);
 
   bool matches(const Trial &other) const;
-  /// The trial in which `program` shows it. `others` sees those that do not.
+  /// The trial in which `program` shows it. `watch` sees every trial.
   std::optional<Trial>
   findIn(Rig &rig, const program::Program &program,
-         llvm::function_ref<void(const Trial &)> others = {}) const;
+         llvm::function_ref<void(const Trial &)> watch = {}) const;
 };
 
 /// The trial in which the rig's GPU gives a wrong result, if it does.

@@ -3,7 +3,9 @@
 #include "harness/triage/Triage.h"
 
 #include "harness/triage/Recognition.h"
+#include "harness/triage/Retry.h"
 #include "harness/triage/Signature.h"
+#include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Text.h"
@@ -14,26 +16,23 @@ namespace tilefuzz::harness {
 
 using program::Verdict;
 
-static bool standsForBacklog(const reports::Finding &finding) {
-  return finding.ran && finding.waiting;
-}
-
 Triage::Triage(Options given, const Rig &rig)
     : options(std::move(given)), catalogue(options.out),
       backlog(options.out, rig.setup(), remarks) {
+  reports::Setup setup = rig.setup();
   for (const FindingFolder &folder : FindingFolder::allIn(options.out))
     try {
       StoredFinding stored = folder.load();
-      // A folder that was renamed is the user's copy.
-      if (!continues(rig.setup(), stored.setup) ||
-          FindingFolder(options.out, stored.finding.id).repro() !=
-              folder.repro())
+      if (!continues(setup, stored.setup) ||
+          (options.hasNamesake && setup.target != stored.setup.target))
         continue;
       program::parseFile(folder.repro());
+      if (stored.finding.waiting)
+        program::parseFile(folder.original());
       if (!standsForBacklog(stored.finding))
         earlier.push_back(std::move(stored));
       else if (!backlog.empty())
-        folder.remove();
+        standIns.push_back(folder);
     } catch (const InputError &error) {
       remarks.emplace_back(error.what());
     }
@@ -46,32 +45,26 @@ bool Triage::retryEarlier(Rig &rig) {
   StoredFinding &stored = earlier[index];
   reports::Finding &finding = stored.finding;
   program::Program repro = program::parseFile(finding.repro);
-  if (finding.gpuOnly && !isSameKind(finding.verdict, Verdict::Mismatch)) {
-    catalogue.adopt(stored, repro);
-    return true;
-  }
-  How how{.where = finding.gpuOnly ? How::Where::DeviceAfterEmulator
-                   : finding.ran   ? How::Where::Emulator
-                                   : How::Where::Nowhere,
-          .assemble = true};
-  Trial trial = rig.run(repro, how);
-  for (int runs = 1; finding.isFlaky() && runs < finding.reruns &&
-                     !showsFinding(trial, finding);
-       ++runs)
-    trial = rig.run(repro, how);
-  if (!showsFinding(trial, finding))
-    return true;
-  // Frames differ from one build to the next.
-  if (!finding.ran && finding.signature != unsteadySignature(trial))
-    finding.signature = signatureOf(trial, repro);
-  catalogue.adopt(stored, repro);
-  if (finding.waiting) {
+  Retry retry = retryFinding(rig, stored, repro);
+  catalogue.adopt(stored, repro, retry.stillFails);
+  if (retry.stillFails && finding.waiting) {
     FindingFolder folder(options.out, finding.id);
-    program::Program original = program::parseFile(folder.original());
-    announce(catalogue.addHit(finding.id, original));
-    backlog.add({{original, trial}, finding.seed, finding.id, repro});
+    backlog.add({{program::parseFile(folder.original()), retry.trial},
+                 finding.seed,
+                 finding.id,
+                 repro});
+  } else if (retry.trial.passed()) {
+    std::unique_lock lock(mutex);
+    passed.push_back(finding.id);
+  } else if (!retry.stillFails && isFinding(retry.trial.verdict)) {
+    submit(rig, {repro, retry.trial}, finding.seed);
   }
   return true;
+}
+
+std::vector<std::string> Triage::passing() const {
+  std::unique_lock lock(mutex);
+  return passed;
 }
 
 std::string Triage::announce(const Catalogue::Filed &filed) const {
@@ -119,8 +112,18 @@ static Reruns confirm(Rig &rig, const FailingCase &failing) {
   return reruns;
 }
 
-Triage::Result Triage::submit(Rig &rig, const FailingCase &found,
+Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
                               const std::string &seed) {
+  try {
+    return admit(rig, failing, seed);
+  } catch (const Interrupted &) {
+    saveUnconfirmed(failing);
+    throw;
+  }
+}
+
+Triage::Result Triage::admit(Rig &rig, const FailingCase &found,
+                             const std::string &seed) {
   FailingCase failing = localize(rig, found);
   const Trial &trial = failing.trial;
   if (std::optional<std::string> id = findRepeat(rig, failing))
@@ -147,7 +150,8 @@ Triage::Result Triage::submit(Rig &rig, const FailingCase &found,
   bool isKnown = false;
   std::string id = announce(catalogue.file(
       rig, std::move(dossier), 1, [&](const auto &known, const auto &) {
-        return isKnown = known.signature == signature;
+        isKnown |= known.signature == signature && known.hits > 0;
+        return known.signature == signature;
       }));
   if (!isKnown)
     backlog.add({std::move(failing), seed, id});
@@ -221,6 +225,8 @@ void Triage::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
 }
 
 void Triage::finish(const Rig &rig) {
+  for (const FindingFolder &standIn : standIns)
+    standIn.remove();
   for (const auto &[job, count] : backlog.kernels()) {
     std::string signature =
         fmt::format("{}, awaiting triage", name(job.original.trial.verdict));
@@ -229,12 +235,6 @@ void Triage::finish(const Rig &rig) {
                    count, [](const auto &, const auto &) { return false; });
   }
   catalogue.saveHits();
-}
-
-std::vector<reports::Finding> Triage::findings() const {
-  std::vector<reports::Finding> hit = catalogue.findings();
-  std::erase_if(hit, [](const auto &finding) { return finding.hits == 0; });
-  return hit;
 }
 
 } // namespace tilefuzz::harness

@@ -19,6 +19,9 @@ public:
     std::filesystem::path out;
     /// Called at a finding's first hit, once it is saved.
     std::function<void(const reports::Finding &)> onFinding;
+    /// Whether another target of the campaign has the same name, so that an
+    /// earlier finding goes with the one that it names exactly.
+    bool hasNamesake = false;
   };
 
   struct Result {
@@ -34,8 +37,8 @@ public:
   /// What could not be read of earlier campaigns, one line each.
   const std::vector<std::string> &notices() const { return remarks; }
 
-  /// Runs the repro of one more earlier finding, which is known from then on if
-  /// it still fails. False when none is left.
+  /// Runs the repro of one more earlier finding, which keeps its identity if it
+  /// still fails. False when none is left.
   bool retryEarlier(Rig &rig);
 
   /// `failing` must have a verdict that is a finding.
@@ -51,7 +54,11 @@ public:
   void finish(const Rig &rig);
 
   /// Those with a hit in this campaign, by falling number of hits.
-  std::vector<reports::Finding> findings() const;
+  std::vector<reports::Finding> findings() const {
+    return catalogue.findings();
+  }
+  /// The ids of the earlier findings whose repros pass.
+  std::vector<std::string> passing() const;
 
 private:
   Options options;
@@ -59,13 +66,17 @@ private:
   Catalogue catalogue;
   Backlog backlog;
   std::vector<StoredFinding> earlier;
+  std::vector<FindingFolder> standIns;
   std::atomic<size_t> nextEarlier = 0;
+  mutable std::mutex mutex;
+  std::vector<std::string> passed;
   /// Rises with each diagnosis that is filed.
   std::atomic<int> diagnoses = 0;
   std::atomic<int> unconfirmed = 0;
 
   std::string announce(const Catalogue::Filed &filed) const;
   std::optional<std::string> findRepeat(Rig &rig, const FailingCase &failing);
+  Result admit(Rig &rig, const FailingCase &found, const std::string &seed);
   void saveUnconfirmed(const FailingCase &failing);
   void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
   void file(Rig &rig, const Job &job, const Diagnosis &diagnosis);

@@ -22,6 +22,8 @@ struct Trial {
   std::optional<program::Artifact> artifact;
   Execution execution;
   bool onGpu = false;
+  /// Of a trial on the emulator, whether the same kernel has harmed a GPU.
+  bool isUnsafe = false;
   /// Over all input sets.
   oracle::Tightness tightness;
   reports::CpuSeconds cpu;

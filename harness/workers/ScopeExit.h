@@ -8,7 +8,8 @@
 #if LLVM_VERSION_MAJOR < 22
 namespace llvm {
 
-template <typename Callable> struct scope_exit : detail::scope_exit<Callable> {
+template <typename Callable>
+struct scope_exit : detail::scope_exit<Callable> {
   explicit scope_exit(Callable action)
       : detail::scope_exit<Callable>(std::move(action)) {}
 };

@@ -1,22 +1,12 @@
 // `minimize --test`, `bisect` and `findings`.
 
 #include "harness/cli/test/CommandLine.h"
-#include "harness/targets/test/ScriptedAdapter.h"
+#include "harness/cli/test/Compilers.h"
 
 namespace tilefuzz::harness {
 namespace {
 
 using testing::HasSubstr;
-
-const std::string good = scriptedAdapter("accept");
-const std::string refusing = scriptedAdapter("refuse unsupported never");
-
-/// Asserts on the programs whose text matches the shell pattern.
-std::string badOn(const std::string &pattern) {
-  return scriptedAdapter("case $request in " + pattern +
-                         ") refuse assert boom;; *) accept;; esac");
-}
-const std::string bad = badOn(R"(*"= cast "*)");
 
 TEST_F(CommandLine, MinimizeTakesTheUsersOwnTest) {
   Output run = tilefuzz({"minimize", "corpus/field/bf16-chained-dot.tile",
@@ -34,7 +24,8 @@ TEST_F(CommandLine, BisectTakesUnsupportedForNeitherBadNorFixed) {
   std::vector<std::string> words = {"bisect", smallCase, "--device", "none",
                                     "--json"};
   for (const std::string &target :
-       {good, bad, refusing, std::string("exec:false"), good + " "})
+       {good, bad, good, bad + " ", refusing, std::string("exec:false"),
+        scriptedAdapter("refuse compile-error other"), good + " "})
     words.insert(words.end(), {"--target", target});
   Output run = tilefuzz(words);
   EXPECT_EQ(run.status, 1) << run.err;

@@ -50,6 +50,13 @@ TEST(Diagnosis, AFlakyFailureIsReducedAndGetsItsRate) {
   EXPECT_EQ(finding.cure, "fold-max");
 }
 
+TEST(Diagnosis, ALuckyPassIsNoWorkaround) {
+  Rig rig = buggyRig({{"fold-max", OpKind::Max, OpKind::Min, /*period=*/3}});
+  reports::Finding finding = diagnosisOf(rig, longMax).record();
+  EXPECT_TRUE(finding.isFlaky());
+  EXPECT_THAT(finding.workarounds, testing::IsEmpty());
+}
+
 TEST(Diagnosis, WhenStoppedItLeavesAProgramThatFails) {
   Rig rig = buggyRig({maxBug});
   int steps = 0;

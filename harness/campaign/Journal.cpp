@@ -1,0 +1,73 @@
+// Places a run after the earlier ones, and saves it as it goes.
+
+#include "harness/campaign/Journal.h"
+
+#include "harness/campaign/History.h"
+#include "harness/campaign/KnownFile.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <random>
+
+namespace tilefuzz::harness {
+
+std::string versionOf(const reports::Setup &setup) {
+  static constexpr size_t digits = 10;
+  for (const char *key : {"commit", "library"})
+    if (auto found = setup.identity.find(key); found != setup.identity.end()) {
+      llvm::StringRef hash = found->second;
+      hash = hash.drop_front(hash.rfind(':') + 1).take_front(digits);
+      return fmt::format("{} ({})", setup.release, hash.str());
+    }
+  return setup.release;
+}
+
+static std::string sequenceOf(const Chooser::Options &programs) {
+  return fmt::format("{} {}/{} {} {} {}", programs.seed, programs.shard,
+                     programs.shards, programs.candidates,
+                     programs.generator.profile,
+                     llvm::join(programs.generator.without, ","));
+}
+
+Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
+                 bool drawsPrograms, const std::filesystem::path &knownFile)
+    : campaign(std::move(folder)), database(Database::forWriting(campaign)) {
+  KnownFile::choose(database, knownFile);
+  // A mistake in it should show now, and not in the morning.
+  KnownFile checked(KnownFile::of(campaign));
+
+  std::random_device entropy;
+  run.id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
+  run.sequence = sequenceOf(programs);
+  run.summary.started =
+      fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  std::vector<Run> earlier = database.runs();
+  run.night = earlier.empty() ? 1
+                              : earlier.back().night +
+                                    (earlier.back().hasEnded && drawsPrograms);
+  for (const Run &each : llvm::reverse(earlier)) {
+    if (each.sequence != run.sequence ||
+        (each.hasEnded && !each.summary.interrupted))
+      break;
+    run.position = std::max(run.position, each.position);
+    tried += each.summary.programs;
+  }
+}
+
+void Journal::checkpoint(reports::Campaign now, std::vector<Sighting> sightings,
+                         int64_t drawn, bool hasEnded) {
+  now.findings.clear();
+  database.save(Run{run.id, run.night, hasEnded, run.sequence,
+                    run.position + drawn, std::move(now),
+                    std::move(sightings)});
+}
+
+void Journal::addStates(reports::Campaign &summary) const {
+  reports::Campaign night = readHistory(campaign).nights.back();
+  summary.findings = std::move(night.findings);
+  summary.fixed = std::move(night.fixed);
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,42 @@
+// One run's entry in its campaign's database.
+
+#pragma once
+
+#include "harness/campaign/Chooser.h"
+#include "harness/campaign/Database.h"
+
+namespace tilefuzz::harness {
+
+/// Throws InputError and EnvironmentError.
+class Journal {
+public:
+  /// Locks the folder. A run that `drawsPrograms` begins a night, unless the
+  /// last one was killed. `knownFile` may be empty.
+  Journal(std::filesystem::path campaign, const Chooser::Options &programs,
+          bool drawsPrograms, const std::filesystem::path &knownFile);
+
+  const std::string &started() const { return run.summary.started; }
+
+  /// If the last runs were on the same sequence of programs and were cut short,
+  /// how many they drew, and how many of those they tried.
+  int64_t drawnBefore() const { return run.position; }
+  int64_t triedBefore() const { return tried; }
+
+  /// `drawn` counts from `drawnBefore`.
+  void checkpoint(reports::Campaign now, std::vector<Sighting> sightings,
+                  int64_t drawn, bool hasEnded = false);
+
+  /// Gives the findings of the last checkpoint their states.
+  void addStates(reports::Campaign &summary) const;
+
+private:
+  std::filesystem::path campaign;
+  Database database;
+  Run run;
+  int64_t tried = 0;
+};
+
+/// The release, with what tells builds of it apart.
+std::string versionOf(const reports::Setup &setup);
+
+} // namespace tilefuzz::harness
