@@ -8,7 +8,8 @@ set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
 tilefuzz_test(cli
-  SOURCES test/CommandsTest.cpp test/PlantedFaultsTest.cpp test/ReplayTest.cpp
+  SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp
+          test/PlantedFaultsTest.cpp test/ReplayTest.cpp
           test/NightsTest.cpp test/TriageCommandsTest.cpp
   LINK tilefuzz-workers
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
