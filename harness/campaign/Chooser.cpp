@@ -2,10 +2,9 @@
 
 #include "harness/campaign/Chooser.h"
 
+#include "harness/workers/ScopeExit.h"
 #include "program/Analysis.h"
 #include "program/Random.h"
-
-#include <llvm/ADT/ScopeExit.h>
 
 namespace tilefuzz::harness {
 
