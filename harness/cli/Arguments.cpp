@@ -4,6 +4,7 @@
 
 #include "harness/campaign/Lanes.h"
 #include "harness/cli/Commands.h"
+#include "harness/cli/Examples.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
 
@@ -408,6 +409,7 @@ Arguments parseArguments(int count, const char *const *words) {
   app.set_version_flag("--version", "tilefuzz " TILEFUZZ_VERSION);
   app.require_subcommand(0, 1);
   declareCommands(app, arguments);
+  addExamples(app);
   try {
     app.parse(count, words);
     if (!arguments.command) {

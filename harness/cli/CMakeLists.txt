@@ -1,16 +1,15 @@
 tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Case.cpp Check.cpp Compile.cpp Console.cpp
-          Curate.cpp
-          Doctor.cpp Explain.cpp Findings.cpp Fuzz.cpp Main.cpp Minimize.cpp
-          Run.cpp
+          Curate.cpp Doctor.cpp Examples.cpp Explain.cpp Findings.cpp Fuzz.cpp
+          Main.cpp Minimize.cpp Run.cpp
   LINK tilefuzz-campaign)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
 tilefuzz_test(cli
-  SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp
-          test/PlantedFaultsTest.cpp test/ReplayTest.cpp
-          test/NightsTest.cpp test/TriageCommandsTest.cpp
+  SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp test/DoctorTest.cpp
+          test/ExamplesTest.cpp test/NightsTest.cpp test/PlantedFaultsTest.cpp
+          test/ReplayTest.cpp test/TriageCommandsTest.cpp
   LINK tilefuzz-workers
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 

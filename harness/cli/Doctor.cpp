@@ -4,6 +4,7 @@
 #include "harness/cli/Console.h"
 #include "harness/targets/Registry.h"
 #include "harness/targets/Toolkit.h"
+#include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
@@ -12,6 +13,9 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <unistd.h>
+
+namespace fs = std::filesystem;
 namespace json = llvm::json;
 
 namespace tilefuzz::harness {
@@ -38,26 +42,41 @@ places = addptr to, i
 store places, doubled
 )";
 
+/// Puts the lines after the first under the report's last column.
+std::string indented(llvm::StringRef text) {
+  return llvm::join(llvm::split(text.rtrim(), '\n'),
+                    fmt::format("\n{:17}", ""));
+}
+
+/// What to do about a problem whose own message does not say, or nothing.
+using Remedy = llvm::function_ref<std::string(llvm::StringRef problem)>;
+
 class Examination {
 public:
   /// `check` gives the detail to show, or throws EnvironmentError.
   bool examine(const std::string &name, bool isNeeded,
-               llvm::function_ref<std::string()> check) {
+               llvm::function_ref<std::string()> check, Remedy remedy = {}) {
     std::string status = "ok";
     std::string detail;
+    std::string advice;
     try {
       detail = check();
     } catch (const EnvironmentError &error) {
       status = isNeeded ? "failed" : "absent";
-      detail = error.what();
+      detail = llvm::StringRef(error.what()).rtrim();
+      advice = remedy ? remedy(detail) : "";
       isHealthy &= !isNeeded;
     }
-    text += fmt::format("{:<7} {:<8} {}\n", status, name, detail);
+    text += fmt::format("{:<7} {:<8} {}\n", status, name,
+                        indented(detail + "\n" + advice));
     rows.push_back(json::Object{{"name", name},
                                 {"status", status},
-                                {"detail", reports::textToJSON(detail)}});
+                                {"detail", reports::textToJSON(detail)},
+                                {"remedy", reports::textToJSON(advice)}});
     return status == "ok";
   }
+
+  bool isWell() const { return isHealthy; }
 
   ExitStatus conclude(bool asJson) {
     emitResult(asJson ? reports::render(json::Object{
@@ -75,9 +94,7 @@ private:
 std::string describeTarget(const Rig &rig) {
   const TargetInfo &info = rig.target().info();
   std::string text = describe(rig.setup());
-  auto addLine = [&](const std::string &line) {
-    text += fmt::format("\n{:17}{}", "", line);
-  };
+  auto addLine = [&](const std::string &line) { text += "\n" + line; };
   for (const auto &[key, value] : info.identity)
     addLine(key + ": " + value);
   for (const auto &[feature, reason] : info.unsupported)
@@ -87,30 +104,123 @@ std::string describeTarget(const Rig &rig) {
   return text;
 }
 
+std::string checkFiles() {
+  std::vector<std::string> missing;
+  auto require = [&](const fs::path &path, int mode) {
+    if (access(path.c_str(), mode) != 0)
+      missing.push_back(
+          fmt::format("{}: {}", path.string(), std::strerror(errno)));
+  };
+  require(binaryDirectory() / "tilefuzz-builtin", X_OK);
+  require(binaryDirectory() / "tilefuzz-device", X_OK);
+  require(resourceDirectory() / "adapters", R_OK);
+  if (!missing.empty())
+    throw EnvironmentError(llvm::join(missing, "\n"));
+  return binaryDirectory().parent_path();
+}
+
+std::string remedyForFiles(llvm::StringRef) {
+  if (std::getenv("TILEFUZZ_BIN"))
+    return "Unset TILEFUZZ_BIN, or set it to the folder that has tilefuzz.";
+  return "Unpack the whole tarball again, or run make. To have tilefuzz "
+         "elsewhere, link to it: a copy cannot find its files.";
+}
+
+std::string checkScratch() {
+  ScratchDirectory scratch;
+  writeFile(scratch.path() / "probe", std::string(1 << 20, ' '));
+  return scratch.path().parent_path();
+}
+
+std::string remedyForScratch(llvm::StringRef problem) {
+  return problem.contains("TMPDIR")
+             ? ""
+             : "Free some space there, or set TMPDIR to another folder.";
+}
+
+std::string remedyForToolkit(llvm::StringRef) {
+  // The scripts are beside bin/ in the tarball, and further up in a checkout.
+  std::string script = "scripts/install-cuda";
+  fs::path root = binaryDirectory();
+  for (int level = 0; level < 3; ++level) {
+    root = root.parent_path();
+    if (access((root / script).c_str(), X_OK) == 0) {
+      script = root / script;
+      break;
+    }
+  }
+  return fmt::format(
+      "The builtin target needs it, and Triton brings its own. "
+      "To fetch it from PyPI, without root: {}{}",
+      std::getenv("TILEFUZZ_CUDA") ? "unset TILEFUZZ_CUDA; " : "", script);
+}
+
+std::string remedyForGpu(llvm::StringRef problem) {
+  std::string advice = "See what nvidia-smi says of it.";
+  if (problem.contains("is not installed"))
+    advice = "Install NVIDIA's driver, or start the container with --gpus all.";
+  else if (problem.contains("CUDA_ERROR_STUB_LIBRARY"))
+    advice = "Take the toolkit's stubs folder out of LD_LIBRARY_PATH.";
+  else if (problem.contains("CUDA_ERROR_NO_DEVICE"))
+    advice = "Check CUDA_VISIBLE_DEVICES, or ask the scheduler for a GPU.";
+  return advice + " --device emulator needs no GPU.";
+}
+
+std::string remedyForTarget(llvm::StringRef spec, llvm::StringRef problem) {
+  if (spec.starts_with("triton") && problem.starts_with("cannot start"))
+    return "Name a Python that has Triton: --target triton:/path/to/python";
+  if (spec.starts_with("exec:") && problem.contains("'hello'"))
+    return "Try the command in a shell. docs/protocol.md says what it must "
+           "answer.";
+  return "";
+}
+
+std::string checkKernel(Rig &rig) {
+  Trial trial = rig.run(program::parse(smallCase));
+  if (trial.verdict != program::Verdict::Pass)
+    throw EnvironmentError(fmt::format("a small kernel gets {}: {}",
+                                       name(trial.verdict), trial.message));
+  return "a small kernel passes";
+}
+
+std::string remedyForKernel(llvm::StringRef) {
+  return "Try --device emulator and --device none, to tell a broken GPU from a "
+         "broken compiler.";
+}
+
 } // namespace
 
 ExitStatus doctorCommand(const Arguments &arguments) {
   RigChoice choice = arguments.rigChoice();
   Examination examination;
-  examination.examine("toolkit", choice.target.spec == "builtin", [] {
+  // A check is left out when it would only repeat an earlier one's failure.
+  examination.examine("files", true, checkFiles, remedyForFiles);
+  examination.examine("scratch", true, checkScratch, remedyForScratch);
+  if (!examination.isWell())
+    return examination.conclude(arguments.json);
+
+  auto checkToolkit = [] {
     Toolkit toolkit;
     return fmt::format("{}, version {}", toolkit.ptxas().string(),
                        toolkit.version());
-  });
-  examination.examine("gpu", choice.device == "gpu", [] {
+  };
+  auto checkGpu = [] {
     Device gpu(Device::Kind::Gpu);
     return fmt::format("{}, sm_{}", gpu.model(), gpu.arch());
-  });
+  };
+  examination.examine("toolkit", choice.target.spec == "builtin", checkToolkit,
+                      remedyForToolkit);
+  examination.examine("gpu", choice.device == "gpu", checkGpu, remedyForGpu);
+
   std::optional<Rig> rig;
-  if (examination.examine("target", true,
-                          [&] { return describeTarget(rig.emplace(choice)); }))
-    examination.examine("kernel", true, [&] {
-      Trial trial = rig->run(program::parse(smallCase));
-      if (trial.verdict != program::Verdict::Pass)
-        throw EnvironmentError(fmt::format("a small kernel gets {}: {}",
-                                           name(trial.verdict), trial.message));
-      return std::string("a small kernel passes");
-    });
+  if (examination.isWell() &&
+      examination.examine(
+          "target", true, [&] { return describeTarget(rig.emplace(choice)); },
+          [&](llvm::StringRef problem) {
+            return remedyForTarget(choice.target.spec, problem);
+          }))
+    examination.examine(
+        "kernel", true, [&] { return checkKernel(*rig); }, remedyForKernel);
   return examination.conclude(arguments.json);
 }
 
