@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Threading.h>
 
 #include <cstring>
 #include <fstream>
@@ -30,9 +31,9 @@ void writeFile(const fs::path &path, std::string_view contents) {
   // A device or a pipe, such as /dev/stdout, cannot be replaced.
   std::error_code ignored;
   bool inPlace = fs::is_symlink(path, ignored) || fs::is_other(path, ignored);
-  fs::path draft =
-      inPlace ? path
-              : fs::path(fmt::format("{}.{}.tmp", path.string(), gettid()));
+  fs::path draft = inPlace ? path
+                           : fs::path(fmt::format("{}.{}.tmp", path.string(),
+                                                  llvm::get_threadid()));
   if (!error) {
     std::ofstream file(draft, std::ios::binary);
     file << contents;

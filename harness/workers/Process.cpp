@@ -232,6 +232,25 @@ void Process::killAll() {
       waitpid(leader, nullptr, 0);
 }
 
+/// glibc has these names only from 2.32.
+static std::string signalName(int signal) {
+#define NAMED(signal)                                                          \
+  {                                                                            \
+    signal, #signal                                                            \
+  }
+  static const std::map<int, const char *> names = {
+      NAMED(SIGHUP),  NAMED(SIGINT),    NAMED(SIGQUIT), NAMED(SIGILL),
+      NAMED(SIGTRAP), NAMED(SIGABRT),   NAMED(SIGBUS),  NAMED(SIGFPE),
+      NAMED(SIGKILL), NAMED(SIGUSR1),   NAMED(SIGSEGV), NAMED(SIGUSR2),
+      NAMED(SIGPIPE), NAMED(SIGALRM),   NAMED(SIGTERM), NAMED(SIGXCPU),
+      NAMED(SIGXFSZ), NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGPOLL),
+      NAMED(SIGPWR),  NAMED(SIGSYS)};
+#undef NAMED
+  auto found = names.find(signal);
+  return found != names.end() ? found->second
+                              : fmt::format("signal {}", signal);
+}
+
 std::optional<std::string> Process::ending() const {
   siginfo_t status = {};
   if (waitid(P_PID, child, &status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
@@ -239,9 +258,7 @@ std::optional<std::string> Process::ending() const {
     return std::nullopt;
   if (status.si_code == CLD_EXITED)
     return fmt::format("exit status {}", status.si_status);
-  const char *signal = sigabbrev_np(status.si_status);
-  return signal ? fmt::format("SIG{}", signal)
-                : fmt::format("signal {}", status.si_status);
+  return signalName(status.si_status);
 }
 
 Usage Process::usage() const {
