@@ -6,6 +6,7 @@
 #include "reports/Text.h"
 
 #include <fmt/format.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Mustache.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -43,12 +44,16 @@ std::string junit(const Check &check) {
                    {"skips", std::to_string(check.count(Outcome::Skipped))},
                    {"cases", std::move(cases)}};
 
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+#if LLVM_VERSION_MAJOR >= 22
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   llvm::mustache::MustacheContext context(allocator, saver);
-  std::string text;
-  llvm::raw_string_ostream stream(text);
   llvm::mustache::Template(layout, context).render(data, stream);
+#else
+  llvm::mustache::Template(layout).render(data, stream);
+#endif
   return text;
 }
 
