@@ -3,6 +3,7 @@
 #include "oracle/Oracle.h"
 
 #include "oracle/Buffers.h"
+#include "oracle/Format.h"
 
 #include <fmt/format.h>
 
@@ -112,14 +113,58 @@ std::vector<Mismatch> Prediction::compare(const program::Memory &after) const {
     Mismatch &mismatch = mismatches.emplace_back(Mismatch{parameter});
     for (const WrongElement &element : wrong)
       mismatch.elements.push_back(element.index);
-    if (wrong.front().store)
-      mismatch.store = wrong.front().store->location;
+    if (const auto &store = wrong.front().store) {
+      mismatch.store = store->location;
+      mismatch.shape = store->access.shape;
+      mismatch.lanes.assign(program::elementCount(mismatch.shape), -1);
+      store->access.forEach(
+          [&](int64_t lane, int64_t offset) { mismatch.lanes[lane] = offset; });
+    }
     mismatch.message = fmt::format(
         "{}: {} wrong element{}; {}", buffers.nameOf(parameter), wrong.size(),
         wrong.size() == 1 ? "" : "s",
         describe(buffers, parameter, wrong.front(), after[parameter]));
   }
   return mismatches;
+}
+
+bool Prediction::writes(size_t parameter, int64_t element) const {
+  return state->buffers.isWritten(parameter, element);
+}
+
+/// None if the set is no measure of an error.
+static std::optional<size_t> errorBin(const Enclosure &set, DType dtype,
+                                      Bits observed) {
+  static constexpr size_t over = ErrorBins().size() - 1;
+  if (!set.hasInterval() || set.may(Enclosure::NonFinite))
+    return std::nullopt;
+  double allowed = set.greatest() / 2 - set.least() / 2;
+  if (allowed < 2 * Format::of(dtype).ulp(set.magnitude()))
+    return std::nullopt;
+  double value = decodeFloat(dtype, observed);
+  if (!(set.least() <= value && value <= set.greatest()))
+    return over;
+  double error = std::abs(value - (set.least() + allowed));
+  size_t bin = over - 1;
+  for (; bin > 0 && error <= allowed / 2; --bin)
+    allowed /= 2;
+  return bin;
+}
+
+void Prediction::countErrors(const program::Memory &after,
+                             std::map<DType, ErrorBins> &bins) const {
+  for (size_t parameter = 0; parameter < state->buffers.size(); ++parameter)
+    for (const auto &store : state->buffers.stores(parameter)) {
+      const Tile &value = store->value;
+      if (!value.floats || value.isExact())
+        continue;
+      DType dtype = value.type.dtype;
+      store->access.forEach([&](int64_t lane, int64_t offset) {
+        if (auto bin = errorBin(value.floats[lane], dtype,
+                                readElement(after[parameter], dtype, offset)))
+          ++bins[dtype][*bin];
+      });
+    }
 }
 
 } // namespace tilefuzz::oracle

@@ -4,7 +4,13 @@
 
 #include "oracle/Evaluator.h"
 
+#include <map>
+
 namespace tilefuzz::oracle {
+
+/// Counts elements by their distance from the middle of their allowed interval,
+/// over half its width: up to 1/256, 1/128 and so on to 1, and then above it.
+using ErrorBins = std::array<int64_t, 10>;
 
 /// How one buffer differs from what is allowed.
 struct Mismatch {
@@ -13,6 +19,10 @@ struct Mismatch {
   std::vector<int64_t> elements;
   /// The store that should have written the first, if any does.
   program::Location store;
+  /// Where that store's lanes write: its tile's shape, and in row-major order
+  /// each lane's element, or -1 if it is masked off. Empty without a store.
+  program::Shape shape;
+  std::vector<int64_t> lanes;
   /// One line: the buffer, how many are wrong, and the first with its observed
   /// and allowed values.
   std::string message;
@@ -40,6 +50,15 @@ public:
   /// The buffers of `after` that hold something not allowed, which includes any
   /// change to a byte that the program does not write.
   std::vector<Mismatch> compare(const program::Memory &after) const;
+
+  /// Whether the launch writes this element of a buffer.
+  bool writes(size_t parameter, int64_t element) const;
+
+  /// Adds the stored floats of `after` to the bins of their dtypes. Left out
+  /// are those that may be infinite or NaN, and those with an interval of under
+  /// 4 ulps, in which rounding alone can put a value at an end.
+  void countErrors(const program::Memory &after,
+                   std::map<DType, ErrorBins> &bins) const;
 
 private:
   struct State;

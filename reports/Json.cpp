@@ -127,6 +127,23 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("confirmation", finding.confirmation);
 }
 
+json::Value toJSON(const ErrorHistogram &histogram) {
+  return json::Array(histogram.bins);
+}
+
+bool fromJSON(const json::Value &value, ErrorHistogram &histogram,
+              json::Path path) {
+  std::vector<int64_t> bins;
+  if (!fromJSON(value, bins, path))
+    return false;
+  if (bins.size() != histogram.bins.size()) {
+    path.report("expected a count for each bin");
+    return false;
+  }
+  llvm::copy(bins, histogram.bins.begin());
+  return true;
+}
+
 json::Value toJSON(const OracleShares &shares) {
   return json::Object{{"exact", shares.exact},
                       {"bounded", shares.bounded},
@@ -165,6 +182,7 @@ json::Value toJSON(const Campaign &campaign) {
       {"reasons", objectOf(campaign.reasons)},
       {"unconfirmed", objectOf(campaign.unconfirmed)},
       {"oracle", campaign.oracle},
+      {"errors", objectOf(campaign.errors)},
       {"cpu_seconds", campaign.cpuSeconds},
       {"features", objectOf(campaign.features)},
       {"lost_capabilities", objectOf(campaign.lostCapabilities)},
@@ -219,6 +237,7 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
          mapper.map("reasons", campaign.reasons) &&
          mapper.map("unconfirmed", campaign.unconfirmed) &&
          mapper.map("oracle", campaign.oracle) &&
+         mapper.mapOptional("errors", campaign.errors) &&
          mapper.map("cpu_seconds", campaign.cpuSeconds) &&
          mapper.map("features", campaign.features) &&
          mapper.map("lost_capabilities", campaign.lostCapabilities);

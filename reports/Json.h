@@ -12,6 +12,7 @@ llvm::json::Value toJSON(const Setup &setup);
 llvm::json::Value toJSON(const Finding &finding);
 llvm::json::Value toJSON(const OracleShares &shares);
 llvm::json::Value toJSON(const CpuSeconds &seconds);
+llvm::json::Value toJSON(const ErrorHistogram &histogram);
 llvm::json::Value toJSON(const Campaign &campaign);
 llvm::json::Value toJSON(const CaseResult &result);
 llvm::json::Value toJSON(const Check &check);
@@ -23,6 +24,8 @@ llvm::json::Value toJSON(const FixCheck &check);
 bool fromJSON(const llvm::json::Value &value, Setup &setup,
               llvm::json::Path path);
 bool fromJSON(const llvm::json::Value &value, Finding &finding,
+              llvm::json::Path path);
+bool fromJSON(const llvm::json::Value &value, ErrorHistogram &histogram,
               llvm::json::Path path);
 
 bool fromJSON(const llvm::json::Value &value, OracleShares &shares,

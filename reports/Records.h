@@ -145,11 +145,41 @@ struct CpuSeconds {
   }
 };
 
+/// Elements by their observed over their allowed error, in the bins of
+/// `oracle::ErrorBins`: up to 1/256, 1/128 and so on to 1, and then above it.
+struct ErrorHistogram {
+  std::array<int64_t, 10> bins = {};
+
+  ErrorHistogram &operator+=(const ErrorHistogram &more) {
+    for (size_t bin = 0; bin < bins.size(); ++bin)
+      bins[bin] += more.bins[bin];
+    return *this;
+  }
+};
+
+/// Which elements a mismatch has wrong, around the first that is.
+struct WrongTile {
+  std::string buffer;
+  /// In the whole buffer.
+  int64_t wrong = 0;
+  /// Set if no store should write the first. The elements are then a stretch of
+  /// the buffer from this index, and otherwise the tile of that store.
+  std::optional<int64_t> start;
+  std::vector<int64_t> shape;
+
+  enum Mark : char { Right = '.', Wrong = 'x', Unwritten = '-', Stray = '!' };
+  /// A mark for each element, in row-major order.
+  std::string marks;
+};
+
 /// One run of `tilefuzz fuzz`: a night.
 struct Campaign {
   Setup setup;
   /// As in `Sight`.
   std::string started;
+  /// Shared by the runs that make up one night of a folder, as merged shards
+  /// do. With zero, the run is a night by itself.
+  int64_t night = 0;
   uint64_t seed = 0;
   int64_t programs = 0;
   double seconds = 0;
@@ -162,6 +192,8 @@ struct Campaign {
   /// Failures that a fresh worker did not repeat, with counts.
   std::map<std::string, int64_t> unconfirmed;
   OracleShares oracle;
+  /// By the name of the stored dtype.
+  std::map<std::string, ErrorHistogram> errors;
   CpuSeconds cpuSeconds;
   /// From feature name to programs.
   std::map<std::string, int64_t> features;

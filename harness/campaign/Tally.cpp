@@ -34,6 +34,8 @@ void Tally::add(const program::Program &program, const Trial &trial) {
   for (const std::string &feature : names)
     ++counts.features[feature];
   counts.cpuSeconds += trial.cpu;
+  for (const auto &[dtype, bins] : trial.errors)
+    counts.errors[std::string(name(dtype))] += {bins};
 
   reports::OracleShares shares = trial.shares();
   withOutputs += trial.tightness.total() > 0;
@@ -72,6 +74,7 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.reasons = counts.reasons;
   campaign.unconfirmed = counts.unconfirmed;
   campaign.features = counts.features;
+  campaign.errors = counts.errors;
   campaign.cpuSeconds = counts.cpuSeconds;
   auto programs = double(std::max<int64_t>(withOutputs, 1));
   campaign.oracle = {counts.oracle.exact / programs,

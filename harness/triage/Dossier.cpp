@@ -2,9 +2,17 @@
 
 #include "harness/triage/Dossier.h"
 
+#include "harness/triage/WrongTile.h"
+
 namespace tilefuzz::harness {
 
 using program::Verdict;
+
+static std::map<std::string, std::string> filesOf(const Trial &trial) {
+  if (trial.verdict != Verdict::Mismatch || !trial.wrongTile)
+    return {};
+  return {{std::string(wrongTileName), renderWrongTile(*trial.wrongTile)}};
+}
 
 Dossier Dossier::waiting(const Rig &rig, const FailingCase &failing,
                          std::string signature, std::string seed) {
@@ -15,7 +23,10 @@ Dossier Dossier::waiting(const Rig &rig, const FailingCase &failing,
   reports::Finding finding = none.record();
   finding.signature = std::move(signature);
   finding.seed = std::move(seed);
-  return {{finding, rig.setupOf(failing.trial)}, failing.program, failing};
+  return {{finding, rig.setupOf(failing.trial)},
+          failing.program,
+          failing,
+          filesOf(failing.trial)};
 }
 
 /// For a target with no exhibits of its own.
@@ -39,7 +50,10 @@ Dossier Dossier::of(Rig &rig, const program::Program &original,
                     const Diagnosis &diagnosis, std::string seed) {
   const FailingCase &smallest = diagnosis.reduction.smallest;
   const Trial &trial = smallest.trial;
-  Dossier dossier{{diagnosis.record(), rig.setupOf(trial)}, original, smallest};
+  Dossier dossier{{diagnosis.record(), rig.setupOf(trial)},
+                  original,
+                  smallest,
+                  filesOf(trial)};
   reports::Finding &finding = dossier.stored.finding;
   finding.seed = std::move(seed);
   if (finding.waiting)
@@ -56,8 +70,8 @@ Dossier Dossier::of(Rig &rig, const program::Program &original,
                              .contract = rig.contract(),
                              .outputs = trial.execution.outputs,
                              .mayLaunch = trial.onGpu && !trial.isHarmful()});
-  dossier.files = exhibits.files.empty() ? intermediateTexts(rig, smallest)
-                                         : std::move(exhibits.files);
+  dossier.files.merge(exhibits.files.empty() ? intermediateTexts(rig, smallest)
+                                             : std::move(exhibits.files));
   finding.passCommand = exhibits.passCommand;
   finding.script = exhibits.script;
   finding.confirmed = exhibits.isConfirmed;

@@ -2,6 +2,8 @@
 
 #include "harness/triage/Trial.h"
 
+#include "harness/triage/WrongTile.h"
+
 #include <fmt/format.h>
 
 #include <ctime>
@@ -74,6 +76,7 @@ std::string Judge::inputSetPrefix(size_t inputSet) const {
 bool Judge::findMismatch() {
   CpuTimer timer(trial.cpu.oracle);
   for (auto [set, memory] : llvm::enumerate(trial.execution.outputs)) {
+    predictions[set].countErrors(memory, trial.errors);
     std::vector<oracle::Mismatch> mismatches = predictions[set].compare(memory);
     if (mismatches.empty())
       continue;
@@ -85,6 +88,7 @@ bool Judge::findMismatch() {
                 inputSetPrefix(set) + mismatches[0].message,
                 log});
     trial.location = mismatches[0].store;
+    trial.wrongTile = wrongTileOf(program, predictions[set], mismatches[0]);
     return true;
   }
   return false;
@@ -112,6 +116,8 @@ std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,
 void Judge::run(Device &device, bool fuse) {
   trial.fail({Verdict::Pass});
   trial.location = {};
+  trial.wrongTile.reset();
+  trial.errors.clear();
   trial.onGpu = device.isGpu();
   std::vector<program::Memory> inputs = inputsOf(program);
   // The emulator always repeats itself, and finds races by watching for them.

@@ -17,6 +17,7 @@ struct Trial {
   std::vector<std::string> frames;
   /// For `invalid` the undefined op, and for `mismatch` the store.
   program::Location location;
+  std::optional<reports::WrongTile> wrongTile;
 
   /// Present when the program compiled.
   std::optional<program::Artifact> artifact;
@@ -26,6 +27,7 @@ struct Trial {
   bool isUnsafe = false;
   /// Over all input sets.
   oracle::Tightness tightness;
+  std::map<program::DType, oracle::ErrorBins> errors;
   reports::CpuSeconds cpu;
 
   void fail(const Failure &failure);

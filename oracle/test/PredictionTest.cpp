@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 namespace tilefuzz::oracle {
 namespace {
 
@@ -190,6 +192,34 @@ TEST(Prediction, EveryFieldCaseIsDefinedAndRejectsAnUnwrittenOutput) {
       EXPECT_FALSE(prediction.compare(materialize(program, set)).empty());
     }
   }
+}
+
+TEST(Errors, AreBinnedByTheirShareOfTheAllowedInterval) {
+  Prediction prediction = predict("e = exp v\nstore os, e");
+  program::Memory after = prediction.representative();
+  auto bitsAt = [&](int64_t index) {
+    return readElement(after[1], DType::F32, index);
+  };
+  // The first stays in the middle, and the second goes to the interval's end.
+  while (prediction.compare(after).empty())
+    writeElement(after[1], DType::F32, 1, bitsAt(1) + 1);
+  writeElement(after[1], DType::F32, 1, bitsAt(1) - 1);
+  writeElement(after[1], DType::F32, 2, encodeFloat(DType::F32, 21));
+  writeElement(after[1], DType::F32, 3, encodeFloat(DType::F32, NAN));
+
+  std::map<DType, ErrorBins> bins;
+  prediction.countErrors(after, bins);
+  const ErrorBins &counts = bins.at(DType::F32);
+  EXPECT_EQ(std::accumulate(counts.begin(), counts.begin() + 8, 0), 1);
+  EXPECT_EQ(counts[8], 1);
+  EXPECT_EQ(counts[9], 2);
+}
+
+TEST(Errors, ExactElementsAreNotCounted) {
+  Prediction prediction = predict("store os, v");
+  std::map<DType, ErrorBins> bins;
+  prediction.countErrors(prediction.representative(), bins);
+  EXPECT_TRUE(bins.empty());
 }
 
 } // namespace
