@@ -1,3 +1,16 @@
-tilefuzz_library(reports SOURCES JUnit.cpp Json.cpp Markdown.cpp Text.cpp)
+# The pages' templates are built into the program.
+foreach(file page.html overview.html finding.html report.css report.js)
+  file(READ html/${file} ${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/${file})
+endforeach()
+configure_file(html/Assets.h.in html/Assets.h @ONLY)
 
-tilefuzz_test(reports SOURCES test/ReportsTest.cpp LINK tilefuzz-reports)
+tilefuzz_library(reports
+  SOURCES Digest.cpp JUnit.cpp Json.cpp Markdown.cpp Rerun.cpp Summaries.cpp
+          Template.cpp Text.cpp html/Charts.cpp html/Html.cpp
+          html/TilePicture.cpp)
+target_include_directories(tilefuzz-reports PRIVATE ${PROJECT_BINARY_DIR})
+
+tilefuzz_test(reports
+  SOURCES test/BrowserTest.cpp test/DigestTest.cpp test/ReportsTest.cpp
+  LINK tilefuzz-reports)

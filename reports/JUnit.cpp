@@ -3,12 +3,10 @@
 #include "reports/JUnit.h"
 
 #include "reports/Json.h"
+#include "reports/Template.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
-#include <llvm/Config/llvm-config.h>
-#include <llvm/Support/Mustache.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace json = llvm::json;
 
@@ -43,18 +41,7 @@ std::string junit(const Check &check) {
                    {"failures", std::to_string(check.count(Outcome::Failed))},
                    {"skips", std::to_string(check.count(Outcome::Skipped))},
                    {"cases", std::move(cases)}};
-
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-#if LLVM_VERSION_MAJOR >= 22
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::mustache::MustacheContext context(allocator, saver);
-  llvm::mustache::Template(layout, context).render(data, stream);
-#else
-  llvm::mustache::Template(layout).render(data, stream);
-#endif
-  return text;
+  return fillTemplate(layout, data);
 }
 
 } // namespace tilefuzz::reports

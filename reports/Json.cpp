@@ -12,14 +12,6 @@ json::Value textToJSON(std::string_view text) {
   return json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
 }
 
-template <typename T>
-static json::Object objectOf(const std::map<std::string, T> &entries) {
-  json::Object object;
-  for (const auto &[key, value] : entries)
-    object[textToJSON(key).getAsString()->str()] = value;
-  return object;
-}
-
 static json::Array arrayOf(const std::vector<std::string> &texts) {
   return json::Array(llvm::map_range(texts, textToJSON));
 }

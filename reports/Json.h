@@ -39,6 +39,14 @@ bool fromJSON(const llvm::json::Value &value, Campaign &campaign,
 /// A JSON string, even from text that is not UTF-8, such as a path.
 llvm::json::Value textToJSON(std::string_view text);
 
+template <typename T>
+llvm::json::Object objectOf(const std::map<std::string, T> &entries) {
+  llvm::json::Object object;
+  for (const auto &[key, value] : entries)
+    object[textToJSON(key).getAsString()->str()] = value;
+  return object;
+}
+
 /// Indented, and ending in a newline.
 std::string render(const llvm::json::Value &value);
 

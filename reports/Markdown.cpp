@@ -9,7 +9,7 @@
 
 namespace tilefuzz::reports {
 
-static std::string escaped(std::string_view text) {
+std::string escapeMarkdown(std::string_view text) {
   std::string result;
   for (char c : text) {
     if (llvm::StringRef("\\`*_[]<>|&#@~$").contains(c))
@@ -19,12 +19,12 @@ static std::string escaped(std::string_view text) {
   return result;
 }
 
-/// The fence is longer than any run of backticks in the text.
-static std::string fenced(llvm::StringRef text, std::string_view language) {
+std::string fenced(std::string_view text, std::string_view language) {
   std::string fence = "```";
-  while (text.contains(fence))
+  while (text.find(fence) != std::string_view::npos)
     fence += '`';
-  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, text.rtrim().str());
+  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language,
+                     llvm::StringRef(text).rtrim().str());
 }
 
 static std::string folded(std::string_view title, std::string_view body) {
@@ -41,12 +41,7 @@ static std::string shortened(llvm::StringRef text, size_t most) {
 }
 
 static std::string title(const Finding &finding) {
-  using program::Verdict;
-  std::string_view what = name(finding.verdict);
-  if (finding.verdict == Verdict::Mismatch)
-    what = "wrong result";
-  else if (finding.verdict == Verdict::Timeout)
-    what = finding.ran ? "kernel hangs" : "compiler hangs";
+  std::string_view what = kindOf(finding);
   return finding.blame == "unknown"
              ? std::string(what)
              : fmt::format("{}: {}", finding.blame, what);
@@ -55,7 +50,7 @@ static std::string title(const Finding &finding) {
 static std::string bullets(const std::vector<std::string> &lines) {
   std::string text;
   for (const std::string &line : lines)
-    text += "- " + escaped(line) + "\n";
+    text += "- " + escapeMarkdown(line) + "\n";
   return text;
 }
 
@@ -71,7 +66,7 @@ static std::string reproduction(const Finding &finding, const Setup &setup,
         program);
   return fmt::format("\n## To reproduce\n\n{}\n{}\n{}",
                      fenced(shortened(quotes.script, longest), "python"),
-                     escaped(finding.confirmation),
+                     escapeMarkdown(finding.confirmation),
                      folded("The same as a tile program", program));
 }
 
@@ -102,7 +97,7 @@ std::string bugReport(const Finding &finding, const Setup &setup,
   static constexpr size_t longestLog = 4'000;
   std::string text = fmt::format(
       "# {}\n\nExpected: the kernel {}. Observed:\n\n{}",
-      escaped(title(finding)),
+      escapeMarkdown(title(finding)),
       finding.ran ? "ends, and writes the right values" : "compiles",
       fenced(finding.message, "text"));
   text += reproduction(finding, setup, quotes) + analysis(finding);
@@ -118,7 +113,8 @@ std::string bugReport(const Finding &finding, const Setup &setup,
   if (!setup.skip.empty())
     versions.push_back("skipped passes: " + llvm::join(setup.skip, ", "));
   return text + "\n## Environment\n\n" + bullets(versions) +
-         fmt::format("\nFound by tilefuzz as {}.\n", escaped(finding.id));
+         fmt::format("\nFound by tilefuzz as {}.\n",
+                     escapeMarkdown(finding.id));
 }
 
 } // namespace tilefuzz::reports

@@ -16,4 +16,9 @@ struct Quotes {
 std::string bugReport(const Finding &finding, const Setup &setup,
                       const Quotes &quotes);
 
+/// On one line, and with no character that Markdown would act on.
+std::string escapeMarkdown(std::string_view text);
+/// A block whose fence is longer than any run of backticks in the text.
+std::string fenced(std::string_view text, std::string_view language);
+
 } // namespace tilefuzz::reports

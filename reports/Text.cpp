@@ -34,6 +34,27 @@ std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string grouped(int64_t count) {
+  return fmt::format("{}", fmt::group_digits(count));
+}
+
+std::string duration(double seconds) {
+  if (seconds < 120)
+    return fmt::format("{:.0f} s", seconds);
+  return seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string_view kindOf(const Finding &finding) {
+  if (finding.verdict == program::Verdict::Mismatch)
+    return "wrong result";
+  if (finding.verdict == program::Verdict::Timeout)
+    return finding.ran ? "kernel hangs" : "compiler hangs";
+  if (finding.verdict == program::Verdict::CompileError)
+    return "compile error";
+  return name(finding.verdict);
+}
+
 static std::string
 verdictCounts(const std::map<program::Verdict, int64_t> &counts) {
   std::vector<std::string> parts;

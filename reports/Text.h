@@ -11,6 +11,13 @@ std::string describe(const Setup &setup);
 
 /// Such as `1 op` and `3 ops`.
 std::string counted(int64_t count, std::string_view noun);
+/// Such as `1,234,567`.
+std::string grouped(int64_t count);
+/// Such as `42 s`, `7 min` and `8.0 h`.
+std::string duration(double seconds);
+
+/// Its verdict in a reader's words, such as `wrong result`.
+std::string_view kindOf(const Finding &finding);
 
 /// A few lines, of which `describeCause` gives the blame and the needs.
 std::string describe(const Finding &finding);

@@ -1,0 +1,18 @@
+// A digest as static pages, each of which needs no other file and no network.
+
+#pragma once
+
+#include "reports/Digest.h"
+
+namespace tilefuzz::reports {
+
+/// `index.html`.
+std::string overviewPage(const Digest &digest);
+
+/// The page that the overview expects at `findings/` and the entry's `page`.
+std::string findingPage(const Entry &entry);
+
+/// Whether the text is one of these pages.
+bool isReportPage(std::string_view text);
+
+} // namespace tilefuzz::reports
