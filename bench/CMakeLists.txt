@@ -9,6 +9,9 @@ tilefuzz_library(census SOURCES
 tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
   LINK tilefuzz-census)
 
+tilefuzz_program(report-bench SOURCES ReportBench.cpp LINK tilefuzz-campaign)
+add_dependencies(report-bench tilefuzz)
+
 tilefuzz_test(census SOURCES
   test/CensusTest.cpp
   test/NoticingTest.cpp

@@ -373,6 +373,11 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   bisect.targets("--target", "Once for each, the oldest first")->required();
   bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
   declareFindings(app, arguments);
+  declare("report", "Write campaigns up as HTML, JUnit, JSON and Markdown",
+          reportCommand)
+      .files("DIR", "Campaigns' folders", /*many=*/true)
+      .path("--out", arguments.output, "DIR", "Default: report/ in the first")
+      .json();
   declare("check", "Check cases against their expected verdicts", checkCommand)
       .files("DIR", "Folders of .tile files, or such files", /*many=*/true)
       .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")

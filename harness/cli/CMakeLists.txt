@@ -1,7 +1,7 @@
 tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Case.cpp Check.cpp Compile.cpp Console.cpp
           Curate.cpp Doctor.cpp Examples.cpp Explain.cpp Findings.cpp Fuzz.cpp
-          Main.cpp Minimize.cpp Run.cpp
+          Main.cpp Minimize.cpp Report.cpp Run.cpp
   LINK tilefuzz-campaign)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
@@ -9,8 +9,8 @@ set_property(SOURCE Arguments.cpp APPEND PROPERTY
 tilefuzz_test(cli
   SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp test/DoctorTest.cpp
           test/ExamplesTest.cpp test/NightsTest.cpp test/PlantedFaultsTest.cpp
-          test/ReplayTest.cpp test/TriageCommandsTest.cpp
-  LINK tilefuzz-workers
+          test/ReplayTest.cpp test/ReportTest.cpp test/TriageCommandsTest.cpp
+  LINK tilefuzz-triage
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 
 foreach(arch sm_80 sm_89 sm_90)

@@ -21,6 +21,7 @@ ExitStatus joinCommand(const Arguments &arguments);
 ExitStatus splitCommand(const Arguments &arguments);
 ExitStatus promoteCommand(const Arguments &arguments);
 ExitStatus mergeCommand(const Arguments &arguments);
+ExitStatus reportCommand(const Arguments &arguments);
 ExitStatus checkCommand(const Arguments &arguments);
 ExitStatus replayCommand(const Arguments &arguments);
 ExitStatus faultsCommand(const Arguments &arguments);
