@@ -39,6 +39,8 @@ struct Buffers::Entry {
   std::vector<Use> uses;
   std::vector<std::shared_ptr<const Store>> stores;
   Atomics atomics;
+  /// Without its ends, which `uses` tell.
+  Footprint footprint;
 };
 
 /// A number for lane 0 that tells apart instances, and shapes that differ in
@@ -111,6 +113,17 @@ bool Buffers::isWritten(size_t parameter, int64_t element) const {
   return element < uses.size() && uses[element].kind >= Use::Stored;
 }
 
+Footprint Buffers::footprint(size_t parameter) const {
+  const Entry &entry = *entries[parameter];
+  Footprint result = entry.footprint;
+  for (auto [element, use] : llvm::enumerate(entry.uses))
+    if (use.kind != Use::None) {
+      result.first = result.end == 0 ? int64_t(element) : result.first;
+      result.end = int64_t(element) + 1;
+    }
+  return result;
+}
+
 /// Adds the access `next` to `use`, unless it conflicts with the earlier ones.
 static bool addUse(Use &use, Use next) {
   bool isSameOwner = use.owner == next.owner;
@@ -148,6 +161,8 @@ Buffers::Entry &Buffers::record(const program::Op &op, const Access &access,
   Use::Kind kind = writesMemory(op) ? Use::Stored : Use::LoadedByOneLane;
   if (op.form() == program::OpForm::Atomic)
     kind = Use::Atomic;
+  entry.footprint.isRead |= kind != Use::Stored;
+  entry.footprint.isWritten |= writesMemory(op);
   bool readsOutput =
       kind != Use::Stored && entry.recipe.kind == program::Recipe::Kind::Poison;
   uint64_t firstLane = firstLaneOf(access.shape, instance);
@@ -158,8 +173,11 @@ Buffers::Entry &Buffers::record(const program::Op &op, const Access &access,
                                   nameOf(access.buffer), offset, why));
   };
   access.forEach([&](int64_t lane, int64_t offset) {
-    if (offset < 0 || offset >= entry.elements)
+    if (offset < 0 || offset >= entry.elements) {
+      (offset < 0 ? entry.footprint.underruns : entry.footprint.overruns) =
+          true;
       fail(offset, fmt::format("outside its {} elements", entry.elements));
+    }
     if (readsOutput)
       fail(offset, kind == Use::Atomic ? "which has no contents to combine with"
                                        : "which is in an output buffer");

@@ -8,6 +8,18 @@
 
 namespace tilefuzz::oracle {
 
+/// What a launch did with one buffer.
+struct Footprint {
+  /// The lowest element accessed, and one past the highest. Both 0 for none.
+  int64_t first = 0;
+  int64_t end = 0;
+  bool isRead = false;
+  bool isWritten = false;
+  /// Whether an access fell before the buffer, or after it.
+  bool underruns = false;
+  bool overruns = false;
+};
+
 /// No element is read after it is written, so loads see only the inputs, and
 /// stores are only recorded. Copies share each parameter until it changes.
 class Buffers {
@@ -24,6 +36,7 @@ public:
   /// Each written element is in one of these, with its final value.
   std::vector<std::shared_ptr<const Store>> stores(size_t parameter) const;
   bool isWritten(size_t parameter, int64_t element) const;
+  Footprint footprint(size_t parameter) const;
 
   /// Lanes that are masked off are undefined. These two throw UndefinedOp.
   Tile load(const program::Op &op, const Access &access, int64_t instance);

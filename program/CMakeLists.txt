@@ -9,9 +9,11 @@ tilefuzz_library(program SOURCES
   ParseHeader.cpp
   ParseKernel.cpp
   ParseRegions.cpp
+  ParseTensors.cpp
   Printer.cpp
   Program.cpp
   Recipe.cpp
+  Tensor.cpp
   Type.cpp
   Typing.cpp
   TypingArithmetic.cpp
@@ -23,5 +25,6 @@ tilefuzz_library(program SOURCES
 
 tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
-          test/ParseErrorTest.cpp test/RecipeTest.cpp test/TextTest.cpp
+          test/ParseErrorTest.cpp test/RecipeTest.cpp
+          test/TensorTest.cpp test/TextTest.cpp
   LINK tilefuzz-program)

@@ -82,6 +82,18 @@ Token Lexer::scan() {
   } else if (isWordCharacter(first)) {
     token.kind = Token::Kind::Word;
     consumeWhile(isWordCharacter);
+  } else if (first == '"') {
+    token.kind = Token::Kind::String;
+    bool isOpen = true, isEscaped = false;
+    consumeWhile([&](char c) {
+      if (!isOpen || c == '\n' || c == '\r')
+        return false;
+      isOpen = isEscaped || c != '"';
+      isEscaped = !isEscaped && c == '\\';
+      return true;
+    });
+    if (isOpen)
+      fail(token.location, "this '\"' has no closing '\"' on its line");
   } else {
     token.kind = Token::Kind::Symbol;
     consumeWhile([&](char c) { return (first & 0x80) && (c & 0xC0) == 0x80; });
@@ -116,6 +128,32 @@ Token Lexer::expectWord(std::string_view what) {
   if (current.kind != Token::Kind::Word)
     failExpected(what);
   return take();
+}
+
+std::string Lexer::expectString(std::string_view what) {
+  if (current.kind != Token::Kind::String)
+    failExpected(fmt::format("{} in double quotes", what));
+  Token token = take();
+  std::string value;
+  llvm::StringRef rest = llvm::StringRef(token.text).drop_front().drop_back();
+  while (true) {
+    size_t plain = std::min(rest.find('\\'), rest.size());
+    value += rest.take_front(plain);
+    rest = rest.drop_front(plain);
+    uint8_t byte = 0;
+    if (rest.empty())
+      return value;
+    if (rest[1] == '"' || rest[1] == '\\') {
+      value += rest[1];
+      rest = rest.drop_front(2);
+    } else if (rest[1] == 'x' && rest.size() >= 4 &&
+               llvm::tryGetHexFromNibbles(rest[2], rest[3], byte)) {
+      value += static_cast<char>(byte);
+      rest = rest.drop_front(4);
+    } else {
+      fail(token.location, R"(the escapes in quotes are \", \\ and \xHH)");
+    }
+  }
 }
 
 void Lexer::expectEndOfLine() {
@@ -190,7 +228,7 @@ std::string Lexer::expectTextInParentheses() {
   expect("(");
   std::string joined;
   while (!accept(")")) {
-    if (current.text.empty() || !llvm::isPrint(current.text.front()))
+    if (current.text.empty() || !llvm::all_of(current.text, llvm::isPrint))
       failExpected("')'");
     joined += take().text;
   }
@@ -207,6 +245,8 @@ static std::string describe(const Token &token) {
     return "the end of the line";
   if (token.kind == Token::Kind::EndOfFile)
     return "the end of the file";
+  if (token.kind == Token::Kind::String)
+    return "text in quotes";
   auto first = static_cast<unsigned char>(token.text.front());
   if (first < 0x80 ? !llvm::isPrint(token.text.front())
                    : !llvm::json::isUTF8(token.text))

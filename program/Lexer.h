@@ -10,7 +10,7 @@
 namespace tilefuzz::program {
 
 struct Token {
-  enum class Kind { Word, Number, Symbol, EndOfLine, EndOfFile };
+  enum class Kind { Word, Number, String, Symbol, EndOfLine, EndOfFile };
   Kind kind = Kind::EndOfFile;
   std::string_view text;
   Location location;
@@ -33,6 +33,8 @@ public:
 
   void expect(std::string_view text);
   Token expectWord(std::string_view what);
+  /// The text between quotes, with `\"`, `\\` and `\xHH` replaced.
+  std::string expectString(std::string_view what);
   /// Also skips the blank lines that follow.
   void expectEndOfLine();
   int64_t expectInteger(int64_t least, int64_t most);

@@ -6,10 +6,12 @@
 
 namespace tilefuzz::program::limits {
 
+/// Up to the first embedded tensor, and with them all.
 inline constexpr int64_t fileBytes = 16 << 20;
+inline constexpr int64_t fileBytesWithTensors = 1 << 30;
 inline constexpr int rank = 4;
 inline constexpr int64_t tileElements = 1 << 16;
-inline constexpr int64_t totalBufferElements = 1 << 24;
+inline constexpr int64_t totalBufferElements = 1 << 26;
 inline constexpr int64_t instances = 1 << 12;
 inline constexpr int warps = 32;
 inline constexpr int stages = 16;

@@ -7,6 +7,11 @@
 
 namespace tilefuzz::program {
 
+std::string toString(const Origin &origin) {
+  return origin.file + ":" + std::to_string(origin.line) +
+         (origin.text.empty() ? "" : ": " + origin.text);
+}
+
 bool writesMemory(const Op &op) {
   return llvm::is_contained(
       {OpForm::Store, OpForm::StoreBlock, OpForm::StoreDesc, OpForm::Atomic},

@@ -10,6 +10,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <memory>
 #include <vector>
 
 namespace tilefuzz::program {
@@ -171,10 +172,25 @@ struct Attributes {
   bool operator==(const Attributes &) const = default;
 };
 
+/// The line of someone's own kernel that an op was made from.
+struct Origin {
+  std::string file;
+  int line = 0;
+  /// What stands on that line, if it is known.
+  std::string text;
+
+  bool operator==(const Origin &) const = default;
+};
+
+/// As `file:line: text`.
+std::string toString(const Origin &origin);
+
 /// A place in a `.tile` file, from 1. Zero when there is no file.
 struct Location {
   int line = 0;
   int column = 0;
+  /// Null unless the op was captured or imported.
+  std::shared_ptr<const Origin> origin;
 };
 
 struct Op;

@@ -40,6 +40,7 @@ Program Parser::run() {
     }
   if (std::optional<Diagnostic> problem = verify(program))
     lexer.fail(problem->location, problem->message);
+  loadTensors();
   return std::move(program);
 }
 
@@ -73,6 +74,8 @@ bool Parser::parseHeaderStatement() {
     parseInputs();
   else if (acceptKeyword("expect"))
     parseExpectation();
+  else if (acceptKeyword("embed"))
+    parseEmbedded();
   else
     return false;
   lexer.expectEndOfLine();
@@ -131,13 +134,13 @@ void Parser::parseParameter(bool isBuffer) {
   }
   Recipe recipe;
   if (lexer.accept("="))
-    recipe = parseRecipe(type);
+    recipe = parseRecipe(type, elements);
   ValueId value = program.addValue(type);
   define(name, value);
   program.parameters.push_back({value, elements, {recipe}, name.location});
 }
 
-Recipe Parser::parseRecipe(const Type &type) {
+Recipe Parser::parseRecipe(const Type &type, int64_t elements) {
   Location start = lexer.peek().location;
   auto element = [&] {
     return lexer.toElement(lexer.expectLiteral(), type.dtype);
@@ -151,13 +154,16 @@ Recipe Parser::parseRecipe(const Type &type) {
   const auto *word = llvm::find(recipeWords, lexer.peek().text);
   if (word == recipeWords.end()) {
     if (lexer.peekSecond().text == "(")
-      lexer.failExpected("'values', 'whole', 'uniform', 'normal' or 'edges'");
+      lexer.failExpected(
+          "'values', 'whole', 'uniform', 'normal', 'edges' or 'file'");
     return Recipe::constant(element());
   }
   lexer.take();
   recipe.kind = static_cast<Recipe::Kind>(word - recipeWords.begin());
   if (recipe.kind == Recipe::Kind::Literals) {
     lexer.expectList([&] { recipe.literals.push_back(element()); });
+  } else if (recipe.kind == Recipe::Kind::File) {
+    recipe = parseFileRecipe(type.dtype, elements);
   } else if (recipe.kind != Recipe::Kind::Poison) {
     lexer.expect("(");
     lexer.expect("seed");
@@ -199,7 +205,8 @@ void Parser::parseInputs() {
                  fmt::format("'{}' is not a parameter", name.text));
     lexer.expect("=");
     size_t index = parameter - program.parameters.begin();
-    if (!changes.emplace(index, parseRecipe(program.typeOf(value))).second)
+    Recipe recipe = parseRecipe(program.typeOf(value), parameter->elements);
+    if (!changes.emplace(index, std::move(recipe)).second)
       lexer.fail(name.location, fmt::format("'{}' is given twice", name.text));
     lexer.expectEndOfLine();
   }
@@ -229,25 +236,43 @@ void Parser::parseExpectation() {
   program.expectations.push_back(expectation);
 }
 
+/// For a file that starts with `text`.
+static int64_t sizeLimit(std::string_view text) {
+  bool embeds = llvm::StringRef(text)
+                    .take_front(limits::fileBytes)
+                    .contains("\nembed \"");
+  return embeds ? limits::fileBytesWithTensors : limits::fileBytes;
+}
+
+static Program parseIn(std::optional<std::filesystem::path> folder,
+                       std::string_view text, std::string_view fileName) {
+  if (text.size() > limits::fileBytes && text.size() > sizeLimit(text))
+    throw InputError(fmt::format(
+        "{}: a .tile file has at most {} MiB, or {} MiB with embedded tensors",
+        fileName, limits::fileBytes >> 20, limits::fileBytesWithTensors >> 20));
+  return Parser(text, fileName, std::move(folder)).run();
+}
+
 Program parse(std::string_view text, std::string_view fileName) {
-  if (text.size() > limits::fileBytes)
-    throw InputError(fmt::format("{}: a .tile file has at most {} MiB",
-                                 fileName, limits::fileBytes >> 20));
-  return Parser(text, fileName).run();
+  return parseIn(std::nullopt, text, fileName);
 }
 
 Program parseFile(const std::filesystem::path &path) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1 << 16> chunk;
-  while (file && text.size() <= limits::fileBytes) {
-    file.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), file.gcount());
-  }
+  auto readBeyond = [&](int64_t size) {
+    while (file && text.size() <= size) {
+      file.read(chunk.data(), chunk.size());
+      text.append(chunk.data(), file.gcount());
+    }
+  };
+  readBeyond(limits::fileBytes);
+  readBeyond(sizeLimit(text));
   if (!file && !file.eof())
     throw InputError(
         fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  return parse(text, path.string());
+  return parseIn(path.parent_path(), text, path.string());
 }
 
 } // namespace tilefuzz::program

@@ -230,8 +230,24 @@ Op Parser::parseSimpleOp(Draft &draft, Block &block, int depth) {
   return op;
 }
 
+void Parser::parseOrigin() {
+  origin = nullptr;
+  if (!lexer.accept("none")) {
+    Origin given{lexer.expectString("'none', or a file's name")};
+    lexer.expect(":");
+    given.line = static_cast<int>(lexer.expectInteger(0, INT32_MAX));
+    if (lexer.peek().kind == Token::Kind::String)
+      given.text = lexer.expectString("the line's text");
+    origin = std::make_shared<Origin>(std::move(given));
+  }
+  lexer.expectEndOfLine();
+}
+
 void Parser::parseOp(Block &block, int depth) {
+  if (acceptKeyword("at"))
+    return parseOrigin();
   Location start = lexer.peek().location;
+  start.origin = origin;
   std::vector<Token> names;
   if (lexer.peekSecond().text == "=" || lexer.peekSecond().text == ",") {
     do

@@ -13,8 +13,10 @@ namespace tilefuzz::program {
 
 class Parser {
 public:
-  Parser(std::string_view text, std::string_view fileName)
-      : lexer(text, fileName) {}
+  /// Tensor files are looked for in `folder`, if there is one.
+  Parser(std::string_view text, std::string_view fileName,
+         std::optional<std::filesystem::path> folder)
+      : lexer(text, fileName), folder(std::move(folder)) {}
 
   Program run();
 
@@ -32,7 +34,16 @@ private:
     std::vector<Token> argumentNames;
   };
 
+  /// A tensor that is filled once the whole text is read and within limits.
+  struct WantedTensor {
+    std::string name;
+    Location location;
+    int64_t elements = 0;
+    std::shared_ptr<Tensor> tensor;
+  };
+
   Lexer lexer;
+  std::optional<std::filesystem::path> folder;
   Program program;
   llvm::StringMap<ValueId> visible;
   /// The names in `visible`, oldest first.
@@ -40,6 +51,10 @@ private:
   bool sawLaunch = false;
   /// The `inputs` blocks so far, each from parameter index to recipe.
   std::vector<std::map<size_t, Recipe>> extraInputs;
+  std::vector<WantedTensor> wantedTensors;
+  std::map<std::string, std::vector<char>> embedded;
+  /// From the latest `at` line.
+  std::shared_ptr<const Origin> origin;
 
   void define(const Token &name, ValueId value);
   ValueId parseUse();
@@ -50,10 +65,16 @@ private:
   bool parseHeaderStatement();
   void parseLaunch();
   void parseParameter(bool isBuffer);
-  Recipe parseRecipe(const Type &type);
+  Recipe parseRecipe(const Type &type, int64_t elements);
   void parseInputs();
   void parseExpectation();
 
+  Recipe parseFileRecipe(DType dtype, int64_t elements);
+  void parseEmbedded();
+  Bytes findTensor(const std::string &name, int64_t size) const;
+  void loadTensors();
+
+  void parseOrigin();
   void parseOp(Block &block, int depth);
   void parseOperands(Draft &draft);
   void parseAttribute(Draft &draft, Block &block);

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Base64.h>
+#include <llvm/Support/JSON.h>
 
 namespace tilefuzz::program {
 namespace {
@@ -21,7 +23,22 @@ bool takesNumber(const Op &op, size_t operand) {
          operand >= positionalOperands(op.form());
 }
 
-std::string toString(const Recipe &recipe, DType dtype) {
+/// Bytes that are not text are escaped, so that a case is always UTF-8.
+std::string inQuotes(std::string_view text) {
+  bool isText = llvm::json::isUTF8(text);
+  std::string result = "\"";
+  for (char c : text) {
+    if (c == '"' || c == '\\')
+      result += '\\';
+    if (llvm::isPrint(c) || (isText && !llvm::isASCII(c)))
+      result += c;
+    else
+      result += fmt::format("\\x{:02X}", static_cast<uint8_t>(c));
+  }
+  return result + '"';
+}
+
+std::string toString(const Recipe &recipe, DType dtype, int64_t elements) {
   std::string_view word = name(recipe.kind);
   switch (recipe.kind) {
   case Recipe::Kind::Poison:
@@ -44,6 +61,9 @@ std::string toString(const Recipe &recipe, DType dtype) {
     [[fallthrough]];
   case Recipe::Kind::Edges:
     return fmt::format("{}(seed {})", word, recipe.seed);
+  case Recipe::Kind::File:
+    return fmt::format("{}(\"{}\")", word,
+                       tensorFileName(materialize(recipe, dtype, elements)));
   }
   __builtin_unreachable();
 }
@@ -74,6 +94,8 @@ private:
   std::vector<std::string> names;
   std::vector<bool> isInlined;
   std::string text;
+  /// That of the latest `at` line.
+  const Origin *origin = nullptr;
 
   template <typename... Args>
   void write(fmt::format_string<Args...> format, Args &&...args) {
@@ -132,7 +154,8 @@ private:
       else
         write("scalar {} : {}", names[parameter.value], name(dtype));
       if (parameter.recipes[0].kind != Recipe::Kind::Poison)
-        write(" = {}", toString(parameter.recipes[0], dtype));
+        write(" = {}",
+              toString(parameter.recipes[0], dtype, parameter.elements));
       write("\n");
     }
   }
@@ -142,8 +165,9 @@ private:
       write("\ninputs {{\n");
       for (const Parameter &parameter : program.parameters) {
         DType dtype = program.typeOf(parameter.value).dtype;
-        std::string recipe = toString(parameter.recipes[set], dtype);
-        if (recipe != toString(parameter.recipes[0], dtype))
+        std::string recipe =
+            toString(parameter.recipes[set], dtype, parameter.elements);
+        if (recipe != toString(parameter.recipes[0], dtype, parameter.elements))
           write("  {} = {}\n", names[parameter.value], recipe);
       }
       write("}}\n");
@@ -181,10 +205,29 @@ private:
     printAttribute(attribute, fmt::format("{}", fmt::join(axes, ", ")));
   }
 
+  /// An op that only feeds others, and has no origin, is not worth a line.
+  void printOrigin(const Op &op, int depth) {
+    const Origin *next = op.location.origin.get();
+    if (next == origin || (next && origin && *next == *origin))
+      return;
+    if (!next &&
+        llvm::is_contained({OpKind::Const, OpKind::Range, OpKind::Splat,
+                            OpKind::Expand, OpKind::Broadcast, OpKind::AddPtr},
+                           op.kind))
+      return;
+    origin = next;
+    text.append(2 * depth, ' ');
+    if (!origin)
+      return write("at none\n");
+    write("at {}:{}{}\n", inQuotes(origin->file), origin->line,
+          origin->text.empty() ? "" : " " + inQuotes(origin->text));
+  }
+
   void printOps(const Block &block, int depth) {
     for (const Op &op : block.ops) {
       if (op.kind == OpKind::Const && isInlined[op.result()])
         continue;
+      printOrigin(op, depth);
       text.append(2 * depth, ' ');
       if (!op.results.empty())
         write("{} = ", list(op.results));
@@ -292,6 +335,26 @@ private:
 
 } // namespace
 
-std::string print(const Program &program) { return Printer(program).run(); }
+std::map<std::string, Bytes> tensorFiles(const Program &program) {
+  std::map<std::string, Bytes> files;
+  for (const Parameter &parameter : program.parameters)
+    for (const Recipe &recipe : parameter.recipes)
+      if (recipe.tensor) {
+        Bytes bytes = materialize(recipe, program.typeOf(parameter.value).dtype,
+                                  parameter.elements);
+        std::string name = tensorFileName(bytes);
+        files.emplace(std::move(name), std::move(bytes));
+      }
+  return files;
+}
+
+std::string print(const Program &program, Tensors tensors) {
+  std::string text = Printer(program).run();
+  if (tensors == Tensors::Embedded)
+    for (const auto &[name, bytes] : tensorFiles(program))
+      text += fmt::format("\nembed \"{}\" \"{}\"\n", name,
+                          llvm::encodeBase64(bytes));
+  return text;
+}
 
 } // namespace tilefuzz::program

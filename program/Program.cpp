@@ -35,6 +35,14 @@ Memory materialize(const Program &program, size_t inputSet) {
   return memory;
 }
 
+Program withoutTensors(Program program) {
+  for (Parameter &parameter : program.parameters)
+    for (Recipe &recipe : parameter.recipes)
+      if (recipe.tensor)
+        recipe = Recipe::constant(0);
+  return program;
+}
+
 static bool isIdentifier(llvm::StringRef text) {
   return !text.empty() && !llvm::isDigit(text.front()) &&
          llvm::all_of(text,

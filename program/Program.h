@@ -77,6 +77,9 @@ struct Program {
 /// The contents of every parameter at the start of a launch.
 Memory materialize(const Program &program, size_t inputSet);
 
+/// With zeros in place of its tensors, for whoever needs no inputs.
+Program withoutTensors(Program program);
+
 /// A distinct identifier for each defined value, indexed by ValueId. It is the
 /// value's own name where that is free.
 std::vector<std::string> valueNames(const Program &program);

@@ -92,6 +92,19 @@ static Bits edge(Random &random, DType dtype) {
                   : integerEdge(random, dtype);
 }
 
+static Bits storedElement(const Tensor &tensor, DType dtype, int64_t index) {
+  Bits bits =
+      readElement(tensor.bytes, tensor.dtype, index % tensor.elements());
+  if (dtype == tensor.dtype)
+    return bits;
+  if (isFloat(tensor.dtype))
+    return isFloat(dtype) ? encodeFloat(dtype, decodeFloat(tensor.dtype, bits))
+                          : encodeInteger(dtype, static_cast<int64_t>(bits));
+  int64_t value = decodeInteger(tensor.dtype, bits);
+  return isFloat(dtype) ? encodeFloat(dtype, static_cast<double>(value))
+                        : encodeInteger(dtype, value);
+}
+
 Bits elementAt(const Recipe &recipe, DType dtype, int64_t index) {
   Random random(recipe.seed, index);
   switch (recipe.kind) {
@@ -110,11 +123,17 @@ Bits elementAt(const Recipe &recipe, DType dtype, int64_t index) {
     return encodeNumber(dtype, recipe.scale * bell(random));
   case Recipe::Kind::Edges:
     return edge(random, dtype);
+  case Recipe::Kind::File:
+    return storedElement(*recipe.tensor, dtype, index);
   }
   __builtin_unreachable();
 }
 
 Bytes materialize(const Recipe &recipe, DType dtype, int64_t elements) {
+  if (const Tensor *tensor = recipe.tensor.get();
+      tensor && tensor->dtype == dtype && tensor->elements() >= elements)
+    return {tensor->bytes.begin(),
+            tensor->bytes.begin() + elements * byteSize(dtype)};
   Bytes bytes(elements * byteSize(dtype), poisonByte);
   if (recipe.kind != Recipe::Kind::Poison)
     for (int64_t index = 0; index < elements; ++index)

@@ -3,7 +3,9 @@
 
 #pragma once
 
-#include "program/Element.h"
+#include "program/Tensor.h"
+
+#include <memory>
 
 namespace tilefuzz::program {
 
@@ -24,6 +26,9 @@ struct Recipe {
     Normal,
     /// A mix of the dtype's edge values with ordinary ones.
     Edges,
+    /// `tensor`. Where an edit has changed the buffer, it is repeated and
+    /// converted as literals would be.
+    File,
   };
   Kind kind = Kind::Poison;
   uint64_t seed = 0;
@@ -31,6 +36,8 @@ struct Recipe {
   double high = 0;
   double scale = 1;
   std::vector<Bits> literals;
+  /// Shared, since programs are copied often. Equal recipes share theirs.
+  std::shared_ptr<const Tensor> tensor;
 
   static Recipe constant(Bits bits) { return values({bits}); }
   static Recipe values(std::vector<Bits> literals) {
@@ -47,6 +54,10 @@ struct Recipe {
   }
   static Recipe edges(uint64_t seed) {
     return {.kind = Kind::Edges, .seed = seed};
+  }
+  static Recipe contents(DType dtype, Bytes bytes) {
+    return {.kind = Kind::File,
+            .tensor = std::make_shared<Tensor>(dtype, std::move(bytes))};
   }
 
   bool operator==(const Recipe &) const = default;

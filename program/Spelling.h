@@ -15,8 +15,8 @@ inline constexpr std::array<std::string_view, 3> paddingWords = {"", "zero",
                                                                  "nan"};
 inline constexpr std::array<std::string_view, 2> precisionWords = {"ieee",
                                                                    "tf32"};
-inline constexpr std::array<std::string_view, 6> recipeWords = {
-    "poison", "values", "whole", "uniform", "normal", "edges"};
+inline constexpr std::array<std::string_view, 7> recipeWords = {
+    "poison", "values", "whole", "uniform", "normal", "edges", "file"};
 
 inline constexpr std::array<std::string_view, 4> typeWords = {"", "ptr",
                                                               "block", "desc"};

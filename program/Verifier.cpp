@@ -44,6 +44,8 @@ void checkRecipe(const Recipe &recipe, const Type &type) {
           "a scalar needs one number as its value");
   require(recipe.kind != Recipe::Kind::Literals || !recipe.literals.empty(),
           "'values' needs at least one number");
+  require((recipe.kind == Recipe::Kind::File) == (recipe.tensor != nullptr),
+          "a 'file' recipe, and no other, has a tensor");
   for (Bits bits : recipe.literals)
     require(llvm::isUIntN(bitWidth(type.dtype), bits),
             "a literal has more bits than its dtype");

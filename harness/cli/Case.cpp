@@ -9,6 +9,7 @@
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
@@ -93,13 +94,25 @@ Trial runCase(Rig &rig, const Case &loaded) {
   }
 }
 
+/// Points to the user's own source, for a case that came from one.
+static std::string describeOrigin(const Trial &trial) {
+  if (!trial.location.origin)
+    return "";
+  return fmt::format("{}\n{}\n",
+                     trial.verdict == Verdict::Invalid
+                         ? "The kernel itself is at fault, not the compiler:"
+                         : "The store comes from:",
+                     reports::oneLine(toString(*trial.location.origin)));
+}
+
 std::string describe(const Trial &trial, const std::string &path) {
   std::string text(name(trial.verdict));
   if (!trial.ran() && !trial.place.stage.empty())
     text += " in " + trial.place.str();
   if (trial.location.line != 0)
-    return fmt::format("{}\n{}:{}:{}: {}\n", text, path, trial.location.line,
-                       trial.location.column, trial.message);
+    return fmt::format("{}\n{}:{}:{}: {}\n{}", text, path, trial.location.line,
+                       trial.location.column, trial.message,
+                       describeOrigin(trial));
   return text + "\n" + (trial.message.empty() ? "" : trial.message + "\n");
 }
 
@@ -119,6 +132,11 @@ llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
     fields["frames"] = trial.frames;
   if (trial.location.line != 0)
     fields["line"] = trial.location.line;
+  if (const auto &origin = trial.location.origin)
+    fields["source"] =
+        llvm::json::Object{{"file", reports::textToJSON(origin->file)},
+                           {"line", origin->line},
+                           {"text", reports::textToJSON(origin->text)}};
   if (isFinding(trial.verdict))
     fields["signature"] = reports::textToJSON(signatureOf(trial, program));
   return fields;

@@ -3,6 +3,7 @@
 #include "harness/cli/Explain.h"
 
 #include "oracle/Explanation.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
@@ -43,6 +44,9 @@ static std::string sources(const Program &program,
     text +=
         fmt::format("  {:>10.0f}%  line {}: {}{} (rms {:.2g})\n", 100 * share,
                     op->location.line, result, name(op->kind), rootMeanSquare);
+    if (op->location.origin)
+      text += fmt::format("{:15}{}\n", "",
+                          reports::oneLine(toString(*op->location.origin)));
   }
   return text.empty() ? "" : "  The error comes from:\n" + text;
 }

@@ -98,7 +98,7 @@ void AdapterTarget::refresh() {
 }
 
 json::Object AdapterTarget::describe(const program::Program &program) const {
-  return json::Object{{"source", print(program)}};
+  return json::Object{{"source", print(withoutTensors(program))}};
 }
 
 static std::optional<Failure> findUnsupported(const program::Program &program,

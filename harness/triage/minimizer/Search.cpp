@@ -36,8 +36,8 @@ static std::pair<uint64_t, uint64_t> hashOf(Program program) {
                        recipe.literals.size() * sizeof(Bits))));
         recipe.literals.resize(longList + 1);
       }
-  llvm::XXH128_hash_t hash =
-      llvm::xxh3_128bits(llvm::arrayRefFromStringRef(lists + print(program)));
+  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(
+      llvm::arrayRefFromStringRef(lists + print(program, Tensors::Beside)));
   return {hash.low64, hash.high64};
 }
 

@@ -22,7 +22,8 @@ static int weightOf(DType dtype) {
   return dtype == DType::F16 || dtype == DType::U32 ? 1 : 2;
 }
 
-static int64_t weightOf(const Recipe &recipe, const Type &type) {
+static int64_t weightOf(const Recipe &recipe, const Type &type,
+                        int64_t elements) {
   switch (recipe.kind) {
   case Recipe::Kind::Poison:
     return 0;
@@ -33,6 +34,8 @@ static int64_t weightOf(const Recipe &recipe, const Type &type) {
     return 4;
   case Recipe::Kind::Edges:
     return 5;
+  case Recipe::Kind::File:
+    return 5 + elements;
   case Recipe::Kind::Literals:
     if (recipe.literals.size() > 1)
       return 4 + static_cast<int64_t>(recipe.literals.size());
@@ -137,7 +140,8 @@ Size sizeOf(const Program &program) {
     size.text += 4;
     size.bufferElements += parameter.elements;
     for (const Recipe &recipe : parameter.recipes)
-      size.recipes += weightOf(recipe, program.typeOf(parameter.value));
+      size.recipes +=
+          weightOf(recipe, program.typeOf(parameter.value), parameter.elements);
   }
   return size;
 }

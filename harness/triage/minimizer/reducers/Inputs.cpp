@@ -77,6 +77,23 @@ static void halveLiterals(const Parameter &parameter, size_t index,
          }});
 }
 
+/// A short tensor becomes literals, which can be halved in their turn.
+static void spellOutTensor(const Parameter &parameter, size_t index,
+                           Edits &edits) {
+  static constexpr int64_t mostElements = 1 << 14;
+  if (!parameter.recipes[0].tensor || parameter.elements > mostElements)
+    return;
+  edits.push_back(
+      {fmt::format("spell out {}", parameter.value), [=](Program &program) {
+         Parameter &changed = program.parameters[index];
+         DType dtype = program.typeOf(changed.value).dtype;
+         std::vector<Bits> literals(changed.elements);
+         for (int64_t at = 0; at < changed.elements; ++at)
+           literals[at] = elementAt(changed.recipes[0], dtype, at);
+         changed.recipes[0] = Recipe::values(std::move(literals));
+       }});
+}
+
 void simplifyRecipes(const Subject &subject, Edits &edits) {
   const std::vector<Parameter> &parameters = subject.program.parameters;
   for (const ShortRecipe &row : shortRecipes)
@@ -88,13 +105,15 @@ void simplifyRecipes(const Subject &subject, Edits &edits) {
          }});
   // A recipe that takes one short line is not worth a test of its own.
   for (auto [index, parameter] : llvm::enumerate(parameters)) {
-    if (parameter.recipes[0].literals.size() < 2)
+    if (parameter.recipes[0].literals.size() < 2 &&
+        !parameter.recipes[0].tensor)
       continue;
     for (const ShortRecipe &row : llvm::drop_begin(shortRecipes))
       edits.push_back({fmt::format("recipe {} {}", parameter.value, row.name),
                        [index, &row](Program &program) {
                          useRecipe(program, index, row);
                        }});
+    spellOutTensor(parameter, index, edits);
     halveLiterals(parameter, index, edits);
   }
 }
