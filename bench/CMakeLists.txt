@@ -12,8 +12,17 @@ tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
 tilefuzz_program(report-bench SOURCES ReportBench.cpp LINK tilefuzz-campaign)
 add_dependencies(report-bench tilefuzz)
 
+tilefuzz_library(round-trip SOURCES RoundTrip.cpp LINK tilefuzz-import)
+tilefuzz_program(import-check SOURCES ImportCheck.cpp
+  LINK tilefuzz-round-trip tilefuzz-generator)
+
 tilefuzz_test(census SOURCES
   test/CensusTest.cpp
   test/NoticingTest.cpp
   test/TriggersTest.cpp
   LINK tilefuzz-census)
+
+tilefuzz_test(round-trip SOURCES test/RoundTripTest.cpp
+  LINK tilefuzz-round-trip tilefuzz-generator)
+set_property(SOURCE test/RoundTripTest.cpp APPEND PROPERTY
+             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")

@@ -5,8 +5,10 @@
 #include "harness/campaign/Lanes.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Examples.h"
+#include "harness/targets/triton/import/Dump.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/Limits.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -212,6 +214,17 @@ public:
     return path("-o,--output", arguments.output, "FILE", help);
   }
 
+  Declaration &launch() {
+    program::Launch &launch = arguments.launch;
+    number("--warps", launch.warps, 1, program::limits::warps,
+           "For Triton IR (default: its first line's, or 4)");
+    number("--stages", launch.stages, 1, program::limits::stages,
+           "For Triton IR (default: its first line's, or 3)");
+    number("--ctas", launch.ctas, 1, program::limits::ctas,
+           "For Triton IR (default: its first line's, or 1)");
+    return *this;
+  }
+
   Declaration &generator() {
     app.add_option("--profile", arguments.generator.profile,
                    "What programs focus on")
@@ -324,6 +337,26 @@ void declareFindings(CLI::App &app, Arguments &arguments) {
       .json();
 }
 
+void declareImport(CLI::App &app, Arguments &arguments) {
+  Declaration import(app, arguments, "import", "Make a case of Triton IR",
+                     importCommand);
+  import.files("FILE", "A .ttir file, from a bug report or from Triton's cache")
+      .output("Write the case here")
+      .path("--target", arguments.target, "TARGET",
+            "Whose parser reads it: triton (default) or triton:PYTHON");
+  import.app
+      .add_option("--scalar", arguments.scalars,
+                  "The value of a scalar argument (default: a guess)")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  import.parsed("--grid", "X[,Y[,Z]]", "Default: its first line's, or 1",
+                [&](const std::string &text) {
+                  arguments.launch.grid = triton::parseGrid(text);
+                });
+  import.launch();
+}
+
 void declareCommands(CLI::App &app, Arguments &arguments) {
   auto declare = [&](const char *name, const char *purpose, auto command) {
     return Declaration(app, arguments, name, purpose, command);
@@ -340,7 +373,10 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   run.app.add_flag(
       "--explain", arguments.explain,
       "Say how precise each output should be, and how precise it was");
-  run.files("FILE|FINDING", aCase)
+  const std::string anyCase =
+      "A .tile, .ttir or .ttgir file, or a finding's folder or id";
+  run.files("FILE|FINDING", anyCase)
+      .launch()
       .path("--expect", arguments.expect, "FINDING",
             "For git bisect run: exit 1 on this bug, 0 on a pass, else 125")
       .compiler()
@@ -357,7 +393,8 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
       .out()
       .json();
   declare("minimize", "Shrink a failing case", minimizeCommand)
-      .files("FILE|FINDING", aCase)
+      .files("FILE|FINDING", anyCase)
+      .launch()
       .output("Write the result here")
       .path("--test", arguments.test, "COMMAND",
             "Your own test: it gets a .tile file, and exits 0 if that still "
@@ -372,6 +409,7 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
       "bisect", "Give a case's verdict on several targets", bisectCommand);
   bisect.targets("--target", "Once for each, the oldest first")->required();
   bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
+  declareImport(app, arguments);
   declareFindings(app, arguments);
   declare("report", "Write campaigns up as HTML, JUnit, JSON and Markdown",
           reportCommand)

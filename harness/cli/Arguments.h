@@ -63,6 +63,11 @@ struct Arguments {
   std::string junit;
   bool record = false;
 
+  /// For Triton IR, in place of what its first line says. Zero when not given.
+  program::Launch launch = {{}, 0, 0, 0};
+  /// Each as `NAME=VALUE`.
+  std::vector<std::string> scalars;
+
   RigChoice rigChoice() const;
 };
 

@@ -2,7 +2,8 @@ tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Case.cpp Check.cpp Compile.cpp Console.cpp
           Curate.cpp Doctor.cpp Examples.cpp Explain.cpp Findings.cpp Fuzz.cpp
           Main.cpp Minimize.cpp Report.cpp Run.cpp
-  LINK tilefuzz-campaign)
+          Import.cpp RawIr.cpp
+  LINK tilefuzz-campaign tilefuzz-import)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
@@ -10,8 +11,11 @@ tilefuzz_test(cli
   SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp test/DoctorTest.cpp
           test/ExamplesTest.cpp test/NightsTest.cpp test/PlantedFaultsTest.cpp
           test/ReplayTest.cpp test/ReportTest.cpp test/TriageCommandsTest.cpp
+          test/RawIrTest.cpp
   LINK tilefuzz-triage
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
+set_property(SOURCE test/RawIrTest.cpp APPEND PROPERTY
+             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
 
 foreach(arch sm_80 sm_89 sm_90)
   add_test(NAME corpus.builtin.${arch}

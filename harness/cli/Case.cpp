@@ -118,7 +118,11 @@ std::string describe(const Trial &trial, const std::string &path) {
 
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                                 const program::Program &program) {
-  reports::Setup setup = rig.setup();
+  return resultFields(trial, rig.setup(), program);
+}
+
+llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
+                                const program::Program &program) {
   llvm::json::Object fields{{"verdict", std::string(name(trial.verdict))},
                             {"message", reports::textToJSON(trial.message)},
                             {"stage", trial.place.stage},

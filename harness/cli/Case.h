@@ -34,6 +34,8 @@ std::string describe(const Trial &trial, const std::string &path);
 /// The fields of `run --json`.
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                                 const program::Program &program);
+llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
+                                const program::Program &program);
 
 ExitStatus statusOf(program::Verdict verdict);
 

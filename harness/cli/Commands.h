@@ -12,6 +12,7 @@ ExitStatus genCommand(const Arguments &arguments);
 ExitStatus runCommand(const Arguments &arguments);
 ExitStatus compileCommand(const Arguments &arguments);
 ExitStatus minimizeCommand(const Arguments &arguments);
+ExitStatus importCommand(const Arguments &arguments);
 ExitStatus bisectCommand(const Arguments &arguments);
 ExitStatus listFindingsCommand(const Arguments &arguments);
 ExitStatus showFindingCommand(const Arguments &arguments);

@@ -58,6 +58,13 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz minimize case.tile --target triton -o repro.tile"},
     {"minimize", "With a test of your own, for ten minutes at most",
      "tilefuzz minimize case.tile --test ./still-fails.sh --time 10m"},
+    {"minimize", "Shrink Triton IR that crashes Triton, whatever its ops",
+     "tilefuzz minimize crash.ttir --warps 8 -o small.ttir"},
+
+    {"import", "Make a case of the IR in a bug report",
+     "tilefuzz import report.ttir -o case.tile"},
+    {"import", "With the launch that the report names",
+     "tilefuzz import matmul.ttir --scalar K=96 --grid 2,2 --stages 4"},
 
     {"bisect", "Which release broke it",
      "tilefuzz bisect ID --target triton:old/bin/python --target triton"},

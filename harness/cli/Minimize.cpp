@@ -1,8 +1,11 @@
 // `tilefuzz minimize`.
 
+#include "harness/cli/Minimize.h"
+
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/RawIr.h"
 #include "harness/triage/Diagnosis.h"
 #include "harness/triage/TestCommand.h"
 #include "harness/workers/Interrupt.h"
@@ -18,15 +21,18 @@ namespace tilefuzz::harness {
 
 using program::Program;
 
+std::function<bool()> stopperFor(const Arguments &arguments) {
+  using Clock = std::chrono::steady_clock;
+  return [seconds = arguments.seconds, start = Clock::now()] {
+    std::chrono::duration<double> elapsed = Clock::now() - start;
+    return interrupted() || (seconds && elapsed.count() > *seconds);
+  };
+}
+
 static MinimizeOptions optionsFor(const Arguments &arguments,
                                   Progress &progress) {
-  using Clock = std::chrono::steady_clock;
-  MinimizeOptions options{.jobs = arguments.jobs};
-  options.shouldStop = [&arguments, start = Clock::now()] {
-    std::chrono::duration<double> elapsed = Clock::now() - start;
-    return interrupted() ||
-           (arguments.seconds && elapsed.count() > *arguments.seconds);
-  };
+  MinimizeOptions options{.jobs = arguments.jobs,
+                          .shouldStop = stopperFor(arguments)};
   options.onProgress = [&progress](const Program &best,
                                    std::string_view reducer, int tests) {
     progress.update(fmt::format("{} ops after {} tests ({})", countOps(best),
@@ -35,14 +41,12 @@ static MinimizeOptions optionsFor(const Arguments &arguments,
   return options;
 }
 
-/// `fields` are those of `--json` that tell of the failure.
-static void emitMinimized(const Arguments &arguments, const Program &original,
-                          const Minimized &result, llvm::json::Object fields) {
-  showNotices(
-      {fmt::format("from {} ops to {}, in {} tests{}", countOps(original),
-                   countOps(result.program), result.tests,
-                   result.finished ? "" : " (stopped early)")});
-  std::string text = print(result.program);
+void emitShrunk(const Arguments &arguments, const Shrunk &result,
+                llvm::json::Object fields) {
+  showNotices({fmt::format("from {} ops to {}, in {} tests{}",
+                           result.originalOps, result.ops, result.tests,
+                           result.finished ? "" : " (stopped early)")});
+  const std::string &text = result.text;
   bool toStdout = arguments.output.empty() || arguments.output == "-";
   try {
     if (!(arguments.json && toStdout))
@@ -54,14 +58,22 @@ static void emitMinimized(const Arguments &arguments, const Program &original,
   }
   if (!arguments.json)
     return;
-  fields["ops"] = countOps(result.program);
-  fields["original_ops"] = countOps(original);
+  fields["ops"] = result.ops;
+  fields["original_ops"] = result.originalOps;
   fields["tests"] = result.tests;
   fields["minimized"] = result.finished;
   fields["program"] = text;
   if (!toStdout)
     fields["repro"] = reports::textToJSON(arguments.output);
   emitResult(reports::render(std::move(fields)));
+}
+
+static void emitMinimized(const Arguments &arguments, const Program &original,
+                          const Minimized &result, llvm::json::Object fields) {
+  emitShrunk(arguments,
+             {print(result.program), countOps(original),
+              countOps(result.program), result.tests, result.finished},
+             std::move(fields));
 }
 
 static void minimizeByTest(const Arguments &arguments, const Case &loaded) {
@@ -131,6 +143,8 @@ static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
 }
 
 ExitStatus minimizeCommand(const Arguments &arguments) {
+  if (isRawIr(arguments))
+    return minimizeRawIr(arguments);
   Case loaded = loadCase(arguments);
   if (arguments.test.empty())
     minimizeFailure(arguments, loaded);

@@ -4,6 +4,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Explain.h"
+#include "harness/cli/RawIr.h"
 #include "harness/triage/FixCheck.h"
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Signature.h"
@@ -39,6 +40,8 @@ static PrecisionReport precisionOf(const Case &loaded, const Rig &rig,
 ExitStatus runCommand(const Arguments &arguments) {
   if (arguments.paths.at(0).ends_with(artifactSuffix))
     throw InputError("a saved artifact is run with 'tilefuzz replay'");
+  if (isRawIr(arguments))
+    return runRawIr(arguments);
   Case loaded = loadCase(arguments);
   std::optional<reports::Finding> expected;
   if (!arguments.expect.empty())

@@ -5,6 +5,8 @@ tilefuzz_library(triton
           Refusals.cpp Script.cpp ScriptCheck.cpp Signature.cpp TritonTarget.cpp
   LINK tilefuzz-targets)
 
+add_subdirectory(import)
+
 # The adapter lies under resourceDirectory(), in a build and in the tarball.
 file(GLOB_RECURSE adapter_sources CONFIGURE_DEPENDS
      RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/adapter adapter/*.py)

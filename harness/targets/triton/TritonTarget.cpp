@@ -31,11 +31,6 @@ constexpr const char *optimizedIr = "optimized-ttir";
 /// The adapter lists it as a pass where the other route is open.
 constexpr const char *frontEndPass = "frontend";
 
-Command adapterCommand(Route route, const std::string &python) {
-  return {{python, resourceDirectory() / "adapters" / "triton_adapter.py",
-           route == Route::Ir ? "triton-ir" : "triton"}};
-}
-
 /// Whether a dot is under the least size that some release sets.
 bool hasSmallDot(const Program &program) {
   bool found = false;
@@ -233,10 +228,19 @@ private:
 
 } // namespace
 
+static std::string orDefault(const std::string &python) {
+  return python.empty() ? "python3" : python;
+}
+
+Command adapterCommand(Route route, const std::string &python) {
+  return {{orDefault(python),
+           resourceDirectory() / "adapters" / "triton_adapter.py",
+           route == Route::Ir ? "triton-ir" : "triton"}};
+}
+
 std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
                                    const std::string &python) {
-  return std::make_unique<TritonTarget>(choice, route,
-                                        python.empty() ? "python3" : python);
+  return std::make_unique<TritonTarget>(choice, route, orDefault(python));
 }
 
 std::optional<std::string> printForm(std::string_view form,

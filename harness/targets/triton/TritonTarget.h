@@ -7,6 +7,9 @@
 
 namespace tilefuzz::harness::triton {
 
+/// What runs the adapter in `python`, or in a default Python if that is empty.
+Command adapterCommand(Route route, const std::string &python);
+
 /// Starts the adapter in `python`, or in a default Python if that is empty, and
 /// probes its Triton. Throws EnvironmentError.
 std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,

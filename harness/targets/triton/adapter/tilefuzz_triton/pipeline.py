@@ -11,7 +11,7 @@ from .backtrace import trace_fatal_crashes
 from .exhibits import Exhibits
 from .passes import Step, is_optional
 from .protocol import AdapterError, Channel
-from .request import Finished, Lowered, Request
+from .request import Finished, LeftFrontEnd, Lowered, Request
 
 #: The names under which `emit` asks for the output of Triton's stages.
 _TEXT_NAMES = {"ttir": "optimized-ttir", "ttgir": "ttgir", "llir": "llvm"}
@@ -106,6 +106,8 @@ class Pipeline(ABC):
 
     def watched(self, stage: str, step: Any) -> Any:
         def run(*args: Any, **kwargs: Any) -> Any:
+            if self.request.only_front_end:
+                raise LeftFrontEnd(str(args[0]))
             self.channel.enter_stage(stage)
             output = step(*args, **kwargs)
             if _TEXT_NAMES.get(stage) in self.request.emit:

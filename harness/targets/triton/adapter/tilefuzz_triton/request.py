@@ -19,7 +19,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Request:
-    #: `python` for a module with a function named `kernel`, or `ttir`.
+    #: `python` for a module with a function named `kernel`, `ttir` or `ttgir`.
     language: str
     source: str
     parameters: list[Parameter]
@@ -33,6 +33,8 @@ class Request:
     skip: list[str]
     #: What `exhibits.py` is to save, and where.
     exhibits: Message | None = None
+    #: Whether to stop at the IR that the front end makes.
+    only_front_end: bool = False
 
     @staticmethod
     def read(message: Message) -> Request:
@@ -68,3 +70,11 @@ class Finished(BaseException):
     def __init__(self, lowered: Lowered) -> None:
         super().__init__()
         self.lowered = lowered
+
+
+class LeftFrontEnd(BaseException):
+    """Leaves `triton.compile` before its first pass."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text

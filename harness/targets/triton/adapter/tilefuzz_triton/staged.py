@@ -61,7 +61,7 @@ class StagedPipeline(Pipeline):
 
     def call_compile(self) -> None:
         request = self.request
-        source = self._ir_source() if request.language == "ttir" else self._python_source()
+        source = self._python_source() if request.language == "python" else self._ir_source()
         self.triton.compile(source, target=self._target, options=self._options())
 
     def spell_call(self) -> str:
@@ -104,7 +104,7 @@ class StagedPipeline(Pipeline):
             stages["ttgir"] = lambda module, metadata: to_gpu(optimize(module, metadata), metadata)
 
     def _ir_source(self) -> str:
-        path = self.home / "kernel.ttir"
+        path = self.home / f"kernel.{self.request.language}"
         path.write_text(self.request.source, encoding="utf-8")
         return str(path)
 

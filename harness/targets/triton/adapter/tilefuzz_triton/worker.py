@@ -1,4 +1,4 @@
-"""Answers `hello` and `compile` until stdin closes."""
+"""Answers `hello`, `compile`, and the requests on raw IR, until stdin closes."""
 
 from __future__ import annotations
 
@@ -9,16 +9,18 @@ import sys
 import tempfile
 import traceback
 from pathlib import Path
+from typing import Callable
 
 from .artifact import assemble_unoptimized, check_assembler, find_shortage, make_artifact
 from .backtrace import trace_recovered_crashes
 from .identity import identify
 from .installation import import_triton
 from .legacy import LegacyPipeline
+from .parsing import reprint
 from .passes import intercept_passes
 from .pipeline import Pipeline, first_module
 from .protocol import VERSION, AdapterError, Channel, Message, refusal
-from .request import Lowered, Request
+from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
 
 
@@ -70,17 +72,44 @@ class Worker:
         }
 
     def compile(self, request: Request) -> Message:
+        reply = self._attempt(lambda: self._finish(request, self._pipeline.lower(request)))
+        return {**reply, "texts": self._pipeline.texts}
+
+    def answer(self, message: Message) -> Message:
+        if message["type"] == "parse":
+            return self._attempt(lambda: self._parse(message["source"], message["generic"]))
+        if message["type"] == "check":
+            return self._attempt(lambda: self._check(Request.read(message)))
+        return self.compile(Request.read(message))
+
+    def _attempt(self, work: Callable[[], Message]) -> Message:
         self._home.mkdir()
         try:
-            reply = self._finish(request, self._pipeline.lower(request))
+            return work()
+        except LeftFrontEnd as left:
+            return {"type": "module", "text": left.text}
         except (AdapterError, OSError):
             raise
         except Exception as error:
             traceback.print_exc()
-            reply = refusal("compile-error", describe(error))
+            return refusal("compile-error", describe(error))
         finally:
             shutil.rmtree(self._home)
-        return {**reply, "texts": self._pipeline.texts}
+
+    def _parse(self, source: str, generic: bool) -> Message:
+        path = self._home / "dump.mlir"
+        path.write_text(source, encoding="utf-8")
+        return {"type": "module", "text": reprint(path, self._pipeline.arch, generic)}
+
+    def _check(self, request: Request) -> Message:
+        """As `compile`, for IR whose arguments are not known, so with no artifact."""
+        lowered = self._pipeline.lower(request)
+        shortage = find_shortage(lowered, self._pipeline.arch)
+        if shortage:
+            return refusal("resources", shortage)
+        if request.assemble:
+            self._assemble(request, lowered)
+        return {"type": "compiled"}
 
     def _finish(self, request: Request, lowered: Lowered) -> Message:
         arch = self._pipeline.arch
@@ -116,7 +145,7 @@ def _serve(channel: Channel, name: str, scratch: Path) -> None:
     gc.freeze()
     gc.enable()
     for message in requests:
-        channel.send(worker.compile(Request.read(message)))
+        channel.send(worker.answer(message))
 
 
 def main() -> None:

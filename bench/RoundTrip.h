@@ -1,0 +1,43 @@
+// Whether a program comes back from Triton's front end with its meaning.
+
+#pragma once
+
+#include "harness/targets/triton/import/IrTool.h"
+
+namespace tilefuzz::bench {
+
+/// Two programs are the same if, in every input set, both are defined, write
+/// the same elements, and allow exactly the same set of values for each.
+enum class Likeness : uint8_t {
+  Same,
+  /// Not the same as the program, but as the one with its equivalent sequences
+  /// for what Triton lacks, which is what the front end was given.
+  SameAsPrinted,
+  /// Against that one, some sets are smaller and none is larger.
+  Tighter,
+  /// Every set holds that one's, and some hold more.
+  Looser,
+  Different,
+  NotImported,
+  /// The front end made no IR, so there was nothing to import.
+  Refused,
+};
+
+struct RoundTrip {
+  Likeness likeness = Likeness::Same;
+  /// The first difference from the program, or the error.
+  std::string detail;
+  /// The imported case.
+  std::string text;
+};
+
+/// Prints the program as a kernel, imports the unoptimised IR of that, gives it
+/// the program's inputs, and prints and parses the case.
+RoundTrip roundTrip(harness::triton::IrTool &tool,
+                    const program::Program &program);
+
+/// Never SameAsPrinted or one of the last two.
+RoundTrip compare(const program::Program &program,
+                  const program::Program &imported);
+
+} // namespace tilefuzz::bench

@@ -1,0 +1,84 @@
+// `import`, `run` and `minimize` on files of Triton IR, with a real Triton.
+
+#include "harness/cli/test/CommandLine.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+const std::string dumps = "harness/targets/triton/import/test/dumps/";
+
+class RawIr : public CommandLine {
+protected:
+  Output withTriton(std::vector<std::string> words) const {
+    words.emplace_back("--target=triton:" TILEFUZZ_TEST_PYTHON);
+    return tilefuzz(words);
+  }
+};
+
+TEST_F(RawIr, AnImportedDumpIsACaseThatPasses) {
+  Output imported =
+      withTriton({"import", dumps + "pasted-matmul.ttir", "--scalar", "K=40",
+                  "--warps", "2", "-o", path("case.tile")});
+  ASSERT_EQ(imported.status, 0) << imported.err;
+  EXPECT_THAT(imported.err, HasSubstr("guessed --scalar M="));
+  EXPECT_THAT(readFile(path("case.tile")), HasSubstr("warps(2) stages(3)"));
+  EXPECT_EQ(tilefuzz({"run", path("case.tile"), "--device", "emulator"}).out,
+            "pass\n");
+}
+
+TEST_F(RawIr, ACaseThatIsUndefinedIsWrittenAndItsLineIsNamed) {
+  Output imported = withTriton(
+      {"import", dumps + "pasted-matmul.ttir", "--scalar", "stride_cm=0"});
+  EXPECT_EQ(imported.status, 2);
+  EXPECT_THAT(imported.out, HasSubstr("scalar stride_cm : i32 = 0"));
+  EXPECT_THAT(imported.err, testing::ContainsRegex(
+                                "pasted-matmul.ttir:[0-9]+: 'store' writes"));
+}
+
+TEST_F(RawIr, BadFlagsAreNamed) {
+  const std::string file = dumps + "softmax.ttir";
+  EXPECT_THAT(withTriton({"import", file, "--scalar", "m=1"}).err,
+              HasSubstr("no scalar named 'm'; it has n"));
+  EXPECT_THAT(tilefuzz({"import", file, "--target", "builtin"}).err,
+              HasSubstr("only Triton reads Triton IR"));
+  EXPECT_THAT(tilefuzz({"run", file, "--explain"}).err,
+              HasSubstr("is only compiled"));
+  EXPECT_THAT(tilefuzz({"run", smallCase, "--warps", "2"}).err,
+              HasSubstr("are for .ttir and .ttgir files"));
+}
+
+TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
+  const std::string file = dumps + "assembly-and-f64-dot.ttir";
+  Output refused = withTriton({"import", file});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("'tt.elementwise_inline_asm' is outside"));
+
+  llvm::json::Object reduced =
+      withTriton({"minimize", file, "--json", "-j1", "-o", path("small.ttir")})
+          .json();
+  EXPECT_THAT(reduced.getString("message")->str(), HasSubstr("largeK"));
+  EXPECT_GT(reduced.getInteger("original_ops"), 30);
+  EXPECT_LE(reduced.getInteger("ops"), 5);
+  std::string text = readFile(path("small.ttir"));
+  EXPECT_THAT(text, StartsWith("// tilefuzz: launch"));
+  EXPECT_THAT(text, HasSubstr("= tt.dot %"));
+  EXPECT_THAT(text, Not(HasSubstr("loc(")));
+
+  Output rerun = withTriton({"run", path("small.ttir"), "--json"});
+  EXPECT_EQ(rerun.status, 1);
+  EXPECT_EQ(rerun.json().getString("signature"),
+            reduced.getString("signature"));
+}
+
+TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
+  Output output = withTriton({"run", dumps + "f64-dot.ttgir"});
+  EXPECT_EQ(output.status, 1);
+  EXPECT_THAT(output.out, StartsWith("assert in llir/"));
+}
+
+} // namespace
+} // namespace tilefuzz::harness

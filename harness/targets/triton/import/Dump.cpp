@@ -1,0 +1,258 @@
+// Takes the location marks out of a dump, and reads what they say.
+
+#include "harness/targets/triton/import/Dump.h"
+
+#include "harness/targets/triton/import/ir/Generic.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace tilefuzz::harness::triton {
+
+using llvm::StringRef;
+using program::Location;
+using program::Origin;
+
+static bool isNameCharacter(char each) {
+  return llvm::isAlnum(each) || each == '_';
+}
+
+/// The length of the string literal that opens `text`, with its quotes.
+static size_t stringLength(StringRef text) {
+  size_t at = 1;
+  for (; at < text.size() && text[at] != '"'; ++at)
+    at += text[at] == '\\';
+  return std::min(at + 1, text.size());
+}
+
+/// Web pages and editors add these, and MLIR refuses them.
+static std::string withPlainSpaces(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  std::string plain;
+  while (!text.empty()) {
+    if (text.consume_front("\xC2\xA0") || text.consume_front("\r")) {
+      plain += ' ';
+    } else {
+      plain += text.front();
+      text = text.drop_front();
+    }
+  }
+  return plain;
+}
+
+Dump::Dump(std::string_view text) : blanked(withPlainSpaces(text)) {
+  for (StringRef line : llvm::split(blanked, '\n')) {
+    size_t start = lineStarts.emplace_back(line.data() - blanked.data());
+    StringRef words = line.trim();
+    auto [alias, meaning] = words.split('=');
+    bool isDefinition =
+        words.starts_with("#") && (meaning.ltrim().starts_with("loc(") ||
+                                   alias.rtrim("0123456789 ") == "#loc");
+    if (isDefinition)
+      aliases[alias.trim()] = meaning.ltrim().substr(4);
+    if (isDefinition || words.starts_with("```"))
+      blanked.replace(start, line.size(), line.size(), ' ');
+    else
+      blankMarks(start, start + line.size());
+  }
+}
+
+void Dump::blankMarks(size_t start, size_t end) {
+  for (size_t at = start; at < end;) {
+    StringRef rest = StringRef(blanked).slice(at, end);
+    size_t length = 1;
+    if (rest.starts_with("//")) {
+      length = rest.size();
+    } else if (rest.starts_with("\"")) {
+      length = stringLength(rest);
+    } else if (rest.starts_with("loc(") &&
+               (at == start || StringRef(" \t)>}").contains(blanked[at - 1]))) {
+      // One that was cut short ends with its line.
+      size_t inside = ir::balancedLength(rest.substr(4), "");
+      marks[at] = rest.substr(4, inside);
+      length = std::min(inside + 5, rest.size());
+      blanked.replace(at, length, length, ' ');
+    }
+    at += length;
+  }
+}
+
+size_t Dump::offsetOf(const Location &location) const {
+  if (location.line < 1 || location.line > std::ssize(lineStarts))
+    return blanked.size();
+  return std::min(lineStarts[location.line - 1] + location.column - 1,
+                  blanked.size());
+}
+
+/// A mark ends what it belongs to, after any regions.
+StringRef Dump::markAfter(const Location &location, StringRef stops) const {
+  size_t start = offsetOf(location);
+  StringRef text = StringRef(blanked).substr(start);
+  text = text.take_front(ir::balancedLength(text, stops));
+  auto mark = marks.lower_bound(start + text.rtrim().size());
+  bool isOwn = mark != marks.end() && mark->first < start + text.size();
+  return isOwn ? StringRef(mark->second) : "";
+}
+
+static std::string unescape(StringRef text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    uint8_t byte = text[at];
+    if (byte == '\\' && at + 2 < text.size() &&
+        llvm::tryGetHexFromNibbles(text[at + 1], text[at + 2], byte))
+      at += 2;
+    else if (byte == '\\' && at + 1 < text.size())
+      byte = text[++at];
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+static bool isLibrary(StringRef file) {
+  return file.contains("/triton/language/") || file.contains("/jax/_src/");
+}
+
+/// A call site names the callee before its caller. `budget` ends a cycle.
+std::shared_ptr<const Origin> Dump::findOrigin(StringRef mark,
+                                               int &budget) const {
+  while (!(mark = mark.substr(mark.find_first_of("#\""))).empty() &&
+         --budget > 0) {
+    bool isAlias = mark.starts_with("#");
+    StringRef token = mark.take_front(
+        isAlias ? 1 + mark.drop_front().take_while(isNameCharacter).size()
+                : stringLength(mark));
+    mark = mark.drop_front(token.size());
+    int line = 0;
+    if (auto alias = aliases.find(token); alias != aliases.end()) {
+      if (auto origin = findOrigin(alias->second, budget))
+        return origin;
+    } else if (!isAlias && mark.consume_front(":") &&
+               !mark.consumeInteger(10, line) && line > 0 &&
+               !isLibrary(token)) {
+      return std::make_shared<Origin>(unescape(token.trim('"')), line);
+    }
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Origin> Dump::originOf(const Location &op) const {
+  int budget = 1000;
+  return findOrigin(markAfter(op, "\n"), budget);
+}
+
+static std::string nameAt(StringRef text) {
+  static const llvm::Regex madeUp("^([0-9]|arg[0-9]+$|cst(_[0-9]+)?$)");
+  if (!text.consume_front("%"))
+    return {};
+  text = text.take_while(isNameCharacter);
+  return madeUp.match(text) ? "" : text.str();
+}
+
+std::string Dump::resultName(const Location &op) const {
+  return nameAt(
+      StringRef(blanked).slice(offsetOf({op.line, 1}), offsetOf(op)).ltrim());
+}
+
+std::string Dump::argumentName(const Location &argument) const {
+  std::string name = nameAt(StringRef(blanked).substr(offsetOf(argument)));
+  if (!name.empty())
+    return name;
+  StringRef mark = markAfter(argument, ",\n");
+  if (auto alias = aliases.find(mark); alias != aliases.end())
+    mark = alias->second;
+  if (!mark.consume_front("\""))
+    return {};
+  auto [given, rest] = mark.split('"');
+  return !rest.starts_with(":") && llvm::all_of(given, isNameCharacter)
+             ? given.str()
+             : "";
+}
+
+std::string Dump::tidy() const {
+  std::string closed = blanked;
+  for (const auto &entry : llvm::reverse(marks)) {
+    size_t start = closed.find_last_not_of(' ', entry.first) + 1;
+    closed.erase(start, closed.find_first_not_of(' ', start) - start);
+  }
+  std::string text;
+  for (StringRef line : llvm::split(closed, '\n'))
+    if (!line.trim().empty())
+      text.append(line).push_back('\n');
+  return text;
+}
+
+int statedArch(StringRef text) {
+  int arch = 0;
+  text.split(".target = \"cuda:").second.consumeInteger(10, arch);
+  return arch;
+}
+
+static int parseCount(StringRef text) {
+  int count = 0;
+  if (text.trim().getAsInteger(10, count) || count < 1)
+    throw InputError(
+        fmt::format("'{}' is not a positive number", text.trim().str()));
+  return count;
+}
+
+std::array<uint32_t, 3> parseGrid(StringRef text) {
+  std::array<uint32_t, 3> grid = {1, 1, 1};
+  size_t axis = 0;
+  for (StringRef extent : llvm::split(text, ',')) {
+    if (axis == grid.size())
+      throw InputError("a grid has at most three axes");
+    grid[axis++] = parseCount(extent);
+  }
+  return grid;
+}
+
+static void readSetting(LaunchComment &comment, StringRef key, StringRef text) {
+  program::Launch &launch = comment.launch;
+  const std::map<StringRef, int *> counts = {{"warps", &launch.warps},
+                                             {"stages", &launch.stages},
+                                             {"ctas", &launch.ctas}};
+  if (key == "grid")
+    launch.grid = parseGrid(text);
+  else if (counts.contains(key))
+    *counts.at(key) = parseCount(text);
+  else if (key == "arch" && program::parseArch(text))
+    comment.arch = *program::parseArch(text);
+  else
+    throw InputError(fmt::format("'{}({})' is none of grid(X, Y, Z), warps(N), "
+                                 "stages(N), ctas(N) and arch(sm_NN)",
+                                 key.str(), text.str()));
+}
+
+static constexpr StringRef launchMark = "// tilefuzz: launch";
+
+LaunchComment readLaunchComment(std::string_view text, std::string_view file) {
+  LaunchComment comment;
+  std::string line = withPlainSpaces(StringRef(text).split('\n').first);
+  StringRef rest = line;
+  if (!rest.consume_front(launchMark))
+    return comment;
+  try {
+    while (!rest.trim().empty()) {
+      auto [setting, after] = rest.split(')');
+      auto [key, value] = setting.split('(');
+      readSetting(comment, key.trim(), value);
+      rest = after;
+    }
+  } catch (const InputError &error) {
+    throw InputError(fmt::format("{}:1: {}", file, error.what()));
+  }
+  return comment;
+}
+
+std::string printLaunchComment(const program::Launch &launch, int arch) {
+  return fmt::format("{} grid({}) warps({}) stages({}) ctas({}) arch({})\n",
+                     launchMark.str(), fmt::join(launch.grid, ", "),
+                     launch.warps, launch.stages, launch.ctas,
+                     program::archName(arch));
+}
+
+} // namespace tilefuzz::harness::triton
