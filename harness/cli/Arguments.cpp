@@ -357,6 +357,35 @@ void declareImport(CLI::App &app, Arguments &arguments) {
   import.launch();
 }
 
+void declareCapture(CLI::App &app, Arguments &arguments) {
+  Declaration capture(app, arguments, "capture",
+                      "Run your own program, and save its launches as cases",
+                      captureCommand);
+  capture.files("COMMAND", "After --, such as python script.py", /*many=*/true)
+      .path("--out", arguments.output, "DIR", "Default: tilefuzz-capture");
+  capture.parsed("--timeout", "TIME",
+                 "End the command after this long, and keep what it launched",
+                 [&seconds = arguments.seconds](const std::string &text) {
+                   seconds = parseDuration(text);
+                 });
+  capture.number("--programs", arguments.capture.programs, 1,
+                 program::limits::instances,
+                 "The most programs to keep of a grid (default: all if that is "
+                 "quick, else up to 8)");
+  capture.number("--shapes", arguments.capture.shapes, 1, 1 << 16,
+                 "The most launches to save of one compiled kernel (default: "
+                 "16)");
+  capture
+      .path("--python", arguments.capture.python, "PYTHON",
+            "Whose Triton reads the IR (default: the command's)")
+      .path("--target", arguments.target, "TARGET",
+            "Also run each case on this target")
+      .arch()
+      .device()
+      .jobs()
+      .json();
+}
+
 void declareCommands(CLI::App &app, Arguments &arguments) {
   auto declare = [&](const char *name, const char *purpose, auto command) {
     return Declaration(app, arguments, name, purpose, command);
@@ -410,6 +439,7 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   bisect.targets("--target", "Once for each, the oldest first")->required();
   bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
   declareImport(app, arguments);
+  declareCapture(app, arguments);
   declareFindings(app, arguments);
   declare("report", "Write campaigns up as HTML, JUnit, JSON and Markdown",
           reportCommand)

@@ -62,6 +62,11 @@ struct Arguments {
   bool explain = false;
   std::string junit;
   bool record = false;
+  struct {
+    std::optional<int64_t> programs;
+    int shapes = 16;
+    std::string python;
+  } capture;
 
   /// For Triton IR, in place of what its first line says. Zero when not given.
   program::Launch launch = {{}, 0, 0, 0};

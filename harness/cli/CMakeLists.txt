@@ -1,9 +1,9 @@
 tilefuzz_program(tilefuzz
-  SOURCES Arguments.cpp Bisect.cpp Case.cpp Check.cpp Compile.cpp Console.cpp
-          Curate.cpp Doctor.cpp Examples.cpp Explain.cpp Findings.cpp Fuzz.cpp
-          Main.cpp Minimize.cpp Report.cpp Run.cpp
-          Import.cpp RawIr.cpp
-  LINK tilefuzz-campaign tilefuzz-import)
+  SOURCES Arguments.cpp Bisect.cpp Capture.cpp Case.cpp Check.cpp Compile.cpp
+          Console.cpp Curate.cpp Doctor.cpp Examples.cpp Explain.cpp
+          Findings.cpp Fuzz.cpp Import.cpp Main.cpp Minimize.cpp RawIr.cpp
+          Report.cpp Run.cpp
+  LINK tilefuzz-campaign tilefuzz-capture tilefuzz-import)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 

@@ -94,13 +94,21 @@ Trial runCase(Rig &rig, const Case &loaded) {
   }
 }
 
+std::string_view whoseFault(const program::Diagnostic &undefined) {
+  // Such a kernel may well be right, but has no one result to be judged by.
+  llvm::StringRef message = undefined.message;
+  if (message.contains("rounded") || message.contains("' may "))
+    return "The kernel cannot be judged on these inputs:";
+  return "The kernel itself is at fault, not the compiler:";
+}
+
 /// Points to the user's own source, for a case that came from one.
 static std::string describeOrigin(const Trial &trial) {
   if (!trial.location.origin)
     return "";
   return fmt::format("{}\n{}\n",
                      trial.verdict == Verdict::Invalid
-                         ? "The kernel itself is at fault, not the compiler:"
+                         ? whoseFault({trial.message})
                          : "The store comes from:",
                      reports::oneLine(toString(*trial.location.origin)));
 }

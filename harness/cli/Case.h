@@ -28,6 +28,9 @@ FindingFolder requireFinding(const std::string &name,
 /// Runs the case, naming its file in any InputError.
 Trial runCase(Rig &rig, const Case &loaded);
 
+/// Introduces the line at which someone's own kernel is undefined.
+std::string_view whoseFault(const program::Diagnostic &undefined);
+
 /// The verdict with its place and message, in a line or two.
 std::string describe(const Trial &trial, const std::string &path);
 

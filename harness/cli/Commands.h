@@ -25,6 +25,7 @@ ExitStatus mergeCommand(const Arguments &arguments);
 ExitStatus reportCommand(const Arguments &arguments);
 ExitStatus checkCommand(const Arguments &arguments);
 ExitStatus replayCommand(const Arguments &arguments);
+ExitStatus captureCommand(const Arguments &arguments);
 ExitStatus faultsCommand(const Arguments &arguments);
 ExitStatus doctorCommand(const Arguments &arguments);
 

@@ -37,6 +37,13 @@ constexpr auto examples = std::to_array<Example>({
     {"fuzz", "The third of eight machines",
      "tilefuzz fuzz --seed 7 --shard 3/8 --time 8h --out shards/3"},
 
+    {"capture", "Save each launch of a script as a case",
+     "tilefuzz capture -- python train.py"},
+    {"capture", "Do so for a test suite, and see which cases fail on Triton",
+     "tilefuzz capture --out cases --target triton -- pytest tests/"},
+    {"capture", "Catch a compile that never ends",
+     "tilefuzz capture --timeout 2m -- python train.py"},
+
     {"gen", "The same program on every machine",
      "tilefuzz gen --seed 1"},
     {"gen", "A program about dots, with no f64",

@@ -19,4 +19,11 @@ void catchInterrupts() {
 
 bool interrupted() { return signalled; }
 
+bool takeInterrupt() {
+  if (!signalled.exchange(false))
+    return false;
+  catchInterrupts();
+  return true;
+}
+
 } // namespace tilefuzz::harness

@@ -17,4 +17,7 @@ void catchInterrupts();
 
 bool interrupted();
 
+/// Whether there was one. It is then forgotten, and the next counts as a first.
+bool takeInterrupt();
+
 } // namespace tilefuzz::harness

@@ -57,15 +57,16 @@ std::vector<std::string> environmentOf(const Command &command) {
   return entries;
 }
 
-/// Starts a new process group. A stream that is negative becomes /dev/null.
-pid_t spawn(Command command, std::array<int, 3> streams) {
+/// A stream that is negative becomes /dev/null.
+pid_t spawn(Command command, std::array<int, 3> streams,
+            bool startsGroup = true) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int target = 0; target < 3; ++target)
     if (streams[target] < 0)
       posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR,
                                        0);
-    else
+    else if (streams[target] != target)
       posix_spawn_file_actions_adddup2(&actions, streams[target], target);
 
   posix_spawnattr_t attributes;
@@ -75,7 +76,8 @@ pid_t spawn(Command command, std::array<int, 3> streams) {
   sigaddset(&defaults, SIGPIPE);
   posix_spawnattr_setsigdefault(&attributes, &defaults);
   posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+                           (startsGroup ? POSIX_SPAWN_SETPGROUP : 0) |
+                               POSIX_SPAWN_SETSIGDEF);
 
   std::vector<std::string> environment = environmentOf(command);
   pid_t pid = 0;
@@ -132,6 +134,17 @@ Statistics statisticsOf(pid_t pid) {
           fields[0] != "Z",
           {double(ticks) / double(sysconf(_SC_CLK_TCK)),
            field(24) * sysconf(_SC_PAGESIZE)}};
+}
+
+std::vector<pid_t> allProcesses() {
+  std::vector<pid_t> all;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end;
+       !error && entry != end; entry.increment(error))
+    if (pid_t pid = 0;
+        llvm::to_integer(entry->path().filename().string(), pid, 10))
+      all.push_back(pid);
+  return all;
 }
 
 /// A descendant that leaves both its group and its parent, as a daemon does,
@@ -251,7 +264,7 @@ static std::string signalName(int signal) {
                               : fmt::format("signal {}", signal);
 }
 
-std::optional<std::string> Process::ending() const {
+static std::optional<std::string> endingOf(pid_t child) {
   siginfo_t status = {};
   if (waitid(P_PID, child, &status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
       status.si_pid == 0)
@@ -260,6 +273,8 @@ std::optional<std::string> Process::ending() const {
     return fmt::format("exit status {}", status.si_status);
   return signalName(status.si_status);
 }
+
+std::optional<std::string> Process::ending() const { return endingOf(child); }
 
 Usage Process::usage() const {
   Statistics own = statisticsOf(child);
@@ -278,15 +293,38 @@ Usage Process::usage() const {
 void Process::findMembers() {
   members = {child};
   int64_t start = statisticsOf(child).start;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end;
-       !error && entry != end; entry.increment(error)) {
-    pid_t pid = 0;
-    if (llvm::to_integer(entry->path().filename().string(), pid, 10) &&
-        pid != child &&
+  for (pid_t pid : allProcesses())
+    if (pid != child &&
         descends(pid, statisticsOf(pid), members, start, scratch))
       members.push_back(pid);
-  }
+}
+
+ForegroundProcess::ForegroundProcess(Command command, bool stdoutToStderr) {
+  command.environment[markName()] = token.path();
+  child = spawn(std::move(command), {0, stdoutToStderr ? 2 : 1, 2},
+                /*startsGroup=*/false);
+}
+
+ForegroundProcess::~ForegroundProcess() {
+  if (!ending())
+    killAll();
+  waitpid(child, nullptr, 0);
+}
+
+std::optional<std::string> ForegroundProcess::ending() const {
+  return endingOf(child);
+}
+
+void ForegroundProcess::killAll() {
+  kill(child, SIGKILL);
+  bool foundOne = true;
+  for (int round = 0; round < killRounds && std::exchange(foundOne, false);
+       ++round)
+    for (pid_t pid : allProcesses())
+      if (inherited(pid, markOf(token))) {
+        kill(pid, SIGKILL);
+        foundOne = true;
+      }
 }
 
 } // namespace tilefuzz::harness

@@ -1,4 +1,4 @@
-// A child process in a group of its own, which cannot outlive its owner.
+// Child processes: workers, which cannot outlive their owner, and the user's.
 
 #pragma once
 
@@ -74,6 +74,25 @@ private:
   std::vector<pid_t> members;
 
   void killAll();
+};
+
+/// A command of the user's. It shares this process's terminal, streams and
+/// group, so that it reads input and gets Ctrl-C as it would by itself.
+class ForegroundProcess {
+public:
+  /// Throws EnvironmentError when the program cannot be started.
+  ForegroundProcess(Command command, bool stdoutToStderr);
+  ~ForegroundProcess();
+
+  /// As for Process.
+  std::optional<std::string> ending() const;
+  /// With the descendants that have kept its environment.
+  void killAll();
+
+private:
+  /// Its path marks the descendants.
+  ScratchDirectory token;
+  pid_t child = 0;
 };
 
 } // namespace tilefuzz::harness

@@ -37,6 +37,8 @@ protected:
     for (const std::string &word : wordsOf(line))
       if (helps.contains(command + word + " "))
         command += word + " ";
+      else if (word == "--")
+        break;
       else if (word.starts_with("-"))
         EXPECT_THAT(
             llvm::StringRef(helps[command]).split("Examples:").first.str(),

@@ -1,0 +1,92 @@
+// Reads the files that the hook leaves in the spool folder.
+
+#include "harness/capture/Record.h"
+
+#include "harness/triage/StoredJson.h"
+#include "harness/workers/Files.h"
+#include "reports/Text.h"
+
+namespace fs = std::filesystem;
+namespace json = llvm::json;
+
+namespace tilefuzz::harness::capture {
+
+static constexpr StoredFormat format{"tilefuzz-launch", 1};
+
+// NOLINTBEGIN(misc-use-internal-linkage): LLVM finds these by their arguments.
+bool fromJSON(const json::Value &value, Storage &storage, json::Path at) {
+  json::ObjectMapper mapper(value, at);
+  std::optional<std::string> file;
+  if (!mapper || !mapper.map("size", storage.size) || !mapper.map("file", file))
+    return false;
+  storage.file = file.value_or("");
+  return true;
+}
+
+bool fromJSON(const json::Value &value, Argument &argument, json::Path at) {
+  json::ObjectMapper mapper(value, at);
+  std::string dtype;
+  if (!mapper || !mapper.map("name", argument.name) ||
+      !mapper.map("storage", argument.storage) ||
+      !mapper.mapOptional("offset", argument.offset) ||
+      !mapper.mapOptional("dtype", dtype) ||
+      !mapper.mapOptional("value", argument.value))
+    return false;
+  argument.dtype = program::dtypeNamed(dtype);
+  return true;
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+static std::vector<fs::path> filesIn(const fs::path &spool,
+                                     std::string_view extension) {
+  std::vector<fs::path> files = listDirectory(spool);
+  std::erase_if(files,
+                [&](auto &file) { return file.extension() != extension; });
+  return files;
+}
+
+std::vector<fs::path> recordsIn(const fs::path &spool) {
+  return filesIn(spool, ".json");
+}
+
+Record readRecord(const fs::path &file) {
+  Record record;
+  program::Launch &launch = record.launch;
+  std::vector<int> grid;
+  format.read(file, [&](const json::Value &value, json::Path at) {
+    json::ObjectMapper mapper(value, at);
+    return mapper.map("name", record.name) && mapper.map("ttir", record.ttir) &&
+           mapper.map("grid", grid) && mapper.map("warps", launch.warps) &&
+           mapper.map("stages", launch.stages) &&
+           mapper.map("ctas", launch.ctas) && mapper.map("arch", record.arch) &&
+           mapper.map("python", record.python) &&
+           mapper.map("caller", record.caller) &&
+           mapper.map("arguments", record.arguments) &&
+           mapper.map("storages", record.storages) &&
+           mapper.map("notes", record.notes) &&
+           mapper.map("runs", record.runs) &&
+           mapper.map("only_compiles", record.onlyCompiles);
+  });
+  for (auto [extent, given] : llvm::zip(launch.grid, grid))
+    extent = std::max(given, 1);
+  // To Triton, 0 stages are as few as 1.
+  launch.stages = std::max(launch.stages, 1);
+  for (Storage &storage : record.storages)
+    if (!storage.file.empty())
+      storage.file = file.parent_path() / storage.file;
+
+  fs::path end = fs::path(file).replace_extension(".end");
+  record.failure = fs::exists(end) ? reports::oneLine(readFile(end))
+                                   : "the program ended during this launch";
+  return record;
+}
+
+std::vector<std::string> problemsIn(const fs::path &spool) {
+  std::vector<std::string> problems;
+  for (const fs::path &file : filesIn(spool, ".problem"))
+    problems.push_back(reports::oneLine(readFile(file)));
+  llvm::sort(problems);
+  return problems;
+}
+
+} // namespace tilefuzz::harness::capture

@@ -1,0 +1,60 @@
+// A launch as the hook saw it. hook/tilefuzz_capture/record.py writes these.
+
+#pragma once
+
+#include "program/Program.h"
+
+#include <filesystem>
+
+namespace tilefuzz::harness::capture {
+
+/// A stretch of the user's memory.
+struct Storage {
+  int64_t size = 0;
+  /// Holds its start, or all of it. Empty if only the kernel writes it.
+  std::filesystem::path file;
+};
+
+/// Of the IR's entry: a pointer if it has a storage, else a scalar.
+struct Argument {
+  std::string name;
+  std::optional<size_t> storage;
+  /// In bytes, from the storage's start.
+  int64_t offset = 0;
+  /// Where the IR cannot tell.
+  std::optional<program::DType> dtype;
+  /// A scalar's, in decimal.
+  std::string value;
+};
+
+struct Record {
+  std::string name;
+  std::string ttir;
+  /// Its grid may be far past the language's limit.
+  program::Launch launch;
+  int arch = 0;
+  std::string python;
+  /// The user's `file:line`.
+  std::string caller;
+  std::vector<Argument> arguments;
+  std::vector<Storage> storages;
+  std::vector<std::string> notes;
+  /// False on a machine with no GPU.
+  bool runs = true;
+  /// It has no arguments.
+  bool onlyCompiles = false;
+  /// How the launch went wrong for the user, if it did.
+  std::string failure;
+};
+
+/// The records in a spool folder, oldest first.
+std::vector<std::filesystem::path>
+recordsIn(const std::filesystem::path &spool);
+
+/// Throws InputError.
+Record readRecord(const std::filesystem::path &file);
+
+/// What the hook could not save, one line each.
+std::vector<std::string> problemsIn(const std::filesystem::path &spool);
+
+} // namespace tilefuzz::harness::capture

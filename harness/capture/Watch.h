@@ -1,0 +1,30 @@
+// Runs the user's command with the hook in every Python beneath it.
+
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilefuzz::harness::capture {
+
+struct WatchOptions {
+  std::vector<std::string> command;
+  /// Of wall time.
+  std::optional<double> seconds;
+  /// For a machine with no GPU.
+  int arch = 0;
+  /// The most launches to save of one compiled kernel.
+  int shapes = 0;
+  /// Sends its stdout to stderr.
+  bool keepStdoutClean = false;
+};
+
+/// Fills `spool`, and says how the command ended: "exit status 0", "SIGSEGV",
+/// "a timeout" or "an interrupt". Ctrl-C ends the command and not the caller.
+/// Throws EnvironmentError.
+std::string watch(const WatchOptions &options,
+                  const std::filesystem::path &spool);
+
+} // namespace tilefuzz::harness::capture

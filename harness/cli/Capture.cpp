@@ -1,0 +1,140 @@
+// `tilefuzz capture`.
+
+#include "harness/campaign/Corpus.h"
+#include "harness/capture/CaseFolder.h"
+#include "harness/capture/Watch.h"
+#include "harness/cli/Case.h"
+#include "harness/cli/Commands.h"
+#include "harness/cli/Console.h"
+#include "program/Error.h"
+#include "reports/Json.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+namespace json = llvm::json;
+
+namespace tilefuzz::harness {
+
+using capture::Saved;
+using reports::textToJSON;
+
+static std::string describe(const Saved &saved) {
+  std::string text = fmt::format(
+      "{}: {} at {}\n", (saved.tile.empty() ? saved.ttir : saved.tile).string(),
+      saved.kernel, saved.caller);
+  for (const std::string &note : saved.notes)
+    text += fmt::format("  {}\n", note);
+  if (!saved.obstacle.empty())
+    text += fmt::format("  saved as Triton IR: {}\n", saved.obstacle);
+  if (saved.undefined) {
+    text += fmt::format("  {} {}\n", whoseFault(*saved.undefined),
+                        saved.undefined->message);
+    if (const auto &origin = saved.undefined->location.origin)
+      text += fmt::format("  {}\n", toString(*origin));
+  }
+  if (!saved.failure.empty())
+    text += fmt::format("  FAILED: {}\n", saved.failure);
+  if (!saved.failure.empty() && !saved.tile.empty())
+    text += fmt::format("  its Triton IR is {}\n", saved.ttir.string());
+  return text;
+}
+
+static json::Value fieldsOf(const Saved &saved) {
+  json::Object fields{
+      {"notes", json::Array(llvm::map_range(saved.notes, textToJSON))}};
+  auto add = [&](const char *name, const std::string &text) {
+    fields[name] = text.empty() ? nullptr : textToJSON(text);
+  };
+  add("kernel", saved.kernel);
+  add("caller", saved.caller);
+  add("case", saved.tile);
+  add("ttir", saved.ttir);
+  add("obstacle", saved.obstacle);
+  add("failure", saved.failure);
+  add("undefined", saved.undefined ? saved.undefined->message : "");
+  return fields;
+}
+
+/// A long run must not be lost to a mistyped folder.
+static void requireWritable(const fs::path &folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0)
+    error.assign(errno, std::generic_category());
+  if (error)
+    throw InputError(fmt::format("cannot write to {}: {}", folder.string(),
+                                 error.message()));
+}
+
+static std::vector<Saved> saveAll(const Arguments &arguments,
+                                  const fs::path &spool, const fs::path &out) {
+  capture::CaseFolder folder(out, arguments.capture.python,
+                             arguments.capture.programs);
+  std::vector<Saved> all;
+  bool allRan = true;
+  for (const fs::path &file : capture::recordsIn(spool)) {
+    capture::Record record = capture::readRecord(file);
+    if (record.onlyCompiles && record.failure.empty())
+      continue;
+    allRan &= record.runs;
+    all.push_back(folder.save(record));
+    if (!arguments.json)
+      emitResult(describe(all.back()));
+  }
+  if (!allRan)
+    showNotices({"there is no GPU, so no launch was compiled or run, and the "
+                 "program went on without their results"});
+  return all;
+}
+
+ExitStatus captureCommand(const Arguments &arguments) {
+  static constexpr int usualArch = 90;
+  fs::path out =
+      arguments.output.empty() ? "tilefuzz-capture" : arguments.output;
+  requireWritable(out);
+  ScratchDirectory spool;
+  std::string ending =
+      capture::watch({.command = arguments.paths,
+                      .seconds = arguments.seconds,
+                      .arch = arguments.arch ? arguments.arch : usualArch,
+                      .shapes = arguments.capture.shapes,
+                      .keepStdoutClean = arguments.json},
+                     spool.path());
+  showNotices({"the command ended with " + ending});
+  std::vector<Saved> all = saveAll(arguments, spool.path(), out);
+  std::vector<std::string> problems = capture::problemsIn(spool.path());
+  showNotices(problems);
+
+  std::vector<fs::path> cases;
+  for (const Saved &saved : all)
+    if (!saved.tile.empty())
+      cases.push_back(saved.tile);
+  std::optional<reports::Check> check;
+  if (!arguments.target.empty() && !cases.empty()) {
+    Rig rig(arguments.rigChoice());
+    showNotices(rig.notices());
+    showNotices({describe(rig.setup())});
+    check = checkCorpus(rig, cases, arguments.jobs);
+  }
+  if (arguments.json)
+    emitResult(reports::render(json::Object{
+        {"ending", ending},
+        {"launches", json::Array(llvm::map_range(all, fieldsOf))},
+        {"problems", json::Array(llvm::map_range(problems, textToJSON))},
+        {"check", check}}));
+  else if (check)
+    emitResult(summary(*check));
+  if (all.empty())
+    throw EnvironmentError(
+        "no launch was captured; the command must launch a kernel from a "
+        "Python that heeds PYTHONPATH, so without -I, -E or -S");
+  return check && check->count(reports::CaseResult::Outcome::Failed) > 0
+             ? ExitStatus::Finding
+             : ExitStatus::Clean;
+}
+
+} // namespace tilefuzz::harness
