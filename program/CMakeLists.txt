@@ -21,7 +21,10 @@ tilefuzz_library(program SOURCES
   TypingOperands.cpp
   TypingRegions.cpp
   TypingShapes.cpp
-  Verifier.cpp)
+  Verifier.cpp
+  edit/Axes.cpp
+  edit/Graph.cpp
+  edit/Rewrite.cpp)
 
 tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp

@@ -4,7 +4,7 @@
 
 #include "harness/targets/triton/Legalize.h"
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 #include "program/Typing.h"
@@ -66,7 +66,7 @@ void substitute(Program &program, DType from, DType to) {
         recipe.high = std::clamp(recipe.high, least, most);
       }
   std::vector<Value> before = program.values;
-  minimizer::retype(program, [&](ValueId value) {
+  retype(program, [&](ValueId value) {
     DType dtype = before[value].type.dtype;
     return dtype == from ? to : dtype;
   });
@@ -200,7 +200,7 @@ void changeSettings(Collector &collector) {
             makeRoom(program);
         });
   collector.add("without hints", true, [](Program &program) {
-    minimizer::removeIdentities(
+    removeIdentities(
         program, [](const Op &op) { return op.kind == OpKind::Hint; });
   });
   collector.add("with masked pointers for the block pointer", true,

@@ -3,7 +3,7 @@
 #include "harness/triage/Recognition.h"
 
 #include "harness/triage/Signature.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
 
 namespace tilefuzz::harness {
@@ -12,7 +12,7 @@ namespace tilefuzz::harness {
 static Features suspectFeatures(const FailingCase &failing) {
   program::Program slice = failing.program;
   if (int line = failing.trial.location.line; line != 0) {
-    minimizer::rewriteOps(slice.body, [&](program::Op &op, auto &) {
+    program::rewriteOps(slice.body, [&](program::Op &op, auto &) {
       return !writesMemory(op) || op.location.line == line;
     });
     removeDeadCode(slice);

@@ -1,13 +1,10 @@
 tilefuzz_library(minimizer
   SOURCES
-    Axes.cpp
     Cleanups.cpp
     FreshBuffers.cpp
-    Graph.cpp
     Minimizer.cpp
     Names.cpp
     Reshaping.cpp
-    Rewrite.cpp
     Search.cpp
     Size.cpp
     Trace.cpp

@@ -2,7 +2,7 @@
 
 #include "harness/triage/minimizer/Cleanups.h"
 
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 namespace {

@@ -2,9 +2,11 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 
 namespace tilefuzz::harness::minimizer {
+
+using namespace program;
 
 /// Folds integer arithmetic on constants and with 0 and 1, and constants that
 /// are only given another shape.

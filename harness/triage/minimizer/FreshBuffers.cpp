@@ -2,7 +2,7 @@
 
 #include "harness/triage/minimizer/FreshBuffers.h"
 
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "program/Limits.h"
 #include "program/Typing.h"
 

@@ -2,9 +2,11 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 
 namespace tilefuzz::harness::minimizer {
+
+using namespace program;
 
 /// Keeps the names that a person chose. The others say what a value is: `a`,
 /// `a_ptrs`, `a_tile`, `offsets`, `out`.

@@ -2,7 +2,7 @@
 
 #include "harness/triage/minimizer/Reshaping.h"
 
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
 
 namespace tilefuzz::harness::minimizer {

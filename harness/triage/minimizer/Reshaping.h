@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Axes.h"
+#include "program/edit/Axes.h"
 #include "harness/triage/minimizer/Reducer.h"
 
 namespace tilefuzz::harness::minimizer {

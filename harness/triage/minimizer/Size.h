@@ -2,9 +2,11 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 
 namespace tilefuzz::harness::minimizer {
+
+using namespace program;
 
 /// Compared field by field, in this order. No field is negative, so no sequence
 /// of ever smaller programs is endless. A step may raise later fields: a plain

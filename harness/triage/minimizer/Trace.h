@@ -2,11 +2,13 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 #include "oracle/Contract.h"
 #include "oracle/Tile.h"
 
 namespace tilefuzz::harness::minimizer {
+
+using namespace program;
 
 /// The oracle's most work on any input set of `program`. Nothing if that is
 /// beyond `limit`, or if the program is undefined.

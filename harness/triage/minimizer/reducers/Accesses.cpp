@@ -1,7 +1,7 @@
 // Gives accesses plain addresses, and turns atomics into stores.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

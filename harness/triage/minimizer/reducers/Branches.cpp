@@ -1,7 +1,7 @@
 // Replaces an `if` by one of its branches.
 
 #include "harness/triage/minimizer/Reducer.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

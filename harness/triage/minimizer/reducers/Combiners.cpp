@@ -1,7 +1,7 @@
 // Turns combiners into plain sums, and pairs into single tiles.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "harness/triage/minimizer/Size.h"
 
 namespace tilefuzz::harness::minimizer {

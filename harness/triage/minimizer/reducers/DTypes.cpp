@@ -1,7 +1,7 @@
 // Simplifies the dtypes of the values that typing ties together.
 
 #include "harness/triage/minimizer/Reducer.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "harness/triage/minimizer/Size.h"
 
 #include <llvm/ADT/IntEqClasses.h>

@@ -1,7 +1,7 @@
 // Reduces the grid, the warps, the stages and the CTAs.
 
 #include "harness/triage/minimizer/Reducer.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

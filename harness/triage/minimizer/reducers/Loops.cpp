@@ -1,7 +1,7 @@
 // Inlines, peels, unrolls and shortens loops, and drops what they carry.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

@@ -1,7 +1,7 @@
 // Drops the optional operands and attributes of ops, and hints.
 
 #include "harness/triage/minimizer/Reducer.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

@@ -1,7 +1,7 @@
 // Removes the axes of extent 1 that typing ties together.
 
 #include "harness/triage/minimizer/Reshaping.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 #include "program/Typing.h"
 
 namespace tilefuzz::harness::minimizer {

@@ -1,7 +1,7 @@
 // Drops stores, and stores earlier values instead.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

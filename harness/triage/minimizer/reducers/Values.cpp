@@ -1,7 +1,7 @@
 // Replaces values by loads, by earlier values and by constants.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

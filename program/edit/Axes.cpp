@@ -1,11 +1,11 @@
 // Ties axes by the typing rule of each form of op.
 
-#include "harness/triage/minimizer/Axes.h"
+#include "program/edit/Axes.h"
 #include "program/Limits.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 
 namespace {
 
@@ -183,4 +183,4 @@ const TiedAxes::Group &TiedAxes::groupOf(Axis axis) const {
   });
 }
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

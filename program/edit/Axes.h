@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 
 struct Axis {
   ValueId value;
@@ -34,4 +34,4 @@ struct TiedAxes {
   std::vector<Group> groups;
 };
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

@@ -1,11 +1,11 @@
-// The few ways in which reducers change a copy of a program.
+// The few ways in which reducers and mutations change a copy of a program.
 
 #pragma once
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 #include "program/Builder.h"
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 
 /// Visits each op, after the ops in its regions. What `visit` appends to
 /// `before` takes its place ahead of the op, which goes if it returns false.
@@ -55,4 +55,4 @@ ValueId renamed(const Renaming &renaming, ValueId value);
 /// join `renaming`.
 Op cloneOp(Program &program, const Op &op, Renaming &renaming);
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

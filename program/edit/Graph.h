@@ -1,12 +1,10 @@
-// The data flow of a program, as the reducers see it.
+// The data flow of a program, as reducers and mutations see it.
 
 #pragma once
 
 #include "program/Program.h"
 
-namespace tilefuzz::harness::minimizer {
-
-using namespace program;
+namespace tilefuzz::program {
 
 bool isLoad(const Op &op);
 /// A load, a store or an atomic. Its first operand is its address.
@@ -78,4 +76,4 @@ private:
   void findSuspects();
 };
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

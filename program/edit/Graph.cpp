@@ -1,10 +1,10 @@
 // Finds the sources, scopes and cones of values.
 
-#include "harness/triage/minimizer/Graph.h"
+#include "program/edit/Graph.h"
 
 #include "program/Analysis.h"
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 
 bool isLoad(const Op &op) {
   return llvm::is_contained({OpForm::Load, OpForm::LoadBlock, OpForm::LoadDesc},
@@ -180,4 +180,4 @@ void Graph::findSuspects() {
       suspects.push_back(value);
 }
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

@@ -1,8 +1,8 @@
 // Inserts, replaces, removes and copies ops.
 
-#include "harness/triage/minimizer/Rewrite.h"
+#include "program/edit/Rewrite.h"
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 
 void rewriteOps(Block &block,
                 llvm::function_ref<bool(Op &, std::vector<Op> &)> visit) {
@@ -159,4 +159,4 @@ void retype(Program &program, llvm::function_ref<DType(ValueId)> dtypeOf) {
   });
 }
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program
