@@ -11,11 +11,15 @@ tilefuzz_library(generator SOURCES
   Inputs.cpp
   Layout.cpp
   Loop.cpp
+  Mutator.cpp
   Operands.cpp
   Outputs.cpp
   Preview.cpp
   Quality.cpp
   Style.cpp
+  mutations/Insertions.cpp
+  mutations/Ops.cpp
+  mutations/Whole.cpp
   rules/Attention.cpp
   rules/Bends.cpp
   rules/Branches.cpp
@@ -32,6 +36,7 @@ tilefuzz_library(generator SOURCES
 
 tilefuzz_test(generator SOURCES
   test/DeterminismTest.cpp
+  test/MutatorTest.cpp
   test/OptionsTest.cpp
   test/ReachTest.cpp
   test/SoundnessTest.cpp

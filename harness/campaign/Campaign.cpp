@@ -58,6 +58,8 @@ public:
         chooser(options.programs, journal.drawnBefore()),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
+    for (const generator::Mutator &mutator : options.programs.parents)
+      probes.push_back(program::parse(print(mutator.parent())));
     record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
@@ -112,6 +114,7 @@ private:
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   double startCpu = totalCpuSeconds();
+  /// Tried first: the probes that failed, and the parents of mutants.
   std::vector<program::Program> probes;
   reports::Campaign record;
   std::vector<Lane> rigs;
@@ -273,8 +276,9 @@ private:
       chosen = chooser.choose(nextChoice++);
     }
     // What is tested must be exactly what a saved file holds.
-    chosen.program.description =
-        fmt::format("Generated from seed {}.", chosen.seed);
+    if (options.programs.parents.empty())
+      chosen.program.description =
+          fmt::format("Generated from seed {}.", chosen.seed);
     chosen.program = program::parse(print(chosen.program));
     return chosen;
   }

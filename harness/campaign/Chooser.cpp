@@ -64,7 +64,8 @@ Chosen Chooser::choose(int64_t index) {
     uint64_t position = uint64_t(start + index) * options.candidates + draw;
     uint64_t seed =
         programSeed(options.seed, position * options.shards + options.shard);
-    candidates.push_back({seed, generate(seed, options.generator)});
+    candidates.push_back(
+        {seed, generator::draw(seed, options.parents, options.generator)});
     featureSets.push_back(features(candidates.back().program));
   }
   awaitTurn();

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "generator/Generator.h"
+#include "generator/Mutator.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -15,7 +15,7 @@ namespace tilefuzz::harness {
 uint64_t programSeed(uint64_t campaignSeed, uint64_t index);
 
 struct Chosen {
-  /// For `generator::generate`, which gives the same program with no campaign.
+  /// For `generator::draw`, which gives the same program with no campaign.
   uint64_t seed = 0;
   program::Program program;
 };
@@ -31,6 +31,8 @@ public:
     int64_t shard = 0;
     int64_t shards = 1;
     generator::Options generator;
+    /// If there are any, the programs are their mutants.
+    std::vector<generator::Mutator> parents;
     /// With 1, nothing is favoured.
     int candidates = 2;
   };

@@ -122,6 +122,7 @@ private:
         sum.version = seen.version;
       }
     reports::Campaign &night = history.nights.emplace_back(run.summary);
+    night.night = run.night;
     for (const auto &[track, seen] : seenWhole) {
       track->see(run, seen);
       const reports::Finding &finding = track->stored.finding;

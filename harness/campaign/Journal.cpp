@@ -4,10 +4,12 @@
 
 #include "harness/campaign/History.h"
 #include "harness/campaign/KnownFile.h"
+#include "program/Text.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 #include <random>
 
@@ -25,10 +27,14 @@ std::string versionOf(const reports::Setup &setup) {
 }
 
 static std::string sequenceOf(const Chooser::Options &programs) {
-  return fmt::format("{} {}/{} {} {} {}", programs.seed, programs.shard,
-                     programs.shards, programs.candidates,
-                     programs.generator.profile,
-                     llvm::join(programs.generator.without, ","));
+  std::string sequence = fmt::format(
+      "{} {}/{} {} {} {}", programs.seed, programs.shard, programs.shards,
+      programs.candidates, programs.generator.profile,
+      llvm::join(programs.generator.without, ","));
+  for (const generator::Mutator &mutator : programs.parents)
+    sequence +=
+        fmt::format(" {:x}", llvm::xxh3_64bits(print(mutator.parent())));
+  return sequence;
 }
 
 Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,

@@ -235,6 +235,11 @@ public:
         ->type_name("FEATURE")
         ->allow_extra_args(false)
         ->delimiter(',');
+    app.add_option("--from", arguments.from,
+                   "Mutate these cases instead of generating new ones")
+        ->type_name("DIR")
+        ->allow_extra_args(false)
+        ->excludes("--profile");
     return *this;
   }
 

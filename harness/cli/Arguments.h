@@ -41,6 +41,8 @@ struct Arguments {
   int64_t shard = 0;
   int64_t shards = 1;
   generator::Options generator;
+  /// Cases to mutate, and folders of them.
+  std::vector<std::string> from;
   std::string out = "tilefuzz-out";
   bool minimize = true;
   int triagePercent = 50;

@@ -34,6 +34,8 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz fuzz --target triton --time 8h --known known-findings.txt"},
     {"fuzz", "Fail only on what the base of a change passes",
      "tilefuzz fuzz --target triton --baseline triton:base/bin/python --time 5m"},
+    {"fuzz", "Search around kernels of your own",
+     "tilefuzz fuzz --from cases --target triton --time 1h"},
     {"fuzz", "The third of eight machines",
      "tilefuzz fuzz --seed 7 --shard 3/8 --time 8h --out shards/3"},
 

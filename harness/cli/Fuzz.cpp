@@ -1,6 +1,7 @@
 // `tilefuzz fuzz` and `tilefuzz gen`.
 
 #include "harness/campaign/Campaign.h"
+#include "harness/campaign/Corpus.h"
 #include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
@@ -15,9 +16,29 @@
 
 namespace tilefuzz::harness {
 
+/// A case that cannot be mutated is left out, unless all are so.
+static std::vector<generator::Mutator> readParents(const Arguments &arguments) {
+  std::vector<generator::Mutator> parents;
+  if (arguments.from.empty())
+    return parents;
+  for (const std::filesystem::path &file : findFiles(arguments.from, ".tile")) {
+    program::Program parent = program::parseFile(file);
+    try {
+      parents.emplace_back(std::move(parent), file.filename().string());
+    } catch (const InputError &error) {
+      showNotices(
+          {fmt::format("{} is left out: {}", file.string(), error.what())});
+    }
+  }
+  if (parents.empty())
+    throw InputError("none of the cases of --from can be mutated");
+  return parents;
+}
+
 ExitStatus genCommand(const Arguments &arguments) {
-  emitResult(print(generate(*arguments.seed, arguments.generator)),
-             arguments.output);
+  emitResult(
+      print(draw(*arguments.seed, readParents(arguments), arguments.generator)),
+      arguments.output);
   return ExitStatus::Clean;
 }
 
@@ -49,7 +70,8 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
                                             : std::random_device()(),
                      .shard = arguments.shard,
                      .shards = arguments.shards,
-                     .generator = arguments.generator},
+                     .generator = arguments.generator,
+                     .parents = readParents(arguments)},
         .seconds = arguments.seconds,
         .count = arguments.count,
         .jobs = arguments.jobs,

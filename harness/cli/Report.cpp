@@ -1,6 +1,5 @@
 // `tilefuzz report`.
 
-#include "harness/campaign/Database.h"
 #include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
@@ -53,13 +52,6 @@ static reports::Entry readEntry(StoredFinding stored,
   return entry;
 }
 
-/// A history has one entry for each run, in the database's order.
-static void numberNights(History &history, const fs::path &campaign) {
-  if (std::optional<Database> database = Database::forReading(campaign))
-    for (auto &&[summary, run] : llvm::zip(history.nights, database->runs()))
-      summary.night = run.night;
-}
-
 static reports::Digest readDigest(const std::vector<std::string> &campaigns) {
   std::vector<reports::Source> sources;
   std::vector<std::string> notices;
@@ -69,7 +61,6 @@ static reports::Digest readDigest(const std::vector<std::string> &campaigns) {
     if (!seen.insert(fs::canonical(campaign, error)).second && !error)
       continue;
     History history = readHistory(campaign);
-    numberNights(history, campaign);
     llvm::append_range(notices, history.notices);
     reports::Source &source = sources.emplace_back(std::move(history.nights));
     for (StoredFinding &stored : history.findings)

@@ -4,11 +4,11 @@
 
 #include "harness/targets/triton/Legalize.h"
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 #include "program/Typing.h"
 #include "program/Verifier.h"
+#include "program/edit/Rewrite.h"
 
 #include <cmath>
 
@@ -200,8 +200,8 @@ void changeSettings(Collector &collector) {
             makeRoom(program);
         });
   collector.add("without hints", true, [](Program &program) {
-    removeIdentities(
-        program, [](const Op &op) { return op.kind == OpKind::Hint; });
+    removeIdentities(program,
+                     [](const Op &op) { return op.kind == OpKind::Hint; });
   });
   collector.add("with masked pointers for the block pointer", true,
                 [](Program &program) {

@@ -3,8 +3,8 @@
 #include "harness/triage/Recognition.h"
 
 #include "harness/triage/Signature.h"
-#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness {
 

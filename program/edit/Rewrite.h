@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "program/edit/Graph.h"
 #include "program/Builder.h"
+#include "program/edit/Graph.h"
 
 namespace tilefuzz::program {
 

@@ -74,5 +74,31 @@ TEST_F(CommandLine, ACampaignsFindingRunsAgainByItsId) {
             125);
 }
 
+TEST_F(CommandLine, MutantsOfAPassingCaseReachAFaultBesideIt) {
+  std::string text = readFile(smallCase);
+  std::string_view mode = " rounding(nearest)";
+  for (size_t at = 0; (at = text.find(mode)) != std::string::npos;)
+    text.erase(at, mode.size());
+  writeFile(path("cases/mine.tile"), text);
+  ASSERT_EQ(
+      tilefuzz({"run", path("cases/mine.tile"), "--fault", "fp8-widen-fatal"})
+          .status,
+      0);
+
+  Output campaign =
+      tilefuzz({"fuzz", "--from", path("cases"), "--count", "40", "--seed", "1",
+                "--device", "emulator", "--fault", "fp8-widen-fatal", "--json",
+                "--out", path("out")});
+  llvm::json::Object summary = campaign.json();
+  ASSERT_EQ(summary.getArray("findings")->size(), 1U);
+  const auto &finding = *summary.getArray("findings")->front().getAsObject();
+  EXPECT_EQ(finding.getString("verdict"), "crash");
+  EXPECT_EQ(tilefuzz({"gen", "--from", path("cases"), "--seed",
+                      finding.getString("seed")->str()})
+                .out,
+            readFile(path("out/findings/" + finding.getString("id")->str() +
+                          "/original.tile")));
+}
+
 } // namespace
 } // namespace tilefuzz::harness

@@ -2,9 +2,9 @@
 
 #include "harness/triage/minimizer/FreshBuffers.h"
 
-#include "program/edit/Rewrite.h"
 #include "program/Limits.h"
 #include "program/Typing.h"
+#include "program/edit/Rewrite.h"
 
 #include <llvm/Support/MathExtras.h>
 

@@ -2,8 +2,8 @@
 
 #include "harness/triage/minimizer/Reshaping.h"
 
-#include "program/edit/Rewrite.h"
 #include "program/Analysis.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "program/edit/Axes.h"
 #include "harness/triage/minimizer/Reducer.h"
+#include "program/edit/Axes.h"
 
 namespace tilefuzz::harness::minimizer {
 

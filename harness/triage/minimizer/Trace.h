@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "program/edit/Graph.h"
 #include "oracle/Contract.h"
 #include "oracle/Tile.h"
+#include "program/edit/Graph.h"
 
 namespace tilefuzz::harness::minimizer {
 

@@ -1,8 +1,8 @@
 // Turns combiners into plain sums, and pairs into single tiles.
 
 #include "harness/triage/minimizer/FreshBuffers.h"
-#include "program/edit/Rewrite.h"
 #include "harness/triage/minimizer/Size.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

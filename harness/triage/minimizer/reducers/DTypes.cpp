@@ -1,8 +1,8 @@
 // Simplifies the dtypes of the values that typing ties together.
 
 #include "harness/triage/minimizer/Reducer.h"
-#include "program/edit/Rewrite.h"
 #include "harness/triage/minimizer/Size.h"
+#include "program/edit/Rewrite.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 

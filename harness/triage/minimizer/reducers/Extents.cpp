@@ -1,8 +1,8 @@
 // Shrinks the axes that typing ties together.
 
 #include "harness/triage/minimizer/Reshaping.h"
-#include "program/edit/Rewrite.h"
 #include "program/Typing.h"
+#include "program/edit/Rewrite.h"
 
 namespace tilefuzz::harness::minimizer {
 

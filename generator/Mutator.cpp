@@ -1,0 +1,153 @@
+// Applies mutations at random, and keeps those that the verifier and the oracle
+// accept.
+
+#include "generator/Mutator.h"
+
+#include "generator/mutations/Mutations.h"
+#include "oracle/Oracle.h"
+#include "program/Analysis.h"
+#include "program/Error.h"
+#include "program/Text.h"
+#include "program/Verifier.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::generator {
+namespace {
+
+struct Mutation {
+  std::string_view name;
+  int weight;
+  void (*apply)(Site &);
+};
+
+constexpr auto mutations = std::to_array<Mutation>({
+    {"another op", 5, swapOp},
+    {"operands swapped", 2, swapOperands},
+    {"another operand", 3, rewire},
+    {"an op bypassed", 2, bypass},
+    {"another constant", 2, changeConstant},
+    {"an op in between", 4, insertUnary},
+    {"a cast and back", 4, insertCasts},
+    {"elements moved", 3, insertMove},
+    {"a where", 3, insertWhere},
+    {"a reduction", 2, insertReduction},
+    {"another dtype", 5, changeDType},
+    {"another extent", 5, changeExtent},
+    {"another launch", 5, changeLaunch},
+    {"another option", 4, changeOption},
+    {"another scalar", 3, changeScalar},
+    {"other inputs", 3, changeInputs},
+});
+
+int64_t elementsPerThread(const Program &program) {
+  int64_t most = 0;
+  walk(program.body, [&](const Op &op) {
+    for (ValueId result : op.results)
+      most = std::max(most, program.typeOf(result).elements());
+  });
+  return most / (int64_t(32) * program.launch.warps);
+}
+
+struct Survey {
+  /// The first thing that was undefined.
+  std::optional<Diagnostic> undefined;
+  /// Of the input sets that are left.
+  int sets = 0;
+  oracle::Tightness tightness;
+};
+
+/// Drops the input sets on which `program` is undefined.
+Survey keepDefinedInputs(Program &program) {
+  Survey survey;
+  for (size_t set = program.inputSets(); set-- > 0;) {
+    {
+      oracle::Prediction prediction(program, set, oracle::Contract::weakest());
+      if (!prediction.undefined()) {
+        ++survey.sets;
+        survey.tightness += prediction.tightness();
+        continue;
+      }
+      survey.undefined = prediction.undefined();
+    }
+    for (Parameter &parameter : program.parameters)
+      parameter.recipes.erase(parameter.recipes.begin() + set);
+  }
+  return survey;
+}
+
+} // namespace
+
+Mutator::Mutator(Program parent, std::string name)
+    : original(std::move(parent)), name(std::move(name)) {
+  Survey survey = keepDefinedInputs(original);
+  if (survey.sets == 0 && survey.undefined)
+    throw InputError(fmt::format("{}:{}: {}", this->name,
+                                 survey.undefined->location.line,
+                                 survey.undefined->message));
+  original.expectations.clear();
+  mostUndecided = std::max(mostUndecided, survey.tightness.undecidedShare());
+  mostPerThread = std::max(mostPerThread, elementsPerThread(original));
+}
+
+bool Mutator::admit(Program &mutant, const Options &options) const {
+  if (verify(mutant))
+    return false;
+  removeDeadCode(mutant);
+  if (elementsPerThread(mutant) > mostPerThread)
+    return false;
+  if (llvm::any_of(options.without, [&](const std::string &feature) {
+        return features(mutant).contains(feature) &&
+               !features(original).contains(feature);
+      }))
+    return false;
+  Survey survey = keepDefinedInputs(mutant);
+  return survey.sets > 0 && survey.tightness.undecidedShare() <= mostUndecided;
+}
+
+Program Mutator::mutate(uint64_t seed, const Options &options) const {
+  static constexpr int mostTries = 64;
+  Dice dice(seed);
+  std::vector<int> weights;
+  for (const Mutation &mutation : mutations)
+    weights.push_back(mutation.weight);
+
+  Program current = original;
+  const std::string originalText = print(original);
+  std::vector<std::string> steps;
+  size_t wanted = dice.pick({1, 1, 2, 2, 3, 4, 6});
+  for (int tries = 0; tries < mostTries && steps.size() < wanted; ++tries) {
+    const Mutation &mutation = mutations[dice.weighted(weights).value_or(0)];
+    Site site(current, dice);
+    try {
+      mutation.apply(site);
+      if (!admit(site.program, options))
+        continue;
+    } catch (const TypeError &) {
+      continue;
+    } catch (const InputError &) {
+      // It has grown past the oracle's limit on work.
+      continue;
+    }
+    if (std::string text = print(site.program);
+        text == originalText || text == print(current))
+      continue;
+    steps.emplace_back(mutation.name);
+    current = std::move(site.program);
+  }
+  current.description =
+      fmt::format("Mutated from {} by seed {}: {}.", name, seed,
+                  steps.empty() ? "nothing" : llvm::join(steps, ", "));
+  return current;
+}
+
+Program draw(uint64_t seed, const std::vector<Mutator> &parents,
+             const Options &options) {
+  if (parents.empty())
+    return generate(seed, options);
+  return parents[Random(seed, /*stream=*/2).below(parents.size())].mutate(
+      seed, options);
+}
+
+} // namespace tilefuzz::generator
