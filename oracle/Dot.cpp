@@ -222,8 +222,11 @@ static Enclosure narrowToTf32(const Enclosure &x, const Contract &contract) {
 }
 
 /// The rate of a dot of this depth, whether on a tensor core or by adds. It
-/// has one rounding to spare, which `OpenSum::close` takes off.
-static double rateOf(int64_t depth, const BlockSum *core, double roundoff) {
+/// has one rounding to spare, which `OpenSum::close` takes off. A core drops
+/// bits of at most `truncated` products, and aligns to at most `share` of the
+/// peak.
+static double rateOf(int64_t depth, const BlockSum *core, double roundoff,
+                     int64_t truncated, double share) {
   // Rounding every product costs two steps, as they total at most two peaks.
   double byAdds = double(depth + 2) * roundoff;
   if (!core)
@@ -233,9 +236,63 @@ static double rateOf(int64_t depth, const BlockSum *core, double roundoff) {
   int64_t padded = std::max(depth, longestInstruction);
   auto blocks = double(
       std::min((padded + core->products - 1) / core->products, depth + 1));
-  return std::max(
-      byAdds, (double(depth) + blocks) * powerOfTwo(-core->alignedBits) +
-                  blocks * (powerOfTwo(-core->keptBits) + roundoff) + roundoff);
+  double aligning =
+      (double(truncated) + blocks) * powerOfTwo(-core->alignedBits);
+  double keeping = blocks * powerOfTwo(-core->keptBits);
+  return std::max(byAdds,
+                  (aligning + keeping) * share + (blocks + 1) * roundoff);
+}
+
+/// For each lane of an fp8 operand, line after line, a q such that its value is
+/// a multiple of 2^q.
+static std::vector<int16_t> quantaByLine(const Tile &tile, bool isLeft) {
+  const Format &format = Format::of(tile.type.dtype);
+  int64_t columns = tile.type.shape.back();
+  int64_t rows = tile.type.shape[tile.type.rank() - 2];
+  std::vector<int16_t> quanta(tile.size());
+  for (int64_t lane = 0; lane < tile.size(); ++lane) {
+    const Enclosure &set = tile.floats[lane];
+    int quantum = quantumOf(set);
+    if (quantum == noQuantum)
+      quantum =
+          exponentOf(std::max({set.low, -set.high, format.leastNormal()})) -
+          (format.precision - 1);
+    int64_t within = lane % (rows * columns);
+    int64_t transposed = within % columns * rows + within / columns;
+    quanta[isLeft ? lane : lane - within + transposed] = int16_t(quantum);
+  }
+  return quanta;
+}
+
+/// An fp8 product has so few bits that aligning it often drops none, and then
+/// it adds nothing to the rate. That depends on the peak, so the sums that this
+/// gives may gain no more terms.
+static Lanes<OpenSum> spareExactProducts(const Lanes<OpenSum> &sums,
+                                         const Tile &left, const Tile &right,
+                                         const BlockSum &core,
+                                         double usualRate) {
+  std::vector<int16_t> rows = quantaByLine(left, true),
+                       columns = quantaByLine(right, false);
+  int64_t depth = left.type.shape.back(), width = right.type.shape.back();
+  int64_t height = left.type.shape[left.type.rank() - 2];
+  return Lanes<OpenSum>::generate(left.size() / depth * width, [&](int64_t at) {
+    OpenSum sum = sums[at];
+    double reach = sum.peak() * (1 + growthOf(sum.rate));
+    if (!(sum.peak() > singleFormat.leastNormal() &&
+          reach < singleFormat.largest))
+      return sum;
+    int lastKept = exponentOf(reach) - core.alignedBits;
+    const int16_t *row = &rows[at / width * depth];
+    const int16_t *column =
+        &columns[(at / (height * width) * width + at % width) * depth];
+    int truncated = 0;
+    for (int64_t k = 0; k < depth; ++k)
+      truncated += row[k] + column[k] < lastKept;
+    double share = std::min(1.0, powerOfTwo(exponentOf(reach)) / sum.peak());
+    sum.rate -= usualRate -
+                rateOf(depth, &core, singleFormat.roundoff(), truncated, share);
+    return sum;
+  });
 }
 
 Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
@@ -256,8 +313,8 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
   };
 
   DType dtype = accumulator.type.dtype;
-  double rate =
-      rateOf(left.type.shape.back(), core, Format::of(dtype).roundoff());
+  int64_t depth = left.type.shape.back();
+  double rate = rateOf(depth, core, Format::of(dtype).roundoff(), depth, 1);
   auto sums = sumProducts(
       used(left), used(right), leastNormal, [&](int64_t lane, OpenSum sum) {
         sum.dtype = dtype;
@@ -269,7 +326,15 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
         }
         return sum += OpenSum::termAt(accumulator, lane);
       });
-  return tileOfSums(accumulator.type, sums, contract);
+  if (!core || !isFp8(left.type.dtype))
+    return tileOfSums(accumulator.type, sums, contract);
+
+  Tile result =
+      tileOfSums(accumulator.type,
+                 spareExactProducts(sums, left, right, *core, rate), contract);
+  if (result.sums)
+    result.sums = sums;
+  return result;
 }
 
 } // namespace tilefuzz::oracle

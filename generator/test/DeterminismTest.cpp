@@ -32,7 +32,7 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "5bde3955312f6d25 e96c9cee21642f02 a0509d1caabfd8aa "
+            "5bde3955312f6d25 e96c9cee21642f02 a2e520ad1ff82e52 "
             "9788197f96092a7e 8471a02adc5fdeac 5eaa6fab460cdcc2");
 }
 

@@ -175,6 +175,17 @@ TEST(Soundness, ATensorCoreAlignsASubnormalAsTheLeastNormal) {
           .contains(0.5));
 }
 
+TEST(Soundness, AnFp8ProductThatLosesNoBitsWidensNothing) {
+  // Beside 2^16 the last bit is 8. One product of 7.5 may be lost, but none of
+  // those of 16, so the bound is a few last bits and not 32 of them.
+  std::string left = "values(256, 7.5";
+  for (int count = 0; count < 30; ++count)
+    left += ", 16";
+  Enclosure bounds = coreDot("f8e4m3", left + ")", oneThenMany(256, 1));
+  EXPECT_TRUE(bounds.contains(65536 + 30 * 16));
+  EXPECT_FALSE(bounds.contains(65536 + 28 * 16));
+}
+
 TEST(Soundness, ADotThatDropsOneProductIsRefused) {
   constexpr int depth = 64;
   std::vector<Input> inputs = {
