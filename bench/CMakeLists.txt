@@ -12,7 +12,9 @@ tilefuzz_program(generator-census SOURCES GeneratorCensus.cpp
 tilefuzz_program(report-bench SOURCES ReportBench.cpp LINK tilefuzz-campaign)
 add_dependencies(report-bench tilefuzz)
 
-tilefuzz_library(round-trip SOURCES RoundTrip.cpp LINK tilefuzz-import)
+tilefuzz_library(round-trip SOURCES RoundTrip.cpp
+  LINK tilefuzz-import tilefuzz-triage)
+add_dependencies(tilefuzz-round-trip tilefuzz-device)
 tilefuzz_program(import-check SOURCES ImportCheck.cpp
   LINK tilefuzz-round-trip tilefuzz-generator)
 

@@ -25,17 +25,17 @@ static cl::opt<bool> prints("print", cl::desc("Also print the imported cases"),
 
 /// In the order of Likeness.
 static constexpr std::array labels = {
-    "same",         "same as printed",         "tighter", "looser", "different",
+    "same",         "same as printed",         "tighter", "looser", "miscompiled by the front end", "different",
     "not imported", "refused by the front end"};
 
 int main(int argc, char **argv) try {
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv);
-  harness::triton::IrTool tool({target});
+  bench::RoundTripper roundTrip(target);
   std::array<int, labels.size()> counts = {};
   for (uint64_t seed = firstSeed; seed < firstSeed + count; ++seed) {
     auto [likeness, detail, text] =
-        bench::roundTrip(tool, generator::generate(seed, {profile}));
+        roundTrip(generator::generate(seed, {profile}));
     ++counts[size_t(likeness)];
     if (prints)
       fmt::print("{}", text);
@@ -44,7 +44,7 @@ int main(int argc, char **argv) try {
                  detail);
   }
   for (auto [label, programs] : llvm::zip_equal(labels, counts))
-    fmt::print("{:<26}{:6}\n", label, programs);
+    fmt::print("{:<30}{:6}\n", label, programs);
   return counts[size_t(Likeness::Different)] +
              counts[size_t(Likeness::NotImported)] >
          0;

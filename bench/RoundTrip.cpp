@@ -108,7 +108,27 @@ RoundTrip compare(const Program &program, const Program &imported) {
   return result;
 }
 
-RoundTrip roundTrip(IrTool &tool, const Program &program) {
+bool RoundTripper::sidesWithImport(const Program &program,
+                                   const Program &imported) {
+  if (!rig)
+    rig.emplace(harness::RigChoice{{target}, "emulator"});
+  harness::Trial trial = rig->run(program);
+  if (trial.verdict != program::Verdict::Mismatch)
+    return false;
+  for (auto [inputSet, written] : llvm::enumerate(trial.execution.outputs)) {
+    program::Memory passed;
+    for (auto [bytes, entry] : llvm::zip_equal(written, signatureOf(program)))
+      if (!entry.equalTo1)
+        passed.push_back(bytes);
+    if (!oracle::Prediction(imported, inputSet, rig->contract())
+             .compare(passed)
+             .empty())
+      return false;
+  }
+  return true;
+}
+
+RoundTrip RoundTripper::operator()(const Program &program) {
   std::optional<std::string> ir = tool.frontEnd(program);
   if (!ir)
     return {Likeness::Refused};
@@ -124,6 +144,9 @@ RoundTrip roundTrip(IrTool &tool, const Program &program) {
                    ? RoundTrip{Likeness::SameAsPrinted, result.detail}
                    : printed;
     }
+    if (result.likeness == Likeness::Different &&
+        sidesWithImport(program, imported))
+      result.likeness = Likeness::Miscompiled;
     result.text = text;
     return result;
   } catch (const InputError &error) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/targets/triton/import/IrTool.h"
+#include "harness/triage/Rig.h"
 
 namespace tilefuzz::bench {
 
@@ -17,6 +18,9 @@ enum class Likeness : uint8_t {
   Tighter,
   /// Every set holds that one's, and some hold more.
   Looser,
+  /// Not the same, but Triton's compiled kernel sides with the import: on the
+  /// emulator it writes what the import allows and the program does not.
+  Miscompiled,
   Different,
   NotImported,
   /// The front end made no IR, so there was nothing to import.
@@ -33,10 +37,23 @@ struct RoundTrip {
 
 /// Prints the program as a kernel, imports the unoptimised IR of that, gives it
 /// the program's inputs, and prints and parses the case.
-RoundTrip roundTrip(harness::triton::IrTool &tool,
-                    const program::Program &program);
+class RoundTripper {
+public:
+  explicit RoundTripper(const std::string &target)
+      : target(target), tool({target}) {}
+  RoundTrip operator()(const program::Program &program);
 
-/// Never SameAsPrinted or one of the last two.
+private:
+  std::string target;
+  harness::triton::IrTool tool;
+  /// Opened when a difference first needs it.
+  std::optional<harness::Rig> rig;
+
+  bool sidesWithImport(const program::Program &program,
+                       const program::Program &imported);
+};
+
+/// Same, Tighter, Looser or Different. Throws InputError if one is undefined.
 RoundTrip compare(const program::Program &program,
                   const program::Program &imported);
 

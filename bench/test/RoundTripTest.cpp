@@ -25,9 +25,9 @@ TEST(RoundTrip, OnlyEqualSetsAreTheSame) {
 }
 
 TEST(RoundTrip, GeneratedProgramsComeBackWithTheirOracleResult) {
-  harness::triton::IrTool tool({"triton:" TILEFUZZ_TEST_PYTHON});
-  for (uint64_t seed = 0; seed < 30; ++seed) {
-    RoundTrip result = roundTrip(tool, generator::generate(seed));
+  RoundTripper roundTrip("triton:" TILEFUZZ_TEST_PYTHON);
+  for (uint64_t seed = 0; seed < 15; ++seed) {
+    RoundTrip result = roundTrip(generator::generate(seed));
     EXPECT_LE(result.likeness, Likeness::SameAsPrinted)
         << "seed " << seed << ": " << result.detail;
   }

@@ -153,8 +153,12 @@ static std::string nameAt(StringRef text) {
 }
 
 std::string Dump::resultName(const Location &op) const {
-  return nameAt(
-      StringRef(blanked).slice(offsetOf({op.line, 1}), offsetOf(op)).ltrim());
+  StringRef results = StringRef(blanked).slice(offsetOf({op.line, 1}), offsetOf(op));
+  // Triton names them all after the last, and numbers names that it has used.
+  if (results.contains(':'))
+    return {};
+  static const llvm::Regex numbered("_[0-9]+$");
+  return numbered.sub("", nameAt(results.ltrim()));
 }
 
 std::string Dump::argumentName(const Location &argument) const {

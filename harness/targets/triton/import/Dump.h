@@ -27,7 +27,7 @@ public:
   std::shared_ptr<const program::Origin>
   originOf(const program::Location &op) const;
 
-  /// Of the op's first result, or of an argument. Empty for a mere number.
+  /// Of the op's one result, or of an argument. Empty for a mere number.
   std::string resultName(const program::Location &op) const;
   std::string argumentName(const program::Location &argument) const;
 

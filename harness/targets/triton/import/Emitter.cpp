@@ -33,7 +33,8 @@ void Emitter::placeConstants(Values &values) {
     Op op =
         makeOp(program, OpKind::Const, {}, {.literal = *bits}, typeOf(value));
     op.location = location;
-    program.values[op.result()].name = program.values[value].name;
+    if (isInteger(dtypeOf(value)) && *bits < 1 << 20)
+      program.values[op.result()].name = fmt::format("c{}", *bits);
     value = scopes.back().placed[value] = op.result();
     scopes.back().ops->push_back(std::move(op));
   }

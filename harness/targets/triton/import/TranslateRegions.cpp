@@ -34,6 +34,14 @@ Values Translator::freshLike(const Values &values,
   return fresh;
 }
 
+Values Translator::appendLoop(Op loop) {
+  for (auto [result, carried] :
+       llvm::zip_equal(loop.results, Carries(loop).carried))
+    if (const std::string &name = program.values[carried].name; !name.empty())
+      program.values[result].name = "last_" + name;
+  return append(std::move(loop));
+}
+
 static LoopOptions optionsOf(const ir::Op &loop) {
   auto within = [&](const char *key, int64_t least, int64_t most) {
     return static_cast<int>(
@@ -59,7 +67,7 @@ Values Translator::forLoop(const ir::Op &op) {
     arguments[0] = cast(arguments[0], wantedType(op.operands[0]).dtype);
     body.yields = signedAsResults(translateBlock(op.body(), arguments), op);
   });
-  return append(std::move(loop));
+  return appendLoop(std::move(loop));
 }
 
 /// The region that tests runs once before the loop, and again after each trip.
@@ -76,7 +84,7 @@ Values Translator::whileLoop(const ir::Op &op) {
   inside(body, [&] {
     body.yields = test(translateBlock(op.body(1), body.arguments));
   });
-  return append(std::move(loop));
+  return appendLoop(std::move(loop));
 }
 
 Values Translator::branch(const ir::Op &op) {

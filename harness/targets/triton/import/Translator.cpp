@@ -134,7 +134,7 @@ void Translator::translate(const ir::Op &op) {
     Values results = (this->*rule)(op);
     for (auto [result, value] : llvm::zip(op.results, results)) {
       translated[result] = withHint(op, value);
-      if (translated[result] >= firstNew)
+      if (translated[result] >= firstNew && !module.values[result].name.empty())
         program.values[translated[result]].name = module.values[result].name;
     }
   } catch (const TypeError &error) {

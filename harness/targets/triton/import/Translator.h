@@ -109,6 +109,7 @@ private:
   static void addRegionRules(Rules &rules);
   Values signedAsResults(Values values, const ir::Op &op);
   Values freshLike(const Values &values, const ir::Values &namesakes);
+  Values appendLoop(program::Op loop);
   Values forLoop(const ir::Op &op);
   Values whileLoop(const ir::Op &op);
   Values branch(const ir::Op &op);
