@@ -24,9 +24,14 @@ static cl::opt<bool> prints("print", cl::desc("Also print the imported cases"),
                             cl::cat(category));
 
 /// In the order of Likeness.
-static constexpr std::array labels = {
-    "same",         "same as printed",         "tighter", "looser", "miscompiled by the front end", "different",
-    "not imported", "refused by the front end"};
+static constexpr std::array labels = {"same",
+                                      "same as printed",
+                                      "tighter",
+                                      "looser",
+                                      "miscompiled by the front end",
+                                      "different",
+                                      "not imported",
+                                      "refused by the front end"};
 
 int main(int argc, char **argv) try {
   cl::HideUnrelatedOptions(category);
@@ -34,7 +39,7 @@ int main(int argc, char **argv) try {
   bench::RoundTripper roundTrip(target);
   std::array<int, labels.size()> counts = {};
   for (uint64_t seed = firstSeed; seed < firstSeed + count; ++seed) {
-    auto [likeness, detail, text] =
+    auto [likeness, detail, text, buffers] =
         roundTrip(generator::generate(seed, {profile}));
     ++counts[size_t(likeness)];
     if (prints)

@@ -23,6 +23,7 @@ struct Allowed {
   oracle::Enclosure real;
   oracle::Range whole;
   program::DType dtype;
+  size_t parameter = 0;
 
   bool holds(const Allowed &other) const {
     return (real | other.real) == real && (whole | other.whole) == whole;
@@ -50,7 +51,7 @@ Writes writesOf(const Program &program, size_t inputSet) {
         writes[{buffer, offset}] = {
             value.floats ? value.floats[lane] : oracle::Enclosure(),
             value.floats ? oracle::Range() : value.integers[lane],
-            value.type.dtype};
+            value.type.dtype, index};
       });
     buffer += program.isBuffer(parameter);
   }
@@ -97,33 +98,38 @@ RoundTrip compare(const Program &program, const Program &imported) {
       return {Likeness::Different, "other elements are written"};
     for (const auto &[place, allowed] : wanted) {
       Likeness likeness = likenessOf(allowed, got.at(place));
+      if (likeness != Likeness::Same)
+        result.buffers.insert(got.at(place).parameter);
       if (likeness <= result.likeness)
         continue;
-      result = {likeness,
-                fmt::format("input set {}, buffer {}[{}]: {} became {}",
-                            inputSet + 1, place.first, place.second,
-                            allowed.str(), got.at(place).str())};
+      result.likeness = likeness;
+      result.detail = fmt::format("input set {}, buffer {}[{}]: {} became {}",
+                                  inputSet + 1, place.first, place.second,
+                                  allowed.str(), got.at(place).str());
     }
   }
   return result;
 }
 
+/// Other buffers may be wrong through other bugs.
 bool RoundTripper::sidesWithImport(const Program &program,
-                                   const Program &imported) {
+                                   const Program &imported,
+                                   const std::set<size_t> &buffers) {
   if (!rig)
     rig.emplace(harness::RigChoice{{target}, "emulator"});
   harness::Trial trial = rig->run(program);
-  if (trial.verdict != program::Verdict::Mismatch)
+  if (trial.verdict != program::Verdict::Mismatch || buffers.empty())
     return false;
   for (auto [inputSet, written] : llvm::enumerate(trial.execution.outputs)) {
     program::Memory passed;
     for (auto [bytes, entry] : llvm::zip_equal(written, signatureOf(program)))
       if (!entry.equalTo1)
         passed.push_back(bytes);
-    if (!oracle::Prediction(imported, inputSet, rig->contract())
-             .compare(passed)
-             .empty())
-      return false;
+    for (const oracle::Mismatch &mismatch :
+         oracle::Prediction(imported, inputSet, rig->contract())
+             .compare(passed))
+      if (buffers.contains(mismatch.parameter))
+        return false;
   }
   return true;
 }
@@ -145,7 +151,7 @@ RoundTrip RoundTripper::operator()(const Program &program) {
                    : printed;
     }
     if (result.likeness == Likeness::Different &&
-        sidesWithImport(program, imported))
+        sidesWithImport(program, imported, result.buffers))
       result.likeness = Likeness::Miscompiled;
     result.text = text;
     return result;

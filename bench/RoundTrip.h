@@ -33,6 +33,8 @@ struct RoundTrip {
   std::string detail;
   /// The imported case.
   std::string text;
+  /// The parameters of the import whose contents are not the same.
+  std::set<size_t> buffers;
 };
 
 /// Prints the program as a kernel, imports the unoptimised IR of that, gives it
@@ -50,7 +52,8 @@ private:
   std::optional<harness::Rig> rig;
 
   bool sidesWithImport(const program::Program &program,
-                       const program::Program &imported);
+                       const program::Program &imported,
+                       const std::set<size_t> &buffers);
 };
 
 /// Same, Tighter, Looser or Different. Throws InputError if one is undefined.

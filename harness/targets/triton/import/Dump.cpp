@@ -153,7 +153,8 @@ static std::string nameAt(StringRef text) {
 }
 
 std::string Dump::resultName(const Location &op) const {
-  StringRef results = StringRef(blanked).slice(offsetOf({op.line, 1}), offsetOf(op));
+  StringRef results =
+      StringRef(blanked).slice(offsetOf({op.line, 1}), offsetOf(op));
   // Triton names them all after the last, and numbers names that it has used.
   if (results.contains(':'))
     return {};

@@ -106,11 +106,31 @@ ValueId Emitter::beforeWidening(ValueId value) const {
   return widens ? op->operands[0] : value;
 }
 
+/// The front end takes the minimum or maximum of two bf16 as f32. The oracle
+/// would not know such a combiner for what it is.
+std::optional<ValueId> Emitter::chooseAsBf16(ValueId value) {
+  const Op *choice = definition(value);
+  if (!choice || (choice->kind != OpKind::Min && choice->kind != OpKind::Max))
+    return std::nullopt;
+  Values narrow;
+  for (ValueId wide : choice->operands)
+    if (const Op *made = definition(wide);
+        made && made->kind == OpKind::Cast &&
+        dtypeOf(made->operands[0]) == DType::BF16)
+      narrow.push_back(made->operands[0]);
+  if (narrow.size() != 2 || dtypeOf(value) != DType::F32)
+    return std::nullopt;
+  return emit(choice->kind, narrow);
+}
+
 ValueId Emitter::cast(ValueId value, DType to) {
   DType from = dtypeOf(value);
   if (from == to)
     return value;
   const Type type = typeOf(value).withDType(to);
+  if (to == DType::BF16)
+    if (std::optional<ValueId> chosen = chooseAsBf16(value))
+      return *chosen;
   if (isFloat(from) || isFloat(to))
     return emit(OpKind::Cast, {value}, {}, type);
   if (std::optional<Bits> bits = bitsOf(value))

@@ -70,6 +70,7 @@ private:
   std::map<std::pair<std::string, program::Bits>, ValueId> constantsByValue;
   std::map<ValueId, program::Op> definitions;
 
+  std::optional<ValueId> chooseAsBf16(ValueId value);
   void placeConstants(program::Values &values);
 };
 

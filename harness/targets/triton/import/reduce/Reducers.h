@@ -20,6 +20,7 @@ struct Site {
 };
 /// Those inside functions, in order.
 std::vector<Site> sitesOf(const ir::Module &module);
+std::vector<Site> sitesFromEnd(const ir::Module &module);
 
 /// Where a site is in a copy.
 struct Cursor {

@@ -37,6 +37,12 @@ std::vector<Site> sitesOf(const ir::Module &module) {
   return sites;
 }
 
+std::vector<Site> sitesFromEnd(const ir::Module &module) {
+  std::vector<Site> sites = sitesOf(module);
+  std::ranges::reverse(sites);
+  return sites;
+}
+
 /// Counts `remaining` down, in the order of `collect`.
 static bool seek(ir::Op &parent, int &remaining, Cursor &cursor) {
   for (ir::Region &region : parent.regions)

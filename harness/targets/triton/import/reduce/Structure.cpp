@@ -24,7 +24,7 @@ Edits inlineCalls(const IrKernel &) {
 Edits deleteOps(const IrKernel &kernel) {
   std::vector<int> uses = countUses(kernel.module);
   std::vector<int> loose;
-  for (const Site &site : llvm::reverse(sitesOf(kernel.module)))
+  for (const Site &site : sitesFromEnd(kernel.module))
     if (!endsBlock(*site.op) &&
         llvm::none_of(site.op->results,
                       [&](ir::ValueId result) { return uses[result] > 0; }))

@@ -112,7 +112,7 @@ Edits storeEarly(const IrKernel &kernel) {
 Edits replaceValues(const IrKernel &kernel) {
   const ir::Module &module = kernel.module;
   Edits edits;
-  for (const Site &site : llvm::reverse(sitesOf(module)))
+  for (const Site &site : sitesFromEnd(module))
     for (ValueId value : valuesOf(*site.op))
       for (Source source : sourcesFor(ir::Shaped(module.typeOf(value)),
                                       site.function == module.entry()))
@@ -134,7 +134,7 @@ Edits reuseValues(const IrKernel &kernel) {
       edits.emplace_back(
           [=](IrKernel &copy) { replaceUses(copy.module.root, value, other); });
   };
-  for (const Site &site : llvm::reverse(sitesOf(module)))
+  for (const Site &site : sitesFromEnd(module))
     for (ValueId value : valuesOf(*site.op)) {
       for (ValueId operand : site.op->operands)
         offer(value, operand);
