@@ -121,12 +121,27 @@ static void halve(ir::Module &module, int64_t extent) {
   });
 }
 
+/// A dot stays of a size that `tl.dot` takes, on which the passes rely.
+static int64_t leastExtent(const ir::Module &module) {
+  int64_t least = 1;
+  walk(module.root, [&](const ir::Op &op) {
+    if (!StringRef(op.name).contains("dot") || op.operands.empty())
+      return;
+    const std::string element =
+        ir::Shaped(module.typeOf(op.operands[0])).element;
+    bool isByte = element == "i8" || StringRef(element).contains("f8");
+    least = std::max<int64_t>(least, isByte ? 32 : 16);
+  });
+  return least;
+}
+
 Edits halveExtents(const IrKernel &kernel) {
+  const int64_t least = leastExtent(kernel.module);
   std::set<int64_t> extents;
   for (const Site &site : sitesOf(kernel.module))
     for (ir::ValueId result : site.op->results)
       for (int64_t extent : ir::Shaped(kernel.module.typeOf(result)).shape)
-        if (extent > 1)
+        if (extent > least)
           extents.insert(extent);
   Edits edits;
   for (int64_t extent : llvm::reverse(extents))

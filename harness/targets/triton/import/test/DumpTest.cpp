@@ -12,20 +12,20 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-constexpr const char *pasted = R"(```mlir
+constexpr const char *pasted = R"ir(```mlir
 #loc1 = loc("/env/triton/language/standard.py":40:2)
 %a = arith.addi %x, %x : i32 loc(#loc12)
 %b = arith.addi %x, %x : i32 loc(callsite(#loc1 at #loc2))
 %c = scf.for %i = %x to %x step %x : i32 {
-  tt.print " loc(kept)" loc("inner.py" : 1 : 1)
+  tt.print " loc(kept)" loc("inner.py":1:1)
 } loc("c"("my \22k\22.py":9:4))
 %4 = ttg.local_alloc() loc(fused[#loc3,
 %e = arith.addi %x, %x : i32
 %f = arith.addi %x, %x : i32 loc(#loc3)
-#loc2 = loc("user.py" : 17 : 8)
+#loc2 = loc("user.py":17:8)
 #loc3 = loc(#loc3)
 #loc4
-```)";
+```)ir";
 
 TEST(Dump, MarksBecomeBlanksAndAllElseKeepsItsPlace) {
   std::string text = Dump(pasted).unmarked();

@@ -37,7 +37,7 @@ TEST_F(ReduceIr, AnOpComesOutOfItsLoopWithNothingButItsStore) {
   EXPECT_EQ(countOps(reduced.kernel.module), 2) << text;
   EXPECT_EQ(reduced.kernel.module.entry()->body().arguments.size(), 1) << text;
   EXPECT_THAT(text, Not(HasSubstr("divisibility")));
-  EXPECT_THAT(text, HasSubstr("tensor<1x1xf32>"));
+  EXPECT_THAT(text, HasSubstr("tensor<16x16xf32>"));
   EXPECT_EQ(reduced.kernel.launch, program::Launch());
   EXPECT_EQ(tool.print(keep(matmul, "tt.dot", {.jobs = 3}).kernel.module),
             text);
