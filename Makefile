@@ -9,9 +9,12 @@ TIME ?= 1m
 TARGET =
 ARGS ?=
 
-# Plain `triton` means the pinned release, in the Python that set-up makes.
+# Plain `triton` or `pallas` means the pinned release, in the Python that set-up makes.
 ifeq ($(TARGET),triton)
 TARGET_SPEC := triton:$(shell scripts/cache-dir)/python/bin/python
+else ifeq ($(TARGET),pallas)
+TARGET_SPEC := pallas:$(shell scripts/cache-dir)/jax/bin/python
+export TILEFUZZ_PALLAS_TRITON ?= $(shell scripts/cache-dir)/python/bin/python
 else
 TARGET_SPEC := $(value TARGET)
 endif
@@ -27,8 +30,8 @@ configure:
 	@scripts/configure $(PRESET) $(BUILD)
 
 fuzz: all
-ifeq ($(TARGET),triton)
-	@scripts/setup triton
+ifneq ($(filter triton pallas,$(TARGET)),)
+	@scripts/setup $(TARGET)
 endif
 	$(BUILD)/bin/tilefuzz fuzz --time $(TIME) $(TARGET_OPTION) $(ARGS)
 

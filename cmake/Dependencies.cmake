@@ -33,3 +33,5 @@ find_path(TILEFUZZ_CUDA_INCLUDE_DIR cuda_fp8.h HINTS ${cuda}/include REQUIRED)
 
 set(TILEFUZZ_TEST_PYTHON ${TILEFUZZ_CACHE}/python/bin/python
     CACHE FILEPATH "A Python with Triton and pytest, for the tests")
+set(TILEFUZZ_TEST_JAX_PYTHON ${TILEFUZZ_CACHE}/jax/bin/python
+    CACHE FILEPATH "A Python with JAX and no Triton, for the tests")

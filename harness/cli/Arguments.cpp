@@ -101,7 +101,8 @@ public:
 
   Declaration &target() {
     app.add_option("--target", arguments.target,
-                   "builtin (default), triton[:PYTHON], triton-ir[:PYTHON] or "
+                   "builtin (default), triton[:PYTHON], triton-ir[:PYTHON], "
+                   "pallas[:PYTHON] or "
                    "exec:COMMAND")
         ->type_name("TARGET");
     return arch();
@@ -419,9 +420,9 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
       .json();
   declare("compile", "Show what a target makes of a case", compileCommand)
       .files("FILE|FINDING", aCase)
-      .path(
-          "--emit", arguments.emit, "FORM",
-          "tile, layout, llvm, ptx (default), cubin, artifact, triton or ttir")
+      .path("--emit", arguments.emit, "FORM",
+            "tile, layout, llvm, ptx (default), cubin, artifact, triton, ttir "
+            "or pallas")
       .output("Write it here")
       .compiler()
       .out()

@@ -3,6 +3,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/targets/pallas/PallasTarget.h"
 #include "harness/targets/triton/TritonTarget.h"
 #include "harness/triage/SavedArtifact.h"
 #include "program/Error.h"
@@ -49,11 +50,13 @@ ExitStatus compileCommand(const Arguments &arguments) {
   Trial trial;
   if (compilation.failure)
     trial.fail(*compilation.failure);
-  else if (!text)
+  else if (!text && rig.target().info().givesArtifacts)
     text = finalForm(form, rig, loaded.program, compilation.artifact);
   // Any target can show the case as Triton, in the printers' default dialect.
   if (!text)
     text = triton::printForm(form, loaded.program, compilation.artifact.arch);
+  if (!text && form == "pallas")
+    text = pallas::printForm(loaded.program);
   if (!text && !compilation.failure)
     throw InputError(fmt::format("the target {} has no form '{}' to emit",
                                  rig.setup().name, form));

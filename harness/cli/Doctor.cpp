@@ -169,6 +169,8 @@ std::string remedyForGpu(llvm::StringRef problem) {
 std::string remedyForTarget(llvm::StringRef spec, llvm::StringRef problem) {
   if (spec.starts_with("triton") && problem.starts_with("cannot start"))
     return "Name a Python that has Triton: --target triton:/path/to/python";
+  if (spec.starts_with("pallas") && problem.starts_with("cannot start"))
+    return "Name a Python that has JAX: --target pallas:/path/to/python";
   if (spec.starts_with("exec:") && problem.contains("'hello'"))
     return "Try the command in a shell. docs/protocol.md says what it must "
            "answer.";

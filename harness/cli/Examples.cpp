@@ -36,6 +36,8 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz fuzz --target triton --baseline triton:base/bin/python --time 5m"},
     {"fuzz", "Search around kernels of your own",
      "tilefuzz fuzz --from cases --target triton --time 1h"},
+    {"fuzz", "Fuzz Pallas, in a Python that has JAX",
+     "tilefuzz fuzz --target pallas:venv/bin/python --time 1h"},
     {"fuzz", "The third of eight machines",
      "tilefuzz fuzz --seed 7 --shard 3/8 --time 8h --out shards/3"},
 
@@ -62,6 +64,8 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz compile case.tile --arch sm_80"},
     {"compile", "The case as a Triton kernel",
      "tilefuzz compile case.tile --emit triton"},
+    {"compile", "The case as a Pallas kernel",
+     "tilefuzz compile case.tile --emit pallas"},
 
     {"minimize", "Shrink a case that Triton gets wrong",
      "tilefuzz minimize case.tile --target triton -o repro.tile"},

@@ -1,5 +1,5 @@
 tilefuzz_library(devices
-  SOURCES Device.cpp Messages.cpp worker/Arena.cpp
+  SOURCES Device.cpp worker/Arena.cpp
   LINK tilefuzz-targets tilefuzz-workers tilefuzz-program)
 
 tilefuzz_program(tilefuzz-device

@@ -2,7 +2,6 @@
 
 #include "harness/devices/Device.h"
 
-#include "harness/devices/Messages.h"
 #include "harness/targets/Toolkit.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
@@ -63,6 +62,10 @@ public:
   /// Replaces the worker, and gives the new one's `hello`.
   Reply start();
   Execution run(Job job);
+  void checkWorks() {
+    std::unique_lock lock(turn);
+    checkGpuWorks();
+  }
 
 private:
   /// Its index among the visible GPUs.
@@ -261,5 +264,7 @@ Execution Device::run(const program::Artifact &artifact,
     checkRuns(artifact);
   return unitOfThisThread().run({artifact, inputs, fuse});
 }
+
+void Device::checkWorks() { units[0]->checkWorks(); }
 
 } // namespace tilefuzz::harness

@@ -2,27 +2,12 @@
 
 #pragma once
 
-#include "harness/workers/Failure.h"
-#include "program/Artifact.h"
+#include "harness/targets/Execution.h"
 
 #include <mutex>
 #include <thread>
 
 namespace tilefuzz::harness {
-
-struct Execution {
-  /// Of the launch after the last of `outputs`. An emulator that cannot run the
-  /// kernel gives `inconclusive`.
-  std::optional<Failure> failure;
-  /// The memory after each launch that ended.
-  std::vector<program::Memory> outputs;
-  /// The emulator's note that a GPU may differ from it in the last bits.
-  bool isApproximate = false;
-  /// The GPU's driver compiled the PTX, since there was no cubin that it could
-  /// load. So neither the target's ptxas nor its options had any effect.
-  bool usedDriverJit = false;
-  double cpuSeconds = 0;
-};
 
 /// In seconds by the clock.
 struct GpuDeadlines {
@@ -61,6 +46,10 @@ public:
   /// GPU that then fails a trivial kernel too.
   Execution run(const program::Artifact &artifact,
                 const std::vector<program::Memory> &inputs, bool fuse = false);
+
+  /// For a GPU on which another process has failed. Throws EnvironmentError if
+  /// it fails even a trivial kernel.
+  void checkWorks();
 
 private:
   class Unit;

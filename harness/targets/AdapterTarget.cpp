@@ -21,6 +21,10 @@ static constexpr double wallPerCpuSecond = 10;
 /// Replacing workers now and then bounds a compiler's leaks, and notices a
 /// compiler that was rebuilt meanwhile.
 static constexpr int compilesPerWorker = 500;
+/// In seconds by the clock, for all the launches of a program.
+static constexpr double launchDeadline = 20;
+/// What CUDA's libraries add to a worker that runs programs itself.
+static constexpr int64_t gpuRuntimeBytes = int64_t(8) << 30;
 
 AdapterTarget::AdapterTarget(TargetChoice chosen, Command command)
     : choice(std::move(chosen)), command(std::move(command)) {
@@ -55,8 +59,10 @@ static void readField(const Worker &worker, const Reply &reply,
 TargetInfo AdapterTarget::start() {
   auto fresh = std::make_unique<Worker>(
       fmt::format("the adapter for '{}'", choice.spec), command);
-  Reply hello = fresh->greet(json::Object{
-      {"arch", program::archName(choice.arch)}, {"faults", choice.faults}});
+  Reply hello =
+      fresh->greet(json::Object{{"arch", program::archName(choice.arch)},
+                                {"faults", choice.faults},
+                                {"gpu", choice.onGpu}});
   TargetInfo stated;
   readField(*fresh, hello, "name", stated.name);
   readField(*fresh, hello, "release", stated.release);
@@ -65,6 +71,9 @@ TargetInfo AdapterTarget::start() {
   readField(*fresh, hello, "unsupported", stated.unsupported);
   readField(*fresh, hello, "faults", stated.faults);
   readField(*fresh, hello, "timeout", stated.timeout);
+  readField(*fresh, hello, "runs", stated.runsItself);
+  readField(*fresh, hello, "artifacts", stated.givesArtifacts);
+  stated.runsItself &= choice.onGpu;
   if (stated.name.empty())
     fresh->fail("gave no 'name' in its 'hello'", hello);
   worker = std::move(fresh);
@@ -114,33 +123,107 @@ static std::optional<Failure> findUnsupported(const program::Program &program,
 
 Compilation AdapterTarget::compile(const program::Program &program,
                                    const CompileOptions &options) {
+  return request("compile", targetInfo.givesArtifacts, program, options);
+}
+
+Compilation AdapterTarget::load(const program::Program &program,
+                                const CompileOptions &options) {
+  return request("load", /*wantsArtifact=*/false, program, options);
+}
+
+Compilation AdapterTarget::request(llvm::StringRef type, bool wantsArtifact,
+                                   const program::Program &program,
+                                   const CompileOptions &options) {
   if (std::optional<Failure> refusal = findUnsupported(program, targetInfo))
     return {refusal};
   if (!worker || compiles == compilesPerWorker)
     restart();
 
-  json::Object request = describe(program);
-  request["type"] = "compile";
-  request["assemble"] = options.assemble;
-  request["optimize_ptx"] = options.optimizePtx;
-  request["emit"] = json::Array(options.emit);
-  request["skip"] = json::Array(options.skip);
+  json::Object fields = describe(program);
+  fields["type"] = type;
+  fields["assemble"] = options.assemble;
+  fields["optimize_ptx"] = options.optimizePtx;
+  fields["emit"] = json::Array(options.emit);
+  fields["skip"] = json::Array(options.skip);
   double timeout = options.timeout > 0 ? options.timeout : targetInfo.timeout;
   ++compiles;
   Compilation compilation;
+  bool isIntact = false;
   try {
-    compilation = interpret(
-        worker->call(std::move(request), {timeout, timeout * wallPerCpuSecond,
-                                          options.memoryBytes}),
-        program);
+    Reply reply = worker->call(
+        std::move(fields),
+        {timeout, timeout * wallPerCpuSecond,
+         options.memoryBytes + (targetInfo.runsItself ? gpuRuntimeBytes : 0)});
+    isIntact = reply.end == Reply::End::Answered &&
+               reply.message.getBoolean("intact") == true;
+    compilation = interpret(reply, wantsArtifact, program);
   } catch (...) {
     worker.reset();
     throw;
   }
   // A compiler that has failed may have left its own state broken.
-  if (compilation.failure && isFinding(compilation.failure->verdict))
+  if (compilation.failure && isFinding(compilation.failure->verdict) &&
+      !isIntact)
     worker.reset();
   return compilation;
+}
+
+Execution AdapterTarget::launch(const std::vector<program::Memory> &inputs) {
+  // A driver may spin on several threads, so only the clock counts.
+  constexpr Limits limits{.cpuSeconds = std::numeric_limits<double>::infinity(),
+                          .wallSeconds = launchDeadline,
+                          .memoryBytes = 4 * gpuRuntimeBytes};
+  Execution execution;
+  try {
+    execution = interpretLaunch(
+        worker->call(
+            json::Object{{"type", "run"}, {"inputs", encodeLaunches(inputs)}},
+            limits),
+        inputs);
+  } catch (...) {
+    worker.reset();
+    throw;
+  }
+  // Ending the worker ends its context, and a running kernel with it.
+  if (execution.failure)
+    worker.reset();
+  return execution;
+}
+
+Execution AdapterTarget::interpretLaunch(
+    const Reply &reply, const std::vector<program::Memory> &inputs) const {
+  Execution execution{.cpuSeconds = reply.cpuSeconds};
+  auto failed = [&](Verdict verdict, std::string message) {
+    execution.failure = {verdict, {"run"}, std::move(message), reply.log};
+    return execution;
+  };
+  if (reply.end == Reply::End::OverTime)
+    return failed(
+        Verdict::Timeout,
+        fmt::format("the kernel did not return in {:g} s", launchDeadline));
+  // Some runtimes abort on an illegal access, which must not be repeated.
+  if (reply.end != Reply::End::Answered)
+    return failed(Verdict::Fault,
+                  "the launch ended its worker: " + failureOf(reply).message);
+
+  auto outputs = decodeLaunches(reply.message.get("outputs"), inputs);
+  bool hasVerdict = reply.message.get("verdict") != nullptr;
+  if (reply.type() != "outputs" || !outputs ||
+      (!hasVerdict && outputs->size() != inputs.size()))
+    worker->fail("did not answer 'run' with the memory of each launch", reply);
+  execution.outputs = std::move(*outputs);
+  if (!hasVerdict)
+    return execution;
+  std::optional<Verdict> verdict = program::verdictNamed(reply.text("verdict"));
+  if (!verdict || !llvm::is_contained({Verdict::Fault, Verdict::Resources,
+                                       Verdict::Inconclusive},
+                                      *verdict))
+    worker->fail(
+        fmt::format(
+            "ended a launch with the verdict {:?}, which is not its to give",
+            reply.text("verdict")),
+        reply);
+  return failed(*verdict, reply.text("message"));
 }
 
 std::optional<std::string> findMisfit(const program::Artifact &artifact,
@@ -154,15 +237,15 @@ std::optional<std::string> findMisfit(const program::Artifact &artifact,
     bool wantsBuffer = argument.kind == Kind::Buffer;
     if (argument.kind != Kind::Scratch &&
         (argument.parameter >= program.parameters.size() ||
-         program.isBuffer(program.parameters[argument.parameter]) !=
-             wantsBuffer))
+         (!wantsBuffer &&
+          program.isBuffer(program.parameters[argument.parameter]))))
       return fmt::format("parameter {} of the case is not a {}",
                          argument.parameter, wantsBuffer ? "buffer" : "scalar");
   }
   return std::nullopt;
 }
 
-Compilation AdapterTarget::interpret(const Reply &reply,
+Compilation AdapterTarget::interpret(const Reply &reply, bool wantsArtifact,
                                      const program::Program &program) {
   Compilation compilation;
   readField(*worker, reply, "assemble_seconds", compilation.assembleSeconds);
@@ -187,6 +270,13 @@ Compilation AdapterTarget::interpret(const Reply &reply,
     compilation.failure = {*verdict, reply.place, reply.text("message"),
                            reply.log};
     reviewRefusal(*compilation.failure);
+  } else if (!wantsArtifact) {
+    if (reply.type() != "compiled")
+      worker->fail(
+          fmt::format(
+              "answered with {:?}, and with neither 'compiled' nor a refusal",
+              reply.type()),
+          reply);
   } else if (reply.type() == "artifact" && reply.message.get("artifact")) {
     readField(*worker, reply, "artifact", compilation.artifact);
     if (auto misfit = findMisfit(compilation.artifact, program))

@@ -18,6 +18,9 @@ public:
   std::unique_ptr<Target> clone() const override;
   Compilation compile(const program::Program &program,
                       const CompileOptions &options) override;
+  Compilation load(const program::Program &program,
+                   const CompileOptions &options) override;
+  Execution launch(const std::vector<program::Memory> &inputs) override;
   void refresh() override;
 
 protected:
@@ -28,6 +31,11 @@ protected:
   virtual llvm::json::Object describe(const program::Program &program) const;
   /// Lets a target that knows its compiler's messages judge a `refused` answer.
   virtual void reviewRefusal(Failure & /*failure*/) const {}
+  /// Sends a `compile` or a `load` request. `wantsArtifact` is false where the
+  /// answer is to be `compiled`.
+  Compilation request(llvm::StringRef type, bool wantsArtifact,
+                      const program::Program &program,
+                      const CompileOptions &options);
 
 private:
   Command command;
@@ -39,7 +47,10 @@ private:
 
   TargetInfo start();
   void restart();
-  Compilation interpret(const Reply &reply, const program::Program &program);
+  Compilation interpret(const Reply &reply, bool wantsArtifact,
+                        const program::Program &program);
+  Execution interpretLaunch(const Reply &reply,
+                            const std::vector<program::Memory> &inputs) const;
 };
 
 } // namespace tilefuzz::harness

@@ -1,10 +1,22 @@
 tilefuzz_library(targets
-  SOURCES AdapterTarget.cpp Toolkit.cpp
+  SOURCES AdapterTarget.cpp Execution.cpp Toolkit.cpp
   LINK tilefuzz-workers tilefuzz-oracle tilefuzz-program)
 
-add_subdirectory(triton)
+# Puts the Python of a folder under resourceDirectory(), in a build and in the
+# tarball.
+function(tilefuzz_adapter folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+       RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${folder}/*.py)
+  foreach(source ${sources})
+    configure_file(${folder}/${source}
+                   ${PROJECT_BINARY_DIR}/share/tilefuzz/adapters/${source} COPYONLY)
+  endforeach()
+endfunction()
 
-tilefuzz_library(target-registry SOURCES Registry.cpp LINK tilefuzz-triton)
+add_subdirectory(triton)
+add_subdirectory(pallas)
+
+tilefuzz_library(target-registry SOURCES Registry.cpp LINK tilefuzz-pallas)
 
 tilefuzz_program(tilefuzz-builtin
   SOURCES builtin/Main.cpp

@@ -3,6 +3,7 @@
 #include "harness/targets/Registry.h"
 
 #include "harness/targets/AdapterTarget.h"
+#include "harness/targets/pallas/PallasTarget.h"
 #include "harness/targets/triton/TritonTarget.h"
 #include "program/Error.h"
 
@@ -52,6 +53,7 @@ constexpr auto kinds = std::to_array<Kind>({
     {"builtin", "builtin", openBuiltin},
     {"triton", "triton[:PYTHON]", openTriton<triton::Route::Python>},
     {"triton-ir", "triton-ir[:PYTHON]", openTriton<triton::Route::Ir>},
+    {"pallas", "pallas[:PYTHON]", pallas::openPallas},
     {"exec", "exec:COMMAND", openExec},
 });
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/workers/Failure.h"
+#include "harness/targets/Execution.h"
 #include "oracle/Contract.h"
 #include "program/Program.h"
 
@@ -17,6 +17,8 @@ struct TargetChoice {
   int arch = 90;
   /// Planted faults to switch on.
   std::vector<std::string> faults;
+  /// Whether programs are to run on a GPU.
+  bool onGpu = false;
 };
 
 /// What a target says of itself.
@@ -37,6 +39,14 @@ struct TargetInfo {
   std::vector<program::Program> failedProbes;
   /// The compile deadline, in CPU seconds, unless the user gives one.
   double timeout = 60;
+  /// Whether it keeps the code that it makes for the GPU, and runs that itself:
+  /// see `Target::load`. Its artifacts are then another compiler's, which only
+  /// stand in for that code on the emulator.
+  bool runsItself = false;
+  /// For what it runs itself, where that differs from `contract`.
+  std::optional<oracle::Contract> ownContract;
+  /// Otherwise a compile only shows that the program is accepted.
+  bool givesArtifacts = true;
 };
 
 struct CompileOptions {
@@ -53,7 +63,7 @@ struct CompileOptions {
 };
 
 struct Compilation {
-  /// Without a failure, the artifact is valid.
+  /// Without a failure, the artifact is valid, if the target gives any.
   std::optional<Failure> failure;
   program::Artifact artifact;
   std::map<std::string, std::string> texts;
@@ -113,6 +123,16 @@ public:
   /// Throws EnvironmentError and Interrupted.
   virtual Compilation compile(const program::Program &program,
                               const CompileOptions &options) = 0;
+
+  /// For a target that `runsItself`: compiles for the GPU, and keeps the code
+  /// in place of giving an artifact.
+  virtual Compilation load(const program::Program &, const CompileOptions &) {
+    llvm_unreachable("only a target that runs itself loads programs");
+  }
+  /// Straight after a `load` that did not fail: as `Device::run`.
+  virtual Execution launch(const std::vector<program::Memory> & /*inputs*/) {
+    llvm_unreachable("only a target that runs itself launches programs");
+  }
 
   /// The next compile gets a worker that has compiled nothing.
   virtual void refresh() = 0;

@@ -94,6 +94,14 @@ static std::string outcomeOf(const Trial &trial) {
                      reports::oneLine(trial.message));
 }
 
+static Trial runUnoptimized(Rig &rig, const Symptom &symptom,
+                            const FailingCase &failing) {
+  Trial trial = rig.run(failing.program, symptom.how.with(ptxasCure));
+  for (int attempt = 1; trial.passed() && attempt < symptom.tries; ++attempt)
+    trial = rig.run(failing.program, symptom.how.with(ptxasCure));
+  return trial;
+}
+
 static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
                           const FailingCase &failing) {
   const program::Artifact &artifact = *failing.trial.artifact;
@@ -110,10 +118,7 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
   if (failing.trial.harmedGpu() && !plain.passed())
     return result;
 
-  Trial unoptimized = rig.run(failing.program, symptom.how.with(ptxasCure));
-  for (int attempt = 1; unoptimized.passed() && attempt < symptom.tries;
-       ++attempt)
-    unoptimized = rig.run(failing.program, symptom.how.with(ptxasCure));
+  Trial unoptimized = runUnoptimized(rig, symptom, failing);
   if (unoptimized.execution.usedDriverJit) {
     result.evidence.emplace_back("The driver compiled the PTX itself, and its "
                                  "optimisation cannot be switched off.");
@@ -132,6 +137,34 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
     searchPasses(rig, symptom, failing, result);
   if (unoptimized.passed())
     result.cures.emplace_back(ptxasCure);
+  return result;
+}
+
+/// With no PTX to look at, a stand-in's code clears the target's front end.
+static Blame blameFromOwnRun(Rig &rig, const Symptom &symptom,
+                             const FailingCase &failing) {
+  Blame result;
+  if (rig.canEmulate()) {
+    Trial standIn = rig.run(failing.program,
+                            {.where = How::Where::Emulator, .assemble = false});
+    result.evidence.push_back(
+        fmt::format("With another back end in place of the target's own, on "
+                    "the emulator {}.",
+                    outcomeOf(standIn)));
+    if (standIn.passed())
+      result.guilty = {"back-end"};
+  }
+  if (failing.trial.harmedGpu())
+    return result;
+  Trial unoptimized = runUnoptimized(rig, symptom, failing);
+  result.evidence.push_back(fmt::format(
+      "On the GPU with ptxas optimisation off {}.", outcomeOf(unoptimized)));
+  if (unoptimized.passed()) {
+    result.evidence.emplace_back(
+        "The target keeps its PTX, so a race in that is not ruled out.");
+    result.guilty = {"ptxas"};
+    result.cures.emplace_back(ptxasCure);
+  }
   return result;
 }
 
@@ -154,7 +187,8 @@ Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
   if (!failing.trial.ran())
     return blameCompiler(failing);
   if (failing.trial.onGpu)
-    return blameFromGpu(rig, symptom, failing);
+    return rig.runsItself() ? blameFromOwnRun(rig, symptom, failing)
+                            : blameFromGpu(rig, symptom, failing);
   Blame result{{"lowering"},
                {"The PTX itself fails on the emulator, with no ptxas or GPU."}};
   searchPasses(rig, symptom, failing, result);

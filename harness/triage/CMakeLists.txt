@@ -11,7 +11,7 @@ tilefuzz_library(triage
 
 tilefuzz_test(triage
   SOURCES test/BlameTest.cpp test/ChangesTest.cpp test/DiagnosisTest.cpp
-          test/SignatureTest.cpp test/TrialTest.cpp test/TriggerTest.cpp
+          test/OwnRunTest.cpp test/SignatureTest.cpp test/TrialTest.cpp test/TriggerTest.cpp
           test/WrongTileTest.cpp
   LINK tilefuzz-triage tilefuzz-generator
   NEEDS tilefuzz-builtin tilefuzz-device mock-driver)

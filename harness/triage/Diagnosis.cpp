@@ -46,10 +46,23 @@ reports::Finding Diagnosis::record() const {
           .failedReruns = failedReruns};
 }
 
+/// A stand-in for the target's code has bugs of its own, so it must fail in the
+/// same way.
+static FailingCase localizeInStandIn(Rig &rig, FailingCase failing) {
+  Trial emulated = rig.run(failing.program,
+                           {.where = How::Where::Emulator, .assemble = false});
+  emulated.isUnsafe = failing.trial.harmedGpu();
+  if (emulated.ran() && emulated.verdict == failing.trial.verdict)
+    failing.trial = std::move(emulated);
+  return failing;
+}
+
 FailingCase localize(Rig &rig, FailingCase failing) {
   Trial &trial = failing.trial;
   if (!trial.onGpu || !trial.ran())
     return failing;
+  if (rig.runsItself())
+    return localizeInStandIn(rig, std::move(failing));
   if (!trial.artifact)
     trial.artifact =
         rig.run(failing.program, {.where = How::Where::Nowhere}).artifact;
@@ -75,7 +88,7 @@ public:
     result.isGpuOnly = first.onGpu && first.ran();
     result.reduction.smallest = original;
     if (first.harmedGpu()) {
-      if (!first.artifact)
+      if (!first.artifact && !rig.runsItself())
         return std::nullopt;
       result.blame = blame(rig, symptom, original);
       result.blame.evidence.emplace_back(
@@ -133,7 +146,8 @@ private:
     if (result.reduction.finished && !hangs())
       takeRate(1);
     if (!smallest.trial.ran() ||
-        (!result.reduction.wasStopped && smallest.trial.artifact))
+        (!result.reduction.wasStopped &&
+         (smallest.trial.artifact || rig.runsItself())))
       result.blame = blame(rig, symptom, smallest);
     if (!result.reduction.finished)
       return;

@@ -24,7 +24,8 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
   How how = symptom.how;
   // A workaround must give the right result, and not only compile.
   if (how.where == How::Where::Nowhere && rig.setup().device != "none")
-    how.where = How::Where::Emulator;
+    how.where = rig.runsItself() ? How::Where::DeviceAfterEmulator
+                                 : How::Where::Emulator;
   if (symptom.trial.verdict == Verdict::Timeout && !symptom.trial.ran())
     how.timeout = std::max(rig.timeout() / 20, 0.5);
 

@@ -88,8 +88,25 @@ Rig::Rig(const RigChoice &chosen) : choice(chosen) {
   if (arch == 0)
     arch = isOnGpu() ? archForGpu(choice.target.spec, device->arch())
                      : defaultArch;
+  open();
+}
+
+void Rig::open() {
+  choice.target.onGpu = isOnGpu();
   compiler = openTarget(choice.target);
-  llvm::append_range(remarks, compiler->info().notices);
+  const TargetInfo &info = compiler->info();
+  llvm::append_range(remarks, info.notices);
+  if (!device || info.givesArtifacts || runsItself())
+    return;
+  std::string problem =
+      fmt::format("the target {} gives no code for the {} to run", info.name,
+                  isOnGpu() ? "GPU" : "emulator");
+  if (choice.device != "auto")
+    throw EnvironmentError(fmt::format("{}; pass --device none{}{}", problem,
+                                       info.notices.empty() ? "" : "\n",
+                                       fmt::join(info.notices, "\n")));
+  remarks.push_back(problem + ", so programs are only compiled");
+  device.reset();
 }
 
 Rig::Rig(const RigChoice &choice, std::unique_ptr<Target> target,
@@ -105,12 +122,18 @@ Rig Rig::clone() const {
 Rig Rig::withTarget(const std::string &spec) const {
   Rig other = clone();
   other.choice.target = {spec, choice.target.arch};
-  other.compiler = openTarget(other.choice.target);
-  other.remarks = other.compiler->info().notices;
+  other.open();
   return other;
 }
 
 oracle::Contract Rig::contract() const {
+  const std::optional<oracle::Contract> &own = compiler->info().ownContract;
+  return runsItself() && own
+             ? contractOn(device.get(), choice.target.arch, *own)
+             : artifactContract();
+}
+
+oracle::Contract Rig::artifactContract() const {
   return contractOn(device.get(), choice.target.arch,
                     compiler->info().contract);
 }
@@ -165,7 +188,9 @@ bool isLarge(const program::Program &program) {
   return most >= manyInOneOp || total >= manyInAll;
 }
 
-bool Rig::canEmulate() const { return isEmulated(choice.target.arch); }
+bool Rig::canEmulate() const {
+  return isEmulated(choice.target.arch) && compiler->info().givesArtifacts;
+}
 
 Device &Rig::emulator() {
   if (isOnEmulator())
@@ -193,12 +218,7 @@ void Rig::launch(Judge &judge, const Trial &trial, const How &how) {
   judge.run(*device);
 }
 
-Trial Rig::run(const program::Program &program, const How &how) {
-  Trial trial;
-  Judge judge(program, contract(), trial);
-  if (trial.verdict == Verdict::Invalid)
-    return trial;
-
+CompileOptions Rig::optionsFor(const How &how) const {
   CompileOptions options = choice.compile;
   options.timeout = how.timeout > 0 ? how.timeout : options.timeout;
   options.assemble = how.assemble.value_or(options.assemble);
@@ -206,17 +226,66 @@ Trial Rig::run(const program::Program &program, const How &how) {
     options.optimizePtx = false;
   else if (!how.cure.empty())
     options.skip.insert(how.cure);
-  Compilation compilation = compiler->compile(program, options);
+  return options;
+}
+
+/// Says whether the program compiled.
+static bool record(const Compilation &compilation,
+                   const program::Program &program, Trial &trial) {
   trial.cpu.compile = compilation.compileSeconds;
   trial.cpu.assemble = compilation.assembleSeconds;
-  if (compilation.failure) {
-    trial.fail(*compilation.failure);
-    if (trial.verdict == Verdict::Timeout && isLarge(program))
-      trial.verdict = Verdict::Slow;
-  } else {
+  if (!compilation.failure)
+    return true;
+  trial.fail(*compilation.failure);
+  if (trial.verdict == Verdict::Timeout && isLarge(program))
+    trial.verdict = Verdict::Slow;
+  return false;
+}
+
+Trial Rig::runArtifact(const program::Program &program, const How &how) {
+  Trial trial;
+  Judge judge(program, artifactContract(), trial);
+  if (trial.verdict == Verdict::Invalid)
+    return trial;
+  Compilation compilation = compiler->compile(program, optionsFor(how));
+  if (record(compilation, program, trial) && compiler->info().givesArtifacts) {
     trial.artifact = std::move(compilation.artifact);
     launch(judge, trial, how);
   }
+  return trial;
+}
+
+/// The emulator sees only a stand-in for the target's code. So a failure to
+/// compile that, or a race in it, says nothing of the target.
+Trial Rig::runInTarget(const program::Program &program, const How &how) {
+  using Where = How::Where;
+  Trial trial;
+  Judge judge(program, contract(), trial);
+  if (trial.verdict == Verdict::Invalid)
+    return trial;
+  bool isStrict = how.where == Where::DeviceAfterEmulator;
+  Trial screened;
+  if (how.where != Where::Nowhere && canEmulate() &&
+      (isStrict || choice.screen))
+    screened = run(program, {Where::Emulator, how.cure, how.timeout, false});
+  if (!record(compiler->load(program, optionsFor(how)), program, trial) ||
+      how.where == Where::Nowhere)
+    return trial;
+  if (screened.isHarmful() ||
+      (isStrict && screened.verdict == Verdict::Mismatch)) {
+    screened.cpu = trial.cpu;
+    return screened;
+  }
+  judge.run(*compiler);
+  if (trial.harmedGpu())
+    device->checkWorks();
+  return trial;
+}
+
+Trial Rig::run(const program::Program &program, const How &how) {
+  Trial trial = runsItself() && how.where != How::Where::Emulator
+                    ? runInTarget(program, how)
+                    : runArtifact(program, how);
   spent += trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
   return trial;
 }
@@ -224,7 +293,7 @@ Trial Rig::run(const program::Program &program, const How &how) {
 Trial Rig::emulate(const program::Program &program,
                    const program::Artifact &artifact, bool fuse) {
   Trial trial;
-  Judge judge(program, contract(), trial);
+  Judge judge(program, artifactContract(), trial);
   trial.artifact = artifact;
   if (!canEmulate())
     trial.fail({Verdict::Inconclusive, {}, "the architecture is not emulated"});

@@ -83,6 +83,8 @@ public:
   Target &target() const { return *compiler; }
   bool isOnGpu() const { return device && device->isGpu(); }
   bool isOnEmulator() const { return device && !device->isGpu(); }
+  /// Whether the target runs programs on the GPU, and gives up no code for it.
+  bool runsItself() const { return isOnGpu() && compiler->info().runsItself; }
   bool canEmulate() const;
   oracle::Contract contract() const;
   reports::Setup setup() const;
@@ -106,7 +108,12 @@ private:
   std::unique_ptr<Device> spareEmulator;
   double spent = 0;
 
+  void open();
   Device &emulator();
+  CompileOptions optionsFor(const How &how) const;
+  oracle::Contract artifactContract() const;
+  Trial runArtifact(const program::Program &program, const How &how);
+  Trial runInTarget(const program::Program &program, const How &how);
   void launch(Judge &judge, const Trial &trial, const How &how);
 };
 

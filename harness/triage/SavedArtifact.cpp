@@ -2,7 +2,7 @@
 
 #include "harness/triage/SavedArtifact.h"
 
-#include "harness/devices/Messages.h"
+#include "harness/targets/Execution.h"
 #include "harness/triage/StoredJson.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"

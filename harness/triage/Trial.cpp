@@ -114,16 +114,28 @@ std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,
 }
 
 void Judge::run(Device &device, bool fuse) {
+  run(device.isGpu(), [&](const std::vector<program::Memory> &inputs) {
+    return device.run(*trial.artifact, inputs, fuse);
+  });
+}
+
+void Judge::run(Target &target) {
+  run(/*onGpu=*/true, [&](const std::vector<program::Memory> &inputs) {
+    return target.launch(inputs);
+  });
+}
+
+void Judge::run(bool onGpu, Launcher launch) {
   trial.fail({Verdict::Pass});
   trial.location = {};
   trial.wrongTile.reset();
   trial.errors.clear();
-  trial.onGpu = device.isGpu();
+  trial.onGpu = onGpu;
   std::vector<program::Memory> inputs = inputsOf(program);
   // The emulator always repeats itself, and finds races by watching for them.
-  if (device.isGpu() && isRepeatable(program))
+  if (onGpu && isRepeatable(program))
     llvm::append_range(inputs, std::vector(inputs));
-  trial.execution = device.run(*trial.artifact, inputs, fuse);
+  trial.execution = launch(inputs);
   std::optional<size_t> changed =
       takeRepeats(trial.execution.outputs, program.inputSets());
   if (changed && !trial.execution.failure)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/devices/Device.h"
+#include "harness/targets/Target.h"
 #include "oracle/Oracle.h"
 #include "reports/Records.h"
 
@@ -19,7 +20,7 @@ struct Trial {
   program::Location location;
   std::optional<reports::WrongTile> wrongTile;
 
-  /// Present when the program compiled.
+  /// Present when the program compiled, unless its target kept the code.
   std::optional<program::Artifact> artifact;
   Execution execution;
   bool onGpu = false;
@@ -63,12 +64,18 @@ public:
   /// one. A GPU runs each launch twice, and must write the same bits. `fuse` is
   /// as in `Device::run`.
   void run(Device &device, bool fuse = false);
+  /// The same for what `target` has loaded.
+  void run(Target &target);
 
 private:
   const program::Program &program;
   Trial &trial;
   std::vector<oracle::Prediction> predictions;
 
+  using Launcher =
+      llvm::function_ref<Execution(const std::vector<program::Memory> &)>;
+
+  void run(bool onGpu, Launcher launch);
   std::string inputSetPrefix(size_t inputSet) const;
   bool findMismatch();
 };

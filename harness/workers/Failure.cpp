@@ -20,8 +20,9 @@ findMarked(llvm::StringRef log, std::initializer_list<llvm::StringRef> marks) {
 }
 
 std::optional<std::string> findAssertion(llvm::StringRef log) {
-  if (auto line = findMarked(log, {"Assertion `", "Assertion '",
-                                   "Assertion failed", "AssertionError"}))
+  if (auto line =
+          findMarked(log, {"Assertion `", "Assertion '", "Assertion failed",
+                           "Check failed:", "AssertionError"}))
     return line;
   // llvm_unreachable prints its reason on the line before its mark.
   size_t at = log.find("UNREACHABLE executed");

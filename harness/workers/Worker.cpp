@@ -219,8 +219,10 @@ Worker::Worker(std::string label, const Command &command)
 Reply Worker::greet(json::Object fields) {
   fields["type"] = "hello";
   fields["protocol"] = protocolVersion;
-  // A first import from a network file system can take a minute.
-  Limits limits{.cpuSeconds = 60, .wallSeconds = 90};
+  // A first import from a network file system can take a minute, and CUDA's
+  // libraries much memory.
+  Limits limits{
+      .cpuSeconds = 60, .wallSeconds = 90, .memoryBytes = int64_t(32) << 30};
   if (const char *chosen = std::getenv("TILEFUZZ_START_TIMEOUT"))
     llvm::StringRef(chosen).getAsDouble(limits.wallSeconds);
   Reply reply = call(std::move(fields), limits);

@@ -1,9 +1,9 @@
 // One visible GPU as a device.
 
-#include "harness/devices/Messages.h"
 #include "harness/devices/worker/Arena.h"
 #include "harness/devices/worker/Backend.h"
 #include "harness/devices/worker/Driver.h"
+#include "harness/targets/Execution.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"

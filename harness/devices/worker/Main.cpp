@@ -1,7 +1,7 @@
 // `tilefuzz-device`: the worker that runs Artifacts.
 
-#include "harness/devices/Messages.h"
 #include "harness/devices/worker/Backend.h"
+#include "harness/targets/Execution.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 

@@ -37,6 +37,52 @@ TEST(AdapterTarget, KeepsItsWorkerUntilAFindingOrARefresh) {
   EXPECT_EQ(counts, "123121");
 }
 
+TEST(AdapterTarget, KeepsAWorkerThatSaysItIsIntact) {
+  auto target =
+      open(R"(n=$((n + 1)); echo '{"type": "refused", "intact": true, )"
+           R"("verdict": "assert", "message": "'$n'"}')");
+  compile(*target);
+  EXPECT_EQ(compile(*target).failure->message, "2");
+}
+
+/// Launches twice on one byte, with a target that answers `run` by `onRun`.
+Execution launchOwn(const std::string &onRun) {
+  auto target = openTarget(
+      {.spec = scriptedAdapter(
+           R"(case $request in *'"load"'*) echo '{"type": "compiled"}';; *) )" +
+               onRun + ";; esac",
+           R"("runs": true)"),
+       .onGpu = true});
+  EXPECT_TRUE(target->info().runsItself);
+  EXPECT_FALSE(target->load({}, {}).failure);
+  return target->launch({{{1}}, {{2}}});
+}
+
+std::string outputs(const std::string &fields) {
+  return R"(echo '{"type": "outputs", "outputs": )" + fields + "}'";
+}
+
+TEST(AdapterTarget, OneThatRunsItselfGivesTheBuffersThatChanged) {
+  Execution execution = launchOwn(outputs(R"([["Bw=="], [null]])"));
+  EXPECT_FALSE(execution.failure);
+  EXPECT_EQ(execution.outputs, (std::vector<program::Memory>{{{7}}, {{2}}}));
+}
+
+TEST(AdapterTarget, ALaunchThatFaultsOrEndsItsWorkerIsAFault) {
+  for (const std::string &onRun :
+       {outputs(R"([[null]], "verdict": "fault")"), std::string("exit 1")}) {
+    Failure failure = launchOwn(onRun).failure.value();
+    EXPECT_EQ(failure.verdict, Verdict::Fault);
+    EXPECT_EQ(failure.place.stage, "run");
+  }
+}
+
+TEST(AdapterTarget, MissingOutputsOrAVerdictOnThemIsAnError) {
+  for (const char *fields :
+       {"[[null]]", R"([["BwA="], [null]])", R"([], "verdict": "pass")"})
+    EXPECT_THROW(launchOwn(outputs(fields)), EnvironmentError) << fields;
+}
+
 TEST(AdapterTarget, ADeclaredFeatureIsNotSent) {
   auto target = open("exit 1", R"("unsupported": {"f64": "no doubles"})");
   Failure failure = compile(*target).failure.value();
@@ -56,7 +102,7 @@ TEST(AdapterTarget, AnAnswerThatMakesNoSenseIsAnErrorAndNoVerdict) {
       {"refuse pass ok", "not its to give"},
       {R"(echo '{"type": "artifact"}')", "neither an artifact nor a refusal"},
       {R"(echo '{"type": "artifact", "artifact": {}}')", "artifact.ptx"},
-      {R"(accept '{"buffer": 1}')", "parameter 1 of the case is not a buffer"},
+      {R"(accept '{"buffer": 9}')", "parameter 9 of the case is not a buffer"},
       {R"(accept '{"scalar": 0}')", "parameter 0 of the case is not a scalar"}};
   for (const auto &each : cases)
     EXPECT_THAT([&] { compile(*open(each.first)); },

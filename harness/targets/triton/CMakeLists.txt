@@ -7,13 +7,7 @@ tilefuzz_library(triton
 
 add_subdirectory(import)
 
-# The adapter lies under resourceDirectory(), in a build and in the tarball.
-file(GLOB_RECURSE adapter_sources CONFIGURE_DEPENDS
-     RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/adapter adapter/*.py)
-foreach(source ${adapter_sources})
-  configure_file(adapter/${source}
-                 ${PROJECT_BINARY_DIR}/share/tilefuzz/adapters/${source} COPYONLY)
-endforeach()
+tilefuzz_adapter(adapter)
 
 tilefuzz_test(triton
   SOURCES test/DocumentTest.cpp test/FoldingTest.cpp

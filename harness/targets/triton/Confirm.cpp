@@ -19,6 +19,7 @@ namespace {
 /// A script imports Triton and hashes its library for the cache's keys, which
 /// no compile deadline covers.
 constexpr double startSeconds = 4;
+constexpr double gpuStartSeconds = 10;
 constexpr double wallPerCpuSecond = 10;
 /// For importing PyTorch, starting CUDA and building Triton's launcher.
 constexpr Limits launchAllowance = {.cpuSeconds = 120,
@@ -40,7 +41,10 @@ Reply runScript(const std::string &python, const Exhibits &exhibits,
   writeFile(script, exhibits.files.at(exhibits.script));
   Command command = {
       {"/bin/sh", "-c", R"(exec "$0" "$1" 3>&1 >&2)", python, script},
-      {{"TRITON_HOME", scratch.path()}, {"TRITON_INTERPRET", "0"}}};
+      {{"TRITON_HOME", scratch.path()},
+       {"TRITON_INTERPRET", "0"},
+       {"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
+       {"JAX_TRACEBACK_FILTERING", "off"}}};
   return Worker(exhibits.script, command).call({}, limits);
 }
 
@@ -105,7 +109,7 @@ Outcome judgeLaunch(const Reply &reply) {
 }
 
 Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
-                  const std::string &python, double timeout) {
+                  const std::string &python, double timeout, bool startsGpu) {
   bool launches = needsLaunch(charge.failure);
   if (launches && !charge.mayLaunch)
     return {false, "was not run, since it needs a GPU, and a kernel that "
@@ -113,6 +117,10 @@ Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
   Limits limits = {.cpuSeconds = timeout + startSeconds,
                    .memoryBytes = charge.options.memoryBytes};
   limits.wallSeconds = limits.cpuSeconds * wallPerCpuSecond;
+  if (startsGpu) {
+    limits.cpuSeconds += gpuStartSeconds;
+    limits.memoryBytes += launchAllowance.memoryBytes;
+  }
   if (!launches)
     return judgeCompile(runScript(python, exhibits, limits), charge.failure);
   limits.cpuSeconds += launchAllowance.cpuSeconds;
@@ -124,8 +132,8 @@ Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
 } // namespace
 
 void confirm(Exhibits &exhibits, const Charge &charge,
-             const std::string &python, double timeout) {
-  Outcome outcome = tryScript(exhibits, charge, python, timeout);
+             const std::string &python, double timeout, bool startsGpu) {
+  Outcome outcome = tryScript(exhibits, charge, python, timeout, startsGpu);
   exhibits.isConfirmed = outcome.isConfirmed;
   exhibits.confirmation =
       fmt::format("{} {}.", exhibits.script, outcome.sentence);

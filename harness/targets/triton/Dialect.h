@@ -12,6 +12,8 @@ enum class Route : uint8_t {
   Python,
   /// Triton IR, below the Python front end.
   Ir,
+  /// A Pallas kernel, which JAX lowers to that IR.
+  Pallas,
 };
 
 /// Probes.h finds these out. The defaults are those of release 3.6.

@@ -59,7 +59,7 @@ private:
       return swapHalves(builder, ops, op);
     if (op.form() == OpForm::ArgReduce && route == Route::Ir)
       return findExtreme(builder, op);
-    if (op.kind == OpKind::Join && type.rank() == 1 && route == Route::Ir)
+    if (op.kind == OpKind::Join && type.rank() == 1 && route != Route::Python)
       return joinScalars(builder, op);
     bool isFunction = op.form() == OpForm::Unary && op.kind != OpKind::Neg &&
                       op.kind != OpKind::Abs;

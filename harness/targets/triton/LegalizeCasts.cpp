@@ -32,8 +32,12 @@ public:
       return isFp8(from) || isFp8(to) ? throughF32(x, to, rounding)
                                       : builder.cast(x, to);
     bool truncates = rounding == Rounding::TowardZero;
+    // Pallas has no rounding modes, and one cast between any two floats.
+    if (route == Route::Pallas && rounding == Rounding::Nearest)
+      return builder.cast(x, to);
     // Triton's truncation to e5m2 keeps the high byte, and so infinities.
-    if (truncates && from == DType::F32 && to == DType::F8E5M2)
+    if (truncates && route != Route::Pallas && from == DType::F32 &&
+        to == DType::F8E5M2)
       return direct(saturate(x, to), to, rounding);
     if (route == Route::Ir && rounding != Rounding::Unstated)
       return direct(x, to, rounding);
@@ -69,7 +73,7 @@ private:
     DType from = program.typeOf(x).dtype;
     if (bitWidth(from) < 32)
       return throughF32(x, to, Rounding::TowardZero);
-    if (from == DType::F32 && bitWidth(to) == 16)
+    if (from == DType::F32 && bitWidth(to) == 16 && route != Route::Pallas)
       return direct(x, to, Rounding::TowardZero);
     return builder.cast(stepBackIfRoundedAway(x, to), to);
   }

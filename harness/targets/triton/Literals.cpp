@@ -77,8 +77,12 @@ static size_t periodOf(const Bytes &bytes, size_t unit) {
   return bytes.size();
 }
 
-std::string printTensor(DType dtype, const Bytes &bytes, bool keepsNaNs) {
+std::string printTensor(DType dtype, const Bytes &bytes, bool keepsNaNs,
+                        Library library) {
+  std::string_view inJax = namesOf(dtype == DType::I1 ? DType::U8 : dtype).jax;
   auto fromBytes = [&](const std::string &literal) {
+    if (library == Library::Jax)
+      return fmt::format("np.frombuffer(bytearray({}), {})", literal, inJax);
     return fmt::format("torch.frombuffer(bytearray({}), dtype={})", literal,
                        namesOf(dtype).torch);
   };
@@ -93,18 +97,29 @@ std::string printTensor(DType dtype, const Bytes &bytes, bool keepsNaNs) {
   for (size_t index = 0; index < count && count <= mostReadable; ++index)
     if (Bits bits = readElement(bytes, dtype, index);
         !keepsNaNs || !isNaN(dtype, bits))
-      numbers.push_back(printElement(dtype, bits));
+      numbers.push_back(library == Library::Jax && isUnsigned(dtype)
+                            ? std::to_string(bits)
+                            : printElement(dtype, bits));
   if (numbers.size() < count)
     return fromBytes(fmt::format(
         "base64.b64decode(\"{}\"){}",
         llvm::encodeBase64(llvm::ArrayRef(bytes).take_front(period)), repeats));
+  if (library == Library::Jax)
+    return fmt::format("np.array([{}]{}, {})", fmt::join(numbers, ", "),
+                       repeats, inJax);
   // PyTorch does little with fp8 but convert it.
   return fmt::format("torch.tensor([{}]{}{}{})", fmt::join(numbers, ", "),
                      repeats,
                      isFp8(dtype) ? ").to(" : ", dtype=", namesOf(dtype).torch);
 }
 
-std::string printNumbers(DType dtype, std::string_view tensor) {
+std::string printNumbers(DType dtype, std::string_view tensor,
+                         Library library) {
+  if (library == Library::Jax)
+    return fmt::format("{}{}.tolist()", tensor,
+                       isFloat(dtype)       ? ".astype(float)"
+                       : dtype == DType::I1 ? ".view(np.uint8)"
+                                            : "");
   if (isUnsigned(dtype) && bitWidth(dtype) > 8)
     return fmt::format("[x % 2**{} for x in {}.tolist()]", bitWidth(dtype),
                        tensor);

@@ -15,12 +15,17 @@ std::string printFloat(double value);
 /// What to pass to Triton's launcher for a scalar parameter.
 std::string printScalar(program::DType dtype, program::Bits bits);
 
-/// A PyTorch tensor on the CPU that holds `bytes`. Unless `keepsNaNs`, a NaN
-/// may become another.
+/// Whose arrays a script has. Those of JAX are NumPy's while on the CPU.
+enum class Library : uint8_t { Torch, Jax };
+
+/// A tensor on the CPU that holds `bytes`, with an i1 as a byte. Unless
+/// `keepsNaNs`, a NaN may become another.
 std::string printTensor(program::DType dtype, const program::Bytes &bytes,
-                        bool keepsNaNs = true);
+                        bool keepsNaNs = true,
+                        Library library = Library::Torch);
 
 /// The list of the numbers in `tensor`, which `printTensor` made.
-std::string printNumbers(program::DType dtype, std::string_view tensor);
+std::string printNumbers(program::DType dtype, std::string_view tensor,
+                         Library library = Library::Torch);
 
 } // namespace tilefuzz::harness::triton

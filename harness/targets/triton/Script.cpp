@@ -14,14 +14,14 @@ namespace tilefuzz::harness::triton {
 
 using namespace program;
 
-static std::string printSummary(const Charge &charge,
-                                const ScriptParts &parts) {
+std::string printSummary(const Charge &charge, std::string_view subject,
+                         std::string_view compiles) {
   const Failure &failure = charge.failure;
   bool launches = needsLaunch(failure);
   std::string text =
-      printComment(fmt::format("{}. Expected: the kernel {}.", parts.subject,
+      printComment(fmt::format("{}. Expected: the kernel {}.", subject,
                                launches ? "writes the values in `expected`"
-                                        : "compiles, which needs no GPU")) +
+                                        : compiles)) +
       printComment(fmt::format("Observed: {}{}: {}", name(failure.verdict),
                                launches ? "" : " in " + failure.place.str(),
                                failure.message));
@@ -79,7 +79,7 @@ std::string printScript(const Charge &charge, const ScriptParts &parts) {
     ScriptCheck check = printCheck(charge);
     run = printLaunch(charge.program, check.inputSet, parts) + check.code;
   }
-  std::string text = printSummary(charge, parts);
+  std::string text = printSummary(charge, parts.subject);
   text +=
       fmt::format("import {}os, tempfile{}\n",
                   llvm::StringRef(run).contains("base64.") ? "base64, " : "",

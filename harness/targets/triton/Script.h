@@ -22,6 +22,12 @@ inline bool needsLaunch(const Failure &failure) {
   return failure.place.stage == "run";
 }
 
+/// The comment that opens a script: what was expected, and what was observed.
+/// `compiles` says what is expected of a compile.
+std::string
+printSummary(const Charge &charge, std::string_view subject,
+             std::string_view compiles = "compiles, which needs no GPU");
+
 /// The script exits with status 0 once the bug is fixed.
 std::string printScript(const Charge &charge, const ScriptParts &parts);
 

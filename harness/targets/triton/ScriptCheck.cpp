@@ -2,7 +2,6 @@
 
 #include "harness/targets/triton/ScriptCheck.h"
 
-#include "harness/targets/triton/Literals.h"
 #include "harness/targets/triton/Signature.h"
 #include "oracle/Buffers.h"
 #include "oracle/Oracle.h"
@@ -101,8 +100,8 @@ private:
 
 /// Defines `expected`, and `wrong` as a list of its keys.
 std::string printComparison(const Allowed &allowed,
-                            std::vector<int64_t> suspects,
-                            bool needsSignOfZero) {
+                            std::vector<int64_t> suspects, bool needsSignOfZero,
+                            Library library) {
   auto all = llvm::seq(allowed.size());
   auto isExact = [&](int64_t index) { return allowed.isExact(index); };
   auto isOneNumber = [&](int64_t index) {
@@ -114,8 +113,10 @@ std::string printComparison(const Allowed &allowed,
         "expected = {}\n"
         "wrong = [i for i, (x, y) in enumerate(zip(observed, expected)) if "
         "{}]\n",
-        printNumbers(allowed.dtype, printTensor(allowed.dtype, allowed.example,
-                                                /*keepsNaNs=*/false)),
+        printNumbers(allowed.dtype,
+                     printTensor(allowed.dtype, allowed.example,
+                                 /*keepsNaNs=*/false, library),
+                     library),
         isInteger(allowed.dtype) ? "x != y"
         : isSigned               ? "repr(x) != repr(y)"
                                  : "x != y and (x == x or y == y)");
@@ -146,14 +147,16 @@ std::optional<size_t> firstWritten(const oracle::Buffers &buffers) {
 
 } // namespace
 
-ScriptCheck printCheck(const Charge &charge) {
+ScriptCheck printCheck(const Charge &charge, Library library) {
   auto [inputSet, mismatch] = findSuspect(charge);
   oracle::Evaluator evaluator(charge.program, inputSet, charge.contract);
   bool isDefined = !evaluator.evaluateProgram();
   std::optional<size_t> parameter =
       mismatch ? mismatch->parameter : firstWritten(evaluator.buffers());
   if (!isDefined || !parameter)
-    return {inputSet, "torch.cuda.synchronize()\n"};
+    return {inputSet, library == Library::Torch
+                          ? "torch.cuda.synchronize()\n"
+                          : "jax.block_until_ready(args)\n"};
 
   Allowed allowed(evaluator.buffers(), *parameter);
   std::vector<int64_t> suspects;
@@ -170,16 +173,19 @@ ScriptCheck printCheck(const Charge &charge) {
       });
   // An identifier, so it is plain text in a formatted string.
   std::string name = signatureOf(charge.program)[*parameter].name;
-  std::string observed = fmt::format("args[{:?}].cpu()", name);
-  return {inputSet,
-          fmt::format("observed = {}\n{}"
-                      "print(f\"{{len(wrong)}}{}{{len(expected)}} checked\", "
-                      "*(f\"{}[{{i}}] is {{observed[i]}}, expected "
-                      "{{expected[i]}}\" for i in wrong[:4]), sep=\"; \")\n"
-                      "raise SystemExit(1 if wrong else 0)\n",
-                      printNumbers(allowed.dtype, observed),
-                      printComparison(allowed, suspects, needsSignOfZero),
-                      wrongResultMark, name)};
+  std::string observed = library == Library::Torch
+                             ? fmt::format("args[{:?}].cpu()", name)
+                             : fmt::format("np.asarray(args[{:?}])", name);
+  return {
+      inputSet,
+      fmt::format("observed = {}\n{}"
+                  "print(f\"{{len(wrong)}}{}{{len(expected)}} checked\", "
+                  "*(f\"{}[{{i}}] is {{observed[i]}}, expected "
+                  "{{expected[i]}}\" for i in wrong[:4]), sep=\"; \")\n"
+                  "raise SystemExit(1 if wrong else 0)\n",
+                  printNumbers(allowed.dtype, observed, library),
+                  printComparison(allowed, suspects, needsSignOfZero, library),
+                  wrongResultMark, name)};
 }
 
 } // namespace tilefuzz::harness::triton

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/targets/Target.h"
+#include "harness/targets/triton/Literals.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -19,6 +20,6 @@ struct ScriptCheck {
 
 /// Checks the first buffer that was wrong. Where none was, as after a fault or
 /// a race, it checks the first that the kernel writes.
-ScriptCheck printCheck(const Charge &charge);
+ScriptCheck printCheck(const Charge &charge, Library library = Library::Torch);
 
 } // namespace tilefuzz::harness::triton

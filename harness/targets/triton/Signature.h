@@ -17,6 +17,7 @@ struct DTypeNames {
   /// What holds its bits in a script. PyTorch's wide unsigned types are recent,
   /// and its bool would hide a byte that is neither 0 nor 1.
   std::string_view torch;
+  std::string_view jax;
 };
 
 const DTypeNames &namesOf(program::DType dtype);

@@ -3,7 +3,6 @@
 #include "harness/triage/Blame.h"
 
 #include "harness/triage/test/Cases.h"
-#include "harness/workers/ScopeExit.h"
 
 #include <gmock/gmock.h>
 
@@ -63,8 +62,7 @@ private:
 };
 
 Blame blameOnMockGpu(bool onlyWhenOptimizing) {
-  setenv("LD_LIBRARY_PATH", (binaryDirectory() / "../test/mock").c_str(), 1);
-  llvm::scope_exit restore([] { unsetenv("LD_LIBRARY_PATH"); });
+  MockGpu gpu;
   Rig rig = rigOf(std::make_unique<BadAssembler>(onlyWhenOptimizing),
                   Device::Kind::Gpu);
   return blameOf(rig, program::parse(R"(tile 1

@@ -56,6 +56,16 @@ private:
   std::unique_ptr<Target> real = openTarget({});
 };
 
+/// While it lives, the GPU is the mock driver's.
+struct MockGpu {
+  MockGpu() {
+    setenv("LD_LIBRARY_PATH", (binaryDirectory() / "../test/mock").c_str(), 1);
+  }
+  MockGpu(const MockGpu &) = delete;
+  MockGpu &operator=(const MockGpu &) = delete;
+  ~MockGpu() { unsetenv("LD_LIBRARY_PATH"); }
+};
+
 inline Rig rigOf(std::unique_ptr<Target> target,
                  Device::Kind device = Device::Kind::Emulator) {
   return {{.target = {.arch = 90}},

@@ -3,7 +3,7 @@
 #include "harness/targets/triton/Legalize.h"
 
 #include "generator/Generator.h"
-#include "oracle/Oracle.h"
+#include "harness/targets/triton/test/SameMeaning.h"
 #include "program/Analysis.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
@@ -18,18 +18,6 @@ namespace {
 using namespace program;
 using testing::Contains;
 using testing::Not;
-
-void expectSameMeaning(const Program &original, const Program &rewritten) {
-  std::optional<Diagnostic> broken = verify(rewritten);
-  ASSERT_FALSE(broken) << broken->message;
-  for (size_t set = 0; set < original.inputSets(); ++set) {
-    oracle::Prediction after(rewritten, set, {});
-    ASSERT_FALSE(after.undefined()) << after.undefined()->message;
-    for (const oracle::Mismatch &mismatch :
-         oracle::Prediction(original, set, {}).compare(after.representative()))
-      ADD_FAILURE() << mismatch.message;
-  }
-}
 
 /// Values of `to` and the ties between them, and the neighbours of both in
 /// `from`, which is where a second rounding shows.
@@ -94,7 +82,7 @@ void forEachCast(Visitor visit) {
 
 TEST(Legalize, EveryCastKeepsItsValueOnTiesAndEdges) {
   forEachCast([](const Program &original, Rounding) {
-    for (Route route : {Route::Python, Route::Ir})
+    for (Route route : {Route::Python, Route::Ir, Route::Pallas})
       expectSameMeaning(original, legalize(original, route, {}));
   });
 }

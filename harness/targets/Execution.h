@@ -1,12 +1,26 @@
-// The memory of launches, as it travels to and from a device's worker.
+// What came of some launches, and how their memory travels to and from the
+// worker that ran them.
 
 #pragma once
 
+#include "harness/workers/Failure.h"
 #include "program/Artifact.h"
 
-#include <llvm/Support/JSON.h>
-
 namespace tilefuzz::harness {
+
+struct Execution {
+  /// Of the launch after the last of `outputs`. An emulator that cannot run the
+  /// kernel gives `inconclusive`.
+  std::optional<Failure> failure;
+  /// The memory after each launch that ended.
+  std::vector<program::Memory> outputs;
+  /// The emulator's note that a GPU may differ from it in the last bits.
+  bool isApproximate = false;
+  /// The GPU's driver compiled the PTX, since there was no cubin that it could
+  /// load. So neither the target's ptxas nor its options had any effect.
+  bool usedDriverJit = false;
+  double cpuSeconds = 0;
+};
 
 /// The message of a launch for which the driver found no memory.
 inline constexpr const char *outOfGpuMemory =

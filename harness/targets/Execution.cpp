@@ -1,6 +1,6 @@
 // Encodes and decodes the memory of launches.
 
-#include "harness/devices/Messages.h"
+#include "harness/targets/Execution.h"
 
 #include "program/ArtifactJson.h"
 

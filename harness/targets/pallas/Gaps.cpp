@@ -1,0 +1,95 @@
+// The one table of what makes a program `unsupported` on Pallas.
+//
+// A row needs a ground in JAX's lowering: a primitive that has no rule, or a
+// refusal in so many words. What JAX means to lower, and fails at, is a
+// finding.
+
+#include "harness/targets/pallas/Gaps.h"
+
+#include "harness/targets/pallas/Pointers.h"
+#include "harness/targets/pallas/Prepare.h"
+#include "program/Analysis.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness::pallas {
+
+using namespace program;
+
+namespace {
+
+template <bool (*Matches)(const Program &, const Op &)>
+bool hasOp(const Program &program) {
+  bool found = false;
+  walk(program.body, [&](const Op &op) { found |= Matches(program, op); });
+  return found;
+}
+
+bool isOtherReduce(const Program &, const Op &op) {
+  return op.kind == OpKind::Reduce && !plainReduction(op);
+}
+
+bool isOtherScan(const Program &, const Op &op) {
+  return op.kind == OpKind::Scan && plainReduction(op) != OpKind::ReduceSum;
+}
+
+bool isSmallF64Dot(const Program &program, const Op &op) {
+  if (op.kind != OpKind::Dot || subjectDType(program, op) != DType::F64)
+    return false;
+  const Shape &left = program.typeOf(op.operands[0]).shape;
+  return left[0] < 16 || left[1] < 16 ||
+         program.typeOf(op.result()).shape[1] < 8;
+}
+
+bool isWrite(const Program &, const Op &op) { return writesMemory(op); }
+
+struct Gap {
+  /// Without `applies`, a name of `program::features`.
+  std::string_view name;
+  std::string_view reason;
+  bool (*applies)(const Program &) = nullptr;
+  /// The first architecture without the gap.
+  int closedFrom = INT_MAX;
+};
+
+constexpr auto gaps = std::to_array<Gap>({
+    {"gather", "Pallas does not lower lax.gather"},
+    {"erf", "Pallas does not lower lax.erf"},
+    {"dot.batch", "Pallas takes only matrices in a dot"},
+    {"reduce.other",
+     "Pallas does not lower lax.reduce, so it has only sums and extremes",
+     hasOp<isOtherReduce>},
+    {"scan.other", "Pallas lowers no scan but cumsum", hasOp<isOtherScan>},
+    {"dot.f64.small", "Pallas refuses an f64 dot under 16 x 16 by 16 x 8",
+     hasOp<isSmallF64Dot>},
+    {.name = "f8e4m3",
+     .reason = "Pallas refuses e4m3 before sm_89",
+     .closedFrom = 89},
+    {"pointer.choice",
+     "an access names its ref, so a pointer must keep to one buffer",
+     [](const Program &program) { return !findBases(program); }},
+    {"no.store", "JAX drops a call that has no output",
+     [](const Program &program) { return !hasOp<isWrite>(program); }},
+});
+
+} // namespace
+
+std::map<std::string, std::string> gapsOn(int arch) {
+  std::map<std::string, std::string> open;
+  for (const Gap &gap : gaps)
+    if (arch < gap.closedFrom)
+      open.emplace(gap.name, gap.reason);
+  return open;
+}
+
+std::optional<std::string> findGap(const Program &program, int arch) {
+  std::set<std::string> present = features(program);
+  for (const Gap &gap : gaps)
+    if (arch < gap.closedFrom &&
+        (gap.applies ? gap.applies(program)
+                     : present.contains(std::string(gap.name))))
+      return fmt::format("{}: {}", gap.name, gap.reason);
+  return std::nullopt;
+}
+
+} // namespace tilefuzz::harness::pallas

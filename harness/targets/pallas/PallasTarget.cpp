@@ -1,0 +1,218 @@
+// Sends kernels to JAX, which runs them on a GPU, or lowers them for a Triton
+// to compile.
+
+#include "harness/targets/pallas/PallasTarget.h"
+
+#include "harness/targets/pallas/Gaps.h"
+#include "harness/targets/pallas/Numerics.h"
+#include "harness/targets/pallas/Pointers.h"
+#include "harness/targets/pallas/Printer.h"
+#include "harness/targets/pallas/Script.h"
+#include "harness/targets/pallas/StandIn.h"
+#include "harness/targets/triton/Confirm.h"
+#include "harness/targets/triton/Refusals.h"
+#include "harness/targets/triton/Script.h"
+#include "program/Error.h"
+#include "program/Text.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Regex.h>
+
+namespace json = llvm::json;
+
+namespace tilefuzz::harness::pallas {
+
+using program::Program;
+using program::Verdict;
+
+namespace {
+
+constexpr const char *kernelForm = "pallas";
+constexpr const char *irForm = "pallas-ir";
+constexpr const char *xlaStage = "xla";
+
+/// What nearly every program has.
+constexpr std::string_view probe = R"(tile 1
+buffer x : f32[50] = 1
+buffer out : f32[1]
+from = block_ptr x shape(50) strides(1) offsets(0) : block<f32>[64]
+tile = load_block from check(0) pad(zero)
+sum = reduce_sum tile axis(0)
+store out, sum
+)";
+
+class PallasTarget : public AdapterTarget {
+public:
+  PallasTarget(const TargetChoice &choice, const std::string &python)
+      : AdapterTarget(choice, {{python, resourceDirectory() / "adapters" /
+                                            "pallas_adapter.py"}}),
+        python(python) {
+    if (!choice.onGpu && modelFor(choice.arch).empty())
+      throw EnvironmentError(fmt::format(
+          "JAX has no name for a GPU with sm_{}; choose another with --arch",
+          choice.arch));
+    targetInfo.unsupported = gapsOn(choice.arch);
+    std::string hindrance = openStandIn();
+    targetInfo.givesArtifacts = standIn.has_value();
+    targetInfo.notices.push_back(whatIsChecked(hindrance));
+    targetInfo.contract =
+        contractInTriton(choice.arch).value_or(oracle::Contract::weakest());
+    targetInfo.ownContract = contractInXla(choice.arch);
+    if (!targetInfo.ownContract)
+      targetInfo.notices.push_back(
+          fmt::format("Pallas's numerics on sm_{} have not been checked, so "
+                      "the weakest contract applies",
+                      choice.arch));
+  }
+
+  std::unique_ptr<Target> clone() const override {
+    return std::make_unique<PallasTarget>(*this);
+  }
+
+  Compilation compile(const Program &program,
+                      const CompileOptions &options) override {
+    Compilation lowered = askJax("compile", program, options);
+    if (lowered.failure || !standIn)
+      return lowered;
+    Compilation compiled =
+        standIn->compileIr(program, lowered.texts[irForm], options);
+    compiled.texts.merge(lowered.texts);
+    compiled.compileSeconds += lowered.compileSeconds;
+    return compiled;
+  }
+
+  Compilation load(const Program &program,
+                   const CompileOptions &options) override {
+    return askJax("load", program, options);
+  }
+
+  void refresh() override {
+    AdapterTarget::refresh();
+    if (standIn)
+      standIn->refresh();
+  }
+
+  Exhibits document(const Charge &charge) override {
+    double timeout = charge.options.timeout > 0 ? charge.options.timeout
+                                                : targetInfo.timeout;
+    const Failure &failure = charge.failure;
+    bool launches = triton::needsLaunch(failure);
+    bool isInXla = failure.place.stage == xlaStage;
+    bool isInStandIn =
+        launches ? !charge.guilty.pass.empty() : !isInXla && !isInJax(failure);
+    std::string ir;
+    if (!isInJax(failure))
+      ir = askJax("compile", charge.program, charge.options).texts[irForm];
+
+    Exhibits exhibits;
+    if (standIn && isInStandIn)
+      exhibits = standIn->documentIr(charge, ir, timeout);
+    exhibits.files["kernel.py"] = printPallas(charge.program);
+    exhibits.files["repro.py"] =
+        printScript(charge, targetInfo.release, choice.arch);
+    if (!ir.empty())
+      exhibits.files["kernel.ttir"] = ir;
+    if (!exhibits.script.empty()) {
+      exhibits.confirmation +=
+          " repro.py was not run: it needs a GPU, and shows whether XLA's "
+          "own Triton fails too.";
+      return exhibits;
+    }
+    exhibits.script = "repro.py";
+    triton::confirm(exhibits, charge, python, timeout,
+                    /*startsGpu=*/choice.onGpu);
+    return exhibits;
+  }
+
+private:
+  std::string python;
+  std::optional<StandIn> standIn;
+
+  /// Gives the reason why there is none, if so.
+  std::string openStandIn() {
+    const char *chosen = std::getenv("TILEFUZZ_PALLAS_TRITON");
+    try {
+      standIn.emplace(choice, chosen ? chosen : python);
+    } catch (const EnvironmentError &error) {
+      if (chosen)
+        throw;
+      return llvm::StringRef(error.what()).contains("cannot import Triton")
+                 ? "this Python has no Triton"
+                 : llvm::StringRef(error.what()).split('\n').first.str();
+    }
+    std::optional<Failure> failure =
+        PallasTarget::compile(program::parse(probe), {.assemble = false})
+            .failure;
+    if (!failure || failure->verdict != Verdict::Unsupported)
+      return "";
+    standIn.reset();
+    return failure->message;
+  }
+
+  std::string whatIsChecked(const std::string &hindrance) const {
+    std::string remedy = fmt::format("{}; TILEFUZZ_PALLAS_TRITON may name a "
+                                     "Python that has one to stand in for XLA",
+                                     hindrance);
+    if (targetInfo.runsItself)
+      return standIn ? fmt::format("JAX compiles and runs each kernel. Triage "
+                                   "also has Triton {} "
+                                   "compile its IR, for the emulator.",
+                                   standIn->info().release)
+                     : "JAX compiles and runs each kernel. Triage has no "
+                       "emulator, since " +
+                           remedy;
+    if (!standIn)
+      return "this checks only that JAX lowers each kernel to valid Triton IR, "
+             "since " +
+             remedy;
+    return fmt::format(
+        "this checks JAX's lowering to Triton IR, and what Triton {} makes of "
+        "that "
+        "IR. It does not check XLA's own Triton, which needs a GPU.",
+        standIn->info().release);
+  }
+
+  Compilation askJax(llvm::StringRef type, const Program &program,
+                     const CompileOptions &options) {
+    if (std::optional<std::string> gap = findGap(program, choice.arch))
+      return {Failure{Verdict::Unsupported, {}, *gap}};
+    Compilation compilation =
+        request(type, /*wantsArtifact=*/false, program, options);
+    if (options.emit.contains(kernelForm))
+      compilation.texts[kernelForm] = printPallas(program);
+    return compilation;
+  }
+
+  json::Object describe(const Program &program) const override {
+    std::vector<uint32_t> arguments = argumentsOf(program);
+    return json::Object{{"source", printPallas(program)},
+                        {"outputs", json::Array(llvm::drop_begin(
+                                        arguments, program.parameters.size()))},
+                        {"model", std::string(modelFor(choice.arch))}};
+  }
+
+  void reviewRefusal(Failure &failure) const override {
+    static const llvm::Regex shortage(
+        "Shared memory size limit exceeded|Insufficient registers|"
+        "Register allocation failed");
+    if (failure.place.stage == xlaStage && shortage.match(failure.log))
+      failure.verdict = Verdict::Resources;
+    triton::diagnose(failure);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Target> openPallas(const TargetChoice &choice,
+                                   const std::string &python) {
+  return std::make_unique<PallasTarget>(choice,
+                                        python.empty() ? "python3" : python);
+}
+
+std::string printForm(const Program &program) {
+  if (std::optional<std::string> gap = findGap(program, /*arch=*/90))
+    throw EnvironmentError("Pallas cannot express the case. " + *gap);
+  return printPallas(program);
+}
+
+} // namespace tilefuzz::harness::pallas

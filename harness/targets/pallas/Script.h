@@ -1,0 +1,22 @@
+// `repro.py`: a failure as one JAX script that needs nothing of tilefuzz.
+
+#pragma once
+
+#include "harness/targets/Target.h"
+
+namespace tilefuzz::harness::pallas {
+
+/// Whether JAX failed before it had any IR, which shows without a GPU.
+inline bool isInJax(const Failure &failure) {
+  return failure.place.stage == "frontend";
+}
+
+/// The GPU that JAX is told of when it lowers for `arch` without one. Empty if
+/// JAX knows of none.
+std::string_view modelFor(int arch);
+
+/// The script exits with status 0 once the bug is fixed. `release` is JAX's.
+std::string printScript(const Charge &charge, std::string_view release,
+                        int arch);
+
+} // namespace tilefuzz::harness::pallas

@@ -1,0 +1,139 @@
+// The target with a real JAX. Its path for a GPU runs here on the mock driver,
+// with Pallas's interpreter in place of XLA's Triton.
+
+#include "harness/cli/test/CommandLine.h"
+#include "harness/targets/Registry.h"
+#include "harness/triage/Trial.h"
+#include "program/Text.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness::pallas {
+namespace {
+
+using program::Verdict;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string jax = "pallas:" TILEFUZZ_TEST_JAX_PYTHON;
+const std::string withTriton = "TILEFUZZ_PALLAS_TRITON=" TILEFUZZ_TEST_PYTHON;
+const std::string cases = "harness/targets/pallas/test/cases";
+const std::string bytesCase = cases + "/bytes.tile";
+
+constexpr std::string_view interpreter = R"(
+os.environ["JAX_PLATFORMS"] = "cpu"
+import functools, jax, types
+from jax.experimental import pallas as pl
+pl.pallas_call = functools.partial(pl.pallas_call, interpret=True)
+jax.devices = lambda: [types.SimpleNamespace(compute_capability="9.0")]
+)";
+
+class Pallas : public CommandLine {
+protected:
+  /// A `--target` whose Python runs `patch` before the adapter or a script.
+  std::string patched(std::string_view patch) const {
+    std::filesystem::path python = scratch.path() / "python";
+    writeFile(python, fmt::format(R"(#!/bin/sh
+case $1 in *triton_adapter.py) exec '{0}' "$@";; esac
+exec '{0}' -c '
+import os, runpy, sys
+{1}
+sys.argv.pop(0)
+sys.path[0] = os.path.dirname(sys.argv[0])
+runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
+)",
+                                  TILEFUZZ_TEST_JAX_PYTHON, patch));
+    std::filesystem::permissions(python, std::filesystem::perms::owner_all);
+    return "pallas:" + python.string();
+  }
+
+  static std::string mockGpu() {
+    return "LD_LIBRARY_PATH=" + (binaryDirectory() / "../test/mock").string();
+  }
+};
+
+TEST_F(Pallas, ItsFieldCasesAndEachKindOfStatementPassOnTheEmulator) {
+  Output output = tilefuzz({"check", "corpus/field/bf16-accumulator-hang.tile",
+                            smallCase, cases, "--target", jax, "--device",
+                            "emulator", "-j", "1", "--json"},
+                           {withTriton});
+  EXPECT_EQ(output.status, 0) << output.out << output.err;
+  EXPECT_THAT(output.err, HasSubstr("It does not check XLA's own Triton"));
+  llvm::json::Object result = output.json();
+  ASSERT_EQ(result.getArray("cases")->size(), 4U);
+  for (const llvm::json::Value &row : *result.getArray("cases"))
+    EXPECT_EQ(row.getAsObject()->getString("verdict"), "pass") << output.out;
+}
+
+TEST_F(Pallas, WithoutATritonItOnlyLowersAndSaysSo) {
+  Output output = tilefuzz(
+      {"run", smallCase, "--target", jax, "--arch", "sm_89", "--json"});
+  EXPECT_EQ(output.json().getString("verdict"), "pass");
+  EXPECT_EQ(output.json().getString("device"), "none");
+  EXPECT_THAT(output.err, HasSubstr("checks only that JAX lowers each kernel"));
+}
+
+TEST_F(Pallas, DoctorSaysThatAJaxLacksTheBackEnd) {
+  Output output = tilefuzz(
+      {"doctor", "--device", "none", "--target",
+       patched(R"(sys.modules["jax.experimental.pallas.triton"] = None)")});
+  EXPECT_EQ(output.status, 3);
+  EXPECT_THAT(output.out,
+              HasSubstr("JAX 0.11.2 has no Triton back end for Pallas"));
+}
+
+TEST_F(Pallas, AJaxThatCannotUseTheGpuIsAnError) {
+  Output output = tilefuzz({"run", smallCase, "--target", jax}, {mockGpu()});
+  EXPECT_EQ(output.status, 3);
+  EXPECT_THAT(output.err, HasSubstr("install its CUDA plugin"));
+}
+
+TEST_F(Pallas, RunningItselfKeepsEveryByteThatIsNotWritten) {
+  Output output =
+      tilefuzz({"run", bytesCase, "--target", patched(interpreter), "--json"},
+               {mockGpu()});
+  EXPECT_EQ(output.json().getString("verdict"), "pass") << output.out;
+  EXPECT_EQ(output.json().getString("device"), "gpu");
+}
+
+TEST_F(Pallas, TheScriptOfAWrongResultShowsItUntilTheBugIsFixed) {
+  std::string bug =
+      std::string(interpreter) + "jax.numpy.maximum = jax.numpy.minimum";
+  std::unique_ptr<Target> target =
+      openTarget({.spec = patched(bug), .onGpu = true});
+  program::Program program = program::parseFile(bytesCase);
+  Trial trial;
+  Judge judge(program, {}, trial);
+  ASSERT_FALSE(target->load(program, {}).failure);
+  judge.run(*target);
+  ASSERT_EQ(trial.verdict, Verdict::Mismatch);
+
+  Charge charge{.program = program,
+                .failure = trial.failure(),
+                .outputs = trial.execution.outputs,
+                .mayLaunch = true};
+  Exhibits exhibits = target->document(charge);
+  EXPECT_TRUE(exhibits.isConfirmed) << exhibits.confirmation;
+  EXPECT_THAT(exhibits.files["repro.py"], Not(HasSubstr("tilefuzz")));
+  patched(interpreter);
+  EXPECT_THAT(target->document(charge).confirmation,
+              HasSubstr("its result was right"));
+}
+
+TEST_F(Pallas, AFailureOfTheLoweringNamesItsPrimitiveAndItsScriptNeedsNoGpu) {
+  std::unique_ptr<Target> target = openTarget({.spec = patched(R"(
+import jax
+from jax._src.pallas.triton import lowering
+lowering.triton_lowering_rules[jax.lax.max_p] = lambda *_: 1 / 0)")});
+  program::Program program = program::parseFile(bytesCase);
+  Failure failure = target->compile(program, {}).failure.value();
+  EXPECT_EQ(failure.verdict, Verdict::CompileError);
+  EXPECT_EQ(failure.place.str(), "frontend/max");
+  EXPECT_EQ(failure.message, "ZeroDivisionError: division by zero");
+  Exhibits exhibits =
+      target->document({.program = program, .failure = failure});
+  EXPECT_TRUE(exhibits.isConfirmed) << exhibits.confirmation;
+}
+
+} // namespace
+} // namespace tilefuzz::harness::pallas

@@ -1,0 +1,25 @@
+// Checks a rewrite against the oracle.
+
+#pragma once
+
+#include "oracle/Oracle.h"
+#include "program/Verifier.h"
+
+#include <gtest/gtest.h>
+
+namespace tilefuzz::harness::triton {
+
+inline void expectSameMeaning(const program::Program &original,
+                              const program::Program &rewritten) {
+  std::optional<program::Diagnostic> broken = verify(rewritten);
+  ASSERT_FALSE(broken) << broken->message;
+  for (size_t set = 0; set < original.inputSets(); ++set) {
+    oracle::Prediction after(rewritten, set, {});
+    ASSERT_FALSE(after.undefined()) << after.undefined()->message;
+    for (const oracle::Mismatch &mismatch :
+         oracle::Prediction(original, set, {}).compare(after.representative()))
+      ADD_FAILURE() << mismatch.message;
+  }
+}
+
+} // namespace tilefuzz::harness::triton
