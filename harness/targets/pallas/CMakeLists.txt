@@ -8,7 +8,7 @@ tilefuzz_adapter(adapter)
 tilefuzz_test(pallas
   SOURCES test/PallasTargetTest.cpp test/PrepareTest.cpp test/PrinterTest.cpp
   LINK tilefuzz-triage tilefuzz-generator
-  NEEDS tilefuzz tilefuzz-device mock-driver)
+  NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 set_property(SOURCE test/PallasTargetTest.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"
              TILEFUZZ_TEST_JAX_PYTHON="${TILEFUZZ_TEST_JAX_PYTHON}")

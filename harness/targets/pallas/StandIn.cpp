@@ -20,9 +20,8 @@ namespace tilefuzz::harness::pallas {
 using program::Program;
 
 StandIn::StandIn(const TargetChoice &choice, const std::string &python)
-    : AdapterTarget(
-          {"triton-ir:" + python, choice.arch},
-          triton::adapterCommand(triton::Route::Ir, python)),
+    : AdapterTarget({"triton-ir:" + python, choice.arch},
+                    triton::adapterCommand(triton::Route::Ir, python)),
       python(python) {}
 
 /// A program that has only the launch, and a buffer for each of the kernel's

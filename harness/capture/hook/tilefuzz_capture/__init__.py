@@ -9,6 +9,7 @@ from types import ModuleType
 
 #: From a library to the module whose `install()` is called once the library is imported.
 HOOKS = {
+    "jax.experimental.pallas": "tilefuzz_capture.pallas_hook",
     "triton": "tilefuzz_capture.triton_hook",
 }
 

@@ -135,5 +135,25 @@ lowering.triton_lowering_rules[jax.lax.max_p] = lambda *_: 1 / 0)")});
   EXPECT_TRUE(exhibits.isConfirmed) << exhibits.confirmation;
 }
 
+TEST_F(Pallas, CaptureSavesACallUnderJitAndVmapWithItsValues) {
+  Output captured = tilefuzz(
+      {"capture", "--out", path("cases"), "--python", TILEFUZZ_TEST_PYTHON,
+       "--device", "emulator", "--", TILEFUZZ_TEST_JAX_PYTHON,
+       "harness/capture/test/examples/pallas_softmax.py"});
+  ASSERT_EQ(captured.status, 0) << captured.err;
+  program::Program saved =
+      program::parseFile(path("cases/softmax_kernel.tile"));
+  EXPECT_EQ(saved.launch.grid[0], 8U);
+  EXPECT_EQ(saved.launch.warps, 2);
+  // The script passes twice 0, 1/64, 2/64 and so on.
+  program::Bits last =
+      readElement(materialize(saved, 0)[0], program::DType::F32, 799);
+  EXPECT_EQ(decodeFloat(program::DType::F32, last), 799.0 / 32);
+  EXPECT_EQ(tilefuzz({"run", path("cases/softmax_kernel.tile"), "--device",
+                      "emulator"})
+                .out,
+            "pass\n");
+}
+
 } // namespace
 } // namespace tilefuzz::harness::pallas
