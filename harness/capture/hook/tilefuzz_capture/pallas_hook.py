@@ -70,7 +70,7 @@ def _describe(context: Any, params: dict[str, Any], has_gpu: bool) -> Launch:
         ctas=1,
         arch=arch,
         caller=_caller(context),
-        runs=has_gpu and not params["interpret"],
+        notes=[] if has_gpu else ["there is no GPU, so Pallas's interpreter ran it"],
     )
 
 
@@ -114,7 +114,7 @@ def _watch(context: Any, operands: Any, params: dict[str, Any], has_gpu: bool) -
     pointers = _pointers(params)
     shapes = [str(block.array_aval) for block in params["grid_mapping"].block_mappings]
     key = repr((launch.ttir, shapes, launch.grid, launch.warps, launch.stages, pointers))
-    if launch.runs and is_new("compile " + key):
+    if has_gpu and not params["interpret"] and is_new("compile " + key):
         launches = vars(_lowered).setdefault("launches", [])
         launches.append(dataclasses.replace(launch, only_compiles=True))
 
