@@ -45,11 +45,23 @@ struct Track {
     finding.state = state();
   }
 
+  /// Such a finding may turn out to be anything.
+  bool awaitsTriage() const {
+    return stored.finding.ran && stored.finding.waiting;
+  }
+
+  /// What an earlier night reported is no news on one that could not retry it.
+  void outlive(const Run &run) {
+    const reports::Setup &setup = run.summary.setup;
+    if (night != 0 && night < run.night && fails && !awaitsTriage() &&
+        setup.name == stored.setup.name && setup.arch == stored.setup.arch)
+      stored.finding.state = State::Known;
+  }
+
   State state() const {
     if (night != 0 && !fails)
       return State::Fixed;
-    // What awaits triage may be anything.
-    if (stored.finding.ran && stored.finding.waiting)
+    if (awaitsTriage())
       return State::New;
     if (isListed || failedLastTime)
       return State::Known;
@@ -131,6 +143,8 @@ private:
       else if (!track->fails && track->failedLastTime)
         night.fixed.push_back(finding);
     }
+    for (Track &track : llvm::make_second_range(tracks))
+      track.outlive(run);
     sortByHits(night.findings);
     sortByHits(night.fixed);
   }

@@ -25,6 +25,9 @@ Trial runFor(const reports::Finding &finding, Rig &rig,
   for (int runs = 1;
        finding.isFlaky() && runs < finding.reruns && trial.passed(); ++runs)
     trial = rig.run(program, how);
+  // A failure to compile is gone even if the kernel cannot be judged.
+  if (!finding.ran && trial.artifact && trial.verdict == Verdict::Inconclusive)
+    trial.verdict = Verdict::Pass;
   return trial;
 }
 

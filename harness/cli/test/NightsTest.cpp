@@ -72,6 +72,19 @@ TEST_F(Nights, AFindingIsNewThenKnownThenFixedThenBack) {
   }
 }
 
+TEST_F(Nights, AFindingThatCannotBeRetriedIsNotNewTwice) {
+  fuzz(bad);
+  fuzz(refusing);
+  EXPECT_THAT(listed("state"), ElementsAre("known"));
+}
+
+TEST_F(Nights, AnAssertionIsFixedOnceItsReproCompilesThoughItCannotBeRun) {
+  fuzz(bad);
+  tilefuzz({"fuzz", "--count", "1", "--device", "emulator", "--target", good,
+            "--out", out});
+  EXPECT_THAT(listed("state"), ElementsAre("fixed"));
+}
+
 TEST_F(Nights, AFindingKeepsItsIdWhenItsPassIsRenamed) {
   fuzz(release("1.0", "fold"));
   Words ids = listed("id");
