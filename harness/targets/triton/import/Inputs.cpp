@@ -7,6 +7,7 @@
 #include "harness/workers/Interrupt.h"
 #include "oracle/Buffers.h"
 #include "oracle/Evaluator.h"
+#include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Limits.h"
 
@@ -14,6 +15,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include <set>
 
 namespace tilefuzz::harness::triton {
 
@@ -29,7 +31,7 @@ struct Attempt {
   Program program;
   std::optional<Diagnostic> undefined;
   bool writes = false;
-  /// The values that were computed.
+  /// How many of its values were computed at all.
   int64_t progress = 0;
 
   bool isGood() const { return !undefined && writes; }
@@ -65,10 +67,12 @@ void fit(Attempt &attempt, const oracle::Buffers &buffers) {
 Attempt measure(Program program) {
   Attempt attempt{std::move(program)};
   while (!interrupted()) {
-    attempt.progress = 0;
+    std::vector<bool> isComputed(attempt.program.values.size());
     oracle::Evaluator evaluator(attempt.program, 0,
                                 oracle::Contract::weakest());
-    evaluator.observe([&](auto &&...) { ++attempt.progress; });
+    evaluator.observe([&](const oracle::Definition &made, oracle::Tile &) {
+      isComputed[made.value] = true;
+    });
     try {
       attempt.undefined = evaluator.evaluateProgram();
     } catch (const InputError &tooLong) {
@@ -77,6 +81,7 @@ Attempt measure(Program program) {
       attempt.progress = 0;
       return attempt;
     }
+    attempt.progress = llvm::count(isComputed, true);
     if (!attempt.undefined)
       fit(attempt, evaluator.buffers());
     if (!attempt.undefined || !grow(attempt.program, evaluator.buffers()))
@@ -94,6 +99,8 @@ public:
              ir::itemsOf(module.entry()->find("arg_attrs").value_or("[]"))))
       isAligned[index] = attributes.contains("tt.divisibility");
     walk(this->blank.body, [&](const Op &op) {
+      if (op.kind == OpKind::Descriptor)
+        suitDescriptor(op);
       for (ValueId result : op.results)
         for (int64_t extent : this->blank.typeOf(result).shape)
           side = std::max(side, extent);
@@ -177,10 +184,27 @@ private:
   /// Whether the dump says that it is divisible by 16. A target specialises the
   /// kernel by the values, so they should agree with that.
   std::vector<bool> isAligned;
+  std::set<size_t> ones;
   int64_t side = 16;
 
   const Type &typeOf(size_t index) const {
     return blank.typeOf(blank.parameters[index].value);
+  }
+
+  /// Its last stride must be 1, and its other sizes multiples of 16 bytes.
+  void suitDescriptor(const Op &descriptor) {
+    const std::vector<const Op *> defining = definitions(blank);
+    for (auto [place, size] : llvm::enumerate(descriptor.operands)) {
+      const Op *made = defining[size];
+      ValueId source =
+          made && made->kind == OpKind::Cast ? made->operands[0] : size;
+      for (auto [index, parameter] : llvm::enumerate(blank.parameters))
+        if (parameter.value == source) {
+          isAligned[index] = true;
+          if (place + 1 == descriptor.operands.size())
+            ones.insert(index);
+        }
+    }
   }
 
   Recipe whole(size_t index, int64_t value) const {
@@ -216,10 +240,10 @@ private:
       const Type &type = typeOf(index);
       if (type.isPointer() || isGiven[index])
         continue;
+      int64_t size = isAligned[index] ? aligned : other;
       parameter.recipes = {
-          isFloat(type.dtype)
-              ? Recipe::constant(encodeFloat(type.dtype, 0.125))
-              : whole(index, isAligned[index] ? aligned : other)};
+          isFloat(type.dtype) ? Recipe::constant(encodeFloat(type.dtype, 0.125))
+                              : whole(index, ones.contains(index) ? 1 : size)};
     }
     return program;
   }

@@ -108,12 +108,19 @@ void Translator::declareParameters(const ir::Op &kernel) {
     program.parameters.back().location = location;
   }
   // The shape and the strides of a descriptor follow it.
-  for (auto [index, argument] : llvm::enumerate(arguments))
-    if (Type type = wantedType(argument); type.isDescriptor())
-      translated[argument] =
-          describe(translated[argument],
-                   arguments.drop_front(index + 1).take_front(2 * type.rank()),
-                   type.shape);
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    const Type type = wantedType(argument);
+    if (!type.isDescriptor())
+      continue;
+    ValueId base = translated[argument];
+    auto sizes =
+        arguments.drop_front(index + 1).take_front(2 * type.shape.size());
+    for (auto [place, size] : llvm::enumerate(sizes))
+      program.values[translated[size]].name = fmt::format(
+          "{}_{}{}", program.values[base].name,
+          place < type.rank() ? "shape" : "stride", place % type.rank());
+    translated[argument] = describe(base, sizes, type.shape);
+  }
 }
 
 void Translator::translate(const ir::Op &op) {

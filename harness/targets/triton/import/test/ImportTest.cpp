@@ -175,6 +175,18 @@ TEST_F(Import, GuessedScalarsKeepStoresApartAndAgreeWithTheDump) {
   EXPECT_EQ(strided.parameters[0].elements, 31 * (row + 32 * column) + 1);
 }
 
+TEST_F(Import, ADescriptorFromTheHostGetsSizesThatItAllows) {
+  Program copy = import(kernel(
+      "%to: !tt.tensordesc<tensor<16x16xf16>>, %0: i32, %1: i32, %2: i64, "
+      "%3: i64",
+      R"(
+    %z = arith.constant 0 : i32
+    %v = arith.constant dense<2.0> : tensor<16x16xf16>
+    tt.descriptor_store %to[%z, %z], %v : !tt.tensordesc<tensor<16x16xf16>>, tensor<16x16xf16>)"));
+  EXPECT_THAT(print(copy), AllOf(HasSubstr("buffer to : f16[256]\n"),
+                                 HasSubstr("scalar to_stride1 : i64 = 1\n")));
+}
+
 TEST_F(Import, StandardReductionsAreRecognisedFromTritonAndFromPallas) {
   for (const char *name : {"softmax.ttir", "pallas-softmax.ttir"})
     EXPECT_THAT(
