@@ -135,8 +135,11 @@ public:
                      "the whole one"});
       if (interrupted())
         return {reduced.kernel, tests, false};
-      if (!isHurried || !reduced.finished)
+      if (!isHurried || !reduced.finished) {
+        showNotices({"the smallest kernel did not fail again in a fresh worker "
+                     "with the whole deadline, so the original is kept"});
         return {{raw.module, raw.launch}, tests, false};
+      }
     }
   }
 

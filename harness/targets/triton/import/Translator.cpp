@@ -16,9 +16,10 @@ namespace tilefuzz::harness::triton {
 using namespace program;
 using llvm::StringRef;
 
+static constexpr StringRef oldE4M3 = "f8E4M3FNUZ";
+
 static DType elementNamed(StringRef text) {
-  // Releases before 3.2 give this name to the same e4m3.
-  if (text == "f8E4M3FNUZ")
+  if (text == oldE4M3)
     return DType::F8E4M3;
   StringRef signless = text.ltrim("su");
   for (const DTypeInfo &row : dtypeTable)
@@ -136,6 +137,10 @@ void Translator::translate(const ir::Op &op) {
   if (!rule)
     refuse(module, op.location, what, "");
   location = op.location;
+  if (llvm::any_of(op.results, [&](ir::ValueId result) {
+        return StringRef(module.typeOf(result)).contains(oldE4M3);
+      }))
+    note("f8E4M3FNUZ is taken for f8e4m3, as older releases mean it on NVIDIA");
   size_t firstNew = program.values.size();
   try {
     Values results = (this->*rule)(op);
