@@ -63,7 +63,14 @@ public:
           fmt::format("Pallas's numerics on sm_{} have not been checked, so "
                       "the weakest contract applies",
                       choice.arch));
+    described = targetInfo;
+    if (standIn)
+      described.identity["stand_in"] =
+          fmt::format("Triton {}, in place of XLA's on the emulator",
+                      standIn->info().release);
   }
+
+  const TargetInfo &info() const override { return described; }
 
   std::unique_ptr<Target> clone() const override {
     return std::make_unique<PallasTarget>(*this);
@@ -127,6 +134,8 @@ public:
 private:
   std::string python;
   std::optional<StandIn> standIn;
+  /// With the stand-in. The identity in `targetInfo` is a worker's alone.
+  TargetInfo described;
 
   /// Gives the reason why there is none, if so.
   std::string openStandIn() {

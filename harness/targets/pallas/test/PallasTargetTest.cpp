@@ -25,7 +25,7 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 import functools, jax, types
 from jax.experimental import pallas as pl
 pl.pallas_call = functools.partial(pl.pallas_call, interpret=True)
-jax.devices = lambda: [types.SimpleNamespace(compute_capability="9.0")]
+jax.devices = lambda _: [types.SimpleNamespace(compute_capability="9.0")]
 )";
 
 class Pallas : public CommandLine {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/Oracle.h"
+#include "oracle/simulation/Simulation.h"
 #include "program/Verifier.h"
 
 #include <gtest/gtest.h>
@@ -16,8 +17,10 @@ inline void expectSameMeaning(const program::Program &original,
   for (size_t set = 0; set < original.inputSets(); ++set) {
     oracle::Prediction after(rewritten, set, {});
     ASSERT_FALSE(after.undefined()) << after.undefined()->message;
+    // A rewrite may use an inexact value twice, which loosens its own bounds.
+    program::Memory run = oracle::Simulation().run(rewritten, set).memory();
     for (const oracle::Mismatch &mismatch :
-         oracle::Prediction(original, set, {}).compare(after.representative()))
+         oracle::Prediction(original, set, {}).compare(run))
       ADD_FAILURE() << mismatch.message;
   }
 }

@@ -20,7 +20,7 @@ _SHORTAGE = re.compile(r"CUDA_ERROR_(LAUNCH_OUT_OF_RESOURCES|OUT_OF_MEMORY)|RESO
 
 def check_gpu(jax: Any, arch: int) -> None:
     try:
-        device = jax.devices()[0]
+        device = jax.devices("cuda")[0]
     except (AssertionError, RuntimeError) as error:
         raise AdapterError(
             f"the JAX of {sys.executable} cannot use the GPU ({error}); install its CUDA plugin, "
