@@ -43,7 +43,7 @@ RawIr RawIr::load(const Arguments &arguments) {
 
 bool isRawIr(const Arguments &arguments) {
   const std::string &path = arguments.paths.at(0);
-  bool isRaw = llvm::is_contained({".ttir", ".ttgir", ".mlir"},
+  bool isRaw = llvm::is_contained({".ttir", ".ttgir", ".mlir", ".source"},
                                   std::filesystem::path(path).extension());
   const program::Launch &given = arguments.launch;
   if (!isRaw && (given.warps || given.stages || given.ctas))

@@ -31,8 +31,8 @@ TEST_F(RawIr, AnImportedDumpIsACaseThatPasses) {
 }
 
 TEST_F(RawIr, ACaseThatIsUndefinedIsWrittenAndItsLineIsNamed) {
-  Output imported = withTriton(
-      {"import", dumps + "pasted-matmul.ttir", "--scalar", "stride_cm=0,M=8,N=8"});
+  Output imported = withTriton({"import", dumps + "pasted-matmul.ttir",
+                                "--scalar", "stride_cm=0,M=8,N=8"});
   EXPECT_EQ(imported.status, 2);
   EXPECT_THAT(imported.out, HasSubstr("scalar stride_cm : i32 = 0"));
   EXPECT_THAT(imported.err, testing::ContainsRegex(

@@ -50,7 +50,8 @@ static bool seek(ir::Op &parent, int &remaining, Cursor &cursor) {
       for (size_t index = 0; index < block.ops.size(); ++index) {
         cursor.block = &block;
         cursor.index = index;
-        if (remaining-- == 0 || seek(block.ops[index], remaining, cursor))
+        --remaining;
+        if (remaining < 0 || seek(block.ops[index], remaining, cursor))
           return true;
       }
   return false;

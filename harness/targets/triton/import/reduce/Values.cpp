@@ -86,8 +86,8 @@ void storeInstead(ir::Module &module, int number, ValueId value) {
   for (ValueId &each : yielded) {
     if (defining[each] || llvm::is_contained(arguments, each))
       continue;
-    const std::string type = module.typeOf(each);
-    each = sourcesFor(ir::Shaped(type), true).front()(cursor, type);
+    Source source = sourcesFor(ir::Shaped(module.typeOf(each)), true).front();
+    each = source(cursor, std::string(module.typeOf(each)));
   }
   ops.back().operands = yielded;
 }

@@ -18,7 +18,7 @@ using testing::ThrowsMessage;
 
 class Import : public Reading {
 protected:
-  /// Each snippet defines `%v` of `type`, and may use `%t` and `%u` on the way.
+  /// Each snippet defines `%v` of `type`, and may use `%t` on the way.
   std::vector<double> evaluate(const std::string &type,
                                const std::string &prelude,
                                const std::vector<std::string> &snippets) {
@@ -69,6 +69,7 @@ TEST_F(Import, OneIntegerIsSignedForSomeOpsAndUnsignedForOthers) {
     %two = arith.constant 2 : i32
     %six = arith.constant 6 : i32
     %m = arith.subi %zero, %six : i32
+    %byte = arith.trunci %m : i32 to i8
     %on = arith.cmpi eq, %zero, %zero : i32
     %off = arith.cmpi ne, %zero, %zero : i32)";
   auto bit = [](const std::string &op) {
@@ -80,8 +81,7 @@ TEST_F(Import, OneIntegerIsSignedForSomeOpsAndUnsignedForOthers) {
           {"%v = arith.divsi %m, %two : i32", "%v = arith.divui %m, %two : i32",
            "%v = arith.shrsi %m, %two : i32", "%v = arith.maxsi %m, %two : i32",
            "%v = tt.mulhiui %m, %six : i32",
-           "%t = arith.trunci %m : i32 to i8\n"
-           "%v = arith.extui %t : i8 to i32",
+           "%v = arith.extui %byte : i8 to i32",
            "%v = arith.extsi %on : i1 to i32",
            bit("arith.cmpi ult, %m, %two : i32"),
            bit("arith.trunci %m : i32 to i1"),
@@ -146,10 +146,9 @@ TEST_F(Import, APastedMatmulGetsBuffersOfTheSizesThatItReaches) {
       dump("pasted-matmul.ttir"),
       {"M=40", "N=48", "K=80", "stride_am=96", "stride_bk=48", "stride_cm=64"},
       {{.grid = {4, 1, 1}}});
-  std::vector<int64_t> lengths;
-  for (size_t index = 0; index < 3; ++index)
-    lengths.push_back(matmul.parameters[index].elements);
-  EXPECT_THAT(lengths, ElementsAre(39 * 96 + 80, 80 * 48, 39 * 64 + 48));
+  EXPECT_EQ(matmul.parameters[0].elements, 39 * 96 + 80);
+  EXPECT_EQ(matmul.parameters[1].elements, 80 * 48);
+  EXPECT_EQ(matmul.parameters[2].elements, 39 * 64 + 48);
   EXPECT_EQ(matmul.parameters[2].recipes[0], program::Recipe());
   EXPECT_THAT(features(matmul), IsSupersetOf({"dot.f16", "for.carry"}));
 }
