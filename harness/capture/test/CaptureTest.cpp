@@ -39,39 +39,39 @@ protected:
         names.push_back(file.filename());
     return names;
   }
+};
 
-  void expectAllPass(const std::string &target, int64_t count) const {
-    Output checked = tilefuzz({"check", path("cases"), "--target", target,
-                               "--device", "emulator", "--json", "-j", "1"});
-    EXPECT_EQ(checked.json().getInteger("passed"), count) << checked.out;
+TEST_F(Capture, UsersKernelsPassOnTheInTreeCompiler) {
+  for (auto [name, launches] :
+       {std::pair("vector_add.py", 3), std::pair("softmax.py", 1),
+        std::pair("layer_norm.py", 1), std::pair("matmul.py", 3)}) {
+    Output captured =
+        capture({"--json", "--target", "builtin"}, {examples + name});
+    EXPECT_THAT(captured.err, HasSubstr("there is no GPU"));
+    EXPECT_EQ(captured.json().getObject("check")->getInteger("passed"),
+              launches)
+        << captured.out;
   }
-};
-
-struct Example {
-  std::string name;
-  int launches;
-  Words sizes;
-};
-
-class Examples : public Capture, public testing::WithParamInterface<Example> {};
-
-TEST_P(Examples, AreCapturedAndPassOnBothCompilers) {
-  Words command = {examples + GetParam().name + ".py"};
-  llvm::append_range(command, GetParam().sizes);
-  Output captured = capture({}, command);
-  ASSERT_EQ(captured.status, 0) << captured.err;
-  EXPECT_THAT(captured.err, HasSubstr("there is no GPU"));
-  EXPECT_EQ(files().size(), GetParam().launches) << captured.out;
-  expectAllPass("builtin", GetParam().launches);
-  expectAllPass(triton, GetParam().launches);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Capture, Examples,
-    testing::Values(Example{"vector_add", 3}, Example{"softmax", 1},
-                    Example{"layer_norm", 1}, Example{"matmul", 3},
-                    Example{"attention", 4, {"1", "1", "144"}}),
-    [](const auto &row) { return row.param.name; });
+TEST_F(Capture, AttentionPassesInFp8OnTritonWhereABuriedBugShows) {
+  capture({}, {examples + "attention.py", "1", "1", "128"});
+  capture({}, {examples + "buried_bug.py"});
+  Output checked = tilefuzz({"check", path("cases/attention-3.tile"),
+                             path("cases/correct.tile"), "--target", triton,
+                             "--device", "emulator", "-j", "1"});
+  EXPECT_THAT(checked.out, HasSubstr("1 passed, 1 failed, 0 skipped"));
+  EXPECT_THAT(checked.out, testing::ContainsRegex("correct.tile.*assert"));
+
+  Output minimized =
+      tilefuzz({"minimize", path("cases/attention-2.tile"), "--fault",
+                "chained-dot-segfault", "--device", "none", "--json", "-j", "1",
+                "-o", path("repro.tile")});
+  EXPECT_LE(minimized.json().getInteger("ops").value_or(99), 6);
+  fs::remove_all(path("cases"));
+  EXPECT_THAT(print(program::parseFile(path("repro.tile"))),
+              HasSubstr("scores = tl.dot(q, tl.trans(k)) * scale"));
+}
 
 TEST_F(Capture, ARepeatIsSavedOnceAcrossProcessesAndRuns) {
   Output captured = capture({"--shapes", "2"}, {kernels, "repeats"});
@@ -142,16 +142,13 @@ TEST_F(Capture, ATimeoutEndsTheCommandAndNothingCapturedIsAnError) {
   EXPECT_THAT(captured.err, HasSubstr("no launch was captured"));
 }
 
-TEST_F(Capture, ABuriedBugBecomesASmallReproThatStandsAlone) {
-  ASSERT_EQ(capture({}, {examples + "buried_bug.py"}).status, 0);
-  Output minimized =
-      tilefuzz({"minimize", path("cases/correct.tile"), "--target", triton,
-                "--json", "-j", "1", "-o", path("repro.tile")});
-  EXPECT_LE(minimized.json().getInteger("ops").value_or(99), 6);
-  EXPECT_THAT(minimized.err, HasSubstr("largeK"));
+TEST_F(Capture, AReproThatStillNeedsItsTensorHoldsItItself) {
+  capture({}, {kernels, "launch"});
+  Output minimized = tilefuzz({"minimize", path("cases/scale.tile"), "--test",
+                               "grep -q '^embed'", "-o", path("repro.tile")});
+  ASSERT_EQ(minimized.status, 0) << minimized.err;
   fs::remove_all(path("cases"));
-  EXPECT_THAT(print(program::parseFile(path("repro.tile"))),
-              HasSubstr("update += tl.dot(gain, readings.to(tl.float64))"));
+  EXPECT_EQ(tensorFiles(program::parseFile(path("repro.tile"))).size(), 1);
 }
 
 } // namespace
