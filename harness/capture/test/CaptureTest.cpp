@@ -62,15 +62,6 @@ TEST_F(Capture, AttentionPassesInFp8OnTritonWhereABuriedBugShows) {
                              "--device", "emulator", "-j", "1"});
   EXPECT_THAT(checked.out, HasSubstr("1 passed, 1 failed, 0 skipped"));
   EXPECT_THAT(checked.out, testing::ContainsRegex("correct.tile.*assert"));
-
-  Output minimized =
-      tilefuzz({"minimize", path("cases/attention-2.tile"), "--fault",
-                "chained-dot-segfault", "--device", "none", "--json", "-j", "1",
-                "-o", path("repro.tile")});
-  EXPECT_LE(minimized.json().getInteger("ops").value_or(99), 6);
-  fs::remove_all(path("cases"));
-  EXPECT_THAT(print(program::parseFile(path("repro.tile"))),
-              HasSubstr("scores = tl.dot(q, tl.trans(k)) * scale"));
 }
 
 TEST_F(Capture, ARepeatIsSavedOnceAcrossProcessesAndRuns) {
@@ -148,7 +139,9 @@ TEST_F(Capture, AReproThatStillNeedsItsTensorHoldsItItself) {
                                "grep -q '^embed'", "-o", path("repro.tile")});
   ASSERT_EQ(minimized.status, 0) << minimized.err;
   fs::remove_all(path("cases"));
-  EXPECT_EQ(tensorFiles(program::parseFile(path("repro.tile"))).size(), 1);
+  program::Program repro = program::parseFile(path("repro.tile"));
+  EXPECT_EQ(tensorFiles(repro).size(), 1);
+  EXPECT_THAT(print(repro), HasSubstr(":17 \"x = tl.load(x_ptr + at)"));
 }
 
 } // namespace

@@ -100,6 +100,13 @@ def _launch(specialized: Specialized, grid: Any, values: dict[str, Any] | None) 
     return launch
 
 
+def _cause_of(error: BaseException) -> str:
+    while error.__cause__:
+        error = error.__cause__
+    # The text of a CompilationError opens with a listing.
+    return f"{type(error).__name__}: {getattr(error, 'error_message', None) or error}"
+
+
 @contextlib.contextmanager
 def _watching(name: str, describe: Callable[[], Launch | None]) -> Iterator[None]:
     """Saves what `describe` gives. Whatever goes wrong with that, the user's program goes on."""
@@ -110,8 +117,7 @@ def _watching(name: str, describe: Callable[[], Launch | None]) -> Iterator[None
         else:
             launch = describe()
     except Exception as error:
-        lines = str(error).strip().splitlines() or [""]
-        report_problem(name, f"not saved: {type(error).__name__}: {lines[-1].strip()}")
+        report_problem(name, f"not saved: {_cause_of(error)}")
         # With a GPU, Triton is about to raise the same for a mistake in the kernel.
         if isinstance(error, sys.modules["triton"].CompilationError) and (
             triton_absent_gpu.is_standing_in()
