@@ -53,7 +53,10 @@ TEST_F(Examples, EveryCommandHasSomeAndTheirOptionsExist) {
   ASSERT_TRUE(helps.contains("findings show "));
   for (const auto &[command, help] : helps) {
     llvm::StringRef footer = llvm::StringRef(help).split("Examples:\n").second;
-    EXPECT_TRUE(footer.contains("tilefuzz " + command)) << command;
+    EXPECT_THAT(
+        footer.str(),
+        ContainsRegex(llvm::StringRef("tilefuzz " + command).rtrim().str() +
+                      "[ \n]"));
     for (llvm::StringRef line : llvm::split(footer.rtrim(), '\n'))
       if (!line.starts_with("  #"))
         expectDeclared(line.split("tilefuzz ").second);
