@@ -126,6 +126,7 @@ std::string printComparison(const Allowed &allowed,
   else
     suspects.resize(std::min(suspects.size(), mostBounds));
   std::vector<std::string> entries;
+  entries.reserve(suspects.size());
   for (int64_t index : suspects)
     entries.push_back(fmt::format("{}: {}", index, allowed.print(index)));
   return fmt::format(

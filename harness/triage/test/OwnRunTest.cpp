@@ -11,7 +11,6 @@
 namespace tilefuzz::harness {
 namespace {
 
-using program::OpKind;
 using program::Verdict;
 
 /// What the target does on its own.

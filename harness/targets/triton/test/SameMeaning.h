@@ -17,10 +17,13 @@ inline void expectSameMeaning(const program::Program &original,
   for (size_t set = 0; set < original.inputSets(); ++set) {
     oracle::Prediction after(rewritten, set, {});
     ASSERT_FALSE(after.undefined()) << after.undefined()->message;
+    oracle::Prediction before(original, set, {});
+    if (before.compare(after.representative()).empty())
+      continue;
     // A rewrite may use an inexact value twice, which loosens its own bounds.
-    program::Memory run = oracle::Simulation().run(rewritten, set).memory();
+    // A simulated run is slower, but is one that could happen.
     for (const oracle::Mismatch &mismatch :
-         oracle::Prediction(original, set, {}).compare(run))
+         before.compare(oracle::Simulation().run(rewritten, set).memory()))
       ADD_FAILURE() << mismatch.message;
   }
 }

@@ -12,8 +12,8 @@ from typing import Any
 
 from tilefuzz_triton.protocol import AdapterError
 
-#: What the printed kernels use of `jax.experimental.pallas.triton`.
-_NEEDED = ("CompilerParams", "load", "store", "atomic_add", "max_contiguous")
+#: Earlier releases lower fewer primitives, and are told of a GPU in another way.
+_OLDEST = (0, 11)
 
 
 def _configure(on_gpu: bool) -> None:
@@ -38,20 +38,16 @@ def import_jax(on_gpu: bool) -> Any:
             f"{sys.executable} cannot import JAX ({error}); install it there, "
             "or name another Python with --target pallas:PYTHON"
         ) from error
-    advice = "use one that has, such as JAX 0.11"
     try:
-        backend = importlib.import_module("jax.experimental.pallas.triton")
+        importlib.import_module("jax.experimental.pallas.triton")
         importlib.import_module("jax._src.pallas.triton.lowering")
     except ImportError as error:
         raise AdapterError(
-            f"JAX {jax.__version__} has no Triton back end for Pallas ({error}); {advice}"
+            f"JAX {jax.__version__} has no Triton back end for Pallas ({error}); "
+            "use one that has, such as JAX 0.11"
         ) from error
-    missing = [name for name in _NEEDED if not hasattr(backend, name)]
-    if missing:
-        raise AdapterError(
-            f"JAX {jax.__version__} has no {', '.join(missing)} in its Triton back end for Pallas; "
-            + advice
-        )
+    if jax.__version_info__ < _OLDEST:
+        raise AdapterError(f"JAX {jax.__version__} is too old for this target; use 0.11 or later")
     return jax
 
 
