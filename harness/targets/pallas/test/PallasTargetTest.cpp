@@ -17,8 +17,7 @@ using testing::Not;
 
 const std::string jax = "pallas:" TILEFUZZ_TEST_JAX_PYTHON;
 const std::string withTriton = "TILEFUZZ_PALLAS_TRITON=" TILEFUZZ_TEST_PYTHON;
-const std::string cases = "harness/targets/pallas/test/cases";
-const std::string bytesCase = cases + "/bytes.tile";
+const std::string bytesCase = "harness/targets/pallas/test/cases/bytes.tile";
 
 constexpr std::string_view interpreter = R"(
 os.environ["JAX_PLATFORMS"] = "cpu"
@@ -52,17 +51,13 @@ runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
   }
 };
 
-TEST_F(Pallas, ItsFieldCasesAndEachKindOfStatementPassOnTheEmulator) {
+TEST_F(Pallas, ItsFieldCasesPassOnTheEmulatorAndItsKnownBugsShow) {
   Output output = tilefuzz({"check", "corpus/field/bf16-accumulator-hang.tile",
-                            smallCase, cases, "--target", jax, "--device",
-                            "emulator", "-j", "1", "--json"},
+                            smallCase, "harness/targets/pallas/test",
+                            "--target", jax, "--device", "emulator", "-j", "1"},
                            {withTriton});
-  EXPECT_EQ(output.status, 0) << output.out << output.err;
+  EXPECT_EQ(output.out, "8 passed, 0 failed, 0 skipped\n");
   EXPECT_THAT(output.err, HasSubstr("It does not check XLA's own Triton"));
-  llvm::json::Object result = output.json();
-  ASSERT_EQ(result.getArray("cases")->size(), 4U);
-  for (const llvm::json::Value &row : *result.getArray("cases"))
-    EXPECT_EQ(row.getAsObject()->getString("verdict"), "pass") << output.out;
 }
 
 TEST_F(Pallas, WithoutATritonItOnlyLowersAndSaysSo) {
