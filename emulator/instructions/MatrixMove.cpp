@@ -76,7 +76,8 @@ void decodeStoreMatrix(Decoder &d) {
     for (unsigned i = 0; i < transfer.count; ++i) {
       const Lanes &source = warp.lanes(sources[i]);
       Lanes fragment = transfer.transposes ? transposed(source) : source;
-      for (unsigned row = 0; row < side; ++row) {
+      // Of rows that go to one address, the first wins, as on an H200.
+      for (unsigned row = side; row-- > 0;) {
         unsigned lane = i * side + row;
         port.store(locateRow(port, address, lane), lane, rowOf(fragment, row));
       }

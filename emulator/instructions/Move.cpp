@@ -7,8 +7,6 @@
 
 #include <cstring>
 
-#include <llvm/Support/MathExtras.h>
-
 namespace tilefuzz::emulator {
 namespace {
 
@@ -123,9 +121,16 @@ void decodeStore(Decoder &d) {
   d.emit([=](Warp &warp) {
     MemoryPort port(warp, transfer.ordering);
     Transfer::Buffer buffer;
-    // Of lanes that store to one address, the lowest wins, as on an H100.
-    for (unsigned fromTop : EachBit{llvm::reverseBits(warp.active())}) {
-      unsigned lane = warpSize - 1 - fromTop;
+    // As on Hopper, shared memory takes the lanes in turns of 128 bytes. Of
+    // those in one turn that store to one address, the lowest wins.
+    unsigned perTurn =
+        transfer.space == Space::Shared
+            ? std::min<unsigned>(128 / transfer.bytes(), warpSize)
+            : warpSize;
+    for (unsigned step = 0; step < warpSize; ++step) {
+      unsigned lane = step ^ (perTurn - 1);
+      if (!(warp.active() >> lane & 1))
+        continue;
       for (size_t i = 0; i < sources.size(); ++i) {
         uint64_t word = warp.value(sources[i], lane);
         std::memcpy(&buffer[i * transfer.type.bytes()], &word, sizeof word);

@@ -23,7 +23,7 @@ TEST_F(Replay, ACampaignsArtifactsRunWithoutTheirCompiler) {
   EXPECT_EQ(run.out, "5 passed, 0 failed, 0 skipped\n") << run.err;
 }
 
-TEST_F(Replay, TheEmulatorWritesTheBitsThatAnH100Did) {
+TEST_F(Replay, TheEmulatorWritesTheBitsThatHopperGpusDid) {
   Output run =
       tilefuzz({"replay", "corpus/recorded", "--device", "emulator", "--json"});
   EXPECT_EQ(run.status, 0) << run.err;
