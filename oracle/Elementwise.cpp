@@ -142,10 +142,39 @@ Tile Elementwise::sum() const {
   return seenThrough({x.type, floats(add, x.floats, right)});
 }
 
+static bool isPowerOfTwo(const Enclosure &set) {
+  return set.low == set.high && !set.flags &&
+         quantumOf(set) == exponentOf(set.low);
+}
+
+/// ptxas folds a scaling by a power of two into the f32 multiply that feeds it,
+/// which then rounds once. That shows only outside the normal range.
+static void foldScaling(Tile &result, const Tile &product,
+                        const Lanes<Enclosure> &scales) {
+  if (!product.unrounded || result.type.dtype != DType::F32)
+    return;
+  auto isNormal = [](const Enclosure &set) {
+    double least = singleFormat.leastNormal();
+    return !set.flags && (set.low >= least || set.high <= -least);
+  };
+  result.floats = mapLanes(
+      [&](const Enclosure &twice, const Enclosure &rounded,
+          const Enclosure &unrounded, const Enclosure &scale) {
+        if ((isNormal(twice) && isNormal(rounded)) || !isPowerOfTwo(scale))
+          return twice;
+        return twice | multiply(unrounded, scale, singleFormat);
+      },
+      result.floats, product.floats, product.unrounded, scales);
+  result.unrounded = mapLanes(std::bit_or(), result.unrounded, result.floats);
+}
+
 Tile Elementwise::product() const {
   Tile result{x.type, floats(multiply, x.floats, y.floats)};
-  if (contract.fusesMultiplyAdd)
+  if (contract.fusesMultiplyAdd) {
     result.unrounded = floats(unroundedProduct, x.floats, y.floats);
+    foldScaling(result, x, y.floats);
+    foldScaling(result, y, x.floats);
+  }
   return seenThrough(result);
 }
 
@@ -155,11 +184,6 @@ Enclosure Elementwise::beforeLastMultiply(const Enclosure &result,
   bool mayOverflow = operand.hasInterval() && result.may(Enclosure::Infinities);
   bool isRounded = result.hasInterval() && !result.isExact();
   return mayOverflow || isRounded ? beforeRounding(result, format()) : result;
-}
-
-static bool isPowerOfTwo(const Enclosure &set) {
-  return set.low == set.high && !set.flags &&
-         quantumOf(set) == exponentOf(set.low);
 }
 
 Tile Elementwise::quotient() const {
@@ -182,6 +206,14 @@ Tile Elementwise::quotient() const {
                  unroundedProduct(a, Enclosure::exactly(1 / b.low), format());
         },
         result.floats, x.floats, y.floats);
+  if (x.unrounded)
+    foldScaling(result, x,
+                mapLanes(
+                    [](const Enclosure &b) {
+                      return isPowerOfTwo(b) ? Enclosure::exactly(1 / b.low)
+                                             : b;
+                    },
+                    y.floats));
   return seenThrough(result);
 }
 

@@ -74,6 +74,24 @@ TEST(Fusion, AFusedProductDoesNotOverflow) {
               "-inf or nan");
 }
 
+TEST(Fusion, AScaledSubnormalProductMayBeRoundedOnce) {
+  // An H200 gave the first of these two.
+  for (const char *scaling : {"h = const 0.5 : f32\nr = mul p, h",
+                              "h = const 0.5 : f32\nr = mul h, p",
+                              "h = const 2 : f32\nr = div p, h"}) {
+    auto scaled = [&](const char *factor, const Contract &contract) {
+      return allowed(
+          fmt::format("a = const {} : f32\nk = const 0.19718103 : f32\n"
+                      "p = mul a, k\n{}",
+                      factor, scaling),
+          contract);
+    };
+    EXPECT_EQ(scaled("-5.938249e-39", fusing), "-5.85455e-40 to -5.85454e-40");
+    EXPECT_EQ(scaled("-5.938249e-39", {}), "-5.85454e-40");
+    EXPECT_EQ(scaled("3.3", fusing), scaled("3.3", {}));
+  }
+}
+
 TEST(Fusion, AFusedF64ResidueMayUnderflowToMinusZero) {
   Tile residue = resultOf("tiny = const -5e-324 : f64\nk = const 0.75 : f64\n"
                           "p = mul tiny, k\nr = sub tiny, p",
