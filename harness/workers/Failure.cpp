@@ -42,7 +42,8 @@ Failure failureOf(const Reply &reply) {
   if (std::optional<std::string> assertion = findAssertion(reply.log)) {
     failure.verdict = Verdict::Assert;
     failure.message = *assertion;
-  } else if (auto fatal = findMarked(reply.log, {"LLVM ERROR:", "what():"})) {
+  } else if (auto fatal = findMarked(
+                 reply.log, {"LLVM ERROR:", "LLVM Fatal Error", "what():"})) {
     failure.message = *fatal;
   }
   return failure;

@@ -73,6 +73,13 @@ TEST(Worker, ADeathAfterAFailedAssertionIsAnAssert) {
   EXPECT_EQ(failure.message, "Assertion `n > 0' failed.");
 }
 
+TEST(Worker, ADeathAfterAFatalErrorInXlaHasThatErrorForItsMessage) {
+  Failure failure = failureOf(ask("echo 'E1225 12:52:39 2291 compiler.cc:580] "
+                                  "LLVM Fatal Error: no cast' >&2; exit 1"));
+  EXPECT_EQ(failure.verdict, Verdict::Crash);
+  EXPECT_EQ(failure.message, "LLVM Fatal Error: no cast");
+}
+
 TEST(Worker, AnAnswerJustBeforeExitCounts) {
   EXPECT_EQ(ask(R"(echo '{"type": "done"}')").type(), "done");
 }
