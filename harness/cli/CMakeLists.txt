@@ -23,6 +23,11 @@ foreach(arch sm_80 sm_89 sm_90)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_test(NAME corpus.triton
+         COMMAND tilefuzz check corpus --device emulator
+                 --target triton:${TILEFUZZ_TEST_PYTHON}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_test(NAME cli.slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test/on-slurm.sh
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(cli.slurm PROPERTIES SKIP_RETURN_CODE 77
