@@ -42,10 +42,14 @@ std::optional<Space> spaceNamed(std::string_view name) {
   // A cluster holds one block, so its shared memory is the block's.
   return llvm::StringSwitch<std::optional<Space>>(name)
       .Case("global", Space::Global)
-      .Cases({"shared", "shared::cta", "shared::cluster"}, Space::Shared)
+      .Case("shared", Space::Shared)
+      .Case("shared::cta", Space::Shared)
+      .Case("shared::cluster", Space::Shared)
       .Case("local", Space::Local)
       .Case("const", Space::Const)
-      .Cases({"param", "param::entry", "param::func"}, Space::Param)
+      .Case("param", Space::Param)
+      .Case("param::entry", Space::Param)
+      .Case("param::func", Space::Param)
       .Default(std::nullopt);
 }
 

@@ -1,4 +1,4 @@
-// Tensor-core sums, against the published model worked by hand.
+// Tensor-core sums, against values worked out from the published model.
 
 #include "emulator/numerics/TensorCore.h"
 
