@@ -11,6 +11,7 @@
 #include "program/Verifier.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace tilefuzz::generator {
@@ -109,9 +110,7 @@ bool Mutator::admit(Program &mutant, const Options &options) const {
 Program Mutator::mutate(uint64_t seed, const Options &options) const {
   static constexpr int mostTries = 64;
   Dice dice(seed);
-  std::vector<int> weights;
-  for (const Mutation &mutation : mutations)
-    weights.push_back(mutation.weight);
+  auto weights = llvm::map_to_vector(mutations, std::mem_fn(&Mutation::weight));
 
   Program current = original;
   const std::string originalText = print(original);

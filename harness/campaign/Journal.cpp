@@ -6,11 +6,11 @@
 #include "harness/campaign/KnownFile.h"
 #include "program/Text.h"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
+#include <ctime>
 #include <random>
 
 namespace tilefuzz::harness {
@@ -24,6 +24,16 @@ std::string versionOf(const reports::Setup &setup) {
       return fmt::format("{} ({})", setup.release, hash.str());
     }
   return setup.release;
+}
+
+/// Not by fmt, whose chrono header in release 10 does not compile with
+/// Clang 21.
+static std::string timeNow() {
+  std::time_t now = std::time(nullptr);
+  std::tm parts = {};
+  std::array<char, 32> text = {};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ",
+                                     gmtime_r(&now, &parts))};
 }
 
 static std::string sequenceOf(const Chooser::Options &programs) {
@@ -47,8 +57,7 @@ Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
   std::random_device entropy;
   run.id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
   run.sequence = sequenceOf(programs);
-  run.summary.started =
-      fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  run.summary.started = timeNow();
   std::vector<Run> earlier = database.runs();
   run.night = earlier.empty() ? 1
                               : earlier.back().night +
