@@ -210,7 +210,7 @@ TEST(Errors, AreBinnedByTheirShareOfTheAllowedInterval) {
   std::map<DType, ErrorBins> bins;
   prediction.countErrors(after, bins);
   const ErrorBins &counts = bins.at(DType::F32);
-  EXPECT_EQ(std::accumulate(counts.begin(), counts.begin() + 8, 0), 1);
+  EXPECT_EQ(std::accumulate(counts.begin(), counts.begin() + 8, int64_t(0)), 1);
   EXPECT_EQ(counts[8], 1);
   EXPECT_EQ(counts[9], 2);
 }
