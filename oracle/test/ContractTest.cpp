@@ -86,7 +86,7 @@ TEST(Fusion, AScaledSubnormalProductMayBeRoundedOnce) {
                       factor, scaling),
           contract);
     };
-    EXPECT_EQ(scaled("-5.938249e-39", fusing), "-5.85455e-40 to -5.85454e-40");
+    EXPECT_EQ(scaled("-5.938249e-39", fusing), "[-5.85455e-40, -5.85454e-40]");
     EXPECT_EQ(scaled("-5.938249e-39", {}), "-5.85454e-40");
     EXPECT_EQ(scaled("3.3", fusing), scaled("3.3", {}));
   }
