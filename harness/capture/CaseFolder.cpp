@@ -3,6 +3,7 @@
 #include "harness/capture/CaseFolder.h"
 
 #include "harness/capture/Fit.h"
+#include "harness/targets/triton/import/Dump.h"
 #include "harness/targets/triton/import/Import.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
@@ -11,6 +12,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <fstream>
 
@@ -82,6 +84,11 @@ Program CaseFolder::import(const Record &record, Saved &saved) {
     saved.notes.push_back(withoutPlace(note, record));
   llvm::append_range(saved.notes, fitted.notes);
   saved.undefined = fitted.undefined;
+  // Such a line is one of the IR, which the user never sees.
+  if (saved.undefined)
+    saved.undefined->message =
+        llvm::Regex("on line [0-9]+")
+            .sub("by another op", saved.undefined->message);
   fitted.program.description = reports::oneLine(
       fmt::format("{}, as launched at {}.", record.name, saved.caller));
   for (const std::string &note : saved.notes)
@@ -122,12 +129,8 @@ Saved CaseFolder::save(const Record &record) {
     saved.obstacle = withoutPlace(error.what(), record);
   }
   // A case is compiled from a reprint, which may not fail as the original did.
-  if (tile.empty() || !record.failure.empty()) {
-    const Launch &launch = record.launch;
-    ttir = fmt::format("// launch grid({}) warps({}) stages({}) ctas({})\n{}",
-                       fmt::join(launch.grid, ", "), launch.warps,
-                       launch.stages, launch.ctas, record.ttir);
-  }
+  if (tile.empty() || !record.failure.empty())
+    ttir = triton::printLaunchComment(record.launch, record.arch) + record.ttir;
   std::string stem = stemFor(record.name, tile, ttir);
   if (!tile.empty())
     writeFile(saved.tile = stem + ".tile", tile);

@@ -6,6 +6,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/RawIr.h"
 #include "program/Error.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
@@ -91,11 +92,51 @@ static std::vector<Saved> saveAll(const Arguments &arguments,
   return all;
 }
 
+/// Only a Triton can compile a launch that is no case.
+static reports::CaseResult checkIr(Arguments arguments, const fs::path &file) {
+  Trial trial{.verdict = program::Verdict::Unsupported,
+              .message =
+                  "it is Triton IR, which only a Triton target compiles"};
+  if (arguments.target.starts_with("triton")) {
+    arguments.paths = {file};
+    trial = compileRawIr(arguments);
+  }
+  return {.file = file,
+          .verdict = trial.verdict,
+          .message = trial.message,
+          .outcome = outcomeOf(program::Verdict::Pass, trial.verdict,
+                               /*hasDevice=*/false)};
+}
+
+static reports::Check checkAll(const Arguments &arguments,
+                               const std::vector<Saved> &all) {
+  std::vector<fs::path> cases;
+  for (const Saved &saved : all)
+    if (!saved.tile.empty())
+      cases.push_back(saved.tile);
+  Rig rig(arguments.rigChoice());
+  showNotices(rig.notices());
+  showNotices({describe(rig.setup())});
+  reports::Check check = cases.empty()
+                             ? reports::Check{.device = "none"}
+                             : checkCorpus(rig, cases, arguments.jobs);
+  for (const Saved &saved : all)
+    if (saved.tile.empty())
+      check.cases.push_back(checkIr(arguments, saved.ttir));
+  return check;
+}
+
 ExitStatus captureCommand(const Arguments &arguments) {
   static constexpr int usualArch = 90;
   fs::path out =
       arguments.output.empty() ? "tilefuzz-capture" : arguments.output;
   requireWritable(out);
+  // A wrong target should show now, and not after the command has run.
+  if (!arguments.target.empty()) {
+    RigChoice choice = arguments.rigChoice();
+    choice.device = "none";
+    Rig checked(choice);
+  }
   ScratchDirectory spool;
   std::string ending =
       capture::watch({.command = arguments.paths,
@@ -109,17 +150,9 @@ ExitStatus captureCommand(const Arguments &arguments) {
   std::vector<std::string> problems = capture::problemsIn(spool.path());
   showNotices(problems);
 
-  std::vector<fs::path> cases;
-  for (const Saved &saved : all)
-    if (!saved.tile.empty())
-      cases.push_back(saved.tile);
   std::optional<reports::Check> check;
-  if (!arguments.target.empty() && !cases.empty()) {
-    Rig rig(arguments.rigChoice());
-    showNotices(rig.notices());
-    showNotices({describe(rig.setup())});
-    check = checkCorpus(rig, cases, arguments.jobs);
-  }
+  if (!arguments.target.empty() && !all.empty())
+    check = checkAll(arguments, all);
   if (arguments.json)
     emitResult(reports::render(json::Object{
         {"ending", ending},

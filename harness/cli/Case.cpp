@@ -82,6 +82,11 @@ Case loadCase(const Arguments &arguments) {
     stored.setup.faults.clear();
     takeSetup(stored, arguments, loaded.rig);
   }
+  if (llvm::is_contained({".ttir", ".ttgir"},
+                         std::filesystem::path(loaded.path).extension()))
+    throw InputError(fmt::format("{} is Triton's IR, and this command needs a "
+                                 "case; 'tilefuzz import' makes one",
+                                 loaded.path));
   loaded.program = program::parseFile(loaded.path);
   return loaded;
 }

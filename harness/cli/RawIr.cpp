@@ -36,6 +36,12 @@ RawIr RawIr::load(const Arguments &arguments) {
   TargetChoice choice{arguments.target.empty() ? "triton" : arguments.target};
   for (int stated : {triton::statedArch(text), arch, arguments.arch})
     choice.arch = stated ? stated : choice.arch;
+  if (!llvm::isPowerOf2_32(launch.warps) || !llvm::isPowerOf2_32(launch.ctas))
+    throw InputError(fmt::format(
+        "{}: warps and CTAs must be powers of two, but are {} and {}", path,
+        launch.warps, launch.ctas));
+  if (launch.ctas > 1 && choice.arch < 90)
+    throw InputError(fmt::format("{}: several CTAs need sm_90 or later", path));
   IrTool tool(choice);
   triton::ir::Module module = tool.read(text, path);
   return {choice, std::move(tool), std::move(module), launch};
@@ -89,6 +95,12 @@ static reports::Setup setupOf(const RawIr &raw, const CompileOptions &options) {
           .memory = options.memoryBytes >> 20,
           .optimizePtx = options.optimizePtx,
           .skip = {options.skip.begin(), options.skip.end()}};
+}
+
+Trial compileRawIr(const Arguments &arguments) {
+  RawIr raw = RawIr::load(arguments);
+  return compile(raw.tool, {raw.module, raw.launch}, printOriginal(raw),
+                 arguments.compile);
 }
 
 ExitStatus runRawIr(const Arguments &arguments) {

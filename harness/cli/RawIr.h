@@ -23,6 +23,9 @@ struct RawIr {
 /// flags that only such a file takes.
 bool isRawIr(const Arguments &arguments);
 
+/// Throws InputError and EnvironmentError.
+Trial compileRawIr(const Arguments &arguments);
+
 ExitStatus runRawIr(const Arguments &arguments);
 ExitStatus minimizeRawIr(const Arguments &arguments);
 

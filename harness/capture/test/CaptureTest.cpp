@@ -92,13 +92,21 @@ TEST_F(Capture, WorksUnderPytestAndKeepsTheUsersSitecustomize) {
   EXPECT_EQ(captured.json().getObject("check")->getInteger("passed"), 1);
 }
 
+TEST_F(Capture, ATargetIsCheckedFirstAndWhatItCannotTakeIsSkipped) {
+  EXPECT_EQ(capture({"--target", "nosuch"}, {kernels, "faulty"}).status, 2);
+  EXPECT_THAT(files(), ElementsAre());
+  EXPECT_THAT(capture({"--target", "builtin"}, {kernels, "faulty"}).out,
+              HasSubstr("1 skipped"));
+}
+
 TEST_F(Capture, NamesTheUsersLineForAFaultAndForAnOpOutsideTheLanguage) {
   Output captured = capture({}, {kernels, "faulty"});
   ASSERT_THAT(files(), ElementsAre("assembly.ttir", "scale.tile"));
   EXPECT_THAT(captured.out,
               testing::ContainsRegex("inline_asm.*kernels.py:24"));
-  EXPECT_THAT(readFile(path("cases/assembly.ttir")),
-              testing::StartsWith("// launch grid(1, 1, 1) warps(2)"));
+  EXPECT_THAT(
+      readFile(path("cases/assembly.ttir")),
+      testing::StartsWith("// tilefuzz: launch grid(1, 1, 1) warps(2)"));
 
   Output run = tilefuzz({"run", path("cases/scale.tile")});
   EXPECT_EQ(run.status, 2);

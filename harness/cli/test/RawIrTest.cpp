@@ -74,6 +74,13 @@ TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
             reduced.getString("signature"));
 }
 
+TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {
+  const std::string file = dumps + "assembly-and-f64-dot.ttir";
+  EXPECT_EQ(withTriton({"run", file, "--warps", "3"}).status, 2);
+  EXPECT_EQ(withTriton({"run", file, "--ctas", "2", "--arch", "sm_80"}).status,
+            2);
+}
+
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
   Output output = withTriton({"run", dumps + "f64-dot.ttgir"});
   EXPECT_EQ(output.status, 1);

@@ -30,7 +30,7 @@ def _internal(name: str) -> Any:
 
 
 def _caller(context: Any) -> str:
-    """The innermost line outside JAX of the place where the call was traced."""
+    """The innermost line outside JAX of the place where the call was traced, if it is known."""
     own = Path(sys.modules["jax"].__path__[0])
     traceback = _internal("source_info_util").current().traceback or context.traceback
     for frame in traceback.frames if traceback else ():
@@ -111,6 +111,8 @@ def _save(launch: Launch, pointers: list[Pointer], key: str, *inputs: Any) -> No
 
 def _watch(context: Any, operands: Any, params: dict[str, Any], has_gpu: bool) -> None:
     launch = _describe(context, params, has_gpu)
+    # Outside `jit` there is no traceback, but the kernel's own place is known.
+    launch.caller = launch.caller or params["jaxpr"].debug_info.func_src_info.partition(" at ")[2]
     pointers = _pointers(params)
     shapes = [str(block.array_aval) for block in params["grid_mapping"].block_mappings]
     key = repr((launch.ttir, shapes, launch.grid, launch.warps, launch.stages, pointers))

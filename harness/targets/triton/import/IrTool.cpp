@@ -100,9 +100,9 @@ ir::Module IrTool::read(std::string_view text, const std::string &file) {
   module.file = file;
   module.root.attributes.erase("generic");
   if (!module.entry())
-    throw InputError(fmt::format(
-        "{}: it has no kernel, which is a public 'tt.func' in one module",
-        file));
+    throw InputError(fmt::format("{}: it has no kernel, which is a public "
+                                 "'tt.func', or has more than one module",
+                                 file));
   for (const auto &[argument, place] : places)
     module.values[argument].name = dump.argumentName(place);
   walk(module.root, [&](ir::Op &op) {
