@@ -13,6 +13,7 @@ tilefuzz_library(program SOURCES
   Printer.cpp
   Program.cpp
   Recipe.cpp
+  SkippedPasses.cpp
   Tensor.cpp
   Type.cpp
   Typing.cpp
@@ -28,6 +29,6 @@ tilefuzz_library(program SOURCES
 
 tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
-          test/ParseErrorTest.cpp test/RecipeTest.cpp
+          test/ParseErrorTest.cpp test/RecipeTest.cpp test/SkippedPassesTest.cpp
           test/TensorTest.cpp test/TextTest.cpp
   LINK tilefuzz-program)

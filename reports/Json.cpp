@@ -68,6 +68,7 @@ json::Value toJSON(const Finding &finding) {
                       {"frames", arrayOf(finding.frames)},
                       {"evidence", arrayOf(finding.evidence)},
                       {"cure", finding.cure},
+                      {"skip", arrayOf(finding.skip)},
                       {"needs", finding.needs},
                       {"workarounds", finding.workarounds},
                       {"trigger", finding.trigger},
@@ -107,6 +108,7 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("frames", finding.frames) &&
          mapper.mapOptional("evidence", finding.evidence) &&
          mapper.mapOptional("cure", finding.cure) &&
+         mapper.mapOptional("skip", finding.skip) &&
          mapper.mapOptional("needs", finding.needs) &&
          mapper.mapOptional("workarounds", finding.workarounds) &&
          mapper.mapOptional("trigger", finding.trigger) &&
@@ -169,6 +171,8 @@ json::Value toJSON(const Campaign &campaign) {
       {"interrupted", campaign.interrupted},
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
+      {"skipping_programs", campaign.skippingPrograms},
+      {"skipped_passes", objectOf(campaign.skippedPasses)},
       {"feature_pairs", campaign.featurePairs},
       {"steered_away", campaign.steeredAway},
       {"reasons", objectOf(campaign.reasons)},
@@ -224,6 +228,8 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
          mapper.map("programs", campaign.programs) &&
          mapper.map("seconds", campaign.seconds) &&
          mapper.map("interrupted", campaign.interrupted) &&
+         mapper.mapOptional("skipping_programs", campaign.skippingPrograms) &&
+         mapper.mapOptional("skipped_passes", campaign.skippedPasses) &&
          mapper.map("feature_pairs", campaign.featurePairs) &&
          mapper.map("steered_away", campaign.steeredAway) &&
          mapper.map("reasons", campaign.reasons) &&

@@ -72,6 +72,8 @@ struct Finding {
   /// The optional pass without which it is right, or `ptxas` if it is right
   /// with that program's optimisation off. Empty when there is none.
   std::string cure;
+  /// The optional passes that the repro itself leaves out.
+  std::vector<std::string> skip;
   /// Single changes with which the repro passes, such as "with f16 for bf16".
   std::vector<std::string> needs;
   /// Those of them that keep the program's meaning.
@@ -197,6 +199,9 @@ struct Campaign {
   CpuSeconds cpuSeconds;
   /// From feature name to programs.
   std::map<std::string, int64_t> features;
+  /// How many programs were given passes to leave out, and how many each pass.
+  int64_t skippingPrograms = 0;
+  std::map<std::string, int64_t> skippedPasses;
   /// How many pairs of features occurred together.
   int64_t featurePairs = 0;
   /// Programs that were not tried, since they would only hit a finding again.

@@ -104,6 +104,9 @@ std::string describeCause(const Finding &finding) {
   if (finding.isFlaky())
     text += fmt::format("  flaky: fails in {} of {} runs\n",
                         finding.failedReruns, finding.reruns);
+  if (!finding.skip.empty())
+    text += fmt::format("  compiled without: {}\n",
+                        oneLine(llvm::join(finding.skip, ", ")));
   if (!finding.needs.empty())
     text += fmt::format("  passes {}\n", fmt::join(finding.needs, ", "));
   if (!finding.workarounds.empty())
@@ -145,6 +148,9 @@ std::string summary(const Campaign &campaign) {
       100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
       cpu.assemble, cpu.execute, cpu.triage, cpu.other);
+  if (campaign.skippingPrograms > 0)
+    text += fmt::format("  passes    {} with some left out\n",
+                        counted(campaign.skippingPrograms, "program"));
   if (campaign.steeredAway > 0)
     text += fmt::format("  steering  {} left out for a known trigger\n",
                         counted(campaign.steeredAway, "program"));

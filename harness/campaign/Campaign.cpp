@@ -13,6 +13,7 @@
 #include "harness/triage/Triage.h"
 #include "program/Analysis.h"
 #include "program/Random.h"
+#include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 
@@ -60,6 +61,8 @@ public:
         programsBegun(journal.triedBefore()) {
     for (const generator::Mutator &mutator : options.programs.parents)
       probes.push_back(program::parse(print(mutator.parent())));
+    if (options.variesPasses)
+      passesToVary = given[0].target().info().optionalPasses;
     record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
@@ -116,6 +119,7 @@ private:
   double startCpu = totalCpuSeconds();
   /// Tried first: the probes that failed, and the parents of mutants.
   std::vector<program::Program> probes;
+  std::vector<std::string> passesToVary;
   reports::Campaign record;
   std::vector<Lane> rigs;
   /// One for each target.
@@ -279,6 +283,8 @@ private:
     if (options.programs.parents.empty())
       chosen.program.description =
           fmt::format("Generated from seed {}.", chosen.seed);
+    setSkippedPasses(chosen.program,
+                     program::drawSkippedPasses(chosen.seed, passesToVary));
     chosen.program = program::parse(print(chosen.program));
     return chosen;
   }

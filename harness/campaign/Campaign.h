@@ -16,6 +16,9 @@ struct CampaignOptions {
   /// One program in this many is also tried with other warps and stages. With
   /// 0, none.
   uint64_t varyOneIn = 8;
+  /// Whether each program leaves out the optional passes that its seed draws,
+  /// where the first target lists them.
+  bool variesPasses = true;
   std::filesystem::path out;
   /// Empty for the folder's own.
   std::filesystem::path knownFile;

@@ -4,6 +4,7 @@
 
 #include "harness/triage/Signature.h"
 #include "program/Analysis.h"
+#include "program/SkippedPasses.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -26,8 +27,12 @@ static void countMessage(std::map<std::string, int64_t> &counts,
 
 void Tally::add(const program::Program &program, const Trial &trial) {
   std::set<std::string> names = features(program);
+  program::PassSet skipped = skippedPasses(program);
   std::unique_lock lock(mutex);
   ++counts.programs;
+  counts.skippingPrograms += !skipped.empty();
+  for (const std::string &pass : skipped)
+    ++counts.skippedPasses[pass];
   ++counts.verdicts[trial.verdict];
   if (trial.verdict != program::Verdict::Pass && !isFinding(trial.verdict))
     countMessage(counts.reasons, trial);
@@ -74,6 +79,8 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.reasons = counts.reasons;
   campaign.unconfirmed = counts.unconfirmed;
   campaign.features = counts.features;
+  campaign.skippingPrograms = counts.skippingPrograms;
+  campaign.skippedPasses = counts.skippedPasses;
   campaign.errors = counts.errors;
   campaign.cpuSeconds = counts.cpuSeconds;
   auto programs = double(std::max<int64_t>(withOutputs, 1));

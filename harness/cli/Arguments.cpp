@@ -78,6 +78,9 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
   fuzz.number("--vary", arguments.varyOneIn, 0, INT32_MAX,
               "Try one program in N with other warps and stages too (default: "
               "8; 0 for none)");
+  fuzz.negative("--all-passes", arguments.varyPasses,
+                "Keep every optional pass on (default: half of the programs "
+                "leave some out)");
   fuzz.negative("--no-steering", arguments.steer,
                 "Neither favour new pairs of features, nor avoid the triggers "
                 "of findings");

@@ -49,6 +49,7 @@ struct Arguments {
   bool saveArtifacts = false;
   bool steer = true;
   uint64_t varyOneIn = 8;
+  bool varyPasses = true;
   /// Of `fuzz --also`, and all those of `bisect`.
   std::vector<std::string> otherTargets;
 

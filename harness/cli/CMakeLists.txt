@@ -11,7 +11,7 @@ tilefuzz_test(cli
   SOURCES test/BrokenMachineTest.cpp test/CommandsTest.cpp test/DoctorTest.cpp
           test/ExamplesTest.cpp test/NightsTest.cpp test/PlantedFaultsTest.cpp
           test/ReplayTest.cpp test/ReportTest.cpp test/TriageCommandsTest.cpp
-          test/RawIrTest.cpp
+          test/PassSetsTest.cpp test/RawIrTest.cpp
   LINK tilefuzz-triage
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 set_property(SOURCE test/RawIrTest.cpp APPEND PROPERTY

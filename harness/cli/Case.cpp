@@ -7,6 +7,7 @@
 #include "program/Analysis.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
@@ -45,7 +46,9 @@ static void takeTarget(const reports::Setup &setup, RigChoice &choice) {
   choice.target.spec = setup.target;
   if (choice.target.faults.empty())
     choice.target.faults = setup.faults;
-  choice.compile.skip.insert(setup.skip.begin(), setup.skip.end());
+  for (const std::string &pass : setup.skip)
+    if (choice.compile.skip.insert(pass).second)
+      choice.inheritedSkips.insert(pass);
 }
 
 static void takeSetup(const StoredFinding &stored, const Arguments &arguments,
@@ -92,6 +95,12 @@ Case loadCase(const Arguments &arguments) {
 }
 
 Trial runCase(Rig &rig, const Case &loaded) {
+  const TargetInfo &info = rig.target().info();
+  for (const std::string &pass : skippedPasses(loaded.program))
+    if (!llvm::is_contained(info.optionalPasses, pass))
+      showNotices({fmt::format("the case skips the pass {:?}, which the target "
+                               "{} does not list, so that is ignored",
+                               pass, info.name)});
   try {
     return rig.run(loaded.program);
   } catch (const InputError &error) {

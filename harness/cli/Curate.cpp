@@ -6,6 +6,7 @@
 #include "harness/cli/Console.h"
 #include "harness/triage/Catalogue.h"
 #include "program/Error.h"
+#include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "reports/Text.h"
 
@@ -102,7 +103,7 @@ static void splitOff(const Arguments &arguments, const FindingFolder &named,
   if (!diagnosis || diagnosis->reduction.wasStopped)
     throw InputError(fmt::format("{} gave no failure to file", loaded.path));
   Catalogue::Filed filed = Catalogue(campaign).file(
-      rig, Dossier::of(rig, failing.program, *diagnosis, ""), 1,
+      rig, Dossier::of(rig, *diagnosis, ""), 1,
       [](const auto &, const auto &) { return false; });
   // The new finding keeps it as its original.
   for (const fs::path &duplicate : named.duplicates())
@@ -130,15 +131,17 @@ ExitStatus promoteCommand(const Arguments &arguments) {
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
   auto [finding, setup] = folder.load();
   program::Program promoted = program::parseFile(folder.repro());
+  program::PassSet skipped = skippedPasses(promoted);
   promoted.description = fmt::format(
       "{}\n{}\nSeen with {}.", reports::oneLine(finding.signature),
       reports::oneLine(finding.message), reports::oneLine(describe(setup)));
+  setSkippedPasses(promoted, skipped);
   // `check` could not tell when to expect these.
   if (setup.faults.empty() && !finding.gpuOnly && setup.skip.empty())
     promoted.expectations.push_back(
         {finding.verdict, setup.name, setup.release, setup.arch});
   else
-    showNotices({"it needs a GPU, a planted fault or a skipped pass, so the "
+    showNotices({"it needs a GPU, a planted fault or --skip, so the "
                  "case expects a pass"});
 
   fs::path file = arguments.output.empty()

@@ -76,6 +76,7 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
         .count = arguments.count,
         .jobs = arguments.jobs,
         .varyOneIn = arguments.varyOneIn,
+        .variesPasses = arguments.varyPasses,
         .out = arguments.out,
         .knownFile = arguments.knownFile,
         .baseline = arguments.baseline,

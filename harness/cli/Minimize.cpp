@@ -132,8 +132,9 @@ static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
   reports::Finding finding = diagnosis->record();
   llvm::json::Object fields = resultFields(trial, rig, smallest);
   llvm::json::Value record = finding;
-  for (const char *field : {"blame", "evidence", "cure", "needs", "workarounds",
-                            "trigger", "reruns", "failed_reruns"})
+  for (const char *field :
+       {"blame", "evidence", "cure", "skip", "needs", "workarounds", "trigger",
+        "reruns", "failed_reruns"})
     fields[field] = *record.getAsObject()->get(field);
   fmt::print(stderr, "{}: {}\n{}", name(trial.verdict),
              reports::oneLine(trial.message), describeCause(finding));

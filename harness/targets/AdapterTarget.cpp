@@ -5,6 +5,7 @@
 #include "program/Analysis.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>
@@ -70,6 +71,10 @@ TargetInfo AdapterTarget::start() {
   readField(*fresh, hello, "contract", stated.contract);
   readField(*fresh, hello, "unsupported", stated.unsupported);
   readField(*fresh, hello, "faults", stated.faults);
+  std::vector<std::map<std::string, std::string>> passes;
+  readField(*fresh, hello, "optional_passes", passes);
+  for (auto &pass : passes)
+    stated.optionalPasses.push_back(pass["pass"]);
   readField(*fresh, hello, "timeout", stated.timeout);
   readField(*fresh, hello, "runs", stated.runsItself);
   readField(*fresh, hello, "artifacts", stated.givesArtifacts);
@@ -144,7 +149,9 @@ Compilation AdapterTarget::request(llvm::StringRef type, bool wantsArtifact,
   fields["assemble"] = options.assemble;
   fields["optimize_ptx"] = options.optimizePtx;
   fields["emit"] = json::Array(options.emit);
-  fields["skip"] = json::Array(options.skip);
+  program::PassSet skip = skippedOn(targetInfo, program);
+  skip.insert(options.skip.begin(), options.skip.end());
+  fields["skip"] = json::Array(skip);
   double timeout = options.timeout > 0 ? options.timeout : targetInfo.timeout;
   ++compiles;
   Compilation compilation;
@@ -224,6 +231,15 @@ Execution AdapterTarget::interpretLaunch(
             reply.text("verdict")),
         reply);
   return failed(*verdict, reply.text("message"));
+}
+
+std::set<std::string> skippedOn(const TargetInfo &info,
+                                const program::Program &program) {
+  program::PassSet passes = skippedPasses(program);
+  std::erase_if(passes, [&](const std::string &pass) {
+    return !llvm::is_contained(info.optionalPasses, pass);
+  });
+  return passes;
 }
 
 std::optional<std::string> findMisfit(const program::Artifact &artifact,

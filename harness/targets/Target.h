@@ -32,6 +32,9 @@ struct TargetInfo {
   std::map<std::string, std::string> unsupported;
   /// The planted faults that it has.
   std::vector<std::string> faults;
+  /// All that `skip` may name, if it can tell before it compiles anything. Its
+  /// code must then be right without any set of them.
+  std::vector<std::string> optionalPasses;
   /// For the user, one line each.
   std::vector<std::string> notices;
   /// Capability probes that failed in a way that is a finding. A campaign tries
@@ -105,6 +108,11 @@ struct Exhibits {
   /// In a sentence, what it did or why it was not run.
   std::string confirmation;
 };
+
+/// Those of the passes that a case skips which the target lists. It heeds no
+/// others.
+std::set<std::string> skippedOn(const TargetInfo &info,
+                                const program::Program &program);
 
 /// What is wrong with an artifact that no device could launch for `program`.
 std::optional<std::string> findMisfit(const program::Artifact &artifact,

@@ -57,6 +57,11 @@ static void searchPasses(Rig &rig, const Symptom &symptom,
   options.emit = {"llvm"};
   std::vector<Place> passes =
       rig.target().compile(failing.program, options).optionalPasses;
+  std::set<std::string> skipped =
+      skippedOn(rig.target().info(), failing.program);
+  std::erase_if(passes, [&](const Place &place) {
+    return skipped.contains(place.pass) || options.skip.contains(place.pass);
+  });
   std::multimap<int, Place, std::greater<>> bySuspicion;
   for (const Place &place : llvm::reverse(passes)) {
     bool passed = true;
@@ -183,7 +188,8 @@ static Blame blameCompiler(const FailingCase &failing) {
   return result;
 }
 
-Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
+static Blame findGuilty(Rig &rig, const Symptom &symptom,
+                        const FailingCase &failing) {
   if (!failing.trial.ran())
     return blameCompiler(failing);
   if (failing.trial.onGpu)
@@ -192,6 +198,18 @@ Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
   Blame result{{"lowering"},
                {"The PTX itself fails on the emulator, with no ptxas or GPU."}};
   searchPasses(rig, symptom, failing, result);
+  return result;
+}
+
+Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing) {
+  Blame result = findGuilty(rig, symptom, failing);
+  if (std::set<std::string> skipped =
+          skippedOn(rig.target().info(), failing.program);
+      !skipped.empty())
+    result.evidence.push_back(
+        fmt::format("The case is compiled without {}. A pass that does not run "
+                    "may hide the bug, but cannot be its cause.",
+                    fmt::join(skipped, ", ")));
   return result;
 }
 

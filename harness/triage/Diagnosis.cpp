@@ -5,6 +5,8 @@
 #include "harness/triage/Signature.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Analysis.h"
+#include "program/SkippedPasses.h"
+#include "program/Text.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +29,7 @@ std::string Diagnosis::signature() const {
 
 reports::Finding Diagnosis::record() const {
   const auto &[program, trial] = reduction.smallest;
+  program::PassSet skipped = skippedPasses(program);
   return {.verdict = trial.verdict,
           .signature = signature(),
           .blame = blame.str(),
@@ -39,6 +42,7 @@ reports::Finding Diagnosis::record() const {
           .frames = trial.frames,
           .evidence = blame.evidence,
           .cure = blame.cure(),
+          .skip = {skipped.begin(), skipped.end()},
           .needs = needs.passes,
           .workarounds = needs.workarounds,
           .trigger = needs.trigger,
@@ -86,6 +90,7 @@ public:
   std::optional<Diagnosis> run(const program::Program &from) {
     const Trial first = original.trial;
     result.isGpuOnly = first.onGpu && first.ran();
+    result.original = original.program;
     result.reduction.smallest = original;
     if (first.harmedGpu()) {
       if (!first.artifact && !rig.runsItself())
@@ -99,6 +104,10 @@ public:
     if (!hangs() && !measure(start))
       return std::nullopt;
     try {
+      if (restorePasses(start) && print(from) == print(original.program)) {
+        result.reduction.smallest = original = start;
+        result.original = start.program;
+      }
       study(start);
       if (result.reduction.finished && first.ran() && guardAgainstSlip())
         study(original);
@@ -136,13 +145,45 @@ private:
     return true;
   }
 
+  /// Puts back each skipped pass with which the failure stays. Says whether
+  /// there was any.
+  bool restorePasses(FailingCase &failing) {
+    const program::PassSet before = skippedPasses(failing.program);
+    if (before.empty())
+      return false;
+    program::PassSet needed = skippedOn(rig.target().info(), failing.program);
+    bool harmedGpu = false;
+    auto attempt = [&](const program::PassSet &fewer) {
+      if (harmedGpu || (options.shouldStop && options.shouldStop()))
+        return;
+      program::Program candidate = failing.program;
+      setSkippedPasses(candidate, fewer);
+      // Parsed again, so that the trial's lines are those of the saved file.
+      candidate = program::parse(print(candidate));
+      if (std::optional<Trial> trial =
+              symptom.findIn(rig, candidate, [&](const Trial &other) {
+                harmedGpu |= other.harmedGpu();
+              })) {
+        failing = {std::move(candidate), std::move(*trial)};
+        needed = fewer;
+      }
+    };
+    attempt({});
+    for (const std::string &pass : before)
+      if (program::PassSet fewer = needed; fewer.erase(pass) && !fewer.empty())
+        attempt(fewer);
+    return skippedPasses(failing.program) != before;
+  }
+
   void study(const FailingCase &start) {
     int earlierTests = result.reduction.tests;
     result.reduction = reduce(rig, symptom, start, options);
     result.reduction.tests += earlierTests;
-    const FailingCase &smallest = result.reduction.smallest;
+    FailingCase &smallest = result.reduction.smallest;
     result.blame = {};
     result.needs = {};
+    if (result.reduction.finished)
+      restorePasses(smallest);
     if (result.reduction.finished && !hangs())
       takeRate(1);
     if (!smallest.trial.ran() ||

@@ -10,6 +10,8 @@ namespace tilefuzz::harness {
 
 /// When the reduction was stopped, nothing else has been learnt of a kernel.
 struct Diagnosis {
+  /// As it was found, but for skipped passes that did not matter.
+  program::Program original;
   Reduction reduction;
   Blame blame;
   Needs needs;

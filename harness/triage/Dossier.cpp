@@ -46,12 +46,11 @@ intermediateTexts(Rig &rig, const FailingCase &smallest) {
   return files;
 }
 
-Dossier Dossier::of(Rig &rig, const program::Program &original,
-                    const Diagnosis &diagnosis, std::string seed) {
+Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
   const FailingCase &smallest = diagnosis.reduction.smallest;
   const Trial &trial = smallest.trial;
   Dossier dossier{{diagnosis.record(), rig.setupOf(trial)},
-                  original,
+                  diagnosis.original,
                   smallest,
                   filesOf(trial)};
   reports::Finding &finding = dossier.stored.finding;

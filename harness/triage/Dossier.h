@@ -18,8 +18,7 @@ struct Dossier {
   static Dossier waiting(const Rig &rig, const FailingCase &failing,
                          std::string signature, std::string seed);
   /// Has the target document the failure, unless the diagnosis was stopped.
-  static Dossier of(Rig &rig, const program::Program &original,
-                    const Diagnosis &diagnosis, std::string seed);
+  static Dossier of(Rig &rig, const Diagnosis &diagnosis, std::string seed);
 };
 
 } // namespace tilefuzz::harness

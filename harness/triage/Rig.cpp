@@ -89,6 +89,13 @@ Rig::Rig(const RigChoice &chosen) : choice(chosen) {
     arch = isOnGpu() ? archForGpu(choice.target.spec, device->arch())
                      : defaultArch;
   open();
+  const TargetInfo &info = compiler->info();
+  for (const std::string &pass : choice.compile.skip)
+    if (!info.optionalPasses.empty() && !choice.inheritedSkips.contains(pass) &&
+        !llvm::is_contained(info.optionalPasses, pass))
+      throw InputError(fmt::format(
+          "the target {} has no optional pass named '{}'; choose from {}",
+          info.name, pass, fmt::join(info.optionalPasses, ", ")));
 }
 
 void Rig::open() {

@@ -17,6 +17,9 @@ struct RigChoice {
   /// Whether the emulator runs each kernel first, and keeps from the GPU those
   /// that fault, hang or race.
   bool screen = false;
+  /// Those of `compile.skip` that a stored finding brought. The target need not
+  /// have them any more.
+  std::set<std::string> inheritedSkips;
 };
 
 /// The cure that is no pass: ptxas with its optimisation off.

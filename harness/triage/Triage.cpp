@@ -159,7 +159,7 @@ Triage::Result Triage::admit(Rig &rig, const FailingCase &found,
 }
 
 void Triage::file(Rig &rig, const Job &job, const Diagnosis &diagnosis) {
-  Dossier dossier = Dossier::of(rig, job.original.program, diagnosis, job.seed);
+  Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
   bool isCounted = !job.findingId.empty();
   announce(catalogue.file(
       rig, std::move(dossier), isCounted ? 0 : 1,

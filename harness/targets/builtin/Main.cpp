@@ -68,6 +68,7 @@ public:
                                   {"ptxas_version", toolkit->version()}}},
         {"contract", builtinContract(arch)},
         {"timeout", timeoutSeconds},
+        {"optional_passes", optionalPasses()},
         {"faults", known}};
   }
 

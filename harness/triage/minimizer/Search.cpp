@@ -5,6 +5,7 @@
 #include "harness/triage/minimizer/Names.h"
 #include "oracle/Evaluator.h"
 #include "program/Analysis.h"
+#include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "program/Typing.h"
 #include "program/Verifier.h"
@@ -16,9 +17,11 @@ namespace tilefuzz::harness::minimizer {
 /// In literals.
 static constexpr size_t longList = 16;
 
-/// The opening comment goes, since it describes the original.
+/// The opening comment describes the original, so only its passes stay.
 static Program withNames(Program program) {
+  PassSet skipped = skippedPasses(program);
   program.description.clear();
+  setSkippedPasses(program, skipped);
   nameValues(program);
   return program;
 }

@@ -3,6 +3,7 @@
 #include "harness/triage/Recognition.h"
 #include "harness/triage/test/Cases.h"
 #include "program/Analysis.h"
+#include "program/SkippedPasses.h"
 
 #include <gmock/gmock.h>
 
@@ -96,6 +97,43 @@ TEST(Recognition, TwoCausesInOnePassStayApart) {
                            diagnosisOf(rig, kernelOf("z = max y, x", "i8"))));
   EXPECT_FALSE(hasSameCause(first.record(), present,
                             diagnosisOf(rig, kernelOf("z = neg x"))));
+}
+
+/// Its bugs strike only in a case that skips `cse`.
+class HiddenByCse : public BuggyTarget {
+public:
+  using BuggyTarget::BuggyTarget;
+
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override {
+    return skippedPasses(program).contains("cse")
+               ? BuggyTarget::compile(program, options)
+               : sound.compile(program, options);
+  }
+
+private:
+  BuggyTarget sound{{}};
+};
+
+Diagnosis diagnoseSkipping(Rig rig, const program::PassSet &passes) {
+  program::Program program = kernelOf("z = max x, y");
+  setSkippedPasses(program, passes);
+  return diagnose(rig, failingOn(rig, program), program, {}).value();
+}
+
+TEST(Diagnosis, SkippedPassesThatDoNotMatterArePutBack) {
+  Diagnosis found = diagnoseSkipping(buggyRig({maxBug}), {"cse", "optimize"});
+  EXPECT_THAT(skippedPasses(found.original), testing::IsEmpty());
+  EXPECT_THAT(found.record().skip, testing::IsEmpty());
+}
+
+TEST(Diagnosis, APassThatHidesABugStaysOffAndIsNotBlamed) {
+  Diagnosis found = diagnoseSkipping(
+      rigOf(std::make_unique<HiddenByCse>(std::vector{maxBug})),
+      {"canonicalize", "cse", "optimize"});
+  EXPECT_THAT(found.record().skip, testing::ElementsAre("cse"));
+  EXPECT_EQ(found.blame.str(), "buggy/fold-max");
+  EXPECT_THAT(found.blame.cures, testing::ElementsAre("fold-max"));
 }
 
 } // namespace
