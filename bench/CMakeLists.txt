@@ -28,3 +28,7 @@ tilefuzz_test(round-trip SOURCES test/RoundTripTest.cpp
   LINK tilefuzz-round-trip tilefuzz-generator)
 set_property(SOURCE test/RoundTripTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
+
+tilefuzz_library(proof SOURCES CodeChange.cpp LINK tilefuzz-campaign)
+add_dependencies(tilefuzz-proof tilefuzz-builtin tilefuzz-device)
+tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
