@@ -29,6 +29,20 @@ tilefuzz_test(round-trip SOURCES test/RoundTripTest.cpp
 set_property(SOURCE test/RoundTripTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
 
-tilefuzz_library(proof SOURCES CodeChange.cpp LINK tilefuzz-campaign)
+tilefuzz_library(proof SOURCES CodeChange.cpp FaultSearch.cpp Tolerance.cpp
+  LINK tilefuzz-campaign)
 add_dependencies(tilefuzz-proof tilefuzz-builtin tilefuzz-device)
 tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
+tilefuzz_program(planted-faults SOURCES PlantedFaults.cpp LINK tilefuzz-proof)
+
+tilefuzz_library(gpu-kernel
+  SOURCES GpuKernel.cpp ../harness/devices/worker/Driver.cpp
+  LINK tilefuzz-proof)
+target_include_directories(tilefuzz-gpu-kernel SYSTEM
+                           PUBLIC ${TILEFUZZ_CUDA_INCLUDE_DIR})
+tilefuzz_program(kernel-speed SOURCES KernelSpeed.cpp LINK tilefuzz-gpu-kernel)
+tilefuzz_program(launch-artifacts SOURCES LaunchArtifacts.cpp
+  LINK tilefuzz-gpu-kernel)
+
+tilefuzz_test(proof SOURCES test/CodeChangeTest.cpp test/FaultSearchTest.cpp
+  LINK tilefuzz-proof)
