@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -16,10 +18,7 @@
 namespace tilefuzz::compiler {
 namespace {
 
-/// The first version with the fp8 conversions of sm_89.
-constexpr const char *ptxVersion = "+ptx81";
-
-std::unique_ptr<llvm::TargetMachine> createMachine(int arch) {
+std::unique_ptr<llvm::TargetMachine> createMachine(int arch, int ptxVersion) {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
@@ -30,8 +29,9 @@ std::unique_ptr<llvm::TargetMachine> createMachine(int arch) {
       llvm::TargetRegistry::lookupTarget(triple, error);
   assert(target && "NVPTX is linked in");
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, fmt::format("sm_{}", arch), ptxVersion, llvm::TargetOptions(),
-      std::nullopt, std::nullopt, llvm::CodeGenOptLevel::Aggressive));
+      triple, fmt::format("sm_{}", arch), fmt::format("+ptx{}", ptxVersion),
+      llvm::TargetOptions(), std::nullopt, std::nullopt,
+      llvm::CodeGenOptLevel::Aggressive));
 }
 
 std::unique_ptr<llvm::MemoryBuffer>
@@ -60,14 +60,46 @@ void internalize(llvm::Module &module, const llvm::StringSet<> &linked) {
       value->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
-/// NVPTX's own pipeline, less straight-line strength reduction. That compares
-/// the addresses of a tile's elements in pairs, which takes a quarter of code
-/// generation, and has no switch.
+/// An instruction that a whole warp must run together may not be moved or
+/// copied into a branch. MLIR cannot say that of inline PTX.
+void markConvergent(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+        if (auto *ptx =
+                llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+            ptx && llvm::StringRef(ptx->getAsmString()).contains(".aligned"))
+          call->setConvergent();
+}
+
+/// The passes on tiles have done most of what O3 would, and ptxas does the
+/// rest. O3 takes five times as long, for PTX of the same length.
+constexpr const char *cleanUp =
+    "function(nvvm-intr-range,dce,early-cse,instcombine<no-verify-fixpoint>,"
+    "simplifycfg)";
+/// libdevice's functions are cleaned up first, and then copied for each
+/// register.
+constexpr const char *inlineLibdevice =
+    "always-inline,globaldce,function(sroa,early-cse,simplifycfg)";
+
+/// NVPTX's own pipeline, less what ptxas does again. Those passes take half of
+/// code generation, and most have no switch.
 class CodegenPasses : public llvm::legacy::PassManager {
 public:
   void add(llvm::Pass *pass) override {
+    static const llvm::StringSet<> leftOut = {"slsr",
+                                              "gvn",
+                                              "nary-reassociate",
+                                              "load-store-vectorizer",
+                                              "loop-reduce",
+                                              "canon-freeze",
+                                              "consthoist",
+                                              "early-machinelicm",
+                                              "machine-sink",
+                                              "machine-scheduler",
+                                              "block-placement"};
     const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (info && info->getPassArgument() == "slsr")
+    if (info && leftOut.contains(info->getPassArgument()))
       delete pass;
     else
       PassManager::add(pass);
@@ -76,8 +108,10 @@ public:
 
 } // namespace
 
-Backend::Backend(int arch, const std::filesystem::path &libdevicePath)
-    : machine(createMachine(arch)), libdevice(readLibdevice(libdevicePath)) {}
+Backend::Backend(int arch, int ptxVersion,
+                 const std::filesystem::path &libdevicePath)
+    : machine(createMachine(arch, ptxVersion)),
+      libdevice(readLibdevice(libdevicePath)) {}
 
 llvm::Error Backend::link(llvm::Module &module) const {
   auto setTarget = [&](llvm::Module &any) {
@@ -85,6 +119,7 @@ llvm::Error Backend::link(llvm::Module &module) const {
     any.setDataLayout(machine->createDataLayout());
   };
   setTarget(module);
+  markConvergent(module);
   if (llvm::none_of(module, isUndefined))
     return llvm::Error::success();
   // Only the bodies that are linked get parsed.
@@ -98,24 +133,26 @@ llvm::Error Backend::link(llvm::Module &module) const {
   return llvm::Error::success();
 }
 
-/// Built anew each time: the inliner's passes cannot run twice.
 void Backend::optimize(llvm::Module &module) const {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
   llvm::ModuleAnalysisManager modules;
-  // A loop's body already holds a copy of each op for each register.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopUnrolling = tuning.LoopInterleaving = false;
-  tuning.LoopVectorization = tuning.SLPVectorization = false;
-  llvm::PassBuilder builder(machine.get(), tuning);
+  llvm::PassBuilder builder(machine.get());
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraphs);
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
-      .run(module, modules);
+  auto hasBody = [](const llvm::Function &each) {
+    return !each.isDeclaration();
+  };
+  std::string pipeline = cleanUp;
+  if (llvm::count_if(module, hasBody) > 1)
+    pipeline = fmt::format("nvvm-reflect,{},{}", cleanUp, inlineLibdevice);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
+  passes.run(module, modules);
 }
 
 std::string Backend::emitPtx(llvm::Module &module) const {

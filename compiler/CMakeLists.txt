@@ -30,13 +30,20 @@ tilefuzz_library(compiler PCH mlir
     Import.cpp
     ImportArithmetic.cpp
     Pipeline.cpp
+    analysis/Flow.cpp
+    analysis/Regularity.cpp
     dialect/Folders.cpp
     dialect/TileDialect.cpp
     dialect/Types.cpp
     dialect/Verifiers.cpp
     faults/Faults.cpp
+    faults/LayoutFaults.cpp
+    faults/LoweringFaults.cpp
+    faults/MemoryFaults.cpp
+    faults/TileFaults.cpp
     layout/Layout.cpp
     layout/LinearMap.cpp
+    layout/Slots.cpp
     lowering/Casts.cpp
     lowering/Combine.cpp
     lowering/ControlFlow.cpp
@@ -44,14 +51,29 @@ tilefuzz_library(compiler PCH mlir
     lowering/Elementwise.cpp
     lowering/Emitter.cpp
     lowering/Exchange.cpp
+    lowering/InlinePtx.cpp
     lowering/LowerToLlvm.cpp
     lowering/Memory.cpp
     lowering/Rearrange.cpp
+    lowering/Shared.cpp
+    lowering/Words.cpp
     passes/AllocateShared.cpp
     passes/AssignLayouts.cpp
+    passes/Buffers.cpp
+    passes/Coalesce.cpp
+    passes/ConvertInRegisters.cpp
+    passes/HoistInvariants.cpp
     passes/InsertBarriers.cpp
+    passes/LayoutRules.cpp
     passes/LowerBlockPointers.cpp
+    passes/PipelineLoops.cpp
+    passes/PropagateLayouts.cpp
+    passes/Rematerialize.cpp
+    passes/ReuseShared.cpp
     passes/Scratch.cpp
+    passes/StageOperands.cpp
+    passes/UseTensorCores.cpp
+    passes/Vectorize.cpp
   LINK tilefuzz-program tilefuzz-mlir)
 add_dependencies(tilefuzz-compiler tilefuzz-tablegen)
 target_include_directories(tilefuzz-compiler SYSTEM

@@ -6,6 +6,7 @@
 #include "compiler/Import.h"
 #include "compiler/Pipeline.h"
 #include "compiler/lowering/Emitter.h"
+#include "compiler/passes/Buffers.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -22,17 +23,7 @@ namespace tilefuzz::compiler {
 namespace {
 
 constexpr OptionalPass llvmOptimizer = {"llvm", "optimize"};
-
-/// The most shared memory that one block can have.
-uint32_t sharedLimit(int arch) {
-  static const std::map<int, uint32_t> kibibytes = {
-      {80, 163}, {89, 99}, {90, 227}};
-  if (!kibibytes.contains(arch))
-    throw InputError(fmt::format(
-        "the built-in compiler has sm_80, sm_89 and sm_90, but no sm_{}",
-        arch));
-  return kibibytes.at(arch) * 1024;
-}
+constexpr const char *faultsText = "faults";
 
 DialectRegistry translations() {
   DialectRegistry registry;
@@ -45,9 +36,9 @@ DialectRegistry translations() {
 /// A context never frees a type or an attribute, so it serves a limited number
 /// of programs.
 struct Frontend {
-  explicit Frontend(ArrayRef<const Fault *> faults)
+  Frontend()
       : context(translations(), MLIRContext::Threading::DISABLED),
-        pipeline(context, faults) {
+        pipeline(context) {
     context.loadDialect<TileDialect>();
     context.printOpOnDiagnostic(false);
   }
@@ -76,6 +67,7 @@ program::Artifact describeLaunch(const program::Program &program,
 /// One program's way through the compiler.
 struct Job {
   const Options &options;
+  ArrayRef<const Fault *> faults;
   const std::set<std::string> &emit;
   const std::set<std::string> &skip;
   Frontend &frontend;
@@ -104,10 +96,26 @@ struct Job {
     print(out);
   }
 
+  LogicalResult plant(ModuleOp module, const Site &site) {
+    if (emit.contains(faultsText))
+      for (const Fault &fault : allFaults())
+        if (fault.site == site && !fault.victims(module).empty())
+          result.texts[faultsText] += fmt::format("{}\n", fault.name);
+    bool struck = false;
+    for (const Fault *fault : faults)
+      if (fault->site == site)
+        for (Operation *op : fault->victims(module)) {
+          fault->strike(op);
+          struck = true;
+        }
+    return struck ? verify(module) : success();
+  }
+
   bool runPasses(ModuleOp module, std::string_view stage) {
     return succeeded(frontend.pipeline.run(
                module, stage, skip,
-               [&](std::string_view pass) { announce(stage, pass); })) ||
+               {[&](std::string_view pass) { announce(stage, pass); },
+                [&](const Site &site) { return plant(module, site); }})) ||
            fail("a pass failed without saying why");
   }
 
@@ -119,7 +127,7 @@ struct Job {
     }
     result.artifact =
         describeLaunch(program, *module.getOps<KernelOp>().begin());
-    uint32_t needed = result.artifact.sharedBytes;
+    auto needed = int32_t(result.artifact.sharedBytes);
     if (needed > sharedLimit(options.arch))
       return fail(
           fmt::format("it needs {} bytes of shared memory, and sm_{} has {}",
@@ -129,6 +137,11 @@ struct Job {
   }
 
   bool toPtx(ModuleOp lowered) {
+    bool optimizes = !skip.contains(std::string(llvmOptimizer.name));
+    if (optimizes &&
+        failed(plant(lowered, {Site::Place::Before, llvmOptimizer.stage,
+                               llvmOptimizer.name})))
+      return false;
     announce("llvm", "translate");
     llvm::LLVMContext context;
     std::unique_ptr<llvm::Module> module =
@@ -138,7 +151,7 @@ struct Job {
     announce("llvm", "link-libdevice");
     if (llvm::Error error = backend.link(*module))
       return fail(llvm::toString(std::move(error)));
-    if (!skip.contains(std::string(llvmOptimizer.name))) {
+    if (optimizes) {
       announce(llvmOptimizer.stage, llvmOptimizer.name);
       backend.optimize(*module);
     }
@@ -158,9 +171,10 @@ struct Job {
           if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
             fail(diagnostic.str());
         });
+    keepText(faultsText, [](raw_ostream &) {});
     announce("tile", "import");
-    OwningOpRef<ModuleOp> module =
-        importProgram(frontend.context, program, options.arch);
+    OwningOpRef<ModuleOp> module = importProgram(
+        frontend.context, program, options.arch, options.ptxVersion);
     if (succeeded(verify(*module)) && toLlvmDialect(program, *module))
       toPtx(*module);
   }
@@ -182,9 +196,12 @@ struct Compiler::State {
 };
 
 Compiler::Compiler(Options options) {
-  sharedLimit(options.arch);
+  if (sharedLimit(options.arch) == 0)
+    throw InputError(fmt::format(
+        "the built-in compiler has sm_80, sm_89 and sm_90, but no sm_{}",
+        options.arch));
   std::vector<const Fault *> faults = faultsNamed(options.faults);
-  Backend backend(options.arch, options.libdevice);
+  Backend backend(options.arch, options.ptxVersion, options.libdevice);
   state = std::make_unique<State>(std::move(options), std::move(faults),
                                   std::move(backend));
 }
@@ -195,9 +212,10 @@ Result Compiler::compile(const program::Program &program,
                          const std::set<std::string> &emit,
                          const std::set<std::string> &skip) {
   if (!state->frontend || state->frontend->programsLeft == 0)
-    state->frontend.emplace(state->faults);
+    state->frontend.emplace();
   --state->frontend->programsLeft;
-  Job job{state->options, emit, skip, *state->frontend, state->backend};
+  Job job{state->options, state->faults,    emit,
+          skip,           *state->frontend, state->backend};
   job.run(program);
   return std::move(job.result);
 }

@@ -20,6 +20,9 @@ struct Options {
   std::vector<std::string> faults;
   /// Called before each pass, so that a death or a hang has a place.
   std::function<void(std::string_view stage, std::string_view pass)> onStage;
+  /// The PTX that the caller's ptxas reads: 81, or 84, whose tensor cores take
+  /// fp8.
+  int ptxVersion = 84;
 };
 
 /// A pass that the code is right without.
@@ -41,6 +44,8 @@ struct Result {
   /// Without a cubin: the caller runs ptxas.
   program::Artifact artifact;
   /// Those of `tile`, `layout` and `llvm` that were asked for and reached.
+  /// `faults` names, one a line, the planted faults that the program sets off
+  /// or would set off.
   std::map<std::string, std::string> texts;
 };
 

@@ -3,6 +3,8 @@
 #include "compiler/Import.h"
 
 #include "compiler/dialect/Tile.h"
+#include "program/Artifact.h"
+#include "program/Element.h"
 
 #include <mlir/IR/Matchers.h>
 
@@ -94,20 +96,49 @@ AtomicKind importAtomicKind(OpKind kind, DType dtype) {
   return bySign.at(kind)[isUnsigned(dtype)];
 }
 
+/// Whether the parameter is an integer of which `holds` is true in each input
+/// set. A kernel is specialised on such facts, as a JIT would specialise it.
+bool isAlways(const program::Program &source,
+              const program::Parameter &parameter, bool (*holds)(int64_t)) {
+  DType dtype = source.typeOf(parameter.value).dtype;
+  return !source.isBuffer(parameter) && isInteger(dtype) &&
+         llvm::all_of(parameter.recipes, [&](const program::Recipe &recipe) {
+           return holds(decodeInteger(dtype, elementAt(recipe, dtype, 0)));
+         });
+}
+
+int32_t divisorOf(const program::Program &source,
+                  const program::Parameter &parameter) {
+  static_assert(program::bufferAlignment % widestAccess == 0);
+  if (source.isBuffer(parameter))
+    return widestAccess /
+           llvm::divideCeil(
+               program::bitWidth(source.typeOf(parameter.value).dtype), 8);
+  return isAlways(source, parameter, [](int64_t x) { return x % 16 == 0; }) ? 16
+                                                                            : 1;
+}
+
 class Importer {
 public:
   Importer(const program::Program &source, ModuleOp module)
       : source(source), builder(module.getLoc(), module.getBodyRegion()),
         values(source.values.size()) {}
 
-  void importKernel(int arch) {
+  void importKernel(int arch, int ptx) {
     auto kernel = KernelOp::create(builder, arch, source.launch.warps,
-                                   source.launch.stages);
+                                   source.launch.stages, /*sharedBytes=*/0, ptx,
+                                   DenseI32ArrayAttr());
     Block *body = builder.createBlock(&kernel.getBodyRegion());
-    for (const program::Parameter &parameter : source.parameters)
-      values[parameter.value] =
-          body->addArgument(importType(builder, source.typeOf(parameter.value)),
-                            builder.getLoc());
+    SmallVector<int32_t> divisors;
+    for (const program::Parameter &parameter : source.parameters) {
+      Type type = importType(builder, source.typeOf(parameter.value));
+      values[parameter.value] = body->addArgument(type, builder.getLoc());
+      if (isAlways(source, parameter, [](int64_t x) { return x == 1; }))
+        values[parameter.value] =
+            arith::ConstantOp::create(builder, builder.getIntegerAttr(type, 1));
+      divisors.push_back(divisorOf(source, parameter));
+    }
+    kernel.setDivisors(divisors);
     importBlock(source.body);
   }
 
@@ -176,7 +207,7 @@ private:
 
   /// `scf.for` only counts up. A loop that counts down counts its negation, in
   /// i64, where the least i32 has one.
-  Results forLoop(const program::Block &body, ValueRange in) {
+  Results forLoop(const program::Block &body, int stages, ValueRange in) {
     APInt step;
     bool countsDown =
         matchPattern(in[2], m_ConstantInt(&step)) && step.isNegative();
@@ -192,6 +223,9 @@ private:
       bounds.push_back(mirror(bound, DType::I64));
     auto op = scf::ForOp::create(builder, bounds[0], bounds[1], bounds[2],
                                  in.drop_front(3));
+    if (stages != 0)
+      op->setDiscardableAttr(stagesAttribute,
+                             builder.getI32IntegerAttr(stages));
     fill<scf::YieldOp>(op.getRegion(),
                        llvm::to_vector(op.getBody()->getArgumentTypes()),
                        [&](Results arguments) {
@@ -313,7 +347,7 @@ private:
     case OpForm::Gather:
       return make<GatherOp>(type, in[0], in[1], axis);
     case OpForm::Hint:
-      return in;
+      return make<HintOp>(in[0], attributes.multiple, attributes.contiguous);
     case OpForm::Unary:
     case OpForm::Binary:
     case OpForm::Ternary:
@@ -363,7 +397,7 @@ private:
           ScanOp::create(builder, types, in, axis, attributes.reverse),
           combiner);
     case OpForm::For:
-      return forLoop(op.regions[0], in);
+      return forLoop(op.regions[0], attributes.loop.stages, in);
     case OpForm::While:
       return whileLoop(op.regions[0], types, in);
     case OpForm::If:
@@ -376,9 +410,10 @@ private:
 } // namespace
 
 OwningOpRef<ModuleOp> importProgram(MLIRContext &context,
-                                    const program::Program &program, int arch) {
+                                    const program::Program &program, int arch,
+                                    int ptx) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
-  Importer(program, *module).importKernel(arch);
+  Importer(program, *module).importKernel(arch, ptx);
   return module;
 }
 

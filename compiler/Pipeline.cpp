@@ -24,36 +24,33 @@ constexpr auto passTable = std::to_array<Row>({
     {"tile", createLowerBlockPointersPass},
     {"tile", createCanonicalizerPass, optional},
     {"tile", createCSEPass, optional},
+    {"tile", createHoistInvariantsPass, optional},
+    {"layout", createUseTensorCoresPass, optional},
+    {"layout", createCoalescePass, optional},
     {"layout", createAssignLayoutsPass},
+    {"layout", createPropagateLayoutsPass, optional},
+    {"layout", createConvertInRegistersPass, optional},
+    {"layout", createRematerializePass, optional},
     {"layout", createCanonicalizerPass, optional},
     {"layout", createCSEPass, optional},
+    {"layout", createVectorizePass, optional},
+    {"layout", createStageOperandsPass, optional},
+    {"layout", createPipelineLoopsPass, optional},
     {"layout", createAllocateSharedPass},
+    {"layout", createReuseSharedPass, optional},
     {"layout", createInsertBarriersPass},
     {"llvm", createLowerToLlvmPass},
 });
 
 } // namespace
 
-Pipeline::Pipeline(MLIRContext &context, ArrayRef<const Fault *> faults) {
-  size_t planted = 0;
+Pipeline::Pipeline(MLIRContext &context) {
   for (const Row &row : passTable) {
     std::unique_ptr<Pass> pass = row.create();
-    std::string_view name = pass->getArgument();
-    auto passes = std::make_unique<PassManager>(&context);
-    auto plant = [&](Fault::Place place) {
-      for (const Fault *fault : faults)
-        if (fault->stage == row.stage && fault->pass == name &&
-            fault->place == place) {
-          passes->addPass(createFaultPass(*fault));
-          ++planted;
-        }
-    };
-    plant(Fault::Place::Before);
-    passes->addPass(std::move(pass));
-    plant(Fault::Place::After);
-    steps.push_back({row.stage, name, row.isOptional, std::move(passes)});
+    steps.push_back({row.stage, pass->getArgument(), row.isOptional,
+                     std::make_unique<PassManager>(&context)});
+    steps.back().passes->addPass(std::move(pass));
   }
-  assert(planted == faults.size() && "a fault must name a pass of its stage");
 }
 
 std::vector<OptionalPass> Pipeline::optionalPasses() {
@@ -69,13 +66,15 @@ std::vector<OptionalPass> Pipeline::optionalPasses() {
 
 LogicalResult Pipeline::run(ModuleOp module, std::string_view stage,
                             const std::set<std::string> &skip,
-                            function_ref<void(std::string_view)> announce) {
+                            const Hooks &hooks) {
   for (Step &step : steps) {
     if (step.stage != stage ||
         (step.isOptional && skip.contains(std::string(step.name))))
       continue;
-    announce(step.name);
-    if (failed(step.passes->run(module)))
+    hooks.announce(step.name);
+    if (failed(hooks.plant({Site::Place::Before, stage, step.name})) ||
+        failed(step.passes->run(module)) ||
+        failed(hooks.plant({Site::Place::After, stage, step.name})))
       return failure();
   }
   return success();

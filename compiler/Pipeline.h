@@ -1,4 +1,4 @@
-// The MLIR passes in their order, with the planted faults that were asked for.
+// The MLIR passes in their order.
 
 #pragma once
 
@@ -11,16 +11,22 @@ namespace tilefuzz::compiler {
 
 class Pipeline {
 public:
-  Pipeline(mlir::MLIRContext &context, llvm::ArrayRef<const Fault *> faults);
+  explicit Pipeline(mlir::MLIRContext &context);
 
   static std::vector<OptionalPass> optionalPasses();
 
+  /// What goes on around the passes.
+  struct Hooks {
+    llvm::function_ref<void(std::string_view pass)> announce;
+    /// Runs the faults that are planted there.
+    llvm::function_ref<mlir::LogicalResult(const Site &)> plant;
+  };
+
   /// Runs the passes of `stage`, each announced first and verified afterwards.
   /// A failure has been reported to the context's diagnostic handler.
-  mlir::LogicalResult
-  run(mlir::ModuleOp module, std::string_view stage,
-      const std::set<std::string> &skip,
-      llvm::function_ref<void(std::string_view pass)> announce);
+  mlir::LogicalResult run(mlir::ModuleOp module, std::string_view stage,
+                          const std::set<std::string> &skip,
+                          const Hooks &hooks);
 
 private:
   struct Step {

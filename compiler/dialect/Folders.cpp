@@ -139,6 +139,8 @@ LogicalResult AtomicOp::canonicalize(AtomicOp op, PatternRewriter &rewriter) {
 }
 
 OpFoldResult ConvertLayoutOp::fold(FoldAdaptor adaptor) {
+  if (getSource().getDefiningOp<ConvertLayoutOp>())
+    setInWarp(false);
   return foldAbsorbing(*this, adaptor.getSource());
 }
 
@@ -154,7 +156,7 @@ LogicalResult ConvertLayoutOp::canonicalize(ConvertLayoutOp op,
     Layout layout = layoutOf(op.getType()).then(view.getSourceMap());
     operands[0] = ConvertLayoutOp::create(
         rewriter, op.getLoc(), withLayout(operands[0].getType(), layout),
-        operands[0]);
+        operands[0], op.getInWarp());
   }
   rewriter.replaceOp(op, rewriter.create(producer->getLoc(),
                                          producer->getName().getIdentifier(),

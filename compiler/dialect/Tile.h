@@ -26,11 +26,23 @@ mlir::Type maskOf(mlir::Type type);
 unsigned elementBytes(mlir::Type type);
 bool isFp8(mlir::Type element);
 
+bool isTile(mlir::Value value);
 bool hasLayout(mlir::Type type);
 /// The layout of a tile that has one.
 Layout layoutOf(mlir::Type type);
 /// A scalar stays as it is: every thread holds it.
 mlir::Type withLayout(mlir::Type type, const Layout &layout);
+
+/// Sets the layout of a value, and of its attribute if it is a constant.
+void retype(mlir::Value value, mlir::Type type);
+
+/// Linear maps are kept in attributes as their images.
+LinearMap mapOf(llvm::ArrayRef<int32_t> images);
+mlir::DenseI32ArrayAttr imagesOf(mlir::MLIRContext *context,
+                                 const LinearMap &map);
+
+/// On an `scf.for`: how deeply to pipeline it, whatever the kernel says.
+inline constexpr llvm::StringLiteral stagesAttribute = "tile.stages";
 
 /// A constant scalar or tile, filled with `element`.
 mlir::Value createFilled(mlir::OpBuilder &builder, mlir::Location location,

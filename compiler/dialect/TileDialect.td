@@ -41,6 +41,13 @@ def Tile_BlockPointerType : TypeDef<Tile_Dialect, "BlockPointer"> {
   let assemblyFormat = "`<` $window `>`";
 }
 
+def Tile_BufferType : TypeDef<Tile_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "room in shared memory for some copies of a tile";
+  let parameters = (ins "::mlir::RankedTensorType":$tile, "unsigned":$copies);
+  let assemblyFormat = "`<` $copies `x` $tile `>`";
+}
+
 def Tile_LayoutAttr : AttrDef<Tile_Dialect, "Layout"> {
   let mnemonic = "layout";
   let summary = "The image of each register, lane and warp bit: see Layout.h";

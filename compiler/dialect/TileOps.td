@@ -18,6 +18,8 @@ def Tile_Numbers : Tile_ScalarOrTileOf<[Tile_Number]>;
 def Tile_Pointers : Tile_ScalarOrTileOf<[Tile_PointerType]>;
 def Tile_Mask : Tile_ScalarOrTileOf<[I1]>;
 
+def Tile_Vector : DefaultValuedAttr<I32Attr, "1">;
+
 class Tile_IsPointee<string value> : TypesMatchWith<
     value # " has the pointee type", "pointers", value, "pointeesOf($_self)">;
 def Tile_MaskFits : OptionalTypesMatchWith<
@@ -33,16 +35,20 @@ def Tile_KernelOp : Tile_Op<"kernel",
     [IsolatedFromAbove, NoTerminator, SingleBlock]> {
   let summary = "The code that each point of the grid runs";
   let description = [{
-    The body's arguments are the kernel's parameters. `sharedBytes` is set when
-    shared memory is allocated.
+    The body's arguments are the kernel's parameters. `divisors` has a power of
+    two for each, of which it is a multiple; a pointer counts in elements. `ptx`
+    is the version of the instruction set that may be used. `sharedBytes` is set
+    when shared memory is allocated.
   }];
   let arguments = (ins I32Attr:$arch, I32Attr:$warps,
                        DefaultValuedAttr<I32Attr, "1">:$stages,
-                       DefaultValuedAttr<I32Attr, "0">:$sharedBytes);
+                       DefaultValuedAttr<I32Attr, "0">:$sharedBytes,
+                       DefaultValuedAttr<I32Attr, "84">:$ptx,
+                       OptionalAttr<DenseI32ArrayAttr>:$divisors);
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
     `arch` $arch `warps` $warps (`stages` $stages^)? (`shared` $sharedBytes^)?
-    attr-dict-with-keyword $bodyRegion
+    (`ptx` $ptx^)? (`divisors` $divisors^)? attr-dict-with-keyword $bodyRegion
   }];
   let hasRegionVerifier = 1;
 }
@@ -165,6 +171,22 @@ def Tile_CastOp : Tile_Op<"cast", [Pure, Elementwise]> {
   let hasVerifier = 1;
 }
 
+def Tile_HintOp : Tile_Op<"hint",
+    [Pure, Elementwise, AllTypesMatch<["source", "result"]>]> {
+  let summary = "Integers, with a promise about them";
+  let description = [{
+    Cut into runs of `contiguous`, each run counts up by 1 from a multiple of
+    `multiple`.
+  }];
+  let arguments = (ins Tile_ScalarOrTileOf<[I32, I64]>:$source,
+                       I32Attr:$multiple, I32Attr:$contiguous);
+  let results = (outs Tile_ScalarOrTileOf<[I32, I64]>:$result);
+  let assemblyFormat = [{
+    $source `multiple` $multiple `contiguous` $contiguous attr-dict `:`
+    type($source)
+  }];
+}
+
 def Tile_AddPtrOp : Tile_Op<"addptr",
     [Pure, Elementwise, AllTypesMatch<["pointers", "result"]>]> {
   let summary = "Moves pointers by a number of elements";
@@ -183,11 +205,16 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
     OptionalTypesMatchWith<"`other` has the pointee type", "pointers", "other",
                            "pointeesOf($_self)">]> {
   let summary = "Reads through the pointers that the mask selects";
+  let description = [{
+    One instruction fills `vector` registers in a row, from the pointer and
+    under the mask of the first.
+  }];
   let arguments = (ins Tile_Pointers:$pointers, Optional<Tile_Mask>:$mask,
-                       Optional<Tile_Numbers>:$other);
+                       Optional<Tile_Numbers>:$other, Tile_Vector:$vector);
   let results = (outs Tile_Numbers:$result);
   let assemblyFormat = [{
-    $pointers (`mask` $mask^)? (`other` $other^)? attr-dict `:` type($pointers)
+    $pointers (`mask` $mask^)? (`other` $other^)? (`vector` $vector^)? attr-dict
+    `:` type($pointers)
   }];
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
@@ -197,11 +224,13 @@ def Tile_StoreOp : Tile_Op<"store",
     [MemoryEffects<[MemWrite]>, Tile_IsPointee<"value">, Tile_MaskFits]> {
   let summary = "Writes through the pointers that the mask selects";
   let arguments = (ins Tile_Pointers:$pointers, Tile_Numbers:$value,
-                       Optional<Tile_Mask>:$mask);
+                       Optional<Tile_Mask>:$mask, Tile_Vector:$vector);
   let assemblyFormat = [{
-    $pointers `,` $value (`mask` $mask^)? attr-dict `:` type($pointers)
+    $pointers `,` $value (`mask` $mask^)? (`vector` $vector^)? attr-dict `:`
+    type($pointers)
   }];
   let hasCanonicalizeMethod = 1;
+  let hasVerifier = 1;
 }
 
 def Tile_AtomicOp : Tile_Op<"atomic", [MemoryEffects<[MemRead, MemWrite]>,
@@ -297,15 +326,16 @@ def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
     AllTypesMatch<["accumulator", "result"]>]> {
   let summary = "A matrix product, or a batch of them, added to an accumulator";
   let description = [{
-    `tf32` allows f32 operands to be narrowed. `mma` is set with the layouts,
-    when they are those of the tensor cores.
+    `tf32` allows f32 operands to be narrowed. With `mma` it runs on the tensor
+    cores, and takes their layouts; `by_rows` chooses among those.
   }];
   let arguments = (ins Tile_Matrix:$a, Tile_Matrix:$b, Tile_Matrix:$accumulator,
-                       UnitAttr:$tf32, UnitAttr:$mma);
+                       UnitAttr:$tf32, UnitAttr:$mma, UnitAttr:$byRows);
   let results = (outs Tile_Matrix:$result);
   let assemblyFormat = [{
-    $a `,` $b `,` $accumulator (`tf32` $tf32^)? (`mma` $mma^)? attr-dict `:`
-    type($a) `,` type($b) `->` type($accumulator)
+    $a `,` $b `,` $accumulator (`tf32` $tf32^)? (`mma` $mma^)?
+    (`by_rows` $byRows^)? attr-dict `:` type($a) `,` type($b) `->`
+    type($accumulator)
   }];
   let extraClassDeclaration = [{
     int64_t getBatch() { return getType().getNumElements() / getM() / getN(); }
@@ -315,8 +345,9 @@ def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
     ::mlir::Type getOperandElementType() {
       return getA().getType().getElementType();
     }
-    /// Whether `mma.sync` has this dtype, and the product fills an instruction.
-    bool fitsMma();
+    /// Whether the kernel may use an `mma.sync` for operands of this dtype, and
+    /// the product fills one.
+    bool fitsMma(::mlir::Type operand);
     MmaLayouts getMmaLayouts();
   }];
   let hasVerifier = 1;
@@ -357,9 +388,14 @@ def Tile_YieldOp : Tile_Op<"yield", [Pure, ReturnLike, Terminator,
 def Tile_ConvertLayoutOp : Tile_Op<"convert_layout",
     [Pure, SameOperandsAndResultShape, SameOperandsAndResultElementType]> {
   let summary = "The same tile in another layout";
-  let arguments = (ins Tile_Tile:$source);
+  let description = [{
+    `in_warp` promises that each warp already holds the elements that it needs.
+  }];
+  let arguments = (ins Tile_Tile:$source, UnitAttr:$inWarp);
   let results = (outs Tile_Tile:$result);
-  let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+  let assemblyFormat = [{
+    $source (`in_warp` $inWarp^)? attr-dict `:` type($source) `->` type($result)
+  }];
   let hasCanonicalizeMethod = 1;
   let hasFolder = 1;
   let hasVerifier = 1;
@@ -369,3 +405,5 @@ def Tile_BarrierOp : Tile_Op<"barrier"> {
   let summary = "Waits until every thread of the block is here";
   let assemblyFormat = "attr-dict";
 }
+
+include "compiler/dialect/SharedOps.td"

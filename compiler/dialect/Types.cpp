@@ -40,6 +40,19 @@ bool isFp8(Type element) {
   return isa<Float8E4M3FNType, Float8E5M2Type>(element);
 }
 
+bool isTile(Value value) { return isa<RankedTensorType>(value.getType()); }
+
+LinearMap mapOf(ArrayRef<int32_t> images) {
+  LinearMap map;
+  map.images.assign(images.begin(), images.end());
+  return map;
+}
+
+DenseI32ArrayAttr imagesOf(MLIRContext *context, const LinearMap &map) {
+  return DenseI32ArrayAttr::get(context,
+                                llvm::to_vector_of<int32_t>(map.images));
+}
+
 bool hasLayout(Type type) {
   auto tile = dyn_cast<RankedTensorType>(type);
   return tile && isa_and_present<LayoutAttr>(tile.getEncoding());
@@ -48,13 +61,8 @@ bool hasLayout(Type type) {
 Layout layoutOf(Type type) {
   assert(hasLayout(type) && "layouts must be assigned first");
   auto attribute = cast<LayoutAttr>(cast<RankedTensorType>(type).getEncoding());
-  auto read = [](ArrayRef<int32_t> images) {
-    LinearMap map;
-    map.images.assign(images.begin(), images.end());
-    return map;
-  };
-  return {read(attribute.getRegisters()), read(attribute.getLanes()),
-          read(attribute.getWarps())};
+  return {mapOf(attribute.getRegisters()), mapOf(attribute.getLanes()),
+          mapOf(attribute.getWarps())};
 }
 
 Type withLayout(Type type, const Layout &layout) {
@@ -62,13 +70,17 @@ Type withLayout(Type type, const Layout &layout) {
   if (!tile)
     return type;
   MLIRContext *context = type.getContext();
-  auto write = [&](const LinearMap &map) {
-    return DenseI32ArrayAttr::get(context,
-                                  llvm::to_vector_of<int32_t>(map.images));
-  };
+  auto write = [&](const LinearMap &map) { return imagesOf(context, map); };
   return tile.cloneWithEncoding(
       LayoutAttr::get(context, write(layout.registers), write(layout.lanes),
                       write(layout.warps)));
+}
+
+void retype(Value value, Type type) {
+  value.setType(type);
+  if (auto constant = value.getDefiningOp<arith::ConstantOp>())
+    constant.setValueAttr(cast<DenseElementsAttr>(constant.getValue())
+                              .reshape(cast<ShapedType>(type)));
 }
 
 Value createFilled(OpBuilder &builder, Location location, Type type,

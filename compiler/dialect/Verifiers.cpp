@@ -63,6 +63,26 @@ LogicalResult verifyPairs(Operation *op, Type half, Type pairs) {
                  "needs each pair in neighbouring registers");
 }
 
+LogicalResult verifyVector(Operation *op, Type tile, unsigned vector) {
+  unsigned registers = hasLayout(tile) ? layoutOf(tile).registers.size() : 1;
+  return require(op,
+                 llvm::isPowerOf2_32(vector) && vector <= registers &&
+                     vector * elementBytes(tile) <= widestAccess,
+                 "has a vector that fits no instruction");
+}
+
+LogicalResult verifySlots(Operation *op, BufferType buffer, Type tile,
+                          ArrayRef<int32_t> slots) {
+  RankedTensorType held = buffer.getTile();
+  if (shapeOf(tile) != held.getShape() ||
+      getElementTypeOrSelf(tile) != held.getElementType())
+    return op->emitOpError("needs a tile like those of its buffer");
+  LinearMap map = mapOf(slots);
+  return require(
+      op, map.size() == held.getNumElements() && map.reach() == map.size() - 1,
+      "needs a slot for each element");
+}
+
 LogicalResult verifyCombiner(CombiningOpInterface op) {
   if (op->getNumOperands() == 0 ||
       !llvm::all_equal(llvm::map_range(op->getOperandTypes(), maskOf)))
@@ -89,6 +109,8 @@ LogicalResult verifyCombiner(CombiningOpInterface op) {
 LogicalResult KernelOp::verifyRegions() {
   if (!llvm::isPowerOf2_32(getWarps()) || getWarps() > 32)
     return emitOpError("needs a power of two of warps, up to 32");
+  if (getDivisors() && getDivisors()->size() != getBody()->getNumArguments())
+    return emitOpError("needs a divisor for each argument");
   auto isSound = [&](Type type) {
     if (!llvm::all_of(shapeOf(type), llvm::isPowerOf2_64))
       return false;
@@ -196,7 +218,13 @@ LogicalResult AddPtrOp::verify() {
 }
 
 LogicalResult LoadOp::verify() {
-  return require(*this, getMask() || !getOther(), "has `other` but no mask");
+  if (getOther() && !getMask())
+    return emitOpError("has `other` but no mask");
+  return verifyVector(*this, getType(), getVector());
+}
+
+LogicalResult StoreOp::verify() {
+  return verifyVector(*this, getValue().getType(), getVector());
 }
 
 LogicalResult AtomicOp::verify() {
@@ -237,14 +265,20 @@ LogicalResult StoreDescOp::verify() {
   return verifyOffsets(*this, getOffsets(), getBlock().getType());
 }
 
-bool DotOp::fitsMma() {
-  return isa<Float16Type, BFloat16Type>(getOperandElementType()) &&
-         getM() >= mmaRows && getN() >= mmaColumns && getK() >= mmaDepth;
+bool DotOp::fitsMma(Type operand) {
+  auto kernel = (*this)->getParentOfType<KernelOp>();
+  bool exists = isFp8(operand) ? kernel.getArch() >= 89 && kernel.getPtx() >= 84
+                : operand.isF32() ? getTf32()
+                                  : !operand.isF64();
+  return exists && getM() >= mmaRows && getN() >= mmaColumns &&
+         getK() >= mmaDepth(elementBytes(operand));
 }
 
 MmaLayouts DotOp::getMmaLayouts() {
   unsigned warps = (*this)->getParentOfType<KernelOp>().getWarps();
-  return mmaLayouts(getBatch(), getM(), getN(), getK(), warps);
+  return mmaLayouts({getBatch(), getM(), getN(), getK(),
+                     elementBytes(getOperandElementType())},
+                    warps, getByRows());
 }
 
 LogicalResult DotOp::verify() {
@@ -259,8 +293,10 @@ LogicalResult DotOp::verify() {
     return emitOpError("has the wrong accumulator type for its operands");
   if (!getMma())
     return success();
-  if (!fitsMma())
+  if (!fitsMma(operand))
     return emitOpError("does not fit the tensor cores");
+  if (!hasLayout(getType()))
+    return success();
   auto has = [](Value tile, const Layout &layout) {
     return tile.getType() == withLayout(tile.getType(), layout);
   };
@@ -302,6 +338,24 @@ LogicalResult ConvertLayoutOp::verify() {
   return require(*this,
                  hasLayout(getSource().getType()) && hasLayout(getType()),
                  "needs a layout on each side");
+}
+
+LogicalResult WriteSharedOp::verify() {
+  return verifySlots(*this, getBuffer().getType(), getValue().getType(),
+                     getSlots());
+}
+
+LogicalResult ReadSharedOp::verify() {
+  return verifySlots(*this, getBuffer().getType(), getType(), getSlots());
+}
+
+LogicalResult CopyAsyncOp::verify() {
+  Type tile = pointeesOf(getPointers().getType());
+  if (getVector() * elementBytes(tile) < narrowestAsyncCopy)
+    return emitOpError("must copy at least 4 bytes at a time");
+  return success(
+      succeeded(verifyVector(*this, tile, getVector())) &&
+      succeeded(verifySlots(*this, getBuffer().getType(), tile, getSlots())));
 }
 
 } // namespace tilefuzz::compiler

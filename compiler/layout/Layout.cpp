@@ -71,30 +71,39 @@ bool Layout::distributes(int64_t elements, unsigned warpCount) const {
          warps.images.size() == llvm::Log2_32(warpCount);
 }
 
-Layout blockedLayout(int64_t elements, unsigned warpCount) {
-  constexpr int64_t longestRun = 4;
+Layout orderedLayout(llvm::ArrayRef<uint32_t> order, int64_t run,
+                     unsigned warpCount) {
+  int64_t elements = int64_t(1) << order.size();
   Layout layout;
-  uint32_t next = 1;
   auto cover = [&](LinearMap &map, int64_t inputs) {
-    for (; map.size() < inputs; next *= 2)
-      map.images.push_back(next < elements ? next : 0);
+    while (map.size() < inputs)
+      map.images.push_back(order.empty() ? 0 : order.consume_front());
   };
-  cover(layout.registers,
-        std::min(longestRun, elements / (warpSize * warpCount)));
+  cover(layout.registers, std::min(run, elements / (warpSize * warpCount)));
   cover(layout.lanes, warpSize);
   cover(layout.warps, warpCount);
-  fillWithRegisters(layout, elements);
+  layout.registers.images.append(order.begin(), order.end());
   return layout;
 }
 
-MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
-                      unsigned warpCount) {
-  assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepth);
+Layout blockedLayout(int64_t elements, unsigned warpCount) {
+  return orderedLayout(bitsOf(elements - 1), /*run=*/4, warpCount);
+}
+
+MmaLayouts mmaLayouts(const MmaShape &shape, unsigned warpCount, bool byRows) {
+  auto [batch, m, n, k, operandBytes] = shape;
+  assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepth(operandBytes));
   // The fragments of the PTX ISA. One row down is `k` in A, and `n` in the
-  // other two.
-  uint32_t aRow = k, row = n;
-  Layout a{{{1, 8 * aRow, 8}}, {{2, 4, aRow, 2 * aRow, 4 * aRow}}, {}};
-  Layout b{{{row, 8 * row}}, {{2 * row, 4 * row, 1, 2, 4}}, {}};
+  // other two. A register of 32 bits holds `packed` neighbours along K.
+  uint32_t aRow = k, row = n, packed = 4 / operandBytes;
+  Layout a{{bitsOf(packed - 1)},
+           {{packed, 2 * packed, aRow, 2 * aRow, 4 * aRow}},
+           {}};
+  a.registers.images.append({8 * aRow, 4 * packed});
+  Layout b{{bitsOf((packed - 1) * row)},
+           {{packed * row, 2 * packed * row, 1, 2, 4}},
+           {}};
+  b.registers.images.push_back(4 * packed * row);
   Layout c{{{1, 8 * row}}, {{2, 4, row, 2 * row, 4 * row}}, {}};
 
   // Warps that take different products share nothing, so the batch goes first.
@@ -109,7 +118,7 @@ MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
   for (int64_t rows = mmaRows, columns = mmaColumns;
        c.warps.size() < warpCount;) {
     uint32_t down = 0, across = 0;
-    if (rows < m && m / rows >= n / columns)
+    if (rows < m && (byRows || m / rows >= n / columns))
       down = std::exchange(rows, 2 * rows);
     else if (columns < n)
       across = std::exchange(columns, 2 * columns);

@@ -47,6 +47,8 @@ namespace tilefuzz::compiler {
 
 inline constexpr unsigned laneBits = 5;
 inline constexpr unsigned warpSize = 1U << laneBits;
+/// In bytes: the most that a thread moves at once, and the least of `cp.async`.
+inline constexpr unsigned widestAccess = 16, narrowestAsyncCopy = 4;
 
 struct Layout {
   LinearMap registers, lanes, warps;
@@ -72,22 +74,35 @@ struct Layout {
   bool operator==(const Layout &) const = default;
 };
 
-/// The layout of loads and stores. A thread holds runs of up to four elements,
-/// and neighbouring threads hold neighbouring runs.
+/// A thread holds `run` elements in a row, if there are enough for that, and
+/// neighbouring threads hold neighbouring runs. `order` has each bit of the
+/// index once, and starts with the one that tells neighbours apart.
+Layout orderedLayout(llvm::ArrayRef<uint32_t> order, int64_t run,
+                     unsigned warpCount);
+/// The layout to start from: row-major, in runs of up to four.
 Layout blockedLayout(int64_t elements, unsigned warpCount);
 
-/// The shape of one `mma.sync.m16n8k16`.
-inline constexpr int64_t mmaRows = 16, mmaColumns = 8, mmaDepth = 16;
+/// The shape of one `mma.sync`. It takes 32 bytes of each row of A.
+inline constexpr int64_t mmaRows = 16, mmaColumns = 8;
+constexpr int64_t mmaDepth(unsigned operandBytes) { return 32 / operandBytes; }
 
-/// The first 8, 4 and 4 registers of these are one instruction's fragments, in
-/// its order. Each further run of that many is another instruction's.
+/// A batch of [m, k] by [k, n] products, no smaller than one instruction.
+struct MmaShape {
+  int64_t batch, m, n, k;
+  unsigned operandBytes;
+};
+
+/// The first 16, 8 and 16 bytes of a thread's registers are one instruction's
+/// fragments, in its order. Each further run of that many is another's.
 struct MmaLayouts {
   Layout a, b, accumulator;
 };
 
-/// For a batch of [m, k] by [k, n] products, no smaller than one instruction.
-MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
-                      unsigned warpCount);
+/// With `byRows`, warps share a row only when each has no more than one
+/// instruction's rows. Until then a result can be the next product's A without
+/// leaving its warps.
+MmaLayouts mmaLayouts(const MmaShape &shape, unsigned warpCount,
+                      bool byRows = false);
 
 /// How far the index of a row-major tile moves with each coordinate.
 llvm::SmallVector<int64_t> rowMajorStrides(llvm::ArrayRef<int64_t> shape);

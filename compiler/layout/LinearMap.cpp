@@ -8,6 +8,13 @@
 
 namespace tilefuzz::compiler {
 
+llvm::SmallVector<uint32_t, 8> bitsOf(uint32_t mask) {
+  llvm::SmallVector<uint32_t, 8> bits;
+  for (; mask != 0; mask &= mask - 1)
+    bits.push_back(mask & -mask);
+  return bits;
+}
+
 LinearMap LinearMap::strided(llvm::ArrayRef<int64_t> shape,
                              llvm::ArrayRef<int64_t> strides) {
   assert(shape.size() == strides.size());
@@ -22,6 +29,16 @@ LinearMap LinearMap::packing(uint32_t mask) {
   LinearMap map;
   for (unsigned kept = 0; mask != 0; mask >>= 1)
     map.images.push_back(mask & 1 ? 1U << kept++ : 0);
+  return map;
+}
+
+LinearMap LinearMap::ranking(llvm::ArrayRef<uint32_t> order) {
+  LinearMap map;
+  for (auto [rank, bit] : llvm::enumerate(order)) {
+    size_t position = std::countr_zero(bit);
+    map.images.resize(std::max(map.images.size(), position + 1));
+    map.images[position] = 1U << rank;
+  }
   return map;
 }
 

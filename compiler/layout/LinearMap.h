@@ -9,6 +9,9 @@
 
 namespace tilefuzz::compiler {
 
+/// Each set bit of `mask` by itself, from the lowest up.
+llvm::SmallVector<uint32_t, 8> bitsOf(uint32_t mask);
+
 /// A map with f(x ^ y) = f(x) ^ f(y), given by the image of each input bit.
 /// Input bits beyond the last image map to 0. Layout.h shows what it is for.
 struct LinearMap {
@@ -20,6 +23,8 @@ struct LinearMap {
                            llvm::ArrayRef<int64_t> strides);
   /// Keeps the bits of `mask`, and closes the gaps between them.
   static LinearMap packing(uint32_t mask);
+  /// Takes the bit `order[i]` to bit `i`, and drops all others.
+  static LinearMap ranking(llvm::ArrayRef<uint32_t> order);
 
   uint32_t operator()(uint32_t input) const;
   /// This map, followed by `next`.

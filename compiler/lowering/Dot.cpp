@@ -2,68 +2,71 @@
 
 #include "compiler/lowering/Lowering.h"
 
-#include <mlir/Dialect/LLVMIR/NVVMDialect.h>
+#include <fmt/format.h>
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 
 namespace tilefuzz::compiler {
 namespace {
 
-/// The registers that one thread gives to one `mma.sync`.
-constexpr size_t aFragment = 8, bFragment = 4, accumulatorFragment = 4;
+/// The words that one thread gives to one `mma.sync`.
+constexpr size_t aWords = 4, bWords = 2, sumWords = 4;
 
-/// `mma.sync` takes its operands two to a register.
-Registers packPairs(Emitter &emit, const Registers &values) {
-  Type element = values[0].getType();
-  Value empty = emit.make<LLVM::PoisonOp>(VectorType::get(2, element));
-  Registers pairs;
-  for (size_t first = 0; first < values.size(); first += 2) {
-    Value pair = empty;
-    for (int half : {0, 1})
-      pair = emit.make<LLVM::InsertElementOp>(pair, values[first + half],
-                                              emit.i32(half));
-    if (element.isBF16())
-      pair = emit.make<LLVM::BitcastOp>(emit.builder.getI32Type(), pair);
-    pairs.push_back(pair);
-  }
-  return pairs;
+std::string mmaInstruction(DotOp op) {
+  Type element = op.getOperandElementType();
+  const char *factor = TypeSwitch<Type, const char *>(element)
+                           .Case([](Float16Type) { return "f16"; })
+                           .Case([](BFloat16Type) { return "bf16"; })
+                           .Case([](Float32Type) { return "tf32"; })
+                           .Case([](Float8E4M3FNType) { return "e4m3"; })
+                           .Case([](Float8E5M2Type) { return "e5m2"; })
+                           .Default([](Type) { return "s8"; });
+  return fmt::format("mma.sync.aligned.m{0}n{1}k{2}.row.col.{3}.{4}.{4}.{3} "
+                     "{5}, {6}, {7}, {8};",
+                     mmaRows, mmaColumns, mmaDepth(elementBytes(element)),
+                     isa<IntegerType>(element) ? "s32" : "f32", factor,
+                     operandList(0, sumWords), operandList(sumWords, aWords),
+                     operandList(sumWords + aWords, bWords),
+                     operandList(sumWords + aWords + bWords, sumWords));
 }
 
-void accumulateMma(Emitter &emit, NVVM::MMATypes type, ValueRange a,
-                   ValueRange b, MutableArrayRef<Value> sums) {
-  Type result = LLVM::LLVMStructType::getLiteral(
-      emit.builder.getContext(),
-      SmallVector<Type>(sums.size(), sums[0].getType()));
-  Value product = emit.make<NVVM::MmaOp>(
-      result, a, b, ValueRange(sums),
-      ArrayRef<int64_t>{mmaRows, mmaColumns, mmaDepth}, std::nullopt,
-      std::nullopt, std::array{type, type},
-      std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
-  for (auto [number, sum] : llvm::enumerate(sums))
-    sum = emit.make<LLVM::ExtractValueOp>(product, int64_t(number));
+/// The tensor cores ignore the low bits of a tf32, so an f32 goes in as it is.
+Registers operandWords(Emitter &emit, Value operand) {
+  Registers words = emit.pack(emit.registersOf(operand));
+  for (Value &word : words)
+    word = emit.toBits(word, 32);
+  return words;
 }
 
 Registers lowerToMma(Emitter &emit, DotOp op) {
   MmaLayouts layouts = op.getMmaLayouts();
-  Registers a = packPairs(emit, emit.registersOf(op.getA()));
-  Registers b = packPairs(emit, emit.registersOf(op.getB()));
-  auto fragment = [](const Registers &pairs, const Layout &layout,
-                     uint32_t firstIndex, size_t size) {
-    return ArrayRef(pairs).slice(layout.registers.preimage(firstIndex) / 2,
-                                 size / 2);
-  };
-  auto type = op.getOperandElementType().isF16() ? NVVM::MMATypes::f16
-                                                 : NVVM::MMATypes::bf16;
-  int64_t m = op.getM(), n = op.getN(), k = op.getK();
+  Registers a = operandWords(emit, op.getA()),
+            b = operandWords(emit, op.getB());
   Registers sums = emit.registersOf(op.getAccumulator());
-  for (int64_t depth = 0; depth < k; depth += mmaDepth)
-    for (size_t first = 0; first < sums.size(); first += accumulatorFragment) {
+  unsigned bytes = elementBytes(op.getOperandElementType());
+  auto fragment = [&](const Registers &words, const Layout &layout,
+                      uint32_t firstIndex, size_t size) {
+    return ArrayRef(words).slice(
+        layout.registers.preimage(firstIndex) * bytes / 4, size);
+  };
+  std::string instruction = mmaInstruction(op),
+              sum(1, constraintFor(sums[0].getType()));
+  std::string constraints = repeated("=" + sum, sumWords) +
+                            repeated("r", aWords + bWords) +
+                            repeated(sum, sumWords);
+  int64_t m = op.getM(), n = op.getN(), k = op.getK();
+  for (int64_t depth = 0; depth < k; depth += mmaDepth(bytes))
+    for (size_t first = 0; first < sums.size(); first += sumWords) {
       uint32_t index = layouts.accumulator.registers(first);
       uint32_t bRow = index / (m * n) * k + depth;
-      accumulateMma(emit, type,
-                    fragment(a, layouts.a, index / n * k + depth, aFragment),
-                    fragment(b, layouts.b, bRow * n + index % n, bFragment),
-                    MutableArrayRef(sums).slice(first, accumulatorFragment));
+      Registers operands(fragment(a, layouts.a, index / n * k + depth, aWords));
+      llvm::append_range(operands,
+                         fragment(b, layouts.b, bRow * n + index % n, bWords));
+      llvm::append_range(operands, ArrayRef(sums).slice(first, sumWords));
+      llvm::copy(emit.ptx(sums[0].getType(), sumWords, instruction, constraints,
+                          operands),
+                 &sums[first]);
     }
   return sums;
 }

@@ -4,8 +4,6 @@
 
 #include "compiler/passes/Scratch.h"
 
-#include <mlir/Dialect/LLVMIR/NVVMDialect.h>
-
 #include <bit>
 
 using namespace mlir;
@@ -14,15 +12,6 @@ namespace tilefuzz::compiler {
 namespace {
 
 constexpr unsigned globalSpace = 1, sharedSpace = 3;
-
-/// An i1 takes a byte.
-Type memoryType(Type type) {
-  return type.isInteger(1) ? IntegerType::get(type.getContext(), 8) : type;
-}
-
-unsigned naturalAlignment(Type type) {
-  return isa<LLVM::LLVMPointerType>(type) ? 8 : elementBytes(type);
-}
 
 } // namespace
 
@@ -151,11 +140,16 @@ Value Emitter::isOwner(const Layout &layout, uint32_t bits, uint32_t wanted) {
                             i32(threads.preimage(wanted)));
 }
 
+Value Emitter::sharedAddress(int32_t bytes) {
+  assert(sharedMemory && "shared memory must be allocated first");
+  return offset(make<LLVM::AddressOfOp>(sharedMemory), builder.getI8Type(),
+                i32(bytes));
+}
+
 Value Emitter::scratchAddress(Operation *op) {
   std::optional<ScratchRange> range = scratchOf(op);
-  assert(range && sharedMemory && "shared memory must be allocated first");
-  return offset(make<LLVM::AddressOfOp>(sharedMemory), builder.getI8Type(),
-                i32(range->begin));
+  assert(range && "shared memory must be allocated first");
+  return sharedAddress(range->begin);
 }
 
 Value Emitter::resize(Value value, Type type) {
@@ -184,32 +178,22 @@ Value Emitter::fromBits(Value bits, Type type) {
   return isa<FloatType>(type) ? make<LLVM::BitcastOp>(type, bits) : bits;
 }
 
-Value Emitter::offset(Value address, Type type, Value count) {
-  // Never `inbounds`: a pointer may leave its buffer, and come back.
-  return make<LLVM::GEPOp>(address.getType(), memoryType(type), address,
-                           ValueRange(count));
-}
-
-Value Emitter::load(Type type, Value address) {
-  Value value =
-      make<LLVM::LoadOp>(memoryType(type), address, naturalAlignment(type));
-  return type.isInteger(1) ? resize(value, type) : value;
-}
-
-void Emitter::store(Value value, Value address) {
-  if (value.getType().isInteger(1))
-    value = resize(value, builder.getI8Type());
-  make<LLVM::StoreOp>(value, address, naturalAlignment(value.getType()));
-}
-
 void Emitter::barrier() { make<NVVM::Barrier0Op>(); }
 
 Value Emitter::shuffle(Value value, uint32_t laneMask) {
+  return shuffle(value, i32(laneMask), NVVM::ShflKind::bfly);
+}
+
+Value Emitter::shuffle(Value value, Value lane) {
+  return shuffle(value, lane, NVVM::ShflKind::idx);
+}
+
+Value Emitter::shuffle(Value value, Value lane, NVVM::ShflKind kind) {
   Type word = builder.getI32Type();
   auto shuffleWord = [&](Value bits) -> Value {
     return make<NVVM::ShflOp>(
-        word, /*thread_mask=*/i32(-1), resize(bits, word), i32(laneMask),
-        /*mask_and_clamp=*/i32(warpSize - 1), NVVM::ShflKind::bfly, UnitAttr());
+        word, /*thread_mask=*/i32(-1), resize(bits, word), lane,
+        /*mask_and_clamp=*/i32(warpSize - 1), kind, UnitAttr());
   };
   Value bits = toBits(value, 32), moved = shuffleWord(bits);
   if (bits.getType() != word) {
@@ -219,17 +203,6 @@ Value Emitter::shuffle(Value value, uint32_t laneMask) {
     moved = make<LLVM::OrOp>(high, toBits(moved, 64));
   }
   return fromBits(moved, value.getType());
-}
-
-Value Emitter::ptx(Type result, StringRef text, StringRef constraints,
-                   ValueRange operands, Effect effect) {
-  bool touchesMemory = effect == Effect::Memory;
-  auto op = make<LLVM::InlineAsmOp>(
-      result, operands, text,
-      constraints.str() + (touchesMemory ? ",~{memory}" : ""), touchesMemory,
-      /*is_align_stack=*/false, LLVM::TailCallKind::None,
-      LLVM::AsmDialectAttr(), ArrayAttr());
-  return op.getRes();
 }
 
 Value Emitter::callLibdevice(StringRef name, Value argument) {

@@ -5,6 +5,7 @@
 #include "compiler/dialect/Tile.h"
 
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <mlir/Dialect/LLVMIR/NVVMDialect.h>
 
 #include <map>
 
@@ -59,6 +60,7 @@ public:
   /// the setting `wanted` in those of `bits` that depend on the thread.
   mlir::Value isOwner(const Layout &layout, uint32_t bits = 0,
                       uint32_t wanted = 0);
+  mlir::Value sharedAddress(int32_t offset);
   /// The address of the scratch space that was allocated to `op`.
   mlir::Value scratchAddress(mlir::Operation *op);
 
@@ -69,19 +71,35 @@ public:
   mlir::Value toBits(mlir::Value value, unsigned leastWidth);
   mlir::Value fromBits(mlir::Value bits, mlir::Type type);
 
+  /// Puts numbers of one type side by side in words of up to 32 bits, and back.
+  /// Wider ones are words already.
+  Registers pack(llvm::ArrayRef<mlir::Value> elements);
+  Registers unpack(llvm::ArrayRef<mlir::Value> words, mlir::Type type);
+  /// The type of the words of `count` elements.
+  mlir::Type wordType(mlir::Type type, unsigned count);
+
   /// `address` moved by `count` elements of the register type `type`.
   mlir::Value offset(mlir::Value address, mlir::Type type, mlir::Value count);
   mlir::Value load(mlir::Type type, mlir::Value address);
   void store(mlir::Value value, mlir::Value address);
+  /// Moves an aligned run of elements with one instruction.
+  Registers load(mlir::Type type, unsigned count, mlir::Value address);
+  void store(llvm::ArrayRef<mlir::Value> run, mlir::Value address);
   void barrier();
   /// The number that the lane whose own differs by `laneMask` holds.
   mlir::Value shuffle(mlir::Value value, uint32_t laneMask);
+  /// The number that the lane `lane` holds.
+  mlir::Value shuffle(mlir::Value value, mlir::Value lane);
 
   enum class Effect { None, Memory };
   /// One PTX instruction. A null `result` means that it has none.
   mlir::Value ptx(mlir::Type result, llvm::StringRef text,
                   llvm::StringRef constraints, mlir::ValueRange operands,
                   Effect effect = Effect::None);
+  /// One with `count` results of one type.
+  Registers ptx(mlir::Type result, unsigned count, llvm::StringRef text,
+                llvm::StringRef constraints, mlir::ValueRange operands,
+                Effect effect = Effect::None);
   /// Calls a function of libdevice whose result has its argument's type.
   mlir::Value callLibdevice(llvm::StringRef name, mlir::Value argument);
 
@@ -107,6 +125,19 @@ private:
   llvm::DenseMap<mlir::Value, Registers> lowered;
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
   std::map<llvm::SmallVector<uint32_t, 8>, mlir::Value> threadImages;
+  /// Of each unpacked element: its word, and its place in that.
+  llvm::DenseMap<mlir::Value, std::pair<mlir::Value, size_t>> origins;
+
+  mlir::Value packWord(llvm::ArrayRef<mlir::Value> elements, mlir::Type word);
+  mlir::Value shuffle(mlir::Value value, mlir::Value lane,
+                      mlir::NVVM::ShflKind kind);
 };
+
+/// The letter by which inline PTX asks for a register that holds `type`.
+char constraintFor(mlir::Type type);
+/// `{$first, ...}`, a vector of operands of inline PTX.
+std::string operandList(size_t first, size_t count);
+/// As many constraints, each followed by a comma.
+std::string repeated(std::string_view constraint, size_t count);
 
 } // namespace tilefuzz::compiler

@@ -65,6 +65,10 @@ Registers lower(Emitter &emit, AddPtrOp op) {
   });
 }
 
+Registers lower(Emitter &emit, HintOp op) {
+  return emit.registersOf(op.getSource());
+}
+
 Registers lower(Emitter &emit, BarrierOp) {
   emit.barrier();
   return {};
@@ -76,8 +80,10 @@ void lowerOp(Emitter &emit, Operation *op) {
           .Case<arith::ConstantOp, SplatOp, ProgramIdOp, RangeOp,
                 ViewOpInterface, FlipOp, JoinOp, SplitOp, GatherOp, AddPtrOp,
                 CastOp, LoadOp, StoreOp, AtomicOp, ConvertLayoutOp, BarrierOp,
-                CombiningOpInterface, DotOp, scf::ForOp, scf::WhileOp,
-                scf::IfOp>([&](auto op) { return lower(emit, op); })
+                CombiningOpInterface, DotOp, HintOp, AllocateOp, WriteSharedOp,
+                ReadSharedOp, CopyAsyncOp, CommitCopiesOp, WaitCopiesOp,
+                scf::ForOp, scf::WhileOp, scf::IfOp>(
+              [&](auto op) { return lower(emit, op); })
           .Default([&](Operation *op) { return lowerElementwise(emit, op); });
   emit.define(op->getResults(), results);
 }

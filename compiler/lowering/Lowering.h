@@ -21,6 +21,12 @@ Registers lower(Emitter &emit, GatherOp op);
 Registers lower(Emitter &emit, ConvertLayoutOp op);
 Registers lower(Emitter &emit, CombiningOpInterface op);
 Registers lower(Emitter &emit, DotOp op);
+Registers lower(Emitter &emit, AllocateOp op);
+Registers lower(Emitter &emit, WriteSharedOp op);
+Registers lower(Emitter &emit, ReadSharedOp op);
+Registers lower(Emitter &emit, CopyAsyncOp op);
+Registers lower(Emitter &emit, CommitCopiesOp op);
+Registers lower(Emitter &emit, WaitCopiesOp op);
 Registers lower(Emitter &emit, mlir::scf::ForOp op);
 Registers lower(Emitter &emit, mlir::scf::WhileOp op);
 Registers lower(Emitter &emit, mlir::scf::IfOp op);
@@ -39,6 +45,14 @@ mlir::Value castScalar(Emitter &emit, mlir::Value value, mlir::Type from,
 /// For each input of `wanted`, the register of `held` with the same image.
 Registers pickRegisters(const Registers &values, const LinearMap &held,
                         const LinearMap &wanted);
+
+/// Move a thread's registers to and from shared memory at `base`, in runs where
+/// they can. `placed` leads to slots instead of indices. The bits `flipped` of
+/// each slot are inverted.
+void writeSlots(Emitter &emit, const Layout &placed, const Registers &values,
+                mlir::Value base);
+Registers readSlots(Emitter &emit, const Layout &placed, mlir::Type type,
+                    mlir::Value base, uint32_t flipped = 0);
 
 /// Stores to their slots at `base` the elements whose round bits are `round`.
 void writeRound(Emitter &emit, const Staging &staging, uint32_t round,

@@ -5,7 +5,7 @@
 
 #include "compiler/lowering/Lowering.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace mlir;
 
@@ -15,29 +15,57 @@ namespace {
 /// PTX has no 8-bit registers.
 constexpr unsigned narrowestRegister = 16;
 
-/// The letter by which inline PTX asks for a register of this integer's size.
-char constraintFor(Value bits) {
-  Type type = bits.getType();
-  return type.isInteger(64) ? 'l' : type.isInteger(32) ? 'r' : 'h';
-}
+/// The words of a run, as inline PTX takes them.
+struct Words {
+  Words(Emitter &emit, ArrayRef<Value> run)
+      : values(emit.pack(run)), type(values[0].getType()) {
+    if (type.isInteger(8))
+      values[0] = emit.toBits(values[0], narrowestRegister);
+  }
 
-Value loadIf(Emitter &emit, Value mask, Value address, Value other) {
-  Type type = other.getType();
-  Value bits = emit.toBits(other, narrowestRegister);
-  Value loaded = emit.ptx(
-      bits.getType(),
-      fmt::format("@$2 ld.global.b{} $0, [$1];", 8 * elementBytes(type)),
-      fmt::format("={},l,b,0", constraintFor(bits)), {address, mask, bits},
-      Emitter::Effect::Memory);
-  return emit.fromBits(loaded, type);
+  Registers values;
+  Type type;
+
+  std::string suffix() const {
+    std::string vector =
+        values.size() > 1 ? fmt::format("v{}.", values.size()) : "";
+    return fmt::format("{}b{}", vector, type.getIntOrFloatBitWidth());
+  }
+  std::string operands(size_t first) const {
+    return values.size() > 1 ? operandList(first, values.size())
+                             : fmt::format("${}", first);
+  }
+  std::string constraints(std::string_view prefix) const {
+    return repeated(fmt::format("{}{}", prefix, constraintFor(type)),
+                    values.size());
+  }
+};
+
+Registers loadIf(Emitter &emit, Value mask, Value address,
+                 ArrayRef<Value> other) {
+  Words words(emit, other);
+  size_t count = words.values.size();
+  Registers operands = {address, mask};
+  operands.append(words.values);
+  Registers loaded =
+      emit.ptx(words.values[0].getType(), count,
+               fmt::format("@${} ld.global.{} {}, [${}];", count + 1,
+                           words.suffix(), words.operands(0), count),
+               fmt::format("{}l,b,{}", words.constraints("="),
+                           fmt::join(llvm::seq(count), ",")),
+               operands, Emitter::Effect::Memory);
+  if (words.type.isInteger(8))
+    loaded[0] = emit.resize(loaded[0], words.type);
+  return emit.unpack(loaded, other[0].getType());
 }
 
 void writeIf(Emitter &emit, Value mask, std::string_view instruction,
-             Value address, Value value) {
-  Value bits = emit.toBits(value, narrowestRegister);
-  emit.ptx(Type(), fmt::format("@$2 {} [$0], $1;", instruction),
-           fmt::format("l,{},b", constraintFor(bits)), {address, bits, mask},
-           Emitter::Effect::Memory);
+             Value address, const Words &words) {
+  Registers operands = {address, mask};
+  operands.append(words.values);
+  emit.ptx(Type(),
+           fmt::format("@$1 {} [$0], {};", instruction, words.operands(2)),
+           "l,b," + words.constraints(""), operands, Emitter::Effect::Memory);
 }
 
 /// The operation and the type of a `red` instruction.
@@ -57,31 +85,46 @@ std::string reductionSuffix(AtomicKind kind, Type type) {
 
 Registers lower(Emitter &emit, LoadOp op) {
   Type type = emit.registerType(op.getType());
-  return emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
-    if (!op.getMask())
-      return emit.load(type, row[0]);
-    Value other =
-        op.getOther() ? row[2] : emit.constant(emit.builder.getZeroAttr(type));
-    return loadIf(emit, row[1], row[0], other);
-  });
+  unsigned width = op.getVector();
+  const Registers &pointers = emit.registersOf(op.getPointers());
+  Registers other(pointers.size(),
+                  emit.constant(emit.builder.getZeroAttr(type)));
+  if (op.getOther())
+    other = emit.registersOf(op.getOther());
+  if (width == 1)
+    return emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
+      if (!op.getMask())
+        return emit.load(type, row[0]);
+      return loadIf(emit, row[1], row[0], op.getOther() ? row[2] : other[0])[0];
+    });
+  Registers results;
+  for (size_t first = 0; first < pointers.size(); first += width)
+    results.append(op.getMask()
+                       ? loadIf(emit, emit.registersOf(op.getMask())[first],
+                                pointers[first],
+                                ArrayRef(other).slice(first, width))
+                       : emit.load(type, width, pointers[first]));
+  return results;
 }
 
 Registers lower(Emitter &emit, StoreOp op) {
-  std::string instruction =
-      fmt::format("st.global.b{}", 8 * elementBytes(op.getValue().getType()));
+  ArrayRef<Value> pointers = emit.registersOf(op.getPointers());
+  ArrayRef<Value> values = emit.registersOf(op.getValue());
   emit.when(emit.isOwner(emit.layoutOfValue(op.getValue())), [&] {
-    emit.mapRegisters(op->getOperands(), [&](ValueRange row) {
-      if (op.getMask())
-        writeIf(emit, row[2], instruction, row[0], row[1]);
-      else
-        emit.store(row[1], row[0]);
-      return Value();
-    });
+    for (size_t first = 0; first < values.size(); first += op.getVector()) {
+      ArrayRef<Value> run = values.slice(first, op.getVector());
+      if (!op.getMask()) {
+        emit.store(run, pointers[first]);
+        continue;
+      }
+      Words words(emit, run);
+      writeIf(emit, emit.registersOf(op.getMask())[first],
+              "st.global." + words.suffix(), pointers[first], words);
+    }
   });
   return {};
 }
 
-/// Unlike a store, an atomic counts again in each register that repeats it.
 Registers lower(Emitter &emit, AtomicOp op) {
   std::string instruction =
       "red.global." +
@@ -92,7 +135,8 @@ Registers lower(Emitter &emit, AtomicOp op) {
          llvm::enumerate(emit.registersOf(op.getValue())))
       writeIf(emit,
               op.getMask() ? emit.registersOf(op.getMask())[number] : always,
-              instruction, emit.registersOf(op.getPointers())[number], value);
+              instruction, emit.registersOf(op.getPointers())[number],
+              Words(emit, value));
   });
   return {};
 }

@@ -1,7 +1,7 @@
-// Places each op's scratch space in shared memory.
+// Gives each buffer bytes of its own, and places each op's scratch after them.
 
+#include "compiler/passes/Buffers.h"
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Scratch.h"
 
 using namespace mlir;
 
@@ -12,11 +12,6 @@ namespace tilefuzz::compiler {
 
 namespace {
 
-/// The widest access that LLVM may make of neighbouring ones.
-constexpr int32_t alignment = 16;
-/// A launch that needs more must opt in, which saving a barrier is not worth.
-constexpr int32_t comfortableBytes = 48 * 1024;
-
 /// Scratch is dead once its op is done, so any place is correct. One beside the
 /// previous op's needs no barrier in between.
 ScratchRange placeAfter(ScratchRange previous, int32_t bytes) {
@@ -26,20 +21,27 @@ ScratchRange placeAfter(ScratchRange previous, int32_t bytes) {
   return {begin, begin + bytes};
 }
 
+void allocate(KernelOp kernel) {
+  int32_t buffers = 0, scratch = 0;
+  kernel.walk([&](AllocateOp op) {
+    op.setOffset(buffers);
+    buffers += bytesOf(op.getType());
+  });
+  ScratchRange range;
+  kernel.walk([&](Operation *op) {
+    if (uint32_t bytes = scratchBytes(op)) {
+      range = placeAfter(range, llvm::alignTo(bytes, widestAccess));
+      setScratch(op, {buffers + range.begin, buffers + range.end});
+      scratch = std::max(scratch, range.end);
+    }
+  });
+  kernel.setSharedBytes(buffers + scratch);
+}
+
 struct AllocateShared : impl::AllocateSharedPassBase<AllocateShared> {
   void runOnOperation() override {
-    for (KernelOp kernel : getOperation().getOps<KernelOp>()) {
-      ScratchRange range;
-      int32_t total = 0;
-      kernel.walk([&](Operation *op) {
-        if (uint32_t bytes = scratchBytes(op)) {
-          range = placeAfter(range, llvm::alignTo(bytes, alignment));
-          setScratch(op, range);
-          total = std::max(total, range.end);
-        }
-      });
-      kernel.setSharedBytes(total);
-    }
+    for (KernelOp kernel : getOperation().getOps<KernelOp>())
+      allocate(kernel);
   }
 };
 

@@ -1,16 +1,19 @@
-// Puts a barrier before each write that could overtake another thread's read.
+// Puts a barrier between two accesses whose order matters, and that different
+// threads may make.
 //
-// That is the only hazard between ops. Scratch is written and read within one
-// op, which has its own barrier in between. In global memory a program may not
-// touch what it has stored, but it may store over what it has loaded, and the
-// thread that stores an element need not be the only one that loaded it.
+// In shared memory that is any two of the same bytes, of which one is a write.
+// An op with scratch has its own barrier between writing and reading it. An
+// asynchronous copy must not overtake a read, but counts as written only once
+// it has been waited for. In global memory a program may not touch what it has
+// stored, but it may store over what it has loaded, and the thread that stores
+// an element need not be the only one that loaded it.
 
+#include "compiler/analysis/Flow.h"
+#include "compiler/passes/Buffers.h"
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Scratch.h"
 
 #include <llvm/ADT/SetVector.h>
 
-#include <map>
 #include <set>
 
 using namespace mlir;
@@ -22,31 +25,6 @@ namespace tilefuzz::compiler {
 
 namespace {
 
-/// The values that control flow may pass to an argument of a loop's region.
-SmallVector<Value> sourcesOf(BlockArgument argument) {
-  unsigned index = argument.getArgNumber();
-  Operation *owner = argument.getOwner()->getParentOp();
-  if (auto loop = dyn_cast<scf::ForOp>(owner))
-    return {loop.getInitArgs()[index - 1], loop.getYieldedValues()[index - 1]};
-  auto loop = cast<scf::WhileOp>(owner);
-  if (argument.getOwner() == loop.getAfterBody())
-    return {loop.getConditionOp().getArgs()[index]};
-  return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
-}
-
-SmallVector<Value> sourcesOf(OpResult result) {
-  unsigned index = result.getResultNumber();
-  Operation *owner = result.getOwner();
-  if (auto loop = dyn_cast<scf::ForOp>(owner))
-    return {loop.getRegionIterArg(index)};
-  if (auto loop = dyn_cast<scf::WhileOp>(owner))
-    return {loop.getAfterArguments()[index]};
-  if (auto branch = dyn_cast<scf::IfOp>(owner))
-    return {branch.thenYield().getOperand(index),
-            branch.elseYield().getOperand(index)};
-  return owner->getOperands();
-}
-
 /// The numbers of the kernel's parameters that `pointers` may derive from.
 std::set<unsigned> buffersOf(Value pointers) {
   std::set<unsigned> buffers;
@@ -57,47 +35,70 @@ std::set<unsigned> buffersOf(Value pointers) {
     if (!isa<PointerType>(getElementTypeOrSelf(value)))
       continue;
     auto argument = dyn_cast<BlockArgument>(value);
-    if (!argument)
-      sources.insert_range(sourcesOf(cast<OpResult>(value)));
-    else if (isa<KernelOp>(argument.getOwner()->getParentOp()))
+    if (argument && isa<KernelOp>(argument.getOwner()->getParentOp()))
       buffers.insert(argument.getArgNumber());
-    else
-      sources.insert_range(sourcesOf(argument));
+    sources.insert_range(sourcesOf(value));
   }
   return buffers;
 }
 
-/// What some thread may still be reading: all that was read since a barrier.
-struct Reads {
-  std::set<unsigned> buffers;
-  std::set<Operation *> scratchUsers;
+bool overlaps(const std::set<ScratchRange> &ranges, ScratchRange range) {
+  return llvm::any_of(
+      ranges, [&](ScratchRange other) { return range.overlaps(other); });
+}
 
-  void add(const Reads &more) {
-    buffers.insert(more.buffers.begin(), more.buffers.end());
-    scratchUsers.insert(more.scratchUsers.begin(), more.scratchUsers.end());
+/// What some thread may still be doing: all that was done since a barrier.
+struct Accesses {
+  /// Of the kernel's parameters.
+  std::set<unsigned> loaded;
+  std::set<ScratchRange> read, written;
+
+  void add(const Accesses &more) {
+    loaded.insert(more.loaded.begin(), more.loaded.end());
+    read.insert(more.read.begin(), more.read.end());
+    written.insert(more.written.begin(), more.written.end());
   }
 
-  bool areOverwrittenBy(Operation *op) const {
+  bool conflictWith(Operation *op) const {
     if (isa<StoreOp, AtomicOp>(op))
       return llvm::any_of(buffersOf(op->getOperand(0)), [&](unsigned buffer) {
-        return buffers.contains(buffer);
+        return loaded.contains(buffer);
       });
-    std::optional<ScratchRange> written = scratchOf(op);
-    return written && llvm::any_of(scratchUsers, [&](Operation *reader) {
-             return written->overlaps(*scratchOf(reader));
-           });
+    if (auto reader = dyn_cast<ReadSharedOp>(op))
+      return overlaps(written, rangeOf(reader.getBuffer()));
+    std::optional<ScratchRange> target = scratchOf(op);
+    if (isa<WriteSharedOp, CopyAsyncOp>(op))
+      target = rangeOf(op->getOperand(0));
+    return target && (overlaps(read, *target) || overlaps(written, *target));
   }
 
-  bool operator==(const Reads &) const = default;
+  /// For an op without a body.
+  void record(Operation *op) {
+    if (isa<BarrierOp>(op))
+      *this = {};
+    else if (std::optional<ScratchRange> scratch = scratchOf(op))
+      *this = {.read = {*scratch}};
+    else if (auto load = dyn_cast<LoadOp>(op))
+      loaded.merge(buffersOf(load.getPointers()));
+    else if (auto reader = dyn_cast<ReadSharedOp>(op))
+      read.insert(rangeOf(reader.getBuffer()));
+    else if (auto writer = dyn_cast<WriteSharedOp>(op))
+      written.insert(rangeOf(writer.getBuffer()));
+    else if (auto wait = dyn_cast<WaitCopiesOp>(op))
+      for (Value buffer : wait.getBuffers())
+        written.insert(rangeOf(buffer));
+  }
+
+  bool operator==(const Accesses &) const = default;
 };
 
-Reads protect(Block &block, Reads pending);
+Accesses protect(Block &block, Accesses pending);
 
 /// For blocks that run one after the other, any number of times. Gives the
-/// reads that may be pending whenever the first is about to run.
-Reads protectCycle(ArrayRef<Block *> blocks, Reads pending) {
+/// accesses that may be pending whenever the first is about to run.
+Accesses protectCycle(ArrayRef<Block *> blocks, Accesses pending) {
   while (true) {
-    Reads joined = pending;
+    Accesses joined = pending;
     for (Block *block : blocks)
       joined = protect(*block, std::move(joined));
     joined.add(pending);
@@ -108,39 +109,35 @@ Reads protectCycle(ArrayRef<Block *> blocks, Reads pending) {
 }
 
 /// The loop is left from the end of its first region.
-Reads protectWhile(scf::WhileOp loop, const Reads &pending) {
+Accesses protectWhile(scf::WhileOp loop, const Accesses &pending) {
   Block *test = loop.getBeforeBody();
   return protect(*test, protectCycle({test, loop.getAfterBody()}, pending));
 }
 
 /// All threads take the same side, so a barrier may stand within one.
-Reads protectBranch(scf::IfOp branch, const Reads &pending) {
-  Reads joined = protect(*branch.thenBlock(), pending);
+Accesses protectBranch(scf::IfOp branch, const Accesses &pending) {
+  Accesses joined = protect(*branch.thenBlock(), pending);
   Block *otherwise = branch.elseBlock();
   joined.add(otherwise ? protect(*otherwise, pending) : pending);
   return joined;
 }
 
-/// Gives the reads that are pending at the end of `block`.
-Reads protect(Block &block, Reads pending) {
+/// Gives the accesses that are pending at the end of `block`.
+Accesses protect(Block &block, Accesses pending) {
   for (Operation &op : block) {
-    if (pending.areOverwrittenBy(&op)) {
+    if (pending.conflictWith(&op)) {
       OpBuilder builder(&op);
       BarrierOp::create(builder, op.getLoc());
       pending = {};
     }
-    if (isa<BarrierOp>(op))
-      pending = {};
-    else if (scratchOf(&op))
-      pending = {{}, {&op}};
-    else if (auto load = dyn_cast<LoadOp>(op))
-      pending.add({buffersOf(load.getPointers()), {}});
-    else if (auto loop = dyn_cast<scf::ForOp>(op))
+    if (auto loop = dyn_cast<scf::ForOp>(op))
       pending = protectCycle({loop.getBody()}, pending);
     else if (auto loop = dyn_cast<scf::WhileOp>(op))
       pending = protectWhile(loop, pending);
     else if (auto branch = dyn_cast<scf::IfOp>(op))
       pending = protectBranch(branch, pending);
+    else
+      pending.record(&op);
   }
   return pending;
 }

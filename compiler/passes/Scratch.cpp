@@ -30,7 +30,15 @@ Staging planRounds(const Layout &from, const Layout &to, unsigned bytes) {
     assert(candidates != 0 && "an element for each thread always fits");
     slotBits ^= std::bit_floor(candidates);
   }
-  return {from.reach() ^ slotBits, LinearMap::packing(slotBits)};
+  // Registers that both sides have come first, and then those of the reader, so
+  // that one instruction moves several.
+  uint32_t read = slotBits & to.registers.reach();
+  SmallVector<uint32_t, 8> order = bitsOf(read & from.registers.reach());
+  order.append(bitsOf(read & ~from.registers.reach()));
+  order.truncate(
+      std::min<size_t>(order.size(), llvm::Log2_32(widestAccess / bytes)));
+  order.append(bitsOf(slotBits - llvm::accumulate(order, 0U)));
+  return {from.reach() ^ slotBits, LinearMap::ranking(order)};
 }
 
 Exchange planExchange(const Layout &from, const Layout &to, unsigned bytes) {
@@ -47,13 +55,6 @@ unsigned widestElement(Operation *op) {
   return widest;
 }
 
-SmallVector<uint32_t> bitsOf(uint32_t mask) {
-  SmallVector<uint32_t> bits;
-  for (; mask != 0; mask &= mask - 1)
-    bits.push_back(mask & -mask);
-  return bits;
-}
-
 /// `layout`, with those of `bits` that tell warps apart moved to registers.
 Layout gatherFromWarps(const Layout &layout, uint32_t bits) {
   bits &= layout.warps.reach();
@@ -64,13 +65,13 @@ Layout gatherFromWarps(const Layout &layout, uint32_t bits) {
 
 /// A scan keeps the order, so it joins neighbours first. A reduction starts
 /// with the cheapest steps, which leave less for the others.
-SmallVector<uint32_t> combiningOrder(CombiningOpInterface op) {
+SmallVector<uint32_t, 8> combiningOrder(CombiningOpInterface op) {
   Type source = op->getOperand(0).getType();
   uint32_t axis = axisBits(shapeOf(source), op.getAxis());
   if (isa<ScanOp>(op))
     return bitsOf(axis);
   Layout layout = layoutOf(source);
-  SmallVector<uint32_t> order;
+  SmallVector<uint32_t, 8> order;
   for (const LinearMap *map : {&layout.registers, &layout.lanes, &layout.warps})
     order.append(bitsOf(axis & map->reach()));
   return order;
@@ -89,9 +90,15 @@ SmallVector<uint32_t> Staging::rounds() const {
   return settings;
 }
 
+uint32_t undecidedRegisters(const Layout &from, const Layout &to) {
+  return from.registers.preimage(to.threads().reach());
+}
+
 Exchange planExchange(ConvertLayoutOp op) {
-  return planExchange(layoutOf(op.getSource().getType()),
-                      layoutOf(op.getType()), elementBytes(op.getType()));
+  Layout from = layoutOf(op.getSource().getType()), to = layoutOf(op.getType());
+  if (op.getInWarp())
+    return {from, to, std::nullopt};
+  return planExchange(from, to, elementBytes(op.getType()));
 }
 
 Exchange planExchange(FlipOp op) {

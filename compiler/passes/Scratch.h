@@ -24,11 +24,15 @@ struct Staging {
 /// Moves elements from one layout to another that covers the same index bits.
 struct Exchange {
   Layout from, to;
-  /// Absent when each thread already holds what it needs.
+  /// Absent when each warp already holds what it needs.
   std::optional<Staging> staging;
   /// Index bits that depend on the thread, and that are inverted on the way.
   uint32_t flipped = 0;
 };
+
+/// Within a warp: the bits of a register's number in `from` that depend on
+/// which thread of `to` wants the element.
+uint32_t undecidedRegisters(const Layout &from, const Layout &to);
 
 Exchange planExchange(ConvertLayoutOp op);
 /// The step of a flip that crosses warps. It moves nothing if there is none.
@@ -65,6 +69,7 @@ struct ScratchRange {
   bool overlaps(ScratchRange other) const {
     return begin < other.end && other.begin < end;
   }
+  auto operator<=>(const ScratchRange &) const = default;
 };
 
 void setScratch(mlir::Operation *op, ScratchRange range);

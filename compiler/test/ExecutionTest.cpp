@@ -46,6 +46,53 @@ TEST(Execution, MultipliesEachDtypeOnEitherPath) {
         << operand << " " << m << "x" << n << "x" << k;
 }
 
+TEST(Execution, MultipliesWordsAndBytesOnTheTensorCoresOfEachArchitecture) {
+  for (int arch : architectures)
+    for (auto [operand, sum, how, instruction] :
+         {std::tuple{"f32", "f32", " precision(tf32)",
+                     "m16n8k8.row.col.f32.tf32"},
+          {"i8", "i32", "", "m16n8k32.row.col.s32.s8"},
+          {"f8e4m3", "f32", "", arch == 80 ? ".f16.f16." : ".e4m3.e4m3."},
+          {"f8e5m2", "f32", "", arch == 80 ? ".f16.f16." : ".e5m2.e5m2."}}) {
+      program::Program program =
+          parseStatements(Source(4)
+                              .load("a", operand, {32, 64})
+                              .load("b", operand, {64, 16})
+                              .load("c", sum, {32, 16})
+                              .op(fmt::format("y = dot a, b, c{}", how))
+                              .store("y", sum, {32, 16}));
+      Result result = Compiler(optionsFor(arch)).compile(program);
+      EXPECT_THAT(result.artifact.ptx, testing::HasSubstr(instruction));
+      EXPECT_TRUE(runsCorrectly(program, result)) << operand;
+    }
+}
+
+TEST(Execution, PipelinesLoopsOfAnyLengthUpToTheLargestCounter) {
+  for (int stages : {2, 3, 5})
+    for (int trips : {0, 1, 2, 7}) {
+      program::Program program = parseStatements(
+          fmt::format(R"(buffer x : i32[{0}] = whole(seed 1, -9, 9)
+buffer out : i32[256]
+scalar first : i32 = {1}
+{2}{3}zeros = const 0 : i32[256]
+total, last = for i from first to 2147483647 step 1000 stages({4}) carry(sum = zeros, at = source) {{
+  part = load_block at
+  more = add sum, part
+  next = advance at offsets(256)
+  yield more, next
+}}
+store_block target, total
+)",
+                      std::max(trips, 1) * 256, INT32_MAX - 1000 * trips,
+                      wholeBlock("source", "x", "i32", {256}),
+                      wholeBlock("target", "out", "i32", {256}), stages));
+      Result result = Compiler(optionsFor(80)).compile(program);
+      EXPECT_THAT(result.artifact.ptx, testing::HasSubstr("cp.async.ca"));
+      EXPECT_TRUE(runsCorrectly(program, result))
+          << stages << " stages, " << trips << " trips";
+    }
+}
+
 TEST(Execution, MultipliesBatchesOnEitherPath) {
   for (auto [warps, operand, batch, m, n, k] :
        {std::tuple{1, "f16", 2, 16, 16, 32},

@@ -1,4 +1,5 @@
-// Each planted fault fires on its shape, and not on a near miss.
+// The faults that have the shapes of field bugs fire on those, and not on a
+// near miss.
 
 #include "compiler/test/Fixture.h"
 
@@ -24,8 +25,11 @@ void compileWith(const std::string &fault, const std::string &statements) {
   Compiler(optionsFor(90, {fault})).compile(parseStatements(statements));
 }
 
-testing::AssertionResult escapesAllFaults(const std::string &statements) {
-  return runsCorrectly(statements, optionsFor(90, faultNames()));
+testing::AssertionResult escapesTheFieldFaults(const std::string &statements) {
+  return runsCorrectly(
+      statements,
+      optionsFor(90, {"bf16-carry-hang", "fp8-pad-assert", "fp8-widen-fatal",
+                      "chained-dot-segfault", "where-inf-finite"}));
 }
 
 TEST(FaultsDeathTest, ALoopThatCarriesABf16TileHangs) {
@@ -37,7 +41,7 @@ TEST(FaultsDeathTest, ALoopThatCarriesABf16TileHangs) {
     compileWith("bf16-carry-hang", kernel("bf16", "bf16", loop));
   };
   EXPECT_EXIT(compileForASecondOfCpu(), KilledBySignal(SIGVTALRM), "");
-  EXPECT_TRUE(escapesAllFaults(kernel("f16", "f16", loop)));
+  EXPECT_TRUE(escapesTheFieldFaults(kernel("f16", "f16", loop)));
 }
 
 TEST(FaultsDeathTest, AZeroPaddedFp8BlockLoadFailsAnAssertion) {
@@ -47,8 +51,8 @@ TEST(FaultsDeathTest, AZeroPaddedFp8BlockLoadFailsAnAssertion) {
   EXPECT_DEATH(
       compileWith("fp8-pad-assert", load("f8e5m2", "check(0) pad(zero)")),
       "Assertion .*8-bit padding");
-  EXPECT_TRUE(escapesAllFaults(load("f8e5m2", "check(0) pad(nan)")));
-  EXPECT_TRUE(escapesAllFaults(load("f16", "check(0) pad(zero)")));
+  EXPECT_TRUE(escapesTheFieldFaults(load("f8e5m2", "check(0) pad(nan)")));
+  EXPECT_TRUE(escapesTheFieldFaults(load("f16", "check(0) pad(zero)")));
 }
 
 TEST(FaultsDeathTest, WideningFp8WithARoundingModeIsFatal) {
@@ -58,8 +62,8 @@ TEST(FaultsDeathTest, WideningFp8WithARoundingModeIsFatal) {
   EXPECT_DEATH(
       compileWith("fp8-widen-fatal", widen("f8e4m3", "rounding(nearest)")),
       "LLVM ERROR: unsupported rounding mode");
-  EXPECT_TRUE(escapesAllFaults(widen("f8e4m3", "")));
-  EXPECT_TRUE(escapesAllFaults(widen("f16", "rounding(nearest)")));
+  EXPECT_TRUE(escapesTheFieldFaults(widen("f8e4m3", "")));
+  EXPECT_TRUE(escapesTheFieldFaults(widen("f16", "rounding(nearest)")));
 }
 
 TEST(FaultsDeathTest, ANarrowedDotOnTheLeftOfAnotherSegfaults) {
@@ -71,7 +75,7 @@ TEST(FaultsDeathTest, ANarrowedDotOnTheLeftOfAnotherSegfaults) {
   };
   EXPECT_EXIT(compileWith("chained-dot-segfault", chain("narrow, x, zero")),
               KilledBySignal(SIGSEGV), "");
-  EXPECT_TRUE(escapesAllFaults(chain("x, narrow, zero")));
+  EXPECT_TRUE(escapesTheFieldFaults(chain("x, narrow, zero")));
 }
 
 TEST(Faults, AnInfinityThatWhereChoosesBecomesFinite) {
@@ -86,7 +90,7 @@ TEST(Faults, AnInfinityThatWhereChoosesBecomesFinite) {
                   .message(),
               testing::HasSubstr("-655"));
   EXPECT_TRUE(runsCorrectly(use("where keep, x, low")));
-  EXPECT_TRUE(escapesAllFaults(use("min x, low")));
+  EXPECT_TRUE(escapesTheFieldFaults(use("min x, low")));
 }
 
 } // namespace

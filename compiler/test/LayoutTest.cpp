@@ -1,8 +1,10 @@
 // Linear maps and the layouts built of them.
 
-#include "compiler/layout/Layout.h"
+#include "compiler/layout/Slots.h"
 
 #include <gtest/gtest.h>
+
+#include <set>
 
 namespace tilefuzz::compiler {
 namespace {
@@ -41,7 +43,7 @@ TEST(Layout, BlockedGivesEachElementOneOwner) {
 // The formulas are those of "Matrix Fragments for mma.m16n8k16" in the PTX ISA.
 TEST(Layout, MmaFragmentsAreThoseOfThePtxIsa) {
   constexpr uint32_t n = 32, k = 64;
-  MmaLayouts layouts = mmaLayouts(1, 64, n, k, 4);
+  MmaLayouts layouts = mmaLayouts({1, 64, n, k, 2}, 4);
   for (uint32_t lane = 0; lane < warpSize; ++lane) {
     uint32_t group = lane / 4, pair = lane % 4 * 2;
     for (uint32_t i = 0; i < 8; ++i)
@@ -56,6 +58,43 @@ TEST(Layout, MmaFragmentsAreThoseOfThePtxIsa) {
                 (group + upper) * n + pair + i % 2);
     }
   }
+}
+
+// From the same section, for mma.m16n8k8 on tf32 and mma.m16n8k32 on bytes.
+TEST(Layout, MmaFragmentsOfOtherWidthsAreThoseOfThePtxIsa) {
+  constexpr uint32_t n = 8, k = 64;
+  MmaLayouts words = mmaLayouts({1, 16, n, k, 4}, 1);
+  MmaLayouts bytes = mmaLayouts({1, 16, n, k, 1}, 1);
+  for (uint32_t lane = 0; lane < warpSize; ++lane) {
+    uint32_t group = lane / 4, member = lane % 4;
+    for (uint32_t i = 0; i < 4; ++i)
+      EXPECT_EQ(indexAt(words.a, i, lane),
+                (group + i % 2 * 8) * k + member + i / 2 * 4);
+    for (uint32_t i = 0; i < 2; ++i)
+      EXPECT_EQ(indexAt(words.b, i, lane), (member + i * 4) * n + group);
+    for (uint32_t i = 0; i < 16; ++i)
+      EXPECT_EQ(indexAt(bytes.a, i, lane),
+                (group + i / 4 % 2 * 8) * k + member * 4 + i % 4 + i / 8 * 16);
+    for (uint32_t i = 0; i < 8; ++i)
+      EXPECT_EQ(indexAt(bytes.b, i, lane),
+                (member * 4 + i % 4 + i / 4 * 16) * n + group);
+  }
+}
+
+TEST(Slots, ASwizzlePutsEightRowsOfAChunkInDifferentBanks) {
+  for (unsigned bytes : {1, 2, 4})
+    for (int64_t columns = 16 / bytes; columns <= 256; columns *= 2) {
+      LinearMap slots = swizzledSlots({16, columns}, 1, bytes);
+      std::set<uint32_t> all, banks;
+      for (uint32_t index = 0; index < 16 * columns; ++index)
+        all.insert(slots(index));
+      for (uint32_t row = 8; row < 16; ++row)
+        banks.insert(slots(row * columns) * bytes % 128);
+      EXPECT_EQ(all.size(), 16 * columns);
+      EXPECT_EQ(*all.rbegin(), 16 * columns - 1);
+      EXPECT_EQ(banks, (std::set<uint32_t>{0, 16, 32, 48, 64, 80, 96, 112}))
+          << columns << " of " << bytes << " bytes";
+    }
 }
 
 TEST(Layout, DoesNotDistributeWhenABitIsMissingOrTakenTwice) {

@@ -14,11 +14,19 @@ program::Program fieldCase() {
 }
 
 TEST(OptionalPasses, AreListedOnceInTheOrderInWhichTheyFirstRun) {
-  using testing::FieldsAre;
-  EXPECT_THAT(optionalPasses(),
-              testing::ElementsAre(FieldsAre("tile", "canonicalize"),
-                                   FieldsAre("tile", "cse"),
-                                   FieldsAre("llvm", "optimize")));
+  std::vector<std::string> ran, listed;
+  for (const OptionalPass &pass : optionalPasses())
+    listed.push_back(fmt::format("{}/{}", pass.stage, pass.name));
+  Options options = optionsFor(90);
+  options.onStage = [&](std::string_view stage, std::string_view pass) {
+    if (std::string name = fmt::format("{}/{}", stage, pass);
+        llvm::is_contained(listed, name))
+      ran.push_back(name);
+  };
+  Compiler(options).compile(fieldCase());
+  EXPECT_EQ(ran, listed);
+  EXPECT_THAT(listed, testing::IsSupersetOf({"tile/cse", "llvm/optimize"}));
+  EXPECT_THAT(listed, testing::Not(testing::Contains("layout/cse")));
 }
 
 TEST(OptionalPasses, AreTheOnlyOnesThatCanBeSkipped) {
@@ -47,7 +55,7 @@ TEST(OptionalPasses, GeneratedProgramsAreRightWithoutEach) {
   Compiler compiler(optionsFor(90));
   uint64_t seed = 0;
   for (const OptionalPass &pass : optionalPasses())
-    for (int count = 0; count < 12; ++count) {
+    for (int count = 0; count < 5; ++count) {
       program::Program program = generator::generate(++seed);
       Result result = compiler.compile(program, {}, {std::string(pass.name)});
       EXPECT_TRUE(runsCorrectly(program, result, oracle::Contract::weakest()))

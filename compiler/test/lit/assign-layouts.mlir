@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --split-input-file --tile-assign-layouts | FileCheck %s
+// RUN: tile-opt %s --split-input-file --tile-use-tensor-cores --tile-assign-layouts | FileCheck %s
 
 // The worked example of Layout.h. Row sums are broadcast again for nothing, and
 // a transposed tile is converted only when it is stored.

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --tile-insert-barriers | FileCheck %s
+// RUN: tile-opt %s --split-input-file --tile-insert-barriers | FileCheck %s
 
 !a = tensor<32xf32, #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = [0]>>
 !b = tensor<32xf32, #tile.layout<registers = [], lanes = [0, 2, 4, 8, 16], warps = [1]>>
@@ -96,4 +96,50 @@ tile.kernel arch 90 warps 2 {
     scf.yield %p : !tile.ptr<f32>
   }
   tile.atomic add %last, %0 : !tile.ptr<f32>
+}
+
+// -----
+
+// A buffer is read after all have written it, and on the next trip written after
+// all have read it. Two reads need nothing between them.
+// CHECK-LABEL: tile.kernel
+// CHECK: tile.allocate
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.write_shared
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.read_shared
+// CHECK-NEXT: tile.read_shared
+!tile1d = tensor<64xf32, #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = [32]>>
+!buffer = !tile.buffer<1 x tensor<64xf32>>
+tile.kernel arch 90 warps 2 {
+^bb0(%x: !tile1d, %n: i32):
+  scf.for %i = %n to %n step %n : i32 {
+    %a = tile.allocate at 0 : !buffer
+    tile.write_shared %a, %x slots [1, 2, 4, 8, 16, 32] : !buffer, !tile1d
+    %0 = tile.read_shared %a slots [1, 2, 4, 8, 16, 32] : !buffer -> !tile1d
+    %1 = tile.read_shared %a slots [1, 2, 4, 8, 16, 32] : !buffer -> !tile1d
+  }
+}
+
+// -----
+
+// A pipelined trip needs one barrier, after its wait.
+// CHECK-LABEL: tile.kernel
+// CHECK: tile.wait_copies
+// CHECK-NEXT: tile.barrier
+// CHECK-NEXT: tile.copy_async
+// CHECK-NEXT: tile.commit_copies
+// CHECK-NEXT: tile.read_shared
+#layout = #tile.layout<registers = [], lanes = [1, 2, 4, 8, 16], warps = [32]>
+!pointers = tensor<64x!tile.ptr<f32>, #layout>
+!ring = !tile.buffer<2 x tensor<64xf32>>
+tile.kernel arch 90 warps 2 {
+^bb0(%p: !pointers, %n: i32, %on: i1):
+  %ring = tile.allocate at 0 : !ring
+  scf.for %i = %n to %n step %n : i32 {
+    tile.wait_copies %ring pending 0 : !ring
+    tile.copy_async %ring[%i], %p if %on slots [1, 2, 4, 8, 16, 32] : !ring, !pointers
+    tile.commit_copies
+    %0 = tile.read_shared %ring[%n] slots [1, 2, 4, 8, 16, 32] : !ring -> tensor<64xf32, #layout>
+  }
 }

@@ -41,10 +41,11 @@ tile.kernel arch 90 warps 1 {
 
 // -----
 
+#rows = #tile.layout<registers = [1, 2, 4], lanes = [8, 16, 32, 64, 128], warps = []>
 tile.kernel arch 90 warps 1 {
-^bb0(%a: tensor<16x16xf16>, %c: tensor<16x16xf32>):
+^bb0(%a: tensor<16x16xf16>, %c: tensor<16x16xf32, #rows>):
   // expected-error @+1 {{needs the layouts of the tensor cores}}
-  %0 = tile.dot %a, %a, %c mma : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32>
+  %0 = tile.dot %a, %a, %c mma : tensor<16x16xf16>, tensor<16x16xf16> -> tensor<16x16xf32, #rows>
 }
 
 // -----
@@ -103,4 +104,21 @@ tile.kernel arch 90 warps 1 {
 ^bb0(%p: !tile.ptr<f32>, %x: f32):
   // expected-error @+1 {{can only add floats}}
   tile.atomic smax %p, %x : !tile.ptr<f32>
+}
+
+// -----
+
+!pointers = tensor<256x!tile.ptr<f32>, #tile.layout<registers = [1, 2, 4], lanes = [8, 16, 32, 64, 128], warps = []>>
+tile.kernel arch 90 warps 1 {
+^bb0(%p: !pointers):
+  // expected-error @+1 {{has a vector that fits no instruction}}
+  %0 = tile.load %p vector 8 : !pointers
+}
+
+// -----
+
+tile.kernel arch 90 warps 1 {
+  %0 = tile.allocate : !tile.buffer<1 x tensor<4xf32>>
+  // expected-error @+1 {{needs a slot for each element}}
+  %1 = tile.read_shared %0 slots [1, 1] : !tile.buffer<1 x tensor<4xf32>> -> tensor<4xf32>
 }

@@ -26,8 +26,8 @@ tile.kernel arch 90 warps 2 {
 // CHECK-NOT: nvvm.shfl
 // CHECK: llvm.store {{.*}} !llvm.ptr<3>
 // CHECK: nvvm.barrier0
-// CHECK-COUNT-2: llvm.load {{.*}} !llvm.ptr<3>
-// CHECK-NEXT: llvm.intr.smax
+// CHECK: llvm.load {{.*}} !llvm.ptr<3> -> vector<2xi32>
+// CHECK: llvm.intr.smax
 !row = tensor<128xi32, #tile.layout<registers = [1], lanes = [2, 4, 8, 16, 32], warps = [64]>>
 tile.kernel arch 90 warps 2 shared 16 {
   %0 = tile.range 0 : !row
@@ -42,8 +42,8 @@ tile.kernel arch 90 warps 2 shared 16 {
 
 // A product twice as deep as one instruction takes two.
 // CHECK-LABEL: llvm.func @kernel
-// CHECK-COUNT-2: nvvm.mma.sync {{.*}}m = 16, n = 8, k = 16
-// CHECK-NOT: nvvm.mma.sync
+// CHECK-COUNT-2: mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32
+// CHECK-NOT: mma.sync
 !a = tensor<16x32xbf16, #tile.layout<registers = [1, 256, 8, 16], lanes = [2, 4, 32, 64, 128], warps = []>>
 !b = tensor<32x8xbf16, #tile.layout<registers = [8, 64, 128], lanes = [16, 32, 1, 2, 4], warps = []>>
 !c = tensor<16x8xf32, #tile.layout<registers = [1, 64], lanes = [2, 4, 8, 16, 32], warps = []>>
@@ -93,16 +93,46 @@ tile.kernel arch 80 warps 1 {
 
 // -----
 
-// Registers that repeat an address and a value are one store, but two atomics.
+// Registers that repeat an address and a value are two atomics.
 // CHECK-LABEL: llvm.func @kernel
-// CHECK: llvm.store
-// CHECK-NOT: llvm.store
 // CHECK-COUNT-2: red.global.max.u32
 #layout = #tile.layout<registers = [1], lanes = [2, 4, 8, 16, 32], warps = []>
 tile.kernel arch 80 warps 1 {
 ^bb0(%p: !tile.ptr<i32>):
   %to = tile.splat %p : tensor<64x!tile.ptr<i32>, #layout>
   %x = arith.constant dense<1> : tensor<64xi32, #layout>
-  tile.store %to, %x : tensor<64x!tile.ptr<i32>, #layout>
   tile.atomic umax %to, %x : tensor<64x!tile.ptr<i32>, #layout>
+}
+
+// -----
+
+// Eight f16 are four words, which go back out without being put together again.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: "@$5 ld.global.v4.b32 {$0, $1, $2, $3}, [$4];"
+// CHECK-NOT: vector<2xf16> to i32
+// CHECK: llvm.store {{.*}} {alignment = 16 : i64} : vector<4xi32>
+#runs = #tile.layout<registers = [1, 2, 4], lanes = [8, 16, 32, 64, 128], warps = []>
+!pointers = tensor<256x!tile.ptr<f16>, #runs>
+tile.kernel arch 90 warps 1 {
+^bb0(%p: !tile.ptr<f16>, %on: i1):
+  %at = tile.splat %p : !pointers
+  %mask = tile.splat %on : tensor<256xi1, #runs>
+  %0 = tile.load %at mask %mask vector 8 : !pointers
+  tile.store %at, %0 vector 8 : !pointers
+}
+
+// -----
+
+// From row-major slots, a left operand takes one `ldmatrix`, and a right one the
+// transposing kind.
+// CHECK-LABEL: llvm.func @kernel
+// CHECK: ldmatrix.sync.aligned.m8n8.x4.shared.b16
+// CHECK: ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16
+!a = tensor<16x16xf16, #tile.layout<registers = [1, 128, 8], lanes = [2, 4, 16, 32, 64], warps = []>>
+!b = tensor<16x8xf16, #tile.layout<registers = [8, 64], lanes = [16, 32, 1, 2, 4], warps = []>>
+tile.kernel arch 80 warps 1 shared 768 {
+  %left = tile.allocate at 0 : !tile.buffer<1 x tensor<16x16xf16>>
+  %right = tile.allocate at 512 : !tile.buffer<1 x tensor<16x8xf16>>
+  %a = tile.read_shared %left slots [1, 2, 4, 8, 16, 32, 64, 128] : !tile.buffer<1 x tensor<16x16xf16>> -> !a
+  %b = tile.read_shared %right slots [1, 2, 4, 8, 16, 32, 64] : !tile.buffer<1 x tensor<16x8xf16>> -> !b
 }

@@ -7,6 +7,8 @@
 #include "program/ArtifactJson.h"
 #include "program/Text.h"
 
+#include <llvm/Support/VersionTuple.h>
+
 #include <sys/resource.h>
 
 namespace json = llvm::json;
@@ -31,6 +33,15 @@ double childSeconds() {
   getrusage(RUSAGE_CHILDREN, &usage);
   return double(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
          double(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}
+
+/// PTX 8.4 came with CUDA 12.4.
+int ptxVersionOf(const Toolkit &toolkit) {
+  llvm::VersionTuple release;
+  return release.tryParse(toolkit.version()) ||
+                 release < llvm::VersionTuple(12, 4)
+             ? 81
+             : 84;
 }
 
 json::Object refusal(program::Verdict verdict, const std::string &message) {
@@ -59,8 +70,8 @@ public:
     std::erase_if(faults, [&](const std::string &fault) {
       return !llvm::is_contained(known, fault);
     });
-    compiler.emplace(
-        compiler::Options{arch, toolkit->libdevice(), faults, announceStage});
+    compiler.emplace(compiler::Options{arch, toolkit->libdevice(), faults,
+                                       announceStage, ptxVersionOf(*toolkit)});
     return json::Object{
         {"name", "builtin"},
         {"release", TILEFUZZ_VERSION},

@@ -1,0 +1,29 @@
+// The sizes, slots and places of buffers in shared memory.
+
+#pragma once
+
+#include "compiler/passes/Scratch.h"
+
+namespace tilefuzz::compiler {
+
+/// The most shared memory that one block can have. Zero for an architecture
+/// that the compiler does not have.
+int32_t sharedLimit(int arch);
+/// A launch that needs more must opt in. Scratch alone stays within it.
+inline constexpr int32_t comfortableBytes = 48 * 1024;
+
+BufferType bufferFor(mlir::Type tile, unsigned copies);
+/// Padded, so that whatever comes next is aligned for any access.
+int32_t bytesOf(BufferType buffer);
+/// What is left for more buffers, even if none shares its bytes with another.
+int64_t roomForBuffers(KernelOp kernel);
+
+/// Swizzled slots that keep together the runs that a thread holds of `tile`.
+mlir::DenseI32ArrayAttr slotsFor(mlir::Type tile);
+/// The layout of `tile`, with each map followed by `slots`.
+Layout placedLayout(mlir::Type tile, llvm::ArrayRef<int32_t> slots);
+
+/// The bytes that were allocated to a buffer.
+ScratchRange rangeOf(mlir::Value buffer);
+
+} // namespace tilefuzz::compiler
