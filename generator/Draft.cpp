@@ -29,8 +29,8 @@ struct Mark {
 } // namespace
 
 Draft::Draft(Dice &dice, const Style &style)
-    : dice(dice), style(style), preview(program, style.inputSets.size()),
-      scopes(1) {
+    : dice(dice), style(style),
+      preview(program, style.inputSets.size(), style.length()), scopes(1) {
   program.launch = style.launch;
 }
 

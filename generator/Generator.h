@@ -13,6 +13,8 @@ struct Options {
   std::string profile = "default";
   /// Names from `program::features` that no program may contain.
   std::set<std::string> without;
+  /// Programs grow for this many times as long as usual.
+  int length = 1;
 };
 
 std::vector<std::string> profiles();

@@ -4,6 +4,7 @@
 
 #include "program/Error.h"
 
+#include <bit>
 #include <cmath>
 
 namespace tilefuzz::generator {
@@ -11,11 +12,11 @@ namespace tilefuzz::generator {
 /// Far below the oracle's own limit, so that every program is quick to judge.
 static constexpr int64_t workLimit = int64_t(1) << 23;
 
-Preview::Preview(const Program &program, size_t inputSets) {
+Preview::Preview(const Program &program, size_t inputSets, int length) {
   evaluators.reserve(inputSets);
   for (size_t set = 0; set < inputSets; ++set)
     evaluators.emplace_back(program, set, oracle::Contract::weakest(),
-                            workLimit);
+                            workLimit * length);
 }
 
 static void removeStores(Op &op) {
@@ -77,35 +78,41 @@ static int64_t countMajority(llvm::ArrayRef<double> values) {
   double leader = 0;
   int64_t lead = 0;
   for (double value : values) {
-    if (lead == 0)
-      leader = value;
-    lead += value == leader ? 1 : -1;
+    // Without branches, which would be taken at random.
+    Bits keep = -Bits(lead != 0);
+    leader = std::bit_cast<double>((std::bit_cast<Bits>(leader) & keep) |
+                                   (std::bit_cast<Bits>(value) & ~keep));
+    lead += 2 * int64_t(value == leader) - 1;
   }
   return llvm::count(values, leader);
 }
 
-Sample Preview::sample(ValueId value, size_t inputSet) {
-  settle();
-  const oracle::Evaluator &evaluator = evaluators[inputSet];
-  Sample sample;
-  std::vector<double> middles, widths;
-  for (int64_t instance = 0; instance < evaluator.instances(); ++instance) {
-    const oracle::Tile &tile = evaluator.tile(value, instance);
-    int64_t size = tile.size();
-    sample.elements += size;
+static Sample sampleOf(llvm::ArrayRef<oracle::Tile> tiles) {
+  int64_t size = tiles.front().size();
+  Sample sample{.elements = size * std::ssize(tiles)};
+  llvm::SmallVector<double> middles, widths;
+  middles.resize_for_overwrite(sample.elements);
+  widths.resize_for_overwrite(sample.elements);
+  size_t count = 0;
+  double least = INFINITY, greatest = -INFINITY, total = 0;
+  for (const oracle::Tile &tile : tiles) {
     for (int64_t lane = 0; lane < size; ++lane) {
       double middle = middleOf(tile, lane);
       if (std::isnan(middle))
         continue;
-      middles.push_back(middle);
-      widths.push_back(widthOf(tile, lane));
-      sample.least = std::min(sample.least, middle);
-      sample.greatest = std::max(sample.greatest, middle);
-      sample.meanMagnitude += std::abs(middle);
+      middles[count] = middle;
+      widths[count++] = widthOf(tile, lane);
+      least = std::min(least, middle);
+      greatest = std::max(greatest, middle);
+      total += std::abs(middle);
     }
   }
+  middles.truncate(count);
+  widths.truncate(count);
+  sample.least = least;
+  sample.greatest = greatest;
   double finite = std::max<double>(1, middles.size());
-  sample.meanMagnitude /= finite;
+  sample.meanMagnitude = total / finite;
   sample.nonFinite = 1 - double(middles.size()) / sample.elements;
   sample.commonest = countMajority(middles) / finite;
   int64_t loose = 0;
@@ -113,6 +120,24 @@ Sample Preview::sample(ValueId value, size_t inputSet) {
     loose += width > std::max(std::abs(middle), sample.meanMagnitude) / 8;
   sample.loose = loose / finite;
   return sample;
+}
+
+Sample Preview::sample(ValueId value, size_t inputSet) {
+  settle();
+  const oracle::Evaluator &evaluator = evaluators[inputSet];
+  std::vector<oracle::Tile> tiles;
+  tiles.reserve(evaluator.instances());
+  for (int64_t instance = 0; instance < evaluator.instances(); ++instance)
+    tiles.push_back(evaluator.tile(value, instance));
+  // A value in a loop is evaluated again when the loop is closed.
+  auto sharesLanes = [](const oracle::Tile &x, const oracle::Tile &y) {
+    return x.floats.begin() == y.floats.begin() &&
+           x.integers.begin() == y.integers.begin();
+  };
+  Known &known = samples[{value, inputSet}];
+  if (!std::ranges::equal(known.tiles, tiles, sharesLanes))
+    known = {sampleOf(tiles), std::move(tiles)};
+  return known.sample;
 }
 
 } // namespace tilefuzz::generator

@@ -5,6 +5,8 @@
 #include "generator/Style.h"
 #include "oracle/Evaluator.h"
 
+#include <map>
+
 namespace tilefuzz::generator {
 
 /// A value's elements on one input set, over the whole grid.
@@ -26,7 +28,8 @@ struct Sample {
 /// they are defined.
 class Preview {
 public:
-  Preview(const Program &program, size_t inputSets);
+  /// `length` is that of `Options`.
+  Preview(const Program &program, size_t inputSets, int length);
 
   void enqueue(Op op);
   /// Ops in an open loop are previewed on its first trip. This gives its
@@ -50,7 +53,14 @@ private:
     bool onlyEnters = false;
   };
 
+  /// A sample, with the tiles of each instance that it was taken from.
+  struct Known {
+    Sample sample;
+    std::vector<oracle::Tile> tiles;
+  };
+
   std::vector<oracle::Evaluator> evaluators;
+  std::map<std::pair<ValueId, size_t>, Known> samples;
   std::vector<Step> queue;
   bool isStopped = false;
 };

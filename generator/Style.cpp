@@ -112,11 +112,11 @@ Style::Style(Dice &dice, const Options &options) : options(options) {
 
 void Style::drawSizes(Dice &dice) {
   if (has(Theme::HugeTiles)) {
-    ops = static_cast<int>(dice.between(4, 8));
+    ops = static_cast<int>(dice.between(4, 8)) * length();
     tileElements = 128 * threads();
     return;
   }
-  ops = static_cast<int>(dice.between(7, 24));
+  ops = static_cast<int>(dice.between(7, 24)) * length();
   // Compile time grows with the elements of a thread, and the oracle's with
   // those of the whole grid.
   int64_t perThread = dice.chance(0.03) ? 64 : dice.pick({4, 8, 8, 16, 16, 32});

@@ -69,6 +69,7 @@ public:
   /// Whether its outermost loops ask for warp specialisation.
   bool specializes = false;
 
+  int length() const { return options.length; }
   int64_t threads() const { return int64_t(32) * launch.warps; }
   /// From 0, for a theme that the program leaves out, to 1.
   double level(Theme theme) const { return levels[size_t(theme)]; }

@@ -12,9 +12,7 @@
 
 namespace tilefuzz::oracle {
 
-int64_t steeringValue(const Range &range, std::string_view role) {
-  if (range.isExact())
-    return range.low;
+void refuseToSteer(const Range &range, std::string_view role) {
   throw UndefinedOp(fmt::format("has {} that {}", role,
                                 range.isUndefined()
                                     ? "comes from a lane that was masked off"
@@ -23,7 +21,9 @@ int64_t steeringValue(const Range &range, std::string_view role) {
 
 Tile movePointers(const Tile &pointers, const Tile &offsets) {
   auto move = [](const Range &x, const Range &y) {
-    return add(x, y, DType::I64);
+    return x.isExact() && y.isExact()
+               ? Range::exactly(int64_t(Bits(x.low) + Bits(y.low)))
+               : add(x, y, DType::I64);
   };
   return {.type = pointers.type,
           .integers = mapLanes(move, pointers.integers, offsets.integers),

@@ -34,9 +34,15 @@ struct Store {
   program::Location location;
 };
 
+[[noreturn]] void refuseToSteer(const Range &range, std::string_view role);
+
 /// The value of a lane that steers the program, as an address, a mask or a
 /// bound does. Throws UndefinedOp, naming it as `role`, unless it is exact.
-int64_t steeringValue(const Range &range, std::string_view role);
+inline int64_t steeringValue(const Range &range, std::string_view role) {
+  if (!range.isExact())
+    refuseToSteer(range, role);
+  return range.low;
+}
 
 Tile movePointers(const Tile &pointers, const Tile &offsets);
 Tile blockPointer(program::Type type, size_t buffer, Window window);

@@ -3,6 +3,7 @@
 #include "oracle/Buffers.h"
 
 #include "oracle/UndefinedOp.h"
+#include "program/Codec.h"
 #include "program/Limits.h"
 
 #include <fmt/format.h>
@@ -193,30 +194,39 @@ Tile Buffers::load(const program::Op &op, const Access &access,
   const Entry &entry = record(op, access, instance);
   DType dtype = entry.argument.type.dtype;
   Tile result{program::Type::number(dtype, access.shape)};
+  const Bytes &bytes = *entry.initial;
   auto read = [&]<typename Set>(Lanes<Set> &lanes, auto decode) {
     lanes = Lanes<Set>::generate(result.size(), [&](int64_t lane) {
-      if (!access.mask[lane].low)
-        return Set::undefined();
-      Bits bits = readElement(*entry.initial, dtype, access.offsets[lane].low);
-      return Set::exactly(decode(dtype, bits));
+      return access.mask[lane].low
+                 ? Set::exactly(decode(access.offsets[lane].low))
+                 : Set::undefined();
     });
   };
-  if (isFloat(dtype))
-    read(result.floats, program::decodeFloat);
-  else
-    read(result.integers, program::decodeInteger);
+  withCodec(dtype, [&](auto codec) {
+    if constexpr (isFloat(decltype(codec)::dtype))
+      read(result.floats, [&](int64_t at) {
+        return codec.decodeFloat(codec.read(bytes, at));
+      });
+    else
+      read(result.integers, [&](int64_t at) {
+        return codec.decodeInteger(codec.read(bytes, at));
+      });
+  });
   return result;
 }
 
 void Buffers::write(const program::Op &op, const Access &access,
                     const Tile &value, int64_t instance) {
   Entry &entry = record(op, access, instance);
-  access.forEach([&](int64_t lane, int64_t offset) {
-    if (value.isUndefined(lane))
-      throw UndefinedOp(
-          fmt::format("writes {}[{}] from a lane that was masked off",
-                      nameOf(access.buffer), offset));
-  });
+  auto requireDefined = [&](const auto &lanes) {
+    access.forEach([&](int64_t lane, int64_t offset) {
+      if (lanes[lane].isUndefined())
+        throw UndefinedOp(
+            fmt::format("writes {}[{}] from a lane that was masked off",
+                        nameOf(access.buffer), offset));
+    });
+  };
+  value.floats ? requireDefined(value.floats) : requireDefined(value.integers);
   // Memory holds rounded values, and nothing is fused through it.
   Store store{access, value, op.location};
   store.value.unrounded = {};

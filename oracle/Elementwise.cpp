@@ -33,6 +33,10 @@ private:
   const Format &format() const { return Format::of(dtype); }
 
   Tile integers(Range (*operation)(const Range &, const Range &, DType)) const;
+  /// For one that gives `onBits` of exact operands, as all addresses are.
+  template <typename OnBits>
+  Tile integers(Range (*operation)(const Range &, const Range &, DType),
+                OnBits onBits) const;
   Lanes<Enclosure>
   floats(Enclosure (*operation)(const Enclosure &, const Enclosure &,
                                 const Format &),
@@ -75,6 +79,22 @@ Tile Elementwise::integers(Range (*operation)(const Range &, const Range &,
               x.integers, y.integers)};
 }
 
+template <typename OnBits>
+Tile Elementwise::integers(Range (*operation)(const Range &, const Range &,
+                                              DType),
+                           OnBits onBits) const {
+  int unused = 64 - bitWidth(dtype);
+  bool isSigned = dtype != DType::I1 && !isUnsigned(dtype);
+  auto apply = [&](const Range &left, const Range &right) {
+    if (!left.isExact() || !right.isExact())
+      return operation(left, right, dtype);
+    Bits top = onBits(Bits(left.low), Bits(right.low)) << unused;
+    return Range::exactly(isSigned ? int64_t(top) >> unused
+                                   : int64_t(top >> unused));
+  };
+  return {.type = x.type, .integers = mapLanes(apply, x.integers, y.integers)};
+}
+
 Lanes<Enclosure> Elementwise::floats(Enclosure (*operation)(const Enclosure &,
                                                             const Enclosure &,
                                                             const Format &),
@@ -95,8 +115,13 @@ Tile Elementwise::comparison() const {
   auto onFloats = [&](const Enclosure &a, const Enclosure &b) {
     return compare(kind, a, b);
   };
+  std::array<Range, 3> byOrder = {compareOutcomes(kind, {.less = true}),
+                                  compareOutcomes(kind, {.equal = true}),
+                                  compareOutcomes(kind, {.greater = true})};
   auto onIntegers = [&](const Range &a, const Range &b) {
-    return compare(kind, a, b, dtype);
+    return a.isExact() && b.isExact() && dtype != DType::U64
+               ? byOrder[(a.low >= b.low) + (a.low > b.low)]
+               : compare(kind, a, b, dtype);
   };
   return {.type = x.type.withDType(DType::I1),
           .integers = x.floats ? mapLanes(onFloats, x.floats, y.floats)
@@ -280,11 +305,11 @@ Tile Elementwise::evaluate() const {
   bool onFloats = isFloat(dtype);
   switch (kind) {
   case OpKind::Add:
-    return onFloats ? sum() : integers(add);
+    return onFloats ? sum() : integers(add, std::plus());
   case OpKind::Sub:
-    return onFloats ? sum() : integers(subtract);
+    return onFloats ? sum() : integers(subtract, std::minus());
   case OpKind::Mul:
-    return onFloats ? product() : integers(multiply);
+    return onFloats ? product() : integers(multiply, std::multiplies());
   case OpKind::Div:
     return onFloats ? quotient() : integers(divide);
   case OpKind::Rem:
@@ -294,7 +319,7 @@ Tile Elementwise::evaluate() const {
   case OpKind::Max:
     return onFloats ? extreme() : integers(maximum);
   case OpKind::And:
-    return integers(bitAnd);
+    return integers(bitAnd, std::bit_and());
   case OpKind::Or:
     return integers(bitOr);
   case OpKind::Xor:

@@ -19,7 +19,6 @@ public:
   Undefinedness
   forEachInstance(size_t frameCount,
                   llvm::function_ref<Undefinedness(Instance &)> run) {
-    grid.buffers.update(grid.program, inputSet);
     frames.resize(frameCount);
     for (int64_t index = 0; index < grid.program.launch.instances(); ++index) {
       Instance instance(grid, index, frames[index % frameCount]);
@@ -42,7 +41,11 @@ void Evaluator::observe(Observer observer) {
 
 Undefinedness Evaluator::evaluate(const program::Op &op) {
   state->grid.buffers.update(state->grid.program, state->inputSet);
-  Checkpoint before = checkpoint();
+  // Copying the buffers would cost more than most ops do.
+  using enum program::OpKind;
+  bool mayAccess = !op.regions.empty() || writesMemory(op) || op.kind == Load ||
+                   op.kind == LoadBlock || op.kind == LoadDesc;
+  Checkpoint before = mayAccess ? checkpoint() : Checkpoint{.work = work()};
   try {
     state->grid.charge(op, instances());
     Undefinedness undefined = state->forEachInstance(
@@ -57,6 +60,7 @@ Undefinedness Evaluator::evaluate(const program::Op &op) {
 }
 
 void Evaluator::enterLoop(const program::Op &loop) {
+  state->grid.buffers.update(state->grid.program, state->inputSet);
   state->forEachInstance(instances(), [&](Instance &instance) {
     instance.enterLoop(loop);
     return Undefinedness();
@@ -66,6 +70,7 @@ void Evaluator::enterLoop(const program::Op &loop) {
 Undefinedness Evaluator::evaluateProgram() {
   const std::vector<program::Op> &ops = state->grid.program.body.ops;
   state->grid.charge(ops, instances());
+  state->grid.buffers.update(state->grid.program, state->inputSet);
   Undefinedness undefined = state->forEachInstance(
       1, [&](Instance &instance) { return instance.run(ops); });
   state->frames.clear();
@@ -77,7 +82,8 @@ Evaluator::Checkpoint Evaluator::checkpoint() const {
 }
 
 void Evaluator::rollBack(const Checkpoint &checkpoint) {
-  state->grid.buffers = *checkpoint.buffers;
+  if (checkpoint.buffers)
+    state->grid.buffers = *checkpoint.buffers;
   state->grid.work = checkpoint.work;
 }
 

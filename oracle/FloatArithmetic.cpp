@@ -55,6 +55,15 @@ static bool isOneSignedInterval(const Enclosure &set) {
   return !set.flags && (set.low > 0 || set.high < 0);
 }
 
+/// The one member of a set, if it is finite.
+static std::optional<double> soleValue(const Enclosure &set) {
+  if (set.hasInterval())
+    return set.isExact() ? std::optional(set.low) : std::nullopt;
+  if (set.flags == PlusZero || set.flags == MinusZero)
+    return set.flags == PlusZero ? 0.0 : -0.0;
+  return std::nullopt;
+}
+
 template <typename Operation>
 static Enclosure piecewise(const Enclosure &x, const Enclosure &y,
                            const Format &format, Operation operation) {
@@ -65,6 +74,9 @@ static Enclosure piecewise(const Enclosure &x, const Enclosure &y,
   }
   if (x.isUndefined() || y.isUndefined())
     return Enclosure::undefined();
+  if (std::optional<double> left = soleValue(x), right = soleValue(y);
+      left && right)
+    return Enclosure::exactly(format.round(operation(*left, *right)));
   Enclosure result = Enclosure::only((x.flags | y.flags) & NaN);
   auto rightPieces = piecesOf(y);
   for (Piece left : piecesOf(x))

@@ -1,21 +1,8 @@
-// The table of float formats, and their less common roundings.
+// The less common roundings.
 
 #include "oracle/Format.h"
 
 namespace tilefuzz::oracle {
-
-const Format &Format::of(DType dtype) {
-  static const auto formats = [] {
-    std::array<Format, program::dtypeTable.size()> table{};
-    for (const program::DTypeInfo &row : program::dtypeTable)
-      if (isFloat(row.dtype))
-        table[size_t(row.dtype)] = {row.fractionBits() + 1, 1 - row.bias(),
-                                    largestFinite(row.dtype)};
-    return table;
-  }();
-  assert(isFloat(dtype));
-  return formats[size_t(dtype)];
-}
 
 double Format::round(double value, RoundingMode mode) const {
   if (mode == RoundingMode::NearestEven || precision == 53 ||
@@ -30,8 +17,8 @@ double Format::round(double value, RoundingMode mode) const {
 }
 
 Enclosure Format::round(const Enclosure &set, RoundingMode mode) const {
-  if (!set.hasInterval())
-    return set;
+  if (mode == RoundingMode::NearestEven || !set.hasInterval())
+    return round(set);
   return between(round(set.low, mode), round(set.high, mode)) |
          Enclosure::only(set.flags);
 }

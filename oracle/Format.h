@@ -23,7 +23,12 @@ constexpr int exponentOf(double value) {
 }
 
 /// The next double above, and below. Infinities step only toward zero.
-inline double stepUp(double value) { return std::nextafter(value, INFINITY); }
+inline double stepUp(double value) {
+  if (value == 0 || !std::isfinite(value))
+    return std::nextafter(value, INFINITY);
+  return std::bit_cast<double>(std::bit_cast<int64_t>(value) +
+                               (value > 0 ? 1 : -1));
+}
 inline double stepDown(double value) { return -stepUp(-value); }
 
 /// `x + y` less its nearest double, exactly, if that double is finite.
@@ -98,6 +103,26 @@ struct Format {
 private:
   Enclosure betweenAny(double first, double last) const;
 };
+
+/// By dtype. The rows of integers are empty.
+inline constexpr auto formatTable = [] {
+  std::array<Format, program::dtypeTable.size()> table{};
+  for (const program::DTypeInfo &row : program::dtypeTable) {
+    if (!isFloat(row.dtype))
+      continue;
+    // Without infinities, the top exponent holds numbers too, and a last NaN.
+    int top = row.bias() + !row.hasInfinity;
+    double gap = powerOfTwo(-row.fractionBits() + !row.hasInfinity);
+    table[size_t(row.dtype)] = {row.fractionBits() + 1, 1 - row.bias(),
+                                (2 - gap) * powerOfTwo(top)};
+  }
+  return table;
+}();
+
+inline const Format &Format::of(DType dtype) {
+  assert(isFloat(dtype));
+  return formatTable[size_t(dtype)];
+}
 
 inline constexpr Format doubleFormat = {53, -1022, 0x1.fffffffffffffp1023};
 inline constexpr Format singleFormat = {24, -126, 0x1.fffffep127};

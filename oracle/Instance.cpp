@@ -70,7 +70,12 @@ Instance::Instance(Grid &grid, int64_t index, std::vector<Tile> &values)
   values.resize(grid.program.values.size());
   grid.isConstant.resize(values.size());
   for (auto [position, parameter] : llvm::enumerate(grid.program.parameters)) {
-    values[parameter.value] = grid.buffers.argument(position);
+    // Between the ops of a program that is being built, few change.
+    const Tile &argument = grid.buffers.argument(position);
+    Tile &known = values[parameter.value];
+    if (known.integers.begin() != argument.integers.begin() ||
+        known.floats.begin() != argument.floats.begin())
+      known = argument;
     grid.isConstant[parameter.value] = false;
   }
 }

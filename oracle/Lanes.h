@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
 #include <algorithm>
 #include <cassert>
 #include <cstdint>
@@ -23,28 +25,37 @@ public:
   /// Entry `lane` is `make(lane)`, called in increasing order.
   template <typename Make>
   static Lanes generate(int64_t count, Make &&make) {
-    static_assert(std::is_trivially_destructible_v<T>);
+    static_assert(std::is_trivially_destructible_v<T> &&
+                  alignof(T) <= alignof(Storage));
     Lanes lanes;
-    T *entries = static_cast<T *>(::operator new(count * sizeof(T)));
-    lanes.storage.reset(entries, [](T *unused) { ::operator delete(unused); });
-    lanes.count = count;
+    lanes.storage = new (::operator new(sizeof(Storage) + count * sizeof(T)))
+        Storage(count);
     lanes.mask = count == 1 ? 0 : -1;
+    T *entries = lanes.entries();
     for (int64_t lane = 0; lane < count; ++lane)
       new (entries + lane) T(make(lane));
     return lanes;
   }
 
-  explicit operator bool() const { return count > 0; }
+  explicit operator bool() const { return stored() > 0; }
   /// How many entries are stored: 1 if uniform.
-  int64_t stored() const { return count; }
-  const T &operator[](int64_t lane) const { return storage.get()[lane & mask]; }
-  const T *begin() const { return storage.get(); }
-  const T *end() const { return storage.get() + count; }
+  int64_t stored() const { return storage ? storage->count : 0; }
+  const T &operator[](int64_t lane) const { return entries()[lane & mask]; }
+  const T *begin() const { return storage ? entries() : nullptr; }
+  const T *end() const { return begin() + stored(); }
 
 private:
-  std::shared_ptr<T> storage;
-  int64_t count = 0;
+  /// The entries follow it, in the same allocation.
+  struct Storage : llvm::ThreadSafeRefCountedBase<Storage> {
+    explicit Storage(int64_t count) : count(count) {}
+    static void operator delete(void *whole) { ::operator delete(whole); }
+    int64_t count;
+  };
+
+  llvm::IntrusiveRefCntPtr<Storage> storage;
   int64_t mask = 0;
+
+  T *entries() const { return reinterpret_cast<T *>(storage.get() + 1); }
 };
 
 /// Applies `function` lane by lane, and just once if all operands are uniform.

@@ -14,38 +14,6 @@ namespace tilefuzz::oracle {
 /// step that rounds to a wider type before it rounds to its own.
 static constexpr double slack = 1 + 0x1p-8;
 
-int quantumOf(const Enclosure &set) {
-  if (!set.hasInterval())
-    return anyQuantum;
-  if (set.low != set.high)
-    return noQuantum;
-  Bits significand = std::bit_cast<Bits>(set.low) | Bits(1) << 52;
-  return std::max(exponentOf(set.low), -1022) - 52 +
-         std::countr_zero(significand);
-}
-
-uint8_t OpenSum::traitsOf(const Enclosure &term) {
-  unsigned traits = term.flags & (Enclosure::NonFinite | Enclosure::Undefined);
-  if (!term.mayBeFinite())
-    traits |= RulesOutFinite |
-              (traits & MayBePlusInfinity ? 0 : RulesOutPlusInfinity) |
-              (traits & MayBeMinusInfinity ? 0 : RulesOutMinusInfinity);
-  return traits;
-}
-
-OpenSum OpenSum::of(const Enclosure &term, DType dtype) {
-  OpenSum sum{.traits = traitsOf(term), .dtype = dtype};
-  if (!term.hasInterval())
-    return sum;
-  sum.low = term.least();
-  sum.high = term.greatest();
-  sum.positive = std::max(sum.high, 0.0);
-  sum.negative = std::max(-sum.low, 0.0);
-  sum.quantum = quantumOf(term);
-  sum.terms = 1;
-  return sum;
-}
-
 OpenSum OpenSum::valueAt(const Tile &tile, int64_t lane) {
   const Enclosure &term = addends(tile)[lane];
   OpenSum sum = of(term, tile.type.dtype);
@@ -53,10 +21,6 @@ OpenSum OpenSum::valueAt(const Tile &tile, int64_t lane) {
   if (sum.terms > 0 && bitWidth(sum.dtype) < 32 && term != tile.floats[lane])
     sum.rate = singleFormat.roundoff();
   return sum;
-}
-
-OpenSum OpenSum::termAt(const Tile &tile, int64_t lane) {
-  return isOpen(tile) ? tile.sums[lane] : valueAt(tile, lane);
 }
 
 OpenSum OpenSum::negated() const {
@@ -71,22 +35,6 @@ OpenSum OpenSum::negated() const {
   exchange(MayBePlusInfinity, MayBeMinusInfinity);
   exchange(RulesOutPlusInfinity, RulesOutMinusInfinity);
   return sum;
-}
-
-OpenSum &OpenSum::operator+=(const OpenSum &other) {
-  assert(dtype == other.dtype);
-  rate += other.rate;
-  if (terms > 0 && other.terms > 0)
-    rate += Format::of(dtype).roundoff();
-  low = addDown(low, other.low);
-  high = addUp(high, other.high);
-  positive += other.positive;
-  negative += other.negative;
-  terms = std::min(terms + other.terms, 2);
-  quantum = std::min(quantum, other.quantum);
-  precision = std::min(precision, other.precision);
-  traits |= other.traits;
-  return *this;
 }
 
 double growthOf(double rate) {
@@ -133,6 +81,11 @@ Enclosure OpenSum::close() const {
   // Rounding the bounds accounts for the last step.
   double earlierRate = rate - format.roundoff();
   bool isReal = earlierRate <= 0 || isNeverRounded(*this, format);
+  // Most sums are of exact terms, and far from overflow.
+  if (double rounded = format.round(low);
+      isReal && !(traits & ~Truncates) && low == high && rounded != 0 &&
+      (low > 0 ? positive : negative) != 0 && peak() <= format.largest)
+    return Enclosure::exactly(rounded);
   double growth = isReal ? 0 : growthOf(earlierRate);
   auto overflows = [&](double total) {
     return total + errorAt(total, growth, format) > format.largest;

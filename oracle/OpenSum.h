@@ -24,7 +24,15 @@ inline constexpr int anyQuantum = 5000;
 inline constexpr int noQuantum = -20000;
 
 /// The largest q such that every finite member is a multiple of 2^q.
-int quantumOf(const Enclosure &set);
+inline int quantumOf(const Enclosure &set) {
+  if (!set.hasInterval())
+    return anyQuantum;
+  if (set.low != set.high)
+    return noQuantum;
+  Bits significand = std::bit_cast<Bits>(set.low) | Bits(1) << 52;
+  return std::max(exponentOf(set.low), -1022) - 52 +
+         std::countr_zero(significand);
+}
 
 /// At least e^rate - 1.
 double growthOf(double rate);
@@ -77,6 +85,48 @@ struct OpenSum {
 /// Whether the adds of `tile`'s own dtype may be regrouped with its sums.
 inline bool isOpen(const Tile &tile) {
   return tile.sums && tile.sums[0].dtype == tile.type.dtype;
+}
+
+inline uint8_t OpenSum::traitsOf(const Enclosure &term) {
+  unsigned traits = term.flags & (Enclosure::NonFinite | Enclosure::Undefined);
+  if (!term.mayBeFinite())
+    traits |= RulesOutFinite |
+              (traits & MayBePlusInfinity ? 0 : RulesOutPlusInfinity) |
+              (traits & MayBeMinusInfinity ? 0 : RulesOutMinusInfinity);
+  return traits;
+}
+
+inline OpenSum OpenSum::of(const Enclosure &term, DType dtype) {
+  OpenSum sum{.traits = traitsOf(term), .dtype = dtype};
+  if (!term.hasInterval())
+    return sum;
+  sum.low = term.least();
+  sum.high = term.greatest();
+  sum.positive = std::max(sum.high, 0.0);
+  sum.negative = std::max(-sum.low, 0.0);
+  sum.quantum = quantumOf(term);
+  sum.terms = 1;
+  return sum;
+}
+
+inline OpenSum OpenSum::termAt(const Tile &tile, int64_t lane) {
+  return isOpen(tile) ? tile.sums[lane] : valueAt(tile, lane);
+}
+
+inline OpenSum &OpenSum::operator+=(const OpenSum &other) {
+  assert(dtype == other.dtype);
+  rate += other.rate;
+  if (terms > 0 && other.terms > 0)
+    rate += Format::of(dtype).roundoff();
+  low = addDown(low, other.low);
+  high = addUp(high, other.high);
+  positive += other.positive;
+  negative += other.negative;
+  terms = std::min(terms + other.terms, 2);
+  quantum = std::min(quantum, other.quantum);
+  precision = std::min(precision, other.precision);
+  traits |= other.traits;
+  return *this;
 }
 
 /// The tile that holds these sums.

@@ -40,10 +40,17 @@ Tightness Prediction::tightness() const {
   return tightness;
 }
 
-program::Memory Prediction::representative() const {
+program::Memory Prediction::inputs() const {
   program::Memory memory;
-  for (size_t parameter = 0; parameter < state->buffers.size(); ++parameter) {
-    Bytes &bytes = memory.emplace_back(state->buffers.initial(parameter));
+  for (size_t parameter = 0; parameter < state->buffers.size(); ++parameter)
+    memory.push_back(state->buffers.initial(parameter));
+  return memory;
+}
+
+program::Memory Prediction::representative() const {
+  program::Memory memory = inputs();
+  for (auto [parameter, contents] : llvm::enumerate(memory)) {
+    Bytes &bytes = contents;
     for (const auto &store : state->buffers.stores(parameter))
       store->access.forEach([&](int64_t lane, int64_t offset) {
         writeElement(bytes, store->value.type.dtype, offset,

@@ -44,6 +44,9 @@ public:
   /// Of the elements that the launch writes.
   Tightness tightness() const;
 
+  /// The memory before the launch.
+  program::Memory inputs() const;
+
   /// One allowed outcome, with a representative of each written element.
   program::Memory representative() const;
 

@@ -1,108 +1,42 @@
-// Conversions of single elements, by integer arithmetic on their fields.
+// Converts single elements, and prints and parses them.
 
 #include "program/Element.h"
 
-#include <fmt/format.h>
-#include <llvm/Support/MathExtras.h>
+#include "program/Codec.h"
 
-#include <bit>
+#include <fmt/format.h>
+
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 namespace tilefuzz::program {
 
-static Bits lowBits(int count) { return llvm::maskTrailingOnes<Bits>(count); }
-
-static Bits infinityBits(const DTypeInfo &format) {
-  return lowBits(format.exponentBits) << format.fractionBits();
-}
-
-static Bits largestBits(const DTypeInfo &format) {
-  return (format.hasInfinity ? infinityBits(format)
-                             : lowBits(format.bits - 1)) -
-         1;
-}
-
-/// 2^exponent, for the exponents of normal doubles.
-static double powerOfTwo(int exponent) {
-  return std::bit_cast<double>(Bits(exponent + 1023) << 52);
-}
-
 int64_t decodeInteger(DType dtype, Bits bits) {
-  if (dtype == DType::I1)
-    return static_cast<int64_t>(bits & 1);
-  if (isUnsigned(dtype))
-    return static_cast<int64_t>(bits & lowBits(bitWidth(dtype)));
-  return llvm::SignExtend64(bits, bitWidth(dtype));
+  return withCodec(dtype,
+                   [&](auto codec) { return codec.decodeInteger(bits); });
 }
 
 Bits encodeInteger(DType dtype, int64_t value) {
-  return static_cast<Bits>(value) & lowBits(bitWidth(dtype));
+  return withCodec(dtype,
+                   [&](auto codec) { return codec.encodeInteger(value); });
 }
 
 double decodeFloat(DType dtype, Bits bits) {
-  if (dtype == DType::F64)
-    return std::bit_cast<double>(bits);
-  const DTypeInfo &format = info(dtype);
-  int fractionBits = format.fractionBits();
-  Bits magnitude = bits & lowBits(format.bits - 1);
-  double sign = magnitude == bits ? 1 : -1;
-  if (magnitude > largestBits(format))
-    return format.hasInfinity && magnitude == infinityBits(format)
-               ? sign * INFINITY
-               : NAN;
-  int exponent = static_cast<int>(magnitude >> fractionBits);
-  Bits significand = magnitude & lowBits(fractionBits);
-  if (exponent != 0)
-    significand |= Bits(1) << fractionBits;
-  return sign * static_cast<double>(significand) *
-         powerOfTwo(std::max(exponent, 1) - format.bias() - fractionBits);
+  return withCodec(dtype, [&](auto codec) { return codec.decodeFloat(bits); });
 }
 
 Bits encodeFloat(DType dtype, double value) {
-  const DTypeInfo &format = info(dtype);
-  int fractionBits = format.fractionBits();
-  if (std::isnan(value))
-    return format.hasInfinity
-               ? infinityBits(format) | Bits(1) << (fractionBits - 1)
-               : lowBits(format.bits - 1);
-  auto source = std::bit_cast<Bits>(value);
-  if (dtype == DType::F64)
-    return source;
-
-  Bits sign = source >> 63 << (format.bits - 1);
-  int exponent = static_cast<int>(source >> 52 & 0x7FF) - 1023 + format.bias();
-  int dropped = 52 - fractionBits + std::max(1 - exponent, 0);
-  if (dropped > 53)
-    return sign;
-  Bits significand = (source & lowBits(52)) | Bits(1) << 52;
-  Bits kept =
-      (significand + lowBits(dropped - 1) + (significand >> dropped & 1)) >>
-      dropped;
-  // The leading bit of `kept`, and a carry out of it, add to the exponent.
-  Bits magnitude = (Bits(std::max(exponent, 1) - 1) << fractionBits) + kept;
-  return sign | std::min(magnitude, format.hasInfinity ? infinityBits(format)
-                                                       : largestBits(format));
+  return withCodec(dtype, [&](auto codec) { return codec.encodeFloat(value); });
 }
 
 Bits encodeNumber(DType dtype, double value) {
-  if (isFloat(dtype))
-    return encodeFloat(dtype, value);
-  if (dtype == DType::I1)
-    return value != 0;
-  int bits = bitWidth(dtype) - (isUnsigned(dtype) ? 0 : 1);
-  double limit = powerOfTwo(bits);
-  double whole = std::isnan(value) ? 0 : std::nearbyint(value);
-  if (whole >= limit)
-    return lowBits(bits);
-  if (isUnsigned(dtype))
-    return static_cast<Bits>(std::max(whole, 0.0));
-  return encodeInteger(dtype, static_cast<int64_t>(std::max(whole, -limit)));
+  return withCodec(dtype,
+                   [&](auto codec) { return codec.encodeNumber(value); });
 }
 
 double largestFinite(DType dtype) {
-  return decodeFloat(dtype, largestBits(info(dtype)));
+  return withCodec(
+      dtype, [](auto codec) { return codec.decodeFloat(codec.largestBits()); });
 }
 
 std::string formatElement(DType dtype, Bits bits) {
@@ -139,7 +73,9 @@ std::optional<Bits> parseElement(DType dtype, std::string_view text) {
     text.remove_prefix(1);
   if (isUnsigned(dtype)) {
     std::optional<Bits> value = parseWhole<Bits>(text);
-    return value <= lowBits(bitWidth(dtype)) ? value : std::nullopt;
+    return value <= llvm::maskTrailingOnes<Bits>(bitWidth(dtype))
+               ? value
+               : std::nullopt;
   }
   if (isInteger(dtype)) {
     std::optional<int64_t> value = parseWhole<int64_t>(text);
@@ -161,20 +97,13 @@ std::optional<Bits> parseElement(DType dtype, std::string_view text) {
   return bits;
 }
 
-static_assert(std::endian::native == std::endian::little);
-
 Bits readElement(const Bytes &buffer, DType dtype, int64_t index) {
-  size_t size = byteSize(dtype);
-  assert(index >= 0 && (index + 1) * size <= buffer.size());
-  Bits bits = 0;
-  std::memcpy(&bits, &buffer[index * size], size);
-  return bits;
+  return withCodec(dtype,
+                   [&](auto codec) { return codec.read(buffer, index); });
 }
 
 void writeElement(Bytes &buffer, DType dtype, int64_t index, Bits bits) {
-  size_t size = byteSize(dtype);
-  assert(index >= 0 && (index + 1) * size <= buffer.size());
-  std::memcpy(&buffer[index * size], &bits, size);
+  withCodec(dtype, [&](auto codec) { codec.write(buffer, index, bits); });
 }
 
 } // namespace tilefuzz::program

@@ -3,6 +3,7 @@
 
 #include "program/Recipe.h"
 
+#include "program/Codec.h"
 #include "program/Random.h"
 
 #include <cmath>
@@ -18,6 +19,15 @@ static double bell(Random &random) {
       sum += static_cast<int64_t>(bits & 0xFFFF);
   }
   return (static_cast<double>(sum) + random.unit() * 12) / 65536 - 6;
+}
+
+static int64_t whole(Random &random, const Recipe &recipe) {
+  return random.between(static_cast<int64_t>(recipe.low),
+                        static_cast<int64_t>(recipe.high));
+}
+
+static double uniform(Random &random, const Recipe &recipe) {
+  return recipe.low + (recipe.high - recipe.low) * random.unit();
 }
 
 static Bits integerEdge(Random &random, DType dtype) {
@@ -113,12 +123,9 @@ Bits elementAt(const Recipe &recipe, DType dtype, int64_t index) {
   case Recipe::Kind::Literals:
     return recipe.literals[index % recipe.literals.size()];
   case Recipe::Kind::Whole:
-    return encodeNumber(dtype, static_cast<double>(random.between(
-                                   static_cast<int64_t>(recipe.low),
-                                   static_cast<int64_t>(recipe.high))));
+    return encodeNumber(dtype, static_cast<double>(whole(random, recipe)));
   case Recipe::Kind::Uniform:
-    return encodeNumber(dtype, recipe.low +
-                                   (recipe.high - recipe.low) * random.unit());
+    return encodeNumber(dtype, uniform(random, recipe));
   case Recipe::Kind::Normal:
     return encodeNumber(dtype, recipe.scale * bell(random));
   case Recipe::Kind::Edges:
@@ -129,6 +136,39 @@ Bits elementAt(const Recipe &recipe, DType dtype, int64_t index) {
   __builtin_unreachable();
 }
 
+/// As `elementAt` for each element, with the choices made outside the loop.
+template <typename Codec>
+static void fill(Bytes &bytes, const Recipe &recipe, Codec codec) {
+  auto each = [&, seed = recipe.seed](auto draw) {
+    int64_t elements = std::ssize(bytes) / byteSize(codec.dtype);
+    for (int64_t index = 0; index < elements; ++index) {
+      Random random(seed, index);
+      codec.write(bytes, index, draw(random, index));
+    }
+  };
+  std::array<Bits, 256> wholes;
+  if (recipe.kind == Recipe::Kind::Whole && recipe.low <= recipe.high &&
+      recipe.high - recipe.low < 250 && std::abs(recipe.low) < 0x1p53) {
+    auto low = static_cast<int64_t>(recipe.low);
+    uint64_t count = static_cast<int64_t>(recipe.high) - low + 1;
+    for (uint64_t step = 0; step < count; ++step)
+      wholes[step] = codec.encodeNumber(double(low + int64_t(step)));
+    each([&](Random &random, int64_t) { return wholes[random.below(count)]; });
+  } else if (recipe.kind == Recipe::Kind::Uniform) {
+    each([&](Random &random, int64_t) {
+      return codec.encodeNumber(uniform(random, recipe));
+    });
+  } else if (recipe.kind == Recipe::Kind::Normal) {
+    each([&](Random &random, int64_t) {
+      return codec.encodeNumber(recipe.scale * bell(random));
+    });
+  } else {
+    each([&](Random &, int64_t index) {
+      return elementAt(recipe, codec.dtype, index);
+    });
+  }
+}
+
 Bytes materialize(const Recipe &recipe, DType dtype, int64_t elements) {
   if (const Tensor *tensor = recipe.tensor.get();
       tensor && tensor->dtype == dtype && tensor->elements() >= elements)
@@ -136,8 +176,7 @@ Bytes materialize(const Recipe &recipe, DType dtype, int64_t elements) {
             tensor->bytes.begin() + elements * byteSize(dtype)};
   Bytes bytes(elements * byteSize(dtype), poisonByte);
   if (recipe.kind != Recipe::Kind::Poison)
-    for (int64_t index = 0; index < elements; ++index)
-      writeElement(bytes, dtype, index, elementAt(recipe, dtype, index));
+    withCodec(dtype, [&](auto codec) { fill(bytes, recipe, codec); });
   return bytes;
 }
 

@@ -131,7 +131,10 @@ void Judge::run(bool onGpu, Launcher launch) {
   trial.wrongTile.reset();
   trial.errors.clear();
   trial.onGpu = onGpu;
-  std::vector<program::Memory> inputs = inputsOf(program);
+  std::vector<program::Memory> inputs;
+  inputs.reserve(predictions.size());
+  for (const oracle::Prediction &prediction : predictions)
+    inputs.push_back(prediction.inputs());
   // The emulator always repeats itself, and finds races by watching for them.
   if (onGpu && isRepeatable(program))
     llvm::append_range(inputs, std::vector(inputs));

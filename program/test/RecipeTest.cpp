@@ -26,6 +26,20 @@ TEST(Random, GivesThePublishedSplitMix64Sequence) {
   EXPECT_EQ(random.next(), 3203168211198807973U);
 }
 
+TEST(Recipe, AWholeBufferHoldsWhatEachOfItsElementsIs) {
+  for (const DTypeInfo &row : dtypeTable)
+    for (const Recipe &recipe :
+         {Recipe::whole(1, -3, 4), Recipe::whole(2, -200, 49),
+          Recipe::whole(3, 0, 1000), Recipe::uniform(4, -2, 300),
+          Recipe::normal(5, 3), Recipe::edges(6)}) {
+      Bytes bytes = materialize(recipe, row.dtype, 300);
+      for (int index = 0; index < 300; ++index)
+        ASSERT_EQ(readElement(bytes, row.dtype, index),
+                  elementAt(recipe, row.dtype, index))
+            << row.name << " from seed " << recipe.seed;
+    }
+}
+
 TEST(Recipe, WholeNumbersCoverTheirRangeAndNoMore) {
   std::vector<double> values = draw(Recipe::whole(1, -2, 2), DType::F16, 200);
   EXPECT_THAT(std::set(values.begin(), values.end()),
