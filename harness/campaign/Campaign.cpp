@@ -19,7 +19,7 @@
 
 #include <fmt/format.h>
 
-#include <sys/resource.h>
+#include <ctime>
 
 namespace tilefuzz::harness {
 namespace {
@@ -30,14 +30,7 @@ constexpr double secondsPerCheckpoint = 5;
 
 /// Of this process, and of the workers that have ended.
 double totalCpuSeconds() {
-  double total = 0;
-  for (int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage = {};
-    getrusage(who, &usage);
-    for (const timeval &time : {usage.ru_utime, usage.ru_stime})
-      total += double(time.tv_sec) + double(time.tv_usec) * 1e-6;
-  }
-  return total;
+  return double(std::clock()) / CLOCKS_PER_SEC + waitedSeconds();
 }
 
 /// Warps only double or halve, which keeps a thread's share of a tile bounded.
@@ -56,7 +49,8 @@ public:
       : options(options), journal(options.out, options.programs,
                                   options.count != 0, options.knownFile),
         probes(given[0].target().info().failedProbes),
-        chooser(options.programs, journal.drawnBefore()),
+        chooser(options.programs, journal.drawnBefore(),
+                /*ahead=*/options.jobs - 1),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
     for (const generator::Mutator &mutator : options.programs.parents)

@@ -2,7 +2,6 @@
 
 #include "harness/campaign/Chooser.h"
 
-#include "harness/workers/ScopeExit.h"
 #include "program/Analysis.h"
 #include "program/Random.h"
 
@@ -44,32 +43,39 @@ Chooser::takeNewest(const std::vector<std::set<std::string>> &candidates) {
   return best;
 }
 
-Chosen Chooser::choose(int64_t index) {
-  std::unique_lock lock(mutex, std::defer_lock);
-  auto awaitTurn = [&] {
-    if (!lock.owns_lock())
-      lock.lock();
-    turnEnded.wait(lock, [&] { return turn == index; });
-  };
-  // The next in line must get its turn even if the generator throws.
-  llvm::scope_exit endTurn([&] {
-    awaitTurn();
-    ++turn;
-    turnEnded.notify_all();
-  });
-
-  std::vector<Chosen> candidates;
-  std::vector<std::set<std::string>> featureSets;
-  for (int draw = 0; draw < options.candidates; ++draw) {
-    uint64_t position = uint64_t(start + index) * options.candidates + draw;
-    uint64_t seed =
-        programSeed(options.seed, position * options.shards + options.shard);
-    candidates.push_back(
-        {seed, generator::draw(seed, options.parents, options.generator)});
-    featureSets.push_back(features(candidates.back().program));
+void Chooser::addRound(int64_t index) {
+  Round round;
+  try {
+    for (int draw = 0; draw < options.candidates; ++draw) {
+      uint64_t position = uint64_t(start + index) * options.candidates + draw;
+      uint64_t seed =
+          programSeed(options.seed, position * options.shards + options.shard);
+      round.candidates.push_back(
+          {seed, generator::draw(seed, options.parents, options.generator)});
+      round.features.push_back(features(round.candidates.back().program));
+    }
+  } catch (...) {
+    round = {.error = std::current_exception()};
   }
-  awaitTurn();
-  return std::move(candidates[takeNewest(featureSets)]);
+  std::unique_lock lock(mutex);
+  rounds.emplace(index, std::move(round));
+  roundAdded.notify_all();
+}
+
+Chosen Chooser::choose(int64_t index) {
+  if (index < ahead)
+    addRound(index);
+  addRound(index + ahead);
+  std::unique_lock lock(mutex);
+  roundAdded.wait(lock, [&] {
+    for (; turn <= index && rounds.contains(turn); ++turn)
+      rounds[turn].winner = takeNewest(rounds[turn].features);
+    return turn > index;
+  });
+  Round round = std::move(rounds.extract(index).mapped());
+  if (round.error)
+    std::rethrow_exception(round.error);
+  return std::move(round.candidates[round.winner]);
 }
 
 int64_t Chooser::pairsTried() const {

@@ -37,9 +37,11 @@ public:
     int candidates = 2;
   };
 
-  /// Index 0 is the choice at `start` in the sequence.
-  explicit Chooser(Options options, int64_t start = 0)
-      : options(std::move(options)), start(start) {}
+  /// Index 0 is the choice at `start` in the sequence. Whoever asks for an
+  /// index generates the candidates of the one that is `ahead` further on, so
+  /// that a slow candidate does not hold up the threads that come after it.
+  explicit Chooser(Options options, int64_t start = 0, int64_t ahead = 0)
+      : options(std::move(options)), start(start), ahead(ahead) {}
 
   /// Each index from 0 on must be asked for once, by any thread.
   Chosen choose(int64_t index);
@@ -50,14 +52,27 @@ public:
 private:
   using Pairs = std::vector<std::pair<unsigned, unsigned>>;
 
+  struct Round {
+    std::vector<Chosen> candidates;
+    std::vector<std::set<std::string>> features;
+    /// What the generator threw, for whoever asks for this round.
+    std::exception_ptr error;
+    size_t winner = 0;
+  };
+
   Options options;
   int64_t start;
+  int64_t ahead;
   mutable std::mutex mutex;
-  std::condition_variable turnEnded;
+  std::condition_variable roundAdded;
+  /// By index, from when they are generated until they are asked for.
+  std::map<int64_t, Round> rounds;
+  /// The first round that has no winner yet.
   int64_t turn = 0;
   std::map<std::string, unsigned> featureIds;
   llvm::DenseSet<std::pair<unsigned, unsigned>> tried;
 
+  void addRound(int64_t index);
   Pairs pairsOf(const std::set<std::string> &features);
   size_t takeNewest(const std::vector<std::set<std::string>> &candidates);
 };

@@ -7,6 +7,7 @@
 #include "program/Error.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace tilefuzz::harness {
 
@@ -39,16 +40,34 @@ static program::Artifact trivialKernel() {
 
 namespace {
 
+struct Request {
+  llvm::json::Object fields;
+  std::string attachment;
+};
+
+/// The attachment holds the PTX, and then the cubin.
+Request requestToLoad(program::Artifact artifact, bool fuse) {
+  size_t ptxBytes = artifact.ptx.size();
+  std::string code = std::exchange(artifact.ptx, {});
+  code += llvm::toStringRef(std::exchange(artifact.cubin, {}));
+  return {llvm::json::Object{{"type", "load"},
+                             {"artifact", artifact},
+                             {"ptx_bytes", ptxBytes},
+                             {"fuse", fuse}},
+          std::move(code)};
+}
+
 /// Two requests, so that each has a deadline of its own.
 struct Job {
   Job(const program::Artifact &artifact,
       const std::vector<program::Memory> &inputs, bool fuse)
-      : inputs(inputs),
-        load{{"type", "load"}, {"artifact", artifact}, {"fuse", fuse}},
-        launch{{"type", "run"}, {"inputs", encodeLaunches(inputs)}} {}
+      : inputs(inputs), load(requestToLoad(artifact, fuse)) {
+    launch.fields["type"] = "run";
+    launch.fields["inputs"] = encodeLaunches(inputs, {}, &launch.attachment);
+  }
 
   const std::vector<program::Memory> &inputs;
-  llvm::json::Object load, launch;
+  Request load, launch;
 };
 
 } // namespace
@@ -76,7 +95,7 @@ private:
 
   Execution execute(Job job);
   /// Gives the answer, unless it ends `execution` without one.
-  std::optional<Reply> ask(llvm::json::Object request, double gpuSeconds,
+  std::optional<Reply> ask(Request request, double gpuSeconds,
                            Execution &execution);
   Failure failureOfSilence(const Reply &reply) const;
   void checkGpuWorks();
@@ -90,10 +109,13 @@ Reply Device::Unit::start() {
   Command command{
       {binaryDirectory() / "tilefuzz-device"},
       {{"CUDA_MODULE_LOADING", "EAGER"}, {"CUDA_CACHE_DISABLE", "1"}}};
+  command.environment.merge(warmHeap());
   auto fresh =
       std::make_unique<Worker>(gpu ? fmt::format("the worker for GPU {}", *gpu)
                                    : "the emulator's worker",
                                command);
+  if (gpu)
+    fresh->widenPipes();
   Reply hello = fresh->greet(llvm::json::Object{
       {"device", gpu ? "gpu" : "emulator"}, {"index", gpu.value_or(0)}});
   worker = std::move(fresh);
@@ -118,15 +140,15 @@ Failure Device::Unit::failureOfSilence(const Reply &reply) const {
   return failure;
 }
 
-std::optional<Reply> Device::Unit::ask(llvm::json::Object request,
-                                       double gpuSeconds,
+std::optional<Reply> Device::Unit::ask(Request request, double gpuSeconds,
                                        Execution &execution) {
   // A driver may spin on several threads, so only the clock counts.
   Limits gpuLimits{.cpuSeconds = std::numeric_limits<double>::infinity(),
                    .wallSeconds = gpuSeconds,
                    .memoryBytes = gpuWorkerBytes};
   Reply reply =
-      worker->call(std::move(request), gpu ? gpuLimits : emulatorLimits);
+      worker->call(std::move(request.fields), gpu ? gpuLimits : emulatorLimits,
+                   request.attachment);
   execution.cpuSeconds += reply.cpuSeconds;
   if (reply.end != Reply::End::Answered) {
     execution.failure = failureOfSilence(reply);
@@ -151,7 +173,8 @@ Execution Device::Unit::execute(Job job) {
   reply = ask(std::move(job.launch), deadlines.run, execution);
   if (!reply)
     return execution;
-  auto outputs = decodeLaunches(reply->message.get("outputs"), job.inputs);
+  auto outputs = decodeLaunches(reply->message.get("outputs"), job.inputs,
+                                reply->attachment);
   if (!outputs)
     worker->fail("sent malformed outputs", *reply);
   execution.outputs = std::move(*outputs);

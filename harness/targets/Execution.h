@@ -28,14 +28,17 @@ inline constexpr const char *outOfGpuMemory =
 
 /// An array for each launch, with base64 for each parameter. Where `known` has
 /// the same bytes in the same place, null stands for them. Without `known`, a
-/// launch that repeats an earlier one is that one's index.
+/// launch that repeats an earlier one is that one's index. With an
+/// `attachment`, the bytes are appended to it, and their count stands for them.
 llvm::json::Value encodeLaunches(llvm::ArrayRef<program::Memory> launches,
-                                 llvm::ArrayRef<program::Memory> known = {});
+                                 llvm::ArrayRef<program::Memory> known = {},
+                                 std::string *attachment = nullptr);
 
 /// Gives nothing when `value` is malformed, or its sizes are not those of a
 /// `known` that is given.
 std::optional<std::vector<program::Memory>>
 decodeLaunches(const llvm::json::Value *value,
-               llvm::ArrayRef<program::Memory> known = {});
+               llvm::ArrayRef<program::Memory> known = {},
+               std::optional<std::string_view> attachment = std::nullopt);
 
 } // namespace tilefuzz::harness

@@ -23,7 +23,7 @@ std::unique_ptr<Target> openBuiltin(const TargetChoice &choice,
                                  fmt::join(builtinArchs, ", sm_"),
                                  choice.arch));
   return std::make_unique<AdapterTarget>(
-      choice, Command{{binaryDirectory() / "tilefuzz-builtin"}});
+      choice, Command{{binaryDirectory() / "tilefuzz-builtin"}, warmHeap()});
 }
 
 std::unique_ptr<Target> openExec(const TargetChoice &choice,

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -55,41 +56,6 @@ std::vector<std::string> environmentOf(const Command &command) {
   for (const auto &[name, value] : command.environment)
     entries.push_back(name + "=" + value);
   return entries;
-}
-
-/// A stream that is negative becomes /dev/null.
-pid_t spawn(Command command, std::array<int, 3> streams,
-            bool startsGroup = true) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int target = 0; target < 3; ++target)
-    if (streams[target] < 0)
-      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR,
-                                       0);
-    else if (streams[target] != target)
-      posix_spawn_file_actions_adddup2(&actions, streams[target], target);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes,
-                           (startsGroup ? POSIX_SPAWN_SETPGROUP : 0) |
-                               POSIX_SPAWN_SETSIGDEF);
-
-  std::vector<std::string> environment = environmentOf(command);
-  pid_t pid = 0;
-  int error = posix_spawnp(&pid, command.arguments[0].c_str(), &actions,
-                           &attributes, pointersTo(command.arguments).data(),
-                           pointersTo(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw EnvironmentError(fmt::format(
-        "cannot start {}: {}", command.arguments[0], std::strerror(error)));
-  return pid;
 }
 
 /// A write to a dead worker must be an error and not a signal, and the crashes
@@ -189,6 +155,50 @@ rm -rf -- "$2")sh";
 
 } // namespace
 
+pid_t spawn(Command command, std::array<int, 3> streams, bool startsGroup) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int target = 0; target < 3; ++target)
+    if (streams[target] < 0)
+      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR,
+                                       0);
+    else if (streams[target] != target)
+      posix_spawn_file_actions_adddup2(&actions, streams[target], target);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t defaults;
+  sigemptyset(&defaults);
+  sigaddset(&defaults, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &defaults);
+  posix_spawnattr_setflags(&attributes,
+                           (startsGroup ? POSIX_SPAWN_SETPGROUP : 0) |
+                               POSIX_SPAWN_SETSIGDEF);
+
+  std::vector<std::string> environment = environmentOf(command);
+  pid_t pid = 0;
+  int error = posix_spawnp(&pid, command.arguments[0].c_str(), &actions,
+                           &attributes, pointersTo(command.arguments).data(),
+                           pointersTo(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw EnvironmentError(fmt::format(
+        "cannot start {}: {}", command.arguments[0], std::strerror(error)));
+  return pid;
+}
+
+std::map<std::string, std::string> warmHeap() {
+  std::string tunables = "glibc.malloc.hugetlb=1"
+                         ":glibc.malloc.top_pad=0x1000000"
+                         ":glibc.malloc.mmap_threshold=0x2000000"
+                         ":glibc.malloc.trim_threshold=0x8000000";
+  // The last setting counts.
+  if (const char *own = std::getenv("GLIBC_TUNABLES"))
+    tunables += fmt::format(":{}", own);
+  return {{"GLIBC_TUNABLES", tunables}};
+}
+
 Descriptor::~Descriptor() {
   if (isOpen())
     close(number);
@@ -220,6 +230,19 @@ Process::Process(const Command &command) {
 
 Process::~Process() { killAll(); }
 
+/// Of descendants that were killed with their worker. Nobody waits for them, so
+/// `getrusage` leaves them out.
+static std::atomic<double> orphanSeconds = 0;
+
+double waitedSeconds() {
+  rusage usage = {};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  double total = orphanSeconds;
+  for (const timeval &time : {usage.ru_utime, usage.ru_stime})
+    total += double(time.tv_sec) + double(time.tv_usec) * 1e-6;
+  return total;
+}
+
 void Process::killAll() {
   // Stopped and not killed, so that its children keep their parent for now.
   // Neither leader has been waited for, so their ids cannot have been reused.
@@ -227,6 +250,9 @@ void Process::killAll() {
   bool foundStray = true;
   for (int round = 0; round < killRounds && foundStray; ++round) {
     findMembers();
+    if (round == 0)
+      for (pid_t member : llvm::drop_begin(members))
+        orphanSeconds += statisticsOf(member).usage.cpuSeconds;
     foundStray = false;
     for (pid_t member : llvm::drop_begin(members))
       if (Statistics statistics = statisticsOf(member);

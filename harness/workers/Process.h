@@ -4,6 +4,7 @@
 
 #include "harness/workers/Files.h"
 
+#include <array>
 #include <map>
 #include <optional>
 #include <sys/types.h>
@@ -18,6 +19,11 @@ struct Command {
   /// Added to the inherited environment.
   std::map<std::string, std::string> environment;
 };
+
+/// The environment in which glibc takes a heap's memory in huge pages, and
+/// keeps it. A compiler that faults it in anew for each kernel loses a tenth of
+/// its time to that.
+std::map<std::string, std::string> warmHeap();
 
 /// An open file descriptor.
 class Descriptor {
@@ -39,11 +45,21 @@ private:
   int number;
 };
 
+/// Starts a child with these as its stdin, stdout and stderr, and leaves it to
+/// the caller. A stream that is negative becomes /dev/null. Throws
+/// EnvironmentError.
+pid_t spawn(Command command, std::array<int, 3> streams,
+            bool startsGroup = true);
+
 /// What a whole process group has used.
 struct Usage {
   double cpuSeconds = 0;
   int64_t residentBytes = 0;
 };
+
+/// The CPU time of this process's children that have ended, and of their
+/// descendants.
+double waitedSeconds();
 
 /// The child's TMPDIR is a folder of its own. Destruction kills the group and
 /// removes that folder. So does the death of this process, by any signal: a

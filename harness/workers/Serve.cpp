@@ -28,8 +28,10 @@ static llvm::raw_ostream &channel() {
   return stream;
 }
 
-static void send(json::Object message) {
-  (channel() << json::Value(std::move(message)) << '\n').flush();
+static void send(json::Object message, std::string_view attachment = {}) {
+  if (!attachment.empty())
+    message["attached"] = attachment.size();
+  (channel() << json::Value(std::move(message)) << '\n' << attachment).flush();
 }
 
 void announceStage(std::string_view stage, std::string_view pass) {
@@ -46,8 +48,23 @@ static json::Object answer(const std::string &line, const Handler &handler) {
   return handler(*request->getAsObject());
 }
 
+static std::string readAttachment(const json::Object &request) {
+  std::string bytes(request.getInteger("attached").value_or(0), '\0');
+  if (!std::cin.read(bytes.data(), std::ssize(bytes)))
+    throw std::runtime_error("a request's attachment ends early");
+  return bytes;
+}
+
 int serve(const Handler &greet, const Handler &handle) {
-  channel();
+  return serve(greet,
+               [&](const json::Object &request, std::string &attachment) {
+                 attachment.clear();
+                 return handle(request);
+               });
+}
+
+int serve(const Handler &greet, const AttachmentHandler &handle) {
+  channel().SetBufferSize(1 << 16);
   printStackOnCrash();
   std::ios::sync_with_stdio(false);
   try {
@@ -58,8 +75,14 @@ int serve(const Handler &greet, const Handler &handle) {
       hello["protocol"] = protocolVersion;
       send(std::move(hello));
     }
-    while (std::getline(std::cin, line))
-      send(answer(line, handle));
+    while (std::getline(std::cin, line)) {
+      std::string attachment;
+      json::Object fields = answer(line, [&](const json::Object &request) {
+        attachment = readAttachment(request);
+        return handle(request, attachment);
+      });
+      send(std::move(fields), attachment);
+    }
   } catch (const std::exception &error) {
     send(json::Object{{"type", "error"}, {"message", error.what()}});
     return 1;

@@ -16,6 +16,12 @@ using Handler = std::function<llvm::json::Object(const llvm::json::Object &)>;
 /// prints its stack. Gives the exit status.
 int serve(const Handler &greet, const Handler &handle);
 
+/// As a Handler. It also gets the request's attachment, and leaves the answer's
+/// in its place.
+using AttachmentHandler = std::function<llvm::json::Object(
+    const llvm::json::Object &, std::string &attachment)>;
+int serve(const Handler &greet, const AttachmentHandler &handle);
+
 /// Tells the supervisor what is about to run.
 void announceStage(std::string_view stage, std::string_view pass = {});
 

@@ -9,6 +9,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <chrono>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -41,14 +42,18 @@ static bool readSome(Descriptor &from, std::string &into) {
 
 class Worker::Exchange {
 public:
-  Exchange(Worker &worker, json::Object request, const Limits &limits)
+  Exchange(Worker &worker, json::Object request, const Limits &limits,
+           std::optional<std::string_view> attachment)
       : worker(worker), process(worker.process), limits(limits),
-        startCpu(process.usage().cpuSeconds) {
+        takesAttachment(attachment), startCpu(process.usage().cpuSeconds) {
+    if (attachment)
+      request["attached"] = attachment->size();
     // JSON is written a character at a time, while other lanes wait for the
     // GPU.
     llvm::raw_string_ostream out(outgoing);
     out.SetBufferSize(1 << 16);
     (out << json::Value(std::move(request)) << '\n').flush();
+    outgoing += attachment.value_or("");
   }
 
   Reply run() {
@@ -67,11 +72,14 @@ private:
   Worker &worker;
   Process &process;
   const Limits &limits;
+  bool takesAttachment;
   double startCpu;
   Clock::time_point start = Clock::now(), lastCheck = start, lastOpen = start;
   std::string outgoing;
   size_t sent = 0;
   size_t searched = 0;
+  /// Once the answer's line has come, the size of its attachment.
+  std::optional<size_t> awaited;
   Reply reply;
 
   void transfer() {
@@ -107,18 +115,30 @@ private:
   bool takeLines() {
     std::string &unread = worker.unread;
     size_t end = 0;
-    while ((end = unread.find('\n', searched)) != std::string::npos) {
-      bool answered = takeLine(llvm::StringRef(unread).take_front(end).trim());
+    while (!awaited &&
+           (end = unread.find('\n', searched)) != std::string::npos) {
+      if (takeLine(llvm::StringRef(unread).take_front(end).trim()))
+        awaited = takesAttachment
+                      ? reply.message.getInteger("attached").value_or(0)
+                      : 0;
       unread.erase(0, end + 1);
       searched = 0;
-      if (answered)
-        return true;
     }
+    if (awaited)
+      return takeAttachment();
     searched = unread.size();
     llvm::StringRef partial = llvm::StringRef(unread).ltrim();
     if (searched > longestLine || !(partial.empty() || partial[0] == '{'))
       failOnGarbage(partial);
     return false;
+  }
+
+  bool takeAttachment() {
+    if (worker.unread.size() < *awaited)
+      return false;
+    reply.attachment = worker.unread.substr(0, *awaited);
+    worker.unread.erase(0, *awaited);
+    return true;
   }
 
   bool takeLine(llvm::StringRef line) {
@@ -236,8 +256,14 @@ Reply Worker::greet(json::Object fields) {
   return reply;
 }
 
-Reply Worker::call(json::Object request, const Limits &limits) {
-  return Exchange(*this, std::move(request), limits).run();
+Reply Worker::call(json::Object request, const Limits &limits,
+                   std::optional<std::string_view> attachment) {
+  return Exchange(*this, std::move(request), limits, attachment).run();
+}
+
+void Worker::widenPipes() {
+  for (const Descriptor *pipe : {&process.input, &process.output})
+    fcntl(pipe->get(), F_SETPIPE_SZ, 1 << 20);
 }
 
 void Worker::fail(std::string_view problem, const Reply &reply) const {

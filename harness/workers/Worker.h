@@ -18,9 +18,10 @@
 // is not protocol, or an `error` message, means that the adapter or the machine
 // is broken, and is thrown as an EnvironmentError.
 //
-// Lines of JSON cost a base64 encoding of cubins and buffers, about a hundredth
-// of a compile. Shared memory would save that, but an adapter could then no
-// longer be a short script in any language.
+// Lines of JSON let an adapter be a short script in any language. But base64
+// and its parsing take longer than a launch, and all lanes queue for one GPU.
+// So between the supervisor and `tilefuzz-device`, a line with `"attached": N`
+// is followed by N raw bytes.
 
 #pragma once
 
@@ -54,6 +55,7 @@ struct Reply {
   enum class End { Answered, Died, OverTime, OverMemory };
   End end = End::Answered;
   llvm::json::Object message;
+  std::string attachment;
   /// Without an answer, what happened: "SIGSEGV", "over 10 s of CPU time".
   std::string cause;
   Place place;
@@ -78,8 +80,14 @@ public:
   Reply greet(llvm::json::Object fields);
 
   /// After anything but an answer, the worker must be discarded. Throws
-  /// EnvironmentError and Interrupted.
-  Reply call(llvm::json::Object request, const Limits &limits);
+  /// EnvironmentError and Interrupted. Only the answer to a request with an
+  /// attachment may have one.
+  Reply call(llvm::json::Object request, const Limits &limits,
+             std::optional<std::string_view> attachment = std::nullopt);
+
+  /// So that a large message passes without waiting for its reader. A user's
+  /// pipes share a quota, so it is for few workers.
+  void widenPipes();
 
   /// Throws an EnvironmentError that names the worker and quotes its log.
   [[noreturn]] void fail(std::string_view problem, const Reply &reply) const;

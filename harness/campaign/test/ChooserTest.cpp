@@ -26,6 +26,13 @@ TEST(Chooser, TheSequenceIsTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(seedsOf(alone, 20), seedsOf(shared, 20, 4));
 }
 
+TEST(Chooser, GeneratingAheadChangesNeitherTheSequenceNorThePairs) {
+  Chooser alone({.seed = 5});
+  Chooser early({.seed = 5}, /*start=*/0, /*ahead=*/3);
+  EXPECT_EQ(seedsOf(alone, 20), seedsOf(early, 20, 4));
+  EXPECT_EQ(alone.pairsTried(), early.pairsTried());
+}
+
 TEST(Chooser, AChosenProgramComesBackFromItsSeedAlone) {
   Chosen chosen = Chooser({.seed = 5}).choose(0);
   EXPECT_EQ(print(generator::generate(chosen.seed)), print(chosen.program));

@@ -5,6 +5,8 @@
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace json = llvm::json;
 using namespace tilefuzz;
 
@@ -14,13 +16,16 @@ static void report(const harness::KernelFailure &failure,
   answer["message"] = std::string(failure.what());
 }
 
-static json::Object load(harness::Backend &backend,
-                         const json::Object &request) {
+static json::Object load(harness::Backend &backend, const json::Object &request,
+                         llvm::StringRef code) {
   program::Artifact artifact;
   json::Path::Root root;
   const json::Value *encoded = request.get("artifact");
   if (!encoded || !fromJSON(*encoded, artifact, root))
     throw std::runtime_error("a request to load needs an artifact");
+  size_t ptxBytes = request.getInteger("ptx_bytes").value_or(0);
+  artifact.ptx = code.substr(0, ptxBytes);
+  artifact.cubin = llvm::arrayRefFromStringRef(code.substr(ptxBytes)).vec();
 
   json::Object answer{{"type", "loaded"}};
   harness::announceStage("load");
@@ -34,9 +39,9 @@ static json::Object load(harness::Backend &backend,
 }
 
 /// Launches the artifact that was loaded last.
-static json::Object run(harness::Backend &backend,
-                        const json::Object &request) {
-  auto inputs = harness::decodeLaunches(request.get("inputs"));
+static json::Object run(harness::Backend &backend, const json::Object &request,
+                        std::string &attachment) {
+  auto inputs = harness::decodeLaunches(request.get("inputs"), {}, attachment);
   if (!inputs)
     throw std::runtime_error("a request to run needs inputs");
 
@@ -51,7 +56,8 @@ static json::Object run(harness::Backend &backend,
   } catch (const harness::KernelFailure &failure) {
     report(failure, answer);
   }
-  answer["outputs"] = harness::encodeLaunches(outputs, *inputs);
+  attachment.clear();
+  answer["outputs"] = harness::encodeLaunches(outputs, *inputs, &attachment);
   return answer;
 }
 
@@ -65,8 +71,9 @@ int main() {
                       : harness::openEmulator();
         return backend->describe();
       },
-      [&](const json::Object &request) {
-        return request.getString("type") == "load" ? load(*backend, request)
-                                                   : run(*backend, request);
+      [&](const json::Object &request, std::string &attachment) {
+        return request.getString("type") == "load"
+                   ? load(*backend, request, std::exchange(attachment, {}))
+                   : run(*backend, request, attachment);
       });
 }

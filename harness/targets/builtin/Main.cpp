@@ -3,13 +3,12 @@
 #include "compiler/Compiler.h"
 #include "harness/targets/Toolkit.h"
 #include "harness/targets/builtin/Contract.h"
+#include "harness/targets/builtin/WarmPtxas.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 #include "program/Text.h"
 
 #include <llvm/Support/VersionTuple.h>
-
-#include <sys/resource.h>
 
 namespace json = llvm::json;
 
@@ -26,13 +25,6 @@ std::vector<std::string> strings(const json::Object &object,
     for (const json::Value &each : *array)
       found.push_back(each.getAsString().value_or("").str());
   return found;
-}
-
-double childSeconds() {
-  rusage usage = {};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return double(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         double(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
 }
 
 /// PTX 8.4 came with CUDA 12.4.
@@ -64,6 +56,7 @@ public:
     toolkit.emplace();
     int arch =
         program::parseArch(request.getString("arch").value_or("")).value_or(0);
+    warmPtxas.emplace(toolkit->ptxas(), program::archName(arch));
     std::vector<std::string> known = compiler::faultNames();
     std::vector<std::string> faults = strings(request, "faults");
     // The supervisor reports the unknown ones, as the user's mistake.
@@ -99,7 +92,21 @@ public:
 
 private:
   std::optional<Toolkit> toolkit;
+  std::optional<WarmPtxas> warmPtxas;
   std::optional<compiler::Compiler> compiler;
+  bool isFresh = true;
+
+  /// A finding is confirmed in a fresh worker, so by an ordinary run of ptxas.
+  std::optional<Failure> assemble(program::Artifact &artifact, bool optimize) {
+    if (!std::exchange(isFresh, false) && optimize &&
+        warmPtxas->assemble(artifact))
+      return std::nullopt;
+    return toolkit->assemble(artifact, optimize);
+  }
+
+  double assemblySeconds() const {
+    return waitedSeconds() + warmPtxas->cpuSeconds();
+  }
 
   json::Object finish(compiler::Result &result, const json::Object &request) {
     using Status = compiler::Result::Status;
@@ -108,12 +115,12 @@ private:
                          ? program::Verdict::Resources
                          : program::Verdict::CompileError,
                      result.message);
-    double before = childSeconds();
+    double before = assemblySeconds();
     if (request.getBoolean("assemble").value_or(true)) {
       announceStage("ptxas");
-      if (std::optional<Failure> failure = toolkit->assemble(
-              result.artifact,
-              request.getBoolean("optimize_ptx").value_or(true))) {
+      if (std::optional<Failure> failure =
+              assemble(result.artifact,
+                       request.getBoolean("optimize_ptx").value_or(true))) {
         llvm::errs() << failure->log;
         result.texts["ptx"] = result.artifact.ptx;
         return refusal(failure->verdict, failure->message);
@@ -122,7 +129,7 @@ private:
     return json::Object{{"type", "artifact"},
                         {"artifact", result.artifact},
                         {"optional_passes", optionalPasses()},
-                        {"assemble_seconds", childSeconds() - before}};
+                        {"assemble_seconds", assemblySeconds() - before}};
   }
 };
 

@@ -48,6 +48,26 @@ bool hasEnded(const std::string &pid) {
   }
 }
 
+TEST(Worker, AttachmentsTravelBothWaysWhateverTheirBytes) {
+  std::string bytes = std::string(200'000, '\n') + std::string("\0{x", 3);
+  Worker echo = script(R"(while read -r line; do
+      echo '{"type": "echo", "attached": 200003}'; head -c 200003 >"$TMPDIR/x"
+      cat "$TMPDIR/x"; done)");
+  for (int round = 0; round < 2; ++round)
+    EXPECT_TRUE(echo.call({}, {}, bytes).attachment == bytes);
+}
+
+TEST(Worker, OneThatDiesWithinItsAttachmentHasNotAnswered) {
+  Worker half =
+      script(R"(read -r _; echo '{"type": "x", "attached": 9}'; echo)");
+  EXPECT_EQ(half.call({}, {}, "").end, Reply::End::Died);
+}
+
+TEST(Worker, AnAdapterMayHaveAFieldNamedAttached) {
+  EXPECT_EQ(ask(R"(echo '{"type": "x", "attached": 9}'; read -r _)").end,
+            Reply::End::Answered);
+}
+
 TEST(Worker, ServesManyRequestsLargerThanAPipe) {
   Worker worker("cat", {{"cat"}});
   for (char fill : {'a', 'b'}) {
