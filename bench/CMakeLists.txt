@@ -46,3 +46,5 @@ tilefuzz_program(launch-artifacts SOURCES LaunchArtifacts.cpp
 
 tilefuzz_test(proof SOURCES test/CodeChangeTest.cpp test/FaultSearchTest.cpp
   LINK tilefuzz-proof)
+
+add_subdirectory(speed)

@@ -88,6 +88,10 @@ public:
     return compilation;
   }
 
+  json::Object request(const Program &program) const {
+    return describe(program);
+  }
+
   Exhibits document(const Charge &charge) override {
     double timeout = charge.options.timeout > 0 ? charge.options.timeout
                                                 : targetInfo.timeout;
@@ -241,6 +245,10 @@ Command adapterCommand(Route route, const std::string &python) {
 std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
                                    const std::string &python) {
   return std::make_unique<TritonTarget>(choice, route, orDefault(python));
+}
+
+json::Object requestFor(const Target &target, const Program &program) {
+  return dynamic_cast<const TritonTarget &>(target).request(program);
 }
 
 std::optional<std::string> printForm(std::string_view form,

@@ -20,4 +20,9 @@ std::optional<std::string> printForm(std::string_view form,
                                      const program::Program &program, int arch,
                                      const Dialect &dialect = {});
 
+/// The source, signature and launch that a target from `openTriton` would send
+/// to its adapter.
+llvm::json::Object requestFor(const Target &target,
+                              const program::Program &program);
+
 } // namespace tilefuzz::harness::triton
