@@ -8,6 +8,7 @@
 #include <mlir/IR/Matchers.h>
 
 #include <bit>
+#include <numeric>
 
 using namespace mlir;
 
@@ -118,7 +119,7 @@ Regularity product(Value result, const Regularity &x, const Regularity &y) {
 }
 
 uint32_t maskOfFirst(ArrayRef<uint32_t> bits, size_t count) {
-  return llvm::accumulate(bits.take_front(count), 0U);
+  return std::accumulate(bits.begin(), bits.begin() + count, 0U);
 }
 
 /// A step that wrapped is another in a wider type. None wraps within an aligned

@@ -24,7 +24,7 @@ Order orderOf(Value pointers, const Regularity &addresses) {
   Order order = addresses.run();
   ArrayRef<int64_t> shape = shapeOf(pointers);
   uint32_t left =
-      (1U << addresses.steps.size()) - 1 - llvm::accumulate(order, 0U);
+      ((1U << addresses.steps.size()) - 1) ^ LinearMap { order }.reach();
   for (unsigned axis = 0; axis < shape.size(); ++axis)
     if (uint32_t line = axisBits(shape, axis);
         !order.empty() && (order.back() & line)) {

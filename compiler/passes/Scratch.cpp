@@ -37,7 +37,7 @@ Staging planRounds(const Layout &from, const Layout &to, unsigned bytes) {
   order.append(bitsOf(read & ~from.registers.reach()));
   order.truncate(
       std::min<size_t>(order.size(), llvm::Log2_32(widestAccess / bytes)));
-  order.append(bitsOf(slotBits - llvm::accumulate(order, 0U)));
+  order.append(bitsOf(slotBits ^ LinearMap{order}.reach()));
   return {from.reach() ^ slotBits, LinearMap::ranking(order)};
 }
 

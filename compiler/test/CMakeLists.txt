@@ -1,7 +1,8 @@
 # The oracle and the emulator only judge the compiler's output here.
 tilefuzz_test(compiler
   SOURCES CastsTest.cpp CombineTest.cpp CompilerTest.cpp ExecutionTest.cpp
-          FaultsTest.cpp Fixture.cpp LayoutTest.cpp OptionalPassesTest.cpp
+          FaultCasesTest.cpp FaultsTest.cpp Fixture.cpp LayoutTest.cpp
+          OptionalPassesTest.cpp
   LINK tilefuzz-compiler tilefuzz-emulator tilefuzz-generator tilefuzz-oracle)
 target_compile_definitions(compiler-test PRIVATE
   TILEFUZZ_LIBDEVICE="${TILEFUZZ_LIBDEVICE}" TILEFUZZ_PTXAS="${TILEFUZZ_PTXAS}")
