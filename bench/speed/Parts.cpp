@@ -28,6 +28,8 @@ static llvm::cl::opt<unsigned> seeds("programs",
                                      llvm::cl::cat(category));
 
 static constexpr int arch = 90;
+/// The length at which programs have ten times the usual ops.
+static constexpr int tenfold = 13;
 
 static std::vector<Program> generateSample(int64_t length) {
   std::vector<Program> programs;
@@ -236,16 +238,16 @@ int main(int count, char **words) {
   benchmark::Initialize(&count, words);
   llvm::cl::HideUnrelatedOptions(category);
   llvm::cl::ParseCommandLineOptions(count, words);
-  add("generate", generate)->Arg(10);
-  add("print-and-parse", printAndParse)->Arg(10);
-  add("judge", judge)->Arg(10);
+  add("generate", generate)->Arg(tenfold);
+  add("print-and-parse", printAndParse)->Arg(tenfold);
+  add("judge", judge)->Arg(tenfold);
   for (const char *stage : {"tile", "layout", "llvm", "ptx"})
     add(std::string("compile/") + stage, compileStage, stage)
-        ->Arg(10)
+        ->Arg(tenfold)
         ->UseManualTime();
   add("assemble/afresh", assembleAfresh)->UseManualTime();
   add("assemble/in-a-fork", assembleInFork)->UseManualTime();
-  add("emulate", emulate)->Arg(10);
-  add("minimize", minimize)->Arg(10);
+  add("emulate", emulate)->Arg(tenfold);
+  add("minimize", minimize)->Arg(tenfold);
   return benchmark::RunSpecifiedBenchmarks() == 0;
 }

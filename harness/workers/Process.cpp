@@ -12,6 +12,8 @@
 #include <cstring>
 #include <fcntl.h>
 #include <fstream>
+#include <mutex>
+#include <set>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -113,6 +115,27 @@ std::vector<pid_t> allProcesses() {
   return all;
 }
 
+/// Without those that are older than this process, such as the kernel's
+/// threads, which are most of them and descend from no worker.
+std::vector<pid_t> youngerProcesses() {
+  static std::mutex mutex;
+  static std::set<pid_t> older = [] {
+    std::set<pid_t> found;
+    int64_t start = statisticsOf(getpid()).start;
+    for (pid_t pid : allProcesses())
+      if (Statistics other = statisticsOf(pid); other.start < start)
+        found.insert(pid);
+    return found;
+  }();
+  std::vector<pid_t> all = allProcesses();
+  std::set<pid_t> living(all.begin(), all.end());
+  std::unique_lock lock(mutex);
+  // The id of one that has ended may pass to a descendant.
+  std::erase_if(older, [&](pid_t pid) { return !living.contains(pid); });
+  std::erase_if(all, [&](pid_t pid) { return older.contains(pid); });
+  return all;
+}
+
 /// A descendant that leaves both its group and its parent, as a daemon does,
 /// still inherits this variable, whose value is the child's scratch folder. The
 /// name differs between supervisors, since one may run beneath another.
@@ -135,7 +158,7 @@ bool descends(pid_t pid, const Statistics &statistics,
               llvm::ArrayRef<pid_t> known, int64_t childStart,
               const ScratchDirectory &scratch) {
   return statistics.group == known.front() ||
-         (statistics.start >= childStart &&
+         (statistics.start >= childStart && statistics.parent != getpid() &&
           (llvm::is_contained(known, statistics.parent) ||
            inherited(pid, markOf(scratch))));
 }
@@ -319,7 +342,7 @@ Usage Process::usage() const {
 void Process::findMembers() {
   members = {child};
   int64_t start = statisticsOf(child).start;
-  for (pid_t pid : allProcesses())
+  for (pid_t pid : youngerProcesses())
     if (pid != child &&
         descends(pid, statisticsOf(pid), members, start, scratch))
       members.push_back(pid);

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <fcntl.h>
 #include <poll.h>
+#include <thread>
 #include <unistd.h>
 
 namespace json = llvm::json;
@@ -19,6 +20,10 @@ using Clock = std::chrono::steady_clock;
 namespace tilefuzz::harness {
 
 static constexpr std::chrono::milliseconds checkInterval(50);
+/// A compiler names dozens of brief passes. After one, the next few are left to
+/// gather in the pipe, since waking up for each costs more than many of them
+/// do.
+static constexpr std::chrono::milliseconds passInterval(3);
 /// How long a worker that has closed stdout may take to end.
 static constexpr std::chrono::seconds exitGrace(5);
 static constexpr size_t longestLine = size_t(512) << 20;
@@ -60,6 +65,8 @@ public:
     do {
       if (interrupted())
         throw Interrupted();
+      if (std::exchange(hasEnteredPass, false))
+        std::this_thread::sleep_for(passInterval);
       transfer();
     } while (!takeLines() && !hasEnded() && !isOverLimit());
     finish();
@@ -78,6 +85,7 @@ private:
   std::string outgoing;
   size_t sent = 0;
   size_t searched = 0;
+  bool hasEnteredPass = false;
   /// Once the answer's line has come, the size of its attachment.
   std::optional<size_t> awaited;
   Reply reply;
@@ -153,6 +161,7 @@ private:
     if (reply.type() != "stage")
       return true;
     reply.place = {reply.text("stage"), reply.text("pass")};
+    hasEnteredPass = !reply.place.pass.empty();
     reply.message.clear();
     return false;
   }

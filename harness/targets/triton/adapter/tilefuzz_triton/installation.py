@@ -15,6 +15,7 @@ from .protocol import AdapterError
 # These hash Triton's whole library, which takes longer than the import, for the keys of a cache
 # that the adapter empties after every compile.
 _CACHE_KEY_FUNCTIONS = ("triton_key", "version_key", "compute_core_version_key")
+_WARM_HEAP = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000"
 
 
 class _Anything(type):
@@ -52,6 +53,8 @@ def import_triton(home: Path) -> Any:
     os.environ["TRITON_CACHE_DIR"] = str(home / "cache")
     # Under the interpreter, `triton.jit` makes nothing that can be compiled.
     os.environ.pop("TRITON_INTERPRET", None)
+    # Spares ptxas most of its page faults. This process has its heap already.
+    os.environ.setdefault("GLIBC_TUNABLES", _WARM_HEAP)
     _provide_stand_ins()
     try:
         triton = importlib.import_module("triton")
