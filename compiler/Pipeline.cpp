@@ -26,6 +26,7 @@ constexpr auto passTable = std::to_array<Row>({
     {"tile", createCSEPass, optional},
     {"tile", createHoistInvariantsPass, optional},
     {"layout", createUseTensorCoresPass, optional},
+    {"layout", createConvertInRegistersPass, optional},
     {"layout", createCoalescePass, optional},
     {"layout", createAssignLayoutsPass},
     {"layout", createPropagateLayoutsPass, optional},

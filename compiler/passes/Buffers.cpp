@@ -25,9 +25,16 @@ int32_t bytesOf(BufferType buffer) {
 }
 
 int64_t roomForBuffers(KernelOp kernel) {
-  int64_t room = sharedLimit(kernel.getArch()) - comfortableBytes;
-  kernel.walk([&](AllocateOp op) { room -= bytesOf(op.getType()); });
-  return room;
+  int64_t room = sharedLimit(kernel.getArch()), scratch = comfortableBytes;
+  kernel.walk([&](AllocateOp op) {
+    if (!op->use_empty())
+      room -= bytesOf(op.getType());
+  });
+  kernel.walk([&](DotOp op) {
+    scratch = std::max<int64_t>(scratch,
+                                llvm::alignTo(scratchBytes(op), widestAccess));
+  });
+  return room - scratch;
 }
 
 /// The fastest axis is the one along which a thread's first two registers are

@@ -1,7 +1,9 @@
 // Keeps conversions out of shared memory, above all the one from a dot's result
 // to the next dot's left operand.
+//
+// It runs twice. Before there are layouts it arranges that such conversions
+// stay within their warps, and afterwards it marks all those that do.
 
-#include "compiler/passes/LayoutRules.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Scratch.h"
 
@@ -29,8 +31,7 @@ SmallVector<DotOp> dotsBehind(Value tile) {
     Operation *op = sources[next].getDefiningOp();
     if (auto dot = dyn_cast_if_present<DotOp>(op); dot && dot.getMma())
       dots.push_back(dot);
-    else if (op &&
-             (op->hasTrait<OpTrait::Elementwise>() || isa<ConvertLayoutOp>(op)))
+    else if (op && op->hasTrait<OpTrait::Elementwise>())
       sources.insert_range(llvm::make_filter_range(op->getOperands(), isTile));
   }
   return dots;
@@ -38,19 +39,15 @@ SmallVector<DotOp> dotsBehind(Value tile) {
 
 /// A warp needs whole rows of a left operand. So both dots of a chain divide
 /// their rows among the warps, if there are enough.
-bool alignChains(KernelOp kernel) {
-  bool changed = false;
-  kernel.walk([&](DotOp second) {
-    if (!second.getMma() ||
-        second.getBatch() * second.getM() < mmaRows * kernel.getWarps())
-      return;
-    for (DotOp first : dotsBehind(second.getA()))
-      for (DotOp dot : {first, second}) {
-        dot.setByRows(true);
-        changed |= dot.getMmaLayouts().accumulator != layoutOf(dot.getType());
-      }
-  });
-  return changed;
+void alignChain(DotOp second) {
+  unsigned warps = second->getParentOfType<KernelOp>().getWarps();
+  if (!second.getMma() || hasLayout(second.getType()) ||
+      second.getBatch() * second.getM() < mmaRows * warps)
+    return;
+  for (DotOp first : dotsBehind(second.getA())) {
+    first.setByRows(true);
+    second.setByRows(true);
+  }
 }
 
 bool suitsShuffles(ConvertLayoutOp op) {
@@ -67,10 +64,7 @@ bool suitsShuffles(ConvertLayoutOp op) {
 }
 
 void convertInRegisters(KernelOp kernel) {
-  if (alignChains(kernel)) {
-    assignLayouts(kernel);
-    propagateLayouts(kernel);
-  }
+  kernel.walk(alignChain);
   kernel.walk([](ConvertLayoutOp op) { op.setInWarp(suitsShuffles(op)); });
 }
 

@@ -44,12 +44,28 @@ bool hoistLoads(scf::ForOp loop) {
   return changed;
 }
 
+/// A loop within a loop that runs no times may be as long as it likes, so it
+/// stays where it is.
+bool isBrief(Operation *op) {
+  return !op->walk([](LoopLikeOpInterface) {
+              return WalkResult::interrupt();
+            }).wasInterrupted();
+}
+
+void hoistPureOps(LoopLikeOpInterface loop) {
+  moveLoopInvariantCode(
+      loop.getLoopRegions(),
+      [&](Value value, Region *) { return loop.isDefinedOutsideOfLoop(value); },
+      [](Operation *op, Region *) { return isPure(op) && isBrief(op); },
+      [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
+}
+
 /// Inner loops come first, so an op can leave several.
 void hoist(KernelOp kernel) {
   kernel.walk([](LoopLikeOpInterface loop) {
     auto counted = dyn_cast<scf::ForOp>(loop.getOperation());
     do
-      moveLoopInvariantCode(loop);
+      hoistPureOps(loop);
     while (counted && hoistLoads(counted));
   });
 }

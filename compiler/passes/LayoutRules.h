@@ -18,10 +18,6 @@ using Preferences = llvm::DenseMap<mlir::Value, Layout>;
 void assignLayouts(KernelOp kernel,
                    const Preferences &preferences = Preferences());
 
-/// Assigns layouts again, so that the tiles that could share one take that of
-/// the heaviest loads, stores and dots among them.
-void propagateLayouts(KernelOp kernel);
-
 bool isAccess(mlir::Operation *op);
 /// Whether an access has too few elements for its layout to matter.
 bool isSmallAccess(mlir::Operation *op);

@@ -139,6 +139,11 @@ bool convertsCostlyTile(KernelOp kernel) {
       .wasInterrupted();
 }
 
+void propagateLayouts(KernelOp kernel) {
+  for (int round = 0; round < rounds && convertsCostlyTile(kernel); ++round)
+    assignLayouts(kernel, Election(kernel).winners());
+}
+
 struct PropagateLayouts : impl::PropagateLayoutsPassBase<PropagateLayouts> {
   void runOnOperation() override {
     for (KernelOp kernel : getOperation().getOps<KernelOp>())
@@ -147,10 +152,4 @@ struct PropagateLayouts : impl::PropagateLayoutsPassBase<PropagateLayouts> {
 };
 
 } // namespace
-
-void propagateLayouts(KernelOp kernel) {
-  for (int round = 0; round < rounds && convertsCostlyTile(kernel); ++round)
-    assignLayouts(kernel, Election(kernel).winners());
-}
-
 } // namespace tilefuzz::compiler

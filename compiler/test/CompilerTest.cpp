@@ -96,6 +96,38 @@ store to, c
   EXPECT_THAT(result.message, HasSubstr("shared memory"));
 }
 
+TEST(Compiler, PipelinesNothingIntoTheRoomThatALargeDotNeeds) {
+  Result result = Compiler(optionsFor(89)).compile(parseStatements(R"(
+launch grid(1) warps(16)
+buffer x : f32[65536] = whole(seed 1, -3, 3)
+buffer out : f32[16384]
+scalar n : i32 = 2
+r = range : i32[4096]
+xs = splat x : ptr<f32>[4096]
+z = const 0 : f32[16384, 1]
+s = for i from 0 to n step 1 stages(3) carry(a = z) {
+  k = const 4096 : i32
+  q = mul i, k
+  qs = splat q : i32[4096]
+  o = add qs, r
+  p = addptr xs, o
+  v = load p
+  e = expand v axis(0)
+  b = broadcast e : f32[4, 4096]
+  c = reshape b : f32[16384, 1]
+  one = const 2 : f32[1, 1]
+  t = dot c, one, a
+  yield t
+}
+f = reshape s : f32[16384]
+r2 = range : i32[16384]
+os = splat out : ptr<f32>[16384]
+op = addptr os, r2
+store op, f
+)"));
+  EXPECT_EQ(result.status, Result::Status::Compiled) << result.message;
+}
+
 TEST(Compiler, RejectsWhatItDoesNotKnow) {
   EXPECT_THROW(Compiler(optionsFor(70)), InputError);
   EXPECT_THROW(Compiler(optionsFor(90, {"no-such-fault"})), InputError);

@@ -20,7 +20,7 @@ TEST(OptionalPasses, AreListedOnceInTheOrderInWhichTheyFirstRun) {
   Options options = optionsFor(90);
   options.onStage = [&](std::string_view stage, std::string_view pass) {
     if (std::string name = fmt::format("{}/{}", stage, pass);
-        llvm::is_contained(listed, name))
+        llvm::is_contained(listed, name) && !llvm::is_contained(ran, name))
       ran.push_back(name);
   };
   Compiler(options).compile(fieldCase());

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --split-input-file --tile-use-tensor-cores --tile-assign-layouts --tile-convert-in-registers --tile-allocate-shared | FileCheck %s
+// RUN: tile-opt %s --split-input-file --tile-use-tensor-cores --tile-convert-in-registers --tile-assign-layouts --tile-convert-in-registers --tile-allocate-shared | FileCheck %s
 
 // With whole rows in each warp, an f16 result lies as the next dot needs it.
 // CHECK-LABEL: tile.kernel

@@ -56,3 +56,21 @@ tile.kernel arch 90 warps 1 {
     }
   }
 }
+
+// -----
+
+// So does a loop, which could outlast one that never runs.
+// CHECK-LABEL: tile.kernel
+// CHECK: scf.for
+// CHECK-NEXT: scf.for
+tile.kernel arch 90 warps 1 {
+^bb0(%n: i32, %m: i32, %q: !tile.ptr<i32>):
+  %one = arith.constant 1 : i32
+  scf.for %i = %one to %n step %one : i32 {
+    %0 = scf.for %j = %one to %m step %one iter_args(%x = %m) -> i32 : i32 {
+      %1 = arith.muli %x, %j : i32
+      scf.yield %1 : i32
+    }
+    tile.atomic add %q, %0 : !tile.ptr<i32>
+  }
+}
