@@ -6,6 +6,7 @@
 #include "generator/Outputs.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
+#include "program/Limits.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -50,7 +51,8 @@ static std::optional<Program> tryToGenerate(Dice &dice,
     require(options.without.empty() ||
             llvm::all_of(features(program),
                          [&](auto &name) { return style.allows(name); }));
-    require(!program.body.ops.empty());
+    require(!program.body.ops.empty() &&
+            program.parameters.size() <= limits::parameters);
     return program;
   } catch (const Rejected &) {
     return std::nullopt;

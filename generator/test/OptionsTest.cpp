@@ -3,6 +3,7 @@
 #include "generator/test/Samples.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
+#include "program/Text.h"
 
 namespace tilefuzz::generator {
 namespace {
@@ -18,6 +19,15 @@ std::multiset<std::string> featuresOf(const std::string &profile) {
     names.merge(program::features(program));
   });
   return names;
+}
+
+TEST(Length, MakesProgramsLongerThatStillFitInAFile) {
+  int usual = 0, longer = 0;
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    usual += countOps(generate(seed));
+    longer += countOps(program::parse(print(generate(seed, {.length = 13}))));
+  }
+  EXPECT_GT(longer, 5 * usual);
 }
 
 TEST(Profiles, MakeTheirFeatureMoreCommon) {
