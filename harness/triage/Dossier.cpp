@@ -46,6 +46,18 @@ intermediateTexts(Rig &rig, const FailingCase &smallest) {
   return files;
 }
 
+/// The emulator needs no cubin, but a replay does wherever ptxas is older than
+/// the target's own.
+static void addCubin(Rig &rig, const CompileOptions &options,
+                     FailingCase &failing) {
+  std::optional<program::Artifact> &artifact = failing.trial.artifact;
+  if (!artifact || !artifact->cubin.empty())
+    return;
+  Compilation whole = rig.target().compile(failing.program, options);
+  if (whole.artifact.ptx == artifact->ptx)
+    artifact->cubin = std::move(whole.artifact.cubin);
+}
+
 Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
   const FailingCase &smallest = diagnosis.reduction.smallest;
   const Trial &trial = smallest.trial;
@@ -61,6 +73,7 @@ Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
   CompileOptions options = rig.options();
   options.timeout = rig.timeout();
   options.assemble = true;
+  addCubin(rig, options, dossier.smallest);
   Exhibits exhibits =
       rig.target().document({.program = smallest.program,
                              .failure = trial.failure(),

@@ -46,6 +46,12 @@ Replay replay(const SavedArtifact &saved, Device &device, bool optimizePtx) {
   trial.artifact = saved.artifact;
   if (device.isGpu() && (!optimizePtx || saved.artifact.cubin.empty()))
     if (auto failure = Toolkit().assemble(*trial.artifact, optimizePtx)) {
+      if (failure->message.starts_with("Unsupported .version"))
+        throw EnvironmentError(fmt::format(
+            "this machine's ptxas is too old for the artifact's PTX ({}); set "
+            "TILEFUZZ_CUDA to a newer toolkit, or bring the cubin with "
+            "'compile --emit artifact'",
+            failure->message));
       trial.fail(*failure);
       return result;
     }

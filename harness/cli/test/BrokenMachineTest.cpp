@@ -2,6 +2,7 @@
 // with findings nor with a clean bill.
 
 #include "harness/cli/test/CommandLine.h"
+#include "harness/triage/SavedArtifact.h"
 
 #include <fmt/format.h>
 
@@ -68,6 +69,19 @@ TEST_F(BrokenMachine, APtxasThatFailsOnlyOnRealKernelsIsStillAFinding) {
       {"compile", smallCase, "--emit", "cubin", "-o", path("cubin")},
       toolkitWith(R"(case "$*" in *kernel.ptx*) kill -SEGV $$; esac)"));
   EXPECT_EQ(run.status, 1) << run.err;
+}
+
+TEST_F(BrokenMachine, APtxasThatIsTooOldForAnArtifactIsNoCompileError) {
+  std::string file = path("a.artifact.json");
+  tilefuzz({"compile", smallCase, "--emit", "artifact", "-o", file});
+  SavedArtifact saved = SavedArtifact::load(file);
+  std::string &ptx = saved.artifact.ptx;
+  ptx.insert(ptx.find_first_of("0123456789", ptx.find(".version")), "9");
+  saved.artifact.cubin.clear();
+  writeFile(file, saved.render());
+  Output run = tilefuzz({"replay", file, "--device", "gpu"}, gpuWith(""));
+  EXPECT_EQ(run.status, 3) << run.out;
+  EXPECT_THAT(run.err, HasSubstr("ptxas is too old for the artifact's PTX"));
 }
 
 TEST_F(BrokenMachine, AGpuOnWhichEveryLaunchFaultsStopsACampaign) {

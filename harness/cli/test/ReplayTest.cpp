@@ -1,6 +1,7 @@
 // Saved Artifacts.
 
 #include "harness/cli/test/CommandLine.h"
+#include "harness/triage/SavedArtifact.h"
 
 namespace tilefuzz::harness {
 namespace {
@@ -40,6 +41,19 @@ TEST_F(Replay, AWrongResultStaysWrong) {
   Output run = replay(path("a.artifact.json"));
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.out, HasSubstr("mismatch"));
+}
+
+TEST_F(Replay, AFindingThatWasReducedOnTheEmulatorBringsItsCubin) {
+  writeFile(path("cases/a.tile"),
+            readFile("corpus/field/masked-where-inf-dot.tile"));
+  tilefuzz({"fuzz", "--from", path("cases"), "--count", "1", "--seed", "1",
+            "--fault", "where-inf-finite", "--device", "emulator", "--out",
+            path("out")});
+  auto findings = listDirectory(path("out/findings"));
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_THAT(
+      SavedArtifact::load(findings[0] / "minimal.artifact.json").artifact.cubin,
+      testing::Not(testing::IsEmpty()));
 }
 
 TEST_F(Replay, AFileFromANewerReleaseIsRefused) {
