@@ -54,6 +54,10 @@ runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
 TEST_F(Pallas, ItsFieldCasesPassOnTheEmulatorAndItsKnownBugsShow) {
   Output output = tilefuzz({"check", "corpus/field/bf16-accumulator-hang.tile",
                             smallCase, "harness/targets/pallas/test",
+                            "corpus/upstream/pallas-integer-atomic-add.tile",
+                            "corpus/upstream/pallas-integer-atomic-max.tile",
+                            "corpus/upstream/pallas-large-u64.tile",
+                            "corpus/upstream/pallas-shallow-dot.tile",
                             "--target", jax, "--device", "emulator", "-j", "1"},
                            {withTriton});
   EXPECT_EQ(output.out, "8 passed, 0 failed, 0 skipped\n");
