@@ -4,6 +4,7 @@
 #include "program/Spelling.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <cmath>
 
@@ -70,18 +71,26 @@ std::set<std::string> features(const Program &program) {
   if (program.launch.ctas > 1)
     names.emplace("ctas");
   std::vector<const Op *> defining = definitions(program);
+  // Most ops add no name, and spelling theirs again would take most of the
+  // time.
+  llvm::SmallDenseSet<unsigned, 128> uses, types;
   walk(program.body, [&](const Op &op) {
-    std::string_view subject = name(subjectDType(program, op));
-    names.emplace(name(op.kind));
-    names.emplace(subject);
-    names.insert(fmt::format("{}.{}", name(op.kind), subject));
+    DType subject = subjectDType(program, op);
+    if (uses.insert(unsigned(op.kind) << 8 | unsigned(subject)).second) {
+      names.emplace(name(op.kind));
+      names.emplace(name(subject));
+      names.insert(fmt::format("{}.{}", name(op.kind), name(subject)));
+    }
     for (ValueId result : op.results) {
       const Type &type = program.typeOf(result);
-      names.emplace(name(type.dtype));
-      if (!type.isScalar())
-        names.insert(fmt::format("rank.{}", type.rank()));
+      if (types.insert(type.rank() << 8 | unsigned(type.dtype)).second) {
+        names.emplace(name(type.dtype));
+        if (!type.isScalar())
+          names.insert(fmt::format("rank.{}", type.rank()));
+      }
       if (op.kind == OpKind::Cast)
-        names.insert(fmt::format("cast.{}.{}", subject, name(type.dtype)));
+        names.insert(
+            fmt::format("cast.{}.{}", name(subject), name(type.dtype)));
       if (op.kind == OpKind::Dot && type.rank() == 3)
         names.emplace("dot.batch");
     }

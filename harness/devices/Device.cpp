@@ -92,6 +92,8 @@ private:
   GpuDeadlines deadlines;
   std::mutex turn;
   std::unique_ptr<Worker> worker;
+  /// What starting workers has cost, until a run is charged with it.
+  double startSeconds = 0;
 
   Execution execute(Job job);
   /// Gives the answer, unless it ends `execution` without one.
@@ -119,6 +121,7 @@ Reply Device::Unit::start() {
   Reply hello = fresh->greet(llvm::json::Object{
       {"device", gpu ? "gpu" : "emulator"}, {"index", gpu.value_or(0)}});
   worker = std::move(fresh);
+  startSeconds += hello.cpuSeconds;
   return hello;
 }
 
@@ -219,6 +222,7 @@ Execution Device::Unit::run(Job job) {
       else if (execution.failure->message == outOfGpuMemory)
         checkGpuHasRoom();
     }
+    execution.cpuSeconds += std::exchange(startSeconds, 0);
     return execution;
   } catch (...) {
     worker.reset();

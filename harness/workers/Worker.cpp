@@ -6,6 +6,7 @@
 #include "program/Error.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <chrono>
@@ -20,15 +21,21 @@ using Clock = std::chrono::steady_clock;
 namespace tilefuzz::harness {
 
 static constexpr std::chrono::milliseconds checkInterval(50);
-/// A compiler names dozens of brief passes. After one, the next few are left to
-/// gather in the pipe, since waking up for each costs more than many of them
-/// do.
-static constexpr std::chrono::milliseconds passInterval(3);
 /// How long a worker that has closed stdout may take to end.
 static constexpr std::chrono::seconds exitGrace(5);
 static constexpr size_t longestLine = size_t(512) << 20;
 /// The log keeps this much of its start, and as much of its end.
 static constexpr size_t logPart = 32 << 10;
+
+/// A compiler names dozens of brief passes. After one, the next few are left to
+/// gather in the pipe, since waking up for each costs more than many of them
+/// do. The last takes longer than an eighth of the time before it, so the
+/// answer is seldom late.
+static Clock::duration pauseAfterPass(Clock::duration elapsed) {
+  using std::chrono::milliseconds;
+  return std::clamp<Clock::duration>(elapsed / 8, milliseconds(3),
+                                     milliseconds(25));
+}
 
 static std::string validText(llvm::StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
@@ -66,7 +73,7 @@ public:
       if (interrupted())
         throw Interrupted();
       if (std::exchange(hasEnteredPass, false))
-        std::this_thread::sleep_for(passInterval);
+        std::this_thread::sleep_for(pauseAfterPass(Clock::now() - start));
       transfer();
     } while (!takeLines() && !hasEnded() && !isOverLimit());
     finish();
@@ -152,6 +159,10 @@ private:
   bool takeLine(llvm::StringRef line) {
     if (line.empty())
       return false;
+    // Every compile sends the same lines.
+    thread_local llvm::StringMap<Place> knownStages;
+    if (auto known = knownStages.find(line); known != knownStages.end())
+      return enter(known->second);
     std::optional<json::Value> value;
     if (line[0] == '{')
       value = llvm::expectedToOptional(json::parse(line));
@@ -160,9 +171,17 @@ private:
     reply.message = std::move(*value->getAsObject());
     if (reply.type() != "stage")
       return true;
-    reply.place = {reply.text("stage"), reply.text("pass")};
-    hasEnteredPass = !reply.place.pass.empty();
+    Place place = {reply.text("stage"), reply.text("pass")};
     reply.message.clear();
+    if (knownStages.size() < 1000 && line.size() < 200)
+      knownStages[line] = place;
+    return enter(place);
+  }
+
+  /// Is false, as this is no answer.
+  bool enter(const Place &place) {
+    reply.place = place;
+    hasEnteredPass = !place.pass.empty();
     return false;
   }
 
