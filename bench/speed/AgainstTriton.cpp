@@ -173,7 +173,7 @@ private:
     }
     if (compiled == 0)
       throw EnvironmentError(
-          "the bare loop compiled nothing; it needs Triton 3.5 or later");
+          "the bare loop compiled nothing; it needs Triton 3.6 or later");
     meanCompile /= double(compiled);
     double rate = double(pace.programs) / pace.seconds;
     fmt::print("  {:<22}{:7.2f} programs/s; {} compiled, in {:.0f} ms each\n",

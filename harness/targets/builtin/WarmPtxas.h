@@ -5,9 +5,9 @@
 // is the toolkit's own program, in the state that it would be in anyway, and it
 // writes the same cubin as a run of its own.
 //
-// nvJitLink, and several files in one run, set themselves up again for each
-// kernel and save nothing. nvJitLink also makes other machine code, which a
-// finding's reader could not get from ptxas.
+// nvJitLink sets itself up again for each kernel, and makes other machine code,
+// which a finding's reader could not get from ptxas. Several kernels in one run
+// save more than forks do, but a hang or a crash would then belong to none.
 
 #pragma once
 
