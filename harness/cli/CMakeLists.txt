@@ -23,6 +23,11 @@ foreach(arch sm_80 sm_89 sm_90)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# Their PTX is right, so that a GPU's wrong results are ptxas's.
+add_test(NAME corpus.ptxas
+         COMMAND tilefuzz replay corpus/upstream/ptxas --device emulator
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_test(NAME corpus.triton
          COMMAND tilefuzz check corpus --device emulator
                  --target triton:${TILEFUZZ_TEST_PYTHON}
