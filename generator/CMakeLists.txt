@@ -17,6 +17,7 @@ tilefuzz_library(generator SOURCES
   Preview.cpp
   Quality.cpp
   Style.cpp
+  mutations/Graft.cpp
   mutations/Insertions.cpp
   mutations/Ops.cpp
   mutations/Whole.cpp

@@ -141,6 +141,28 @@ Program Mutator::mutate(uint64_t seed, const Options &options) const {
   return current;
 }
 
+std::optional<Program> Mutator::cross(const Program &donor, uint64_t seed,
+                                      const Options &options) const {
+  static constexpr int mostTries = 8;
+  Dice dice(seed);
+  for (int tries = 0; tries < mostTries; ++tries) {
+    Site site(original, dice);
+    try {
+      graft(site, donor);
+      if (!admit(site.program, options))
+        continue;
+    } catch (const TypeError &) {
+      continue;
+    } catch (const InputError &) {
+      continue;
+    }
+    site.program.description =
+        fmt::format("Crossed from {} by seed {}.", name, seed);
+    return std::move(site.program);
+  }
+  return std::nullopt;
+}
+
 Program draw(uint64_t seed, const std::vector<Mutator> &parents,
              const Options &options) {
   if (parents.empty())

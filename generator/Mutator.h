@@ -20,6 +20,12 @@ public:
   /// threads.
   program::Program mutate(uint64_t seed, const Options &options = {}) const;
 
+  /// The parent, with a part of `donor` grafted into its data flow, under the
+  /// same promises. `donor` must verify. Nothing if no graft would hold.
+  std::optional<program::Program> cross(const program::Program &donor,
+                                        uint64_t seed,
+                                        const Options &options = {}) const;
+
 private:
   program::Program original;
   std::string name;

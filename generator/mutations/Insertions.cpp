@@ -6,9 +6,8 @@
 
 namespace tilefuzz::generator {
 
-/// The uses of `value` take what `bend` builds from it.
-static void interpose(Site &site, ValueId value,
-                      llvm::function_ref<ValueId(Builder &)> bend) {
+void interpose(Site &site, ValueId value,
+               llvm::function_ref<ValueId(Builder &)> bend) {
   ValueId standIn = site.program.addValue(site.before.typeOf(value));
   replaceUses(site.program, value, standIn);
   ValueId bent = value;

@@ -54,6 +54,9 @@ void changeConstant(Site &site);
 void changeOption(Site &site);
 
 // Insertions.cpp
+/// The uses of `value` take what `bend` builds from it.
+void interpose(Site &site, ValueId value,
+               llvm::function_ref<ValueId(Builder &)> bend);
 void insertUnary(Site &site);
 void insertCasts(Site &site);
 void insertMove(Site &site);
@@ -66,5 +69,9 @@ void changeExtent(Site &site);
 void changeLaunch(Site &site);
 void changeScalar(Site &site);
 void changeInputs(Site &site);
+
+// Graft.cpp
+/// Computes one of `donor`'s values too, and mixes it into one of the site's.
+void graft(Site &site, const Program &donor);
 
 } // namespace tilefuzz::generator

@@ -79,6 +79,59 @@ TEST(Mutator, BringsInNoFeatureThatIsSwitchedOff) {
   EXPECT_GT(free, 0);
 }
 
+TEST(Mutator, MostPairsCrossIntoAValidAndDefinedProgram) {
+  Program donor = parse(doubling);
+  uint64_t seed = 0;
+  int children = 0;
+  forEachProgram(40, {}, [&](const Program &parent) {
+    std::optional<Program> crossed =
+        Mutator(parent, "parent").cross(std::exchange(donor, parent), ++seed);
+    if (!crossed)
+      return;
+    ++children;
+    Program child = parse(print(*crossed));
+    EXPECT_NE(withoutDescription(child), withoutDescription(parent));
+    for (size_t set = 0; set < child.inputSets(); ++set)
+      EXPECT_FALSE(oracle::Prediction(child, set, oracle::Contract::weakest())
+                       .undefined());
+  });
+  EXPECT_GE(children, 35);
+}
+
+TEST(Mutator, AChildStoresWhatItsDonorComputesEvenOnAWiderGrid) {
+  Program donor = parse(R"(tile 1
+launch grid(1) warps(1) stages(1)
+buffer y : i16[1] = values(-7)
+buffer kept : i16[1]
+id = program_id axis(0)
+at = addptr y, id
+v = load at
+size = abs v
+store kept, size
+)");
+  Program host = parse(R"(tile 1
+launch grid(2) warps(1) stages(1)
+buffer x : i16[1] = values(1)
+buffer out : i16[2]
+id = program_id axis(0)
+to = addptr out, id
+v = load x
+store to, v
+)");
+  std::set<int64_t> stored;
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    Program child = Mutator(host, "host").cross(donor, seed).value_or(host);
+    Memory after = oracle::Prediction(child, 0, oracle::Contract::weakest())
+                       .representative();
+    for (auto [parameter, bytes] : llvm::zip_equal(child.parameters, after))
+      if (child.values[parameter.value].name == "out")
+        stored.insert(
+            decodeInteger(DType::I16, readElement(bytes, DType::I16, 1)));
+  }
+  // 7 or -7 by itself, or joined to 1 by add, sub, mul or max.
+  EXPECT_THAT(stored, testing::ElementsAre(-7, -6, 1, 7, 8));
+}
+
 TEST(Mutator, AnUndefinedParentIsRefusedWithItsLine) {
   Program parent = parse(doubling);
   parent.parameters[0].elements = 63;
