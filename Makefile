@@ -20,7 +20,7 @@ TARGET_SPEC := $(value TARGET)
 endif
 TARGET_OPTION := $(if $(TARGET_SPEC),--target '$(subst ','\'',$(TARGET_SPEC))')
 
-.PHONY: all configure fuzz test lint format dist clean
+.PHONY: all configure fuzzers coverage fuzz test lint format dist clean
 
 all: configure
 	$(TOOL) cmake --build --preset $(PRESET) -j $(JOBS) --target programs
@@ -28,6 +28,14 @@ all: configure
 configure:
 	@scripts/setup build
 	@scripts/configure $(PRESET) $(BUILD)
+
+fuzzers: configure
+	@scripts/setup fuzzers
+	$(TOOL) cmake --build --preset $(PRESET) -j $(JOBS) --target fuzzers
+
+coverage: fuzzers
+	rm -rf $(BUILD)/coverage
+	TILEFUZZ_BUILD="$(CURDIR)/$(BUILD)" scripts/coverage $(BUILD)/coverage --time $(TIME) $(ARGS)
 
 fuzz: all
 ifneq ($(filter triton pallas,$(TARGET)),)

@@ -2,7 +2,7 @@ tilefuzz_library(campaign
   SOURCES Budget.cpp Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp
           Database.cpp History.cpp Journal.cpp KnownFile.cpp Lanes.cpp Merge.cpp
           Sqlite.cpp Steering.cpp Tally.cpp
-  LINK tilefuzz-triage tilefuzz-generator SQLite::SQLite3)
+  LINK tilefuzz-libfuzzer tilefuzz-triage tilefuzz-generator SQLite::SQLite3)
 
 tilefuzz_test(campaign
   SOURCES test/BudgetTest.cpp test/CampaignTest.cpp test/ChooserTest.cpp

@@ -9,6 +9,7 @@
 #include "harness/campaign/Lanes.h"
 #include "harness/campaign/Steering.h"
 #include "harness/campaign/Tally.h"
+#include "harness/libfuzzer/Scout.h"
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Triage.h"
 #include "program/Analysis.h"
@@ -82,6 +83,8 @@ public:
       if (rigs[0].baseline)
         lane.baseline = rigs[0].baseline->clone();
     }
+    for (int lane = 0; options.guide && lane < options.jobs; ++lane)
+      rigs[lane].scout.emplace(*options.guide, lane);
   }
 
   reports::Campaign run() {
@@ -103,6 +106,7 @@ private:
   struct Lane {
     std::vector<Rig> targets;
     std::optional<Rig> baseline;
+    std::optional<Scout> scout;
   };
 
   const CampaignOptions &options;
@@ -242,7 +246,7 @@ private:
         budget.leave(elapsed());
       } else if (int64_t index = programsBegun++;
                  index < options.count.value_or(INT64_MAX)) {
-        tryProgram(lane, index);
+        lane.scout ? tryGuided(lane) : tryProgram(lane, index);
       } else {
         break;
       }
@@ -301,6 +305,23 @@ private:
       varyLaunch(chosen);
       tally.addVariant(tryOn(lane, 0, chosen));
     }
+  }
+
+  void tryGuided(Lane &lane) {
+    auto [tried, target] = lane.scout->next(
+        lane.targets, [&](const program::Program &program, uint64_t seed) {
+          bool avoids = options.avoidsFindings &&
+                        steering.avoids(features(program), seed);
+          steeredAway += avoids;
+          return avoids;
+        });
+    std::string hit = settle(lane, target, tried, "");
+    if (!hit.empty())
+      steering.learn(triages[target].findings());
+    Features names = features(tried.program);
+    steering.observe(names, hit);
+    chooser.note(names);
+    tally.add(tried.program, tried.trial);
   }
 
   Trial tryOn(Lane &lane, size_t target, const Chosen &chosen,

@@ -7,8 +7,13 @@
 
 namespace tilefuzz::harness {
 
+struct Guide;
+
 struct CampaignOptions {
   Chooser::Options programs;
+  /// With one, the programs come from libFuzzer, and the rigs must be those of
+  /// `openGuidedRigs`.
+  const Guide *guide = nullptr;
   /// It ends at whichever comes first. `count` is per shard.
   std::optional<double> seconds;
   std::optional<int64_t> count;

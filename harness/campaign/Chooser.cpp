@@ -78,6 +78,11 @@ Chosen Chooser::choose(int64_t index) {
   return std::move(round.candidates[round.winner]);
 }
 
+void Chooser::note(const std::set<std::string> &features) {
+  std::unique_lock lock(mutex);
+  tried.insert_range(pairsOf(features));
+}
+
 int64_t Chooser::pairsTried() const {
   std::unique_lock lock(mutex);
   return tried.size();

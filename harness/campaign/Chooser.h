@@ -46,6 +46,9 @@ public:
   /// Each index from 0 on must be asked for once, by any thread.
   Chosen choose(int64_t index);
 
+  /// Counts the pairs of a program that came from elsewhere.
+  void note(const std::set<std::string> &features);
+
   /// How many pairs of features have occurred together in a chosen program.
   int64_t pairsTried() const;
 

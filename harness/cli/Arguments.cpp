@@ -66,6 +66,11 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
   fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
+  fuzz.app
+      .add_option("--engine", arguments.engine,
+                  "libfuzzer mutates the programs that cover new code of the "
+                  "in-tree compiler (default: random)")
+      ->check(CLI::IsMember({"random", "libfuzzer"}));
   fuzz.known().path("--baseline", arguments.baseline, "TARGET",
                     "Count only the failures that this target passes");
   fuzz.targets("--also", "Give each program to this target too");

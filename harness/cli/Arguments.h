@@ -50,6 +50,8 @@ struct Arguments {
   bool steer = true;
   uint64_t varyOneIn = 8;
   bool varyPasses = true;
+  /// `random` or `libfuzzer`.
+  std::string engine = "random";
   /// Of `fuzz --also`, and all those of `bisect`.
   std::vector<std::string> otherTargets;
 

@@ -210,8 +210,8 @@ ExitStatus doctorCommand(const Arguments &arguments) {
     Device gpu(Device::Kind::Gpu);
     return fmt::format("{}, sm_{}", gpu.model(), gpu.arch());
   };
-  examination.examine("toolkit", choice.target.spec == "builtin", checkToolkit,
-                      remedyForToolkit);
+  examination.examine("toolkit", choice.target.spec.starts_with("builtin"),
+                      checkToolkit, remedyForToolkit);
   examination.examine("gpu", choice.device == "gpu", checkGpu, remedyForGpu);
 
   std::optional<Rig> rig;

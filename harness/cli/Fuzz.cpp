@@ -5,6 +5,8 @@
 #include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/libfuzzer/Rigs.h"
+#include "harness/libfuzzer/Scout.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
@@ -50,7 +52,19 @@ static void requireSomeVerdict(const reports::Campaign &campaign) {
         "no program could be judged; the summary gives the reasons");
 }
 
+static bool isGuided(const Arguments &arguments) {
+  return arguments.engine == "libfuzzer";
+}
+
 static std::vector<Rig> openRigs(const Arguments &arguments) {
+  if (isGuided(arguments)) {
+    if (!arguments.otherTargets.empty() || arguments.saveArtifacts)
+      throw InputError("--engine libfuzzer has no --also or --save-artifacts; "
+                       "use them in a campaign with --from DIR/corpus");
+    // A misspelt feature should be refused here, and not in a worker.
+    generator::generate(0, arguments.generator);
+    return openGuidedRigs(arguments.rigChoice());
+  }
   std::vector<Rig> rigs;
   rigs.emplace_back(arguments.rigChoice());
   for (const std::string &spec : arguments.otherTargets)
@@ -58,6 +72,30 @@ static std::vector<Rig> openRigs(const Arguments &arguments) {
   for (const Rig &rig : rigs)
     showNotices(rig.notices());
   return rigs;
+}
+
+/// The cases of `--from` join the corpus, and the chooser draws nothing.
+static reports::Campaign runGuided(const Arguments &arguments,
+                                   std::vector<Rig> rigs,
+                                   CampaignOptions options) {
+  Chooser::Options &programs = options.programs;
+  std::vector<program::Program> seeds;
+  for (const generator::Mutator &mutator : std::exchange(programs.parents, {}))
+    seeds.push_back(mutator.parent());
+  programs.candidates = 0;
+  uint64_t seed = programSeed(programs.seed, programs.shard);
+  std::vector<std::string> notices;
+  Pool pool(options.out / "corpus", seeds, seed, notices);
+  if (arguments.arch == 0)
+    notices.emplace_back("some programs are compiled for sm_80 and sm_89");
+  showNotices(notices);
+  Guide guide{fuzzerCommand(arguments.rigChoice(), programs.generator,
+                            options.variesPasses),
+              pool, seed};
+  options.guide = &guide;
+  reports::Campaign campaign = runCampaign(std::move(rigs), options);
+  showNotices({pool.describe()});
+  return campaign;
 }
 
 ExitStatus fuzzCommand(const Arguments &arguments) {
@@ -96,7 +134,9 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
     progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
                                   describe(rigs[0].setup()), options.jobs,
                                   options.programs.seed));
-    campaign = runCampaign(std::move(rigs), options);
+    campaign = isGuided(arguments)
+                   ? runGuided(arguments, std::move(rigs), options)
+                   : runCampaign(std::move(rigs), options);
   }
   emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
   if (llvm::any_of(campaign.findings, isNews) ||

@@ -16,14 +16,21 @@ constexpr std::array builtinArchs = {90, 89, 80};
 
 std::unique_ptr<Target> openBuiltin(const TargetChoice &choice,
                                     const std::string &argument) {
-  if (!argument.empty())
-    throw InputError("the target 'builtin' takes nothing after its name");
+  if (!argument.empty() && argument != "sanitized")
+    throw InputError(
+        "the target 'builtin' takes nothing after its name but ':sanitized'");
+  std::filesystem::path adapter = binaryDirectory() / "tilefuzz-builtin";
+  if (!argument.empty() && !exists(adapter += "-sanitized"))
+    throw EnvironmentError(fmt::format(
+        "{} is not built; run 'make fuzzers' in a checkout of tilefuzz, and "
+        "use the tilefuzz in its build/bin",
+        adapter.string()));
   if (!llvm::is_contained(builtinArchs, choice.arch))
     throw InputError(fmt::format("the builtin compiler is for sm_{}, not sm_{}",
                                  fmt::join(builtinArchs, ", sm_"),
                                  choice.arch));
-  return std::make_unique<AdapterTarget>(
-      choice, Command{{binaryDirectory() / "tilefuzz-builtin"}, warmHeap()});
+  return std::make_unique<AdapterTarget>(choice,
+                                         Command{{adapter}, warmHeap()});
 }
 
 std::unique_ptr<Target> openExec(const TargetChoice &choice,
@@ -50,7 +57,7 @@ struct Kind {
 };
 
 constexpr auto kinds = std::to_array<Kind>({
-    {"builtin", "builtin", openBuiltin},
+    {"builtin", "builtin[:sanitized]", openBuiltin},
     {"triton", "triton[:PYTHON]", openTriton<triton::Route::Python>},
     {"triton-ir", "triton-ir[:PYTHON]", openTriton<triton::Route::Ir>},
     {"pallas", "pallas[:PYTHON]", pallas::openPallas},
@@ -72,7 +79,7 @@ std::unique_ptr<Target> openTarget(const TargetChoice &choice) {
 }
 
 int archForGpu(std::string_view spec, int gpuArch) {
-  if (spec != "builtin")
+  if (!spec.starts_with("builtin"))
     return gpuArch;
   // A newer GPU runs the PTX of an older architecture.
   for (int arch : builtinArchs)

@@ -66,16 +66,16 @@ public:
   void run(Device &device, bool fuse = false);
   /// The same for what `target` has loaded.
   void run(Target &target);
+  /// The same for any way to run a kernel on the inputs of some launches.
+  using Launcher =
+      llvm::function_ref<Execution(const std::vector<program::Memory> &)>;
+  void run(bool onGpu, Launcher launch);
 
 private:
   const program::Program &program;
   Trial &trial;
   std::vector<oracle::Prediction> predictions;
 
-  using Launcher =
-      llvm::function_ref<Execution(const std::vector<program::Memory> &)>;
-
-  void run(bool onGpu, Launcher launch);
   std::string inputSetPrefix(size_t inputSet) const;
   bool findMismatch();
 };

@@ -32,6 +32,22 @@ std::optional<std::string> findAssertion(llvm::StringRef log) {
   return ("UNREACHABLE: " + before.substr(before.rfind('\n') + 1)).str();
 }
 
+std::optional<std::string> findSanitizerReport(llvm::StringRef log) {
+  std::optional<std::string> line =
+      findMarked(log, {"SUMMARY: AddressSanitizer",
+                       "SUMMARY: UndefinedBehaviorSanitizer"});
+  if (!line)
+    return std::nullopt;
+  llvm::StringRef summary = llvm::StringRef(*line).split(' ').second;
+  llvm::StringRef kind = summary.split(' ').second.split(' ').first;
+  if (llvm::is_contained(
+          {"SEGV", "BUS", "FPE", "ILL", "ABRT", "stack-overflow"}, kind))
+    return std::nullopt;
+  // Code without line tables is named with its build's id, which is no cause.
+  auto [start, rest] = summary.split(" (BuildId");
+  return (start + rest.split(')').second).str();
+}
+
 Failure failureOf(const Reply &reply) {
   Failure failure{Verdict::Crash, reply.place, reply.cause, reply.log};
   if (reply.end == Reply::End::OverTime)
@@ -42,6 +58,8 @@ Failure failureOf(const Reply &reply) {
   if (std::optional<std::string> assertion = findAssertion(reply.log)) {
     failure.verdict = Verdict::Assert;
     failure.message = *assertion;
+  } else if (auto report = findSanitizerReport(reply.log)) {
+    failure.message = *report;
   } else if (auto fatal = findMarked(
                  reply.log, {"LLVM ERROR:", "LLVM Fatal Error", "what():"})) {
     failure.message = *fatal;

@@ -26,4 +26,8 @@ Failure failureOf(const Reply &reply);
 /// The line of `log` that reports a failed assertion, if there is one.
 std::optional<std::string> findAssertion(llvm::StringRef log);
 
+/// The summary of a sanitizer's report in `log`, unless that is only of a
+/// signal, which any build would die of.
+std::optional<std::string> findSanitizerReport(llvm::StringRef log);
+
 } // namespace tilefuzz::harness

@@ -90,4 +90,13 @@ int serve(const Handler &greet, const AttachmentHandler &handle) {
   return 0;
 }
 
+std::optional<json::Object> receiveRequest() {
+  std::string line;
+  if (!std::getline(std::cin, line))
+    return std::nullopt;
+  return answer(line, [](const json::Object &request) { return request; });
+}
+
+void sendMessage(json::Object message) { send(std::move(message)); }
+
 } // namespace tilefuzz::harness

@@ -25,4 +25,8 @@ int serve(const Handler &greet, const AttachmentHandler &handle);
 /// Tells the supervisor what is about to run.
 void announceStage(std::string_view stage, std::string_view pass = {});
 
+/// For a worker whose loop is not `serve`'s. Nothing once stdin has closed.
+std::optional<llvm::json::Object> receiveRequest();
+void sendMessage(llvm::json::Object message);
+
 } // namespace tilefuzz::harness

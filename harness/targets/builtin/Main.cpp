@@ -3,12 +3,11 @@
 #include "compiler/Compiler.h"
 #include "harness/targets/Toolkit.h"
 #include "harness/targets/builtin/Contract.h"
+#include "harness/targets/builtin/PtxVersion.h"
 #include "harness/targets/builtin/WarmPtxas.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 #include "program/Text.h"
-
-#include <llvm/Support/VersionTuple.h>
 
 namespace json = llvm::json;
 
@@ -16,7 +15,13 @@ namespace tilefuzz::harness {
 namespace {
 
 /// Far above any compile that ends; a typical one takes under 0.1 s.
+#ifdef TILEFUZZ_SANITIZED
+constexpr double timeoutSeconds = 30;
+constexpr const char *targetName = "builtin-sanitized";
+#else
 constexpr double timeoutSeconds = 10;
+constexpr const char *targetName = "builtin";
+#endif
 
 std::vector<std::string> strings(const json::Object &object,
                                  llvm::StringRef field) {
@@ -25,15 +30,6 @@ std::vector<std::string> strings(const json::Object &object,
     for (const json::Value &each : *array)
       found.push_back(each.getAsString().value_or("").str());
   return found;
-}
-
-/// PTX 8.4 came with CUDA 12.4.
-int ptxVersionOf(const Toolkit &toolkit) {
-  llvm::VersionTuple release;
-  return release.tryParse(toolkit.version()) ||
-                 release < llvm::VersionTuple(12, 4)
-             ? 81
-             : 84;
 }
 
 json::Object refusal(program::Verdict verdict, const std::string &message) {
@@ -66,7 +62,7 @@ public:
     compiler.emplace(compiler::Options{arch, toolkit->libdevice(), faults,
                                        announceStage, ptxVersionOf(*toolkit)});
     return json::Object{
-        {"name", "builtin"},
+        {"name", targetName},
         {"release", TILEFUZZ_VERSION},
         {"identity", json::Object{{"ptxas", toolkit->ptxas().string()},
                                   {"ptxas_version", toolkit->version()}}},

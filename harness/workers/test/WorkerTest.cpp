@@ -100,6 +100,18 @@ TEST(Worker, ADeathAfterAFatalErrorInXlaHasThatErrorForItsMessage) {
   EXPECT_EQ(failure.message, "LLVM Fatal Error: no cast");
 }
 
+TEST(Worker, ASanitizersSummaryIsTheMessageUnlessItIsOfASignal) {
+  auto messageFor = [](const std::string &summary) {
+    return failureOf({.end = Reply::End::Died,
+                      .cause = "exit status 1",
+                      .log = "SUMMARY: AddressSanitizer: " + summary + "\n"})
+        .message;
+  };
+  EXPECT_EQ(messageFor("heap-use-after-free (cc+0x1) (BuildId: 62a0) in fold"),
+            "AddressSanitizer: heap-use-after-free (cc+0x1) in fold");
+  EXPECT_EQ(messageFor("SEGV Fold.cpp:7:3 in fold"), "exit status 1");
+}
+
 TEST(Worker, AnAnswerJustBeforeExitCounts) {
   EXPECT_EQ(ask(R"(echo '{"type": "done"}')").type(), "done");
 }

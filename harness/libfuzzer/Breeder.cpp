@@ -1,0 +1,106 @@
+// Chooses between a new program, a mutant, and another way to compile.
+
+#include "harness/libfuzzer/Breeder.h"
+
+#include "generator/Mutator.h"
+#include "program/ArtifactJson.h"
+#include "program/Error.h"
+#include "program/Random.h"
+#include "program/SkippedPasses.h"
+#include "program/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::Program;
+
+/// No mutation makes a loop or a dot, so those must keep coming from outside.
+constexpr double shareOfNewPrograms = 0.3;
+constexpr double shareCompiledOtherwise = 0.2;
+constexpr llvm::StringLiteral archMark = "arch: ";
+
+struct Settings {
+  int arch = 0;
+  program::PassSet skipped;
+};
+
+Settings settingsOf(const Program &program) {
+  return {archOf(program), skippedPasses(program)};
+}
+
+Settings drawSettings(program::Random &random,
+                      llvm::ArrayRef<std::string> passes) {
+  return {fuzzedArchs[random.below(fuzzedArchs.size())],
+          program::drawSkippedPasses(random.next(), passes)};
+}
+
+/// With no history in its comment, so that equal cases are equal inputs. Empty
+/// if it is too long.
+std::string render(Program program, const Settings &settings) {
+  program.description = archMark.str() + program::archName(settings.arch);
+  setSkippedPasses(program, settings.skipped);
+  std::string text = print(program);
+  return text.size() <= longestInput ? text : "";
+}
+
+std::optional<generator::Mutator> mutatorOf(const Program &program) {
+  try {
+    return generator::Mutator(program, "the corpus");
+  } catch (const InputError &) {
+    return std::nullopt;
+  }
+}
+
+} // namespace
+
+int archOf(const Program &program) {
+  for (llvm::StringRef line : llvm::split(program.description, '\n'))
+    if (line.consume_front(archMark))
+      if (int arch = program::parseArch(line.trim()).value_or(0);
+          llvm::is_contained(fuzzedArchs, arch))
+        return arch;
+  return fuzzedArchs.front();
+}
+
+std::optional<Program> readInput(std::string_view text) {
+  try {
+    return program::parse(text);
+  } catch (const InputError &) {
+    return std::nullopt;
+  }
+}
+
+std::string Breeder::mutate(std::string_view parent, uint64_t seed) const {
+  program::Random random(seed);
+  std::string child;
+  std::optional<Program> program =
+      random.chance(shareOfNewPrograms) ? std::nullopt : readInput(parent);
+  if (auto mutator = program ? mutatorOf(*program) : std::nullopt) {
+    if (random.chance(shareCompiledOtherwise))
+      child = render(mutator->parent(), drawSettings(random, passes));
+    if (child.empty() || child == parent)
+      child = render(mutator->mutate(random.next(), generator),
+                     settingsOf(*program));
+  }
+  while (child.empty()) {
+    Settings settings = drawSettings(random, passes);
+    child = render(generator::generate(random.next(), generator), settings);
+  }
+  return child;
+}
+
+std::string Breeder::cross(std::string_view parent, std::string_view donor,
+                           uint64_t seed) const {
+  std::optional<Program> first = readInput(parent);
+  std::optional<Program> second = readInput(donor);
+  if (!first || !second)
+    return "";
+  std::optional<generator::Mutator> mutator = mutatorOf(*first);
+  std::optional<Program> child =
+      mutator ? mutator->cross(*second, seed, generator) : std::nullopt;
+  return child ? render(std::move(*child), settingsOf(*first)) : "";
+}
+
+} // namespace tilefuzz::harness

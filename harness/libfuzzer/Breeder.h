@@ -1,0 +1,41 @@
+// The mutator and the crossover that libFuzzer calls.
+//
+// An input is the text of a `.tile` file, so a corpus serves any command that
+// takes cases. Its opening comment says how it is compiled:
+//
+//   # arch: sm_80
+//   # skip-passes: cse, optimize
+
+#pragma once
+
+#include "generator/Generator.h"
+
+namespace tilefuzz::harness {
+
+/// In the order in which a failure is looked for on them.
+inline constexpr std::array fuzzedArchs = {90, 80, 89};
+
+/// Longer programs only cost more to compile.
+inline constexpr size_t longestInput = 24 << 10;
+
+/// The one of `fuzzedArchs` that its comment names, or else the first.
+int archOf(const program::Program &program);
+
+/// Nothing unless `text` is a well-formed program.
+std::optional<program::Program> readInput(std::string_view text);
+
+struct Breeder {
+  generator::Options generator;
+  /// The optional passes to vary. With none, all of them run.
+  std::vector<std::string> passes;
+
+  /// A mutant of `parent`, or `parent` compiled another way, or now and then a
+  /// new program, as always if `parent` is none. It is valid and defined.
+  std::string mutate(std::string_view parent, uint64_t seed) const;
+
+  /// Empty if the two give no child.
+  std::string cross(std::string_view parent, std::string_view donor,
+                    uint64_t seed) const;
+};
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,83 @@
+// What libFuzzer's mutator and crossover make, and what the pool keeps.
+
+#include "harness/libfuzzer/Breeder.h"
+
+#include "harness/libfuzzer/Pool.h"
+#include "harness/workers/Files.h"
+#include "oracle/Oracle.h"
+#include "program/SkippedPasses.h"
+#include "program/Text.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Breeder, GenerationsFromRubbishAreValidAndDefined) {
+  Breeder breeder;
+  std::vector<std::string> corpus = {"not a program"};
+  int children = 0;
+  for (uint64_t seed = 0; seed < 21; ++seed) {
+    std::string input =
+        seed % 3 ? "" : breeder.cross(corpus.back(), corpus[seed / 2], seed);
+    children += !input.empty();
+    if (input.empty())
+      input = breeder.mutate(corpus.back(), seed);
+    EXPECT_NE(input, corpus.back());
+    EXPECT_LE(input.size(), longestInput);
+    program::Program program = program::parse(input);
+    for (size_t set = 0; set < program.inputSets(); ++set)
+      EXPECT_FALSE(oracle::Prediction(program, set, oracle::Contract::weakest())
+                       .undefined());
+    corpus.push_back(input);
+  }
+  EXPECT_GE(children, 4);
+}
+
+TEST(Breeder, AProgramComesBackOnEachArchitectureAndWithEachSetOfPasses) {
+  std::string parent = print(program::parse(R"(tile 1
+launch grid(1) warps(1) stages(1)
+buffer x : f32[1] = values(0.5)
+buffer out : f32[1]
+v = load x
+store out, v
+)"));
+  Breeder breeder{.passes = {"fold", "tidy"}};
+  std::set<int> archs;
+  std::set<program::PassSet> skipped;
+  for (uint64_t seed = 0; seed < 200; ++seed)
+    if (std::string input = breeder.mutate(parent, seed);
+        input.ends_with(parent)) {
+      archs.insert(archOf(program::parse(input)));
+      skipped.insert(skippedPasses(program::parse(input)));
+    }
+  EXPECT_THAT(archs, ElementsAre(80, 89, 90));
+  EXPECT_EQ(skipped.size(), 4U);
+}
+
+TEST(Pool, KeepsOnlyWhatReachesAFeatureFirstAndReadsItInTheNextRun) {
+  ScratchDirectory folder;
+  std::string first = Breeder().mutate("", 1);
+  std::string second = Breeder().mutate("", 2);
+  std::vector<std::string> notices;
+  Pool pool(folder.path(), {}, 0, notices);
+  pool.offer(first, {1, 2});
+  pool.offer(second, {2});
+  EXPECT_EQ(listDirectory(folder.path()).size(), 1U);
+
+  writeFile(folder.path() / "broken.tile", "tile 1\nrubbish");
+  Pool next(folder.path(), {}, 0, notices);
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("broken.tile:2:")));
+  EXPECT_EQ(next.takeUnread(), first);
+  EXPECT_EQ(next.takeUnread(), std::nullopt);
+  next.offer(first, {1, 2});
+  next.offer(second, {2, 3});
+  EXPECT_THAT(next.describe(), HasSubstr("2 cases, of which 1 are new"));
+  EXPECT_EQ(listDirectory(folder.path()).size(), 3U);
+}
+
+} // namespace
+} // namespace tilefuzz::harness
