@@ -12,6 +12,7 @@ static void copyParameters(Program &host, const Program &donor,
     parameter.value = renaming[parameter.value] =
         host.addValue(value.type, value.name);
     std::vector<Recipe> recipes;
+    recipes.reserve(sets);
     for (size_t set = 0; set < sets; ++set)
       recipes.push_back(parameter.recipes[set % parameter.recipes.size()]);
     parameter.recipes = std::move(recipes);
@@ -62,10 +63,9 @@ static Block copyKernel(Program &host, const Program &donor,
 static ValueId resize(Program &program, Builder &builder, ValueId value,
                       const Shape &shape) {
   auto reshape = [&](const Shape &wanted) {
-    Type type = program.typeOf(value);
-    if (type.shape != wanted)
-      value =
-          builder.emit(OpKind::Reshape, {value}, {}, type.withShape(wanted));
+    Type type = program.typeOf(value).withShape(wanted);
+    if (type != program.typeOf(value))
+      value = builder.emit(OpKind::Reshape, {value}, {}, type);
   };
   if (program.typeOf(value).isScalar())
     return builder.spread(value, shape);

@@ -19,8 +19,10 @@ std::unique_ptr<Target> openBuiltin(const TargetChoice &choice,
   if (!argument.empty() && argument != "sanitized")
     throw InputError(
         "the target 'builtin' takes nothing after its name but ':sanitized'");
-  std::filesystem::path adapter = binaryDirectory() / "tilefuzz-builtin";
-  if (!argument.empty() && !exists(adapter += "-sanitized"))
+  std::filesystem::path adapter =
+      binaryDirectory() /
+      (argument.empty() ? "tilefuzz-builtin" : "tilefuzz-builtin-sanitized");
+  if (!argument.empty() && !exists(adapter))
     throw EnvironmentError(fmt::format(
         "{} is not built; run 'make fuzzers' in a checkout of tilefuzz, and "
         "use the tilefuzz in its build/bin",
