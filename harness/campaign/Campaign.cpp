@@ -54,8 +54,12 @@ public:
                 /*ahead=*/options.jobs - 1),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
-    for (const generator::Mutator &mutator : options.programs.parents)
-      probes.push_back(program::parse(print(mutator.parent())));
+    for (const generator::Mutator &mutator : options.programs.parents) {
+      // A case may skip the passes of another compiler.
+      program::Program parent = mutator.parent();
+      setSkippedPasses(parent, skippedOn(given[0].target().info(), parent));
+      probes.push_back(program::parse(print(parent)));
+    }
     if (options.variesPasses)
       passesToVary = given[0].target().info().optionalPasses;
     record.started = journal.started();
