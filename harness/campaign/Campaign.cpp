@@ -285,8 +285,12 @@ private:
     if (options.programs.parents.empty())
       chosen.program.description =
           fmt::format("Generated from seed {}.", chosen.seed);
+    // A mutant's parent is chosen by the very number that would choose its
+    // passes.
+    uint64_t passSeed =
+        options.programs.parents.empty() ? chosen.seed : ~chosen.seed;
     setSkippedPasses(chosen.program,
-                     program::drawSkippedPasses(chosen.seed, passesToVary));
+                     program::drawSkippedPasses(passSeed, passesToVary));
     chosen.program = program::parse(print(chosen.program));
     return chosen;
   }

@@ -18,7 +18,7 @@ void Steering::learn(llvm::ArrayRef<reports::Finding> findings) {
 }
 
 bool Steering::avoids(const Features &features, uint64_t seed) const {
-  if (program::Random(seed, /*stream=*/2).chance(shareLetThrough))
+  if (program::Random(seed, /*stream=*/3).chance(shareLetThrough))
     return false;
   std::unique_lock lock(mutex);
   return llvm::any_of(llvm::make_second_range(known), [&](const Known &each) {

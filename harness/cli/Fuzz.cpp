@@ -61,6 +61,9 @@ static std::vector<Rig> openRigs(const Arguments &arguments) {
     if (!arguments.otherTargets.empty() || arguments.saveArtifacts)
       throw InputError("--engine libfuzzer has no --also or --save-artifacts; "
                        "use them in a campaign with --from DIR/corpus");
+    if (!arguments.baseline.empty() && arguments.rigChoice().target.arch == 0)
+      throw InputError("--engine libfuzzer needs --arch with --baseline, which "
+                       "runs on one architecture");
     // A misspelt feature should be refused here, and not in a worker.
     generator::generate(0, arguments.generator);
     return openGuidedRigs(arguments.rigChoice());

@@ -26,14 +26,16 @@ struct Settings {
   program::PassSet skipped;
 };
 
-Settings settingsOf(const Program &program) {
-  return {archOf(program), skippedPasses(program)};
+/// Less what the breeder does not vary.
+Settings settingsOf(const Program &program, const Breeder &breeder) {
+  return {breeder.arch != 0 ? breeder.arch : archOf(program),
+          breeder.passes.empty() ? program::PassSet() : skippedPasses(program)};
 }
 
-Settings drawSettings(program::Random &random,
-                      llvm::ArrayRef<std::string> passes) {
-  return {fuzzedArchs[random.below(fuzzedArchs.size())],
-          program::drawSkippedPasses(random.next(), passes)};
+Settings drawSettings(program::Random &random, const Breeder &breeder) {
+  int arch = fuzzedArchs[random.below(fuzzedArchs.size())];
+  return {breeder.arch != 0 ? breeder.arch : arch,
+          program::drawSkippedPasses(random.next(), breeder.passes)};
 }
 
 /// With no history in its comment, so that equal cases are equal inputs. Empty
@@ -79,13 +81,13 @@ std::string Breeder::mutate(std::string_view parent, uint64_t seed) const {
       random.chance(shareOfNewPrograms) ? std::nullopt : readInput(parent);
   if (auto mutator = program ? mutatorOf(*program) : std::nullopt) {
     if (random.chance(shareCompiledOtherwise))
-      child = render(mutator->parent(), drawSettings(random, passes));
+      child = render(mutator->parent(), drawSettings(random, *this));
     if (child.empty() || child == parent)
       child = render(mutator->mutate(random.next(), generator),
-                     settingsOf(*program));
+                     settingsOf(*program, *this));
   }
   while (child.empty()) {
-    Settings settings = drawSettings(random, passes);
+    Settings settings = drawSettings(random, *this);
     child = render(generator::generate(random.next(), generator), settings);
   }
   return child;
@@ -100,7 +102,7 @@ std::string Breeder::cross(std::string_view parent, std::string_view donor,
   std::optional<generator::Mutator> mutator = mutatorOf(*first);
   std::optional<Program> child =
       mutator ? mutator->cross(*second, seed, generator) : std::nullopt;
-  return child ? render(std::move(*child), settingsOf(*first)) : "";
+  return child ? render(std::move(*child), settingsOf(*first, *this)) : "";
 }
 
 } // namespace tilefuzz::harness

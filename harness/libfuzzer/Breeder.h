@@ -28,6 +28,8 @@ struct Breeder {
   generator::Options generator;
   /// The optional passes to vary. With none, all of them run.
   std::vector<std::string> passes;
+  /// The one architecture of all children. With 0, it varies.
+  int arch = 0;
 
   /// A mutant of `parent`, or `parent` compiled another way, or now and then a
   /// new program, as always if `parent` is none. It is valid and defined.

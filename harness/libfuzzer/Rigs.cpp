@@ -27,6 +27,9 @@ std::vector<Rig> openGuidedRigs(RigChoice choice) {
   if (choice.device != "auto" && choice.device != "emulator")
     throw InputError("--engine libfuzzer runs on the emulator alone; to run "
                      "its corpus on a GPU, use 'tilefuzz check DIR/corpus'");
+  if (choice.target.arch != 0 &&
+      !llvm::is_contained(fuzzedArchs, choice.target.arch))
+    throw InputError("--engine libfuzzer has sm_80, sm_89 and sm_90 alone");
   if (!exists(fuzzerPath()))
     throw EnvironmentError(fmt::format(
         "--engine libfuzzer needs {}, which is not built; run 'make fuzzers' "

@@ -93,7 +93,7 @@ Rig::Rig(const RigChoice &chosen) : choice(chosen) {
   for (const std::string &pass : choice.compile.skip)
     if (!info.optionalPasses.empty() && !choice.inheritedSkips.contains(pass) &&
         !llvm::is_contained(info.optionalPasses, pass))
-      throw InputError(fmt::format(
+      remarks.push_back(fmt::format(
           "the target {} has no optional pass named '{}'; choose from {}",
           info.name, pass, fmt::join(info.optionalPasses, ", ")));
 }

@@ -72,11 +72,11 @@ TEST_F(PassSets, TheBuiltinCompilerHeedsACasesLineAsItDoesTheOption) {
               HasSubstr(R"("gone", which the target builtin does not list)"));
 }
 
-TEST_F(PassSets, AMisspeltPassIsRefusedWithTheRightNames) {
-  Output refused = onScript({"run", smallCase, "--skip", "tdiy"});
-  EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("no optional pass named 'tdiy'; choose "
-                                     "from fold, tidy, fuse"));
+TEST_F(PassSets, AMisspeltPassGetsANoteWithTheRightNames) {
+  Output run = onScript({"run", smallCase, "--skip", "tdiy"});
+  EXPECT_EQ(run.status, onScript({"run", smallCase}).status);
+  EXPECT_THAT(run.err, HasSubstr("no optional pass named 'tdiy'; choose "
+                                 "from fold, tidy, fuse"));
 }
 
 TEST_F(PassSets, AStoredFindingRunsThoughItsSetupSkipsAnUnknownPass) {

@@ -102,7 +102,7 @@ private:
     if (key == "--worker")
       options.onStage = announceStage;
     else if (key == "--arch" && program::parseArch(value))
-      options.arch = program::parseArch(value).value_or(0);
+      breeder.arch = options.arch = program::parseArch(value).value_or(0);
     else if (key == "--fault")
       options.faults.push_back(value.str());
     else if (key == "--skip" && isOptionalPass(value))

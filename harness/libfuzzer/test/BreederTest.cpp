@@ -79,5 +79,15 @@ TEST(Pool, KeepsOnlyWhatReachesAFeatureFirstAndReadsItInTheNextRun) {
   EXPECT_EQ(listDirectory(folder.path()).size(), 3U);
 }
 
+TEST(Breeder, ChildrenKeepToAFixedArchitectureAndToAllPasses) {
+  program::Program parent = generator::generate(1);
+  parent.description = "arch: sm_80\nskip-passes: cse";
+  Breeder fixed{.arch = 89};
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    program::Program child = program::parse(fixed.mutate(print(parent), seed));
+    EXPECT_EQ(child.description, "arch: sm_89") << seed;
+  }
+}
+
 } // namespace
 } // namespace tilefuzz::harness
