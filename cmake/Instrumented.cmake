@@ -25,6 +25,8 @@ function(tilefuzz_instrument name pch)
   foreach(property INCLUDE_DIRECTORIES INTERFACE_INCLUDE_DIRECTORIES
                    COMPILE_DEFINITIONS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
     get_property(value TARGET ${plain} PROPERTY ${property})
+    # The compiler is two libraries, and its twin takes the other's twin.
+    list(TRANSFORM value REPLACE "^tilefuzz-tile$" tilefuzz-tile-instrumented)
     set_property(TARGET ${twin} PROPERTY ${property} ${value})
   endforeach()
   get_property(system TARGET ${plain}

@@ -108,8 +108,8 @@ public:
 
 } // namespace
 
-Backend::Backend(int arch, int ptxVersion,
-                 const std::filesystem::path &libdevicePath)
+Backend::Backend(int arch, const std::filesystem::path &libdevicePath,
+                 int ptxVersion)
     : machine(createMachine(arch, ptxVersion)),
       libdevice(readLibdevice(libdevicePath)) {}
 

@@ -15,6 +15,7 @@ tilefuzz_tablegen(generated passes/Passes.td passes/Passes.h.inc
                   -gen-pass-decls -name Tile)
 add_custom_target(tilefuzz-tablegen DEPENDS ${generated})
 
+tilefuzz_precompile(tile dialect/Precompiled.h)
 tilefuzz_precompile(mlir Precompiled.h)
 
 tilefuzz_static_archives(tilefuzz-mlir
@@ -23,40 +24,19 @@ tilefuzz_static_archives(tilefuzz-mlir
   MLIRNVVMToLLVMIRTranslation
   LLVMBitReader LLVMLinker LLVMNVPTXCodeGen LLVMPasses)
 
-tilefuzz_library(compiler PCH mlir
+tilefuzz_library(tile PCH tile
   SOURCES
-    Backend.cpp
-    Compiler.cpp
     Import.cpp
     ImportArithmetic.cpp
-    Pipeline.cpp
     analysis/Flow.cpp
     analysis/Regularity.cpp
     dialect/Folders.cpp
     dialect/TileDialect.cpp
     dialect/Types.cpp
     dialect/Verifiers.cpp
-    faults/Faults.cpp
-    faults/LayoutFaults.cpp
-    faults/LoweringFaults.cpp
-    faults/MemoryFaults.cpp
-    faults/TileFaults.cpp
     layout/Layout.cpp
     layout/LinearMap.cpp
     layout/Slots.cpp
-    lowering/Casts.cpp
-    lowering/Combine.cpp
-    lowering/ControlFlow.cpp
-    lowering/Dot.cpp
-    lowering/Elementwise.cpp
-    lowering/Emitter.cpp
-    lowering/Exchange.cpp
-    lowering/InlinePtx.cpp
-    lowering/LowerToLlvm.cpp
-    lowering/Memory.cpp
-    lowering/Rearrange.cpp
-    lowering/Shared.cpp
-    lowering/Words.cpp
     passes/AllocateShared.cpp
     passes/AssignLayouts.cpp
     passes/Buffers.cpp
@@ -75,9 +55,34 @@ tilefuzz_library(compiler PCH mlir
     passes/UseTensorCores.cpp
     passes/Vectorize.cpp
   LINK tilefuzz-program tilefuzz-mlir)
+add_dependencies(tilefuzz-tile tilefuzz-tablegen)
+target_include_directories(tilefuzz-tile SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+
+tilefuzz_library(compiler PCH mlir
+  SOURCES
+    Backend.cpp
+    Compiler.cpp
+    Pipeline.cpp
+    faults/Faults.cpp
+    faults/LayoutFaults.cpp
+    faults/LoweringFaults.cpp
+    faults/MemoryFaults.cpp
+    faults/TileFaults.cpp
+    lowering/Casts.cpp
+    lowering/Combine.cpp
+    lowering/ControlFlow.cpp
+    lowering/Dot.cpp
+    lowering/Elementwise.cpp
+    lowering/Emitter.cpp
+    lowering/Exchange.cpp
+    lowering/InlinePtx.cpp
+    lowering/LowerToLlvm.cpp
+    lowering/Memory.cpp
+    lowering/Rearrange.cpp
+    lowering/Shared.cpp
+    lowering/Words.cpp
+  LINK tilefuzz-tile)
 add_dependencies(tilefuzz-compiler tilefuzz-tablegen)
-target_include_directories(tilefuzz-compiler SYSTEM
-                           PUBLIC ${PROJECT_BINARY_DIR})
 
 tilefuzz_static_archives(tilefuzz-mlir-opt MLIROptLib)
 tilefuzz_program(tile-opt PCH mlir SOURCES TileOpt.cpp

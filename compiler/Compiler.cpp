@@ -201,7 +201,7 @@ Compiler::Compiler(Options options) {
         "the built-in compiler has sm_80, sm_89 and sm_90, but no sm_{}",
         options.arch));
   std::vector<const Fault *> faults = faultsNamed(options.faults);
-  Backend backend(options.arch, options.ptxVersion, options.libdevice);
+  Backend backend(options.arch, options.libdevice, options.ptxVersion);
   state = std::make_unique<State>(std::move(options), std::move(faults),
                                   std::move(backend));
 }

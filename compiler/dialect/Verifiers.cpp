@@ -271,7 +271,7 @@ bool DotOp::fitsMma(Type operand) {
                 : operand.isF32() ? getTf32()
                                   : !operand.isF64();
   return exists && getM() >= mmaRows && getN() >= mmaColumns &&
-         getK() >= mmaDepth(elementBytes(operand));
+         getK() >= mmaDepthFor(elementBytes(operand));
 }
 
 MmaLayouts DotOp::getMmaLayouts() {

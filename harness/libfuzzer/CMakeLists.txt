@@ -24,10 +24,12 @@ tilefuzz_program(fuzz-ptx-parser SOURCES targets/PtxParser.cpp targets/WordMutat
 # One build counts edges for libFuzzer and lines for llvm-cov. Workers are
 # killed, so their profiles must be mapped files, which needs the relocation.
 set(profile -fprofile-instr-generate=/dev/null)
-tilefuzz_instrument(compiler mlir
+set(counters
   -fsanitize-coverage=inline-8bit-counters,pc-table ${profile}
   -fcoverage-mapping
   "SHELL:-mllvm -runtime-counter-relocation")
+tilefuzz_instrument(tile tile ${counters})
+tilefuzz_instrument(compiler mlir ${counters})
 target_link_options(tilefuzz-compiler-instrumented INTERFACE ${profile})
 
 tilefuzz_program(tilefuzz-builtin-sanitized

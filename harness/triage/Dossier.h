@@ -19,6 +19,13 @@ struct Dossier {
                          std::string signature, std::string seed);
   /// Has the target document the failure, unless the diagnosis was stopped.
   static Dossier of(Rig &rig, const Diagnosis &diagnosis, std::string seed);
+  /// With `original` in place of the diagnosis's own.
+  static Dossier of(Rig &rig, const program::Program &original,
+                    const Diagnosis &diagnosis, std::string seed) {
+    Dossier dossier = of(rig, diagnosis, std::move(seed));
+    dossier.original = original;
+    return dossier;
+  }
 };
 
 } // namespace tilefuzz::harness
