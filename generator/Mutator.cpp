@@ -107,6 +107,18 @@ bool Mutator::admit(Program &mutant, const Options &options) const {
   return survey.sets > 0 && survey.tightness.undecidedShare() <= mostUndecided;
 }
 
+/// An edit also fails if it breaks a type, or grows the program past the
+/// oracle's limit on work.
+static bool succeeds(llvm::function_ref<bool()> edit) {
+  try {
+    return edit();
+  } catch (const TypeError &) {
+    return false;
+  } catch (const InputError &) {
+    return false;
+  }
+}
+
 Program Mutator::mutate(uint64_t seed, const Options &options) const {
   static constexpr int mostTries = 64;
   Dice dice(seed);
@@ -119,16 +131,11 @@ Program Mutator::mutate(uint64_t seed, const Options &options) const {
   for (int tries = 0; tries < mostTries && steps.size() < wanted; ++tries) {
     const Mutation &mutation = mutations[dice.weighted(weights).value_or(0)];
     Site site(current, dice);
-    try {
-      mutation.apply(site);
-      if (!admit(site.program, options))
-        continue;
-    } catch (const TypeError &) {
+    if (!succeeds([&] {
+          mutation.apply(site);
+          return admit(site.program, options);
+        }))
       continue;
-    } catch (const InputError &) {
-      // It has grown past the oracle's limit on work.
-      continue;
-    }
     if (std::string text = print(site.program);
         text == originalText || text == print(current))
       continue;
@@ -147,15 +154,11 @@ std::optional<Program> Mutator::cross(const Program &donor, uint64_t seed,
   Dice dice(seed);
   for (int tries = 0; tries < mostTries; ++tries) {
     Site site(original, dice);
-    try {
-      graft(site, donor);
-      if (!admit(site.program, options))
-        continue;
-    } catch (const TypeError &) {
+    if (!succeeds([&] {
+          graft(site, donor);
+          return admit(site.program, options);
+        }))
       continue;
-    } catch (const InputError &) {
-      continue;
-    }
     site.program.description =
         fmt::format("Crossed from {} by seed {}.", name, seed);
     return std::move(site.program);
