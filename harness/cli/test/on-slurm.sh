@@ -1,10 +1,17 @@
 #!/bin/bash
 # Starts a one-node Slurm of its own, and runs a campaign on it in which one task
 # is cancelled and requeued. It needs root and Debian's slurmctld, slurmd and
-# slurm-client, and exits with status 77 without them. Run from the source root.
+# slurm-client, and is skipped (status 77) without them. Run from the source root.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
-[ "$(id -u)" = 0 ] && command -v slurmctld slurmd sbatch jq >/dev/null || exit 77
+skip() {
+  echo "Skipped: $1." >&2
+  exit 77
+}
+[ "$(id -u)" = 0 ] || skip "only root can start a Slurm"
+for program in munged slurmctld slurmd sbatch scancel scontrol sinfo jq; do
+  command -v "$program" >/dev/null || skip "there is no $program; on Debian, 'scripts/setup test' installs it"
+done
 export TILEFUZZ=${TILEFUZZ_BIN:-$PWD/build/bin}/tilefuzz
 home=$(mktemp -d)
 daemons=()
@@ -19,7 +26,7 @@ trap cleanup EXIT
 await() {
   local deadline=$((SECONDS + 300))
   until "$@" >/dev/null 2>&1; do
-    if [ "$SECONDS" -ge "$deadline" ]; then
+    if [ "$SECONDS" -ge "$deadline" ] || [ "$(jobs -pr | wc -l)" -lt "${#daemons[@]}" ]; then
       echo "This never held: $*" >&2
       tail -n 20 "$home"/*.log "$home"/night/logs/* >&2
       exit 1
