@@ -6,10 +6,12 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Threading.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
+#include <fcntl.h>
 #include <fstream>
+#include <random>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -24,36 +26,110 @@ std::string readFile(const fs::path &path) {
   return (*buffer)->getBuffer().str();
 }
 
-void writeFile(const fs::path &path, std::string_view contents) {
-  std::error_code error;
-  if (path.has_parent_path())
-    fs::create_directories(path.parent_path(), error);
-  // A device or a pipe, such as /dev/stdout, cannot be replaced.
-  std::error_code ignored;
-  bool inPlace = fs::is_symlink(path, ignored) || fs::is_other(path, ignored);
-  fs::path draft = inPlace ? path
-                           : fs::path(fmt::format("{}.{}.tmp", path.string(),
-                                                  llvm::get_threadid()));
-  if (!error) {
-    std::ofstream file(draft, std::ios::binary);
-    file << contents;
-    file.close();
-    if (!file)
-      error.assign(errno, std::generic_category());
-  }
-  if (!error && !inPlace)
-    fs::rename(draft, path, error);
-  if (!error)
+static void checkWritten(const fs::path &path, std::error_code error) {
+  if (error)
+    throw EnvironmentError(
+        fmt::format("cannot write {}: {}", path.string(), error.message()));
+}
+
+static std::error_code lastError() { return {errno, std::generic_category()}; }
+
+/// Some file systems cannot sync a folder, and then there is no more to do.
+static void syncFolderOf(const fs::path &path) {
+  int folder = open(fs::absolute(path).parent_path().c_str(),
+                    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0)
     return;
-  if (!inPlace)
-    fs::remove(draft, ignored);
-  throw EnvironmentError(
-      fmt::format("cannot write {}: {}", path.string(), error.message()));
+  fsync(folder);
+  close(folder);
+}
+
+static void makeFolder(const fs::path &folder, bool syncs) {
+  std::error_code error;
+  if (folder.empty() || fs::is_directory(folder, error))
+    return;
+  makeFolder(folder.parent_path(), syncs);
+  fs::create_directory(folder, error);
+  checkWritten(folder, error);
+  if (syncs)
+    syncFolderOf(folder);
+}
+
+static void replaceFile(const fs::path &path, std::string_view contents,
+                        bool syncs) {
+  makeFolder(path.parent_path(), syncs);
+  fs::path draft =
+      fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  int number =
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (number < 0)
+    checkWritten(path, lastError());
+  llvm::raw_fd_ostream file(number, /*shouldClose=*/true, /*unbuffered=*/true);
+  file << contents;
+  std::error_code error;
+  if (syncs && fsync(number) != 0)
+    error = lastError();
+  file.close();
+  if (file.has_error())
+    error = file.error();
+  file.clear_error();
+  if (!error)
+    fs::rename(draft, path, error);
+  if (error)
+    unlink(draft.c_str());
+  checkWritten(path, error);
+  if (syncs)
+    syncFolderOf(path);
+}
+
+void writeFile(const fs::path &path, std::string_view contents) {
+  replaceFile(path, contents, /*syncs=*/false);
+}
+
+void storeFile(const fs::path &path, std::string_view contents) {
+  replaceFile(path, contents, /*syncs=*/true);
+}
+
+void writeOutput(const fs::path &path, std::string_view contents) {
+  std::error_code ignored;
+  if (!fs::is_symlink(path, ignored) && !fs::is_other(path, ignored))
+    return writeFile(path, contents);
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file)
+    checkWritten(path, lastError());
+}
+
+void storeRename(const fs::path &from, const fs::path &to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  checkWritten(to, error);
+  syncFolderOf(to);
+}
+
+bool isPlainFile(const fs::path &path) {
+  std::error_code ignored;
+  return fs::is_regular_file(fs::symlink_status(path, ignored));
+}
+
+void refuseLink(const fs::path &path) {
+  std::error_code ignored;
+  fs::file_status status = fs::symlink_status(path, ignored);
+  if (fs::is_symlink(status) || fs::is_other(status))
+    throw InputError(fmt::format(
+        "{} is a link or a device, which could lead out of its folder; put "
+        "the real file or folder there, or remove it",
+        path.string()));
 }
 
 std::vector<fs::path> listDirectory(const fs::path &path) {
-  std::error_code missing;
-  std::vector<fs::path> entries(fs::directory_iterator(path, missing), {});
+  std::error_code error;
+  std::vector<fs::path> entries(fs::directory_iterator(path, error), {});
+  if (error && error != std::errc::no_such_file_or_directory &&
+      error != std::errc::not_a_directory)
+    throw InputError(
+        fmt::format("cannot read {}: {}", path.string(), error.message()));
   llvm::sort(entries);
   return entries;
 }

@@ -15,6 +15,12 @@ void catchInterrupts() {
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // A terminal that closes may send two, and `nohup` asks for none.
+  struct sigaction before = {};
+  sigaction(SIGHUP, nullptr, &before);
+  action.sa_flags = SA_RESTART;
+  if (before.sa_handler != SIG_IGN)
+    sigaction(SIGHUP, &action, nullptr);
 }
 
 bool interrupted() { return signalled; }

@@ -1,4 +1,4 @@
-// Turns Ctrl-C and SIGTERM into an orderly stop.
+// Turns Ctrl-C, SIGTERM and SIGHUP into an orderly stop.
 
 #pragma once
 
@@ -11,8 +11,8 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };
 
-/// After this, the first signal sets `interrupted()`, and a second one ends the
-/// process as usual.
+/// After this, the first signal sets `interrupted()`, and a second Ctrl-C or
+/// SIGTERM ends the process as usual.
 void catchInterrupts();
 
 bool interrupted();

@@ -313,10 +313,16 @@ static std::string signalName(int signal) {
                               : fmt::format("signal {}", signal);
 }
 
-static std::optional<std::string> endingOf(pid_t child) {
+/// Without a `si_pid` while it runs.
+static siginfo_t statusOf(pid_t child) {
   siginfo_t status = {};
-  if (waitid(P_PID, child, &status, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-      status.si_pid == 0)
+  waitid(P_PID, child, &status, WEXITED | WNOHANG | WNOWAIT);
+  return status;
+}
+
+static std::optional<std::string> endingOf(pid_t child) {
+  siginfo_t status = statusOf(child);
+  if (status.si_pid == 0)
     return std::nullopt;
   if (status.si_code == CLD_EXITED)
     return fmt::format("exit status {}", status.si_status);
@@ -362,6 +368,11 @@ ForegroundProcess::~ForegroundProcess() {
 
 std::optional<std::string> ForegroundProcess::ending() const {
   return endingOf(child);
+}
+
+bool ForegroundProcess::hasSucceeded() const {
+  siginfo_t status = statusOf(child);
+  return status.si_code == CLD_EXITED && status.si_status == 0;
 }
 
 void ForegroundProcess::killAll() {

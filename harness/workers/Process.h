@@ -102,6 +102,8 @@ public:
 
   /// As for Process.
   std::optional<std::string> ending() const;
+  /// Whether it has exited with status 0.
+  bool hasSucceeded() const;
   /// With the descendants that have kept its environment.
   void killAll();
 
