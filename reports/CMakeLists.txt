@@ -6,11 +6,12 @@ endforeach()
 configure_file(html/Assets.h.in html/Assets.h @ONLY)
 
 tilefuzz_library(reports
-  SOURCES Digest.cpp JUnit.cpp Json.cpp Markdown.cpp Rerun.cpp Summaries.cpp
-          Template.cpp Text.cpp html/Charts.cpp html/Html.cpp
-          html/TilePicture.cpp)
+  SOURCES Digest.cpp JUnit.cpp Json.cpp Judgement.cpp Markdown.cpp Outcome.cpp
+          Rerun.cpp Summaries.cpp Template.cpp Text.cpp html/Charts.cpp
+          html/Html.cpp html/TilePicture.cpp)
 target_include_directories(tilefuzz-reports PRIVATE ${PROJECT_BINARY_DIR})
 
 tilefuzz_test(reports
-  SOURCES test/BrowserTest.cpp test/DigestTest.cpp test/ReportsTest.cpp
+  SOURCES test/BrowserTest.cpp test/DigestTest.cpp test/JudgementTest.cpp
+          test/ReportsTest.cpp
   LINK tilefuzz-reports)

@@ -23,21 +23,15 @@ int64_t Digest::count(State state) const {
 std::string Digest::headline() const {
   int64_t fresh = count(State::New);
   int64_t back = count(State::Back);
+  if (fresh + back == 0 && !outcome.isClean())
+    return fmt::format("Not clean: {}", name(outcome.status));
+  if (fresh + back == 0)
+    return outcome.compiled > 0 ? "No new findings (compile-only)"
+                                : "No new findings";
   if (fresh == 0)
-    return back == 0 ? "No new findings"
-                     : counted(back, "finding") + " back again";
+    return counted(back, "finding") + " back again";
   return counted(fresh, "new finding") +
          (back == 0 ? "" : fmt::format(", {} back again", back));
-}
-
-std::vector<std::string> Digest::alarms() const {
-  std::vector<std::string> lines;
-  if (!tonight().verdicts.contains(program::Verdict::Pass))
-    lines.emplace_back("No program passed.");
-  for (const auto &[feature, reason] : tonight().lostCapabilities)
-    lines.push_back(
-        fmt::format("The target has lost {}: {}", feature, oneLine(reason)));
-  return lines;
 }
 
 /// What tells a finding from all others. The target's build may differ.
@@ -129,8 +123,7 @@ static Night sumOf(const Runs &runs) {
     night.interrupted |= run->interrupted;
     for (auto [verdict, count] : run->verdicts)
       night.verdicts[verdict] += count;
-    night.lostCapabilities.insert(run->lostCapabilities.begin(),
-                                  run->lostCapabilities.end());
+    night.mode = std::max(night.mode, run->setup.mode());
     for (const Finding &finding : run->findings) {
       State &state = states.emplace(keyOf(finding, run->setup), finding.state)
                          .first->second;
@@ -167,17 +160,34 @@ static std::map<std::string, int64_t> hitsTonight(const Source &source) {
   return hits;
 }
 
+/// Two wrong results can share an id, and so can two failures to compile of
+/// which only one is still there. So what is known in one folder makes another's
+/// new finding known only if it is the same error, and still fails.
+static bool mayJoin(const Entry &one, const Entry &other) {
+  if (one.isNews() == other.isNews() ||
+      llvm::any_of(one.finding.keys, [&](const std::string &key) {
+        return llvm::is_contained(other.finding.keys, key);
+      }))
+    return true;
+  const Entry &old = one.isNews() ? other : one;
+  return !old.finding.ran && old.hitsTonight > 0;
+}
+
 static std::vector<Entry> joinedEntries(std::vector<Source> &sources) {
-  std::map<std::string, Entry> byKey;
+  std::multimap<std::string, Entry> byKey;
   for (Source &source : sources) {
     std::map<std::string, int64_t> hits = hitsTonight(source);
     for (Entry &entry : source.entries) {
       entry.hitsTonight = hits[entry.finding.id];
-      auto [at, isFirst] = byKey.try_emplace(keyOf(entry.finding, entry.setup));
-      if (isFirst)
-        at->second = std::move(entry);
+      std::string key = keyOf(entry.finding, entry.setup);
+      auto [begin, end] = byKey.equal_range(key);
+      auto same = std::find_if(begin, end, [&](const auto &each) {
+        return mayJoin(each.second, entry);
+      });
+      if (same == end)
+        byKey.emplace(key, std::move(entry));
       else
-        join(at->second, std::move(entry));
+        join(same->second, std::move(entry));
     }
   }
 
@@ -207,9 +217,13 @@ Digest digest(std::vector<Source> sources, std::vector<std::string> notices) {
     }
   }
   for (const Campaign *run : nights.back())
-    if (!llvm::is_contained(result.subjects, describe(run->setup)))
+    if (run->end != Campaign::End::Missing &&
+        !llvm::is_contained(result.subjects, describe(run->setup)))
       result.subjects.push_back(describe(run->setup));
   result.entries = joinedEntries(sources);
+  for (const Source &source : sources)
+    result.outcome += source.outcome;
+  result.outcome.addNews(result.count(State::New) + result.count(State::Back));
   return result;
 }
 

@@ -21,10 +21,7 @@ struct Entry {
   std::string page;
 
   /// Whether it is new or back, and so fails a job.
-  bool isNews() const {
-    return finding.state == Finding::State::New ||
-           finding.state == Finding::State::Back;
-  }
+  bool isNews() const { return finding.isNews(); }
 };
 
 /// One campaign's folder.
@@ -32,6 +29,8 @@ struct Source {
   /// The oldest first.
   std::vector<Campaign> runs;
   std::vector<Entry> entries;
+  /// Of its last night, without its findings.
+  Outcome outcome;
 };
 
 /// The sum of one night's runs.
@@ -42,7 +41,7 @@ struct Night {
   double seconds = 0;
   bool interrupted = false;
   std::map<program::Verdict, int64_t> verdicts;
-  std::map<std::string, std::string> lostCapabilities;
+  Mode mode = Mode::Run;
   /// Those that it saw, and those of them that were new or back.
   int64_t findings = 0;
   int64_t news = 0;
@@ -57,7 +56,9 @@ struct Digest {
   std::vector<Night> nights;
   /// New and back first, then known, then fixed; each by hits.
   std::vector<Entry> entries;
-  /// What could not be read.
+  /// Of the last night, with every finding that is new or back.
+  Outcome outcome;
+  /// Remarks that do not bear on that.
   std::vector<std::string> notices;
 
   /// Over all nights.
@@ -69,12 +70,11 @@ struct Digest {
   int64_t count(Finding::State state) const;
   /// Such as `2 new findings, 1 back again`.
   std::string headline() const;
-  /// Why the last night is no clean bill, even with nothing new.
-  std::vector<std::string> alarms() const;
 };
 
 /// The last nights of all sources make up the last night, and so on backwards.
-/// Findings with one id on one target become one entry.
+/// Findings with one id on one target become one entry, unless that could hide
+/// a new one.
 Digest digest(std::vector<Source> sources,
               std::vector<std::string> notices = {});
 

@@ -2,6 +2,8 @@
 
 #include "reports/Json.h"
 
+#include "reports/Judgement.h"
+
 #include <llvm/Support/raw_ostream.h>
 
 namespace json = llvm::json;
@@ -28,7 +30,8 @@ json::Value toJSON(const Setup &setup) {
                       {"timeout", setup.timeout},
                       {"memory", setup.memory},
                       {"optimize_ptx", setup.optimizePtx},
-                      {"skip", arrayOf(setup.skip)}};
+                      {"skip", arrayOf(setup.skip)},
+                      {"lacks_device", setup.lacksDevice}};
 }
 
 bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
@@ -42,7 +45,8 @@ bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
          mapper.mapOptional("timeout", setup.timeout) &&
          mapper.mapOptional("memory", setup.memory) &&
          mapper.mapOptional("optimize_ptx", setup.optimizePtx) &&
-         mapper.mapOptional("skip", setup.skip);
+         mapper.mapOptional("skip", setup.skip) &&
+         mapper.mapOptional("lacks_device", setup.lacksDevice);
 }
 
 static json::Value sightToJSON(const Sight &sight) {
@@ -68,6 +72,8 @@ json::Value toJSON(const Finding &finding) {
                       {"frames", arrayOf(finding.frames)},
                       {"evidence", arrayOf(finding.evidence)},
                       {"cure", finding.cure},
+{"cures", arrayOf(finding.cures)},
+{"depths", finding.depths},
                       {"skip", arrayOf(finding.skip)},
                       {"needs", finding.needs},
                       {"workarounds", finding.workarounds},
@@ -81,6 +87,7 @@ json::Value toJSON(const Finding &finding) {
                       {"last_seen", sightToJSON(finding.lastSeen)},
                       {"link", textToJSON(finding.link)},
                       {"joined_to", finding.joinedTo},
+                      {"keys", finding.keys},
                       {"confirmed", finding.confirmed},
                       {"confirmation", textToJSON(finding.confirmation)}};
 }
@@ -108,6 +115,8 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("frames", finding.frames) &&
          mapper.mapOptional("evidence", finding.evidence) &&
          mapper.mapOptional("cure", finding.cure) &&
+mapper.mapOptional("cures", finding.cures) &&
+mapper.map("depths", finding.depths) &&
          mapper.mapOptional("skip", finding.skip) &&
          mapper.mapOptional("needs", finding.needs) &&
          mapper.mapOptional("workarounds", finding.workarounds) &&
@@ -117,6 +126,7 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("pass_command", finding.passCommand) &&
          mapper.mapOptional("script", finding.script) &&
          mapper.mapOptional("joined_to", finding.joinedTo) &&
+         mapper.mapOptional("keys", finding.keys) &&
          mapper.mapOptional("confirmed", finding.confirmed) &&
          mapper.mapOptional("confirmation", finding.confirmation);
 }
@@ -160,6 +170,31 @@ objectOf(const std::map<program::Verdict, int64_t> &counts) {
   return object;
 }
 
+json::Value toJSON(const Outcome &outcome) {
+  return json::Object{{"status", textToJSON(name(outcome.status))},
+                      {"problems", arrayOf(outcome.problems)},
+                      {"new_or_back", outcome.news},
+                      {"passed", outcome.passed},
+                      {"compiled", outcome.compiled},
+                      {"failed", outcome.failed},
+                      {"not_checked", outcome.unchecked},
+                      {"reasons", objectOf(outcome.reasons)}};
+}
+
+static constexpr auto endNames = std::to_array<llvm::StringLiteral>(
+    {"completed", "stopped", "unfinished", "missing"});
+
+static bool fromJSON(const json::Value &value, Campaign::End &end,
+                     json::Path path) {
+  const auto *found = llvm::find(endNames, value.getAsString().value_or(""));
+  if (found == endNames.end()) {
+    path.report("expected how the run ended");
+    return false;
+  }
+  end = static_cast<Campaign::End>(found - endNames.begin());
+  return true;
+}
+
 json::Value toJSON(const Campaign &campaign) {
   return json::Object{
       {"version", 1},
@@ -169,6 +204,14 @@ json::Value toJSON(const Campaign &campaign) {
       {"programs", campaign.programs},
       {"seconds", campaign.seconds},
       {"interrupted", campaign.interrupted},
+      {"outcome", campaign.outcome},
+      {"end", endNames[static_cast<size_t>(campaign.end)]},
+      {"draws_programs", campaign.drawsPrograms},
+      {"shard", textToJSON(campaign.shard)},
+      {"replayed", campaign.replayed},
+      {"waiting", campaign.waiting},
+      {"damage", arrayOf(campaign.damage)},
+      {"other_targets", objectOf(campaign.otherTargets)},
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
       {"skipping_programs", campaign.skippingPrograms},
@@ -219,7 +262,16 @@ static bool mapVerdicts(json::ObjectMapper &mapper, llvm::StringLiteral field,
 bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
   json::ObjectMapper mapper(value, path);
   std::string seed;
-  return mapper && mapper.map("seed", seed) &&
+  const json::Value *end = mapper ? value.getAsObject()->get("end") : nullptr;
+  std::optional<bool> drawsPrograms;
+  bool isRead = mapper && mapper.map("seed", seed) &&
+         (!end || fromJSON(*end, campaign.end, path.field("end"))) &&
+         mapper.map("draws_programs", drawsPrograms) &&
+         mapper.mapOptional("shard", campaign.shard) &&
+         mapper.mapOptional("replayed", campaign.replayed) &&
+         mapper.mapOptional("waiting", campaign.waiting) &&
+         mapper.mapOptional("damage", campaign.damage) &&
+         mapper.mapOptional("other_targets", campaign.otherTargets) &&
          !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
          mapVerdicts(mapper, "verdicts", campaign.verdicts) &&
          mapVerdicts(mapper, "variants", campaign.variants) &&
@@ -239,13 +291,15 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
          mapper.map("cpu_seconds", campaign.cpuSeconds) &&
          mapper.map("features", campaign.features) &&
          mapper.map("lost_capabilities", campaign.lostCapabilities);
+  campaign.drawsPrograms = drawsPrograms.value_or(campaign.programs > 0);
+  return isRead;
 }
 
 json::Value toJSON(const CaseResult &result) {
   static constexpr std::array outcomes = {"passed", "failed", "skipped"};
   return json::Object{
       {"file", textToJSON(result.file)},
-      {"outcome", outcomes[static_cast<size_t>(result.outcome)]},
+      {"outcome", outcomes[static_cast<size_t>(stateOf(result))]},
       {"expected", textToJSON(name(result.expected))},
       {"verdict", textToJSON(name(result.verdict))},
       {"message", textToJSON(result.message)},
@@ -255,9 +309,10 @@ json::Value toJSON(const CaseResult &result) {
 
 json::Value toJSON(const Check &check) {
   return json::Object{{"device", check.device},
-                      {"passed", check.count(CaseResult::Outcome::Passed)},
-                      {"failed", check.count(CaseResult::Outcome::Failed)},
-                      {"skipped", check.count(CaseResult::Outcome::Skipped)},
+                      {"outcome", judge(check)},
+                      {"passed", count(check, CaseState::Passed)},
+                      {"failed", count(check, CaseState::Failed)},
+                      {"skipped", count(check, CaseState::Skipped)},
                       {"cases", check.cases}};
 }
 

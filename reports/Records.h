@@ -3,13 +3,25 @@
 #pragma once
 
 #include "program/Verdict.h"
+#include "reports/Outcome.h"
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tilefuzz::reports {
+
+/// What a `pass` means.
+enum class Mode : uint8_t {
+  /// The kernel ran, and was right.
+  Run,
+  /// It compiled, and the user asked for no more.
+  CompileOnly,
+  /// It compiled, and nothing here could run it.
+  Unrun,
+};
 
 /// What was tested, and on what.
 struct Setup {
@@ -30,7 +42,19 @@ struct Setup {
   bool optimizePtx = true;
   /// Optional passes that were left out.
   std::vector<std::string> skip;
+  /// Whether the device is `none` although the user did not ask for that.
+  bool lacksDevice = false;
 
+  /// Whether `target` has a command or a path in it.
+  bool namesProgram() const {
+    return target.find(':') != std::string::npos &&
+           !target.starts_with("builtin:");
+  }
+  Mode mode() const {
+    if (device != "none")
+      return Mode::Run;
+    return lacksDevice ? Mode::Unrun : Mode::CompileOnly;
+  }
   bool operator==(const Setup &) const = default;
 };
 
@@ -72,6 +96,11 @@ struct Finding {
   /// The optional pass without which it is right, or `ptxas` if it is right
   /// with that program's optimisation off. Empty when there is none.
   std::string cure;
+  /// Every such pass, with `cure` first.
+  std::vector<std::string> cures;
+  /// The numbers of pipeline stages with which it fails, if that matters.
+  /// Absent if it was not measured.
+  std::optional<std::vector<int64_t>> depths;
   /// The optional passes that the repro itself leaves out.
   std::vector<std::string> skip;
   /// Single changes with which the repro passes, such as "with f16 for bf16".
@@ -101,7 +130,13 @@ struct Finding {
   std::string link;
   /// The id of the finding that a user has made this one a part of.
   std::string joinedTo;
+  /// What names it in every folder and file of known findings, where two bugs
+  /// may share an id. The first is its own, and the rest are of findings that
+  /// proved to be the same.
+  std::vector<std::string> keys;
 
+  /// Whether it fails a job.
+  bool isNews() const { return state == State::New || state == State::Back; }
   bool isFlaky() const { return failedReruns < reruns; }
 };
 
@@ -186,6 +221,28 @@ struct Campaign {
   int64_t programs = 0;
   double seconds = 0;
   bool interrupted = false;
+  enum class End : uint8_t {
+    /// At its time or count; or by a signal, if it had neither and is no shard.
+    Completed,
+    Stopped,
+    /// It is still going, was killed, or met an error.
+    Unfinished,
+    /// It stands for a shard that `merge` expected and did not get.
+    Missing,
+  };
+  End end = End::Completed;
+  /// False with `--count 0`.
+  bool drawsPrograms = true;
+  /// The folder that it was merged from, if any.
+  std::string shard;
+  /// How many probes, cases of `--from` and old repros it ran first.
+  int64_t replayed = 0;
+  /// The confirmed failures that its folder's backlog holds.
+  int64_t waiting = 0;
+  /// What cannot be read in its folder, one sentence each.
+  std::vector<std::string> damage;
+  /// For each target of `--also`, how many programs passed there.
+  std::map<std::string, int64_t> otherTargets;
   std::map<program::Verdict, int64_t> verdicts;
   /// Of the programs that were tried again with another launch or target.
   std::map<program::Verdict, int64_t> variants;
@@ -211,6 +268,8 @@ struct Campaign {
   std::vector<Finding> findings;
   /// Those that failed the night before, and whose repros pass now.
   std::vector<Finding> fixed;
+  /// Of the night that it is part of, when it ended.
+  Outcome outcome;
 };
 
 /// One file of `tilefuzz check` or `tilefuzz replay`.
@@ -220,9 +279,7 @@ struct CaseResult {
   program::Verdict verdict = program::Verdict::Pass;
   std::string message;
   double seconds = 0;
-
-  enum class Outcome { Passed, Failed, Skipped };
-  Outcome outcome = Outcome::Passed;
+  Mode mode = Mode::Run;
   /// For a replay on the emulator, whether it gave a GPU's recorded bits.
   std::optional<bool> matchesRecording;
 };
@@ -230,13 +287,8 @@ struct CaseResult {
 struct Check {
   std::string device;
   std::vector<CaseResult> cases;
-
-  int64_t count(CaseResult::Outcome outcome) const {
-    int64_t found = 0;
-    for (const CaseResult &each : cases)
-      found += each.outcome == outcome;
-    return found;
-  }
+  /// What kept cases from the list.
+  std::vector<std::pair<Outcome::Status, std::string>> problems;
 };
 
 /// One case on one target, for `tilefuzz bisect`.

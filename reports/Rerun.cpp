@@ -26,9 +26,9 @@ static std::string shellPath(const std::string &path) {
 std::vector<Command> commandsFor(const Finding &finding, const Setup &setup) {
   std::filesystem::path folder =
       std::filesystem::path(finding.repro).parent_path();
-  // A finding's own command is only ever run when the user names it.
+  // A program that a finding names is only ever run when the user names it.
   std::string operands =
-      shellPath(folder) + (setup.target.starts_with("exec:")
+      shellPath(folder) + (setup.namesProgram()
                                ? " --target " + shellWord(setup.target)
                                : "");
   std::vector<Command> commands = {

@@ -24,6 +24,7 @@ static constexpr llvm::StringLiteral junitLayout =
 {{#cases}}
   <testcase classname="{{target}}" name="{{id}}">{{#failed}}<failure message="{{message}}">{{details}}</failure>{{/failed}}{{#skipped}}<skipped message="{{message}}"/>{{/skipped}}</testcase>
 {{/cases}}
+  <system-out>{{summary}}</system-out>
 </testsuite>
 </testsuites>
 )";
@@ -46,16 +47,16 @@ std::string junit(const Digest &digest) {
                                       oneLine(finding.signature)))},
         {"details", shown(describe(finding) + "  rerun: " + rerunOf(entry))}});
   }
-  std::vector<std::string> alarms = digest.alarms();
-  int64_t failures =
-      digest.count(State::New) + digest.count(State::Back) + !alarms.empty();
+  const std::vector<std::string> &alarms = digest.outcome.problems;
+  int64_t failures = digest.outcome.news + !alarms.empty();
   return fillTemplate(
       junitLayout,
       json::Object{{"tests", std::to_string(digest.entries.size() + 1)},
                    {"failures", std::to_string(failures)},
                    {"skips", std::to_string(digest.count(State::Known))},
                    {"time", fmt::format("{:.3f}", digest.tonight().seconds)},
-                   {"alarms", shown(llvm::join(alarms, "\n"))},
+                   {"summary", shown(summary(digest.outcome))},
+{"alarms", shown(llvm::join(alarms, "\n"))},
                    {"cases", std::move(cases)}});
 }
 
@@ -95,18 +96,29 @@ static std::string warnings(llvm::ArrayRef<std::string> lines) {
   return text;
 }
 
+static std::string uncheckedList(const Outcome &outcome) {
+  static constexpr size_t mostReasons = 8;
+  std::vector<std::string> reasons = mostFrequent(outcome.reasons);
+  std::string text = reasons.empty() ? "" : "\nNot checked:\n\n";
+  for (const std::string &line : llvm::ArrayRef(reasons).take_front(mostReasons))
+    text += "- " + cell(line) + "\n";
+  if (reasons.size() > mostReasons)
+    text += fmt::format("- And {} more reasons.\n", reasons.size() - mostReasons);
+  return text;
+}
+
 std::string markdown(const Digest &digest) {
   const Night &night = digest.tonight();
   std::string text = fmt::format("## tilefuzz: {}\n\n", digest.headline());
   if (!digest.subjects.empty())
     text += "Tested: " + cell(llvm::join(digest.subjects, "; ")) + ".\n\n";
   text +=
-      fmt::format("{} in {}{}. Other findings: {} known, {} fixed.\n",
+      fmt::format("{} in {}{}: {}. Other findings: {} known, {} fixed.\n",
                   counted(night.programs, "program"), duration(night.seconds),
-                  night.interrupted ? ", interrupted" : "",
+                  night.interrupted ? ", interrupted" : "", countsOf(digest.outcome),
                   digest.count(State::Known), digest.count(State::Fixed));
-  return text + warnings(digest.alarms()) + warnings(digest.notices) +
-         newsTable(digest);
+  return text + warnings(digest.outcome.problems) + warnings(digest.notices) +
+         newsTable(digest) + uncheckedList(digest.outcome);
 }
 
 static json::Value toJSON(const Night &night) {
@@ -144,7 +156,8 @@ json::Value toJSON(const Digest &digest) {
                       {"version", 1},
                       {"tested", shown(digest.subjects)},
                       {"states", std::move(states)},
-                      {"alarms", shown(digest.alarms())},
+                      {"outcome", digest.outcome},
+{"alarms", shown(digest.outcome.problems)},
                       {"notices", shown(digest.notices)},
                       {"programs", digest.programs},
                       {"nights", each(digest.nights)},

@@ -2,6 +2,8 @@
 
 #include "reports/Text.h"
 
+#include "reports/Judgement.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -55,12 +57,19 @@ std::string_view kindOf(const Finding &finding) {
   return name(finding.verdict);
 }
 
+std::string_view nameOf(program::Verdict verdict, Mode mode) {
+  return verdict == program::Verdict::Pass && mode != Mode::Run
+             ? "pass (compile-only)"
+             : name(verdict);
+}
+
 static std::string
-verdictCounts(const std::map<program::Verdict, int64_t> &counts) {
+verdictCounts(const std::map<program::Verdict, int64_t> &counts,
+              Mode mode = Mode::Run) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (auto [verdict, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, name(verdict)));
+    parts.push_back(fmt::format("{} {}", count, nameOf(verdict, mode)));
   return parts.empty() ? "none" : llvm::join(parts, ", ");
 }
 
@@ -79,23 +88,31 @@ std::string progressLine(const Campaign &campaign) {
       verdictCounts(campaign.verdicts));
 }
 
-/// The most frequent few.
-static std::string tally(std::string_view heading,
-                         const std::map<std::string, int64_t> &counts) {
-  static constexpr size_t shown = 8;
-  if (counts.empty())
-    return "";
+std::vector<std::string>
+mostFrequent(const std::map<std::string, int64_t> &counts) {
   std::vector<std::pair<std::string, int64_t>> rows(counts.begin(),
                                                     counts.end());
   llvm::sort(rows, [](auto &a, auto &b) {
     return std::tie(b.second, a.first) < std::tie(a.second, b.first);
   });
+  std::vector<std::string> lines;
+  lines.reserve(rows.size());
+  for (const auto &[what, count] : rows)
+    lines.push_back(fmt::format("{} {}", count, oneLine(what)));
+  return lines;
+}
+
+std::string section(std::string_view heading,
+                    const std::vector<std::string> &lines) {
+  static constexpr size_t shown = 8;
+  if (lines.empty())
+    return "";
   std::string text = fmt::format("\n{}\n", heading);
-  for (const auto &[what, count] : llvm::ArrayRef(rows).take_front(shown))
-    text += fmt::format("  {:>6}  {}\n", count, oneLine(what));
-  if (rows.size() > shown)
-    text += fmt::format("          and {} more in the JSON summary\n",
-                        rows.size() - shown);
+  for (const std::string &line : llvm::ArrayRef(lines).take_front(shown))
+    text += fmt::format("  {}\n", oneLine(line));
+  if (lines.size() > shown)
+    text += fmt::format("  and {} more, which --json lists\n",
+                        lines.size() - shown);
   return text;
 }
 
@@ -143,7 +160,8 @@ std::string summary(const Campaign &campaign) {
       describe(campaign.setup), campaign.programs, campaign.seconds,
       rate(campaign), campaign.seed,
       campaign.interrupted ? ", interrupted" : "",
-      verdictCounts(campaign.verdicts), verdictCounts(campaign.variants),
+      verdictCounts(campaign.verdicts, campaign.setup.mode()),
+      verdictCounts(campaign.variants, campaign.setup.mode()),
       campaign.features.size(), campaign.featurePairs,
       100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
@@ -154,24 +172,22 @@ std::string summary(const Campaign &campaign) {
   if (campaign.steeredAway > 0)
     text += fmt::format("  steering  {} left out for a known trigger\n",
                         counted(campaign.steeredAway, "program"));
-  text += tally("Not judged:", campaign.reasons);
-  text += tally("Failed once, but in no fresh worker (kept in unconfirmed/):",
-                campaign.unconfirmed);
-  if (!campaign.lostCapabilities.empty())
-    text += "\nLost since an earlier campaign (to accept that, delete "
-            "capabilities.json in the campaign's folder):\n";
-  for (const auto &[feature, reason] : campaign.lostCapabilities)
-    text += fmt::format("  {}: {}\n", feature, oneLine(reason));
+  std::map<std::string, int64_t> excused = campaign.reasons;
+  std::erase_if(excused, [&](const auto &each) {
+    return campaign.outcome.reasons.contains(each.first);
+  });
+  text += section("Excused:", mostFrequent(excused));
 
   std::vector<Finding> all = campaign.findings;
   llvm::append_range(all, campaign.fixed);
-  return text + summary(all);
+  return text + summary(all, campaign.outcome) + summary(campaign.outcome);
 }
 
-std::string summary(const std::vector<Finding> &findings) {
+std::string summary(const std::vector<Finding> &findings,
+                    const Outcome &outcome) {
   using State = Finding::State;
   if (findings.empty())
-    return "\nNo findings.\n";
+    return outcome.isClean() ? "\nNo findings.\n" : "";
   std::vector<std::string> counts;
   std::string text;
   for (State state : {State::New, State::Back, State::Known, State::Fixed}) {
@@ -198,31 +214,37 @@ std::string summary(const std::vector<Finding> &findings) {
 }
 
 std::string summary(const Check &check) {
-  using Outcome = CaseResult::Outcome;
   std::string text;
   int64_t compared = 0;
   int64_t matching = 0;
   for (const CaseResult &each : check.cases) {
     compared += each.matchesRecording.has_value();
     matching += each.matchesRecording == true;
-    if (each.outcome == Outcome::Passed)
+    CaseState state = stateOf(each);
+    if (state == CaseState::Passed)
       continue;
     text += fmt::format(
-        "{} {}: {}", each.outcome == Outcome::Failed ? "FAIL" : "skip",
+        "{} {}: {}", state == CaseState::Failed ? "FAIL" : "skip",
         each.file,
         each.matchesRecording == false ? "differs from its recording"
-                                       : name(each.verdict));
-    if (each.expected != program::Verdict::Pass)
+                                       : nameOf(each.verdict, each.mode));
+    if (each.expected != program::Verdict::Pass &&
+        each.expected != each.verdict)
       text += fmt::format(", but {} was expected", name(each.expected));
     text += each.message.empty() ? "\n" : "\n  " + oneLine(each.message) + "\n";
   }
   if (compared > 0)
     text += fmt::format("{} of {} match their GPU recording bit for bit\n",
                         matching, compared);
-  return text + fmt::format("{} passed, {} failed, {} skipped\n",
-                            check.count(Outcome::Passed),
-                            check.count(Outcome::Failed),
-                            check.count(Outcome::Skipped));
+  Outcome outcome = judge(check);
+  return text +
+         fmt::format("{} {}, {} failed, {} skipped\n",
+                     count(check, CaseState::Passed),
+                     check.device == "none" ? "as expected (compile-only)"
+                                            : "passed",
+                     count(check, CaseState::Failed),
+                     count(check, CaseState::Skipped)) +
+         summary(outcome);
 }
 
 std::string summary(const Bisection &bisection) {

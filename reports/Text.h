@@ -16,6 +16,16 @@ std::string grouped(int64_t count);
 /// Such as `42 s`, `7 min` and `8.0 h`.
 std::string duration(double seconds);
 
+/// Such as `6 unsupported: no f64`, the most frequent first.
+std::vector<std::string>
+mostFrequent(const std::map<std::string, int64_t> &counts);
+/// The first few lines under a heading. Nothing, if there are none.
+std::string section(std::string_view heading,
+                    const std::vector<std::string> &lines);
+
+/// A pass that was not run says so.
+std::string_view nameOf(program::Verdict verdict, Mode mode);
+
 /// Its verdict in a reader's words, such as `wrong result`.
 std::string_view kindOf(const Finding &finding);
 
@@ -28,9 +38,10 @@ std::string progressLine(const Campaign &campaign);
 
 std::string summary(const Campaign &campaign);
 /// What is new or back in full, and the rest in a line each.
-std::string summary(const std::vector<Finding> &findings);
+std::string summary(const std::vector<Finding> &findings,
+                    const Outcome &outcome);
 
-/// The cases that did not pass, and a line of counts.
+/// The cases that did not pass, and the outcome.
 std::string summary(const Check &check);
 std::string summary(const Bisection &bisection);
 std::string summary(const FixCheck &check);

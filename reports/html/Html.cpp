@@ -22,13 +22,6 @@ namespace tilefuzz::reports {
 
 using State = Finding::State;
 
-static constexpr std::string_view generatorTag =
-    R"(<meta name="generator" content="tilefuzz">)";
-
-bool isReportPage(std::string_view text) {
-  return text.find(generatorTag) != std::string_view::npos;
-}
-
 /// The page's policy lets no script run but ours, which it knows by its hash.
 static std::string page(std::string_view title, llvm::StringRef layout,
                         const json::Value &data) {
@@ -91,7 +84,7 @@ static json::Object describeNight(const Night &night) {
   json::Array verdicts;
   for (auto [verdict, count] : night.verdicts)
     verdicts.push_back(
-        shown(fmt::format("{} {}", grouped(count), name(verdict))));
+        shown(fmt::format("{} {}", grouped(count), nameOf(verdict, night.mode))));
   return json::Object{{"started", shown(minuteOf(night.started))},
                       {"programs", grouped(night.programs)},
                       {"duration", duration(night.seconds)},
@@ -114,14 +107,17 @@ std::string overviewPage(const Digest &digest) {
     verdicts.emplace(name(entry.finding.verdict));
     targets.emplace(entry.setup.name, entry.setup.arch);
   }
-  int64_t allNews = digest.count(State::New) + digest.count(State::Back);
+  int64_t allNews = digest.outcome.news;
   json::Value data = json::Object{
       {"headline", digest.headline()},
-      {"isClean", allNews == 0 && digest.alarms().empty()},
+      {"isClean", digest.outcome.isClean()},
       {"subjects", shown(digest.subjects)},
       {"tonight", describeNight(digest.tonight())},
       {"states", stateCounts(digest)},
-      {"alarms", shown(digest.alarms())},
+      {"alarms", shown(digest.outcome.problems)},
+      {"notChecked",
+       shown(digest.outcome.unchecked > 0 ? grouped(digest.outcome.unchecked) : "")},
+      {"reasons", shown(mostFrequent(digest.outcome.reasons))},
       {"notices", shown(digest.notices)},
       {"hasNews", allNews > 0},
       {"news", std::move(news)},

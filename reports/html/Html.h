@@ -12,7 +12,8 @@ std::string overviewPage(const Digest &digest);
 /// The page that the overview expects at `findings/` and the entry's `page`.
 std::string findingPage(const Entry &entry);
 
-/// Whether the text is one of these pages.
-bool isReportPage(std::string_view text);
+/// Each of these pages has it.
+inline constexpr std::string_view generatorTag =
+    R"(<meta name="generator" content="tilefuzz">)";
 
 } // namespace tilefuzz::reports

@@ -1,5 +1,6 @@
 // Digests of several campaigns, and what is written from them.
 
+#include "reports/Judgement.h"
 #include "reports/Rerun.h"
 #include "reports/Summaries.h"
 #include "reports/html/Charts.h"
@@ -75,6 +76,15 @@ TEST(Digest, AFindingThatOneShardKnowsIsNotNewInAnother) {
   EXPECT_EQ(all.entries[0].finding.ops, 3);
 }
 
+TEST(Digest, AKnownWrongResultDoesNotHideAnotherFoldersNewOneWithItsId) {
+  Entry known = entry("a", State::Known);
+  Entry fresh = entry("a", State::New);
+  known.finding.ran = fresh.finding.ran = true;
+  EXPECT_EQ(digest({{{run(1, {{.id = "a"}})}, {known}}, {{run(1)}, {fresh}}})
+                .outcome.news,
+            1);
+}
+
 TEST(Digest, OneIdOnTwoTargetsGetsTwoPagesInsideTheFolder) {
   Entry other = entry("../A", State::New);
   other.setup.arch = "sm_80";
@@ -95,8 +105,10 @@ TEST(Summaries, OnlyNewAndBackFindingsFailInJUnit) {
 }
 
 TEST(Summaries, ANightInWhichNothingPassedIsNoCleanBill) {
-  Digest all =
-      digest({{{{.programs = 3, .verdicts = {{Verdict::Unsupported, 3}}}}}});
+  Campaign night{.programs = 3, .verdicts = {{Verdict::Unsupported, 3}}};
+  Digest all = digest({{.runs = {night}, .outcome = judgeNight(&night)}});
+  EXPECT_EQ(all.headline(), "Not clean: incomplete");
+  EXPECT_THAT(markdown(all), HasSubstr("- 3 unsupported"));
   EXPECT_THAT(junit(all), HasSubstr(R"(failures="1")"));
   EXPECT_THAT(markdown(all), HasSubstr("No program passed."));
   EXPECT_THAT(overviewPage(all), Not(HasSubstr(R"(class="clean")")));

@@ -17,14 +17,11 @@ const Check check = {"emulator",
                      {{.file = "good.tile"},
                       {.file = "<b>&\".tile",
                        .verdict = Verdict::Crash,
-                       .message = "tensor<4xf32>\x1b[31m\nsecond line",
-                       .outcome = CaseResult::Outcome::Failed},
+                       .message = "tensor<4xf32>\x1b[31m\nsecond line"},
                       {.file = "fixed.tile",
-                       .expected = Verdict::Assert,
-                       .outcome = CaseResult::Outcome::Failed},
+                       .expected = Verdict::Assert},
                       {.file = "big.tile",
-                       .verdict = Verdict::Resources,
-                       .outcome = CaseResult::Outcome::Skipped}}};
+                       .verdict = Verdict::Resources}}};
 
 TEST(BugReport, ACompilersTextCannotLeaveItsBlock) {
   std::string report = bugReport({.blame = "<img>",

@@ -1,0 +1,65 @@
+// Adds up outcomes, and puts them into words.
+
+#include "reports/Outcome.h"
+
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::reports {
+
+void Outcome::addProblem(Status kind, std::string sentence) {
+  status = std::max(status, kind);
+  if (!llvm::is_contained(problems, sentence))
+    problems.push_back(std::move(sentence));
+}
+
+void Outcome::addNews(int64_t count) {
+  news += count;
+  if (count > 0)
+    status = Status::Failed;
+}
+
+void Outcome::addUnchecked(const std::string &reason, int64_t count) {
+  unchecked += count;
+  if (count > 0)
+    reasons[reason] += count;
+}
+
+Outcome &Outcome::operator+=(const Outcome &more) {
+  for (const std::string &problem : more.problems)
+    addProblem(more.status, problem);
+  addNews(more.news);
+  passed += more.passed;
+  compiled += more.compiled;
+  failed += more.failed;
+  for (const auto &[reason, count] : more.reasons)
+    addUnchecked(reason, count);
+  return *this;
+}
+
+std::string_view name(Outcome::Status status) {
+  static constexpr std::array names = {"clean", "incomplete", "damaged",
+                                       "failed"};
+  return names[static_cast<size_t>(status)];
+}
+
+std::string countsOf(const Outcome &outcome) {
+  std::string text;
+  if (outcome.passed > 0 || outcome.compiled == 0)
+    text += fmt::format("{} passed, ", outcome.passed);
+  if (outcome.compiled > 0)
+    text += fmt::format("{} compiled (compile-only), ", outcome.compiled);
+  return text + fmt::format("{} failed, {} not checked", outcome.failed,
+                            outcome.unchecked);
+}
+
+std::string summary(const Outcome &outcome) {
+  std::string text = section("Not checked:", mostFrequent(outcome.reasons)) +
+                     section("Problems:", outcome.problems);
+  return fmt::format("{}\nResult: {} ({})\n", text, name(outcome.status),
+                     countsOf(outcome));
+}
+
+} // namespace tilefuzz::reports
