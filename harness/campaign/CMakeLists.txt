@@ -1,7 +1,7 @@
 tilefuzz_library(campaign
-  SOURCES Budget.cpp Campaign.cpp Capabilities.cpp Chooser.cpp Corpus.cpp
-          Database.cpp History.cpp Journal.cpp KnownFile.cpp Lanes.cpp Merge.cpp
-          Sqlite.cpp Steering.cpp Tally.cpp
+  SOURCES Baseline.cpp Budget.cpp Campaign.cpp Capabilities.cpp Chooser.cpp
+          Corpus.cpp Database.cpp History.cpp Journal.cpp KnownFile.cpp Lanes.cpp
+          Lock.cpp Merge.cpp Sqlite.cpp Steering.cpp Tally.cpp
   LINK tilefuzz-libfuzzer tilefuzz-triage tilefuzz-generator SQLite::SQLite3)
 
 tilefuzz_test(campaign

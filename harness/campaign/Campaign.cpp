@@ -3,6 +3,7 @@
 
 #include "harness/campaign/Campaign.h"
 
+#include "harness/campaign/Baseline.h"
 #include "harness/campaign/Budget.h"
 #include "harness/campaign/Capabilities.h"
 #include "harness/campaign/Journal.h"
@@ -16,7 +17,6 @@
 #include "program/Random.h"
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
-#include "reports/Json.h"
 
 #include <fmt/format.h>
 
@@ -24,6 +24,8 @@
 
 namespace tilefuzz::harness {
 namespace {
+
+using End = reports::Campaign::End;
 
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
@@ -54,17 +56,20 @@ public:
                 /*ahead=*/options.jobs - 1),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
-    for (const generator::Mutator &mutator : options.programs.parents) {
+    for (program::Program each : options.cases) {
       // A case may skip the passes of another compiler.
-      program::Program parent = mutator.parent();
-      setSkippedPasses(parent, skippedOn(given[0].target().info(), parent));
-      probes.push_back(program::parse(print(parent)));
+      setSkippedPasses(each, skippedOn(given[0].target().info(), each));
+      probes.push_back(program::parse(print(each)));
     }
     if (options.variesPasses)
       passesToVary = given[0].target().info().optionalPasses;
     record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
+    record.drawsPrograms = options.count != 0;
+    record.end = End::Unfinished;
+    KnownFile known = journal.knownFile();
+    notify(known.notices());
     for (const Rig &rig : given) {
       record.lostCapabilities.merge(
           findLostCapabilities(options.out, rig.setup(), rig.target().info()));
@@ -72,10 +77,14 @@ public:
                            return other.setup().name == rig.setup().name;
                          }) > 1;
       triages.emplace_back(
-          Triage::Options{options.out, options.onFinding, hasNamesake}, rig);
+          Triage::Options{.out = options.out,
+                          .known = known.exemplars(),
+                          .onFinding = options.onFinding,
+                          .onUnconfirmed = std::bind_front(&Tally::addUnconfirmed, &tally),
+                          .hasNamesake = hasNamesake},
+          rig);
       versions.push_back(versionOf(rig.setup()));
-      if (options.onNotices)
-        options.onNotices(triages.back().notices());
+      notify(triages.back().takeNotices());
     }
     rigs.resize(options.jobs);
     rigs[0].targets = std::move(given);
@@ -92,18 +101,23 @@ public:
   }
 
   reports::Campaign run() {
-    checkpoint(snapshot(), /*hasEnded=*/false);
+    // Whoever reads the summary after a kill must not find the last run's.
+    reports::Campaign begun = snapshot();
+    checkpoint(begun);
+    journal.publish(begun);
     try {
       onEachLane(&Campaign::retryEarlier);
+      for (Triage &triage : triages)
+        notify(triage.takeNotices());
       // Old hangs take a deadline each, which must not use up the night.
       start = std::chrono::steady_clock::now();
       lastCheckpoint = 0;
       onEachLane(&Campaign::work);
     } catch (const std::exception &) {
-      conclude(/*hasEnded=*/false);
+      conclude(End::Unfinished);
       throw;
     }
-    return conclude(/*hasEnded=*/true);
+    return conclude(wasCutShort() ? End::Stopped : End::Completed);
   }
 
 private:
@@ -119,7 +133,7 @@ private:
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   double startCpu = totalCpuSeconds();
-  /// Tried first: the probes that failed, and the parents of mutants.
+  /// Tried first: the probes that failed, and the given cases.
   std::vector<program::Program> probes;
   std::vector<std::string> passesToVary;
   reports::Campaign record;
@@ -136,6 +150,27 @@ private:
   std::atomic<int64_t> nextChoice = 0;
   std::atomic<int64_t> programsBegun;
   std::atomic<int64_t> steeredAway = 0;
+
+  std::atomic<int64_t> replayed = 0;
+  /// The kinds of failure in the last checkpoint that only the database holds.
+  size_t savedProblems = 0;
+
+  void notify(const std::vector<std::string> &notices) const {
+    if (options.onNotices && !notices.empty())
+      options.onNotices(notices);
+  }
+
+  /// A signal is the usual end of a run that has no other, but a shard's share
+  /// is never done by it.
+  bool wasCutShort() const {
+    if (!lanes.shouldStop())
+      return false;
+    if (!options.seconds && !options.count)
+      return options.programs.shards > 1;
+    int64_t tried = journal.triedBefore() + snapshot().programs;
+    return !(options.seconds && elapsed() >= *options.seconds) &&
+           !(record.drawsPrograms && options.count && tried >= *options.count);
+  }
 
   double elapsed() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() -
@@ -162,6 +197,7 @@ private:
     now.seconds = elapsed();
     now.featurePairs = chooser.pairsTried();
     now.steeredAway = steeredAway;
+    now.replayed = replayed;
     for (const Triage &triage : triages)
       llvm::append_range(now.findings, triage.findings());
     return now;
@@ -176,7 +212,7 @@ private:
         record.lostCapabilities.emplace(feature, reason);
   }
 
-  void checkpoint(const reports::Campaign &now, bool hasEnded) {
+  void checkpoint(const reports::Campaign &now) {
     std::vector<Sighting> sightings;
     for (auto [triage, version] : llvm::zip_equal(triages, versions)) {
       for (const reports::Finding &finding : triage.findings())
@@ -186,8 +222,9 @@ private:
     }
     // Each lane may have been in the middle of a program.
     int64_t drawn = std::max<int64_t>(nextChoice - options.jobs, 0);
-    journal.checkpoint(now, std::move(sightings), drawn, hasEnded);
+    journal.checkpoint(now, std::move(sightings), drawn);
     lastCheckpoint = now.seconds;
+    savedProblems = now.unconfirmed.size() + now.lostCapabilities.size();
   }
 
   void onEachLane(void (Campaign::*task)(Lane &)) {
@@ -195,14 +232,15 @@ private:
         options.jobs, [&](int lane) { (this->*task)(rigs[lane]); },
         [&] {
           reports::Campaign now = snapshot();
-          if (now.seconds - lastCheckpoint >= secondsPerCheckpoint)
-            checkpoint(now, /*hasEnded=*/false);
+          if (now.seconds - lastCheckpoint >= secondsPerCheckpoint ||
+              now.unconfirmed.size() + now.lostCapabilities.size() > savedProblems)
+            checkpoint(now);
           if (options.onProgress)
             options.onProgress(now);
         });
   }
 
-  reports::Campaign conclude(bool hasEnded) {
+  reports::Campaign conclude(End end) {
     for (auto [triage, rig] : llvm::zip_equal(triages, rigs[0].targets))
       triage.finish(rig);
     rigs.clear();
@@ -210,9 +248,9 @@ private:
     result.interrupted = lanes.shouldStop();
     result.cpuSeconds.other =
         std::max(totalCpuSeconds() - startCpu - result.cpuSeconds.total(), 0.0);
-    checkpoint(result, hasEnded);
-    journal.addStates(result);
-    writeFile(options.out / "summary.json", reports::render(result));
+    result.end = end;
+    checkpoint(result);
+    journal.publish(result);
     return result;
   }
 
@@ -230,16 +268,22 @@ private:
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] {
         while (!lanes.shouldStop() && triage.retryEarlier(rig))
-          continue;
+          ++replayed;
       });
   }
 
   void work(Lane &lane) {
+    for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
+      asTriage(rig, [&] {
+        while (triage.submitChanged(rig))
+          continue;
+      });
     for (size_t probe = 0;
          !isOver() && (probe = nextProbe++) < probes.size();) {
       FailingCase tried{probes[probe],
                         lane.targets[0].run(probes[probe], {.assemble = true})};
       settle(lane, 0, tried, "");
+      replayed += tried.trial.passed() || isFinding(tried.trial.verdict);
     }
     while (!isOver()) {
       if (hasBacklog() && budget.enter(elapsed())) {
@@ -307,7 +351,8 @@ private:
     tally.add(chosen.program, trial);
 
     for (size_t target = 1; target < lane.targets.size(); ++target)
-      tally.addVariant(tryOn(lane, target, chosen));
+      tally.addOnOtherTarget(lane.targets[target].setup().target,
+ tryOn(lane, target, chosen));
     if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {
       varyLaunch(chosen);
@@ -352,19 +397,35 @@ private:
     return std::move(tried.trial);
   }
 
+  bool isSettledByBaseline(Lane &lane, size_t target, const FailingCase &tried) {
+    const Trial &trial = tried.trial;
+    if (isFinding(trial.verdict)) {
+      bool isExcused = failsAlike(*lane.baseline, lane.targets[target], tried);
+      if (isExcused)
+        tally.addExcused(trial);
+      return isExcused;
+    }
+    if (target == 0 && !trial.passed() &&
+        trial.verdict != program::Verdict::Invalid &&
+        passesOn(*lane.baseline, tried.program)) {
+      std::filesystem::path file = std::filesystem::path("regressions") /
+                                   fmt::format("{}.tile", name(trial.verdict));
+      tally.addRegression(trial, [&] {
+        storeFile(options.out / file, print(tried.program));
+        return file.string();
+      });
+    }
+    return true;
+  }
+
   /// Submits a failure, and gives the finding that it is known to hit. One that
   /// no fresh worker repeats gives way to what they say, which may be another
   /// failure.
   std::string settle(Lane &lane, size_t target, FailingCase &tried,
                      const std::string &seed) {
     static constexpr int mostAttempts = 3;
-    if (isFinding(tried.trial.verdict) && lane.baseline &&
-        !lane.baseline
-             ->run(tried.program, {.where = How::Where::DeviceAfterEmulator})
-             .passed()) {
-      tally.addExcused(tried.trial);
+    if (lane.baseline && isSettledByBaseline(lane, target, tried))
       return "";
-    }
     Triage::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
       if (attempt == mostAttempts) {
@@ -378,8 +439,6 @@ private:
       });
       if (!result.overturned)
         break;
-      if (result.overturned->verdict != program::Verdict::Slow)
-        tally.addUnconfirmed(tried.trial);
       result.overturned->cpu = tried.trial.cpu;
       tried.trial = std::move(*result.overturned);
     }

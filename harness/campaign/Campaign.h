@@ -11,6 +11,8 @@ struct Guide;
 
 struct CampaignOptions {
   Chooser::Options programs;
+  /// Tried first, as they are.
+  std::vector<program::Program> cases;
   /// With one, the programs come from libFuzzer, and the rigs must be those of
   /// `openGuidedRigs`.
   const Guide *guide = nullptr;
@@ -27,7 +29,7 @@ struct CampaignOptions {
   std::filesystem::path out;
   /// Empty for the folder's own.
   std::filesystem::path knownFile;
-  /// A `--target`. What it does not pass is no finding.
+  /// A `--target`. A failure that it has too is no finding.
   std::string baseline;
   /// The most of the lanes' time that goes to diagnoses while programs remain.
   /// With 0 there are none, even afterwards.

@@ -35,7 +35,7 @@ findLostCapabilities(const std::filesystem::path &out,
   json::Object targets;
   for (const auto &[target, features] : neverSeen)
     targets[target] = features;
-  writeFile(path,
+  storeFile(path,
             format.render(json::Object{{"unsupported", std::move(targets)}}));
   return lost;
 }

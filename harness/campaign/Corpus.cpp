@@ -56,22 +56,6 @@ Verdict expectedVerdict(const program::Program &program,
   return Verdict::Pass;
 }
 
-CaseResult::Outcome outcomeOf(Verdict expected, Verdict verdict,
-                              bool hasDevice) {
-  if (verdict == expected)
-    return CaseResult::Outcome::Passed;
-  bool needsRun = llvm::is_contained(
-      {Verdict::Mismatch, Verdict::Fault, Verdict::Race, Verdict::Inconclusive},
-      expected);
-  bool isUnjudged =
-      llvm::is_contained({Verdict::Unsupported, Verdict::Resources,
-                          Verdict::Slow, Verdict::Inconclusive},
-                         verdict);
-  if (isUnjudged || (verdict == Verdict::Pass && needsRun && !hasDevice))
-    return CaseResult::Outcome::Skipped;
-  return CaseResult::Outcome::Failed;
-}
-
 std::vector<CaseResult>
 checkEach(size_t count, int jobs,
           const std::function<CaseResult(size_t, int)> &check) {
@@ -107,18 +91,23 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
     const program::Program &program = programs[index];
     Verdict expected = expectedVerdict(program, setup);
     Trial trial = rigs[lane].run(program);
-    // Only a warm worker's failure is forgiven, and not a flaky one.
+    // A fresh worker tells a failure of this case from what an earlier one left
+    // behind. Either is a failure.
     if (isFinding(trial.verdict) && trial.verdict != expected &&
         !trial.harmedGpu()) {
       static constexpr int mostRuns = 5;
-      trial = rerun(rigs[lane], program, {trial}, 1, mostRuns).trial;
+      Reruns reruns = rerun(rigs[lane], program, {trial}, 1, mostRuns);
+      if (reruns.failures == 0 && isFinding(reruns.trial.verdict))
+        trial = std::move(reruns.trial);
+      else if (reruns.failures == 0)
+        trial.message = "in a warm worker, and in no fresh one: " + trial.message;
     }
     return CaseResult{
         .file = files[index],
         .expected = expected,
         .verdict = trial.verdict,
         .message = trial.message,
-        .outcome = outcomeOf(expected, trial.verdict, setup.device != "none")};
+        .mode = setup.mode()};
   };
   return {setup.device, checkEach(files.size(), jobs, check)};
 }

@@ -16,11 +16,6 @@ findFiles(const std::vector<std::string> &paths, std::string_view suffix);
 program::Verdict expectedVerdict(const program::Program &program,
                                  const reports::Setup &setup);
 
-/// A case is skipped when the target or the device could not judge it, or when
-/// its expected failure needs a run and there is no device.
-reports::CaseResult::Outcome
-outcomeOf(program::Verdict expected, program::Verdict verdict, bool hasDevice);
-
 /// Every file is parsed before any runs. Throws InputError, EnvironmentError
 /// and Interrupted.
 reports::Check checkCorpus(const Rig &rig,

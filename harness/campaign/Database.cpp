@@ -2,14 +2,11 @@
 
 #include "harness/campaign/Database.h"
 
+#include "harness/campaign/Lock.h"
 #include "program/Error.h"
 #include "reports/Json.h"
 
 #include <fmt/format.h>
-
-#include <cstring>
-#include <fcntl.h>
-#include <sys/file.h>
 
 namespace fs = std::filesystem;
 
@@ -27,17 +24,19 @@ static constexpr std::array schema = {
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "PRAGMA user_version = 1"};
 
-/// The system drops the lock when its process dies, in whatever way.
+/// All that is written to or read from by name. `FindingFolder` looks further.
+static void refuseLinks(const fs::path &campaign) {
+  for (const char *entry :
+       {"campaign.db", "campaign.db-journal", ".lock", "capabilities.json",
+        "findings", "backlog", "unconfirmed", "regressions", "corpus", "artifacts"})
+    refuseLink(campaign / entry);
+}
+
 static Descriptor lockFolder(const fs::path &campaign) {
   std::error_code ignored;
   fs::create_directories(campaign, ignored);
-  Descriptor lock(
-      open((campaign / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  Descriptor lock = lockFile(campaign / ".lock", /*waits=*/false);
   if (!lock.isOpen())
-    throw EnvironmentError(fmt::format(
-        "cannot write in {}: {}", campaign.string(), std::strerror(errno)));
-  // Some network file systems have no locks, and fail with another error.
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw EnvironmentError(
         fmt::format("another campaign is running in {}; wait for it, or give "
                     "this one its own --out and merge them later",
@@ -55,6 +54,7 @@ int64_t Database::checkedVersion() {
 }
 
 Database Database::forWriting(const fs::path &campaign) {
+  refuseLinks(campaign);
   Descriptor lock = lockFolder(campaign);
   Database database(std::move(lock),
                     Sqlite(campaign / fileName, /*mayCreate=*/true));
@@ -67,6 +67,7 @@ Database Database::forWriting(const fs::path &campaign) {
 }
 
 std::optional<Database> Database::forReading(const fs::path &campaign) {
+  refuseLinks(campaign);
   std::error_code ignored;
   if (!fs::exists(campaign / fileName, ignored))
     return std::nullopt;
@@ -92,15 +93,18 @@ std::vector<Run> Database::runs() {
   for (const Sqlite::Row &row :
        sqlite.run("SELECT id, night, ended, sequence, position, summary FROM "
                   "runs ORDER BY night, started, rowid")) {
-    Run &run = all.emplace_back(Run{textOf(row[0]), numberOf(row[1]),
-                                    numberOf(row[2]) != 0, textOf(row[3]),
-                                    numberOf(row[4])});
+    Run &run = all.emplace_back(
+        Run{textOf(row[0]), numberOf(row[1]), textOf(row[3]), numberOf(row[4])});
     auto summary = llvm::json::parse<reports::Campaign>(textOf(row[5]));
     if (!summary)
       throw InputError(fmt::format("{}: the run {} is damaged: {}",
                                    sqlite.path().string(), run.id,
                                    llvm::toString(summary.takeError())));
     run.summary = std::move(*summary);
+    run.summary.night = run.night;
+    // A summary need not say how its run ended.
+    if (numberOf(row[2]) == 0 && run.hasEnded())
+      run.summary.end = reports::Campaign::End::Unfinished;
     for (const Sqlite::Row &seen : sqlite.run(
              "SELECT finding, hits, version FROM sightings WHERE run = ?",
              {run.id}))
@@ -110,13 +114,16 @@ std::vector<Run> Database::runs() {
   return all;
 }
 
-void Database::save(llvm::ArrayRef<Run> runs) {
+void Database::save(llvm::ArrayRef<Run> runs,
+                    llvm::ArrayRef<std::string> dropped) {
   sqlite.transaction([&] {
+    for (const std::string &id : dropped)
+      sqlite.run("DELETE FROM runs WHERE id = ?", {id});
     for (const Run &run : runs) {
       std::string summary;
       llvm::raw_string_ostream(summary) << toJSON(run.summary);
       sqlite.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
-                 {run.id, run.night, run.summary.started, int64_t(run.hasEnded),
+                 {run.id, run.night, run.summary.started, int64_t(run.hasEnded()),
                   run.sequence, run.position, summary});
       sqlite.run("DELETE FROM sightings WHERE run = ?", {run.id});
       for (const Sighting &seen : run.sightings)
@@ -132,7 +139,9 @@ std::string Database::note(const std::string &name) {
 }
 
 void Database::setNote(const std::string &name, const std::string &value) {
-  sqlite.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", {name, value});
+  sqlite.transaction([&] {
+    sqlite.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", {name, value});
+  });
 }
 
 } // namespace tilefuzz::harness

@@ -13,6 +13,7 @@
 namespace tilefuzz::harness {
 
 struct Sighting {
+  /// Its id; or its key, if it is only in the file of known findings.
   std::string finding;
   /// Zero when its repro was tried and passed.
   int64_t hits = 0;
@@ -27,14 +28,17 @@ struct Run {
   /// States change between nights. The shards of one merge share a night, and
   /// so do a run that was killed and the next.
   int64_t night = 0;
-  /// Whether it came to give its summary.
-  bool hasEnded = false;
   /// What fixes its sequence of programs, and how many it has drawn from that.
   std::string sequence;
   int64_t position = 0;
   /// Without its findings.
   reports::Campaign summary;
   std::vector<Sighting> sightings;
+
+  /// Whether it came to give its summary.
+  bool hasEnded() const {
+    return summary.end < reports::Campaign::End::Unfinished;
+  }
 };
 
 /// Throws InputError and EnvironmentError.
@@ -48,8 +52,9 @@ public:
 
   /// By night, and then by their start.
   std::vector<Run> runs();
-  /// Each takes the place of the run with its id.
-  void save(llvm::ArrayRef<Run> runs);
+  /// Each takes the place of the run with its id. Those `dropped` go, and must
+  /// have no sightings.
+  void save(llvm::ArrayRef<Run> runs, llvm::ArrayRef<std::string> dropped = {});
 
   /// Small facts by name. Empty when not set.
   std::string note(const std::string &name);

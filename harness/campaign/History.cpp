@@ -3,7 +3,10 @@
 #include "harness/campaign/History.h"
 
 #include "harness/campaign/KnownFile.h"
+#include "harness/triage/Backlog.h"
 #include "program/Error.h"
+#include "reports/Judgement.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +25,8 @@ struct Track {
   std::string version;
   bool fails = false;
   bool failedLastTime = false;
-  bool failedEver = false;
+  /// Whether it has passed since it last failed before this night.
+  bool wasFixed = false;
 
   /// Within a night, only a pass on another build undoes a failure.
   void see(const Run &run, const Sighting &seen) {
@@ -31,7 +35,9 @@ struct Track {
       finding.hits = 0;
     if (night != run.night) {
       failedLastTime = fails;
-      failedEver |= fails;
+      wasFixed = night != 0 && !fails;
+    } else if (!fails && version != seen.version) {
+      wasFixed = true;
     }
     fails = seen.hits > 0 ||
             (fails && night == run.night && version == seen.version);
@@ -63,9 +69,9 @@ struct Track {
       return State::Fixed;
     if (awaitsTriage())
       return State::New;
-    if (isListed || failedLastTime)
-      return State::Known;
-    return failedEver ? State::Back : State::New;
+    if (wasFixed)
+      return State::Back;
+    return isListed || failedLastTime ? State::Known : State::New;
   }
 };
 
@@ -76,11 +82,14 @@ public:
   History read() {
     std::optional<Database> database = Database::forReading(campaign);
     loadFindings();
-    for (const Run &run : database ? database->runs() : std::vector<Run>())
+    std::vector<Run> runs = database ? database->runs() : std::vector<Run>();
+    for (const Run &run : runs)
       replay(run);
-    if (history.nights.empty() && tracks.empty())
+    if (runs.empty() && tracks.empty() && history.damage.empty())
       throw InputError(
           fmt::format("there is no campaign in {}", campaign.string()));
+    if (!runs.empty())
+      addStateOfFolder(runs.back());
     for (auto &[id, track] : tracks)
       if (&wholeOf(track) == &track)
         history.findings.push_back(track.stored);
@@ -106,18 +115,19 @@ private:
   }
 
   void loadFindings() {
-    KnownFile known(KnownFile::of(campaign));
-    std::map<std::string, std::string> links;
+    KnownFile known = KnownFile::of(campaign);
+    history.notices = known.notices();
+    std::vector<Exemplar> all;
     for (const FindingFolder &folder : FindingFolder::allIn(campaign))
       try {
-        StoredFinding stored = folder.load();
-        if (std::optional<std::string> link = known.linkOf(stored))
-          links[stored.finding.id] = *link;
-        tracks.emplace(stored.finding.id, Track{stored});
+        Exemplar &added = all.emplace_back(folder.loadWithRepro());
+        tracks.emplace(added.stored.finding.id, Track{added.stored});
       } catch (const InputError &error) {
-        history.notices.emplace_back(error.what());
+        history.damage.push_back(
+            fmt::format("A finding is damaged; restore or delete its folder: {}",
+                        error.what()));
       }
-    for (const auto &[id, link] : links) {
+    for (const auto &[id, link] : known.linksOf(all)) {
       Track &whole = wholeOf(tracks.at(id));
       whole.isListed = true;
       whole.stored.finding.link = link;
@@ -125,16 +135,40 @@ private:
     }
   }
 
+  /// These are facts of today, whatever the last run stored.
+  void addStateOfFolder(const Run &last) {
+    std::error_code ignored;
+    for (const Sighting &seen : last.sightings)
+      if (seen.hits > 0 &&
+          !fs::exists(campaign / "findings" / seen.finding, ignored))
+        history.damage.push_back(fmt::format(
+            "The last run found {}, but its folder is gone.",
+            reports::oneLine(seen.finding)));
+    reports::Campaign &night = history.nights.back();
+    int64_t waiting = std::ssize(Backlog::filesIn(campaign));
+    night.waiting = waiting + (night.shard.empty() ? 0 : night.waiting);
+    llvm::append_range(night.damage, history.damage);
+  }
+
+  Track *trackOf(const Run &run, const Sighting &seen) {
+    if (auto found = tracks.find(seen.finding); found != tracks.end())
+      return &found->second;
+    for (Track &track : llvm::make_second_range(tracks))
+      if (seen.hits == 0 && track.stored.setup.arch == run.summary.setup.arch &&
+          llvm::is_contained(track.stored.finding.keys, seen.finding))
+        return &track;
+    return nullptr;
+  }
+
   void replay(const Run &run) {
     std::map<Track *, Sighting> seenWhole;
     for (const Sighting &seen : run.sightings)
-      if (auto found = tracks.find(seen.finding); found != tracks.end()) {
-        Sighting &sum = seenWhole[&wholeOf(found->second)];
+      if (Track *track = trackOf(run, seen)) {
+        Sighting &sum = seenWhole[&wholeOf(*track)];
         sum.hits += seen.hits;
         sum.version = seen.version;
       }
     reports::Campaign &night = history.nights.emplace_back(run.summary);
-    night.night = run.night;
     for (const auto &[track, seen] : seenWhole) {
       track->see(run, seen);
       const reports::Finding &finding = track->stored.finding;
@@ -156,8 +190,40 @@ History readHistory(const fs::path &campaign) {
   return Reader(campaign).read();
 }
 
-bool isNews(const reports::Finding &finding) {
-  return finding.state == State::New || finding.state == State::Back;
+reports::Outcome History::lastNight() const {
+  std::vector<const reports::Campaign *> runs;
+  for (const reports::Campaign &run : nights)
+    if (run.night == nights.back().night)
+      runs.push_back(&run);
+  reports::Outcome outcome = reports::judgeNight(runs);
+  using Status = reports::Outcome::Status;
+  if (runs.empty()) {
+    outcome.addProblem(Status::Incomplete, "No run is on record.");
+    for (const std::string &sentence : damage)
+      outcome.addProblem(Status::Damaged, sentence);
+  }
+  return outcome;
+}
+
+reports::Outcome History::outcome() const {
+  reports::Outcome outcome = lastNight();
+  for (const StoredFinding &stored : findings)
+    outcome.addNews(stored.finding.isNews());
+  return outcome;
+}
+
+reports::Outcome History::outcomeFor(const reports::Setup &setup) const {
+  std::set<std::string> seen;
+  for (const reports::Campaign &run : nights)
+    for (const reports::Finding &finding : run.findings)
+      if (run.night == nights.back().night)
+        seen.insert(finding.id);
+  reports::Outcome outcome = lastNight();
+  for (const auto &[finding, itsSetup] : findings)
+    outcome.addNews(finding.isNews() &&
+                    (seen.contains(finding.id) || (itsSetup.name == setup.name &&
+                                                   itsSetup.arch == setup.arch)));
+  return outcome;
 }
 
 } // namespace tilefuzz::harness

@@ -13,14 +13,20 @@ struct History {
   /// With today's states, and the hits of all nights. One that was joined to
   /// another counts in that one's hits, and is not listed.
   std::vector<StoredFinding> findings;
-  /// What could not be read, one line each.
+  /// What cannot be read, one sentence each.
+  std::vector<std::string> damage;
+  /// Remarks, one line each.
   std::vector<std::string> notices;
+
+  /// Of the last night, without its findings.
+  reports::Outcome lastNight() const;
+  /// With every finding that is new or back.
+  reports::Outcome outcome() const;
+  /// With those that the last night saw, or that are of this target.
+  reports::Outcome outcomeFor(const reports::Setup &setup) const;
 };
 
 /// Writes nothing, and may run beside a campaign. Throws InputError.
 History readHistory(const std::filesystem::path &campaign);
-
-/// Whether it is new or back, which fails a job.
-bool isNews(const reports::Finding &finding);
 
 } // namespace tilefuzz::harness

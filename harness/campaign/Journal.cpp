@@ -3,8 +3,8 @@
 #include "harness/campaign/Journal.h"
 
 #include "harness/campaign/History.h"
-#include "harness/campaign/KnownFile.h"
 #include "program/Text.h"
+#include "reports/Json.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -36,9 +36,13 @@ static std::string timeNow() {
                                      gmtime_r(&now, &parts))};
 }
 
+std::string shareOf(uint64_t seed, int64_t shard, int64_t shards) {
+  return fmt::format("{} {}/{}", seed, shard, shards);
+}
+
 static std::string sequenceOf(const Chooser::Options &programs) {
   std::string sequence = fmt::format(
-      "{} {}/{} {} {} {}", programs.seed, programs.shard, programs.shards,
+      "{} {} {} {}", shareOf(programs.seed, programs.shard, programs.shards),
       programs.candidates, programs.generator.profile,
       llvm::join(programs.generator.without, ","));
   for (const generator::Mutator &mutator : programs.parents)
@@ -50,9 +54,8 @@ static std::string sequenceOf(const Chooser::Options &programs) {
 Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
                  bool drawsPrograms, const std::filesystem::path &knownFile)
     : campaign(std::move(folder)), database(Database::forWriting(campaign)) {
-  KnownFile::choose(database, knownFile);
-  // A mistake in it should show now, and not in the morning.
-  KnownFile checked(KnownFile::of(campaign));
+  if (drawsPrograms || !knownFile.empty())
+    KnownFile::choose(database, campaign, knownFile);
 
   std::random_device entropy;
   run.id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
@@ -61,10 +64,10 @@ Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
   std::vector<Run> earlier = database.runs();
   run.night = earlier.empty() ? 1
                               : earlier.back().night +
-                                    (earlier.back().hasEnded && drawsPrograms);
+                                    (earlier.back().hasEnded() && drawsPrograms);
   for (const Run &each : llvm::reverse(earlier)) {
     if (each.sequence != run.sequence ||
-        (each.hasEnded && !each.summary.interrupted))
+        (each.hasEnded() && !each.summary.interrupted))
       break;
     run.position = std::max(run.position, each.position);
     tried += each.summary.programs;
@@ -72,17 +75,21 @@ Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
 }
 
 void Journal::checkpoint(reports::Campaign now, std::vector<Sighting> sightings,
-                         int64_t drawn, bool hasEnded) {
+                         int64_t drawn) {
   now.findings.clear();
-  database.save(Run{run.id, run.night, hasEnded, run.sequence,
-                    run.position + drawn, std::move(now),
-                    std::move(sightings)});
+  database.save(Run{run.id, run.night, run.sequence, run.position + drawn,
+                    std::move(now), std::move(sightings)});
 }
 
-void Journal::addStates(reports::Campaign &summary) const {
-  reports::Campaign night = readHistory(campaign).nights.back();
+void Journal::publish(reports::Campaign &summary) const {
+  History history = readHistory(campaign);
+  summary.outcome = history.outcomeFor(summary.setup);
+  reports::Campaign &night = history.nights.back();
   summary.findings = std::move(night.findings);
   summary.fixed = std::move(night.fixed);
+  summary.waiting = night.waiting;
+  summary.damage = std::move(night.damage);
+  storeFile(campaign / "summary.json", reports::render(summary));
 }
 
 } // namespace tilefuzz::harness

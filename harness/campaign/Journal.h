@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/campaign/Chooser.h"
-#include "harness/campaign/Database.h"
+#include "harness/campaign/KnownFile.h"
 
 namespace tilefuzz::harness {
 
@@ -11,10 +11,12 @@ namespace tilefuzz::harness {
 class Journal {
 public:
   /// Locks the folder. A run that `drawsPrograms` begins a night, unless the
-  /// last one was killed. `knownFile` may be empty.
+  /// last one was killed. One that does not keeps the night's file of known
+  /// findings, unless `knownFile` names another.
   Journal(std::filesystem::path campaign, const Chooser::Options &programs,
           bool drawsPrograms, const std::filesystem::path &knownFile);
 
+  KnownFile knownFile() const { return KnownFile::of(campaign); }
   const std::string &started() const { return run.summary.started; }
 
   /// If the last runs were on the same sequence of programs and were cut short,
@@ -24,10 +26,11 @@ public:
 
   /// `drawn` counts from `drawnBefore`.
   void checkpoint(reports::Campaign now, std::vector<Sighting> sightings,
-                  int64_t drawn, bool hasEnded = false);
+                  int64_t drawn);
 
-  /// Gives the findings of the last checkpoint their states.
-  void addStates(reports::Campaign &summary) const;
+  /// Gives `summary`, that of the last checkpoint, its findings' states and the
+  /// night's outcome, and stores it.
+  void publish(reports::Campaign &summary) const;
 
 private:
   std::filesystem::path campaign;
@@ -35,6 +38,9 @@ private:
   Run run;
   int64_t tried = 0;
 };
+
+/// What the `sequence` of each run of that shard starts with.
+std::string shareOf(uint64_t seed, int64_t shard, int64_t shards);
 
 /// The release, with what tells builds of it apart.
 std::string versionOf(const reports::Setup &setup);

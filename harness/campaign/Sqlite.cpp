@@ -2,6 +2,7 @@
 
 #include "harness/campaign/Sqlite.h"
 
+#include "harness/workers/Files.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -9,8 +10,16 @@
 
 namespace tilefuzz::harness {
 
+/// A writer holds its lock for a moment, but a reader for as long as it likes.
+static constexpr int millisecondsForWriter = 10'000;
+static constexpr int millisecondsForReader = 1000;
+
 Sqlite::Sqlite(std::filesystem::path path, bool mayCreate)
     : file(std::move(path)), connection(nullptr, sqlite3_close) {
+  open(mayCreate);
+}
+
+void Sqlite::open(bool mayCreate) {
   // A reader opens it for writing too, where it may, to roll back what a killed
   // writer left. A relative name could be taken for a URI.
   sqlite3 *opened = nullptr;
@@ -19,8 +28,7 @@ Sqlite::Sqlite(std::filesystem::path path, bool mayCreate)
       SQLITE_OPEN_READWRITE | (mayCreate ? SQLITE_OPEN_CREATE : 0), nullptr);
   connection.reset(opened);
   check(status);
-  static constexpr int patienceMilliseconds = 10'000;
-  sqlite3_busy_timeout(opened, patienceMilliseconds);
+  sqlite3_busy_timeout(opened, millisecondsForWriter);
 }
 
 void Sqlite::check(int status) const {
@@ -31,6 +39,9 @@ void Sqlite::check(int status) const {
   if (status == SQLITE_NOTADB || status == SQLITE_CORRUPT ||
       status == SQLITE_ERROR)
     throw InputError(message);
+  if (status == SQLITE_BUSY || status == SQLITE_IOERR)
+    message += "; another program may be writing to it, or its file system may "
+               "be full or have no locks";
   throw EnvironmentError(message);
 }
 
@@ -63,8 +74,32 @@ std::vector<Sqlite::Row> Sqlite::run(const char *statement, const Row &values) {
   return rows;
 }
 
-void Sqlite::transaction(llvm::function_ref<void()> work) {
+bool Sqlite::tryToLock() {
+  sqlite3_busy_timeout(connection.get(), millisecondsForReader);
+  int status = sqlite3_exec(connection.get(), "BEGIN EXCLUSIVE", nullptr,
+                            nullptr, nullptr);
+  sqlite3_busy_timeout(connection.get(), millisecondsForWriter);
+  return status == SQLITE_OK;
+}
+
+void Sqlite::leaveReaders() {
+  // This fails if what keeps us out is another writer.
   run("BEGIN IMMEDIATE");
+  sqlite3_int64 size = 0;
+  std::unique_ptr<unsigned char, void (*)(void *)> bytes(
+      sqlite3_serialize(connection.get(), "main", &size, 0), sqlite3_free);
+  run("ROLLBACK");
+  if (!bytes)
+    check(SQLITE_NOMEM);
+  storeFile(file, {reinterpret_cast<char *>(bytes.get()), size_t(size)});
+  open(/*mayCreate=*/false);
+}
+
+void Sqlite::transaction(llvm::function_ref<void()> work) {
+  if (!tryToLock()) {
+    leaveReaders();
+    run("BEGIN EXCLUSIVE");
+  }
   try {
     work();
     run("COMMIT");

@@ -24,7 +24,7 @@ public:
 
   /// Runs one statement, whose `?` marks take `values`, and gives its rows.
   std::vector<Row> run(const char *statement, const Row &values = {});
-  /// All of `work` takes effect, or none of it.
+  /// All of `work` takes effect, or none of it. No reader can hold it up.
   void transaction(llvm::function_ref<void()> work);
 
   const std::filesystem::path &path() const { return file; }
@@ -33,7 +33,11 @@ private:
   std::filesystem::path file;
   std::unique_ptr<sqlite3, int (*)(sqlite3 *)> connection;
 
+  void open(bool mayCreate);
   void check(int status) const;
+  bool tryToLock();
+  /// Goes on in a copy of the file, and leaves the old one to its readers.
+  void leaveReaders();
 };
 
 } // namespace tilefuzz::harness

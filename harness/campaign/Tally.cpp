@@ -55,14 +55,30 @@ void Tally::addVariant(const Trial &trial) {
   counts.cpuSeconds += trial.cpu;
 }
 
+void Tally::addOnOtherTarget(const std::string &target, const Trial &trial) {
+  addVariant(trial);
+  std::unique_lock lock(mutex);
+  counts.otherTargets[target] += trial.passed();
+}
+
 void Tally::addUnconfirmed(const Trial &trial) {
   std::unique_lock lock(mutex);
   countMessage(counts.unconfirmed, trial);
 }
 
+void Tally::addRegression(const Trial &trial,
+                          llvm::function_ref<std::string()> save) {
+  std::unique_lock lock(mutex);
+  auto [entry, isFirst] = counts.lostCapabilities.try_emplace(fmt::format(
+      "programs that the baseline passes, now {}", name(trial.verdict)));
+  if (isFirst)
+    entry->second =
+        fmt::format("{} ({})", save(), reports::oneLine(trial.message));
+}
+
 void Tally::addExcused(const Trial &trial) {
   std::unique_lock lock(mutex);
-  ++counts.reasons[fmt::format("{}: the baseline does not pass it either",
+  ++counts.reasons[fmt::format("{}: the baseline fails in the same way",
                                name(trial.verdict))];
 }
 
@@ -78,6 +94,9 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.variants = counts.variants;
   campaign.reasons = counts.reasons;
   campaign.unconfirmed = counts.unconfirmed;
+  campaign.otherTargets = counts.otherTargets;
+  campaign.lostCapabilities.insert(counts.lostCapabilities.begin(),
+ counts.lostCapabilities.end());
   campaign.features = counts.features;
   campaign.skippingPrograms = counts.skippingPrograms;
   campaign.skippedPasses = counts.skippedPasses;

@@ -12,9 +12,13 @@ public:
   void add(const program::Program &program, const Trial &trial);
   /// A program that was tried again, with another launch or target.
   void addVariant(const Trial &trial);
+  void addOnOtherTarget(const std::string &target, const Trial &trial);
+  /// A program on which only the baseline could be judged. For the first of each
+  /// verdict it calls `save`, which gives the file.
+  void addRegression(const Trial &trial, llvm::function_ref<std::string()> save);
   /// A failure that a fresh worker did not repeat.
   void addUnconfirmed(const Trial &trial);
-  /// A failure on a program that the baseline does not pass either.
+  /// A failure that the baseline has too.
   void addExcused(const Trial &trial);
   void addTriage(double cpuSeconds);
 

@@ -24,7 +24,7 @@ Pool::Pool(std::filesystem::path where, llvm::ArrayRef<program::Program> seeds,
   };
   for (const std::filesystem::path &file : listDirectory(folder))
     try {
-      if (file.extension() != ".tile")
+      if (file.extension() != ".tile" || !isPlainFile(file))
         continue;
       std::string input = print(program::parseFile(file));
       if (fits(input, file) && digests.insert(llvm::xxh3_64bits(input)).second)

@@ -47,13 +47,18 @@ static std::optional<Job> load(const fs::path &file,
   return job;
 }
 
+std::vector<fs::path> Backlog::filesIn(const fs::path &out) {
+  std::vector<fs::path> files = listDirectory(out / "backlog");
+  std::erase_if(files, [](auto &file) { return file.extension() != ".json"; });
+  return files;
+}
+
 Backlog::Backlog(const fs::path &out, reports::Setup given,
                  std::vector<std::string> &notices)
     : root(out / "backlog"), setup(std::move(given)) {
-  for (const fs::path &file : listDirectory(root))
+  for (const fs::path &file : filesIn(out))
     try {
-      if (file.extension() != ".json")
-        continue;
+      refuseLink(file);
       if (std::optional<Job> job = load(file, setup))
         jobs.push_back(std::move(*job));
     } catch (const InputError &error) {
@@ -87,7 +92,7 @@ void Backlog::add(Job job) {
                       {"original", print(job.original.program)}};
   if (job.best)
     fields["best"] = print(*job.best);
-  writeFile(fileOf(job), format.render(std::move(fields)));
+  storeFile(fileOf(job), format.render(std::move(fields)));
   trial.execution = {};
   if (jobs.size() >= mostArtifacts)
     trial.artifact.reset();

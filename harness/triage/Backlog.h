@@ -26,6 +26,10 @@ public:
   Backlog(const std::filesystem::path &out, reports::Setup setup,
           std::vector<std::string> &notices);
 
+  /// One for each kernel that waits in a campaign's folder, on any target.
+  static std::vector<std::filesystem::path>
+  filesIn(const std::filesystem::path &out);
+
   /// Findings come first, since each is known to be distinct.
   void add(Job job);
   /// The job stays on disk until it is `done`.

@@ -1,16 +1,16 @@
 add_subdirectory(minimizer)
 
 tilefuzz_library(triage
-  SOURCES Backlog.cpp Blame.cpp Catalogue.cpp Changes.cpp Diagnosis.cpp
-          Dossier.cpp FindingFolder.cpp FixCheck.cpp Needs.cpp Recognition.cpp
+  SOURCES Audits.cpp Backlog.cpp Blame.cpp Catalogue.cpp Cause.cpp Changes.cpp
+          Diagnosis.cpp Dossier.cpp FindingFolder.cpp FixCheck.cpp Needs.cpp Recognition.cpp
           Reduction.cpp Replay.cpp Retry.cpp Rig.cpp SavedArtifact.cpp
-          Signature.cpp StoredJson.cpp Symptom.cpp TestCommand.cpp Triage.cpp
+          Signature.cpp StoredJson.cpp Symptom.cpp TestCommand.cpp Traits.cpp Triage.cpp
           Trial.cpp Trigger.cpp WrongTile.cpp
   LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
        tilefuzz-reports)
 
 tilefuzz_test(triage
-  SOURCES test/BlameTest.cpp test/ChangesTest.cpp test/DiagnosisTest.cpp
+  SOURCES test/BlameTest.cpp test/CauseTest.cpp test/ChangesTest.cpp test/DiagnosisTest.cpp
           test/OwnRunTest.cpp test/SignatureTest.cpp test/TrialTest.cpp test/TriggerTest.cpp
           test/WrongTileTest.cpp
   LINK tilefuzz-triage tilefuzz-generator

@@ -1,96 +1,113 @@
-// Gives each cause one folder, with the best repro so far.
+// Gives each cause one folder.
 
 #include "harness/triage/Catalogue.h"
 
-#include "program/Analysis.h"
-#include "program/Text.h"
-
 namespace tilefuzz::harness {
 
-void Catalogue::adopt(const StoredFinding &stored,
-                      const program::Program &repro, bool stillFails) {
-  Entry entry{stored, stored.finding.hits, features(repro)};
-  entry.stored.finding.hits = stillFails;
+reports::Finding Catalogue::Entry::tonight() const {
+  reports::Finding finding = exemplar->stored.finding;
+  finding.hits = hits;
+  return finding;
+}
+
+void Catalogue::adopt(Exemplar earlier) {
+  std::string id = earlier.stored.finding.id;
   std::unique_lock lock(mutex);
-  entries.emplace(stored.finding.id, std::move(entry));
+  entries[id] = {std::make_shared<Exemplar>(std::move(earlier)), 1};
+}
+
+Catalogue::Filed Catalogue::addNew(const Rig &rig, Dossier dossier,
+                                   int64_t hits) {
+  // The catalogues of two targets share the ids of one folder.
+  static std::mutex naming;
+  std::scoped_lock lock(naming, mutex);
+  reports::Finding &finding = dossier.stored.finding;
+  finding.id = FindingFolder::freeId(out, dossier.stored);
+  FindingFolder folder(out, finding.id);
+  finding.repro = folder.repro();
+  finding.hits = 0;
+  if (finding.keys.empty())
+    finding.keys = {freshKey()};
+  Entry entry{std::make_shared<Exemplar>(dossier.stored, dossier.smallest.program),
+              hits};
+  folder.create([&](const FindingFolder &draft) {
+    draft.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
+    saveRecord(draft, entry);
+  });
+  entries[finding.id] = entry;
+  return {entry.tonight(), true};
 }
 
 Catalogue::Filed Catalogue::addHit(const std::string &id,
                                    const program::Program &program) {
   std::unique_lock lock(mutex);
-  reports::Finding &finding = entries.at(id).stored.finding;
+  Entry &entry = entries.at(id);
   FindingFolder(out, id).saveDuplicate(program);
-  ++finding.hits;
-  return {finding, finding.hits == 1};
+  ++entry.hits;
+  return {entry.tonight(), false};
 }
 
-Catalogue::Filed Catalogue::file(
-    const Rig &rig, Dossier dossier, int64_t hits,
-    llvm::function_ref<bool(const reports::Finding &, const Features &)>
-        isSame) {
-  // The catalogues of two targets share the ids of one folder.
-  static std::mutex naming;
-  std::scoped_lock lock(naming, mutex);
-  auto same = llvm::find_if(entries, [&](const auto &each) {
-    return isSame(each.second.stored.finding, each.second.features);
-  });
-  bool isNew = same == entries.end();
-  std::string id =
-      isNew ? FindingFolder::freeId(out, dossier.stored) : same->first;
-  Entry entry = isNew ? Entry() : same->second;
-  FindingFolder folder(out, id);
-  reports::Finding &finding = entry.stored.finding;
-  int64_t hitsBefore = isNew ? 0 : finding.hits;
-
-  if (hitsBefore == 0 || isBetterRepro(dossier.stored.finding, finding)) {
-    dossier.stored.finding.joinedTo = finding.joinedTo;
-    if (!isNew && !finding.waiting)
-      folder.saveDuplicate(program::parseFile(folder.repro()));
-    folder.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
-    entry.stored = std::move(dossier.stored);
-    entry.features = features(dossier.smallest.program);
-  } else if (hits > 0) {
-    folder.saveDuplicate(dossier.smallest.program);
-  }
-  finding.id = id;
-  finding.repro = folder.repro();
-  finding.hits = hitsBefore + hits;
-  saveRecord(entry);
-  entries[id] = entry;
-  return {finding, hitsBefore == 0};
-}
-
-std::optional<std::string>
-Catalogue::findSignature(std::string_view signature) const {
+void Catalogue::update(const Rig &rig, const std::string &id, Dossier dossier) {
   std::unique_lock lock(mutex);
-  for (const auto &[id, entry] : entries)
-    if (entry.stored.finding.hits > 0 &&
-        entry.stored.finding.signature == signature)
-      return id;
-  return std::nullopt;
+  Entry &entry = entries.at(id);
+  const reports::Finding &before = entry.exemplar->stored.finding;
+  reports::Finding &finding = dossier.stored.finding;
+  std::tie(finding.id, finding.repro, finding.hits, finding.keys,
+           finding.joinedTo) = std::tie(before.id, before.repro, before.hits,
+                                        before.keys, before.joinedTo);
+  FindingFolder folder(out, id);
+  folder.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
+  entry.exemplar = std::make_shared<Exemplar>(
+      std::move(dossier.stored), std::move(dossier.smallest.program));
+  saveRecord(folder, entry);
+}
+
+void Catalogue::alias(const std::string &id, const reports::Finding &other) {
+  std::unique_lock lock(mutex);
+  Entry &entry = entries.at(id);
+  auto changed = std::make_shared<Exemplar>(*entry.exemplar);
+  addKeys(changed->stored.finding, other);
+  entry.exemplar = std::move(changed);
+  saveRecord(FindingFolder(out, id), entry);
+}
+
+std::vector<const Catalogue::Entry *> Catalogue::byHits() const {
+  std::vector<const Entry *> all;
+  all.reserve(entries.size());
+  for (const Entry &entry : llvm::make_second_range(entries))
+    all.push_back(&entry);
+  std::ranges::sort(all, {}, [](const Entry *entry) {
+    return std::pair(-entry->hits, std::string_view(entry->exemplar->stored.finding.id));
+  });
+  return all;
 }
 
 std::vector<reports::Finding> Catalogue::findings() const {
   std::unique_lock lock(mutex);
   std::vector<reports::Finding> all;
-  for (const auto &[id, entry] : entries)
-    if (entry.stored.finding.hits > 0)
-      all.push_back(entry.stored.finding);
-  sortByHits(all);
+  for (const Entry *entry : byHits())
+    all.push_back(entry->tonight());
   return all;
 }
 
-void Catalogue::saveRecord(const Entry &entry) const {
-  StoredFinding stored = entry.stored;
-  stored.finding.hits += entry.earlierHits;
-  FindingFolder(out, stored.finding.id).saveRecord(stored);
+std::vector<std::shared_ptr<const Exemplar>> Catalogue::exemplars() const {
+  std::unique_lock lock(mutex);
+  std::vector<std::shared_ptr<const Exemplar>> all;
+  for (const Entry *entry : byHits())
+    all.push_back(entry->exemplar);
+  return all;
+}
+
+void Catalogue::saveRecord(const FindingFolder &folder, const Entry &entry) {
+  StoredFinding stored = entry.exemplar->stored;
+  stored.finding.hits += entry.hits;
+  folder.saveRecord(stored);
 }
 
 void Catalogue::saveHits() const {
   std::unique_lock lock(mutex);
   for (const auto &[id, entry] : entries)
-    if (entry.stored.finding.hits > 0)
-      saveRecord(entry);
+    saveRecord(FindingFolder(out, id), entry);
 }
 
 } // namespace tilefuzz::harness

@@ -6,45 +6,44 @@
 
 namespace tilefuzz::harness {
 
-/// Threads may share one.
+/// Threads may share one. No finding's repro ever gives way to another program,
+/// but for its own reduction.
 class Catalogue {
 public:
   explicit Catalogue(std::filesystem::path out) : out(std::move(out)) {}
 
-  /// An earlier run's finding. If its repro `stillFails`, that is its first hit
-  /// in this one.
-  void adopt(const StoredFinding &stored, const program::Program &repro,
-             bool stillFails);
+  /// An earlier run's finding whose repro still fails, which is its first hit in
+  /// this one.
+  void adopt(Exemplar earlier);
 
   struct Filed {
     reports::Finding finding;
     /// Whether this was its first hit in this campaign.
     bool isFirst = false;
   };
+  /// Saves a finding in a folder of its own.
+  Filed addNew(const Rig &rig, Dossier dossier, int64_t hits);
   /// Counts a hit of the finding, and keeps some of the programs.
   Filed addHit(const std::string &id, const program::Program &program);
-  /// Counts `hits` of the finding that `isSame`, whose repro gives way to a
-  /// better one or if it no longer fails, or else of a new finding.
-  Filed
-  file(const Rig &rig, Dossier dossier, int64_t hits,
-       llvm::function_ref<bool(const reports::Finding &, const Features &)>
-           isSame);
+  /// Takes what has been learnt of a finding that awaits triage.
+  void update(const Rig &rig, const std::string &id, Dossier dossier);
+  /// Has the finding go by the keys of `other` too.
+  void alias(const std::string &id, const reports::Finding &other);
 
-  /// Among those with a hit.
-  std::optional<std::string> findSignature(std::string_view signature) const;
-
-  /// Those with a hit, the most first.
+  /// Each has failed on this build. The most hits come first.
   std::vector<reports::Finding> findings() const;
+  std::vector<std::shared_ptr<const Exemplar>> exemplars() const;
 
   /// Brings the number of hits in each saved record up to date.
   void saveHits() const;
 
 private:
   struct Entry {
-    /// With the hits of this campaign.
-    StoredFinding stored;
-    int64_t earlierHits = 0;
-    Features features;
+    /// With the hits of earlier campaigns.
+    std::shared_ptr<const Exemplar> exemplar;
+    int64_t hits = 0;
+
+    reports::Finding tonight() const;
   };
 
   std::filesystem::path out;
@@ -52,7 +51,8 @@ private:
   /// By id.
   std::map<std::string, Entry> entries;
 
-  void saveRecord(const Entry &entry) const;
+  std::vector<const Entry *> byHits() const;
+  static void saveRecord(const FindingFolder &folder, const Entry &entry);
 };
 
 } // namespace tilefuzz::harness

@@ -2,6 +2,7 @@
 
 #include "harness/triage/Dossier.h"
 
+#include "harness/triage/Cause.h"
 #include "harness/triage/WrongTile.h"
 
 namespace tilefuzz::harness {
@@ -67,28 +68,42 @@ Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
                   filesOf(trial)};
   reports::Finding &finding = dossier.stored.finding;
   finding.seed = std::move(seed);
-  if (finding.waiting)
-    return dossier;
+  finding.cures = diagnosis.blame.cures;
+  if (finding.ran && finding.minimized)
+    finding.depths = failingDepths(rig, Symptom::of(trial), smallest.program);
+  return dossier;
+}
 
+Dossier Dossier::of(const Rig &rig, const Exemplar &known, const Trial &trial) {
+  return {{known.stored.finding, rig.setupOf(trial)},
+          known.repro,
+          {known.repro, trial},
+          filesOf(trial)};
+}
+
+void Dossier::addExhibits(Rig &rig, const Place &guilty) {
+  reports::Finding &finding = stored.finding;
+  if (finding.waiting)
+    return;
+  const Trial &trial = smallest.trial;
   CompileOptions options = rig.options();
   options.timeout = rig.timeout();
   options.assemble = true;
-  addCubin(rig, options, dossier.smallest);
+  addCubin(rig, options, smallest);
   Exhibits exhibits =
       rig.target().document({.program = smallest.program,
                              .failure = trial.failure(),
-                             .guilty = diagnosis.blame.guilty,
+                             .guilty = guilty,
                              .options = options,
                              .contract = rig.contract(),
                              .outputs = trial.execution.outputs,
                              .mayLaunch = trial.onGpu && !trial.isHarmful()});
-  dossier.files.merge(exhibits.files.empty() ? intermediateTexts(rig, smallest)
+  files.merge(exhibits.files.empty() ? intermediateTexts(rig, smallest)
                                              : std::move(exhibits.files));
   finding.passCommand = exhibits.passCommand;
   finding.script = exhibits.script;
   finding.confirmed = exhibits.isConfirmed;
   finding.confirmation = exhibits.confirmation;
-  return dossier;
 }
 
 } // namespace tilefuzz::harness

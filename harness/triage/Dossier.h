@@ -17,15 +17,14 @@ struct Dossier {
   /// A failure as it was found, which awaits its diagnosis. Runs nothing.
   static Dossier waiting(const Rig &rig, const FailingCase &failing,
                          std::string signature, std::string seed);
-  /// Has the target document the failure, unless the diagnosis was stopped.
+  /// With all that tells its cause from others, which may take a few runs.
   static Dossier of(Rig &rig, const Diagnosis &diagnosis, std::string seed);
-  /// With `original` in place of the diagnosis's own.
-  static Dossier of(Rig &rig, const program::Program &original,
-                    const Diagnosis &diagnosis, std::string seed) {
-    Dossier dossier = of(rig, diagnosis, std::move(seed));
-    dossier.original = original;
-    return dossier;
-  }
+  /// A finding from elsewhere, whose repro has just given `trial`.
+  static Dossier of(const Rig &rig, const Exemplar &known, const Trial &trial);
+
+  /// Has the target document the failure, unless its diagnosis was stopped.
+  void addExhibits(Rig &rig, const Place &guilty);
+  Exemplar exemplar() const { return {stored, smallest.program}; }
 };
 
 } // namespace tilefuzz::harness

@@ -5,13 +5,17 @@
 #include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Signature.h"
 #include "harness/triage/StoredJson.h"
+#include "harness/triage/WrongTile.h"
+#include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 #include "reports/Markdown.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
+
+#include <random>
 
 namespace fs = std::filesystem;
 namespace json = llvm::json;
@@ -20,19 +24,47 @@ namespace tilefuzz::harness {
 
 static constexpr StoredFormat format{"tilefuzz-finding", 1};
 static constexpr std::string_view recordName = "finding.json";
-static constexpr std::string_view listName = ".files";
+static constexpr std::string_view reportName = "report.md";
+static constexpr std::string_view draftSuffix = ".draft";
+static constexpr std::string_view ptxName = "minimal.ptx";
 static constexpr size_t mostDuplicates = 10;
+
+static std::string artifactName() {
+  return std::string("minimal").append(artifactSuffix);
+}
 
 bool standsForBacklog(const reports::Finding &finding) {
   return finding.ran && finding.waiting;
 }
 
-bool isBetterRepro(const reports::Finding &one, const reports::Finding &other) {
-  auto rank = [](const reports::Finding &finding) {
-    return std::tuple(finding.waiting, !finding.minimized, !finding.confirmed,
-                      finding.ops);
-  };
-  return rank(one) < rank(other);
+program::Program readStoredCase(const fs::path &file) {
+  refuseLink(file);
+  return program::parse(readFile(file), file.string());
+}
+
+std::string freshKey() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+bool shareKey(const reports::Finding &one, const reports::Finding &other) {
+  return llvm::any_of(one.keys, [&](const std::string &key) {
+    return llvm::is_contained(other.keys, key);
+  });
+}
+
+void addKeys(reports::Finding &finding, const reports::Finding &from) {
+  for (const std::string &key : from.keys)
+    if (!llvm::is_contained(finding.keys, key))
+      finding.keys.push_back(key);
+}
+
+bool isFindingId(llvm::StringRef text) {
+  static const llvm::Regex number("^(-[0-9a-f]+)+$");
+  return llvm::any_of(program::verdictTable, [&](const auto &row) {
+    llvm::StringRef rest = text;
+    return rest.consume_front(row.name) && number.match(rest);
+  });
 }
 
 std::string nameFor(const program::Program &program) {
@@ -50,17 +82,23 @@ bool continues(const reports::Setup &now, const reports::Setup &earlier) {
 std::vector<FindingFolder> FindingFolder::allIn(const fs::path &campaign) {
   std::vector<FindingFolder> folders;
   for (const fs::path &path : listDirectory(campaign / "findings"))
-    if (FindingFolder(path).exists())
+    if (path.extension() != draftSuffix &&
+        (FindingFolder(path).exists() || isFindingId(path.filename().string()))) {
+      refuseLink(path);
       folders.emplace_back(path);
+    }
   return folders;
 }
 
 std::string FindingFolder::freeId(const fs::path &campaign,
                                   const StoredFinding &stored) {
-  std::string plain = findingId(stored.finding.verdict, stored.setup.name,
-                                stored.finding.signature);
+  const auto &[finding, setup] = stored;
+  std::string plain = isFindingId(finding.id)
+                          ? finding.id
+                          : findingId(finding.verdict, setup.name, finding.signature);
   std::string id = plain;
-  for (int count = 2; FindingFolder(campaign, id).exists(); ++count)
+  std::error_code ignored;
+  for (int count = 2; fs::exists(campaign / "findings" / id, ignored); ++count)
     id = fmt::format("{}-{}", plain, count);
   return id;
 }
@@ -70,6 +108,8 @@ std::optional<fs::path> FindingFolder::campaign() const {
   return parent.filename() == "findings" ? std::optional(parent.parent_path())
                                          : std::nullopt;
 }
+
+fs::path FindingFolder::report() const { return root / reportName; }
 
 void FindingFolder::remove() const {
   std::error_code ignored;
@@ -82,12 +122,18 @@ bool FindingFolder::exists() const {
 }
 
 std::vector<fs::path> FindingFolder::duplicates() const {
+  refuseLink(root / "duplicates");
   std::vector<fs::path> files = listDirectory(root / "duplicates");
-  std::erase_if(files, [](auto &file) { return file.extension() != ".tile"; });
+  std::erase_if(files, [](const fs::path &file) {
+    return file.extension() != ".tile" || !isPlainFile(file);
+  });
   return files;
 }
 
 StoredFinding FindingFolder::load() const {
+  for (const fs::path &path :
+       {root / recordName, repro(), original(), root / "duplicates"})
+    refuseLink(path);
   StoredFinding stored;
   format.read(root / recordName, [&](const json::Value &value, json::Path at) {
     json::ObjectMapper mapper(value, at);
@@ -98,7 +144,22 @@ StoredFinding FindingFolder::load() const {
   // A folder that was renamed or copied goes by its own name.
   stored.finding.id =
       fs::weakly_canonical(root / recordName).parent_path().filename();
+  // A record without keys was listed as known by its id.
+  if (stored.finding.keys.empty())
+    stored.finding.keys = {stored.finding.id};
   return stored;
+}
+
+Exemplar FindingFolder::loadWithRepro() const {
+  return {load(), readStoredCase(repro())};
+}
+
+void FindingFolder::create(
+    llvm::function_ref<void(const FindingFolder &)> fill) const {
+  FindingFolder draft(root.string().append(draftSuffix));
+  draft.remove();
+  fill(draft);
+  storeRename(draft.root, root);
 }
 
 void FindingFolder::saveCase(
@@ -111,8 +172,8 @@ void FindingFolder::saveCase(
   all[repro().filename()] = print(smallest.program);
   all["log.txt"] = trial.log.empty() ? trial.message + "\n" : trial.log;
   if (trial.artifact) {
-    all["minimal.ptx"] = trial.artifact->ptx;
-    all[std::string("minimal").append(artifactSuffix)] =
+    all[std::string(ptxName)] = trial.artifact->ptx;
+    all[artifactName()] =
         SavedArtifact::from(rig, smallest.program, *trial.artifact).render();
   }
   replaceCase(all);
@@ -120,38 +181,28 @@ void FindingFolder::saveCase(
 
 void FindingFolder::copyCase(const FindingFolder &from) const {
   std::map<std::string, std::string> files;
-  for (const std::string &file : from.caseFiles())
-    files[file] = readFile(from.root / file);
+  for (const fs::path &file : listDirectory(from.root))
+    if (std::string name = file.filename();
+        isPlainFile(file) && name != recordName && name != reportName)
+      files[name] = readFile(file);
   replaceCase(files);
 }
 
-std::vector<std::string> FindingFolder::caseFiles() const {
-  std::error_code ignored;
-  std::string list =
-      fs::exists(root / listName, ignored) ? readFile(root / listName) : "";
-  std::vector<std::string> files;
-  for (llvm::StringRef file : llvm::split(list, '\n'))
-    if (!file.contains('/') && fs::is_regular_file(root / file.str(), ignored))
-      files.push_back(file.str());
-  return files;
-}
-
+/// Only a case that awaits triage is ever replaced, and that has no exhibits.
 void FindingFolder::replaceCase(
     const std::map<std::string, std::string> &files) const {
-  std::vector<std::string> earlier = caseFiles();
   for (const auto &[file, contents] : files)
-    writeFile(root / file, contents);
+    storeFile(root / file, contents);
   std::error_code ignored;
-  for (const std::string &file : earlier)
+  for (const std::string &file :
+       {std::string(ptxName), artifactName(), std::string(wrongTileName)})
     if (!files.contains(file))
       fs::remove(root / file, ignored);
-  writeFile(root / listName,
-            llvm::join(llvm::make_first_range(files), "\n") + "\n");
 }
 
 void FindingFolder::saveDuplicate(const program::Program &program) const {
   if (duplicates().size() < mostDuplicates)
-    writeFile(root / "duplicates" / (nameFor(program) + ".tile"),
+    storeFile(root / "duplicates" / (nameFor(program) + ".tile"),
               print(program));
 }
 
@@ -160,18 +211,17 @@ void FindingFolder::saveRecord(const StoredFinding &stored) const {
   reports::Finding finding = stored.finding;
   finding.repro = repro().filename();
   auto quote = [&](const std::string &file) {
-    std::error_code ignored;
     fs::path path = root / fs::path(file).filename();
-    return fs::is_regular_file(path, ignored) ? readFile(path) : "";
+    return isPlainFile(path) ? readFile(path) : "";
   };
-  writeFile(report(), bugReport(finding, stored.setup,
+  storeFile(report(), bugReport(finding, stored.setup,
                                 {quote(finding.repro), quote(finding.script),
                                  quote("log.txt")}));
   // Its history is the database's to tell.
   json::Value record = finding;
   for (const char *field : {"state", "first_seen", "last_seen", "link"})
     record.getAsObject()->erase(field);
-  writeFile(root / recordName,
+  storeFile(root / recordName,
             format.render(json::Object{{"finding", std::move(record)},
                                        {"setup", stored.setup}}));
 }

@@ -11,19 +11,26 @@ struct StoredFinding {
   reports::Setup setup;
 };
 
-/// What is written throws EnvironmentError, and what is read InputError.
+/// A finding with the program that shows it.
+struct Exemplar {
+  StoredFinding stored;
+  program::Program repro;
+};
+
+/// What is written throws EnvironmentError, and what is read InputError. No
+/// link in the folder is followed.
 class FindingFolder {
 public:
   explicit FindingFolder(std::filesystem::path root) : root(std::move(root)) {}
   FindingFolder(const std::filesystem::path &campaign, std::string_view id)
       : root(campaign / "findings" / id) {}
 
-  /// Those of a campaign, sorted by id.
+  /// Those of a campaign, damaged ones too, sorted by id.
   static std::vector<FindingFolder>
   allIn(const std::filesystem::path &campaign);
 
-  /// The id for a new finding. Its plain one may belong to another
-  /// architecture.
+  /// The id for a new finding: its own if it has one. That, or its plain one, may belong to another
+  /// bug or architecture.
   static std::string freeId(const std::filesystem::path &campaign,
                             const StoredFinding &stored);
 
@@ -33,11 +40,16 @@ public:
   bool exists() const;
   std::filesystem::path repro() const { return root / "minimal.tile"; }
   std::filesystem::path original() const { return root / "original.tile"; }
-  std::filesystem::path report() const { return root / "report.md"; }
+  std::filesystem::path report() const;
   /// Some of the other programs that hit it.
   std::vector<std::filesystem::path> duplicates() const;
 
   StoredFinding load() const;
+  Exemplar loadWithRepro() const;
+
+  /// Has `fill` write a new finding elsewhere, and then moves it here, so that
+  /// a folder in `findings/` is whole or else damaged.
+  void create(llvm::function_ref<void(const FindingFolder &)> fill) const;
 
   /// Writes the programs, their evidence and the further `files`, in place of
   /// those of an earlier case.
@@ -53,15 +65,23 @@ public:
 private:
   std::filesystem::path root;
 
-  /// What `saveCase` wrote, which leaves out whatever a user added.
-  std::vector<std::string> caseFiles() const;
   void replaceCase(const std::map<std::string, std::string> &files) const;
 };
 
 /// Whether it only stands for the kernels that await their diagnosis.
 bool standsForBacklog(const reports::Finding &finding);
 
-bool isBetterRepro(const reports::Finding &one, const reports::Finding &other);
+/// A stored case is whole by itself, so this reads no other file. Throws
+/// InputError.
+program::Program readStoredCase(const std::filesystem::path &file);
+
+/// For `Finding::keys`.
+std::string freshKey();
+bool shareKey(const reports::Finding &one, const reports::Finding &other);
+void addKeys(reports::Finding &finding, const reports::Finding &from);
+
+/// Whether it has the form `assert-3fa2c1d9`.
+bool isFindingId(llvm::StringRef text);
 
 /// A file name that only this program has.
 std::string nameFor(const program::Program &program);

@@ -5,7 +5,6 @@
 #include "harness/triage/Changes.h"
 #include "harness/triage/Signature.h"
 #include "program/Error.h"
-#include "program/Text.h"
 
 namespace tilefuzz::harness {
 
@@ -59,8 +58,8 @@ reports::FixCheck checkFix(Rig &rig, const FindingFolder &folder) {
   };
   for (const std::filesystem::path &file : files)
     if (!mustStop)
-      attempt(file, "", program::parseFile(file));
-  for (const Change &change : changesOf(program::parseFile(folder.repro())))
+      attempt(file, "", readStoredCase(file));
+  for (const Change &change : changesOf(readStoredCase(folder.repro())))
     try {
       if (!mustStop)
         attempt(folder.repro(), change.text, change.program);

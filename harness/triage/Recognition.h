@@ -1,30 +1,24 @@
-// Whether a kernel's failure has the cause of a known finding.
+// Whether a failure, as it was found, repeats a finding.
 
 #pragma once
 
 #include "harness/triage/Diagnosis.h"
+#include "harness/triage/FindingFolder.h"
 
 namespace tilefuzz::harness {
 
-/// The first of `known` whose trigger the program has, and whose cure works on
-/// it. That takes a compile or a few, and no minimization. `failing` must have
-/// been localized.
-const reports::Finding *recognize(Rig &rig, const FailingCase &failing,
-                                  llvm::ArrayRef<reports::Finding> known);
+/// The first of `known` that has the failure's error; or, for a kernel, whose
+/// traits the program has and whose cure works on it. That takes a compile or a
+/// few, and no reduction. `failing` must have been localized.
+const Exemplar *
+recognize(Rig &rig, const FailingCase &failing,
+          llvm::ArrayRef<std::shared_ptr<const Exemplar>> known);
 
-/// Whether `known` has a trigger that says enough, and `other` has that and a
-/// cure that fits. `features` are those of `other`'s repro.
-bool covers(const reports::Finding &known, const reports::Finding &other,
-            const Features &features);
+/// Whether `program`, which fails to compile with `signature`, repeats `known`.
+bool isSameError(const Exemplar &known, std::string_view signature,
+                 const program::Program &program);
 
-/// Each comes with the features of its repro.
-bool haveSameCause(const reports::Finding &one, const Features &itsFeatures,
-                   const reports::Finding &other,
-                   const Features &otherFeatures);
-
-/// The same question once the failure is minimal too. `features` are those of
-/// the known finding's repro.
-bool hasSameCause(const reports::Finding &known, const Features &features,
-                  const Diagnosis &diagnosis);
+/// All in which a kernel's failure could differ from a finding that takes it.
+Features traitsOf(const FailingCase &failing);
 
 } // namespace tilefuzz::harness

@@ -1,50 +1,96 @@
-// Runs an old repro, and follows what has drifted.
+// Runs an old repro, and checks that what it shows is the old bug.
 
 #include "harness/triage/Retry.h"
 
-#include "harness/triage/Blame.h"
+#include "harness/triage/Cause.h"
+#include "harness/triage/Changes.h"
 #include "harness/triage/FixCheck.h"
+#include "harness/triage/Blame.h"
 #include "harness/triage/Signature.h"
 
 namespace tilefuzz::harness {
 
 using program::Verdict;
 
-/// Of the place and the message, one may have changed.
-static bool hasDrifted(const Trial &trial, const reports::Finding &finding) {
-  return isFinding(trial.verdict) && !trial.ran() && !finding.ran &&
-         ((trial.verdict == finding.verdict &&
-           trial.place.str() == finding.blame) ||
-          normalize(trial.message) == normalize(finding.message));
+/// A new build may rename the pass. Another message is another bug.
+static bool isOldError(const Trial &trial, const Exemplar &earlier) {
+  const reports::Finding &finding = earlier.stored.finding;
+  if (showsFinding(trial, finding))
+    return true;
+  Trial renamed = trial;
+  auto [stage, pass] = llvm::StringRef(finding.blame).split('/');
+  renamed.place = {stage.str(), pass.str()};
+  return hasTellingSignature(finding) && showsFinding(renamed, finding);
 }
 
-static void followCure(Rig &rig, reports::Finding &finding,
-                       const FailingCase &failing) {
-  Symptom symptom = Symptom::of(failing.trial);
-  if (finding.cure.empty() || finding.isFlaky() ||
-      rig.run(failing.program, symptom.how.with(finding.cure)).passed())
-    return;
-  Blame today = blame(rig, symptom, failing);
-  finding.blame = today.str();
-  finding.cure = today.cure();
-  finding.evidence = std::move(today.evidence);
+/// Whether each change that made the repro pass still does.
+static bool keepsItsNeeds(Rig &rig, const How &how, const Exemplar &earlier) {
+  return llvm::all_of(changesOf(earlier.repro), [&](const Change &change) {
+    return !llvm::is_contained(earlier.stored.finding.needs, change.text) ||
+           !isFinding(rig.run(change.program, how).verdict);
+  });
 }
 
-Retry retryFinding(Rig &rig, StoredFinding &stored,
-                   const program::Program &repro) {
-  reports::Finding &finding = stored.finding;
+/// Any bug may break a kernel. It is the old one if the same pass cures it, and
+/// it writes the same wrong value or else needs what it needed.
+static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
+  reports::Finding &finding = earlier.stored.finding;
+  if (!showsFinding(trial, finding))
+    return false;
+  if (trial.harmedGpu() || finding.isFlaky())
+    return trial.isHarmful() == (finding.verdict == Verdict::Fault ||
+                                 finding.verdict == Verdict::Timeout);
+  Symptom symptom = Symptom::of(trial);
+  bool isIdentical =
+      trial.verdict == Verdict::Mismatch && trial.message == finding.message;
+  bool isCured = finding.cure.empty() ||
+                 rig.run(earlier.repro, symptom.how.with(finding.cure)).passed();
+  if (!isIdentical && !(isCured && keepsItsNeeds(rig, symptom.how, earlier)))
+    return false;
+  if (isIdentical && isCured && finding.depths)
+    return true;
+
+  Exemplar today = earlier;
+  reports::Finding &measured = today.stored.finding;
+  Blame found = blame(rig, symptom, {earlier.repro, trial});
+  measured.blame = found.str();
+  measured.cure = found.cure();
+  measured.cures = found.cures;
+  measured.evidence = found.evidence;
+  measured.verdict = trial.verdict;
+  measured.message = trial.message;
+  measured.depths = failingDepths(rig, symptom, earlier.repro);
+  if (!isIdentical && !(finding.cure == measured.cure &&
+                        (!finding.minimized || haveSameCause(earlier, today))))
+    return false;
+  // A second bug may spoil the cure, and the record must not take that on.
+  if (!finding.depths && isCured) {
+    finding.cures = measured.cures;
+    finding.depths = measured.depths;
+  } else if (!isCured && !measured.cure.empty() &&
+             !llvm::is_contained(finding.cures, measured.cure)) {
+    finding = measured;
+  }
+  return true;
+}
+
+Retry retryFinding(Rig &rig, Exemplar &earlier) {
+  reports::Finding &finding = earlier.stored.finding;
   if (!canShow(rig, finding) ||
       (finding.gpuOnly && !isSameKind(finding.verdict, Verdict::Mismatch)))
-    return {{Verdict::Inconclusive}};
-  Trial trial = runFor(finding, rig, repro);
-  if (!showsFinding(trial, finding) && !hasDrifted(trial, finding))
+    return {{Verdict::Inconclusive, {}, "it cannot be run here"}};
+  Trial trial = runFor(finding, rig, earlier.repro);
+  if (finding.ran) {
+    bool isSame = isSameWrongResult(rig, trial, earlier);
+    return {std::move(trial), isSame};
+  }
+  if (!isOldError(trial, earlier))
     return {std::move(trial)};
-  if (finding.ran && !trial.harmedGpu()) {
-    followCure(rig, finding, {repro, trial});
-  } else if (!finding.ran && finding.signature != unsteadySignature(trial)) {
-    finding.signature = signatureOf(trial, repro);
+  if (finding.signature != unsteadySignature(trial)) {
+    finding.signature = signatureOf(trial, earlier.repro);
     finding.blame = Blame{trial.place}.str();
     finding.message = trial.message;
+    finding.frames = trial.frames;
   }
   return {std::move(trial), true};
 }

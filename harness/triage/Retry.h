@@ -9,13 +9,12 @@ namespace tilefuzz::harness {
 struct Retry {
   /// A pass only if the finding could have shown.
   Trial trial;
+  /// Whether it fails by the finding's own bug, and not just by some bug.
   bool stillFails = false;
 };
 
-/// A finding keeps its identity by its repro, since a new build may rename the
-/// pass, reword the message or change the frames. So if it still fails, its
-/// signature and its cure become today's. What harmed a GPU is not run again.
-Retry retryFinding(Rig &rig, StoredFinding &stored,
-                   const program::Program &repro);
+/// If it still fails, its record takes today's name of its pass. What harmed a
+/// GPU is not run again.
+Retry retryFinding(Rig &rig, Exemplar &earlier);
 
 } // namespace tilefuzz::harness

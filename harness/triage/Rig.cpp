@@ -163,7 +163,11 @@ reports::Setup Rig::setup() const {
           .timeout = timeout(),
           .memory = choice.compile.memoryBytes >> 20,
           .optimizePtx = choice.compile.optimizePtx,
-          .skip = {choice.compile.skip.begin(), choice.compile.skip.end()}};
+          .skip = {choice.compile.skip.begin(), choice.compile.skip.end()},
+          // The user's own adapter may say that it only compiles.
+          .lacksDevice = !device && choice.device != "none" &&
+                         (info.givesArtifacts ||
+                          !choice.target.spec.starts_with("exec:"))};
 }
 
 reports::Setup Rig::setupOf(const Trial &trial) const {

@@ -2,10 +2,10 @@
 
 #include "harness/triage/Triage.h"
 
+#include "harness/triage/Cause.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/Retry.h"
 #include "harness/triage/Signature.h"
-#include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Text.h"
@@ -19,46 +19,112 @@ using program::Verdict;
 Triage::Triage(Options given, const Rig &rig)
     : options(std::move(given)), catalogue(options.out),
       backlog(options.out, rig.setup(), remarks) {
-  reports::Setup setup = rig.setup();
+  loadEarlier(rig.setup());
+}
+
+void Triage::loadEarlier(const reports::Setup &setup) {
   for (const FindingFolder &folder : FindingFolder::allIn(options.out))
     try {
-      StoredFinding stored = folder.load();
+      Exemplar exemplar = folder.loadWithRepro();
+      const StoredFinding &stored = exemplar.stored;
       if (!continues(setup, stored.setup) ||
           (options.hasNamesake && setup.target != stored.setup.target))
         continue;
-      program::parseFile(folder.repro());
       if (stored.finding.waiting)
-        program::parseFile(folder.original());
+        readStoredCase(folder.original());
       if (!standsForBacklog(stored.finding))
-        earlier.push_back(std::move(stored));
+        earlier.push_back(std::move(exemplar));
       else if (!backlog.empty())
         standIns.push_back(folder);
     } catch (const InputError &error) {
       remarks.emplace_back(error.what());
     }
+  inFolder = earlier.size();
+  for (Exemplar &known : std::exchange(options.known, {}))
+    if (known.stored.setup.name == setup.name &&
+        llvm::none_of(earlier, [&](const Exemplar &each) {
+          return shareKey(each.stored.finding, known.stored.finding);
+        }))
+      earlier.push_back(std::move(known));
+  for (const Exemplar &each : earlier)
+    earlierKeys.insert(each.stored.finding.keys.front());
+}
+
+std::vector<std::string> Triage::takeNotices() {
+  std::unique_lock lock(mutex);
+  return std::exchange(remarks, {});
+}
+
+/// The folder may have found the same by itself.
+std::string Triage::importKnown(Rig &rig, const Exemplar &known,
+                                const Trial &trial) {
+  const reports::Finding &finding = known.stored.finding;
+  std::unique_lock lock(filing);
+  for (const auto &each : catalogue.exemplars())
+    if (const reports::Finding &own = each->stored.finding;
+        own.signature == finding.signature &&
+        (hasTellingSignature(own) || print(each->repro) == print(known.repro))) {
+      catalogue.alias(own.id, finding);
+      return own.id;
+    }
+  return catalogue.addNew(rig, Dossier::of(rig, known, trial), 1).finding.id;
+}
+
+/// For a repro that does not show its finding.
+void Triage::noteRetry(const Rig &rig, size_t index, const Trial &trial) {
+  const auto &[finding, setup] = earlier[index].stored;
+  std::unique_lock lock(mutex);
+  if (isFinding(trial.verdict))
+    changed.push_back({{earlier[index].repro, trial}, finding.seed});
+  if (!continues(rig.setup(), setup))
+    return;
+  if (trial.passed())
+    passed.push_back(index < inFolder ? finding.id : finding.keys.front());
+  if (trial.passed() && index >= inFolder)
+    remarks.push_back(
+        fmt::format("the repro of the known {} passes", finding.id));
+  else if (!trial.passed())
+    remarks.push_back(fmt::format(
+        "{} makes no failure known in this run, since its repro {} ({}: {})",
+        finding.id,
+        isFinding(trial.verdict) ? "fails in another way" : "was not checked",
+        name(trial.verdict), reports::oneLine(trial.message)));
 }
 
 bool Triage::retryEarlier(Rig &rig) {
   size_t index = nextEarlier++;
   if (index >= earlier.size())
     return false;
-  StoredFinding &stored = earlier[index];
-  reports::Finding &finding = stored.finding;
-  program::Program repro = program::parseFile(finding.repro);
-  Retry retry = retryFinding(rig, stored, repro);
-  catalogue.adopt(stored, repro, retry.stillFails);
-  if (retry.stillFails && finding.waiting) {
-    FindingFolder folder(options.out, finding.id);
-    backlog.add({{program::parseFile(folder.original()), retry.trial},
-                 finding.seed,
-                 finding.id,
-                 repro});
-  } else if (retry.trial.passed()) {
-    std::unique_lock lock(mutex);
-    passed.push_back(finding.id);
-  } else if (!retry.stillFails && isFinding(retry.trial.verdict)) {
-    submit(rig, {repro, retry.trial}, finding.seed);
+  Exemplar &old = earlier[index];
+  const reports::Finding &finding = old.stored.finding;
+  Retry retry = retryFinding(rig, old);
+  if (!retry.stillFails) {
+    noteRetry(rig, index, retry.trial);
+    return true;
   }
+  if (index < inFolder)
+    catalogue.adopt(old);
+  std::string id =
+      index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
+  if (finding.waiting)
+    backlog.add({{readStoredCase(FindingFolder(options.out, id).original()),
+                  retry.trial},
+                 finding.seed,
+                 id,
+                 index < inFolder ? std::optional(old.repro) : std::nullopt});
+  return true;
+}
+
+bool Triage::submitChanged(Rig &rig) {
+  std::unique_lock lock(mutex);
+  if (changed.empty())
+    return false;
+  Job job = std::move(changed.back());
+  changed.pop_back();
+  lock.unlock();
+  if (std::optional<Trial> other = submit(rig, job.original, job.seed).overturned;
+      other && isFinding(other->verdict))
+    submit(rig, {job.original.program, *other}, job.seed);
   return true;
 }
 
@@ -73,25 +139,32 @@ std::string Triage::announce(const Catalogue::Filed &filed) const {
   return filed.finding.id;
 }
 
-std::optional<std::string> Triage::findRepeat(Rig &rig,
-                                              const FailingCase &failing) {
-  if (!failing.trial.ran())
-    return catalogue.findSignature(signatureOf(failing.trial, failing.program));
-  std::vector<reports::Finding> known = catalogue.findings();
-  const reports::Finding *found = recognize(rig, failing, known);
-  return found ? std::optional(found->id) : std::nullopt;
+std::optional<std::string> Triage::countRepeat(Rig &rig,
+                                               const FailingCase &failing,
+                                               const std::string &seed) {
+  std::vector<std::shared_ptr<const Exemplar>> known = catalogue.exemplars();
+  const Exemplar *found = recognize(rig, failing, known);
+  if (!found)
+    return std::nullopt;
+  const std::string &id = found->stored.finding.id;
+  catalogue.addHit(id, failing.program);
+  if (failing.trial.ran())
+    audits.offer(id, {failing, seed});
+  return id;
 }
 
 void Triage::saveUnconfirmed(const FailingCase &failing) {
   static constexpr int mostFiles = 200;
-  if (unconfirmed++ >= mostFiles)
-    return;
-  program::Program saved = failing.program;
-  saved.description +=
-      fmt::format("\nIt once gave {}: {}", name(failing.trial.verdict),
-                  reports::oneLine(failing.trial.message));
-  writeFile(options.out / "unconfirmed" / (nameFor(saved) + ".tile"),
-            print(saved));
+  if (unconfirmed++ < mostFiles) {
+    program::Program saved = failing.program;
+    saved.description +=
+        fmt::format("\nIt once gave {}: {}", name(failing.trial.verdict),
+                    reports::oneLine(failing.trial.message));
+    storeFile(options.out / "unconfirmed" / (nameFor(saved) + ".tile"),
+              print(saved));
+  }
+  if (options.onUnconfirmed)
+    options.onUnconfirmed(failing.trial);
 }
 
 /// A compile that ends in twice the time is slow, and no hang.
@@ -116,8 +189,11 @@ Triage::Result Triage::submit(Rig &rig, const FailingCase &failing,
                               const std::string &seed) {
   try {
     return admit(rig, failing, seed);
-  } catch (const Interrupted &) {
-    saveUnconfirmed(failing);
+  } catch (const std::exception &) {
+    if (failing.trial.ran())
+      backlog.add({failing, seed});
+    else
+      saveUnconfirmed(failing);
     throw;
   }
 }
@@ -126,96 +202,134 @@ Triage::Result Triage::admit(Rig &rig, const FailingCase &found,
                              const std::string &seed) {
   FailingCase failing = localize(rig, found);
   const Trial &trial = failing.trial;
-  if (std::optional<std::string> id = findRepeat(rig, failing))
-    return {announce(catalogue.addHit(*id, failing.program))};
+  if (std::optional<std::string> id = countRepeat(rig, failing, seed))
+    return {*id};
 
   Reruns reruns = confirm(rig, failing);
   if (reruns.failures == 0 && !reruns.isUnsteady) {
-    if (!reruns.trial.passed())
-      return {.overturned = std::move(reruns.trial)};
-    saveUnconfirmed(failing);
-    return {.overturned = rig.run(failing.program)};
+    // One bug may show in two ways, but hardly in two stages.
+    bool isExplained = reruns.trial.verdict == Verdict::Slow ||
+                       (isFinding(reruns.trial.verdict) &&
+                        reruns.trial.place.stage == trial.place.stage);
+    if (!isExplained)
+      saveUnconfirmed(failing);
+    return {.overturned = reruns.trial.passed() ? rig.run(failing.program)
+                                                : std::move(reruns.trial)};
   }
-  if (trial.ran()) {
-    backlog.add({std::move(failing), seed});
-    return {};
-  }
+  if (!trial.ran())
+    return {fileError(rig, std::move(failing), reruns, seed)};
+  backlog.add({std::move(failing), seed});
+  return {};
+}
+
+std::string Triage::fileError(Rig &rig, FailingCase failing,
+                              const Reruns &reruns, const std::string &seed) {
   std::string signature = reruns.isUnsteady
-                              ? unsteadySignature(trial)
-                              : signatureOf(trial, failing.program);
+                              ? unsteadySignature(failing.trial)
+                              : signatureOf(failing.trial, failing.program);
+  std::unique_lock lock(filing);
+  for (const auto &known : catalogue.exemplars())
+    if (isSameError(*known, signature, failing.program))
+      return catalogue.addHit(known->stored.finding.id, failing.program)
+          .finding.id;
   Dossier dossier = Dossier::waiting(rig, failing, signature, seed);
   dossier.stored.finding.reruns = reruns.runs;
   dossier.stored.finding.failedReruns =
       reruns.isUnsteady ? reruns.runs : reruns.failures;
-  bool isKnown = false;
-  std::string id = announce(catalogue.file(
-      rig, std::move(dossier), 1, [&](const auto &known, const auto &) {
-        isKnown |= known.signature == signature && known.hits > 0;
-        return known.signature == signature;
-      }));
-  if (!isKnown)
-    backlog.add({std::move(failing), seed, id});
-  return {id};
+  std::string id = announce(catalogue.addNew(rig, std::move(dossier), 1));
+  backlog.add({std::move(failing), seed, id});
+  return id;
 }
 
-void Triage::file(Rig &rig, const Job &job, const Diagnosis &diagnosis) {
+/// Nothing but the signature compares what could not be reduced. That may group
+/// what is new tonight, but is no evidence that a failure is an old one.
+static bool isUnreducedTwin(const reports::Finding &one,
+                            const reports::Finding &other) {
+  return !one.minimized && !one.waiting && one.signature == other.signature;
+}
+
+void Triage::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
+                        bool isCounted) {
   Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
-  bool isCounted = !job.findingId.empty();
-  announce(catalogue.file(
-      rig, std::move(dossier), isCounted ? 0 : 1,
-      [&](const reports::Finding &known, const Features &features) {
-        return isCounted ? known.id == job.findingId
-                         : hasSameCause(known, features, diagnosis);
-      }));
+  auto countAsRepeat = [&, found = dossier.exemplar()] {
+    for (const auto &known : catalogue.exemplars())
+      if (haveSameCause(*known, found) ||
+ (isUnreducedTwin(known->stored.finding, found.stored.finding) && !earlierKeys.contains(known->stored.finding.keys.front()))) {
+        if (!isCounted)
+          catalogue.addHit(known->stored.finding.id, found.repro);
+        return true;
+      }
+    return false;
+  };
+  if (countAsRepeat())
+    return;
+  dossier.addExhibits(rig, diagnosis.blame.guilty);
+  // Another lane may have filed it meanwhile.
+  std::unique_lock lock(filing);
+  if (!countAsRepeat())
+    announce(catalogue.addNew(rig, std::move(dossier), 1));
   ++diagnoses;
 }
 
 void Triage::carryOut(Rig &rig, Job &job,
                       const std::function<bool()> &shouldStop) {
   bool isKernel = job.findingId.empty();
-  FailingCase latest = job.original;
   int seen = diagnoses;
-  std::optional<std::string> repeated;
-  if (isKernel)
-    repeated = findRepeat(rig, latest);
+  bool isRepeat = isKernel && countRepeat(rig, job.original, job.seed);
 
-  MinimizeOptions reducing;
-  reducing.onProgress = [&](const program::Program &best, auto, int) {
-    latest.program = best;
-    latest.trial.location = {};
-  };
   // Several lanes may be at work on one cause. The first to end spares the
   // rest.
+  MinimizeOptions reducing;
   reducing.shouldStop = [&] {
-    if (isKernel && !repeated && std::exchange(seen, diagnoses) != diagnoses)
-      repeated = findRepeat(rig, latest);
-    return repeated || shouldStop();
+    if (isKernel && !isRepeat && std::exchange(seen, diagnoses) != diagnoses)
+      isRepeat = countRepeat(rig, job.original, job.seed).has_value();
+    return isRepeat || shouldStop();
   };
   std::optional<Diagnosis> diagnosis;
-  if (!repeated)
+  if (!isRepeat)
     diagnosis = diagnose(rig, job.original,
                          job.best.value_or(job.original.program), reducing);
 
-  if (repeated) {
-    announce(catalogue.addHit(*repeated, job.original.program));
-  } else if (diagnosis && diagnosis->reduction.wasStopped) {
-    if (!isKernel)
-      file(rig, job, *diagnosis);
-    job.best = diagnosis->reduction.smallest.program;
-    backlog.add(job);
-    return;
-  } else if (diagnosis) {
-    file(rig, job, *diagnosis);
-  } else if (isKernel) {
+  if (!isRepeat && diagnosis) {
+    bool wasStopped = diagnosis->reduction.wasStopped;
+    if (!isKernel) {
+      Dossier dossier = Dossier::of(rig, *diagnosis, job.seed);
+      dossier.addExhibits(rig, diagnosis->blame.guilty);
+      catalogue.update(rig, job.findingId, std::move(dossier));
+    } else if (!wasStopped) {
+      fileKernel(rig, job, *diagnosis, /*isCounted=*/false);
+    }
+    if (wasStopped) {
+      job.best = diagnosis->reduction.smallest.program;
+      backlog.add(job);
+      return;
+    }
+  } else if (!isRepeat && isKernel) {
     saveUnconfirmed(job.original);
   }
   backlog.done(job);
 }
 
+void Triage::audit(Rig &rig, const Job &job,
+                   const std::function<bool()> &shouldStop) {
+  std::optional<Diagnosis> diagnosis =
+      diagnose(rig, job.original, job.best.value_or(job.original.program),
+               {.shouldStop = shouldStop});
+  if (diagnosis && diagnosis->reduction.finished &&
+      !diagnosis->reduction.wasStopped)
+    fileKernel(rig, job, *diagnosis, /*isCounted=*/true);
+  else if (diagnosis && diagnosis->reduction.wasStopped)
+    audits.putBack({job.original, job.seed, "",
+                    diagnosis->reduction.smallest.program});
+}
+
 void Triage::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
   std::optional<Job> job = backlog.take();
-  if (!job)
+  if (!job) {
+    if (std::optional<Job> repeat = audits.take())
+      audit(rig, *repeat, [&] { return shouldStop() || !backlog.empty(); });
     return;
+  }
   try {
     carryOut(rig, *job, shouldStop);
   } catch (...) {
@@ -230,9 +344,7 @@ void Triage::finish(const Rig &rig) {
   for (const auto &[job, count] : backlog.kernels()) {
     std::string signature =
         fmt::format("{}, awaiting triage", name(job.original.trial.verdict));
-    catalogue.file(rig,
-                   Dossier::waiting(rig, job.original, signature, job.seed),
-                   count, [](const auto &, const auto &) { return false; });
+    catalogue.addNew(rig, Dossier::waiting(rig, job.original, signature, job.seed), count);
   }
   catalogue.saveHits();
 }

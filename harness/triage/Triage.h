@@ -3,9 +3,13 @@
 // What is cheap happens at once, in `submit`: a repeat is recognised, and
 // anything else is confirmed and saved. What is dear, the diagnosis, waits in a
 // backlog until the campaign has time for it, in this run or a later one.
+//
+// An earlier finding can take a failure only after its own repro has failed on
+// this build.
 
 #pragma once
 
+#include "harness/triage/Audits.h"
 #include "harness/triage/Backlog.h"
 #include "harness/triage/Catalogue.h"
 
@@ -17,8 +21,12 @@ public:
   struct Options {
     /// The campaign's folder.
     std::filesystem::path out;
+    /// From the file of known findings. The folder may have them already.
+    std::vector<Exemplar> known;
     /// Called at a finding's first hit, once it is saved.
     std::function<void(const reports::Finding &)> onFinding;
+    /// Called for a failure that does not show again, once it is saved.
+    std::function<void(const Trial &)> onUnconfirmed;
     /// Whether another target of the campaign has the same name, so that an
     /// earlier finding goes with the one that it names exactly.
     bool hasNamesake = false;
@@ -34,17 +42,21 @@ public:
 
   Triage(Options options, const Rig &rig);
 
-  /// What could not be read of earlier campaigns, one line each.
-  const std::vector<std::string> &notices() const { return remarks; }
+  /// For the user, one line each, since the last call.
+  std::vector<std::string> takeNotices();
 
   /// Runs the repro of one more earlier finding, which keeps its identity if it
   /// still fails. False when none is left.
   bool retryEarlier(Rig &rig);
 
+  /// Submits one more earlier repro that has failed by another bug than its own.
+  /// Call it once all are retried. False when none is left.
+  bool submitChanged(Rig &rig);
+
   /// `failing` must have a verdict that is a finding.
   Result submit(Rig &rig, const FailingCase &failing, const std::string &seed);
 
-  bool hasBacklog() const { return !backlog.empty(); }
+  bool hasBacklog() const { return !backlog.empty() || !audits.empty(); }
   /// Diagnoses the next failure, if there is one. Once `shouldStop`, it goes
   /// back with the best program so far.
   void diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop);
@@ -57,7 +69,8 @@ public:
   std::vector<reports::Finding> findings() const {
     return catalogue.findings();
   }
-  /// The ids of the earlier findings whose repros pass.
+  /// The earlier findings whose repros pass, by their ids, or by their keys if
+  /// they have no folder.
   std::vector<std::string> passing() const;
 
 private:
@@ -65,21 +78,37 @@ private:
   std::vector<std::string> remarks;
   Catalogue catalogue;
   Backlog backlog;
-  std::vector<StoredFinding> earlier;
+  Audits audits;
+  /// Those of the folder, and from `inFolder` on those of the known file.
+  std::vector<Exemplar> earlier;
+  size_t inFolder = 0;
+  std::set<std::string> earlierKeys;
   std::vector<FindingFolder> standIns;
   std::atomic<size_t> nextEarlier = 0;
   mutable std::mutex mutex;
+  /// Held from the search for a finding until a new one is in the catalogue.
+  std::mutex filing;
   std::vector<std::string> passed;
+  /// Earlier repros that fail by another bug. They wait for all retries.
+  std::vector<Job> changed;
   /// Rises with each diagnosis that is filed.
   std::atomic<int> diagnoses = 0;
   std::atomic<int> unconfirmed = 0;
 
+  void loadEarlier(const reports::Setup &setup);
+  std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
+  void noteRetry(const Rig &rig, size_t index, const Trial &trial);
   std::string announce(const Catalogue::Filed &filed) const;
-  std::optional<std::string> findRepeat(Rig &rig, const FailingCase &failing);
+  std::optional<std::string> countRepeat(Rig &rig, const FailingCase &failing,
+                                         const std::string &seed);
   Result admit(Rig &rig, const FailingCase &found, const std::string &seed);
+  std::string fileError(Rig &rig, FailingCase failing, const Reruns &reruns,
+                        const std::string &seed);
   void saveUnconfirmed(const FailingCase &failing);
   void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
-  void file(Rig &rig, const Job &job, const Diagnosis &diagnosis);
+  void fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
+                  bool isCounted);
+  void audit(Rig &rig, const Job &job, const std::function<bool()> &shouldStop);
 };
 
 } // namespace tilefuzz::harness

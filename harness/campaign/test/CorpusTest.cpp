@@ -10,7 +10,6 @@ namespace tilefuzz::harness {
 namespace {
 
 using program::Verdict;
-using Outcome = reports::CaseResult::Outcome;
 
 TEST(Corpus, TheLastMatchingExpectationCounts) {
   program::Program program = program::parse(R"(tile 1
@@ -26,14 +25,6 @@ expect mismatch target(triton) release(3.1) arch(sm_80)
   EXPECT_EQ(expected("triton", "3.10.0", "sm_80"), Verdict::Crash);
   EXPECT_EQ(expected("triton", "3.1.0", "sm_90"), Verdict::Assert);
   EXPECT_EQ(expected("triton", "3.1.0", "sm_80"), Verdict::Mismatch);
-}
-
-TEST(Corpus, AnUnexpectedPassFailsOnlyIfTheBugCouldHaveShown) {
-  EXPECT_EQ(outcomeOf(Verdict::Crash, Verdict::Pass, false), Outcome::Failed);
-  EXPECT_EQ(outcomeOf(Verdict::Mismatch, Verdict::Pass, true), Outcome::Failed);
-  EXPECT_EQ(outcomeOf(Verdict::Mismatch, Verdict::Pass, false),
-            Outcome::Skipped);
-  EXPECT_EQ(outcomeOf(Verdict::Pass, Verdict::Invalid, true), Outcome::Failed);
 }
 
 } // namespace

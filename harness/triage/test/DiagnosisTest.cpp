@@ -1,6 +1,6 @@
 // One failure's way to a finding, and how its repeats are known.
 
-#include "harness/triage/Recognition.h"
+#include "harness/triage/Diagnosis.h"
 #include "harness/triage/test/Cases.h"
 #include "program/Analysis.h"
 #include "program/SkippedPasses.h"
@@ -69,34 +69,6 @@ TEST(Diagnosis, WhenStoppedItLeavesAProgramThatFails) {
   EXPECT_TRUE(diagnosis.record().waiting);
   EXPECT_NE(print(best.program), print(longMax));
   EXPECT_EQ(rig.run(best.program).message, best.trial.message);
-}
-
-TEST(Recognition, ARepeatCostsOneCompileAndAnotherCauseIsNotTakenForIt) {
-  auto target = std::make_unique<BuggyTarget>(std::vector{maxBug, negBug});
-  std::shared_ptr<std::atomic<int>> compiles = target->compiles;
-  Rig rig = rigOf(std::move(target));
-  std::vector known = {diagnosisOf(rig, longMax).record()};
-
-  FailingCase repeat =
-      failingOn(rig, kernelOf("d = sub x, y\nz = max d, y", "i16"));
-  int before = *compiles;
-  EXPECT_EQ(recognize(rig, repeat, known), known.data());
-  EXPECT_EQ(*compiles - before, 1);
-
-  // It has the trigger, but the `max` does no harm.
-  FailingCase other = failingOn(rig, kernelOf("m = max x, x\nz = neg m"));
-  EXPECT_EQ(recognize(rig, other, known), nullptr);
-}
-
-TEST(Recognition, TwoCausesInOnePassStayApart) {
-  Rig rig = buggyRig({{"combine", OpKind::Max, OpKind::Min},
-                      {"combine", OpKind::Neg, OpKind::Abs}});
-  Diagnosis first = diagnosisOf(rig, longMax);
-  Features present = features(first.reduction.smallest.program);
-  EXPECT_TRUE(hasSameCause(first.record(), present,
-                           diagnosisOf(rig, kernelOf("z = max y, x", "i8"))));
-  EXPECT_FALSE(hasSameCause(first.record(), present,
-                            diagnosisOf(rig, kernelOf("z = neg x"))));
 }
 
 /// Its bugs strike only in a case that skips `cse`.

@@ -1,0 +1,46 @@
+// Compares one program's trials on two builds.
+
+#include "harness/campaign/Baseline.h"
+
+#include "harness/triage/Diagnosis.h"
+#include "harness/triage/Signature.h"
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+static Trial runSafely(Rig &rig, const program::Program &program) {
+  return rig.run(program,
+                 {.where = How::Where::DeviceAfterEmulator, .assemble = true});
+}
+
+/// A wrong value may be garbage, or differ by a rounding that is allowed. So
+/// the elements that are wrong count, and not what they hold.
+static bool haveSameWrongElements(const Trial &one, const Trial &other) {
+  auto wrongOf = [](const Trial &trial) {
+    reports::WrongTile tile = trial.wrongTile.value_or(reports::WrongTile());
+    return std::tuple(trial.location.line, llvm::count(trial.log, '\n'),
+                      tile.buffer, tile.wrong, tile.start, tile.marks);
+  };
+  return wrongOf(one) == wrongOf(other);
+}
+
+bool failsAlike(Rig &baseline, Rig &tested, const FailingCase &failing) {
+  Trial now = localize(tested, failing).trial;
+  Trial before = runSafely(baseline, failing.program);
+  if (!isFinding(before.verdict) || !failsTheSameWay(now, before))
+    return false;
+  if (!now.ran())
+    return true;
+  if (now.verdict == Verdict::Mismatch && before.verdict == Verdict::Mismatch)
+    return haveSameWrongElements(now, before);
+  // A race on a GPU shows in another way each time.
+  return now.verdict != before.verdict ||
+         normalize(now.message) == normalize(before.message);
+}
+
+bool passesOn(Rig &baseline, const program::Program &program) {
+  return runSafely(baseline, program).passed();
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,223 @@
+// Compares failures by what cures them, and by the traits that they need.
+
+#include "harness/triage/Cause.h"
+
+#include "harness/triage/Blame.h"
+#include "harness/triage/Changes.h"
+#include "harness/triage/Signature.h"
+#include "program/Analysis.h"
+#include "program/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+static bool overlap(const Features &one, const Features &other) {
+  return llvm::any_of(one, [&](auto &each) { return other.contains(each); });
+}
+
+static bool isCuredByLaunch(const Exemplar &exemplar) {
+  const program::Program &repro = exemplar.repro;
+  return llvm::any_of(changesOf(repro), [&](const Change &change) {
+    return change.program.launch != repro.launch &&
+           llvm::is_contained(exemplar.stored.finding.needs, change.text);
+  });
+}
+
+Cause::Cause(const Exemplar &exemplar)
+    : finding(exemplar.stored.finding), traits(Traits::of(exemplar.repro)),
+      cures(finding.cures) {
+  if (cures.empty() && !finding.cure.empty())
+    cures = {finding.cure};
+  for (llvm::StringRef clause : finding.trigger) {
+    Features classes;
+    for (llvm::StringRef feature : llvm::split(clause, '|'))
+      classes.insert(classOf(feature));
+    if (classes.contains(""))
+      continue;
+    traits.present.insert(classes.begin(), classes.end());
+    dtypes.push_back(std::move(classes));
+  }
+  isStructural = finding.verdict != Verdict::Mismatch ||
+                 (finding.depths && !finding.depths->empty()) ||
+                 isCuredByLaunch(exemplar);
+}
+
+/// A dot's dtype also decides whether the passes after the one that chooses its
+/// unit have anything to do.
+bool Cause::isArithmetic() const {
+  Features computing = traits.subjects;
+  computing.erase("load_desc");
+  computing.erase("store_desc");
+  return !isStructural && (!computing.empty() ||
+                           (traits.frames.contains("dot") && cures.size() < 2));
+}
+
+static bool hasDTypesOf(const Cause &cause, const Traits &program) {
+  return llvm::all_of(cause.dtypes, [&](const Features &classes) {
+    return overlap(classes, program.present);
+  });
+}
+
+bool Cause::isPossibleIn(const Traits &program) const {
+  bool isLayouts = finding.ran && isStructural && !isVague(finding.cure);
+  return std::ranges::includes(program.settings, traits.settings) &&
+         std::ranges::includes(program.frames, traits.frames) &&
+         (isLayouts || std::ranges::includes(program.present, traits.subjects)) &&
+         (isStructural || program.hasAddend || !traits.hasAddend) &&
+         (!isArithmetic() || hasDTypesOf(*this, program));
+}
+
+std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
+                                   const program::Program &minimal) {
+  static constexpr int usualDepths = 4;
+  int own = depthOf(minimal);
+  if (own == 1 || symptom.trial.harmedGpu())
+    return {};
+  std::vector<int64_t> depths;
+  for (int depth = 1; depth <= std::max(own, usualDepths); ++depth) {
+    if (depth > usualDepths && depth != own)
+      continue;
+    Trial trial = depth == own ? symptom.trial
+                               : rig.run(withDepth(minimal, depth), symptom.how);
+    if (!trial.ran() || !isFinding(trial.verdict))
+      continue;
+    if (depth == 1 || trial.harmedGpu())
+      return {};
+    depths.push_back(depth);
+  }
+  return depths;
+}
+
+bool hasTellingSignature(const reports::Finding &finding) {
+  Trial anywhere{.place = {llvm::StringRef(finding.blame).split('/').first.str()}};
+  return !finding.ran && finding.verdict != Verdict::Timeout &&
+         (!finding.message.starts_with("SIG") || !finding.frames.empty()) &&
+         finding.signature != unsteadySignature(anywhere);
+}
+
+std::string kindOfFault(Verdict verdict, std::string_view message) {
+  if (verdict != Verdict::Fault)
+    return "";
+  llvm::StringRef text = message;
+  if (text.starts_with("input set "))
+    text = text.split(": ").second;
+  std::string kind = normalize(text.split(", at `").first);
+  std::erase(kind, '-');
+  return kind;
+}
+
+/// A bug that strikes at one depth alone is another than one that strikes at
+/// most, though data may hide that at some.
+static bool agreeOnDepths(const Cause &one, const Cause &other) {
+  std::vector<int64_t> these = one.finding.depths.value_or(std::vector<int64_t>());
+  std::vector<int64_t> those = other.finding.depths.value_or(std::vector<int64_t>());
+  if (these.size() == 1 || those.size() == 1)
+    return these == those;
+  return these.empty() == those.empty() ||
+         one.finding.cure == other.finding.cure;
+}
+
+/// No program computes an address in shared memory, so a wrong one is the
+/// compiler's own, wherever it shows.
+static bool faultsInSharedMemory(const Cause &cause) {
+  return llvm::StringRef(kindOfFault(cause.finding.verdict, cause.finding.message))
+      .contains("shared memory");
+}
+
+static bool isCuredLike(const Cause &one, const Cause &other) {
+  return llvm::is_contained(one.cures, other.finding.cure);
+}
+
+static bool agreeOnDTypes(const Cause &one, const Cause &other) {
+  return !one.isArithmetic() || !other.isArithmetic() ||
+         (hasDTypesOf(one, other.traits) && hasDTypesOf(other, one.traits));
+}
+
+/// Within one pass, the ops that combine along an axis share their code.
+static Features coarse(Features families) {
+  if (families.erase("argmax") + families.erase("scan") > 0)
+    families.emplace("reduce");
+  return families;
+}
+
+/// For two that one pass cures. A repro may keep an op just to make its data.
+static bool shareSubject(const Traits &one, const Traits &other) {
+  return (one.subjects.empty() && other.subjects.empty()) ||
+         overlap(coarse(one.subjects), coarse(other.present)) ||
+         overlap(coarse(other.subjects), coarse(one.present));
+}
+
+/// For two whose cures say little, so that their programs must say it all.
+static bool needTheSame(const Exemplar &one, const Exemplar &other,
+                        const Traits &these, const Traits &those) {
+  if (these.subjects.empty() && those.subjects.empty() && these.settings.empty())
+    return pulls(features(one.repro), other.stored.finding.trigger) &&
+           pulls(features(other.repro), one.stored.finding.trigger);
+  return these.frames == those.frames &&
+         std::ranges::includes(these.present, those.subjects) &&
+         std::ranges::includes(those.present, these.subjects);
+}
+
+/// A missing barrier belongs to a construct, whatever runs in it.
+static bool haveSameControl(const Traits &one, const Traits &other) {
+  auto controlOf = [](const Traits &traits) {
+    return traits.frames.contains("if") ? 2 : int(traits.frames.contains("loop"));
+  };
+  return controlOf(one) == controlOf(other);
+}
+
+static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
+  Cause one(first);
+  Cause other(second);
+  const reports::Finding &a = one.finding;
+  const reports::Finding &b = other.finding;
+  if (a.gpuOnly != b.gpuOnly || one.traits.settings != other.traits.settings ||
+      !agreeOnDepths(one, other))
+    return false;
+  if (a.verdict == Verdict::Fault && b.verdict == Verdict::Fault &&
+      kindOfFault(a.verdict, a.message) != kindOfFault(b.verdict, b.message))
+    return false;
+  if (faultsInSharedMemory(one) || faultsInSharedMemory(other))
+    return a.verdict == b.verdict;
+  bool hasRace = !a.gpuOnly && (a.verdict == Verdict::Race || b.verdict == Verdict::Race);
+  if (hasRace && !haveSameControl(one.traits, other.traits))
+    return false;
+
+  bool areMutual = isCuredLike(one, other) && isCuredLike(other, one);
+  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
+                             (isCuredLike(other, one) && !isVague(a.cure));
+  bool areStructural = one.isStructural && other.isStructural;
+  if (areStructural && shareParticularCure)
+    return areMutual || (a.verdict == Verdict::Race) == (b.verdict == Verdict::Race);
+  if (!agreeOnDTypes(one, other) ||
+      (!one.isStructural && !other.isStructural &&
+       one.traits.hasAddend != other.traits.hasAddend))
+    return false;
+  if (areMutual && a.cure != ptxasCure && b.cure != ptxasCure &&
+      (shareParticularCure || !areStructural))
+    return shareSubject(one.traits, other.traits);
+  bool areCuresAlike = a.cure == b.cure || areMutual ||
+                       (areStructural && isVague(a.cure) && isVague(b.cure));
+  return areCuresAlike && needTheSame(first, second, one.traits, other.traits);
+}
+
+bool haveSameCause(const Exemplar &one, const Exemplar &other) {
+  const reports::Finding &a = one.stored.finding;
+  const reports::Finding &b = other.stored.finding;
+  if (a.ran != b.ran)
+    return false;
+  if (!a.ran)
+    return a.signature == b.signature &&
+           (hasTellingSignature(a) || a.waiting || b.waiting ||
+            (Cause(one).isPossibleIn(Traits::of(other.repro)) &&
+             Cause(other).isPossibleIn(Traits::of(one.repro))));
+  if (!a.minimized || !b.minimized)
+    return !a.waiting && a.signature == b.signature &&
+           print(one.repro) == print(other.repro);
+  return kernelsFailAlike(one, other);
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,89 @@
+// Which failures are taken for one, and when an old finding is still there.
+
+#include "harness/triage/Cause.h"
+
+#include "harness/triage/Audits.h"
+#include "harness/triage/Dossier.h"
+#include "harness/triage/Recognition.h"
+#include "harness/triage/Retry.h"
+#include "harness/triage/test/Cases.h"
+
+#include <gmock/gmock.h>
+
+namespace tilefuzz::harness {
+namespace {
+
+using program::OpKind;
+
+Exemplar exemplarOf(Rig &rig, const program::Program &program) {
+  return Dossier::of(rig,
+                     diagnose(rig, failingOn(rig, program), program, {}).value(),
+                     "")
+      .exemplar();
+}
+
+const program::Program maxKernel = kernelOf("s = add x, y\nz = max s, y");
+
+TEST(Recognition, ARepeatCostsOneCompileAndAnotherCauseIsNotTakenForIt) {
+  auto target = std::make_unique<BuggyTarget>(std::vector{maxBug, negBug});
+  std::shared_ptr<std::atomic<int>> compiles = target->compiles;
+  Rig rig = rigOf(std::move(target));
+  auto known = std::make_shared<const Exemplar>(exemplarOf(rig, maxKernel));
+
+  FailingCase repeat =
+      failingOn(rig, kernelOf("d = sub x, y\nz = max d, y", "i16"));
+  int before = *compiles;
+  EXPECT_EQ(recognize(rig, repeat, known), known.get());
+  EXPECT_EQ(*compiles - before, 1);
+
+  // It has the trigger, but the `max` does no harm.
+  FailingCase other = failingOn(rig, kernelOf("m = max x, x\nz = neg m"));
+  EXPECT_EQ(recognize(rig, other, known), nullptr);
+}
+
+TEST(Cause, TwoInOnePassStayApart) {
+  Rig rig = buggyRig({{"combine", OpKind::Max, OpKind::Min},
+                      {"combine", OpKind::Neg, OpKind::Abs}});
+  Exemplar first = exemplarOf(rig, maxKernel);
+  EXPECT_TRUE(haveSameCause(first, exemplarOf(rig, kernelOf("z = max y, x", "i8"))));
+  EXPECT_FALSE(haveSameCause(first, exemplarOf(rig, kernelOf("z = neg x"))));
+}
+
+TEST(Cause, OneOpInTwoPassesIsTwo) {
+  Rig one = buggyRig({maxBug});
+  Rig other = buggyRig({{"combine", OpKind::Max, OpKind::Min}});
+  EXPECT_FALSE(haveSameCause(exemplarOf(one, maxKernel), exemplarOf(other, maxKernel)));
+}
+
+TEST(Retry, AReproThatFailsByAnotherBugDoesNotKeepItsFindingAlive) {
+  Rig before = buggyRig({maxBug});
+  Exemplar finding = exemplarOf(before, maxKernel);
+  EXPECT_TRUE(retryFinding(before, finding).stillFails);
+
+  Rig after = buggyRig({{"combine", OpKind::Max, OpKind::Sub}});
+  Retry retry = retryFinding(after, finding);
+  EXPECT_EQ(retry.trial.verdict, program::Verdict::Mismatch);
+  EXPECT_FALSE(retry.stillFails);
+}
+
+TEST(Retry, TheSameWrongValueFollowsItsPassToANewName) {
+  Rig before = buggyRig({maxBug});
+  Exemplar finding = exemplarOf(before, maxKernel);
+  Rig after = buggyRig({{"renamed", OpKind::Max, OpKind::Min}});
+  EXPECT_TRUE(retryFinding(after, finding).stillFails);
+  EXPECT_EQ(finding.stored.finding.cure, "renamed");
+}
+
+TEST(Audits, TakeOnlyARepeatThatIsUnlikeThoseBefore) {
+  Audits audits;
+  auto isTaken = [&](std::string_view ops) {
+    audits.offer("a", {{kernelOf(ops), {program::Verdict::Mismatch}}});
+    return audits.take().has_value();
+  };
+  EXPECT_TRUE(isTaken("z = max x, y"));
+  EXPECT_FALSE(isTaken("s = add x, y\nz = max s, y"));
+  EXPECT_TRUE(isTaken("s = neg x\nz = max s, y"));
+}
+
+} // namespace
+} // namespace tilefuzz::harness
