@@ -1,5 +1,5 @@
 # Fuzzes a pull request to a Triton fork, with no GPU, in under ten minutes. It
-# fails only on programs that the base build passes. See ci.md for how to call it.
+# does not fail on what the base build gets wrong in the same way. See ci.md for how to call it.
 name: tilefuzz
 
 on:
@@ -39,7 +39,7 @@ jobs:
           mkdir tilefuzz
           curl --fail --silent --show-error --location "$TARBALL" | tar -xJ -C tilefuzz --strip-components=1
       - name: Fuzz
-        # On SIGTERM a campaign stops, and still gives its result and its status.
+        # On SIGTERM a campaign stops, gives its result, and fails if it had time left.
         run: >
           timeout --foreground --preserve-status 7m
           tilefuzz/bin/tilefuzz fuzz --seed 1 --time 5m --device emulator --arch sm_90 --out campaign

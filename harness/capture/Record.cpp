@@ -81,11 +81,15 @@ Record readRecord(const fs::path &file) {
   return record;
 }
 
-std::vector<std::string> problemsIn(const fs::path &spool) {
-  std::vector<std::string> problems;
-  for (const fs::path &file : filesIn(spool, ".problem"))
-    problems.push_back(reports::oneLine(readFile(file)));
-  llvm::sort(problems);
+std::vector<Problem> problemsIn(const fs::path &spool) {
+  using Kind = Problem::Kind;
+  std::vector<Problem> problems;
+  for (auto [kind, suffix] : {std::pair(Kind::Failure, ".failure"),
+                              {Kind::Unsaved, ".problem"},
+                              {Kind::Limit, ".limit"}})
+    for (const fs::path &file : filesIn(spool, suffix))
+      problems.push_back({kind, reports::oneLine(readFile(file))});
+  std::ranges::sort(problems, {}, &Problem::text);
   return problems;
 }
 

@@ -54,7 +54,20 @@ recordsIn(const std::filesystem::path &spool);
 /// Throws InputError.
 Record readRecord(const std::filesystem::path &file);
 
-/// What the hook could not save, one line each.
-std::vector<std::string> problemsIn(const std::filesystem::path &spool);
+/// Why the hook did not save some launches.
+struct Problem {
+  enum class Kind : uint8_t {
+    /// The compiler failed before there was anything to save.
+    Failure,
+    Unsaved,
+    /// They were further shapes of a kernel that has been saved.
+    Limit,
+  };
+  Kind kind;
+  /// One line.
+  std::string text;
+};
+
+std::vector<Problem> problemsIn(const std::filesystem::path &spool);
 
 } // namespace tilefuzz::harness::capture

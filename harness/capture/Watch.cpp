@@ -31,7 +31,7 @@ static std::string pythonPath() {
   return others.empty() ? hook : hook + ":" + others.str();
 }
 
-std::string watch(const WatchOptions &options, const fs::path &spool) {
+Ending watch(const WatchOptions &options, const fs::path &spool) {
   // For Python to print where it was, and to run its `finally` blocks.
   static constexpr Seconds grace{2};
   writeFile(spool / "settings",
@@ -57,9 +57,9 @@ std::string watch(const WatchOptions &options, const fs::path &spool) {
     }
   }
   if (ending && !wasInterrupted)
-    return *ending;
+    return {*ending, process.hasSucceeded()};
   process.killAll();
-  return wasInterrupted ? "an interrupt" : "a timeout";
+  return {wasInterrupted ? "an interrupt" : "a timeout"};
 }
 
 } // namespace tilefuzz::harness::capture

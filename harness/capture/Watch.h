@@ -21,10 +21,14 @@ struct WatchOptions {
   bool keepStdoutClean = false;
 };
 
-/// Fills `spool`, and says how the command ended: "exit status 0", "SIGSEGV",
-/// "a timeout" or "an interrupt". Ctrl-C ends the command and not the caller.
-/// Throws EnvironmentError.
-std::string watch(const WatchOptions &options,
-                  const std::filesystem::path &spool);
+struct Ending {
+  /// "exit status 0", "SIGSEGV", "a timeout" or "an interrupt".
+  std::string text;
+  bool isSuccess = false;
+};
+
+/// Fills `spool`, and says how the command ended. Ctrl-C ends the command and
+/// not the caller. Throws EnvironmentError.
+Ending watch(const WatchOptions &options, const std::filesystem::path &spool);
 
 } // namespace tilefuzz::harness::capture

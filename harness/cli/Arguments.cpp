@@ -141,12 +141,16 @@ void declareFindings(CLI::App &app, Arguments &arguments) {
       .path("--corpus", arguments.corpus, "DIR", "Default: corpus")
       .output("Write it here instead")
       .out();
-  Declaration(app, arguments, "merge", "Join the folders of shards",
-              mergeCommand)
-      .files("DIR", "Campaigns' folders", /*many=*/true)
-      .out()
-      .known()
-      .json();
+  Declaration merge(app, arguments, "merge", "Join the folders of shards",
+                    mergeCommand);
+  merge.files("DIR", "Campaigns' folders", /*many=*/true).out().known().json();
+  CLI::Option *seed = merge.number("--seed", arguments.seed, 0, UINT64_MAX,
+                                   "The seed that those shards must have");
+  CLI::Option *shards =
+      merge.number("--shards", arguments.shards, 1, 1 << 20,
+                   "The night is incomplete without all of this many shards");
+  shards->needs(seed);
+  seed->needs(shards);
 }
 
 void declareImport(CLI::App &app, Arguments &arguments) {

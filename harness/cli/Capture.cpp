@@ -9,6 +9,7 @@
 #include "harness/cli/RawIr.h"
 #include "program/Error.h"
 #include "reports/Json.h"
+#include "reports/Judgement.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -104,8 +105,8 @@ static reports::CaseResult checkIr(Arguments arguments, const fs::path &file) {
   return {.file = file,
           .verdict = trial.verdict,
           .message = trial.message,
-          .outcome = outcomeOf(program::Verdict::Pass, trial.verdict,
-                               /*hasDevice=*/false)};
+          .mode = arguments.device == "none" ? reports::Mode::CompileOnly
+                                             : reports::Mode::Unrun};
 }
 
 static reports::Check checkAll(const Arguments &arguments,
@@ -117,13 +118,35 @@ static reports::Check checkAll(const Arguments &arguments,
   Rig rig(arguments.rigChoice());
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
-  reports::Check check = cases.empty()
-                             ? reports::Check{.device = "none"}
-                             : checkCorpus(rig, cases, arguments.jobs);
+  reports::Check check = checkCorpus(rig, cases, arguments.jobs);
   for (const Saved &saved : all)
     if (saved.tile.empty())
       check.cases.push_back(checkIr(arguments, saved.ttir));
   return check;
+}
+
+/// The cases may all pass although the command's own launches did not.
+static void addCommandsProblems(reports::Check &check,
+                                const capture::Ending &ending,
+                                const std::vector<Saved> &all,
+                                const std::vector<capture::Problem> &problems) {
+  using Status = reports::Outcome::Status;
+  using Kind = capture::Problem::Kind;
+  for (const Saved &saved : all)
+    if (!saved.failure.empty())
+      check.problems.emplace_back(
+          Status::Failed, fmt::format("The launch of {} at {} failed: {}",
+                                      saved.kernel, saved.caller, saved.failure));
+  for (const auto &[kind, text] : problems)
+    if (kind != Kind::Limit)
+      check.problems.emplace_back(
+          kind == Kind::Failure ? Status::Failed : Status::Incomplete, text);
+  if (!ending.isSuccess)
+    check.problems.emplace_back(
+        Status::Incomplete,
+        fmt::format("The command ended with {}, so it may not have come to "
+                    "all of its launches.",
+                    ending.text));
 }
 
 ExitStatus captureCommand(const Arguments &arguments) {
@@ -138,36 +161,42 @@ ExitStatus captureCommand(const Arguments &arguments) {
     Rig checked(choice);
   }
   ScratchDirectory spool;
-  std::string ending =
+  capture::Ending ending =
       capture::watch({.command = arguments.paths,
                       .seconds = arguments.seconds,
                       .arch = arguments.arch ? arguments.arch : usualArch,
                       .shapes = arguments.capture.shapes,
                       .keepStdoutClean = arguments.json},
                      spool.path());
-  showNotices({"the command ended with " + ending});
+  showNotices({"the command ended with " + ending.text});
   std::vector<Saved> all = saveAll(arguments, spool.path(), out);
-  std::vector<std::string> problems = capture::problemsIn(spool.path());
-  showNotices(problems);
+  std::vector<capture::Problem> problems = capture::problemsIn(spool.path());
+  json::Array texts;
+  for (const capture::Problem &problem : problems) {
+    showNotices({problem.text});
+    texts.push_back(textToJSON(problem.text));
+  }
 
   std::optional<reports::Check> check;
-  if (!arguments.target.empty() && !all.empty())
+  if (!arguments.target.empty() && (!all.empty() || !problems.empty())) {
     check = checkAll(arguments, all);
+    addCommandsProblems(*check, ending, all, problems);
+  }
   if (arguments.json)
     emitResult(reports::render(json::Object{
-        {"ending", ending},
+        {"ending", ending.text},
         {"launches", json::Array(llvm::map_range(all, fieldsOf))},
-        {"problems", json::Array(llvm::map_range(problems, textToJSON))},
+        {"problems", std::move(texts)},
         {"check", check}}));
   else if (check)
     emitResult(summary(*check));
+  if (check)
+    return statusOf(judge(*check));
   if (all.empty())
     throw EnvironmentError(
         "no launch was captured; the command must launch a kernel from a "
         "Python that heeds PYTHONPATH, so without -I, -E or -S");
-  return check && check->count(reports::CaseResult::Outcome::Failed) > 0
-             ? ExitStatus::Finding
-             : ExitStatus::Clean;
+  return ExitStatus::Clean;
 }
 
 } // namespace tilefuzz::harness

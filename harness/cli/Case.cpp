@@ -3,6 +3,7 @@
 #include "harness/cli/Case.h"
 
 #include "harness/cli/Console.h"
+#include "harness/cli/NamedTargets.h"
 #include "harness/triage/Signature.h"
 #include "program/Analysis.h"
 #include "program/ArtifactJson.h"
@@ -10,6 +11,7 @@
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "reports/Json.h"
+#include "reports/Judgement.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -37,11 +39,11 @@ FindingFolder requireFinding(const std::string &name,
 }
 
 static void takeTarget(const reports::Setup &setup, RigChoice &choice) {
-  // A finding may come from anyone, and its command would run as the user.
-  if (setup.target.starts_with("exec:"))
+  // A finding may come from anyone, and what it names would run as the user.
+  if (setup.namesProgram() && !wasNamedByUser(setup.target))
     throw InputError(fmt::format(
-        "the finding's target is the command {:?}; to run that, name it with "
-        "--target",
+        "the finding's target is {:?}, a program that it may not choose for "
+        "you; to run that, name it with --target",
         setup.target));
   choice.target.spec = setup.target;
   if (choice.target.faults.empty())
@@ -77,6 +79,7 @@ Case loadCase(const Arguments &arguments) {
     takeSetup(stored, arguments, loaded.rig);
     loaded.path = folder->repro();
     loaded.finding = std::move(stored.finding);
+    loaded.program = readStoredCase(loaded.path);
     if (!arguments.target.empty() && arguments.faults.empty() &&
         !stored.setup.faults.empty())
       showNotices({"with --target, the finding's planted faults are off"});
@@ -90,7 +93,8 @@ Case loadCase(const Arguments &arguments) {
     throw InputError(fmt::format("{} is Triton's IR, and this command needs a "
                                  "case; 'tilefuzz import' makes one",
                                  loaded.path));
-  loaded.program = program::parseFile(loaded.path);
+  if (!loaded.finding)
+    loaded.program = program::parseFile(loaded.path);
   return loaded;
 }
 
@@ -127,8 +131,9 @@ static std::string describeOrigin(const Trial &trial) {
                      reports::oneLine(toString(*trial.location.origin)));
 }
 
-std::string describe(const Trial &trial, const std::string &path) {
-  std::string text(name(trial.verdict));
+std::string describe(const Trial &trial, const std::string &path,
+                     reports::Mode mode) {
+  std::string text(nameOf(trial.verdict, mode));
   if (!trial.ran() && !trial.place.stage.empty())
     text += " in " + trial.place.str();
   if (trial.location.line != 0)
@@ -152,6 +157,7 @@ llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
                             {"log", reports::textToJSON(trial.log)},
                             {"ops", countOps(program)},
                             {"oracle", trial.shares()},
+                            {"outcome", outcomeOf(trial, setup.mode())},
                             {"device", setup.device},
                             {"setup", setup}};
   if (!trial.frames.empty())
@@ -168,10 +174,21 @@ llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
   return fields;
 }
 
-ExitStatus statusOf(Verdict verdict) {
-  if (verdict == Verdict::Invalid)
-    return ExitStatus::BadInput;
-  return isFinding(verdict) ? ExitStatus::Finding : ExitStatus::Clean;
+ExitStatus statusOf(const reports::Outcome &outcome) {
+  static constexpr std::array statuses = {
+      ExitStatus::Clean, ExitStatus::BadEnvironment, ExitStatus::BadInput,
+      ExitStatus::Finding};
+  return statuses[static_cast<size_t>(outcome.status)];
+}
+
+reports::Outcome outcomeOf(const Trial &trial, reports::Mode mode) {
+  return judge(reports::Check{
+      .cases = {{.verdict = trial.verdict, .message = trial.message, .mode = mode}}});
+}
+
+ExitStatus statusOf(Verdict verdict, reports::Mode mode) {
+  return verdict == Verdict::Invalid ? ExitStatus::BadInput
+                                     : statusOf(outcomeOf({verdict}, mode));
 }
 
 } // namespace tilefuzz::harness

@@ -32,7 +32,8 @@ Trial runCase(Rig &rig, const Case &loaded);
 std::string_view whoseFault(const program::Diagnostic &undefined);
 
 /// The verdict with its place and message, in a line or two.
-std::string describe(const Trial &trial, const std::string &path);
+std::string describe(const Trial &trial, const std::string &path,
+ reports::Mode mode = reports::Mode::Run);
 
 /// The fields of `run --json`.
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
@@ -40,6 +41,10 @@ llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
 llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
                                 const program::Program &program);
 
-ExitStatus statusOf(program::Verdict verdict);
+/// Of a run of one case.
+reports::Outcome outcomeOf(const Trial &trial, reports::Mode mode);
+ExitStatus statusOf(program::Verdict verdict, reports::Mode mode);
+
+ExitStatus statusOf(const reports::Outcome &outcome);
 
 } // namespace tilefuzz::harness

@@ -2,12 +2,14 @@
 // verdict.
 
 #include "harness/campaign/Corpus.h"
+#include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/triage/Replay.h"
 #include "program/Error.h"
 #include "reports/JUnit.h"
 #include "reports/Json.h"
+#include "reports/Judgement.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -22,12 +24,8 @@ static ExitStatus conclude(const Arguments &arguments,
                            const reports::Check &check) {
   emitResult(arguments.json ? reports::render(check) : summary(check));
   if (!arguments.junit.empty())
-    writeFile(arguments.junit, junit(check));
-  if (check.count(CaseResult::Outcome::Failed) > 0)
-    return ExitStatus::Finding;
-  if (check.count(CaseResult::Outcome::Passed) == 0)
-    throw EnvironmentError("no case could be judged");
-  return ExitStatus::Clean;
+    writeOutput(arguments.junit, junit(check));
+  return statusOf(judge(check));
 }
 
 ExitStatus checkCommand(const Arguments &arguments) {
@@ -51,13 +49,8 @@ static CaseResult replayFile(const Arguments &arguments,
   }
   CaseResult row{.file = file,
                  .verdict = trial.verdict,
-                 .message = result.difference.value_or(trial.message),
-                 .outcome =
-                     result.difference
-                         ? CaseResult::Outcome::Failed
-                         : outcomeOf(program::Verdict::Pass, trial.verdict,
-                                     /*hasDevice=*/true)};
-  if (result.wasCompared)
+                 .message = result.difference.value_or(trial.message)};
+  if (result.wasCompared || result.difference)
     row.matchesRecording = !result.difference;
   return row;
 }

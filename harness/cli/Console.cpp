@@ -9,7 +9,9 @@
 #include <llvm/Support/Process.h>
 
 #include <cstring>
+#include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace tilefuzz::harness {
@@ -19,14 +21,25 @@ static void tell(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
+static bool isDevice(std::FILE *stream) {
+  struct stat status = {};
+  return fstat(fileno(stream), &status) == 0 && S_ISCHR(status.st_mode);
+}
+
+void openClosedStreams() {
+  for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", O_RDWR);
+}
+
 void emitResult(std::string_view contents, const std::string &path) {
   if (!path.empty() && path != "-")
-    return writeFile(path, contents);
+    return writeOutput(path, contents);
   bool written = std::fwrite(contents.data(), 1, contents.size(), stdout) ==
                      contents.size() &&
                  std::fflush(stdout) == 0;
-  // A reader such as `head` may stop early.
-  if (!written && errno != EPIPE)
+  // A reader such as `head` may stop early, and a terminal may hang up.
+  if (!written && errno != EPIPE && !(errno == EIO && isDevice(stdout)))
     throw EnvironmentError(
         fmt::format("cannot write the result: {}", std::strerror(errno)));
 }

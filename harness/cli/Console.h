@@ -9,6 +9,10 @@
 
 namespace tilefuzz::harness {
 
+/// Puts /dev/null in the place of a standard stream that is closed. Otherwise
+/// the next file to be opened would take that place.
+void openClosedStreams();
+
 /// Writes to the file `path`, or to stdout when that is empty or `-`. Throws
 /// EnvironmentError.
 void emitResult(std::string_view contents, const std::string &path = {});

@@ -27,13 +27,12 @@ ExitStatus markCommand(const Arguments &arguments) {
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
   StoredFinding stored = folder.load();
   fs::path file = arguments.knownFile.empty()
-                      ? KnownFile::of(campaignOf(folder))
+                      ? KnownFile::placeToMark(campaignOf(folder))
                       : fs::path(arguments.knownFile);
-  KnownFile known(file);
   if (arguments.unmark)
-    known.unmark(stored.finding.id);
+    KnownFile::unmark(file, stored.finding);
   else
-    known.mark(stored, arguments.link);
+    KnownFile::mark(file, folder.loadWithRepro(), arguments.link);
   emitResult(fmt::format("{} is {} in {}\n", stored.finding.id,
                          arguments.unmark ? "no longer listed" : "known",
                          file.string()));
@@ -102,9 +101,9 @@ static void splitOff(const Arguments &arguments, const FindingFolder &named,
         diagnose(rig, failing, failing.program, {.jobs = arguments.jobs});
   if (!diagnosis || diagnosis->reduction.wasStopped)
     throw InputError(fmt::format("{} gave no failure to file", loaded.path));
-  Catalogue::Filed filed = Catalogue(campaign).file(
-      rig, Dossier::of(rig, *diagnosis, ""), 1,
-      [](const auto &, const auto &) { return false; });
+  Dossier dossier = Dossier::of(rig, *diagnosis, "");
+  dossier.addExhibits(rig, diagnosis->blame.guilty);
+  Catalogue::Filed filed = Catalogue(campaign).addNew(rig, std::move(dossier), 1);
   // The new finding keeps it as its original.
   for (const fs::path &duplicate : named.duplicates())
     if (fs::equivalent(duplicate, loaded.path)) {
@@ -130,7 +129,7 @@ ExitStatus splitCommand(const Arguments &arguments) {
 ExitStatus promoteCommand(const Arguments &arguments) {
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
   auto [finding, setup] = folder.load();
-  program::Program promoted = program::parseFile(folder.repro());
+  program::Program promoted = readStoredCase(folder.repro());
   program::PassSet skipped = skippedPasses(promoted);
   promoted.description = fmt::format(
       "{}\n{}\nSeen with {}.", reports::oneLine(finding.signature),

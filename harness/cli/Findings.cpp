@@ -11,8 +11,7 @@
 
 namespace tilefuzz::harness {
 
-static std::vector<reports::Finding> listFindings(const Arguments &arguments) {
-  History history = readHistory(arguments.out);
+static reports::Outcome listFindings(const Arguments &arguments, const History &history) {
   showNotices(history.notices);
   std::vector<reports::Finding> findings;
   findings.reserve(history.findings.size());
@@ -21,30 +20,36 @@ static std::vector<reports::Finding> listFindings(const Arguments &arguments) {
   int64_t programs = 0;
   for (const reports::Campaign &night : history.nights)
     programs += night.programs;
+  reports::Outcome outcome = history.outcome();
   emitResult(arguments.json
                  ? reports::render(llvm::json::Object{{"programs", programs},
-                                                      {"findings", findings}})
+                                                      {"findings", findings},
+                                                      {"outcome", outcome}})
                  : reports::counted(programs, "program") + " in all.\n" +
-                       summary(findings));
-  return findings;
+                       summary(findings, outcome) + summary(outcome));
+  return outcome;
 }
 
 ExitStatus listFindingsCommand(const Arguments &arguments) {
-  listFindings(arguments);
-  return ExitStatus::Clean;
+  History history = readHistory(arguments.out);
+  listFindings(arguments, history);
+  return history.damage.empty() ? ExitStatus::Clean : ExitStatus::BadInput;
 }
 
 ExitStatus mergeCommand(const Arguments &arguments) {
-  showNotices(
-      mergeCampaigns(arguments.paths, arguments.out, arguments.knownFile));
-  return llvm::any_of(listFindings(arguments), isNews) ? ExitStatus::Finding
-                                                       : ExitStatus::Clean;
+  mergeCampaigns({.sources = arguments.paths,
+                  .out = arguments.out,
+                  .knownFile = arguments.knownFile,
+                  .seed = arguments.seed,
+                  .shards = arguments.shards});
+  return statusOf(listFindings(arguments, readHistory(arguments.out)));
 }
 
 ExitStatus showFindingCommand(const Arguments &arguments) {
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
   StoredFinding stored = folder.load();
   if (!arguments.json) {
+    refuseLink(folder.report());
     emitResult(readFile(folder.report()));
     return ExitStatus::Clean;
   }

@@ -2,9 +2,11 @@
 
 #include "harness/campaign/Campaign.h"
 #include "harness/campaign/Corpus.h"
-#include "harness/campaign/History.h"
+#include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/NamedTargets.h"
+#include "harness/cli/Outputs.h"
 #include "harness/libfuzzer/Rigs.h"
 #include "harness/libfuzzer/Scout.h"
 #include "program/Error.h"
@@ -44,14 +46,6 @@ ExitStatus genCommand(const Arguments &arguments) {
   return ExitStatus::Clean;
 }
 
-/// A campaign in which no program was judged is no clean bill.
-static void requireSomeVerdict(const reports::Campaign &campaign) {
-  if (campaign.programs > 0 && campaign.findings.empty() &&
-      !campaign.verdicts.contains(program::Verdict::Pass))
-    throw EnvironmentError(
-        "no program could be judged; the summary gives the reasons");
-}
-
 static bool isGuided(const Arguments &arguments) {
   return arguments.engine == "libfuzzer";
 }
@@ -82,9 +76,8 @@ static reports::Campaign runGuided(const Arguments &arguments,
                                    std::vector<Rig> rigs,
                                    CampaignOptions options) {
   Chooser::Options &programs = options.programs;
-  std::vector<program::Program> seeds;
-  for (const generator::Mutator &mutator : std::exchange(programs.parents, {}))
-    seeds.push_back(mutator.parent());
+  std::vector<program::Program> seeds = std::exchange(options.cases, {});
+  programs.parents.clear();
   programs.candidates = 0;
   uint64_t seed = programSeed(programs.seed, programs.shard);
   std::vector<std::string> notices;
@@ -102,7 +95,13 @@ static reports::Campaign runGuided(const Arguments &arguments,
 }
 
 ExitStatus fuzzCommand(const Arguments &arguments) {
+  std::filesystem::path out = arguments.out;
+  if (isPlainFile(out / "summary.json") && !isPlainFile(out / "campaign.db"))
+    refuseForeignFile(out / "summary.json", "\"verdicts\"");
   std::vector<Rig> rigs = openRigs(arguments);
+  for (const Rig &rig : rigs)
+    if (reports::Setup setup = rig.setup(); setup.namesProgram())
+      noteNamedByUser(setup.target);
   reports::Campaign campaign;
   {
     Progress progress;
@@ -124,6 +123,8 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
         .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
         .avoidsFindings = arguments.steer,
         .saveArtifacts = arguments.saveArtifacts};
+    for (const generator::Mutator &mutator : options.programs.parents)
+      options.cases.push_back(mutator.parent());
     if (!arguments.steer)
       options.programs.candidates = 1;
     options.onNotices = showNotices;
@@ -142,11 +143,7 @@ ExitStatus fuzzCommand(const Arguments &arguments) {
                    : runCampaign(std::move(rigs), options);
   }
   emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
-  if (llvm::any_of(campaign.findings, isNews) ||
-      !campaign.lostCapabilities.empty())
-    return ExitStatus::Finding;
-  requireSomeVerdict(campaign);
-  return ExitStatus::Clean;
+  return statusOf(campaign.outcome);
 }
 
 } // namespace tilefuzz::harness

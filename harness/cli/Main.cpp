@@ -1,6 +1,8 @@
 // `tilefuzz`: runs a command, and turns its errors into exit statuses.
 
 #include "harness/cli/Commands.h"
+#include "harness/cli/Console.h"
+#include "harness/cli/Outputs.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 
@@ -20,6 +22,7 @@ static ExitStatus run(const harness::Arguments &arguments) {
     return arguments.expect.empty() ? status : ExitStatus::Skip;
   };
   try {
+    protectUsersFiles(arguments);
     return arguments.command(arguments);
   } catch (const InputError &error) {
     return report(error, unlessBisecting(ExitStatus::BadInput));
@@ -31,6 +34,7 @@ static ExitStatus run(const harness::Arguments &arguments) {
 }
 
 int main(int count, char **words) {
+  harness::openClosedStreams();
   harness::Arguments arguments = harness::parseArguments(count, words);
   if (!arguments.command)
     return static_cast<int>(arguments.status);

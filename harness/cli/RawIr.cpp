@@ -114,9 +114,9 @@ ExitStatus runRawIr(const Arguments &arguments) {
     emitResult(reports::render(std::move(fields)));
   } else {
     showNotices({describe(setup)});
-    emitResult(describe(trial, raw.module.file));
+    emitResult(describe(trial, raw.module.file, setup.mode()));
   }
-  return statusOf(trial.verdict);
+  return statusOf(trial.verdict, setup.mode());
 }
 
 namespace {

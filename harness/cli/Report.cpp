@@ -3,6 +3,7 @@
 #include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/Outputs.h"
 #include "harness/triage/WrongTile.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
@@ -23,8 +24,7 @@ namespace tilefuzz::harness {
 /// come from anyone and its report may be published.
 static std::string excerpt(const fs::path &path) {
   static constexpr size_t longest = 64 << 10;
-  std::error_code ignored;
-  if (!fs::is_regular_file(fs::symlink_status(path, ignored)))
+  if (!isPlainFile(path))
     return "";
   std::string text(longest + 1, '\0');
   std::ifstream file(path, std::ios::binary);
@@ -42,9 +42,8 @@ static reports::Entry readEntry(StoredFinding stored,
                   excerpt(folder / fs::path(entry.finding.script).filename()),
                   excerpt(folder / "log.txt")};
   entry.source = excerpt(folder / "kernel.py");
-  std::error_code ignored;
   try {
-    if (fs::exists(folder / wrongTileName, ignored))
+    if (isPlainFile(folder / wrongTileName))
       entry.wrongTile = loadWrongTile(folder / wrongTileName);
   } catch (const InputError &error) {
     notices.emplace_back(error.what());
@@ -52,7 +51,8 @@ static reports::Entry readEntry(StoredFinding stored,
   return entry;
 }
 
-static reports::Digest readDigest(const std::vector<std::string> &campaigns) {
+static reports::Digest readDigest(const std::vector<std::string> &campaigns,
+ bool &isDamaged) {
   std::vector<reports::Source> sources;
   std::vector<std::string> notices;
   std::set<fs::path> seen;
@@ -62,7 +62,13 @@ static reports::Digest readDigest(const std::vector<std::string> &campaigns) {
       continue;
     History history = readHistory(campaign);
     llvm::append_range(notices, history.notices);
-    reports::Source &source = sources.emplace_back(std::move(history.nights));
+    isDamaged |= !history.damage.empty();
+    showNotices(history.damage);
+    reports::Outcome outcome = history.lastNight();
+    for (std::string &problem : outcome.problems)
+      problem.insert(0, campaigns.size() > 1 ? campaign + ": " : "");
+    reports::Source &source = sources.emplace_back(reports::Source{
+        .runs = std::move(history.nights), .outcome = std::move(outcome)});
     for (StoredFinding &stored : history.findings)
       source.entries.push_back(readEntry(std::move(stored), notices));
   }
@@ -80,16 +86,34 @@ static void writeFindingPages(const reports::Digest &digest,
   std::error_code ignored;
   for (const fs::path &file : listDirectory(folder))
     if (file.extension() == ".html" && !written.contains(file) &&
-        reports::isReportPage(excerpt(file)))
+        llvm::StringRef(excerpt(file)).contains(reports::generatorTag))
       fs::remove(file, ignored);
 }
 
+/// Before anything is written. A link is replaced, so what it leads to is safe.
+static void refuseForeignFiles(const reports::Digest &digest,
+                               const fs::path &out) {
+  std::vector<std::pair<fs::path, std::string_view>> marks = {
+      {out / "report.json", "\"tilefuzz-report\""},
+      {out / "junit.xml", "<testsuite name=\"tilefuzz\""},
+      {out / "summary.md", "## tilefuzz: "},
+      {out / "index.html", reports::generatorTag}};
+  for (const reports::Entry &entry : digest.entries)
+    marks.emplace_back(out / "findings" / entry.page, reports::generatorTag);
+  refuseLink(out / "findings");
+  for (const auto &[file, mark] : marks)
+    if (isPlainFile(file))
+      refuseForeignFile(file, mark);
+}
+
 ExitStatus reportCommand(const Arguments &arguments) {
-  reports::Digest digest = readDigest(arguments.paths);
+  bool isDamaged = false;
+  reports::Digest digest = readDigest(arguments.paths, isDamaged);
   showNotices(digest.notices);
-  fs::path out = arguments.output.empty()
-                     ? fs::path(arguments.paths.at(0)) / "report"
-                     : fs::path(arguments.output);
+  fs::path out = arguments.output;
+  if (out.empty())
+    refuseLink(out = fs::path(arguments.paths.at(0)) / "report");
+  refuseForeignFiles(digest, out);
   std::string json = reports::render(digest);
   writeFindingPages(digest, out / "findings");
   writeFile(out / "report.json", json);
@@ -97,9 +121,10 @@ ExitStatus reportCommand(const Arguments &arguments) {
   writeFile(out / "summary.md", markdown(digest));
   writeFile(out / "index.html", overviewPage(digest));
   emitResult(arguments.json ? json
-                            : fmt::format("{}: {}\n", digest.headline(),
-                                          (out / "index.html").string()));
-  return ExitStatus::Clean;
+                            : fmt::format("{}: {}\n{}", digest.headline(),
+                                          (out / "index.html").string(), summary(digest.outcome)));
+  // A job goes on to publish the report, and that most of all after a failure.
+  return isDamaged ? ExitStatus::BadInput : ExitStatus::Clean;
 }
 
 } // namespace tilefuzz::harness

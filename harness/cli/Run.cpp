@@ -68,10 +68,10 @@ ExitStatus runCommand(const Arguments &arguments) {
     emitResult(reports::render(std::move(fields)));
   } else {
     showNotices({describe(rig.setup())});
-    emitResult(describe(trial, loaded.path) + precision.text);
+    emitResult(describe(trial, loaded.path, rig.setup().mode()) + precision.text);
   }
   return expected ? bisectionStatus(*expected, rig, trial)
-                  : statusOf(trial.verdict);
+                  : statusOf(trial.verdict, rig.setup().mode());
 }
 
 } // namespace tilefuzz::harness

@@ -99,6 +99,24 @@ TEST_F(Capture, ATargetIsCheckedFirstAndWhatItCannotTakeIsSkipped) {
               HasSubstr("1 skipped"));
 }
 
+TEST_F(Capture, AKernelThatWasOnlyCompiledHasNotPassed) {
+  Output captured = capture({"--target", triton}, {kernels, "only_assembly"});
+  EXPECT_EQ(captured.status, 3);
+  EXPECT_THAT(captured.out, HasSubstr("0 passed, 0 failed, 1 not checked"));
+}
+
+TEST_F(Capture, ALaunchThatTheFrontEndFailsOnFailsTheRun) {
+  for (const char *script : {"front_end_raises", "front_end_dies", "crash"}) {
+    Output captured = capture({"--target", "builtin"}, {kernels, script});
+    EXPECT_EQ(captured.status, 1) << script << captured.out << captured.err;
+    EXPECT_THAT(captured.out, HasSubstr("1 passed"));
+  }
+}
+
+TEST_F(Capture, ACommandThatFailsMayHaveHadMoreLaunches) {
+  EXPECT_EQ(capture({"--target", "builtin"}, {kernels, "exits_early"}).status, 3);
+}
+
 TEST_F(Capture, NamesTheUsersLineForAFaultAndForAnOpOutsideTheLanguage) {
   Output captured = capture({}, {kernels, "faulty"});
   ASSERT_THAT(files(), ElementsAre("assembly.ttir", "scale.tile"));

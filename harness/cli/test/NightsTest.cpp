@@ -1,7 +1,6 @@
 // A campaign's folder across nights, shards and a user's marks.
 
-#include "harness/cli/test/CommandLine.h"
-#include "harness/cli/test/Compilers.h"
+#include "harness/cli/test/Nights.h"
 #include "harness/workers/Process.h"
 
 #include <fmt/format.h>
@@ -13,7 +12,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 /// Asserts on a cast, in the pass that its release calls `pass`.
 std::string release(const std::string &number, const std::string &pass) {
@@ -25,40 +23,6 @@ std::string release(const std::string &number, const std::string &pass) {
 
 const std::string twoBugs = scriptedAdapter(
     R"(case $request in *"= dot "*) refuse crash bang;; *"= cast "*) refuse assert boom;; *) accept;; esac)");
-
-class Nights : public CommandLine {
-protected:
-  std::string out = path("out");
-
-  Output fuzz(const std::string &target, const Words &more = {}) const {
-    Words words = {"fuzz", "--count", "8",        "--seed", "1",     "--device",
-                   "none", "-j1",     "--target", target,   "--out", out};
-    llvm::append_range(words, more);
-    return tilefuzz(words);
-  }
-  Output findings(Words words) const {
-    words.insert(words.begin(), "findings");
-    words.insert(words.end(), {"--out", out});
-    return tilefuzz(words);
-  }
-  /// One field of each finding, as text. A dot leads into an object.
-  Words listed(llvm::StringRef field) const {
-    Words values;
-    llvm::json::Object list = findings({"list", "--json"}).json();
-    for (const llvm::json::Value &each : *list.getArray("findings")) {
-      const llvm::json::Value *value = &each;
-      for (llvm::StringRef part : llvm::split(field, '.'))
-        value = value->getAsObject()->get(part);
-      values.push_back(value->getAsString()
-                           ? value->getAsString()->str()
-                           : std::to_string(*value->getAsInteger()));
-    }
-    return values;
-  }
-  int64_t programs() const {
-    return *findings({"list", "--json"}).json().getInteger("programs");
-  }
-};
 
 TEST_F(Nights, AFindingIsNewThenKnownThenFixedThenBack) {
   for (const auto &[target, status, state] : {std::tuple{bad, 1, "new"},
@@ -108,11 +72,6 @@ TEST_F(Nights, ACommittedFileMakesAFindingKnownInAFreshFolder) {
   EXPECT_THAT(listed("link"), ElementsAre(link));
   EXPECT_EQ(fuzz(twoBugs, {"--known", known}).status, 1);
   EXPECT_EQ(fuzz(bad, {"--known", path("missing.txt")}).status, 2);
-}
-
-TEST_F(Nights, WithABaselineOnlyARegressionFails) {
-  EXPECT_EQ(fuzz(bad, {"--baseline", bad}).status, 0);
-  EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
 }
 
 TEST_F(Nights, JoinedFindingsCountAsOneUntilTheyAreSplit) {

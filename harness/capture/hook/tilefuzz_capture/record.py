@@ -100,13 +100,33 @@ def _claim(name: str) -> bool:
     return True
 
 
-def report_problem(kernel: str, why: str) -> None:
-    """Tells the user, once, of a launch that was not saved."""
+def report_problem(kernel: str, why: str, kind: str = "problem") -> None:
+    """Tells the user, once, of a launch that was not saved.
+
+    `kind` is "failure" if the compiler failed, and "limit" if it has saved enough like it.
+    """
     text = f"{kernel}: {why}"
     try:
-        _write(f"{_digest(text)}.problem", text.encode(errors="backslashreplace"))
+        _write(f"{_digest(text)}.{kind}", text.encode(errors="backslashreplace"))
     except OSError as error:
         print(f"tilefuzz: {text}; and {error}", file=sys.stderr)
+
+
+class FrontEndError(Exception):
+    """The compiler's front end raised its `__cause__`."""
+
+
+@contextlib.contextmanager
+def in_front_end(kernel: str) -> Iterator[None]:
+    """Leaves a failure behind if the process dies or hangs in the block."""
+    mark = f"{os.getpid()}-{threading.get_ident()}.failure"
+    _write(mark, f"{kernel}: not saved: the program ended in the compiler's front end".encode())
+    try:
+        yield
+    except Exception as error:
+        raise FrontEndError from error
+    finally:
+        (_SPOOL / mark).unlink()
 
 
 def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
@@ -123,7 +143,7 @@ def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
     most = _SETTINGS["shapes"]
     if not variant or any(_claim(f"{_digest(variant)}-{slot}") for slot in range(most)):
         return True
-    report_problem(kernel, f"only its first {most} shapes were saved; --shapes sets how many")
+    report_problem(kernel, f"only its first {most} shapes were saved; --shapes sets how many", "limit")
     return False
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator
 
 from . import tensors, triton_absent_gpu
-from .record import Launch, Pointer, Scalar, is_new, report_problem, saving
+from .record import FrontEndError, Launch, Pointer, Scalar, in_front_end, is_new, report_problem, saving
 from .triton_front_end import Specialized, specialize
 
 #: Triton's options that a case cannot hold, with their usual values.
@@ -71,9 +71,11 @@ def _launch(specialized: Specialized, grid: Any, values: dict[str, Any] | None) 
     kernel, options = specialized.source.fn, specialized.options
     if specialized.target.backend != "cuda" or getattr(kernel, "is_gluon", bool)():
         raise NotImplementedError("only Triton's own language, for NVIDIA GPUs, is captured")
+    with in_front_end(kernel.__name__):
+        ttir = specialized.ttir()
     launch = Launch(
         name=kernel.__name__,
-        ttir=specialized.ttir(),
+        ttir=ttir,
         grid=grid,
         warps=options["num_warps"],
         stages=options["num_stages"],
@@ -116,13 +118,16 @@ def _watching(name: str, describe: Callable[[], Launch | None]) -> Iterator[None
             report_problem(name, "launches inside a CUDA graph were not saved")
         else:
             launch = describe()
-    except Exception as error:
-        report_problem(name, f"not saved: {_cause_of(error)}")
-        # With a GPU, Triton is about to raise the same for a mistake in the kernel.
-        if isinstance(error, sys.modules["triton"].CompilationError) and (
+    except FrontEndError as error:
+        report_problem(name, f"not saved: the front end failed: {_cause_of(error)}", "failure")
+        # With a GPU, Triton is about to raise the same.
+        cause = error.__cause__
+        if isinstance(cause, sys.modules["triton"].CompilationError) and (
             triton_absent_gpu.is_standing_in()
         ):
-            raise
+            raise cause from cause.__cause__
+    except Exception as error:
+        report_problem(name, f"not saved: {_cause_of(error)}")
     if launch is None:
         yield
         return

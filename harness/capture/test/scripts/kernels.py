@@ -45,6 +45,29 @@ def faulty():
     assembly[(1,)](torch.ones(1), num_warps=2)
 
 
+def only_assembly():
+    assembly[(1,)](torch.ones(1), num_warps=2)
+
+
+def launch_after_breaking_the_front_end(disaster):
+    launch()
+    triton.compiler.ASTSource.make_ir = lambda self: disaster()
+    launch(256)
+
+
+def front_end_raises():
+    launch_after_breaking_the_front_end(lambda: [][0])
+
+
+def front_end_dies():
+    launch_after_breaking_the_front_end(lambda: os.kill(os.getpid(), signal.SIGKILL))
+
+
+def exits_early():
+    launch()
+    sys.exit(1)
+
+
 def launch_until(disaster):
     """With a GPU that is there for long enough for Triton to start compiling."""
 

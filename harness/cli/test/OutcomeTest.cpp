@@ -1,0 +1,178 @@
+// No command looks clean after a failure, or after a run that checked too little.
+
+#include "harness/cli/test/Nights.h"
+
+namespace fs = std::filesystem;
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Outcomes : public Nights {
+protected:
+  /// Sends `signal` to the campaign as it compiles its third program, once the
+  /// adapter has been given its process id in $CAMPAIGN.
+  Output fuzzUntil(const std::string &signal, Words options) const {
+    Words words = {"fuzz", "-j1", "--seed", "1", "--device", "none", "--out", out,
+                   "--target",
+                   scriptedAdapter("n=$((n + 1)); [ $n != 3 ] || kill -" + signal +
+                                   " $CAMPAIGN; accept")};
+    llvm::append_range(words, options);
+    return tilefuzz(words, {"--default-signal", "sh", "-c",
+                            R"(CAMPAIGN=$$ exec "$0" "$@")"});
+  }
+};
+
+TEST_F(Outcomes, AGoodNightIsCleanEverywhereAndCompilingIsCalledThat) {
+  Output night = fuzz(good);
+  EXPECT_EQ(night.status, 0);
+  EXPECT_THAT(night.out, HasSubstr("Result: clean (8 compiled (compile-only), 0 "
+                                   "failed, 0 not checked)"));
+  EXPECT_THAT(readFile(out + "/summary.json"), HasSubstr(R"("status": "clean")"));
+  EXPECT_EQ(tilefuzz({"merge", out, "--out", path("all")}).status, 0);
+  tilefuzz({"report", path("all")});
+  EXPECT_THAT(readFile(path("all/report/junit.xml")), Not(HasSubstr("<failure")));
+}
+
+TEST_F(Outcomes, ANightInWhichAllFailsIsNotCleanOnceThatIsKnown) {
+  std::string broken = scriptedAdapter("refuse compile-error ImportError");
+  EXPECT_EQ(fuzz(broken).status, 1);
+  EXPECT_EQ(fuzz(broken).status, 3);
+  expectEverywhere("No program passed.", 1);
+}
+
+TEST_F(Outcomes, ANightThatIsMostlyUnsupportedSaysWhy) {
+  Output night = fuzz(scriptedAdapter(
+      "n=$((n + 1)); [ $n = 1 ] && accept || refuse unsupported later"));
+  EXPECT_EQ(night.status, 3);
+  EXPECT_THAT(night.out, HasSubstr("7 unsupported: later"));
+  expectEverywhere("Most programs were not checked", 3);
+}
+
+TEST_F(Outcomes, ACrashThatNoFreshWorkerRepeatsFailsTheNightAndACheck) {
+  std::string stale =
+      scriptedAdapter("n=$((n + 1)); [ $n != 3 ] || kill -SEGV $$; accept");
+  EXPECT_EQ(fuzz(stale).status, 1);
+  expectEverywhere("no fresh worker repeated", 1);
+  Output check = tilefuzz({"check", smallCase, smallCase, smallCase, "-j1",
+                           "--device", "none", "--target", stale});
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out, HasSubstr("in no fresh one"));
+}
+
+TEST_F(Outcomes, ALostCapabilityReachesTheMerge) {
+  fuzz(good);
+  EXPECT_EQ(fuzz(scriptedAdapter("accept", R"("unsupported": {"f64": "gone"})")).status, 1);
+  expectEverywhere("has lost f64", 1);
+}
+
+TEST_F(Outcomes, ARunThatASignalCutsShortIsIncompleteUntilItIsResumed) {
+  for (const char *signal : {"TERM", "HUP"}) {
+    out = path(signal);
+    Output stopped = fuzzUntil(signal, {"--count", "100000"});
+    EXPECT_EQ(stopped.status, 3);
+    expectEverywhere("stopped by a signal", 3);
+    EXPECT_EQ(fuzz(good).status, 0);
+  }
+}
+
+TEST_F(Outcomes, ASignalIsTheEndOfARunThatHasNoOtherUnlessItIsAShard) {
+  EXPECT_EQ(fuzzUntil("TERM", {}).status, 0);
+  EXPECT_EQ(fuzzUntil("TERM", {"--shard", "0/2"}).status, 3);
+}
+
+TEST_F(Outcomes, AKilledRunLeavesNoCleanSummary) {
+  fuzz(good);
+  fuzzUntil("KILL", {});
+  EXPECT_THAT(readFile(out + "/summary.json"), HasSubstr(R"("status": "incomplete")"));
+  expectEverywhere("has not finished", 3);
+}
+
+TEST_F(Outcomes, FailuresInTheBacklogCountWithoutTheFindingThatStandsForThem) {
+  Words night = {"fuzz", "--count", "0", "--fault", "negate-by-subtraction",
+                 "--device", "emulator", "--out", out, "--no-minimize"};
+  Words first = night;
+  first.insert(first.end(), {"--from", "compiler/test/faults/negate-by-subtraction.tile"});
+  tilefuzz(first);
+  // A run on another target leaves them where they are.
+  fuzz(good);
+  fs::remove_all(out + "/findings");
+  expectEverywhere("1 confirmed failure awaiting triage", 1);
+}
+
+TEST_F(Outcomes, AShardThatNeverRanIsMissingUntilItComes) {
+  auto merge = [&](Words words) {
+    words.insert(words.begin(), {"merge", "--out", path("all"), "--shards", "2", "--seed", "1"});
+    return tilefuzz(words);
+  };
+  fuzz(good, {"--shard", "0/2"});
+  EXPECT_EQ(merge({out}).status, 3);
+  EXPECT_THAT(tilefuzz({"report", path("all")}).out, HasSubstr("shard 1: It did not run."));
+  out = path("late");
+  fuzz(good, {"--shard", "1/2"});
+  Output whole = merge({out});
+  EXPECT_EQ(whole.status, 0);
+  EXPECT_THAT(whole.out, HasSubstr("16 compiled"));
+}
+
+TEST_F(Outcomes, ADamagedFindingIsAnErrorAndNeverNoFindings) {
+  int index = 0;
+  for (auto damage : std::initializer_list<void (*)(const fs::path &)>{
+           [](const fs::path &at) { writeFile(at / "finding.json", ""); },
+           [](const fs::path &at) { fs::remove(at / "finding.json"); },
+           [](const fs::path &at) { writeFile(at / "minimal.tile", "til"); },
+           [](const fs::path &at) { fs::remove_all(at); }}) {
+    out = path(std::to_string(index++));
+    fuzz(bad);
+    damage(listDirectory(out + "/findings").at(0));
+    Output list = findings({"list"});
+    EXPECT_EQ(list.status, 2);
+    EXPECT_THAT(list.out, Not(HasSubstr("No findings")));
+    EXPECT_EQ(tilefuzz({"report", out}).status, 2);
+    expectEverywhere("its folder", 2);
+  }
+}
+
+TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
+  auto status = [&](const std::string &target, const std::string &baseline) {
+    fs::remove_all(out);
+    return fuzz(target, {"--baseline", baseline, "--no-minimize"}).status;
+  };
+  EXPECT_EQ(status(bad, bad), 0);
+  EXPECT_EQ(status(bad, good), 1);
+  EXPECT_EQ(status(bad, refusing), 1);
+  EXPECT_EQ(status(bad, scriptedAdapter("refuse assert other")), 1);
+  EXPECT_EQ(status(scriptedAdapter("n=$((n + 1)); [ $n = 1 ] && refuse unsupported now || accept"), good), 1);
+  EXPECT_TRUE(fs::exists(out + "/regressions/unsupported.tile"));
+}
+
+TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {
+  auto status = [&](const std::string &baseline) {
+    fs::remove_all(out);
+    return tilefuzz({"fuzz", "--count", "0", "--no-minimize", "--device", "emulator", "--out", out,
+                     "--from", "compiler/test/faults/wait-dropped.tile", "--target",
+                     withBug("wait-dropped"), "--baseline", withBug(baseline)})
+        .status;
+  };
+  EXPECT_EQ(status("wait-dropped"), 0);
+  EXPECT_EQ(status("prefetch-past-end"), 1);
+}
+
+TEST_F(Outcomes, WhatNothingHereCanRunIsNotCheckedUnlessCompilingWasAskedFor) {
+  for (auto [device, status] : {std::pair("auto", 3), {"none", 0}}) {
+    Words options = {"--arch", "sm_70", "--device", device, "--target", good};
+    for (Words words : {Words{"run", smallCase}, {"check", smallCase},
+                        {"fuzz", "--count", "2", "--out", out}}) {
+      llvm::append_range(words, options);
+      Output output = tilefuzz(words);
+      EXPECT_EQ(output.status, status) << output.out << output.err;
+      EXPECT_THAT(output.out, HasSubstr("compile-only"));
+    }
+  }
+  EXPECT_EQ(tilefuzz({"run", smallCase, "--device", "none", "--target", refusing}).status, 3);
+}
+
+} // namespace
+} // namespace tilefuzz::harness
