@@ -29,10 +29,12 @@ tilefuzz_test(round-trip SOURCES test/RoundTripTest.cpp
 set_property(SOURCE test/RoundTripTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
 
-tilefuzz_library(proof SOURCES CodeChange.cpp FaultSearch.cpp Tolerance.cpp
+tilefuzz_library(proof SOURCES CodeChange.cpp FaultSearch.cpp KnownNights.cpp
+  Tolerance.cpp
   LINK tilefuzz-campaign)
 add_dependencies(tilefuzz-proof tilefuzz-builtin tilefuzz-device)
 tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
+tilefuzz_program(known-findings SOURCES KnownFindings.cpp LINK tilefuzz-proof)
 tilefuzz_program(planted-faults SOURCES PlantedFaults.cpp LINK tilefuzz-proof)
 
 tilefuzz_library(gpu-kernel
@@ -45,6 +47,7 @@ tilefuzz_program(launch-artifacts SOURCES LaunchArtifacts.cpp
   LINK tilefuzz-gpu-kernel)
 
 tilefuzz_test(proof SOURCES test/CodeChangeTest.cpp test/FaultSearchTest.cpp
+  test/KnownNightsTest.cpp
   LINK tilefuzz-proof)
 
 add_subdirectory(speed)

@@ -111,7 +111,9 @@ private:
   FaultSearch result;
 
   /// Another lane may already have found it with a later program.
-  static bool isSought(const SoughtFault &fault, int64_t index) {
+  bool isSought(const SoughtFault &fault, int64_t index) const {
+    if (const std::vector<Find> &finds = fault.ofKernels; !finds.empty())
+      return finds.size() < options.kernelFinds || finds.back().programs > index;
     return !fault.byOracle || fault.byOracle->programs > index ||
            !fault.byTolerance || fault.byTolerance->programs > index;
   }
@@ -132,6 +134,13 @@ private:
     std::unique_lock lock(mutex);
     if (!first || find.programs < first->programs)
       first = std::move(find);
+  }
+
+  void recordKernel(std::vector<Find> &finds, const Find &find) {
+    std::unique_lock lock(mutex);
+    finds.insert(std::ranges::upper_bound(finds, find.programs, {}, &Find::programs), find);
+    if (finds.size() > options.kernelFinds)
+      finds.pop_back();
   }
 
   /// Null once the fault is no longer sought, or where it cannot strike.
@@ -206,6 +215,8 @@ private:
                 chosen.program};
       if (isFinding(trial.verdict))
         record(fault->byOracle, find);
+      if (isFinding(trial.verdict) && trial.ran())
+        recordKernel(fault->ofKernels, find);
       if (isFinding(trial.verdict) && trial.verdict != Verdict::Mismatch) {
         record(fault->byTolerance, find);
       } else if (peer.tellsApart(right, trial.execution.outputs)) {

@@ -22,6 +22,8 @@ struct SoughtFault {
   std::optional<Find> byOracle;
   /// Every failure but a wrong value counts for the tolerance too.
   std::optional<Find> byTolerance;
+  /// The first failures of its running kernels, in their order.
+  std::vector<Find> ofKernels;
 };
 
 struct FaultSearchOptions {
@@ -30,6 +32,9 @@ struct FaultSearchOptions {
   /// With none, all.
   std::vector<std::string> faults;
   int64_t cap = 5000;
+  /// Goes on until each fault that lets programs compile has this many
+  /// `ofKernels`.
+  size_t kernelFinds = 0;
   /// By the clock. Zero for no limit.
   double seconds = 0;
   int jobs = 1;

@@ -73,7 +73,6 @@ static Run nightRun(unsigned night, reports::Campaign summary) {
   summary.verdicts[program::Verdict::Pass] = summary.programs;
   Run run{.id = std::to_string(night),
           .night = night + 1,
-          .hasEnded = true,
           .summary = std::move(summary)};
   for (unsigned index = 0; index < findings * (night + 1) / nights; ++index)
     run.sightings.push_back({idOf(index), 1 + index % 7});
