@@ -121,6 +121,33 @@ void decodeSetPredicate(Decoder &d) {
   });
 }
 
+void decodeSet(Decoder &d) {
+  Type to = d.type(), from = d.type();
+  d.check(to.bits == 16 || to.bits == 32);
+  d.check(from.count == 1 ? to.count == 1
+                          : to.bits == 32 && (!to.isFloat() || to.count == 2));
+  FloatMode mode{from, d.take("ftz") && from.isFloat()};
+  unsigned relations = d.need(d.choose(comparisons), "a comparison");
+  Combiner combine = d.choose(combiners).value_or(nullptr);
+  Register result = d.result(to);
+  Comparison test{mode, relations, d.source(from), d.source(from)};
+  Predicate other = combine ? d.predicate() : Predicate{};
+  // Each half of a pair answers in its own half of the result.
+  unsigned width = to.bits / from.count;
+  uint32_t truth = to.isFloat() ? FloatMode{to}.encode(1) : ~0u >> (32 - width);
+  d.emit([=](Warp &warp) {
+    Lanes values = {};
+    for (unsigned element = 0; element < from.count; ++element) {
+      LaneMask holding = test.evaluate(warp, element);
+      if (combine)
+        holding = combine(holding, warp.where(other));
+      for (unsigned lane = 0; lane < warpSize; ++lane)
+        values[lane] |= (holding >> lane & 1 ? truth : 0) << element * width;
+    }
+    warp.write(result, values);
+  });
+}
+
 void decodeSelect(Decoder &d) {
   Type type = d.type();
   Register result = d.result(type), a = d.source(type), b = d.source(type);

@@ -161,6 +161,32 @@ TEST(Comparisons, TellOrderedFromUnordered) {
   });
 }
 
+TEST(Comparisons, SetWritesAllOnesToAnIntegerAndOneToAFloat) {
+  expectResults({
+      {"set.lt.u32.s32 r0, -1, 0", 0xFFFFFFFF},
+      {"set.lo.s32.u32 r0, -1, 0", 0},
+      {"set.gt.u32.s64 r0, 0x100000000, 1", 0xFFFFFFFF},
+      {"set.ltu.f32.f64 r0, 0d7FF8000000000000, 1.0", 0x3F800000},
+      {"set.eq.u32.f32 r0, 0f00000001, 0.0", 0},
+      {"set.eq.ftz.u32.f32 r0, 0f00000001, 0.0", 0xFFFFFFFF},
+      {"set.le.f16.s16 h0, -1, 0", 0x3C00},
+      {"set.ne.bf16.f32 h0, 1.0, 2.0", 0x3F80},
+      {"set.nan.u16.f16 h0, 0x7E00, 0x3C00", 0xFFFF},
+      {"set.gt.u32.bf16 r0, 0x4000, 0x3F80", 0xFFFFFFFF},
+      {"mov.pred p2, 1; set.lt.and.u32.s32 r0, 1, 2, !p2", 0},
+      {"mov.pred p2, 1; set.gt.xor.f32.s32 r0, 1, 2, p2", 0x3F800000},
+  });
+}
+
+TEST(Comparisons, SetAnswersForEachHalfOfAPair) {
+  expectResults({
+      {"set.lt.u32.f16x2 r0, 0x3C004000, 0x40003C00", 0xFFFF0000},
+      {"set.gt.f16x2.f16x2 r0, 0x3C004000, 0x40003C00", 0x00003C00},
+      {"set.nan.s32.bf16x2 r0, 0x3F807FC0, 0x3F803F80", 0x0000FFFF},
+      {"set.equ.bf16x2.bf16x2 r0, 0x7FC03F80, 0x00003F80", 0x3F803F80},
+  });
+}
+
 TEST(Approximations, HaveTheSpecialCasesOfTheIsa) {
   expectResults({
       {"ex2.approx.f32 r0, 0fFF800000", 0},
