@@ -167,6 +167,15 @@ TEST_F(MockGpu, AKernelThatNeverReturnsIsEndedAndTheNextOneRuns) {
   EXPECT_FALSE(device.run(kernel(), {at(0)}).failure);
 }
 
+TEST_F(MockGpu, TensorMemoryThatIsNotFreedIsTheKernelsFault) {
+  Device device(Device::Kind::Gpu);
+  Failure failure =
+      device.run(kernel("// leaks tensor memory"), {at(0)}).failure.value();
+  EXPECT_EQ(failure.verdict, Verdict::Fault);
+  EXPECT_THAT(failure.message, testing::HasSubstr("721"));
+  EXPECT_FALSE(device.run(kernel(), {at(0)}).failure);
+}
+
 TEST_F(MockGpu, TheDriverCompilesThePtxOnlyIfItCannotLoadTheCubin) {
   EXPECT_FALSE(run(withCubin(kernel(), "fine")).usedDriverJit);
   Execution execution = run(withCubin(kernel(), "too new"));

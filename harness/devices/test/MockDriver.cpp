@@ -25,6 +25,7 @@ int storeBytes = 1;
 char storedValue = 7;
 bool neverReturns = false;
 bool needsMuchMemory = false;
+bool leaksTensorMemory = false;
 CUdevice current = 0;
 /// As in the real driver, the error of a kernel stays until the process ends.
 CUresult state = CUDA_SUCCESS;
@@ -117,6 +118,7 @@ CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned,
   storedValue = says("miscompiled") || hasTrouble("garbles") ? 8 : 7;
   neverReturns = says("never returns");
   needsMuchMemory = says("needs much memory");
+  leaksTensorMemory = says("leaks tensor memory");
   storeBytes = says("st.global.u32") ? 4 : 1;
   return state;
 }
@@ -165,6 +167,8 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned,
     state = CUDA_ERROR_MISALIGNED_ADDRESS;
   else
     *hostAddress(address) = storedValue;
+  if (leaksTensorMemory)
+    state = static_cast<CUresult>(721);
   return before;
 }
 

@@ -15,6 +15,10 @@ namespace {
 
 using program::Verdict;
 
+/// A kernel exited without freeing its tensor memory. Older toolkits have no
+/// name for this.
+constexpr auto tensorMemoryLeak = static_cast<CUresult>(721);
+
 /// The errors that a kernel causes. Any other is the machine's.
 constexpr std::array kernelFaults = {CUDA_ERROR_ILLEGAL_ADDRESS,
                                      CUDA_ERROR_MISALIGNED_ADDRESS,
@@ -23,7 +27,8 @@ constexpr std::array kernelFaults = {CUDA_ERROR_ILLEGAL_ADDRESS,
                                      CUDA_ERROR_HARDWARE_STACK_ERROR,
                                      CUDA_ERROR_INVALID_PC,
                                      CUDA_ERROR_ASSERT,
-                                     CUDA_ERROR_LAUNCH_FAILED};
+                                     CUDA_ERROR_LAUNCH_FAILED,
+                                     tensorMemoryLeak};
 
 class GpuBackend : public Backend {
 public:
