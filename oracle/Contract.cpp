@@ -1,4 +1,5 @@
-// The weakest contract. docs/oracle.md gives the source of each figure.
+// The contracts for unknown targets and unknown tensor cores. docs/oracle.md
+// gives the source of each figure.
 
 #include "oracle/Contract.h"
 
@@ -26,6 +27,8 @@ Contract Contract::weakest() {
            {.ulps = 3, .ulpsPerUnit = 1.25, .flushesSubnormals = true}},
           {"log.f32",
            {.ulps = 3, .absolute = 0x1p-21, .flushesSubnormals = true}},
+          {"floor.f32", {.flushesSubnormals = true}},
+          {"ceil.f32", {.flushesSubnormals = true}},
       }),
       .dots = {{"f16", wideCore},
                {"bf16", wideCore},
@@ -55,6 +58,17 @@ Contract Contract::weakest() {
                .manglesNonFinite = true},
           },
   };
+}
+
+Contract Contract::onUnknownTensorCores() const {
+  Contract loose = *this;
+  loose.roundsToTf32 |= dots.contains("tf32");
+  for (const auto &[operands, least] : weakest().dots)
+    if (auto own = loose.dots.find(operands); own != loose.dots.end())
+      own->second = {std::min(own->second.products, least.products),
+                     std::min(own->second.alignedBits, least.alignedBits),
+                     std::min(own->second.keptBits, least.keptBits)};
+  return loose;
 }
 
 } // namespace tilefuzz::oracle

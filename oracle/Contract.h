@@ -1,7 +1,7 @@
 // What a target may do to floats beyond the letter of the language.
 //
-// Every entry only adds to what is allowed: a target that does as the language
-// says meets any contract. docs/oracle.md gives the JSON form and examples.
+// Every entry but `propagatesNaN` only adds to what is allowed. docs/oracle.md
+// gives the JSON form and examples.
 
 #pragma once
 
@@ -76,6 +76,9 @@ struct Contract {
   bool roundsToTf32 = false;
   /// The partial sums of an integer dot may saturate, not only wrap.
   bool saturatesDots = false;
+  /// `min`, `max`, their reductions and `clamp` must return a NaN operand,
+  /// where the language ignores it.
+  bool propagatesNaN = false;
   /// By op and dtype, f32 or f64, as in `exp.f32`. The f32 entries serve f16
   /// and bf16, which then round.
   std::map<std::string, Approximation> functions;
@@ -85,6 +88,10 @@ struct Contract {
 
   /// Allows whatever any known target does. Programs are generated under it.
   static Contract weakest();
+
+  /// This contract where nobody has measured how the tensor cores sum and how
+  /// they narrow to tf32, which the PTX ISA leaves open. All else stays.
+  Contract onUnknownTensorCores() const;
 
   bool operator==(const Contract &) const = default;
 };

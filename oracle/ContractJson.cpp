@@ -41,6 +41,7 @@ static void forEachField(Contract &record, auto &&visit) {
   visit("regroups_sums", record.regroupsSums);
   visit("rounds_to_tf32", record.roundsToTf32);
   visit("saturates_dots", record.saturatesDots);
+  visit("propagates_nan", record.propagatesNaN);
   visit("functions", record.functions);
   visit("dots", record.dots);
   visit("casts", record.casts);

@@ -243,9 +243,10 @@ Tile Elementwise::quotient() const {
 }
 
 Tile Elementwise::extreme() const {
-  return seenThrough({x.type, kind == OpKind::Min
-                                  ? floats(minimum, x.floats, y.floats)
-                                  : floats(maximum, x.floats, y.floats)});
+  auto choose = [&](const Enclosure &a, const Enclosure &b) {
+    return oracle::extreme(kind, a, b, format(), contract.propagatesNaN);
+  };
+  return seenThrough({x.type, mapLanes(choose, x.floats, y.floats)});
 }
 
 Tile Elementwise::function(Enclosure (Function::*apply)(const Enclosure &)

@@ -133,8 +133,8 @@ static Enclosure chosenOver(const Enclosure &set, const Enclosure &other,
   return set.low <= high ? Enclosure{set.low, high, chosen.flags} : chosen;
 }
 
-Enclosure minimum(const Enclosure &x, const Enclosure &y,
-                  const Format &format) {
+static Enclosure minimum(const Enclosure &x, const Enclosure &y,
+                         const Format &format) {
   if (!x.flags && !y.flags)
     return {std::min(x.low, y.low), std::min(x.high, y.high)};
   if (x.isUndefined() || y.isUndefined())
@@ -143,9 +143,20 @@ Enclosure minimum(const Enclosure &x, const Enclosure &y,
          Enclosure::only(x.flags & y.flags & NaN);
 }
 
-Enclosure maximum(const Enclosure &x, const Enclosure &y,
-                  const Format &format) {
-  return negate(minimum(negate(x), negate(y), format));
+Enclosure extreme(program::OpKind kind, const Enclosure &x, const Enclosure &y,
+                  const Format &format, bool propagatesNaN) {
+  if (kind == program::OpKind::Max)
+    return negate(extreme(program::OpKind::Min, negate(x), negate(y), format,
+                          propagatesNaN));
+  if (!propagatesNaN || !((x.flags | y.flags) & NaN) || x.isUndefined() ||
+      y.isUndefined())
+    return minimum(x, y, format);
+  Enclosure left = x, right = y;
+  left.flags &= ~NaN;
+  right.flags &= ~NaN;
+  if (left == Enclosure() || right == Enclosure())
+    return Enclosure::only(NaN);
+  return minimum(left, right, format) | Enclosure::only(NaN);
 }
 
 Range compare(OpKind kind, const Enclosure &x, const Enclosure &y) {

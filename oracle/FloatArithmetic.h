@@ -23,8 +23,9 @@ Enclosure add(const Enclosure &x, const Enclosure &y, const Format &format);
 Enclosure multiply(const Enclosure &x, const Enclosure &y,
                    const Format &format);
 Enclosure divide(const Enclosure &x, const Enclosure &y, const Format &format);
-Enclosure minimum(const Enclosure &x, const Enclosure &y, const Format &format);
-Enclosure maximum(const Enclosure &x, const Enclosure &y, const Format &format);
+/// `min` or `max`, by `kind`. A NaN operand is ignored, unless `propagatesNaN`.
+Enclosure extreme(program::OpKind kind, const Enclosure &x, const Enclosure &y,
+                  const Format &format, bool propagatesNaN);
 Enclosure multiplyAdd(const Enclosure &x, const Enclosure &y,
                       const Enclosure &z, const Format &format);
 

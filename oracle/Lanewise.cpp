@@ -65,7 +65,7 @@ static Tile clamp(const Tile &x, const Tile &low, const Tile &high,
       OpKind::Min, elementwise(OpKind::Max, x, low, contract), high, contract);
   Lanes<bool> mayBeNaN = mapLanes(
       [](const Enclosure &set) { return set.may(Enclosure::NaN); }, x.floats);
-  if (!llvm::is_contained(mayBeNaN, true))
+  if (contract.propagatesNaN || !llvm::is_contained(mayBeNaN, true))
     return result;
   result.floats = unitedWhere(mayBeNaN, result.floats, high.floats);
   if (result.unrounded)

@@ -18,11 +18,10 @@ inline std::map<std::string, Approximation> libdeviceFunctions() {
 }
 
 /// `own`, and for every other function a libdevice that is built to flush f32
-/// subnormals, which `floor` and `ceil` then do too.
+/// subnormals.
 inline std::map<std::string, Approximation>
 withFlushingLibdevice(std::map<std::string, Approximation> own) {
   std::map<std::string, Approximation> library = libdeviceFunctions();
-  library.insert({{"floor.f32", {}}, {"ceil.f32", {}}});
   for (auto &[name, error] : library)
     error.flushesSubnormals = name.ends_with(".f32");
   own.merge(library);

@@ -21,13 +21,14 @@ static Tile sumAlong(const Tile &x, const Lines &lines,
                     lines.fold(term, extend), contract);
 }
 
-static Tile extremeAlong(OpKind kind, const Tile &x, const Lines &lines) {
+static Tile extremeAlong(OpKind kind, const Tile &x, const Lines &lines,
+                         const Contract &contract) {
   const Format &format = Format::of(x.type.dtype);
-  auto extreme = [&](const Enclosure &a, const Enclosure &b) {
-    return kind == OpKind::Max ? maximum(a, b, format) : minimum(a, b, format);
+  auto choose = [&](const Enclosure &a, const Enclosure &b) {
+    return extreme(kind, a, b, format, contract.propagatesNaN);
   };
   Tile result{x.type.withShape(lines.resultShape),
-              lines.foldLanes(x.floats, extreme)};
+              lines.foldLanes(x.floats, choose)};
   // Compilers find that the extreme of copies of one product is that product.
   if (x.unrounded) {
     auto common = [](const Enclosure &a, const Enclosure &b) {
@@ -47,7 +48,7 @@ Tile fold(OpKind kind, const Tile &x, const Lines &lines,
     return reshape(x, lines.resultShape);
   if (x.floats)
     return kind == OpKind::Mul ? multiplyAlong(x, lines, contract)
-                               : extremeAlong(kind, x, lines);
+                               : extremeAlong(kind, x, lines, contract);
   auto apply = [&](const Range &a, const Range &b) {
     return accumulate(kind, a, b, x.type.dtype);
   };

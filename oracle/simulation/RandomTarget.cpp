@@ -205,6 +205,8 @@ double RandomTarget::function(OpKind kind, DType dtype, double x, double y) {
 }
 
 double RandomTarget::extreme(bool isMin, double x, double y) {
+  if (contract.propagatesNaN && std::isunordered(x, y))
+    return NAN;
   if (x == y)
     return takes(true) ? x : y;
   return isMin ? std::fmin(x, y) : std::fmax(x, y);
@@ -227,8 +229,9 @@ Register RandomTarget::apply(OpKind kind, DType dtype, const Register &x,
   if (kind == OpKind::Min || kind == OpKind::Max)
     return Register::of(extreme(kind == OpKind::Min, a, b));
   if (kind == OpKind::Clamp)
-    return Register::of(
-        takes(std::isnan(a)) ? c : extreme(true, extreme(false, a, b), c));
+    return Register::of(takes(std::isnan(a) && !contract.propagatesNaN)
+                            ? c
+                            : extreme(true, extreme(false, a, b), c));
   return Register::of(kind == OpKind::Fma ? fused(a, b, c, dtype)
                                           : function(kind, dtype, a, b));
 }

@@ -234,8 +234,47 @@ TEST(Casts, EachLibertyAddsOnlyItsOwnResults) {
             "[-448, 448] or 0 or -0 or nan");
 }
 
+TEST(Extremes, MustReturnANaNOperandWhereTheContractSaysSo) {
+  auto result = [](std::string_view op, bool propagates) {
+    return allLanes(withInputs({{"x", "f32", 2, 2, "values(nan, 1, 3, 5)"},
+                                {"y", "f32", 2, 2, "values(2, nan, 4, -inf)"}},
+                               fmt::format("low = const 2 : f32[2, 2]\n"
+                                           "high = const 4 : f32[2, 2]\n"
+                                           "r = {}",
+                                           op)),
+                    {.propagatesNaN = propagates});
+  };
+  EXPECT_EQ(result("max x, y", false), "2; 1; 4; 5");
+  EXPECT_EQ(result("max x, y", true), "nan; nan; 4; 5");
+  EXPECT_EQ(result("min x, y", true), "nan; nan; 3; -inf");
+  EXPECT_EQ(result("reduce_max x axis(1)", true), "nan; 5");
+  EXPECT_EQ(result("clamp x, low, high", true), "nan; 2; 3; 4");
+}
+
+TEST(UnknownTensorCores, LoosenDotsAndNothingElse) {
+  Contract stated = {.functions = {{"exp.f32", {.ulps = 2}}},
+                     .dots = {{"f16", {16, 25, 23}}, {"bf16", {2, 25, 10}}}};
+  Contract expected = stated;
+  expected.dots = {{"f16", {4, 22, 22}}, {"bf16", {2, 22, 10}}};
+  EXPECT_EQ(stated.onUnknownTensorCores(), expected);
+  EXPECT_EQ(allowed("x = const -inf : f8e5m2\nr = cast x : bf16", expected),
+            "-inf");
+}
+
+/// Adapters and saved artifacts leave out fields, and count on these.
+TEST(ContractJson, AnEmptyOneKeepsItsMeaning) {
+  auto contract = llvm::cantFail(llvm::json::parse<Contract>("{}"));
+  EXPECT_EQ(allowed("x = const -1e-40 : f32\nr = floor x", contract),
+            "-1 or -0");
+  EXPECT_EQ(
+      allowed("x = const nan : f32\ny = const 1 : f32\nr = max x, y", contract),
+      "1");
+  EXPECT_TRUE(contract.saturatesDots);
+}
+
 TEST(ContractJson, RoundTrips) {
-  for (const Contract &contract : {Contract(), Contract::weakest()})
+  for (const Contract &contract :
+       {Contract(), Contract::weakest(), Contract{.propagatesNaN = true}})
     EXPECT_EQ(llvm::cantFail(llvm::json::parse<Contract>(
                   llvm::formatv("{0}", toJSON(contract)).str())),
               contract);

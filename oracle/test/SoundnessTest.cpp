@@ -138,6 +138,10 @@ TEST(Soundness, EveryLibertyAtOnceLandsInsideTheWeakestBounds) {
   runTrials(Contract::weakest(), 200000);
 }
 
+TEST(Soundness, ExtremesThatReturnNaNLandInsideTheBounds) {
+  runTrials({.fusesMultiplyAdd = true, .propagatesNaN = true}, 300000);
+}
+
 // Random orders stay far from the worst case, so these three build it.
 
 /// A recipe for `first` and then 31 times `rest`.
