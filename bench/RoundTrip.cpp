@@ -38,7 +38,7 @@ using Writes = std::map<std::pair<size_t, int64_t>, Allowed>;
 
 /// Throws InputError if the program is undefined.
 Writes writesOf(const Program &program, size_t inputSet) {
-  oracle::Evaluator evaluator(program, inputSet, *contractFor(90));
+  oracle::Evaluator evaluator(program, inputSet, contractFor(90));
   if (oracle::Undefinedness undefined = evaluator.evaluateProgram())
     throw InputError(fmt::format("line {}: {}", undefined->location.line,
                                  undefined->message));

@@ -8,8 +8,12 @@ namespace tilefuzz::harness {
 
 inline oracle::Contract builtinContract(int arch) {
   oracle::Contract contract;
+  // PTX ISA, mul and add: ptxas may fuse those that name no rounding.
   contract.fusesMultiplyAdd = true;
+  // docs/compiler.md: these functions are libdevice's, and keep subnormals.
   contract.functions = oracle::libdeviceFunctions();
+  // PTX ISA, mma: the order and the rounding of the sum are unspecified. These
+  // are the sums that were measured.
   oracle::BlockSum tensorCore =
       arch >= 90 ? oracle::BlockSum{.products = 16, .alignedBits = 25}
                  : oracle::BlockSum{.products = 8, .alignedBits = 24};

@@ -10,6 +10,7 @@
 #include "harness/targets/pallas/Script.h"
 #include "harness/targets/pallas/StandIn.h"
 #include "harness/targets/triton/Confirm.h"
+#include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/Refusals.h"
 #include "harness/targets/triton/Script.h"
 #include "program/Error.h"
@@ -55,13 +56,12 @@ public:
     std::string hindrance = openStandIn();
     targetInfo.givesArtifacts = standIn.has_value();
     targetInfo.notices.push_back(whatIsChecked(hindrance));
-    targetInfo.contract =
-        contractInTriton(choice.arch).value_or(oracle::Contract::weakest());
+    targetInfo.contract = contractInTriton(choice.arch);
     targetInfo.ownContract = contractInXla(choice.arch);
-    if (!targetInfo.ownContract)
+    if (!triton::hasKnownTensorCores(choice.arch))
       targetInfo.notices.push_back(
-          fmt::format("Pallas's numerics on sm_{} have not been checked, so "
-                      "the weakest contract applies",
+          fmt::format("the tensor cores of sm_{} have not been measured, so "
+                      "dots are judged more loosely",
                       choice.arch));
     described = targetInfo;
     if (standIn)

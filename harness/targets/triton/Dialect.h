@@ -22,8 +22,7 @@ struct Dialect {
   bool blockPointers = true;
   /// Tensor descriptors made in the kernel. Otherwise the same.
   bool descriptors = true;
-  /// `tl.flip` takes any axis and keeps every bit. Otherwise halves are
-  /// swapped.
+  /// `tl.flip` takes any axis. Otherwise halves are swapped.
   bool flip = true;
   /// The options of `tl.range`. Those that it lacks are dropped.
   bool loopStages = true;
@@ -38,8 +37,6 @@ struct Dialect {
   bool inputPrecision = true;
   /// `tl.where` chooses between fp8 values.
   bool fp8Where = true;
-  /// `-x` flips the sign of a zero. Otherwise it is `0 - x`.
-  bool floatNegation = false;
   /// `tt.fp_to_fp` takes scalars, and not only tiles.
   bool scalarFpToFp = true;
   /// The IR calls e4m3 `f8E4M3FN`, and not `f8E4M3FNUZ`.

@@ -13,7 +13,8 @@ namespace {
 class Legalizer {
 public:
   Legalizer(Program &program, Route route, const Dialect &dialect)
-      : program(program), route(route), dialect(dialect) {}
+      : program(program), route(route), dialect(dialect),
+        alone(standingAlone(program)) {}
 
   void rewrite(Block &block) {
     std::vector<Op> ops;
@@ -41,6 +42,7 @@ private:
   Program &program;
   Route route;
   const Dialect &dialect;
+  const std::set<ValueId> alone;
   /// The scalar i32 constants seen so far.
   std::map<ValueId, int64_t> indices;
 
@@ -51,10 +53,7 @@ private:
     const Type type = program.typeOf(op.result());
     if (op.kind == OpKind::Cast)
       return emitCast(program, builder, route, op.operands[0], type.dtype,
-                      op.attributes.rounding);
-    if (op.kind == OpKind::Neg && isFloat(type.dtype) && !dialect.floatNegation)
-      return builder.emit(OpKind::Mul,
-                          {op.operands[0], builder.constant(type, -1)});
+                      op.attributes.rounding, alone.contains(op.result()));
     if (op.kind == OpKind::Flip && (route == Route::Ir || !dialect.flip))
       return swapHalves(builder, ops, op);
     if (op.form() == OpForm::ArgReduce && route == Route::Ir)
@@ -174,6 +173,26 @@ private:
 };
 
 } // namespace
+
+std::set<ValueId> standingAlone(const Program &program) {
+  std::vector<const Op *> defining = definitions(program);
+  auto isLoaded = [&](ValueId value) {
+    return defining[value] &&
+           llvm::is_contained(
+               {OpKind::Load, OpKind::LoadBlock, OpKind::LoadDesc},
+               defining[value]->kind);
+  };
+  std::set<ValueId> alone;
+  walk(program.body, [&](const Op &op) {
+    if (!llvm::is_contained(
+            {OpKind::Store, OpKind::StoreBlock, OpKind::StoreDesc}, op.kind))
+      return;
+    const Op *source = defining[op.operands[1]];
+    if (source && llvm::all_of(source->operands, isLoaded))
+      alone.insert(op.operands[1]);
+  });
+  return alone;
+}
 
 Program legalize(Program program, Route route, const Dialect &dialect) {
   if (!dialect.blockPointers)

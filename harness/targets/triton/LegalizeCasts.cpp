@@ -1,8 +1,11 @@
 // Builds every cast of the language from those that Triton implements.
 //
-// Triton converts fp8 only to and from f16, bf16 and f32, and rounds toward
-// zero only from f32, to f16, bf16 or e5m2. A detour through f32 must not round
-// twice, and no sequence here changes when a multiply is fused with an add.
+// Triton's front end refuses a cast between fp8 and an integer. It takes any
+// between floats, as `tl.cast` documents, but the back end converts fp8 only to
+// and from f16, bf16 and f32, rounds toward zero only from f32, to f16, bf16 or
+// e5m2, and dies on the rest: see `standingAlone`. A detour through f32 must
+// not round twice, and no sequence here changes when a multiply is fused with
+// an add.
 
 #include "harness/targets/triton/Legalize.h"
 
@@ -24,6 +27,19 @@ class Casts {
 public:
   Casts(Program &program, Builder &builder, Route route)
       : program(program), builder(builder), route(route) {}
+
+  /// One cast wherever the route has a spelling with the language's meaning.
+  ValueId castPlainly(ValueId x, DType to, Rounding rounding) {
+    DType from = program.typeOf(x).dtype;
+    if (route == Route::Ir || !isFloat(from) || !isFloat(to))
+      return cast(x, to, rounding);
+    if (rounding != Rounding::TowardZero)
+      return builder.cast(x, to);
+    // Only `tl.cast` takes a rounding mode, and only where it narrows.
+    if (route == Route::Pallas || bitWidth(to) >= bitWidth(from))
+      return cast(x, to, rounding);
+    return direct(to == DType::F8E5M2 ? saturate(x, to) : x, to, rounding);
+  }
 
   ValueId cast(ValueId x, DType to, Rounding rounding) {
     DType from = program.typeOf(x).dtype;
@@ -90,9 +106,10 @@ private:
     double halfUlp = std::ldexp(1, -info(to).fractionBits() - 1);
     ValueId step = apply(OpKind::Max, apply(OpKind::Mul, magnitude, halfUlp),
                          decodeFloat(to, 1));
-    // After an overflow the difference is NaN, which `min` ignores.
-    ValueId below = apply(OpKind::Min, emit(OpKind::Sub, magnitude, step),
-                          largestFinite(to));
+    // After an overflow the difference is NaN, which `min` need not ignore.
+    ValueId below =
+        choose(apply(OpKind::Gt, magnitude, largestFinite(to)),
+               like(x, largestFinite(to)), emit(OpKind::Sub, magnitude, step));
     return choose(isAway, emit(OpKind::Mul, below, sign), x);
   }
 
@@ -137,8 +154,10 @@ private:
 } // namespace
 
 ValueId emitCast(Program &program, Builder &builder, Route route, ValueId value,
-                 DType to, Rounding rounding) {
-  return Casts(program, builder, route).cast(value, to, rounding);
+                 DType to, Rounding rounding, bool standsAlone) {
+  Casts casts(program, builder, route);
+  return standsAlone ? casts.castPlainly(value, to, rounding)
+                     : casts.cast(value, to, rounding);
 }
 
 } // namespace tilefuzz::harness::triton

@@ -6,8 +6,12 @@
 
 namespace tilefuzz::harness::triton {
 
-/// Only what Triton's documentation, the stated intent of its source or the PTX
-/// ISA allows. Nothing for an architecture outside sm_80 to sm_90.
-std::optional<oracle::Contract> contractFor(int arch);
+/// Only what Triton's documentation or the PTX ISA allows, under the default
+/// options.
+oracle::Contract contractFor(int arch);
+
+/// Whether the sums of this architecture's tensor cores are known. If not, the
+/// contract is looser on dots.
+inline bool hasKnownTensorCores(int arch) { return arch >= 80 && arch <= 90; }
 
 } // namespace tilefuzz::harness::triton

@@ -1,5 +1,5 @@
-// Tiny programs that show what a Triton can do. Version numbers cannot: source
-// builds share them, and removed functions stay behind to raise errors.
+// Tiny programs that show what a Triton can do. Version numbers alone cannot:
+// source builds share them, and removed functions stay behind to raise errors.
 
 #pragma once
 

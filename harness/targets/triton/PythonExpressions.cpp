@@ -47,14 +47,11 @@ std::string literal(DType dtype, Bits bits) {
                                                          : digits;
 }
 
-/// Whether `tl.full` would lose something of this float: the sign of a zero, or
-/// an infinity or NaN on its way from f32 to fp8. Not every release can take a
-/// scalar that way.
+/// `tl.full` fails on some fp8 values, so such a constant is cast from f32.
+/// That would saturate an infinity, and not every release casts a scalar.
 bool needsBits(const Type &type, Bits bits) {
-  double value = decodeFloat(type.dtype, bits);
-  if (isFp8(type.dtype) && (type.isScalar() || !std::isfinite(value)))
-    return true;
-  return value == 0 && std::signbit(value);
+  return isFp8(type.dtype) &&
+         (type.isScalar() || !std::isfinite(decodeFloat(type.dtype, bits)));
 }
 
 /// The operands that Triton takes as plain numbers. Only so does it see that a
@@ -76,7 +73,8 @@ llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
 PythonExpressions::PythonExpressions(const Program &source,
                                      const Dialect &dialect)
     : Listing(source, Route::Python, dialect, 4),
-      defining(definitions(program)), namedUses(program.values.size()) {
+      defining(definitions(program)), namedUses(program.values.size()),
+      alone(standingAlone(program)) {
   walk(program.body, [&](const Op &op) {
     for (ValueId operand : op.operands)
       ++namedUses[operand];
@@ -103,15 +101,16 @@ void PythonExpressions::printConstant(const Op &op) {
   if (type == Type() && namedUses[op.result()] == 0)
     return;
   Bits bits = op.attributes.literal;
-  bool byBits = isFloat(type.dtype) && needsBits(type, bits);
+  bool takesDetour = isFp8(type.dtype) && !alone.contains(op.result());
+  bool byBits = takesDetour && needsBits(type, bits);
   constexpr DTypeSet common = {DType::I32, DType::F16, DType::F32};
   bool isCommon = bits == 0 || common.contains(type.dtype);
   if (!dialect.fullOfAnyType && (type.isScalar() || byBits || !isCommon))
     return printConstantWithoutFull(name, type, bits);
 
-  DType written = isFp8(type.dtype) ? DType::F32 : type.dtype;
+  DType written = takesDetour ? DType::F32 : type.dtype;
   std::string number = literal(type.dtype, bits);
-  std::string suffix = isFp8(type.dtype) ? to(type.dtype) : "";
+  std::string suffix = takesDetour ? to(type.dtype) : "";
   if (byBits) {
     suffix = fmt::format("{}  # {}", bitcastTo(type.dtype), number);
     written = integerAsWideAs(type.dtype);

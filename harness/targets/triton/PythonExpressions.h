@@ -22,6 +22,7 @@ private:
   const std::vector<const program::Op *> defining;
   /// By value, its uses other than as an index operand.
   std::vector<int> namedUses;
+  const std::set<program::ValueId> alone;
 
   void printConstantWithoutFull(const std::string &name,
                                 const program::Type &type, program::Bits bits);

@@ -1,4 +1,7 @@
-// The one table of Triton's documented refusals, and the causes of the rest.
+// The one table of Triton's refusals, and the causes of its other failures.
+//
+// A row stands for a feature that a release does not offer, and holds only for
+// the releases that do not. Their bounds come from the wheels on PyPI.
 
 #include "harness/targets/triton/Refusals.h"
 
@@ -12,63 +15,71 @@ using program::Verdict;
 
 namespace {
 
+constexpr Release newest(INT_MAX, 0);
+
 struct Refusal {
-  /// The same words in another stage are a finding.
-  std::string_view stage;
   /// An extended regular expression for the cause.
   std::string_view pattern;
   std::string_view reason;
-  Verdict verdict = Verdict::Unsupported;
+  /// The first release that has the feature.
+  Release before = newest;
+  /// For a feature that was removed, the last release that had it: a build from
+  /// source keeps that number until the next release branches.
+  Release since;
+  /// Whether the program is one that the row is about.
+  bool (*applies)(const Attempt &) = nullptr;
 };
 
+constexpr std::string_view noBlockPointers =
+    "this release has no block pointers";
+constexpr std::string_view noFunction =
+    "this release is older than the function";
+constexpr std::string_view noLoopOption =
+    "this release is older than the loop option";
+
+// clang-format off
 constexpr auto refusals = std::to_array<Refusal>({
-    {"frontend",
-     "Input shapes should have M >= |must be >= 16!|small blocks not supported",
-     smallDotReason},
-    {"frontend", "Unsupported (lhs )?dtype fp64", "tl.dot does not take f64"},
-    {"frontend",
-     "fp8e4nv not supported in this architecture|fp8e4nv.* CUDA arch < ",
-     "e4m3 needs a newer architecture"},
-    {"frontend", "KeyError: 'fp8e(4nv|5)'|no attribute 'float8e(4nv|5)'",
-     "this release is older than the fp8 type"},
-    {"frontend",
-     "Block pointers have been removed|'tt.make_tensor_ptr' is unknown|"
-     "no attribute 'make_block_ptr'",
-     "this release has no block pointers"},
-    {"frontend", "no attribute 'permute'",
-     "this release transposes only matrices"},
-    {"frontend", "no attribute 'make_tensor_descriptor'",
-     "this release makes no tensor descriptors in a kernel"},
-    {"frontend",
-     "no attribute '(gather|flip|join|split|clamp|reduce|associative_scan)'",
-     "this release is older than the function"},
-    {"frontend", "only support flipping the last dimension",
-     "this release flips only the last axis"},
-    {"frontend",
-     "no attribute 'range'|unexpected keyword argument "
-     "'(loop_unroll_factor|flatten|warp_specialize)'",
-     "this release is older than the loop option"},
-    {"frontend", "tensor descriptors must not wrap tensor types",
-     "this release writes a descriptor's shape without a tensor type"},
-    {"frontend", "requires attribute 'allow_reorder'",
-     "this release must be told that a reshape keeps the order"},
-    {"frontend", "no attribute 'math'", "this release is older than tl.math"},
-    {"frontend", "unexpected keyword argument 'fp_downcast_rounding'",
-     "this release is older than rounding modes"},
-    {"frontend", "unexpected keyword argument 'input_precision'",
-     "this release has only allow_tf32"},
-    {"frontend", "unexpected keyword argument 'acc'",
-     "this release is older than tl.dot's accumulator"},
-    {"frontend", "0d block_type is forbidden",
-     "this release makes only tiles with tl.full"},
-    {"frontend", "'tt.fp_to_fp' invalid kind of type",
-     "this release defines tt.fp_to_fp only on tiles"},
-    {"frontend", "unexpected type fp8e|assert False in computation_type_impl",
-     "this release promotes the choices of tl.where, and fp8 has no promotion"},
-    {"ptxas", "Insufficient registers|Register allocation failed",
-     "a block this large has too few registers for each thread",
-     Verdict::Resources},
+    // The NVIDIA back end's `min_dot_size`, which the message quotes.
+    {.pattern = "Input shapes should have M >= |must be >= 16!|small blocks not supported",
+     .reason = smallDotReason,
+     .applies = [](const Attempt &at) { return hasSmallDot(at.program, at.release); }},
+    // PTX ISA, cvt: e4m3 needs sm_89. Releases before 3.0 ask for sm_90.
+    {.pattern = "fp8e4nv not supported in this architecture|fp8e4nv.* CUDA arch < ",
+     .reason = "e4m3 needs a newer architecture",
+     .applies = [](const Attempt &at) { return at.arch < (at.release < Release(3, 0) ? 90 : 89); }},
+
+    // Removed on purpose, as the first of these says in whichever release.
+    {"Block pointers have been removed", noBlockPointers},
+    {.pattern = "no attribute 'make_block_ptr'", .reason = noBlockPointers, .since = {3, 9}},
+    {.pattern = "'tt.make_tensor_ptr' is unknown", .reason = noBlockPointers, .since = {3, 7}},
+    {.pattern = "tensor descriptors must not wrap tensor types",
+     .reason = "this release writes a descriptor's shape without a tensor type", .since = {3, 7}},
+
+    // Not there yet.
+    {"no attribute 'make_block_ptr'", noBlockPointers, {2, 1}},
+    {"no attribute 'math'", "this release is older than tl.math", {2, 1}},
+    {"no attribute '(reduce|associative_scan)'", noFunction, {2, 1}},
+    {"KeyError: 'fp8e(4nv|5)'|no attribute 'float8e(4nv|5)'", "this release is older than the fp8 type", {2, 2}},
+    {"unexpected keyword argument 'acc'", "this release is older than tl.dot's accumulator", {2, 2}},
+    {"0d block_type is forbidden", "this release makes only tiles with tl.full", {2, 2}},
+    {"no attribute 'permute'", "this release transposes only matrices", {3, 0}},
+    {"no attribute '(flip|join|split|clamp)'", noFunction, {3, 0}},
+    {"no attribute 'range'", noLoopOption, {3, 0}},
+    {"unexpected keyword argument 'fp_downcast_rounding'", "this release is older than rounding modes", {3, 0}},
+    {"unexpected keyword argument 'input_precision'", "this release has only allow_tf32", {3, 0}},
+    {"unexpected keyword argument 'loop_unroll_factor'", noLoopOption, {3, 2}},
+    {"requires attribute 'allow_reorder'", "this release must be told that a reshape keeps the order", {3, 2}},
+    {"unexpected type fp8e|assert False in computation_type_impl",
+     "this release promotes the choices of tl.where, and fp8 has no promotion", {3, 2}},
+    {"no attribute 'gather'", noFunction, {3, 3}},
+    {"unexpected keyword argument 'flatten'", noLoopOption, {3, 3}},
+    {"'tt.fp_to_fp' invalid kind of type", "this release defines tt.fp_to_fp only on tiles", {3, 3}},
+    {"no attribute 'make_tensor_descriptor'", "this release makes no tensor descriptors in a kernel", {3, 4}},
+    {"only support flipping the last dimension", "this release flips only the last axis", {3, 4}},
+    {"unexpected keyword argument 'warp_specialize'", noLoopOption, {3, 4}},
+    {"Unsupported (lhs )?dtype fp64", "tl.dot does not take f64", {3, 5}},
 });
+// clang-format on
 
 /// What follows `mark` on the first line of `log` that has it.
 std::optional<std::string> findAfter(llvm::StringRef log,
@@ -107,19 +118,59 @@ void readCauseFromLog(Failure &failure) {
 
 } // namespace
 
+Release releaseNumber(llvm::StringRef version) {
+  int major = 0;
+  int minor = 0;
+  if (version.consumeInteger(10, major) || !version.consume_front(".") ||
+      version.consumeInteger(10, minor))
+    return {INT_MAX - 1, 0};
+  return {major, minor};
+}
+
+bool hasSmallDot(const program::Program &program, Release release) {
+  bool found = false;
+  walk(program.body, [&](const program::Op &op) {
+    if (op.kind != program::OpKind::Dot)
+      return;
+    const program::Type &left = program.typeOf(op.operands[0]);
+    int64_t least = 256 / bitWidth(left.dtype);
+    if (release < Release(3, 8))
+      least = std::max<int64_t>(least, 16);
+    found |= left.shape.back() < least;
+    if (release < Release(3, 5))
+      for (int64_t extent :
+           llvm::ArrayRef(program.typeOf(op.result()).shape).take_back(2))
+        found |= extent < (release < Release(3, 3) ? least : 16);
+  });
+  return found;
+}
+
 void diagnose(Failure &failure) {
   if (failure.verdict != Verdict::CompileError)
     return;
   readCauseFromLog(failure);
   failure.frames = findFrames(failure.log, "tilefuzz_triton");
-  for (const Refusal &refusal : refusals) {
-    if (refusal.stage == failure.place.stage &&
-        llvm::Regex(refusal.pattern).match(failure.message)) {
-      failure.verdict = refusal.verdict;
+  // PTX ISA, .maxntid: a block's threads share a fixed number of registers.
+  if (failure.place.stage == "ptxas" &&
+      llvm::Regex("Insufficient registers|Register allocation failed")
+          .match(failure.message)) {
+    failure.verdict = Verdict::Resources;
+    failure.message =
+        "a block this large has too few registers for each thread";
+  }
+}
+
+void excuseRefusal(Failure &failure, const Attempt &attempt) {
+  if (failure.place.stage != "frontend")
+    return;
+  for (const Refusal &refusal : refusals)
+    if (attempt.release >= refusal.since && attempt.release < refusal.before &&
+        llvm::Regex(refusal.pattern).match(failure.message) &&
+        (!refusal.applies || refusal.applies(attempt))) {
+      failure.verdict = Verdict::Unsupported;
       failure.message = refusal.reason;
       return;
     }
-  }
 }
 
 void addDiagnostic(Failure &failure) {

@@ -31,22 +31,6 @@ constexpr const char *optimizedIr = "optimized-ttir";
 /// The adapter lists it as a pass where the other route is open.
 constexpr const char *frontEndPass = "frontend";
 
-/// Whether a dot is under the least size that some release sets.
-bool hasSmallDot(const Program &program) {
-  bool found = false;
-  walk(program.body, [&](const program::Op &op) {
-    if (op.kind != program::OpKind::Dot)
-      return;
-    const program::Type &left = program.typeOf(op.operands[0]);
-    found |=
-        left.shape.back() < (bitWidth(left.dtype) == 8 ? 32 : 16) ||
-        *llvm::min_element(
-            llvm::ArrayRef(program.typeOf(op.result()).shape).take_back(2)) <
-            16;
-  });
-  return found;
-}
-
 class TritonTarget : public AdapterTarget {
 public:
   TritonTarget(const TargetChoice &choice, Route wanted,
@@ -77,9 +61,8 @@ public:
     if (route == Route::Python && options.skip.contains(frontEndPass))
       return openIrRoute()->compile(program, options);
     std::optional<Failure> refusal = askFrontEnd(program, options);
-    Compilation compilation = refusal
-                                  ? Compilation{refusal}
-                                  : AdapterTarget::compile(program, options);
+    Compilation compilation =
+        refusal ? Compilation{refusal} : askAdapter(program, options);
     if (compilation.failure)
       addDiagnostic(*compilation.failure);
     for (const std::string &form : options.emit)
@@ -100,7 +83,7 @@ public:
         [&](const CompileOptions &options, const json::Object &wanted) {
           llvm::SaveAndRestore saving(wantedExhibits, &wanted);
           refresh();
-          return AdapterTarget::compile(charge.program, options);
+          return askAdapter(charge.program, options);
         });
     refresh();
     Exhibits exhibits{std::move(evidence.files), evidence.passCommand};
@@ -143,6 +126,16 @@ private:
   std::shared_ptr<IrRoute> irRoute = std::make_shared<IrRoute>();
   /// Set while the adapter is to save evidence.
   const json::Object *wantedExhibits = nullptr;
+  /// Set while the adapter compiles it.
+  const Program *compiling = nullptr;
+
+  Release release() const { return releaseNumber(targetInfo.release); }
+
+  Compilation askAdapter(const Program &program,
+                         const CompileOptions &options) {
+    llvm::SaveAndRestore saving(compiling, &program);
+    return AdapterTarget::compile(program, options);
+  }
 
   std::unique_ptr<Target> openIrRoute() {
     std::scoped_lock lock(irRoute->mutex);
@@ -169,17 +162,19 @@ private:
     return request;
   }
 
-  void reviewRefusal(Failure &failure) const override { diagnose(failure); }
+  void reviewRefusal(Failure &failure) const override {
+    diagnose(failure);
+    excuseRefusal(failure, {*compiling, release(), choice.arch});
+  }
 
   /// Only the front end checks the size of a dot, but the passes rely on it.
   std::optional<Failure> askFrontEnd(const Program &program,
                                      CompileOptions options) {
-    if (route != Route::Ir || !hasSmallDot(program))
+    if (route != Route::Ir || !hasSmallDot(program, release()))
       return std::nullopt;
     llvm::SaveAndRestore viaPython(route, Route::Python);
     options.assemble = false;
-    std::optional<Failure> failure =
-        AdapterTarget::compile(program, options).failure;
+    std::optional<Failure> failure = askAdapter(program, options).failure;
     bool isRefused = failure && failure->message == smallDotReason;
     return isRefused ? failure : std::nullopt;
   }
@@ -215,12 +210,16 @@ private:
   }
 
   void chooseContract() {
-    std::optional<oracle::Contract> contract = contractFor(choice.arch);
-    targetInfo.contract = contract.value_or(oracle::Contract::weakest());
-    if (!contract)
+    targetInfo.contract = contractFor(choice.arch);
+    // Triton's README: the variable decides whether fusion is allowed.
+    auto fusion = targetInfo.identity.find("TRITON_DEFAULT_FP_FUSION");
+    if (fusion != targetInfo.identity.end() && fusion->second == "0" &&
+        release() >= Release(3, 2))
+      targetInfo.contract.fusesMultiplyAdd = false;
+    if (!hasKnownTensorCores(choice.arch))
       targetInfo.notices.push_back(
-          fmt::format("Triton's numerics on sm_{} have not been checked, so "
-                      "the weakest contract applies",
+          fmt::format("the tensor cores of sm_{} have not been measured, so "
+                      "dots are judged more loosely",
                       choice.arch));
     if (targetInfo.unsupported.contains(std::string(nanCapability)))
       targetInfo.notices.push_back(fmt::format(

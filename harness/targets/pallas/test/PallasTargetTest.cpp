@@ -72,6 +72,18 @@ TEST_F(Pallas, WithoutATritonItOnlyLowersAndSaysSo) {
   EXPECT_THAT(output.err, HasSubstr("checks only that JAX lowers each kernel"));
 }
 
+/// The interpreter computes `jnp.maximum` as JAX documents it.
+TEST_F(Pallas, MaximumMustReturnANaNAsJaxDocuments) {
+  std::string file = "corpus/upstream/pallas-maximum-ignores-nan.tile";
+  Output lowered =
+      tilefuzz({"run", file, "--target", jax, "--device", "emulator", "--json"},
+               {withTriton});
+  EXPECT_EQ(lowered.json().getString("verdict"), "mismatch");
+  Output interpreted = tilefuzz(
+      {"run", file, "--target", patched(interpreter), "--json"}, {mockGpu()});
+  EXPECT_EQ(interpreted.json().getString("verdict"), "pass") << interpreted.out;
+}
+
 TEST_F(Pallas, DoctorSaysThatAJaxLacksTheBackEnd) {
   Output output = tilefuzz(
       {"doctor", "--device", "none", "--target",

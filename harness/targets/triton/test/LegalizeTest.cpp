@@ -39,7 +39,7 @@ std::vector<Bits> hardValues(DType from, DType to) {
   return values;
 }
 
-Program castProgram(DType from, DType to, Rounding rounding) {
+Program castProgram(DType from, DType to, Rounding rounding, bool standsAlone) {
   std::string inRange =
       fmt::format("uniform(seed 1, {}, 100)", isUnsigned(to) ? 0 : -100);
   Program program = parse(fmt::format(
@@ -52,21 +52,23 @@ inputs {{
 source = block_ptr in shape(256) strides(1) offsets(0) : block<{0}>[256]
 sink = block_ptr out shape(256) strides(1) offsets(0) : block<{1}>[256]
 x = load_block source
-y = cast x {2} : {1}[256]
+moved = reshape x : {0}[256]
+y = cast {4} {2} : {1}[256]
 store_block sink, y
 )",
       name(from), name(to),
       rounding == Rounding::Unstated
           ? ""
           : fmt::format("rounding({})", name(rounding)),
-      isFloat(from) && isInteger(to) ? inRange : "edges(seed 1)"));
+      isFloat(from) && isInteger(to) ? inRange : "edges(seed 1)",
+      standsAlone ? "x" : "moved"));
   if (isFloat(from) && isFloat(to))
     program.parameters[0].recipes[1] = Recipe::values(hardValues(from, to));
   return program;
 }
 
 template <typename Visitor>
-void forEachCast(Visitor visit) {
+void forEachCast(Visitor visit, bool standsAlone = false) {
   for (const DTypeInfo &from : dtypeTable)
     for (const DTypeInfo &to : dtypeTable)
       for (Rounding rounding :
@@ -76,15 +78,30 @@ void forEachCast(Visitor visit) {
             fmt::format("{} to {} {}", from.name, to.name, name(rounding)));
         if (from.dtype != to.dtype &&
             (takesMode || rounding == Rounding::Unstated))
-          visit(castProgram(from.dtype, to.dtype, rounding), rounding);
+          visit(castProgram(from.dtype, to.dtype, rounding, standsAlone),
+                rounding);
       }
 }
 
 TEST(Legalize, EveryCastKeepsItsValueOnTiesAndEdges) {
-  forEachCast([](const Program &original, Rounding) {
-    for (Route route : {Route::Python, Route::Ir, Route::Pallas})
-      expectSameMeaning(original, legalize(original, route, {}));
-  });
+  for (bool standsAlone : {false, true})
+    forEachCast(
+        [](const Program &original, Rounding) {
+          for (Route route : {Route::Python, Route::Ir, Route::Pallas})
+            expectSameMeaning(original, legalize(original, route, {}));
+        },
+        standsAlone);
+}
+
+TEST(Legalize, ACastBetweenFloatsThatStandsAloneStaysOneCast) {
+  for (auto [from, to, rounding] :
+       {std::tuple(DType::F64, DType::F8E5M2, Rounding::Unstated),
+        {DType::F8E5M2, DType::F8E4M3, Rounding::Nearest},
+        {DType::F64, DType::F32, Rounding::TowardZero}}) {
+    Program original = castProgram(from, to, rounding, /*standsAlone=*/true);
+    EXPECT_EQ(legalize(original, Route::Python, {}).body.ops.size(),
+              original.body.ops.size());
+  }
 }
 
 TEST(Legalize, PythonGetsOnlyTheCastsThatTritonImplements) {

@@ -31,7 +31,7 @@ TEST(PrintPython, ConstantsKeepTheirTypeAndEveryBit) {
   EXPECT_THAT(python("c = const 0.1 : f16"), HasSubstr("0.0999755859375"));
   EXPECT_THAT(python("c = const -inf : f32"), HasSubstr("float(\"-inf\")"));
   EXPECT_THAT(python("c = const -0 : f16"),
-              HasSubstr("-32768, tl.int16).to(tl.float16, bitcast=True)"));
+              HasSubstr("tl.full((), -0.0, tl.float16)"));
   EXPECT_THAT(python("c = const inf : f8e5m2[2]"),
               HasSubstr("124, tl.int8).to(tl.float8e5, bitcast=True)"));
 }
@@ -69,10 +69,13 @@ ratio = div x, x)"),
                               "    ratio = v3.to(tl.bfloat16)")));
 }
 
-TEST(PrintPython, MinusIsUsedOnFloatsOnlyWhereItFlipsZeros) {
-  std::string negation = "x = const 0 : f32\ny = neg x";
-  EXPECT_THAT(python(negation), AllOf(HasSubstr("-1.0"), HasSubstr("y = x *")));
-  EXPECT_THAT(python(negation, {.floatNegation = true}), HasSubstr("y = -x"));
+TEST(PrintPython, AnFp8ConstantThatIsStoredAsItIsTakesNoDetour) {
+  EXPECT_THAT(python("buffer o : f8e5m2[1]\nc = const 2 : f8e5m2\nstore o, c"),
+              HasSubstr("c = tl.full((), 2.0, tl.float8e5)"));
+}
+
+TEST(PrintPython, AFloatIsNegatedWithMinus) {
+  EXPECT_THAT(python("x = const 0 : f32\ny = neg x"), HasSubstr("y = -x"));
 }
 
 TEST(PrintPython, AnF32DotStatesItsPrecisionInTheReleasesWords) {

@@ -2,6 +2,9 @@
 
 #include "harness/targets/triton/Refusals.h"
 
+#include "program/Text.h"
+
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace tilefuzz::harness::triton {
@@ -25,11 +28,47 @@ Failure diagnosed(std::string stage, std::string message,
   return failure;
 }
 
-TEST(Refusals, ADocumentedRefusalIsUnsupportedOnlyInItsOwnStage) {
+/// Of a program with one f16 dot of `rows` by `depth` by 16.
+bool isExcused(const std::string &message, const char *version, int arch = 90,
+               int rows = 16, int depth = 16,
+               const std::string &stage = "frontend") {
+  program::Program dot = program::parse(fmt::format(
+      "tile 1\na = const 1 : f16[{0}, {1}]\nb = const 1 : f16[{1}, 16]\n"
+      "c = const 0 : f32[{0}, 16]\nd = dot a, b, c\n",
+      rows, depth));
+  Failure failure = diagnosed(stage, message, message);
+  excuseRefusal(failure, {dot, releaseNumber(version), arch});
+  return failure.verdict == Verdict::Unsupported;
+}
+
+TEST(Refusals, OnlyADotThatIsTooSmallForTheReleaseMayBeRefusedAsSuch) {
   std::string small = "AssertionError: Input shapes should have M >= 1, "
                       "N >= 1 and K >= 16";
-  EXPECT_EQ(diagnosed("frontend", small, small).verdict, Verdict::Unsupported);
-  EXPECT_EQ(diagnosed("ttgir", small, small).verdict, Verdict::Assert);
+  EXPECT_TRUE(isExcused(small, "3.6.0", 90, 16, 8));
+  EXPECT_FALSE(isExcused(small, "3.6.0", 90, 16, 8, "ttgir"));
+  EXPECT_FALSE(isExcused(small, "3.6.0", 90, 16, 16));
+  EXPECT_TRUE(isExcused(small, "3.4.0", 90, 8, 16));
+  EXPECT_FALSE(isExcused(small, "3.6.0", 90, 8, 16));
+}
+
+TEST(Refusals, WhatAnOldReleaseLacksIsARegressionInANewOne) {
+  std::string gather =
+      "AttributeError: module 'triton.language' has no attribute 'gather'";
+  EXPECT_TRUE(isExcused(gather, "3.2.0"));
+  for (const char *version : {"3.3.1", "3.10.0+git1f", "4.0", "nightly"})
+    EXPECT_FALSE(isExcused(gather, version)) << version;
+}
+
+TEST(Refusals, WhatANewReleaseRemovedIsARegressionInAnOldOne) {
+  std::string unknown = "custom op 'tt.make_tensor_ptr' is unknown";
+  EXPECT_TRUE(isExcused(unknown, "3.8.0"));
+  EXPECT_FALSE(isExcused(unknown, "3.6.0"));
+}
+
+TEST(Refusals, E4M3MayBeRefusedOnlyOnAnArchitectureWithoutIt) {
+  std::string refused = "type fp8e4nv not supported in this architecture";
+  EXPECT_TRUE(isExcused(refused, "3.6.0", 80));
+  EXPECT_FALSE(isExcused(refused, "3.6.0", 89));
 }
 
 TEST(Refusals, AnyOtherErrorInTheFrontEndIsAFinding) {

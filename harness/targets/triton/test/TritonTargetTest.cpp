@@ -122,9 +122,47 @@ TEST(TritonTarget, SkippingAnOptionalPassShowsWhichOneIsGuilty) {
           .failure);
 }
 
-TEST(TritonTarget, ANewArchitectureGetsTheWeakestContractAndANotice) {
+TEST(TritonTarget, AFunctionThatThisReleaseShouldHaveIsMissedAsAFinding) {
+  ScratchDirectory scratch;
+  Rig rig = openRig("triton", patchedPython(scratch, "del tl.gather"));
+  const TargetInfo &info = rig.target().info();
+  EXPECT_FALSE(info.unsupported.contains("gather"));
+  ASSERT_EQ(info.failedProbes.size(), 1);
+  EXPECT_EQ(rig.run(info.failedProbes[0]).verdict, Verdict::CompileError);
+}
+
+TEST(TritonTarget, WhatNoDocumentAllowsIsAMismatch) {
+  std::map<int, std::vector<std::string>> cases = {
+      {80, {"e5m2-ties-away", "e5m2-overflows", "i32-to-bf16-rounds-twice"}},
+      {89, {"fp8-rounds-twice"}},
+      {90,
+       {"floor-of-subnormal", "i8-dot-saturates", "full-of-negative-zero",
+        "negation-of-zero"}}};
+  for (const auto &[arch, names] : cases) {
+    Rig rig({{"triton:" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
+    for (const std::string &stem : names)
+      EXPECT_EQ(rig.run(program::parseFile("corpus/upstream/" + stem + ".tile"))
+                    .verdict,
+                Verdict::Mismatch)
+          << stem;
+  }
+}
+
+TEST(TritonTarget, FusionIsNotAllowedOnceItIsSwitchedOff) {
+  ScratchDirectory scratch;
+  Rig rig =
+      openRig("triton",
+              patchedPython(scratch,
+                            R"(os.environ["TRITON_DEFAULT_FP_FUSION"] = "0")"));
+  EXPECT_FALSE(rig.contract().fusesMultiplyAdd);
+  expectTheCasesPass(rig);
+}
+
+TEST(TritonTarget, ANewArchitectureGetsLooserDotsAndANotice) {
   auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 120});
-  EXPECT_EQ(target->info().contract, oracle::Contract::weakest());
+  const oracle::Contract &contract = target->info().contract;
+  EXPECT_EQ(contract.dots, oracle::Contract::weakest().dots);
+  EXPECT_THAT(contract.casts, IsEmpty());
   EXPECT_THAT(target->info().notices, Contains(HasSubstr("sm_120")));
 }
 
