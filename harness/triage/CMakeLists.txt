@@ -6,12 +6,13 @@ tilefuzz_library(triage
           Reduction.cpp Replay.cpp Retry.cpp Rig.cpp SavedArtifact.cpp
           Signature.cpp StoredJson.cpp Symptom.cpp TestCommand.cpp Triage.cpp
           Trial.cpp Trigger.cpp WrongTile.cpp
+          Hang.cpp SecondOpinion.cpp
   LINK tilefuzz-minimizer tilefuzz-target-registry tilefuzz-devices
        tilefuzz-reports)
 
 tilefuzz_test(triage
   SOURCES test/BlameTest.cpp test/ChangesTest.cpp test/DiagnosisTest.cpp
           test/OwnRunTest.cpp test/SignatureTest.cpp test/TrialTest.cpp test/TriggerTest.cpp
-          test/WrongTileTest.cpp
+          test/WrongTileTest.cpp test/RigTest.cpp
   LINK tilefuzz-triage tilefuzz-generator
   NEEDS tilefuzz-builtin tilefuzz-device mock-driver)

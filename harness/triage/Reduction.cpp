@@ -46,7 +46,7 @@ public:
 private:
   Rig &rig;
   Symptom symptom;
-  const FailingCase &start;
+  FailingCase start;
   MinimizeOptions options;
   std::vector<Rig> clones;
   std::atomic<int> tests = 0;
@@ -59,8 +59,13 @@ private:
   /// Of the candidates that failed since then, by their text.
   std::map<std::string, Trial> recent;
 
+  bool hangs() const {
+    return start.trial.verdict == Verdict::Timeout && !start.trial.ran();
+  }
+
   std::optional<Trial> test(const Program &candidate, int lane) {
-    if (harms >= mostHarms)
+    // That a large program overruns does not show that it hangs.
+    if (harms >= mostHarms || (hangs() && isLarge(candidate)))
       return std::nullopt;
     ++tests;
     try {
@@ -97,8 +102,15 @@ private:
   /// the next try has a longer one.
   void minimizeAndConfirm() {
     double full = rig.timeout();
-    bool hangs = start.trial.verdict == Verdict::Timeout && !start.trial.ran();
-    double timeout = hangs ? std::max(full / 20, 0.3) : full;
+    if (hangs() && isLarge(start.program)) {
+      std::optional<Hang> small = rig.findSmallHang(
+          {start.program, start.trial.failure()}, symptom.how);
+      if (!small)
+        return;
+      accept(small->program);
+      result.smallest = start = best;
+    }
+    double timeout = hangs() ? std::max(full / 20, 0.3) : full;
     while (!tryOnce(std::min(timeout, full)) && timeout < full &&
            !result.wasStopped)
       timeout *= 4;

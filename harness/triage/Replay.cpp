@@ -3,6 +3,7 @@
 #include "harness/triage/Replay.h"
 
 #include "harness/targets/Toolkit.h"
+#include "harness/triage/SecondOpinion.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -56,6 +57,8 @@ Replay replay(const SavedArtifact &saved, Device &device, bool optimizePtx) {
       return result;
     }
   judge.run(device);
+  if (needsPtxas(trial))
+    askPtxas(trial, optimizePtx);
   if (!optimizePtx && trial.execution.usedDriverJit)
     throw EnvironmentError(
         "the driver cannot load this ptxas's code, and its own compiler always "

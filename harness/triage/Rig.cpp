@@ -3,6 +3,7 @@
 #include "harness/triage/Rig.h"
 
 #include "harness/targets/Registry.h"
+#include "harness/triage/SecondOpinion.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
 
@@ -69,9 +70,10 @@ std::shared_ptr<Device> openDevice(std::string_view choice, int arch,
   if (device)
     llvm::append_range(notices, device->notices());
   if (device && device->isGpu() && device->arch() != checkedArch)
-    notices.push_back(fmt::format("the arithmetic of sm_{} GPUs has not been "
-                                  "checked, so the weakest contract applies",
-                                  device->arch()));
+    notices.push_back(
+        fmt::format("the tensor cores of sm_{} GPUs have not been measured, so "
+                    "dots are judged more loosely",
+                    device->arch()));
   return device;
 }
 
@@ -79,7 +81,7 @@ oracle::Contract contractOn(const Device *device, int arch,
                             const oracle::Contract &stated) {
   bool isUnchecked = device && device->isGpu() &&
                      (device->arch() != checkedArch || arch != checkedArch);
-  return isUnchecked ? oracle::Contract::weakest() : stated;
+  return isUnchecked ? stated.onUnknownTensorCores() : stated;
 }
 
 Rig::Rig(const RigChoice &chosen) : choice(chosen) {
@@ -175,26 +177,6 @@ reports::Setup Rig::setupOf(const Trial &trial) const {
   return used;
 }
 
-bool isLarge(const program::Program &program) {
-  // Generated programs stay well below both.
-  static constexpr int64_t manyInOneOp = 256;
-  static constexpr int64_t manyInAll = 50'000;
-  int64_t threads = int64_t(32) * program.launch.warps;
-  int64_t most = 0;
-  int64_t total = 0;
-  walk(program.body, [&](const program::Op &op) {
-    for (program::ValueId result : op.results) {
-      int64_t perThread =
-          std::max<int64_t>(program.typeOf(result).elements() / threads, 1);
-      most = std::max(most, perThread);
-      total += op.kind == program::OpKind::Dot
-                   ? perThread * program.typeOf(op.operands[0]).shape.back()
-                   : perThread;
-    }
-  });
-  return most >= manyInOneOp || total >= manyInAll;
-}
-
 bool Rig::canEmulate() const {
   return isEmulated(choice.target.arch) && compiler->info().givesArtifacts;
 }
@@ -237,16 +219,27 @@ CompileOptions Rig::optionsFor(const How &how) const {
 }
 
 /// Says whether the program compiled.
-static bool record(const Compilation &compilation,
-                   const program::Program &program, Trial &trial) {
-  trial.cpu.compile = compilation.compileSeconds;
-  trial.cpu.assemble = compilation.assembleSeconds;
+static bool record(const Compilation &compilation, Trial &trial) {
+  trial.cpu.compile += compilation.compileSeconds;
+  trial.cpu.assemble += compilation.assembleSeconds;
   if (!compilation.failure)
     return true;
   trial.fail(*compilation.failure);
-  if (trial.verdict == Verdict::Timeout && isLarge(program))
-    trial.verdict = Verdict::Slow;
   return false;
+}
+
+/// The target's own ptxas comes first, since it is the one that its users meet.
+void Rig::assemble(const program::Program &program, const How &how,
+                   Trial &trial) {
+  CompileOptions options = optionsFor(how);
+  if (!std::exchange(options.assemble, true)) {
+    Compilation assembled = compiler->compile(program, options);
+    if (!record(assembled, trial))
+      return;
+    trial.artifact->cubin = std::move(assembled.artifact.cubin);
+  }
+  if (trial.artifact->cubin.empty())
+    askPtxas(trial, options.optimizePtx);
 }
 
 Trial Rig::runArtifact(const program::Program &program, const How &how) {
@@ -255,10 +248,15 @@ Trial Rig::runArtifact(const program::Program &program, const How &how) {
   if (trial.verdict == Verdict::Invalid)
     return trial;
   Compilation compilation = compiler->compile(program, optionsFor(how));
-  if (record(compilation, program, trial) && compiler->info().givesArtifacts) {
-    trial.artifact = std::move(compilation.artifact);
-    launch(judge, trial, how);
-  }
+  if (!record(compilation, trial) || !compiler->info().givesArtifacts)
+    return trial;
+  trial.artifact = std::move(compilation.artifact);
+  launch(judge, trial, how);
+  // Triage repeats a refusal by ptxas without running anything.
+  bool asksOnlyForCubin =
+      how.where == How::Where::Nowhere && how.assemble == true;
+  if (needsPtxas(trial) || asksOnlyForCubin)
+    assemble(program, how, trial);
   return trial;
 }
 
@@ -275,7 +273,7 @@ Trial Rig::runInTarget(const program::Program &program, const How &how) {
   if (how.where != Where::Nowhere && canEmulate() &&
       (isStrict || choice.screen))
     screened = run(program, {Where::Emulator, how.cure, how.timeout, false});
-  if (!record(compiler->load(program, optionsFor(how)), program, trial) ||
+  if (!record(compiler->load(program, optionsFor(how)), trial) ||
       how.where == Where::Nowhere)
     return trial;
   if (screened.isHarmful() ||
@@ -289,10 +287,62 @@ Trial Rig::runInTarget(const program::Program &program, const How &how) {
   return trial;
 }
 
+bool Rig::usesOwnCode(const How &how) const {
+  return runsItself() && how.where != How::Where::Emulator;
+}
+
+std::optional<Hang> Rig::findSmallHang(const Hang &large, const How &how) {
+  CompileOptions options = optionsFor(how);
+  options.assemble |= large.failure.place.stage == "ptxas";
+  auto findOverrun = [&](const program::Program &candidate, double deadline) {
+    options.timeout = deadline;
+    Compilation outcome = usesOwnCode(how)
+                              ? compiler->load(candidate, options)
+                              : compiler->compile(candidate, options);
+    spent += outcome.compileSeconds + outcome.assembleSeconds;
+    bool overran =
+        outcome.failure && outcome.failure->verdict == Verdict::Timeout;
+    return overran ? outcome.failure : std::nullopt;
+  };
+  return shrinkHang(large, how.timeout > 0 ? how.timeout : timeout(),
+                    contract(), findOverrun);
+}
+
+void Rig::reviewOverrun(const program::Program &program, const How &how,
+                        Trial &trial) {
+  if (trial.verdict != Verdict::Timeout || trial.ran() || !isLarge(program))
+    return;
+  std::optional<Hang> small = findSmallHang({program, trial.failure()}, how);
+  if (!small)
+    trial.verdict = Verdict::Slow;
+  // The large program may have run out of time before it got to the hang.
+  else if (small->failure.place != trial.place)
+    trial.fail(small->failure);
+}
+
+/// A program that counts on `max` to drop a NaN is not at fault on a target
+/// whose `max` is documented to return it.
+static void reviewUndefined(const program::Program &program,
+                            oracle::Contract contract, Trial &trial) {
+  if (trial.verdict != Verdict::Invalid ||
+      !std::exchange(contract.propagatesNaN, false))
+    return;
+  Trial byLanguage;
+  Judge judge(program, contract, byLanguage);
+  if (byLanguage.verdict == Verdict::Invalid)
+    trial = std::move(byLanguage);
+  else
+    trial.fail({Verdict::Unsupported,
+                {},
+                "the target's min and max return a NaN that the program needs "
+                "them to ignore"});
+}
+
 Trial Rig::run(const program::Program &program, const How &how) {
-  Trial trial = runsItself() && how.where != How::Where::Emulator
-                    ? runInTarget(program, how)
-                    : runArtifact(program, how);
+  Trial trial =
+      usesOwnCode(how) ? runInTarget(program, how) : runArtifact(program, how);
+  reviewUndefined(program, contract(), trial);
+  reviewOverrun(program, how, trial);
   spent += trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
   return trial;
 }

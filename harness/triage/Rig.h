@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/targets/Target.h"
+#include "harness/triage/Hang.h"
 #include "harness/triage/Trial.h"
 
 namespace tilefuzz::harness {
@@ -54,8 +55,8 @@ struct How {
 std::shared_ptr<Device> openDevice(std::string_view choice, int arch,
                                    std::vector<std::string> &notices);
 
-/// The contract to judge by: the target's, unless the code runs on a GPU whose
-/// arithmetic has not been checked against that.
+/// The contract to judge by: the target's, with looser tensor cores if the code
+/// runs on a GPU where those have not been measured.
 oracle::Contract contractOn(const Device *device, int arch,
                             const oracle::Contract &stated);
 
@@ -79,6 +80,10 @@ public:
   /// Judges what `program` was compiled to on the emulator.
   Trial emulate(const program::Program &program,
                 const program::Artifact &artifact, bool fuse = false);
+
+  /// For a large program whose compile has overrun: one that is not large, and
+  /// overruns too. `run` says `timeout` if there is one, and else `slow`.
+  std::optional<Hang> findSmallHang(const Hang &large, const How &how);
 
   /// The next run gets a compiler worker that has compiled nothing.
   void refresh() { compiler->refresh(); }
@@ -115,13 +120,13 @@ private:
   Device &emulator();
   CompileOptions optionsFor(const How &how) const;
   oracle::Contract artifactContract() const;
+  bool usesOwnCode(const How &how) const;
   Trial runArtifact(const program::Program &program, const How &how);
   Trial runInTarget(const program::Program &program, const How &how);
   void launch(Judge &judge, const Trial &trial, const How &how);
+  void assemble(const program::Program &program, const How &how, Trial &trial);
+  void reviewOverrun(const program::Program &program, const How &how,
+                     Trial &trial);
 };
-
-/// Whether a compiler may need far longer than usual for no other reason than
-/// the program's size: compilers unroll each op over a thread's elements.
-bool isLarge(const program::Program &program);
 
 } // namespace tilefuzz::harness
