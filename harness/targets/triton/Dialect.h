@@ -37,6 +37,8 @@ struct Dialect {
   bool inputPrecision = true;
   /// `tl.where` chooses between fp8 values.
   bool fp8Where = true;
+  /// The IR has `arith.negf` on tiles. Otherwise it is a product with -1.
+  bool negf = false;
   /// `tt.fp_to_fp` takes scalars, and not only tiles.
   bool scalarFpToFp = true;
   /// The IR calls e4m3 `f8E4M3FN`, and not `f8E4M3FNUZ`.

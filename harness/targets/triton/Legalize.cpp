@@ -54,6 +54,10 @@ private:
     if (op.kind == OpKind::Cast)
       return emitCast(program, builder, route, op.operands[0], type.dtype,
                       op.attributes.rounding, alone.contains(op.result()));
+    if (op.kind == OpKind::Neg && isFloat(type.dtype) && route == Route::Ir &&
+        !dialect.negf)
+      return builder.emit(OpKind::Mul,
+                          {op.operands[0], builder.constant(type, -1)});
     if (op.kind == OpKind::Flip && (route == Route::Ir || !dialect.flip))
       return swapHalves(builder, ops, op);
     if (op.form() == OpForm::ArgReduce && route == Route::Ir)

@@ -28,6 +28,8 @@ struct Refusal {
   Release since;
   /// Whether the program is one that the row is about.
   bool (*applies)(const Attempt &) = nullptr;
+  /// The same words in another stage are a finding.
+  std::string_view stage = "frontend";
 };
 
 constexpr std::string_view noBlockPointers =
@@ -78,6 +80,8 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"only support flipping the last dimension", "this release flips only the last axis", {3, 4}},
     {"unexpected keyword argument 'warp_specialize'", noLoopOption, {3, 4}},
     {"Unsupported (lhs )?dtype fp64", "tl.dot does not take f64", {3, 5}},
+    {.pattern = "failed to legalize operation 'arith.negf'",
+     .reason = "this release's IR has no negation of tiles", .before = {3, 8}, .stage = "ttgir"},
 });
 // clang-format on
 
@@ -161,10 +165,9 @@ void diagnose(Failure &failure) {
 }
 
 void excuseRefusal(Failure &failure, const Attempt &attempt) {
-  if (failure.place.stage != "frontend")
-    return;
   for (const Refusal &refusal : refusals)
-    if (attempt.release >= refusal.since && attempt.release < refusal.before &&
+    if (refusal.stage == failure.place.stage &&
+        attempt.release >= refusal.since && attempt.release < refusal.before &&
         llvm::Regex(refusal.pattern).match(failure.message) &&
         (!refusal.applies || refusal.applies(attempt))) {
       failure.verdict = Verdict::Unsupported;

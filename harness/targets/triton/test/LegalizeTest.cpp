@@ -168,6 +168,13 @@ store_desc sink, x offsets(2, 0)
   expectSameMeaning(original, masked);
 }
 
+TEST(Legalize, AnIrWithoutNegfStillFlipsTheSignOfZero) {
+  Program original = parseFile("corpus/upstream/negation-of-zero.tile");
+  Program legal = legalize(original, Route::Ir, {.negf = false});
+  EXPECT_THAT(features(legal), Not(Contains("neg")));
+  expectSameMeaning(original, legal);
+}
+
 TEST(Legalize, TheIrGetsNoFlipAndNoArgmax) {
   Program original =
       parseFile("harness/targets/triton/test/cases/regions.tile");
