@@ -50,7 +50,7 @@ static constexpr auto table = std::to_array<Probe>({
      .to = "f16",
      .spelling = &Dialect::scalarFpToFp,
      .route = Route::Ir},
-    {.capability = "arith.negf",
+    {.capability = "float negation",
      .statements = "y = neg x",
      .spelling = &Dialect::negf,
      .route = Route::Ir},
