@@ -15,6 +15,7 @@ tilefuzz_library(program SOURCES
   Recipe.cpp
   SkippedPasses.cpp
   Tensor.cpp
+  TextFile.cpp
   Type.cpp
   Typing.cpp
   TypingArithmetic.cpp
@@ -30,5 +31,5 @@ tilefuzz_library(program SOURCES
 tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
           test/ParseErrorTest.cpp test/RecipeTest.cpp test/SkippedPassesTest.cpp
-          test/TensorTest.cpp test/TextTest.cpp
+          test/TensorTest.cpp test/TextFileTest.cpp test/TextTest.cpp
   LINK tilefuzz-program)

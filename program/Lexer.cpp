@@ -19,8 +19,6 @@ Lexer::Lexer(std::string_view text, std::string_view fileName)
     : text(text), fileName(fileName) {
   if (text.starts_with(byteOrderMark))
     position = lineStart = byteOrderMark.size();
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    fail({1, 1}, "the file is UTF-16; save it as UTF-8");
   current = scan();
   second = scan();
   skipBlankLines();

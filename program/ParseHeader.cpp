@@ -6,13 +6,11 @@
 #include "program/Parser.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
+#include "program/TextFile.h"
 #include "program/Typing.h"
 #include "program/Verifier.h"
 
 #include <fmt/format.h>
-
-#include <cstring>
-#include <fstream>
 
 namespace tilefuzz::program {
 
@@ -258,21 +256,7 @@ Program parse(std::string_view text, std::string_view fileName) {
 }
 
 Program parseFile(const std::filesystem::path &path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> chunk;
-  auto readBeyond = [&](int64_t size) {
-    while (file && text.size() <= size) {
-      file.read(chunk.data(), chunk.size());
-      text.append(chunk.data(), file.gcount());
-    }
-  };
-  readBeyond(limits::fileBytes);
-  readBeyond(sizeLimit(text));
-  if (!file && !file.eof())
-    throw InputError(
-        fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
-  return parseIn(path.parent_path(), text, path.string());
+  return parseIn(path.parent_path(), readText(path), path.string());
 }
 
 } // namespace tilefuzz::program

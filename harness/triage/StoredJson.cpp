@@ -2,8 +2,8 @@
 
 #include "harness/triage/StoredJson.h"
 
-#include "harness/workers/Files.h"
 #include "program/Error.h"
+#include "program/TextFile.h"
 #include "reports/Json.h"
 
 #include <fmt/format.h>
@@ -24,7 +24,7 @@ void StoredFormat::read(
   auto reject = [&](const std::string &cause) {
     return InputError(fmt::format("{}: {}", path.string(), cause));
   };
-  llvm::Expected<json::Value> value = json::parse(readFile(path));
+  llvm::Expected<json::Value> value = json::parse(readText(path));
   if (!value)
     throw reject("not JSON: " + llvm::toString(value.takeError()));
   const json::Object *object = value->getAsObject();

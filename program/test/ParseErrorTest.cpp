@@ -91,7 +91,6 @@ TEST(ParseError, NamesTheLineTheColumnAndTheCause) {
 TEST(ParseError, OtherFilesAreRecognised) {
   EXPECT_THAT(errorOf(""), HasSubstr("1:1: expected 'tile 1'"));
   EXPECT_THAT(errorOf("tile 2\n"), HasSubstr("use a newer tilefuzz"));
-  EXPECT_THAT(errorOf("\xFF\xFEt"), HasSubstr("save it as UTF-8"));
   EXPECT_THAT(errorOf("\x7F"
                       "ELF"),
               HasSubstr("found the byte 0x7F"));
@@ -137,9 +136,9 @@ TEST(ParseError, ALoopCarriesAtMost256Values) {
   EXPECT_THAT(errorOf(loop(256)), HasSubstr("results must be from 0 to 256"));
 }
 
-TEST(ParseError, AFileWithNoEndIsRefusedForItsSize) {
-  EXPECT_THAT([] { parseFile("/dev/zero"); },
-              testing::ThrowsMessage<InputError>(HasSubstr("at most 16 MiB")));
+TEST(ParseError, ATextOverTheLimitIsRefusedForItsSize) {
+  EXPECT_THAT(errorOf(std::string((16 << 20) + 1, '#')),
+              HasSubstr("at most 16 MiB"));
 }
 
 TEST(ParseError, DamagedFilesParseOrGetAPlace) {

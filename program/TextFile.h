@@ -1,0 +1,15 @@
+// The one reader of the text files that people write or paste.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace tilefuzz {
+
+/// The file as UTF-8, with no byte order mark and with `\n` for each line's
+/// end. A file that opens with the mark of UTF-16 is decoded as that. Throws
+/// InputError if it cannot be read, is not text, or has over 1 GiB.
+std::string readText(const std::filesystem::path &path);
+
+} // namespace tilefuzz
