@@ -12,6 +12,7 @@
 #include "harness/workers/Interrupt.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/TextFile.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
 
@@ -25,7 +26,7 @@ using triton::IrTool;
 
 RawIr RawIr::load(const Arguments &arguments) {
   const std::string &path = arguments.paths.at(0);
-  std::string text = readFile(path);
+  std::string text = readText(path);
   auto [launch, arch] = triton::readLaunchComment(text, path);
   const program::Launch &given = arguments.launch;
   launch.grid = given.grid[0] ? given.grid : launch.grid;
@@ -34,7 +35,8 @@ RawIr RawIr::load(const Arguments &arguments) {
   launch.ctas = given.ctas ? given.ctas : launch.ctas;
 
   TargetChoice choice{arguments.target.empty() ? "triton" : arguments.target};
-  for (int stated : {triton::statedArch(text), arch, arguments.arch})
+  int ownArch = triton::statedArch(triton::Dump(text).ir(path));
+  for (int stated : {ownArch, arch, arguments.arch})
     choice.arch = stated ? stated : choice.arch;
   if (!llvm::isPowerOf2_32(launch.warps) || !llvm::isPowerOf2_32(launch.ctas))
     throw InputError(fmt::format(

@@ -15,7 +15,7 @@ struct RawIr {
   TargetChoice choice;
   triton::IrTool tool;
   triton::ir::Module module;
-  /// From the flags, or else from its first line.
+  /// From the flags, or else from its launch line.
   program::Launch launch;
 };
 

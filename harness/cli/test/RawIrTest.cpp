@@ -2,6 +2,8 @@
 
 #include "harness/cli/test/CommandLine.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace tilefuzz::harness {
 namespace {
 
@@ -72,6 +74,32 @@ TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
   EXPECT_EQ(rerun.status, 1);
   EXPECT_EQ(rerun.json().getString("signature"),
             reduced.getString("signature"));
+}
+
+TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {
+  // Only with two CTAs does Triton fail on it.
+  const std::string clean = dumps + "two-ctas.ttir";
+  std::string report = "This crashes, at k.py:3:1 (see \"below):\r\n\r\n```mlir\r\n";
+  const std::string text = readFile(clean);
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    report += "    " + line.str() +
+              (line.contains(" = ") && !line.contains("tt.func")
+                   ? " \"/get\"(#loc39)\r\n"
+                   : "\r\n");
+  report += "```\r\nIt does so with ttg.target = \"cuda:80\" too. Thanks!";
+  std::string wide = "\xFF\xFE";
+  for (char each : report)
+    wide += {each, '\0'};
+  writeFile(path("two-ctas.ttir"), wide);
+
+  Output expected = withTriton({"run", clean});
+  ASSERT_EQ(expected.status, 1);
+  ASSERT_EQ(withTriton({"run", clean, "--ctas", "1"}).status, 0);
+  EXPECT_EQ(withTriton({"run", path("two-ctas.ttir")}).out, expected.out);
+  EXPECT_THAT(withTriton({"import", path("two-ctas.ttir")}).out,
+              HasSubstr("ctas(2)"));
+  EXPECT_THAT(withTriton({"minimize", path("two-ctas.ttir"), "-j1"}).out,
+              HasSubstr("ctas(2)"));
 }
 
 TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {

@@ -2,6 +2,8 @@
 
 #include "harness/targets/triton/import/Dump.h"
 
+#include "harness/targets/triton/import/Paste.h"
+#include "harness/targets/triton/import/PrettyMark.h"
 #include "harness/targets/triton/import/ir/Generic.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
@@ -21,52 +23,58 @@ static bool isNameCharacter(char each) {
   return llvm::isAlnum(each) || each == '_';
 }
 
-/// The length of the string literal that opens `text`, with its quotes.
-static size_t stringLength(StringRef text) {
-  size_t at = 1;
-  for (; at < text.size() && text[at] != '"'; ++at)
-    at += text[at] == '\\';
-  return std::min(at + 1, text.size());
-}
-
-/// Web pages and editors add these, and MLIR refuses them.
-static std::string withPlainSpaces(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  std::string plain;
-  while (!text.empty()) {
-    if (text.consume_front("\xC2\xA0") || text.consume_front("\r")) {
-      plain += ' ';
-    } else {
-      plain += text.front();
-      text = text.drop_front();
-    }
-  }
-  return plain;
-}
-
-Dump::Dump(std::string_view text) : blanked(withPlainSpaces(text)) {
+Dump::Dump(std::string_view text) : blanked(withoutMarkup(text)) {
   for (StringRef line : llvm::split(blanked, '\n')) {
     size_t start = lineStarts.emplace_back(line.data() - blanked.data());
-    StringRef words = line.trim();
-    auto [alias, meaning] = words.split('=');
-    bool isDefinition =
-        words.starts_with("#") && (meaning.ltrim().starts_with("loc(") ||
-                                   alias.rtrim("0123456789 ") == "#loc");
-    if (isDefinition)
-      aliases[alias.trim()] = meaning.ltrim().substr(4);
-    if (isDefinition || words.starts_with("```"))
-      blanked.replace(start, line.size(), line.size(), ' ');
-    else
+    if (!blankDefinition(line))
       blankMarks(start, start + line.size());
   }
+}
+
+bool Dump::blankDefinition(StringRef line) {
+  auto [left, right] = line.split('=');
+  StringRef alias = left.trim();
+  StringRef meaning = right.ltrim();
+  bool isOrdinary = meaning.starts_with("loc(");
+  if (!alias.starts_with("#") ||
+      (!isOrdinary && alias.rtrim("0123456789") != "#loc"))
+    return false;
+  size_t start = line.data() - blanked.data();
+  size_t end = start + line.size();
+  size_t meaningStart = end - meaning.size();
+  if (isOrdinary) {
+    aliases[alias] = meaning.substr(4);
+  } else if (auto mark =
+                 readPrettyMark(StringRef(blanked).substr(meaningStart))) {
+    aliases[alias] = mark->quoted;
+    end = std::max(end, meaningStart + mark->length);
+  }
+  blankOut(blanked, start, end - start);
+  return true;
+}
+
+/// A mark follows a whole op or argument. What looks like one after these
+/// characters is an attribute or an operand.
+static bool mayPrecedePrettyMark(StringRef before) {
+  return !before.empty() && llvm::isSpace(before.back()) &&
+         !before.rtrim().empty() &&
+         !StringRef("=,:([{<").contains(before.rtrim().back());
 }
 
 void Dump::blankMarks(size_t start, size_t end) {
   for (size_t at = start; at < end;) {
     StringRef rest = StringRef(blanked).slice(at, end);
+    std::optional<PrettyMark> pretty;
+    if (!llvm::isSpace(rest[0]) &&
+        mayPrecedePrettyMark(StringRef(blanked).take_front(at)))
+      pretty = readPrettyMark(StringRef(blanked).substr(at));
     size_t length = 1;
     if (rest.starts_with("//")) {
       length = rest.size();
+    } else if (pretty) {
+      marks[at] = pretty->quoted;
+      length = pretty->length;
+      blankOut(blanked, at, length);
     } else if (rest.starts_with("\"")) {
       length = stringLength(rest);
     } else if (rest.starts_with("loc(") &&
@@ -75,10 +83,14 @@ void Dump::blankMarks(size_t start, size_t end) {
       size_t inside = ir::balancedLength(rest.substr(4), "");
       marks[at] = rest.substr(4, inside);
       length = std::min(inside + 5, rest.size());
-      blanked.replace(at, length, length, ' ');
+      blankOut(blanked, at, length);
     }
     at += length;
   }
+}
+
+std::string Dump::ir(std::string_view file) const {
+  return withoutProse(blanked, file);
 }
 
 size_t Dump::offsetOf(const Location &location) const {
@@ -191,8 +203,11 @@ std::string Dump::tidy() const {
 }
 
 int statedArch(StringRef text) {
+  static const llvm::Regex target(R"(\.target"? *= *"cuda:([0-9]+))");
+  llvm::SmallVector<StringRef> match;
   int arch = 0;
-  text.split(".target = \"cuda:").second.consumeInteger(10, arch);
+  if (target.match(text, &match))
+    match[1].getAsInteger(10, arch);
   return arch;
 }
 
@@ -234,23 +249,79 @@ static void readSetting(LaunchComment &comment, StringRef key, StringRef text) {
 
 static constexpr StringRef launchMark = "// tilefuzz: launch";
 
-LaunchComment readLaunchComment(std::string_view text, std::string_view file) {
+static LaunchComment readSettings(StringRef rest) {
   LaunchComment comment;
-  std::string line = withPlainSpaces(StringRef(text).split('\n').first);
-  StringRef rest = line;
-  if (!rest.consume_front(launchMark))
-    return comment;
-  try {
-    while (!rest.trim().empty()) {
-      auto [setting, after] = rest.split(')');
-      auto [key, value] = setting.split('(');
-      readSetting(comment, key.trim(), value);
-      rest = after;
-    }
-  } catch (const InputError &error) {
-    throw InputError(fmt::format("{}:1: {}", file, error.what()));
+  rest = rest.ltrim();
+  if (!rest.consume_front_insensitive("launch"))
+    throw InputError(fmt::format("expected '{}'", launchMark.str()));
+  while (!rest.trim().empty()) {
+    auto [setting, after] = rest.split(')');
+    auto [key, value] = setting.split('(');
+    readSetting(comment, key.trim(), value);
+    rest = after;
   }
   return comment;
+}
+
+namespace {
+
+struct LaunchLine {
+  int number = 0;
+  /// What follows `tilefuzz:`.
+  std::string settings;
+  /// Whether it stands amid a sentence.
+  bool isMention = false;
+};
+
+} // namespace
+
+/// Takes near misses too, so that they are refused and never dropped.
+static std::vector<LaunchLine> findLaunchLines(StringRef text) {
+  static const std::string setting = R"((grid|warps|stages|ctas|arch) *\()";
+  static const llvm::Regex form("(//+|#) *tilefuzz *:?( *launch.*|.*" +
+                                    setting + ".*)$",
+                                llvm::Regex::IgnoreCase);
+  static const llvm::Regex wrapped("^(" + setting + R"([^)]*\) *)+$)");
+  std::vector<LaunchLine> found;
+  int number = 0;
+  bool followsOne = false;
+  for (StringRef line : llvm::split(text, '\n')) {
+    ++number;
+    llvm::SmallVector<StringRef> match;
+    if (line.contains_insensitive("tilefuzz") && form.match(line, &match)) {
+      StringRef before = line.drop_back(match[0].size());
+      found.push_back({number, match[2].str(), !before.trim().empty()});
+      followsOne = true;
+    } else if (followsOne && wrapped.match(line.trim(" /"))) {
+      found.back().settings += line.trim(" /");
+    } else {
+      followsOne = false;
+    }
+  }
+  return found;
+}
+
+LaunchComment readLaunchComment(std::string_view text, std::string_view file) {
+  std::string plain = withoutMarkup(text);
+  llvm::replace(plain, '\t', ' ');
+  std::vector<LaunchLine> lines = findLaunchLines(plain);
+  if (!llvm::all_of(lines, std::mem_fn(&LaunchLine::isMention)))
+    std::erase_if(lines, std::mem_fn(&LaunchLine::isMention));
+  LaunchComment first;
+  for (const LaunchLine &line : lines)
+    try {
+      LaunchComment comment = readSettings(line.settings);
+      if (&line == lines.data())
+        first = comment;
+      else if (comment != first)
+        throw InputError(fmt::format("line {} states another launch; keep one",
+                                     lines[0].number));
+    } catch (const InputError &error) {
+      throw InputError(fmt::format(
+          "{}:{}: {}{}", file, line.number, error.what(),
+          line.isMention ? "; give the launch a line of its own" : ""));
+    }
+  return first;
 }
 
 std::string printLaunchComment(const program::Launch &launch, int arch) {

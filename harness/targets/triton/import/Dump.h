@@ -15,11 +15,15 @@ class Dump {
 public:
   explicit Dump(std::string_view text);
 
-  /// With blanks for marks, their definitions and Markdown's fences. Every op
-  /// keeps its line and its column.
+  /// With blanks for marks, their definitions and markup. Every op keeps its
+  /// line and its column.
   const std::string &unmarked() const { return blanked; }
 
-  /// The same without those blanks, and without empty lines.
+  /// The same with blanks for the text around the IR. Throws InputError unless
+  /// there is one whole module.
+  std::string ir(std::string_view file) const;
+
+  /// As `unmarked`, without those blanks and without empty lines.
   std::string tidy() const;
 
   /// The innermost line that the op's mark names outside Triton's and JAX's own
@@ -34,10 +38,11 @@ public:
 private:
   std::string blanked;
   std::vector<size_t> lineStarts;
-  /// What each `loc(...)` holds, by its offset.
+  /// What each mark holds, by its offset.
   std::map<size_t, std::string> marks;
   llvm::StringMap<std::string> aliases;
 
+  bool blankDefinition(llvm::StringRef line);
   void blankMarks(size_t start, size_t end);
   size_t offsetOf(const program::Location &location) const;
   llvm::StringRef markAfter(const program::Location &location,
@@ -52,9 +57,12 @@ struct LaunchComment {
   program::Launch launch = {.stages = 3};
   /// Or zero.
   int arch = 0;
+
+  bool operator==(const LaunchComment &) const = default;
 };
 
-/// Looks at the first line. Throws InputError.
+/// The line may stand anywhere. Throws InputError for one that is malformed, and
+/// for two that differ.
 LaunchComment readLaunchComment(std::string_view text, std::string_view file);
 /// A whole line.
 std::string printLaunchComment(const program::Launch &launch, int arch);

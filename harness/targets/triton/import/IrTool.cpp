@@ -92,7 +92,7 @@ static std::string describeRefusal(const Reply &reply, const std::string &file,
 
 ir::Module IrTool::read(std::string_view text, const std::string &file) {
   const Dump dump(text);
-  Reply reply = call(parseRequest(dump.unmarked(), true));
+  Reply reply = call(parseRequest(dump.ir(file), true));
   if (reply.type() != "module")
     throw InputError(describeRefusal(reply, file, stated.release));
   std::map<ir::ValueId, program::Location> places;
@@ -100,9 +100,8 @@ ir::Module IrTool::read(std::string_view text, const std::string &file) {
   module.file = file;
   module.root.attributes.erase("generic");
   if (!module.entry())
-    throw InputError(fmt::format("{}: it has no kernel, which is a public "
-                                 "'tt.func', or has more than one module",
-                                 file));
+    throw InputError(
+        fmt::format("{}: it has no kernel, which is a public 'tt.func'", file));
   for (const auto &[argument, place] : places)
     module.values[argument].name = dump.argumentName(place);
   walk(module.root, [&](ir::Op &op) {
