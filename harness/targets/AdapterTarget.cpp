@@ -2,6 +2,8 @@
 
 #include "harness/targets/AdapterTarget.h"
 
+#include "harness/workers/Backtrace.h"
+#include "harness/workers/Traceback.h"
 #include "program/Analysis.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
@@ -113,6 +115,11 @@ void AdapterTarget::refresh() {
 
 json::Object AdapterTarget::describe(const program::Program &program) const {
   return json::Object{{"source", print(withoutTensors(program))}};
+}
+
+void AdapterTarget::reviewRefusal(Failure &failure) const {
+  if (findException(failure.log, failure.message))
+    failure.frames = findFrames(failure.log, {}, failure.message);
 }
 
 static std::optional<Failure> findUnsupported(const program::Program &program,

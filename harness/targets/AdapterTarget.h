@@ -30,7 +30,7 @@ protected:
   /// The fields of a `compile` request that describe the program.
   virtual llvm::json::Object describe(const program::Program &program) const;
   /// Lets a target that knows its compiler's messages judge a `refused` answer.
-  virtual void reviewRefusal(Failure & /*failure*/) const {}
+  virtual void reviewRefusal(Failure &failure) const;
   /// Sends a `compile` or a `load` request. `wantsArtifact` is false where the
   /// answer is to be `compiled`.
   Compilation request(llvm::StringRef type, bool wantsArtifact,

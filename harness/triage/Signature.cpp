@@ -2,6 +2,8 @@
 
 #include "harness/triage/Signature.h"
 
+#include "harness/workers/Backtrace.h"
+#include "harness/workers/Traceback.h"
 #include "program/Analysis.h"
 #include "reports/Text.h"
 
@@ -15,6 +17,8 @@ namespace tilefuzz::harness {
 using program::Verdict;
 
 static constexpr llvm::StringRef framesMark = ", from ";
+static constexpr llvm::StringRef callerMark = " < ";
+static constexpr llvm::StringRef statementMark = ", at ";
 
 static std::string replaceAll(llvm::StringRef text, const llvm::Regex &pattern,
                               std::string_view replacement) {
@@ -63,28 +67,50 @@ static std::string essence(const program::Program &program) {
   return kept.empty() ? "loads and stores" : llvm::join(kept, " ");
 }
 
-/// Only frames tell apart the failures whose message many places share: a
-/// signal, or an assertion in one of LLVM's containers and casts.
-static std::string tellingFrames(const Trial &trial) {
-  bool isShared = trial.message.starts_with("SIG") ||
-                  (trial.verdict == Verdict::Assert &&
-                   llvm::Regex("include/(llvm|mlir)/[^ ]*: .*Assertion",
-                               llvm::Regex::Newline)
-                       .match(trial.log));
-  if (!isShared || trial.frames.empty())
+/// Whether unrelated bugs share the message: a crash of which the compiler says
+/// nothing, or an assertion in one of LLVM's containers and casts.
+static bool saysLittle(const Trial &trial) {
+  static const llvm::Regex inHeader("include/(llvm|mlir)/[^ ]*: .*Assertion",
+                                    llvm::Regex::Newline);
+  if (trial.verdict == Verdict::Assert)
+    return inHeader.match(trial.log);
+  return trial.verdict == Verdict::Crash && !findFatalError(trial.log) &&
+         !findFatalError(trial.message);
+}
+
+/// Where it failed, if the message does not tell. Functions and statements
+/// outlast a rebuild, and line numbers do not.
+static std::string siteOf(const Trial &trial) {
+  std::optional<PythonException> exception =
+      findException(trial.log, trial.message);
+  // The stack may run out anywhere in the cycle.
+  if (trial.frames.empty() || !(exception || saysLittle(trial)) ||
+      trial.message.starts_with("RecursionError"))
     return "";
-  return std::string(framesMark) +
-         llvm::join(llvm::ArrayRef(trial.frames).take_front(2), " < ");
+  std::string site =
+      framesMark.str() +
+      llvm::join(llvm::ArrayRef(trial.frames).take_front(2), callerMark);
+  if (exception && !exception->statement.empty() &&
+      exception->frames.front() == trial.frames.front())
+    site += statementMark.str() + normalize(exception->statement);
+  return site;
+}
+
+static std::string whereItFails(const Trial &trial) {
+  return fmt::format("{} in {}", name(trial.verdict),
+                     trial.place.stage.empty() ? "the compiler"
+                                               : trial.place.str());
+}
+
+static std::string withoutSite(const Trial &trial) {
+  // Which of its two clocks ran out is no part of a hang's cause.
+  if (trial.verdict == Verdict::Timeout)
+    return whereItFails(trial);
+  return whereItFails(trial) + ": " + normalize(trial.message);
 }
 
 static std::string compileSignature(const Trial &trial) {
-  std::string where = fmt::format(
-      "{} in {}", name(trial.verdict),
-      trial.place.stage.empty() ? "the compiler" : trial.place.str());
-  // Which of its two clocks ran out is no part of a hang's cause.
-  if (trial.verdict == Verdict::Timeout)
-    return where;
-  return where + ": " + normalize(trial.message) + tellingFrames(trial);
+  return withoutSite(trial) + siteOf(trial);
 }
 
 std::string signatureOf(const Trial &trial, const program::Program &program) {
@@ -111,6 +137,20 @@ bool failsTheSameWay(const Trial &original, const Trial &candidate) {
                         : original.verdict == candidate.verdict;
 }
 
+/// Another build may inline other functions, or have no names for them. So two
+/// stacks differ only if neither has the innermost function of the other.
+static bool mayBeOneSite(llvm::StringRef site,
+                         const std::vector<std::string> &frames) {
+  llvm::SmallVector<llvm::StringRef> stored;
+  site.split(statementMark).first.split(stored, callerMark);
+  llvm::erase_if(stored, isGenericFrame);
+  auto isOffset = [](llvm::StringRef frame) { return frame.contains("+0x"); };
+  return stored.empty() || frames.empty() || isOffset(stored.front()) ||
+         isOffset(frames.front()) ||
+         llvm::is_contained(frames, stored.front()) ||
+         llvm::is_contained(stored, frames.front());
+}
+
 bool showsFinding(const Trial &trial, const reports::Finding &finding) {
   if (!isFinding(trial.verdict) || trial.ran() != finding.ran)
     return false;
@@ -118,12 +158,15 @@ bool showsFinding(const Trial &trial, const reports::Finding &finding) {
     return isSameKind(trial.verdict, finding.verdict);
   if (finding.signature == unsteadySignature(trial))
     return true;
-  Trial frameless;
-  frameless.fail({trial.verdict, trial.place, trial.message});
-  std::string start = compileSignature(frameless);
+  // A stored finding may know an adapter's exception only by the exit.
+  if (finding.signature ==
+          fmt::format("{}: {}N", whereItFails(trial), exitCause) &&
+      findException(trial.log, trial.message))
+    return true;
   llvm::StringRef rest = finding.signature;
-  return rest.consume_front(start) &&
-         (rest.empty() || rest.starts_with(framesMark));
+  return rest.consume_front(withoutSite(trial)) &&
+         (rest.empty() ||
+          (rest.consume_front(framesMark) && mayBeOneSite(rest, trial.frames)));
 }
 
 std::string unsteadySignature(const Trial &trial) {

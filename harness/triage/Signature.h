@@ -11,9 +11,9 @@ namespace tilefuzz::harness {
 std::string normalize(std::string_view message);
 
 /// A failure to compile is known by its verdict, place and message, and by its
-/// top frames where the message says too little. A failure of the running
-/// kernel says little about its cause, and is known by the ops of `program`,
-/// which should be minimal.
+/// top frames where the message says too little, as that of a signal or of a
+/// Python exception does. A failure of the running kernel says little about its
+/// cause, and is known by the ops of `program`, which should be minimal.
 std::string signatureOf(const Trial &trial, const program::Program &program);
 
 /// Whether a smaller program's trial shows the failure of `original`.
@@ -27,7 +27,7 @@ std::string unsteadySignature(const Trial &trial);
 bool isSameKind(program::Verdict one, program::Verdict other);
 
 /// Whether `trial`, of one of the finding's programs, shows that finding. It
-/// may come from another build, so frames do not count.
+/// may come from another build, so frames count only where they plainly differ.
 bool showsFinding(const Trial &trial, const reports::Finding &finding);
 
 /// Such as `assert-3fa2c1d9`.

@@ -1,8 +1,9 @@
-// Prints a stack in glibc's format, and parses that format and Python's.
+// Prints a stack in glibc's format, and parses that format.
 
 #include "harness/workers/Backtrace.h"
 
 #include "harness/workers/Symbols.h"
+#include "harness/workers/Traceback.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -61,10 +62,12 @@ struct NativeFrame {
     return runtime.match(llvm::sys::path::filename(file));
   }
 
-  std::string name() const {
-    // A return address lies past its call, which may end the function.
-    std::string function =
-        symbol.empty() ? findFunction(file, offset - 1) : symbol.str();
+  /// A return address lies past its call, which may end the function. The
+  /// address of a fault may be the function's first.
+  std::string name(bool isFault) const {
+    std::string function = symbol.empty()
+                               ? findFunction(file, offset - (isFault ? 0 : 1))
+                               : symbol.str();
     if (function.empty())
       return fmt::format("{}+{:#x}", llvm::sys::path::filename(file).str(),
                          offset);
@@ -80,40 +83,24 @@ bool onlyReports(llvm::StringRef function) {
   return reporter.match(function);
 }
 
+/// Generic frames serve only if there are no others.
 std::vector<std::string> nativeFrames(llvm::StringRef stack) {
-  std::vector<std::string> frames;
+  std::vector<std::string> telling, generic;
   // The handler's frames end at the signal's trampoline, in the C library.
-  bool isPastHandler = false;
+  int sinceHandler = 0;
   for (llvm::StringRef line : llvm::split(stack, '\n')) {
     std::optional<NativeFrame> frame = NativeFrame::parse(line);
-    if (!frame || frames.size() == wantedFrames)
+    if (!frame || telling.size() == wantedFrames)
       break;
-    if (frame->isInRuntime())
-      isPastHandler = true;
-    else if (isPastHandler)
-      if (std::string name = frame->name(); !onlyReports(name))
-        frames.push_back(std::move(name));
+    sinceHandler += sinceHandler > 0 || frame->isInRuntime();
+    if (sinceHandler == 0 || frame->isInRuntime())
+      continue;
+    std::string name = frame->name(/*isFault=*/sinceHandler == 2);
+    std::vector<std::string> &kept = isGenericFrame(name) ? generic : telling;
+    if (!onlyReports(name) && !llvm::is_contained(kept, name))
+      kept.push_back(std::move(name));
   }
-  return frames;
-}
-
-std::vector<std::string> pythonFrames(llvm::StringRef traceback,
-                                      llvm::StringRef ignoredFolder) {
-  static const llvm::Regex form(R"re(^  File "(.*)", line [0-9]+, in (.*)$)re");
-  namespace path = llvm::sys::path;
-  std::vector<std::string> frames;
-  for (llvm::StringRef line : llvm::split(traceback, '\n')) {
-    if (!line.starts_with(" "))
-      break;
-    llvm::SmallVector<llvm::StringRef> parts;
-    if (form.match(line, &parts) &&
-        (ignoredFolder.empty() ||
-         path::filename(path::parent_path(parts[1])) != ignoredFolder))
-      frames.push_back((path::filename(parts[1]) + ":" + parts[2]).str());
-  }
-  std::ranges::reverse(frames);
-  frames.resize(std::min(frames.size(), wantedFrames));
-  return frames;
+  return telling.empty() ? generic : telling;
 }
 
 } // namespace
@@ -133,12 +120,41 @@ void printStackOnCrash() {
     sigaction(signal, &action, &earlierActions[signal]);
 }
 
+bool isGenericFrame(llvm::StringRef function) {
+  static const llvm::Regex language(
+      "^(std::|__gnu_cxx::|pybind11::|_?Py[A-Z_]|cfunction_)");
+  static const llvm::Regex support(
+      "^llvm::(detail::|function_ref|unique_function|Small|(Mutable)?ArrayRef|"
+      "Dense(Map|Set)|SetVector|MapVector|String(Ref|Map)|PointerUnion|APInt|"
+      "(simple_)?ip?list|(dyn_)?cast|isa|CastInfo|CastIsPossible|DefaultDoCast|"
+      "TypeSwitch|CrashRecoveryContext)");
+  static const llvm::Regex accessor(
+      "^mlir::(detail::|OpTrait::|(Attribute|Type|Op)Interface::|"
+      "(Attribute|Type|Value|Op|OpState|Operation|OpResult|OpOperand|Block|"
+      "Region|(Value|Type|Operand|Result)Range|(Shaped|Tensor|RankedTensor)"
+      "Type|(Op)?Builder|RewriterBase|StorageUniquer|IRMapping|"
+      "IRObjectWithUseList)::)");
+  static const llvm::Regex driver(
+      R"(^(mlir|\(anonymous namespace\))::(PassManager::|PatternApplicator::|)"
+      "(Op)?ConversionPattern|ConvertOpToLLVMPattern::|TypeConverter::|"
+      "Operation(Converter|Legalizer)::|(Greedy|Region)PatternRewriteDriver::|"
+      "applyPatterns|apply(Partial|Full)Conversion)");
+  return language.match(function) || support.match(function) ||
+         accessor.match(function) || driver.match(function);
+}
+
 std::vector<std::string> findFrames(llvm::StringRef log,
-                                    llvm::StringRef ignoredFolder) {
+                                    llvm::StringRef ignoredFolder,
+                                    llvm::StringRef message) {
+  std::vector<std::string> frames;
   if (log.contains(heading))
-    return nativeFrames(log.split(heading).second);
-  return pythonFrames(log.split("Traceback (most recent call last):\n").second,
-                      ignoredFolder);
+    frames = nativeFrames(log.split(heading).second);
+  else if (auto named = findException(log, message, ignoredFolder))
+    frames = std::move(named->frames);
+  else if (auto first = findException(log, {}, ignoredFolder))
+    frames = std::move(first->frames);
+  frames.resize(std::min(frames.size(), wantedFrames));
+  return frames;
 }
 
 } // namespace tilefuzz::harness

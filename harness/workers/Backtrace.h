@@ -17,10 +17,16 @@ namespace tilefuzz::harness {
 void printStackOnCrash();
 
 /// The top three frames in `log`, innermost first, without those that only
-/// report a failure. A native frame is a function's name, or else
-/// `library+0xoffset`. Without a native stack, they are the `file:function` of
-/// Python's first traceback, but for files in a folder named `ignoredFolder`.
+/// report a failure, those that are generic, and a function's calls of itself.
+/// A native frame is a function's name, or else `library+0xoffset`. Without a
+/// native stack, they are those of `findException`, or of the log's first cause
+/// if no exception has the type of `message`.
 std::vector<std::string> findFrames(llvm::StringRef log,
-                                    llvm::StringRef ignoredFolder = {});
+                                    llvm::StringRef ignoredFolder = {},
+                                    llvm::StringRef message = {});
+
+/// Whether the function is one that unrelated bugs die in or pass through: a
+/// container, a cast, an accessor of MLIR's IR, a walk, a driver of patterns.
+bool isGenericFrame(llvm::StringRef function);
 
 } // namespace tilefuzz::harness

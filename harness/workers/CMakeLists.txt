@@ -1,6 +1,6 @@
 tilefuzz_library(workers
   SOURCES Backtrace.cpp Failure.cpp Files.cpp Interrupt.cpp Process.cpp
-          Serve.cpp Symbols.cpp Worker.cpp)
+          Serve.cpp Symbols.cpp Traceback.cpp Worker.cpp)
 
 tilefuzz_test(workers
   SOURCES test/BacktraceTest.cpp test/WorkerTest.cpp

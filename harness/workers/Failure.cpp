@@ -3,6 +3,7 @@
 #include "harness/workers/Failure.h"
 
 #include "harness/workers/Backtrace.h"
+#include "harness/workers/Traceback.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -48,6 +49,12 @@ std::optional<std::string> findSanitizerReport(llvm::StringRef log) {
   return (start + rest.split(')').second).str();
 }
 
+std::optional<std::string> findFatalError(llvm::StringRef log) {
+  if (std::optional<std::string> report = findSanitizerReport(log))
+    return report;
+  return findMarked(log, {"LLVM ERROR:", "LLVM Fatal Error", "what():"});
+}
+
 Failure failureOf(const Reply &reply) {
   Failure failure{Verdict::Crash, reply.place, reply.cause, reply.log};
   if (reply.end == Reply::End::OverTime)
@@ -58,11 +65,11 @@ Failure failureOf(const Reply &reply) {
   if (std::optional<std::string> assertion = findAssertion(reply.log)) {
     failure.verdict = Verdict::Assert;
     failure.message = *assertion;
-  } else if (auto report = findSanitizerReport(reply.log)) {
-    failure.message = *report;
-  } else if (auto fatal = findMarked(
-                 reply.log, {"LLVM ERROR:", "LLVM Fatal Error", "what():"})) {
+  } else if (auto fatal = findFatalError(reply.log)) {
     failure.message = *fatal;
+  } else if (auto exception = findException(reply.log);
+             exception && reply.cause.starts_with(exitCause)) {
+    failure.message = exception->message;
   }
   return failure;
 }

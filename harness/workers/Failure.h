@@ -20,7 +20,8 @@ struct Failure {
 
 /// The failure that a reply with no answer stands for: a death with a failed
 /// assertion in its log is `assert`, any other death or a memory overrun is
-/// `crash`, and a time overrun is `timeout`.
+/// `crash`, and a time overrun is `timeout`. An exit after a traceback has the
+/// exception as its message.
 Failure failureOf(const Reply &reply);
 
 /// The line of `log` that reports a failed assertion, if there is one.
@@ -29,5 +30,11 @@ std::optional<std::string> findAssertion(llvm::StringRef log);
 /// The summary of a sanitizer's report in `log`, unless that is only of a
 /// signal, which any build would die of.
 std::optional<std::string> findSanitizerReport(llvm::StringRef log);
+
+/// The line of `log` in which a dying compiler says why, if it does.
+std::optional<std::string> findFatalError(llvm::StringRef log);
+
+/// Opens the `cause` of a worker that ended of its own accord.
+inline constexpr std::string_view exitCause = "exit status ";
 
 } // namespace tilefuzz::harness

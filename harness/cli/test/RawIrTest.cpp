@@ -109,6 +109,33 @@ TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {
             2);
 }
 
+TEST_F(RawIr, SegfaultsInOnePassDifferByTheirCauseAndNotByTheirProgram) {
+  // Triton's lowering takes every tensor to have a layout.
+  auto signatureOf = [&](const std::string &op) {
+    writeFile(path("k.ttgir"), R"(module attributes {"ttg.num-ctas" = 1 : i32,
+      "ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 32 : i32,
+      ttg.target = "cuda:90"} {
+      tt.func public @k(%x: i32) {
+        %r = )" + op + R"( tensor<128xi32>
+        tt.print "r" {hex = false, isSigned = array<i32: 0>} : %r : tensor<128xi32>
+        tt.return
+      }})");
+    return withTriton({"run", path("k.ttgir"), "--json"})
+        .json()
+        .getString("signature")
+        .value_or("")
+        .str();
+  };
+  std::string range =
+      signatureOf("tt.make_range {start = 0 : i32, end = 128 : i32} :");
+  std::string splat = signatureOf("tt.splat %x : i32 ->");
+  for (const std::string &signature : {range, splat})
+    EXPECT_THAT(signature, StartsWith("crash in llir/to_llvmir"));
+  EXPECT_NE(range, splat);
+  EXPECT_EQ(range,
+            signatureOf("tt.make_range {start = 8 : i32, end = 136 : i32} :"));
+}
+
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
   Output output = withTriton({"run", dumps + "f64-dot.ttgir"});
   EXPECT_EQ(output.status, 1);

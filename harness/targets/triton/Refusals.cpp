@@ -111,7 +111,7 @@ void diagnose(Failure &failure) {
   if (failure.verdict != Verdict::CompileError)
     return;
   readCauseFromLog(failure);
-  failure.frames = findFrames(failure.log, "tilefuzz_triton");
+  failure.frames = findFrames(failure.log, "tilefuzz_triton", failure.message);
   for (const Refusal &refusal : refusals) {
     if (refusal.stage == failure.place.stage &&
         llvm::Regex(refusal.pattern).match(failure.message)) {

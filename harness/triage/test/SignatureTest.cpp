@@ -48,6 +48,53 @@ TEST(Signature, FramesTellSignalsApartButNotBuilds) {
   EXPECT_TRUE(failsTheSameWay(one, other));
 }
 
+TEST(Signature, ACrashShowsAFindingUnlessItPlainlyLiesElsewhere) {
+  Trial trial = failing(Verdict::Crash, {"llir", "lower"}, "the pass stopped");
+  trial.frames = {"getLayout", "lowerDot", "run"};
+  auto shows = [&](const std::string &site) {
+    return showsFinding(
+        trial, {.signature = "crash in llir/lower: the pass stopped" + site});
+  };
+  EXPECT_EQ(signatureOf(trial, {}),
+            "crash in llir/lower: the pass stopped, from getLayout < lowerDot");
+  for (const char *site :
+       {"", ", from getLayout < lowerDot", ", from lowerDot < run",
+        ", from inlined < getLayout", ", from t.so+0x10 < t.so+0x20",
+        ", from mlir::Attribute::getContext < mlir::Value::getType"})
+    EXPECT_TRUE(shows(site)) << site;
+  EXPECT_FALSE(shows(", from getMask < lowerLoad"));
+  EXPECT_FALSE(shows(", from getMask < lowerDot"));
+}
+
+Trial dyingAt(int line, const std::string &function,
+              const std::string &statement, const std::string &exception) {
+  Trial trial;
+  trial.fail(failureOf(
+      {.end = Reply::End::Died,
+       .cause = "exit status 1",
+       .place = {"compile"},
+       .log = "Traceback (most recent call last):\n  File \"/v" +
+              std::to_string(line) + "/a.py\", line " + std::to_string(line) +
+              ", in " + function + "\n    " + statement + "\n" + exception}));
+  return trial;
+}
+
+TEST(Signature, AnExceptionIsKnownByWhatRaisedItAndNotByItsLine) {
+  Trial one = dyingAt(3, "fold", "ops[i]", "IndexError: 4 of 2");
+  EXPECT_TRUE(
+      failsTheSameWay(one, dyingAt(9, "fold", "ops[i]", "IndexError: 7 of 1")));
+  for (const Trial &other : {dyingAt(3, "fold", "ops[i]", "KeyError: 4 of 2"),
+                             dyingAt(3, "fuse", "ops[i]", "IndexError: 4 of 2"),
+                             dyingAt(4, "fold", "use[i]", "IndexError: 4 of 2")})
+    EXPECT_FALSE(failsTheSameWay(one, other));
+  EXPECT_FALSE(failsTheSameWay(dyingAt(3, "f", "assert a", "AssertionError"),
+                               dyingAt(4, "f", "assert b", "AssertionError")));
+
+  EXPECT_TRUE(showsFinding(one, {.signature = signatureOf(one, {})}));
+  EXPECT_TRUE(
+      showsFinding(one, {.signature = "crash in compile: exit status N"}));
+}
+
 TEST(Signature, AHangingCompilerIsNotAHangingKernel) {
   Trial compiling = failing(Verdict::Timeout, {"llvm"}, "over 1 s of CPU time");
   EXPECT_TRUE(failsTheSameWay(

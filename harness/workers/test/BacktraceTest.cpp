@@ -53,7 +53,39 @@ TEST(Backtrace, ACrashKeepsItsSignalAndNamesTheFunctionsBelowTheReport) {
   EXPECT_EXIT(crashIn(failAssertion), aborts,
               HasTopFrames("::failAssertion", "::crashIn"));
   EXPECT_EXIT(crashIn(giveUp), aborts, HasTopFrames("::giveUp", "::crashIn"));
-  EXPECT_EXIT(crashIn(recurse), faults, HasTopFrames("::recurse", "::recurse"));
+}
+
+MATCHER_P(HasOnlyFrame, name, "") {
+  std::vector<std::string> frames = findFrames(arg);
+  return frames.size() == 1 && frames[0].ends_with(name);
+}
+
+TEST(Backtrace, AFunctionThatOverflowsTheStackIsNamedOnce) {
+  EXPECT_EXIT(crashIn(recurse), testing::KilledBySignal(SIGSEGV),
+              HasOnlyFrame("::recurse"));
+}
+
+TEST(Backtrace, GenericFramesServeOnlyWhereThereAreNoOthers) {
+  std::string log = "Native stack:\nlibc.so.6(+0x3c050)[0x1]\n"
+                    "t.so(_ZNK4mlir9Attribute10getContextEv+0)[0x2]\n";
+  EXPECT_THAT(findFrames(log), ElementsAre("mlir::Attribute::getContext"));
+  log += "t.so(_ZN4mlir6triton5lowerEv+0x9)[0x3]\n"
+         "t.so(_ZN4mlir6detail4walkEv+0x9)[0x4]\n"
+         "t.so(_ZN4llvm8LoopInfo7analyzeEv+0x9)[0x5]\n";
+  EXPECT_THAT(findFrames(log),
+              ElementsAre("mlir::triton::lower", "llvm::LoopInfo::analyze"));
+}
+
+TEST(Backtrace, AnExitAfterATracebackHasTheExceptionThatWasNotHandled) {
+  Reply death = {.end = Reply::End::Died,
+                 .cause = "exit status 1",
+                 .log = "Traceback (most recent call last):\n"
+                        "  File \"a.py\", line 1, in probe\nOSError: no\n" +
+                        fixture("front-end-exception.log")};
+  EXPECT_EQ(failureOf(death).message,
+            "ValueError: Shape element 1 must be a power of 2");
+  death.cause = "SIGKILL";
+  EXPECT_EQ(failureOf(death).message, "SIGKILL");
 }
 
 TEST(Backtrace, WithoutSymbolsAFrameIsALibraryAndAnOffset) {

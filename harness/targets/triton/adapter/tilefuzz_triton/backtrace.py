@@ -16,7 +16,7 @@ import struct
 from pathlib import Path
 
 _HEADING = b"Native stack:\n"
-_DEPTH = 48
+_DEPTH = 64
 #: The crash may hold a lock that printing needs. SIGALRM then ends the process.
 _PATIENCE_SECONDS = 5
 _SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
