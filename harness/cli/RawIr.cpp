@@ -5,6 +5,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Minimize.h"
+#include "harness/targets/Skips.h"
 #include "harness/targets/triton/import/Dump.h"
 #include "harness/targets/triton/import/ir/Generic.h"
 #include "harness/targets/triton/import/reduce/Reduce.h"
@@ -45,6 +46,9 @@ RawIr RawIr::load(const Arguments &arguments) {
   if (launch.ctas > 1 && choice.arch < 90)
     throw InputError(fmt::format("{}: several CTAs need sm_90 or later", path));
   IrTool tool(choice);
+  if (!arguments.compile.skip.empty())
+    showNotices(checkSkips(arguments.compile.skip, tool.info().name,
+                           tool.skippablePasses()));
   triton::ir::Module module = tool.read(text, path);
   return {choice, std::move(tool), std::move(module), launch};
 }

@@ -1,5 +1,6 @@
 tilefuzz_library(targets
-  SOURCES AdapterTarget.cpp Execution.cpp Toolkit.cpp builtin/WarmPtxas.cpp
+  SOURCES AdapterTarget.cpp Execution.cpp Skips.cpp Toolkit.cpp
+          builtin/WarmPtxas.cpp
   LINK tilefuzz-workers tilefuzz-oracle tilefuzz-program)
 
 # Puts the Python of a folder under resourceDirectory(), in a build and in the

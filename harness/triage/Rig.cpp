@@ -3,10 +3,12 @@
 #include "harness/triage/Rig.h"
 
 #include "harness/targets/Registry.h"
+#include "harness/targets/Skips.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/SetOperations.h>
 
 namespace tilefuzz::harness {
 
@@ -89,13 +91,12 @@ Rig::Rig(const RigChoice &chosen) : choice(chosen) {
     arch = isOnGpu() ? archForGpu(choice.target.spec, device->arch())
                      : defaultArch;
   open();
-  const TargetInfo &info = compiler->info();
-  for (const std::string &pass : choice.compile.skip)
-    if (!info.optionalPasses.empty() && !choice.inheritedSkips.contains(pass) &&
-        !llvm::is_contained(info.optionalPasses, pass))
-      remarks.push_back(fmt::format(
-          "the target {} has no optional pass named '{}'; choose from {}",
-          info.name, pass, fmt::join(info.optionalPasses, ", ")));
+  std::set<std::string> named =
+      llvm::set_difference(choice.compile.skip, choice.inheritedSkips);
+  if (!named.empty())
+    llvm::append_range(remarks,
+                       checkSkips(named, compiler->info().name,
+                                  skippablePasses(*compiler, choice.compile)));
 }
 
 void Rig::open() {

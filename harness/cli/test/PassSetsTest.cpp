@@ -72,11 +72,27 @@ TEST_F(PassSets, TheBuiltinCompilerHeedsACasesLineAsItDoesTheOption) {
               HasSubstr(R"("gone", which the target builtin does not list)"));
 }
 
-TEST_F(PassSets, AMisspeltPassGetsANoteWithTheRightNames) {
+TEST_F(PassSets, AMisspeltPassIsAnErrorWithTheRightNames) {
   Output run = onScript({"run", smallCase, "--skip", "tdiy"});
-  EXPECT_EQ(run.status, onScript({"run", smallCase}).status);
+  EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.err, HasSubstr("no optional pass named 'tdiy'; choose "
                                  "from fold, tidy, fuse"));
+  EXPECT_EQ(tilefuzz({"compile", smallCase, "--skip", "optimise"}).status, 2);
+}
+
+TEST_F(PassSets, AnAdapterMayListItsPassesOnlyWithItsArtifacts) {
+  auto skipping = [&](const std::string &pass, const std::string &onCompile) {
+    return tilefuzz({"compile", smallCase, "--skip", pass, "--target",
+                     scriptedAdapter(onCompile)});
+  };
+  const std::string listing =
+      R"(accept | sed 's/}$/, "optional_passes": [{"pass": "fold"}]}/')";
+  EXPECT_EQ(skipping("fold", listing).status, 0);
+  EXPECT_THAT(skipping("flod", listing).err, HasSubstr("choose from fold"));
+  EXPECT_THAT(skipping("fold", "accept").err, HasSubstr("it lists none"));
+  Output broken = skipping("fold", "refuse assert always");
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_THAT(broken.err, HasSubstr("not known whether it has the passes fold"));
 }
 
 TEST_F(PassSets, AStoredFindingRunsThoughItsSetupSkipsAnUnknownPass) {

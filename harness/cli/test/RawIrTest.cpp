@@ -53,6 +53,15 @@ TEST_F(RawIr, BadFlagsAreNamed) {
               HasSubstr("are for .ttir and .ttgir files"));
 }
 
+TEST_F(RawIr, AMisspeltPassIsAnErrorForIrAndForACase) {
+  for (const std::string &file : {dumps + "softmax.ttir", smallCase}) {
+    Output run = withTriton({"run", file, "--skip", "colaesce"});
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, testing::ContainsRegex("'colaesce'.* coalesce,"));
+    EXPECT_EQ(withTriton({"run", file, "--skip", "coalesce"}).status, 0);
+  }
+}
+
 TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
   const std::string file = dumps + "assembly-and-f64-dot.ttir";
   Output refused = withTriton({"import", file});

@@ -146,6 +146,22 @@ std::optional<std::string> IrTool::frontEnd(const program::Program &program) {
                                   : std::nullopt;
 }
 
+std::optional<std::vector<std::string>> IrTool::skippablePasses() {
+  Reply reply = call(checkRequest("ttir",
+                                  "module { tt.func public @k() { tt.return } }",
+                                  {.stages = 3}, {.assemble = false}));
+  refresh();
+  std::vector<std::map<std::string, std::string>> passes;
+  json::Path::Root root;
+  if (!fromJSON(reply.message["optional_passes"], passes, root))
+    return std::nullopt;
+  std::vector<std::string> names;
+  names.reserve(passes.size());
+  for (auto &pass : passes)
+    names.push_back(pass["pass"]);
+  return names;
+}
+
 std::optional<Failure> IrTool::compile(const std::string &text, Stage stage,
                                        const program::Launch &launch,
                                        const CompileOptions &options) {

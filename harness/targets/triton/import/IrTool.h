@@ -36,6 +36,9 @@ public:
                                  const program::Launch &launch,
                                  const CompileOptions &options);
 
+  /// All that `skip` may name. Nothing if even an empty kernel fails.
+  std::optional<std::vector<std::string>> skippablePasses();
+
   /// The unoptimised IR that the front end of release 3.6 makes of a program,
   /// or nothing if it refuses.
   std::optional<std::string> frontEnd(const program::Program &program);

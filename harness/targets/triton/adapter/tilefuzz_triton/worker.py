@@ -109,7 +109,7 @@ class Worker:
             return refusal("resources", shortage)
         if request.assemble:
             self._assemble(request, lowered)
-        return {"type": "compiled"}
+        return {"type": "compiled", "optional_passes": self._optional_passes()}
 
     def _finish(self, request: Request, lowered: Lowered) -> Message:
         arch = self._pipeline.arch
@@ -122,10 +122,11 @@ class Worker:
             "type": "artifact",
             "artifact": make_artifact(request, lowered, arch, cubin),
             "assemble_seconds": _child_seconds() - start,
-            "optional_passes": [
-                {"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes
-            ],
+            "optional_passes": self._optional_passes(),
         }
+
+    def _optional_passes(self) -> list[Message]:
+        return [{"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes]
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
         self._channel.enter_stage("ptxas")
