@@ -2,6 +2,7 @@
 
 #include "reports/Markdown.h"
 
+#include "reports/BlameWords.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -42,7 +43,7 @@ static std::string shortened(llvm::StringRef text, size_t most) {
 
 static std::string title(const Finding &finding) {
   std::string_view what = kindOf(finding);
-  return finding.blame == "unknown"
+  return finding.blame == unknownBlame || finding.blame == undeterminedBlame
              ? std::string(what)
              : fmt::format("{}: {}", finding.blame, what);
 }
@@ -72,6 +73,9 @@ static std::string reproduction(const Finding &finding, const Setup &setup,
 
 static std::string analysis(const Finding &finding) {
   std::vector<std::string> lines = finding.evidence;
+  if (finding.blame == undeterminedBlame)
+    lines.emplace_back("Blame was not determined: triage did not get that far. "
+                       "Running tilefuzz minimize on the finding searches for it.");
   if (finding.isFlaky())
     lines.push_back(fmt::format("It is flaky: it failed in {} of {} runs.",
                                 finding.failedReruns, finding.reruns));

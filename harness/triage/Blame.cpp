@@ -3,6 +3,7 @@
 #include "harness/triage/Blame.h"
 
 #include "program/Analysis.h"
+#include "reports/BlameWords.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -11,9 +12,12 @@ namespace tilefuzz::harness {
 
 using program::Verdict;
 
+Blame Blame::undetermined() { return {.isDetermined = false}; }
+
 std::string Blame::str() const {
   if (guilty.stage.empty())
-    return "unknown";
+    return std::string(isDetermined ? reports::unknownBlame
+                                    : reports::undeterminedBlame);
   return guilty.pass == guilty.stage ? guilty.stage : guilty.str();
 }
 

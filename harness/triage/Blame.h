@@ -14,9 +14,14 @@ struct Blame {
   /// Each `How::cure` with which the program passes. The first is the guilty
   /// one.
   std::vector<std::string> cures;
+  /// Whether the search for it ran to its end.
+  bool isDetermined = true;
+
+  /// Of a failure whose search has not been made.
+  static Blame undetermined();
 
   std::string cure() const { return cures.empty() ? "" : cures.front(); }
-  /// `stage/pass`, a stage, or `unknown`.
+  /// `stage/pass`, a stage, or one of reports/BlameWords.h.
   std::string str() const;
 };
 

@@ -10,6 +10,8 @@
 #include "program/Verifier.h"
 #include "program/edit/Rewrite.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <cmath>
 
 namespace tilefuzz::harness {
@@ -113,9 +115,9 @@ void changeOps(Collector &collector) {
     for (OpKind other : neighboursOf(kind))
       collector.add(fmt::format("with {} for {}", name(other), name(kind)),
                     false, [&](Program &program) {
-                      std::vector<const Op *> counted = countedOps(program);
+                      llvm::DenseSet<const Op *> counted(llvm::from_range, countedOps(program));
                       walk(program.body, [&](Op &op) {
-                        if (op.kind == kind && llvm::is_contained(counted, &op))
+                        if (op.kind == kind && counted.contains(&op))
                           op.kind = other;
                       });
                     });

@@ -117,6 +117,9 @@ public:
     } catch (const Interrupted &) {
       result.reduction.wasStopped = true;
     }
+    // The place of a failure to compile takes no search.
+    if (!first.ran() && !result.blame.isDetermined)
+      result.blame = blame(rig, symptom, result.reduction.smallest);
     return result;
   }
 
@@ -180,7 +183,7 @@ private:
     result.reduction = reduce(rig, symptom, start, options);
     result.reduction.tests += earlierTests;
     FailingCase &smallest = result.reduction.smallest;
-    result.blame = {};
+    result.blame = Blame::undetermined();
     result.needs = {};
     if (result.reduction.finished)
       restorePasses(smallest);
@@ -192,11 +195,11 @@ private:
       result.blame = blame(rig, symptom, smallest);
     if (!result.reduction.finished)
       return;
-    result.needs = findNeeds(rig, symptom, smallest.program);
+    result.needs = findNeeds(rig, symptom, smallest.program, original.program);
     if (result.needs.sawFlakiness && symptom.tries == 1 && !hangs()) {
       symptom.tries = mostTries;
       takeRate(flakyRuns);
-      result.needs = findNeeds(rig, symptom, smallest.program);
+      result.needs = findNeeds(rig, symptom, smallest.program, original.program);
     }
   }
 

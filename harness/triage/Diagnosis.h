@@ -13,7 +13,7 @@ struct Diagnosis {
   /// As it was found, but for skipped passes that did not matter.
   program::Program original;
   Reduction reduction;
-  Blame blame;
+  Blame blame = Blame::undetermined();
   Needs needs;
   /// Whether a GPU shows it and the emulator does not.
   bool isGpuOnly = false;

@@ -19,13 +19,40 @@ static Trial runChange(Rig &rig, const Change &change, const How &how) {
   }
 }
 
+/// A pass may be luck, and a workaround is advice that someone will take.
+static constexpr int workaroundTries = 3;
+
+/// Those of `candidates` that make `original` pass. One that does not apply to
+/// it, as when the reduction chose the warps that it changes, is no cure.
+static std::vector<std::string>
+keepCures(Rig &rig, const How &how, int tries, const program::Program &original,
+          llvm::ArrayRef<std::string> candidates) {
+  std::vector<std::string> cures;
+  if (candidates.empty())
+    return cures;
+  for (const Change &change : changesOf(original)) {
+    if (!llvm::is_contained(candidates, change.text))
+      continue;
+    Trial trial = runChange(rig, change, how);
+    for (int attempt = 1; trial.passed() && attempt < tries; ++attempt)
+      trial = runChange(rig, change, how);
+    if (trial.harmedGpu())
+      break;
+    if (trial.passed())
+      cures.push_back(change.text);
+  }
+  return cures;
+}
+
 Needs findNeeds(Rig &rig, const Symptom &symptom,
-                const program::Program &minimal) {
+                const program::Program &minimal,
+                const program::Program &original) {
   How how = symptom.how;
   // A workaround must give the right result, and not only compile.
   if (how.where == How::Where::Nowhere && rig.setup().device != "none")
     how.where = rig.runsItself() ? How::Where::DeviceAfterEmulator
                                  : How::Where::Emulator;
+  const How unhurried = how;
   if (symptom.trial.verdict == Verdict::Timeout && !symptom.trial.ran())
     how.timeout = std::max(rig.timeout() / 20, 0.5);
 
@@ -34,14 +61,16 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
   std::vector<Features> passing;
   for (const Change &change : changesOf(minimal)) {
     Trial trial = runChange(rig, change, how);
-    // A pass may be luck, and a workaround is advice that someone will take.
-    int tries = std::max(symptom.tries, change.keepsMeaning ? 3 : 1);
+    int tries = std::max(symptom.tries, change.keepsMeaning ? workaroundTries : 1);
     for (int attempt = 1; trial.passed() && attempt < tries; ++attempt) {
       trial = runChange(rig, change, how);
       needs.sawFlakiness |= symptom.matches(trial);
     }
-    if (trial.harmedGpu())
+    if (trial.harmedGpu()) {
+      // The original is not risked on the GPU after that.
+      needs.workarounds.clear();
       break;
+    }
     if (symptom.matches(trial))
       failing.push_back(features(change.program));
     if (!trial.passed())
@@ -51,6 +80,9 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
     if (change.keepsMeaning)
       needs.workarounds.push_back(change.text);
   }
+  needs.workarounds =
+      keepCures(rig, unhurried, std::max(symptom.tries, workaroundTries),
+                original, needs.workarounds);
   needs.trigger = triggerOf(minimal, failing, passing);
   return needs;
 }

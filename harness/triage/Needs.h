@@ -10,7 +10,7 @@ namespace tilefuzz::harness {
 struct Needs {
   /// The texts of the changes with which the program passes.
   std::vector<std::string> passes;
-  /// Those that keep its meaning.
+  /// Those that keep its meaning, and cure the original program too.
   std::vector<std::string> workarounds;
   Trigger trigger;
   /// Whether a change passed and then failed.
@@ -18,7 +18,8 @@ struct Needs {
 };
 
 Needs findNeeds(Rig &rig, const Symptom &symptom,
-                const program::Program &minimal);
+                const program::Program &minimal,
+const program::Program &original);
 
 /// Whether one of the first few `needs` that apply to `program` makes it pass.
 /// Those that keep every feature do not count, since another launch or other

@@ -1,9 +1,11 @@
 // One failure's way to a finding, and how its repeats are known.
 
+#include "harness/triage/Dossier.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/test/Cases.h"
 #include "program/Analysis.h"
 #include "program/SkippedPasses.h"
+#include "reports/Markdown.h"
 
 #include <gmock/gmock.h>
 
@@ -67,8 +69,44 @@ TEST(Diagnosis, WhenStoppedItLeavesAProgramThatFails) {
                    .onProgress = [&](const Program &, auto, int) { ++steps; }});
   const FailingCase &best = diagnosis.reduction.smallest;
   EXPECT_TRUE(diagnosis.record().waiting);
+  EXPECT_EQ(diagnosis.record().blame, "not determined");
+  EXPECT_THAT(reports::bugReport(diagnosis.record(), rig.setup(), {}),
+              testing::HasSubstr("Blame was not determined"));
   EXPECT_NE(print(best.program), print(longMax));
   EXPECT_EQ(rig.run(best.program).message, best.trial.message);
+}
+
+TEST(Diagnosis, AFindingThatAwaitsTriageHasNoBlameYet) {
+  Rig rig = buggyRig({maxBug});
+  EXPECT_EQ(Dossier::waiting(rig, failingOn(rig, longMax), "", "")
+                .stored.finding.blame,
+            "not determined");
+}
+
+/// On eight warps, its bugs strike only in a program that also has a `mul`.
+class RightOnEightWarps : public BuggyTarget {
+public:
+  using BuggyTarget::BuggyTarget;
+
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override {
+    return program.launch.warps != 8 || features(program).contains("mul")
+               ? BuggyTarget::compile(program, options)
+               : sound.compile(program, options);
+  }
+
+private:
+  BuggyTarget sound{{}};
+};
+
+TEST(Diagnosis, AWorkaroundMustCureTheOriginalToo) {
+  Rig rig = rigOf(std::make_unique<RightOnEightWarps>(std::vector{maxBug}));
+  reports::Finding finding = diagnosisOf(rig, longMax).record();
+  EXPECT_THAT(finding.needs, testing::Contains("with 8 warps"));
+  EXPECT_THAT(finding.workarounds, testing::IsEmpty());
+  EXPECT_THAT(
+      diagnosisOf(rig, kernelOf("s = add x, y\nz = max s, x")).needs.workarounds,
+      testing::ElementsAre("with 8 warps"));
 }
 
 TEST(Recognition, ARepeatCostsOneCompileAndAnotherCauseIsNotTakenForIt) {
