@@ -257,6 +257,9 @@ private:
     std::vector<Symbol> arguments = callVariables();
     decoder.finish();
 
+    // A compiler's debug mode checks for overflows that a case may rely on.
+    if (name == "__assertfail" && !statement.guard)
+      return decoder.emit([](Warp &) { refuse("a device assertion failed"); });
     auto callee = functions.find(name);
     if (callee == functions.end() || !callee->second.body)
       refuse("call to `{}`, which the module does not define", name);

@@ -145,6 +145,20 @@ TEST_F(RawIr, SegfaultsInOnePassDifferByTheirCauseAndNotByTheirProgram) {
             signatureOf("tt.make_range {start = 8 : i32, end = 136 : i32} :"));
 }
 
+TEST_F(RawIr, InDebugModeOnlyAKernelThatOverflowsIsLeftUnjudged) {
+  auto verdictOn = [&](const std::string &value) {
+    writeFile(path("k.tile"), "tile 1\nbuffer x : i32[1] = " + value +
+                                  "\nbuffer out : i32[1]\nv = load x\n"
+                                  "s = add v, v\nstore out, s\n");
+    return tilefuzz({"run", path("k.tile"), "--device=emulator",
+                     "--target=triton:" TILEFUZZ_TEST_PYTHON},
+                    {"TRITON_DEBUG=1"})
+        .out;
+  };
+  EXPECT_EQ(verdictOn("3"), "pass\n");
+  EXPECT_THAT(verdictOn("2000000000"), StartsWith("inconclusive"));
+}
+
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
   Output output = withTriton({"run", dumps + "f64-dot.ttgir"});
   EXPECT_EQ(output.status, 1);

@@ -120,6 +120,37 @@ def test_the_identity_names_the_build_and_the_users_variables(transcript: Transc
     assert "TRITON_CACHE_DIR" not in identity
 
 
+def test_the_identity_holds_no_secret_and_no_variable_that_triton_does_not_read() -> None:
+    identity = converse(
+        {},
+        TRITON_API_TOKEN="hunter2",
+        TRITON_SERVER="hunter2",
+        LLVM_MIRROR="hunter2",
+        TRITON_REDIS_HOST="hunter2",
+        TRITON_CACHE_MANAGER="hunter2:Cache",
+        TRITON_LIBDEVICE_PATH="https://me:hunter2@example.invalid/libdevice.bc",
+        PTXAS_OPTIONS="--token=hunter2",
+        DISABLE_LLVM_OPT="disable-lsr",
+        DISABLE_MMA_V3="1",
+    ).answers["hello"]["identity"]
+    assert "hunter2" not in json.dumps(identity)
+    assert {name: value for name, value in identity.items() if name.isupper()} == {
+        "DISABLE_LLVM_OPT": "disable-lsr",
+        "DISABLE_MMA_V3": "1",
+        "PTXAS_OPTIONS": "(set, but withheld)",
+        "TRITON_LIBDEVICE_PATH": "(set, but withheld)",
+    }
+
+
+def test_the_variables_that_the_jit_reads_have_their_effect(tmp_path: Path) -> None:
+    checked = request(COPY + '    tl.device_assert(lanes < 999, "far")\n')
+    plain = converse({"ptx": checked}, TRITON_DEBUG="0")
+    debug = converse({"ptx": checked}, TRITON_DEBUG="1", TRITON_KERNEL_DUMP="1", HOME=str(tmp_path))
+    assert "__assertfail" not in plain.answers["ptx"]["artifact"]["ptx"]
+    assert "__assertfail" in debug.answers["ptx"]["artifact"]["ptx"]
+    assert list(tmp_path.glob(".triton/dump/*/kernel.ttgir"))
+
+
 def test_prints_go_to_the_log(transcript: Transcript) -> None:
     assert "noise from Python" in transcript.log
     assert "noise from C" in transcript.log

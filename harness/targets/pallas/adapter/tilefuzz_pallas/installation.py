@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tilefuzz_triton.protocol import AdapterError
+from tilefuzz_triton.variables import publishable
 
 #: Earlier releases lower fewer primitives, and are told of a GPU in another way.
 _OLDEST = (0, 11)
@@ -51,6 +52,13 @@ def import_jax(on_gpu: bool) -> Any:
     return jax
 
 
+def _publishable_flag(flag: str) -> str:
+    name, equals, value = flag.partition("=")
+    if name.startswith("--xla_") and name[2:].isidentifier():
+        return name + equals + publishable("", value)
+    return publishable("", flag)
+
+
 def identify(jax: Any) -> dict[str, str]:
     """The lowering is Python, which changes with no new version."""
     package = Path(jax.__file__).resolve().parent
@@ -61,6 +69,6 @@ def identify(jax: Any) -> dict[str, str]:
         "jaxlib": importlib.import_module("jaxlib.version").__version__,
         "python_sources": digest.hexdigest()[:40],
         "import_path": str(package),
-        "XLA_FLAGS": os.environ.get("XLA_FLAGS", ""),
+        "XLA_FLAGS": " ".join(map(_publishable_flag, os.environ.get("XLA_FLAGS", "").split())),
     }
     return {key: value for key, value in identity.items() if value}

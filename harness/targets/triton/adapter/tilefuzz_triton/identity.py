@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import mmap
-import os
 import re
 import subprocess
 import zlib
@@ -12,12 +11,6 @@ from pathlib import Path
 
 from .protocol import AdapterError
 
-_VARIABLES = re.compile(
-    r"(TRITON|MLIR|LLVM|NVPTX|PTXAS)_.*|DISABLE_(PTXAS_OPT|LLVM_OPT|MMA_V\d|FAST_REDUCTION)"
-    r"|ENABLE_(TMA|MMA_V3)|USE_(IR|TTGIR)_LOC|ALLOW_LHS_TMEM_LAYOUT_CONVERSION"
-)
-#: The adapter replaces these with folders of its own.
-_OVERRIDDEN = ("TRITON_HOME", "TRITON_CACHE_DIR")
 #: The head of the ELF note in which the linker leaves its hash of the library.
 _BUILD_ID_NOTE = re.compile(rb"\x04\0\0\0([\x08-\x40])\0\0\0\x03\0\0\0GNU\0")
 _NOTES_END = 1 << 16
@@ -71,7 +64,4 @@ def identify(package: Path, library: Path, ptxas: str) -> dict[str, str]:
         "ptxas": ptxas,
         "ptxas_version": version.group(1),
     }
-    for name, value in os.environ.items():
-        if _VARIABLES.fullmatch(name) and name not in _OVERRIDDEN:
-            identity[name] = value
     return {key: value for key, value in identity.items() if value}

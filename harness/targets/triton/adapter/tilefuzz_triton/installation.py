@@ -49,6 +49,13 @@ def _provide_stand_ins() -> None:
 
 def import_triton(home: Path) -> Any:
     """Triton keeps its files under `home`."""
+    # Dumps and overrides stay where the user looks for them.
+    for kind in ("DUMP", "OVERRIDE"):
+        if f"TRITON_KERNEL_{kind}" in os.environ:
+            users = Path(os.environ.get("TRITON_HOME", "~")).expanduser() / ".triton"
+            os.environ.setdefault(f"TRITON_{kind}_DIR", str(users / kind.lower()))
+    # A shared cache would get every kernel, and its errors would put its address in the log.
+    os.environ.pop("TRITON_CACHE_MANAGER", None)
     os.environ["TRITON_HOME"] = str(home)
     os.environ["TRITON_CACHE_DIR"] = str(home / "cache")
     # Under the interpreter, `triton.jit` makes nothing that can be compiled.

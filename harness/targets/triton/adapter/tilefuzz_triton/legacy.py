@@ -9,6 +9,7 @@ from .kernel import load_kernel
 from .pipeline import Pipeline, first_module
 from .protocol import Channel
 from .request import Finished, Lowered
+from .variables import launch_options
 
 #: A release has some of these.
 _STAGE_OF_FUNCTION = {
@@ -55,10 +56,11 @@ class LegacyPipeline(Pipeline):
     def spell_call(self) -> str:
         request = self.request
         signature = {index: parameter.type for index, parameter in enumerate(request.parameters)}
+        debug = ", debug=True" if launch_options(self.triton).get("debug") else ""
         return (
             f"from {self._compiler.__name__} import instance_descriptor\n"
             f"hints = instance_descriptor({request.divisible_by_16()}, {request.equal_to_1()})\n"
             f"compiled = triton.compile(kernel, signature={signature}, "
             f"constants={dict.fromkeys(request.equal_to_1(), 1)}, configs=[hints], "
-            f"num_warps={request.warps}, num_stages={request.stages}, cc={self.arch})\n"
+            f"num_warps={request.warps}, num_stages={request.stages}, cc={self.arch}{debug})\n"
         )

@@ -10,6 +10,7 @@ from .kernel import load_kernel
 from .pipeline import Pipeline, first_module
 from .protocol import Channel
 from .request import Finished, Lowered
+from .variables import launch_options
 
 _WARP_SIZE = 32
 _SCRATCH_SIZES = ("global_scratch_size", "profile_scratch_size")
@@ -75,9 +76,10 @@ class StagedPipeline(Pipeline):
             f"compiled = triton.compile(source, target=target, options={self._options()})\n"
         )
 
-    def _options(self) -> dict[str, int]:
+    def _options(self) -> dict[str, Any]:
         request = self.request
-        return {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
+        shape = {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
+        return {**shape, **launch_options(self.triton)}
 
     def _watch(self, stages: dict[str, Any]) -> None:
         make_cubin = stages["cubin"]

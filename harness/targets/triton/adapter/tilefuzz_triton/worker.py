@@ -22,6 +22,7 @@ from .pipeline import Pipeline, first_module
 from .protocol import VERSION, AdapterError, Channel, Message, refusal
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
+from .variables import recorded_variables
 
 
 def _child_seconds() -> float:
@@ -68,7 +69,10 @@ class Worker:
             "protocol": VERSION,
             "name": name,
             "release": triton.__version__,
-            "identity": identify(package, self._library, self._ptxas),
+            "identity": {
+                **identify(package, self._library, self._ptxas),
+                **recorded_variables(triton, first_module("triton._C.libtriton")),
+            },
         }
 
     def compile(self, request: Request) -> Message:
