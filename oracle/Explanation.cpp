@@ -8,6 +8,7 @@
 #include "oracle/simulation/Simulation.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace tilefuzz::oracle {
@@ -17,6 +18,9 @@ using namespace program;
 static constexpr int typicalRuns = 4;
 /// Past this much of the oracle's work in all, simulations skip instances.
 static constexpr int64_t simulationBudget = int64_t(1) << 24;
+/// Simulations that look for the ops that cause the error. Up to so many ops,
+/// each has its own.
+static constexpr size_t contributionRuns = 256;
 
 namespace {
 
@@ -165,27 +169,86 @@ static void collectRoundingOps(const Program &program, const Block &block,
   }
 }
 
-static void rank(std::vector<Contribution> &contributions) {
-  std::erase_if(contributions, [](const Contribution &each) {
-    return each.rootMeanSquare == 0;
-  });
-  Real total = 0;
-  for (const Contribution &each : contributions)
-    total += Real(each.rootMeanSquare) * each.rootMeanSquare;
-  for (Contribution &each : contributions)
-    each.share =
-        double(Real(each.rootMeanSquare) * each.rootMeanSquare / total);
-  std::ranges::sort(contributions,
-                    [](const Contribution &a, const Contribution &b) {
-                      return std::pair(b.share, a.op->location.line) <
-                             std::pair(a.share, b.op->location.line);
-                    });
+/// A simulation in which only `ops` round.
+static Simulation roundingOnly(llvm::ArrayRef<const Op *> ops,
+                               Simulation simulation) {
+  simulation.rounds = [rounding =
+                           llvm::DenseSet<const Op *>(ops.begin(), ops.end())](
+                          const Op &op) { return rounding.contains(&op); };
+  return simulation;
 }
 
-/// A simulation in which `op` alone rounds, or nothing does if that is null.
-static Simulation roundingOnly(const Op *op, Simulation simulation) {
-  simulation.rounds = [op](const Op &other) { return &other == op; };
-  return simulation;
+namespace {
+
+/// Neighbouring ops, and the error of each buffer when only they round.
+struct Group {
+  llvm::ArrayRef<const Op *> ops;
+  std::vector<Real> meanSquares;
+};
+
+} // namespace
+
+static std::vector<Real> totalsOf(llvm::ArrayRef<Group> groups,
+                                  size_t buffers) {
+  std::vector<Real> totals(buffers);
+  for (const Group &group : groups)
+    for (auto [total, own] : llvm::zip_equal(totals, group.meanSquares))
+      total += own;
+  return totals;
+}
+
+/// Of those with several ops, the one with the largest share in any buffer.
+static std::optional<size_t> groupToSplit(llvm::ArrayRef<Group> groups) {
+  std::vector<Real> totals = totalsOf(groups, groups[0].meanSquares.size());
+  std::optional<size_t> found;
+  Real largest = 0;
+  for (auto [index, group] : llvm::enumerate(groups))
+    for (auto [total, own] : llvm::zip_equal(totals, group.meanSquares))
+      if (group.ops.size() > 1 && own > largest * total) {
+        largest = own / total;
+        found = index;
+      }
+  return found;
+}
+
+/// Where there are too many ops for a run each, the group that causes the most
+/// error is halved again and again, which singles out the ops that matter.
+static std::vector<Group>
+measureGroups(llvm::ArrayRef<const Op *> ops,
+              llvm::function_ref<Group(llvm::ArrayRef<const Op *>)> measure) {
+  std::vector<Group> groups;
+  if (ops.size() <= contributionRuns) {
+    for (const Op *const &op : ops)
+      groups.push_back(measure(op));
+    return groups;
+  }
+  groups.push_back(measure(ops));
+  for (size_t runs = 1; runs < contributionRuns; runs += 2) {
+    std::optional<size_t> index = groupToSplit(groups);
+    if (!index)
+      break;
+    llvm::ArrayRef<const Op *> whole = groups[*index].ops;
+    groups[*index] = measure(whole.take_front(whole.size() / 2));
+    groups.push_back(measure(whole.drop_front(whole.size() / 2)));
+  }
+  return groups;
+}
+
+static void addContributions(llvm::ArrayRef<Group> groups,
+                             std::vector<Explanation> &explanations) {
+  std::vector<Real> totals = totalsOf(groups, explanations.size());
+  for (auto [buffer, explanation] : llvm::enumerate(explanations)) {
+    for (const auto &[ops, meanSquares] : groups)
+      if (ops.size() == 1 && meanSquares[buffer] > 0)
+        explanation.contributions.push_back(
+            {ops[0], double(std::sqrt(meanSquares[buffer])),
+             double(meanSquares[buffer] / totals[buffer])});
+    std::ranges::sort(explanation.contributions,
+                      [](const Contribution &a, const Contribution &b) {
+                        return std::pair(b.share, a.op->location.line) <
+                               std::pair(a.share, b.op->location.line);
+                      });
+  }
 }
 
 /// Fills in the typical errors and the contributions. `work` is that of one
@@ -195,21 +258,25 @@ static void simulate(const Program &program, size_t inputSet,
                      std::vector<Explanation> &explanations) {
   std::vector<const Op *> ops;
   collectRoundingOps(program, program.body, ops);
+  auto runs = int64_t(std::min(ops.size(), contributionRuns) + typicalRuns);
   Simulation simulation{.contract = contract,
-                        .instanceStride =
-                            1 + work * int64_t(ops.size() + typicalRuns) /
-                                    simulationBudget};
+                        .instanceStride = 1 + work * runs / simulationBudget};
   // Regrouping is costly, and is only one more order of summation.
   simulation.contract.regroupsSums = false;
-  Heap reference = roundingOnly(nullptr, simulation).run(program, inputSet);
+  Heap reference = roundingOnly({}, simulation).run(program, inputSet);
 
-  for (const Op *op : ops) {
-    Heap run = roundingOnly(op, simulation).run(program, inputSet);
-    for (Explanation &each : explanations) {
+  auto measure = [&](llvm::ArrayRef<const Op *> some) {
+    Group group{some};
+    Heap run = roundingOnly(some, simulation).run(program, inputSet);
+    for (const Explanation &each : explanations) {
       Distances distances = distancesFrom(reference, each.parameter, run);
-      each.contributions.push_back({op, sizeOf(distances).rootMeanSquare});
+      Real error = sizeOf(distances).rootMeanSquare;
+      group.meanSquares.push_back(error * error);
     }
-  }
+    return group;
+  };
+  addContributions(measureGroups(ops, measure), explanations);
+
   std::vector<Distances> pooled(explanations.size());
   for (; simulation.seed < typicalRuns; ++simulation.seed) {
     Heap run = simulation.run(program, inputSet);
@@ -221,18 +288,15 @@ static void simulate(const Program &program, size_t inputSet,
     each.typical = summarize(std::move(distances));
     each.typical.unbounded =
         (each.typical.unbounded + typicalRuns - 1) / typicalRuns;
-    rank(each.contributions);
   }
 }
 
-std::vector<Explanation> explain(const Program &program, size_t inputSet,
-                                 const Contract &contract,
-                                 const Memory *observed) {
-  Evaluator evaluator(program, inputSet, contract);
-  [[maybe_unused]] Undefinedness undefined = evaluator.evaluateProgram();
-  assert(!undefined && "only a defined program has errors");
-  Heap reference = roundingOnly(nullptr, {}).run(program, inputSet);
-
+/// All but what `simulate` fills in. `evaluator` has run the program.
+static std::vector<Explanation> measureBuffers(const Program &program,
+                                               size_t inputSet,
+                                               const Evaluator &evaluator,
+                                               const Memory *observed) {
+  Heap reference = roundingOnly({}, {}).run(program, inputSet);
   std::vector<Explanation> explanations;
   for (size_t parameter = 0; parameter < program.parameters.size();
        ++parameter) {
@@ -253,7 +317,22 @@ std::vector<Explanation> explain(const Program &program, size_t inputSet,
                 dtype, readElement((*observed)[parameter], dtype, offset));
           }));
   }
-  simulate(program, inputSet, contract, evaluator.work(), explanations);
+  return explanations;
+}
+
+std::vector<Explanation> explain(const Program &program, size_t inputSet,
+                                 const Contract &contract,
+                                 const Memory *observed) {
+  // Each step holds several copies of the buffers, so none outlives its step.
+  std::optional<Evaluator> evaluator(std::in_place, program, inputSet,
+                                     contract);
+  [[maybe_unused]] Undefinedness undefined = evaluator->evaluateProgram();
+  assert(!undefined && "only a defined program has errors");
+  std::vector<Explanation> explanations =
+      measureBuffers(program, inputSet, *evaluator, observed);
+  int64_t work = evaluator->work();
+  evaluator.reset();
+  simulate(program, inputSet, contract, work, explanations);
   return explanations;
 }
 

@@ -39,7 +39,7 @@ struct Explanation {
   /// Of a few simulated runs that take the contract's liberties at random.
   Errors typical;
   std::optional<Errors> observed;
-  /// Largest first.
+  /// Largest first. Of over 256 ops that round, only the largest are here.
   std::vector<Contribution> contributions;
 };
 

@@ -35,6 +35,32 @@ TEST(Explanation, ACastErrsByWhatItDrops) {
   EXPECT_EQ(all[0].contributions[0].op->location.line, 5);
 }
 
+TEST(Explanation, TheOpsThatMatterAreSingledOutAmongThousands) {
+  // Adding 0 is exact. From 257, bf16 drops 1; from 2^12 + 2, f16 drops 2.
+  std::string text = "buffer x : f32[1] = 257\nbuffer out : f32[1]\n"
+                     "zero = const 0 : f32\nv0 = load x\n";
+  for (int index = 1; index <= 3000; ++index) {
+    std::string last = "v" + std::to_string(index - 1);
+    std::string next = "v" + std::to_string(index) + " = ";
+    if (index == 700)
+      text +=
+          "coarse = cast " + last + " : bf16\n" + next + "cast coarse : f32\n";
+    else if (index == 2300)
+      text += "big = const 4098 : f32\nhalf = cast big : f16\n"
+              "back = cast half : f32\n" +
+              next + "add " + last + ", back\n";
+    else
+      text += next + "add " + last + ", zero\n";
+  }
+  Program program = parseLines(text + "store out, v3000");
+  std::vector<Contribution> found =
+      explain(program, 0, {}, nullptr).at(0).contributions;
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_EQ(program.values[found[0].op->result()].name, "half");
+  EXPECT_NEAR(found[0].share, 0.8, 1e-9);
+  EXPECT_EQ(program.values[found[1].op->result()].name, "coarse");
+}
+
 TEST(Explanation, AnF64HasErrorsToo) {
   Program program = parseLines("buffer out : f64[1]\na = const 1 : f64\nb = "
                                "const 3 : f64\nr = div a, b\nstore out, r");

@@ -4,6 +4,8 @@
 
 #include "program/Analysis.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace tilefuzz::program {
 
 bool isLoad(const Op &op) {
@@ -38,6 +40,7 @@ Graph::Graph(const Program &program)
 
 void Graph::addValue(ValueId value, Node node) {
   values.push_back(value);
+  node.origin = node.sources.empty() ? value : nodes[node.sources[0]].origin;
   nodes[value] = std::move(node);
 }
 
@@ -135,10 +138,8 @@ ValueSet Graph::cone(llvm::ArrayRef<ValueId> roots) const {
 }
 
 const Parameter &Graph::bufferOf(ValueId pointer) const {
-  while (!sources(pointer).empty())
-    pointer = sources(pointer).front();
   return *llvm::find_if(program.parameters, [&](const Parameter &parameter) {
-    return parameter.value == pointer;
+    return parameter.value == nodes[pointer].origin;
   });
 }
 
@@ -147,16 +148,16 @@ Values Graph::suspectOperands(const Op &access) const {
   // on, each axis has a range that is scaled, expanded, broadcast and added.
   int rank = program.typeOf(access.operands[0]).rank();
   int plainSize = rank < 2 ? 1 + 3 * rank : rank * (rank + 4);
-  ValueSet address = cone(access.operands[0]);
-  bool isPlain = llvm::count(address, true) <= plainSize &&
-                 llvm::none_of(values,
-                               [&](ValueId value) {
-                                 return address[value] && !definition(value) &&
-                                        program.typeOf(value).isNumber();
-                               }) &&
-                 llvm::none_of(values, [&](ValueId value) {
-                   return address[value] && isCounted(value);
-                 });
+  // A walk over the whole cone of each access would take quadratic time.
+  llvm::SmallSetVector<ValueId, 16> address;
+  address.insert(access.operands[0]);
+  bool isPlain = true;
+  for (size_t next = 0; isPlain && next < address.size(); ++next) {
+    ValueId value = address[next];
+    address.insert_range(sources(value));
+    isPlain = address.size() <= plainSize && !isCounted(value) &&
+              (definition(value) || !program.typeOf(value).isNumber());
+  }
   return Values(llvm::drop_begin(access.operands, isPlain ? 1 : 0));
 }
 

@@ -62,6 +62,8 @@ private:
     const Op *definition = nullptr;
     Values sources, counters;
     bool isCounted = false;
+    /// Where the chain of first sources ends.
+    ValueId origin = 0;
   };
   const Program &program;
   std::vector<Node> nodes;

@@ -4,6 +4,10 @@
 
 #include "program/edit/Rewrite.h"
 
+#include <llvm/ADT/Hashing.h>
+
+#include <unordered_map>
+
 namespace tilefuzz::harness::minimizer {
 namespace {
 
@@ -114,28 +118,45 @@ private:
   }
 };
 
-/// `visible` holds the ops of the enclosing blocks that `block` may use.
-void mergeIn(const Program &program, Block &block,
-             std::vector<const Op *> visible, Renaming &renaming) {
+/// Ops by a hash that twins share.
+using Visible = std::unordered_multimap<size_t, const Op *>;
+
+size_t hashOf(const Op &op) {
+  return llvm::hash_combine(op.kind, llvm::hash_combine_range(op.operands),
+                            op.attributes.literal, op.attributes.start);
+}
+
+/// `visible` holds the ops of the enclosing blocks that `block` may use, and is
+/// left as it was.
+void mergeIn(const Program &program, Block &block, Visible &visible,
+             Renaming &renaming) {
   auto rename = [&](ValueId &use) { use = renamed(renaming, use); };
+  auto findTwin = [&](const Op &op) {
+    auto [first, last] = visible.equal_range(hashOf(op));
+    auto twin = std::find_if(first, last, [&](const auto &entry) {
+      const Op &other = *entry.second;
+      return other.kind == op.kind && other.operands == op.operands &&
+             other.attributes == op.attributes &&
+             program.typeOf(other.result()) == program.typeOf(op.result());
+    });
+    return twin == last ? visible.end() : twin;
+  };
+  std::vector<const Op *> added;
   for (Op &op : block.ops) {
     llvm::for_each(op.operands, rename);
+    Visible none;
     for (Block &region : op.regions)
-      mergeIn(program, region,
-              hasCombiner(op) ? std::vector<const Op *>() : visible, renaming);
+      mergeIn(program, region, hasCombiner(op) ? none : visible, renaming);
     if (op.results.size() != 1 || !op.regions.empty())
       continue;
-    auto twin = llvm::find_if(visible, [&](const Op *other) {
-      return other->kind == op.kind && other->operands == op.operands &&
-             other->attributes == op.attributes &&
-             program.typeOf(other->result()) == program.typeOf(op.result());
-    });
-    if (twin == visible.end())
-      visible.push_back(&op);
+    if (auto twin = findTwin(op); twin != visible.end())
+      renaming[op.result()] = twin->second->result();
     else
-      renaming[op.result()] = (*twin)->result();
+      added.push_back(visible.emplace(hashOf(op), &op)->second);
   }
   llvm::for_each(block.yields, rename);
+  for (const Op *op : added)
+    visible.erase(findTwin(*op));
 }
 
 } // namespace
@@ -144,7 +165,8 @@ void foldConstants(Program &program) { Folder(program).run(); }
 
 void mergeDuplicates(Program &program) {
   Renaming renaming;
-  mergeIn(program, program.body, {}, renaming);
+  Visible visible;
+  mergeIn(program, program.body, visible, renaming);
 }
 
 } // namespace tilefuzz::harness::minimizer

@@ -2,6 +2,8 @@
 
 #include "harness/triage/minimizer/Names.h"
 
+#include <map>
+
 namespace tilefuzz::harness::minimizer {
 namespace {
 
@@ -45,6 +47,8 @@ private:
   Program &program;
   Graph graph;
   std::set<std::string> taken;
+  /// For each stem, how many of its names are known to be taken.
+  std::map<std::string, int> tried;
 
   std::string &nameOf(ValueId value) { return program.values[value].name; }
 
@@ -56,7 +60,8 @@ private:
   }
 
   void give(ValueId value, const std::string &stem) {
-    for (int count = 1; nameOf(value).empty(); ++count) {
+    while (nameOf(value).empty()) {
+      int count = ++tried[stem];
       std::string name = count == 1 ? stem : fmt::format("{}_{}", stem, count);
       if (taken.insert(name).second)
         nameOf(value) = name;

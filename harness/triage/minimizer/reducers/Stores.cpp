@@ -3,14 +3,16 @@
 #include "harness/triage/minimizer/FreshBuffers.h"
 #include "program/edit/Rewrite.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace tilefuzz::harness::minimizer {
 
 static void removeStores(Program &program, llvm::ArrayRef<const Op *> stores) {
+  std::set<std::pair<OpKind, Values>> doomed;
+  for (const Op *store : stores)
+    doomed.emplace(store->kind, store->operands);
   rewriteOps(program.body, [&](Op &op, std::vector<Op> &) {
-    return llvm::none_of(stores,
-                         [&](const Op *store) { return isCopyOf(op, *store); });
+    return !writesMemory(op) || !doomed.contains({op.kind, op.operands});
   });
 }
 
@@ -64,32 +66,43 @@ static Edit storeInstead(const Subject &subject,
           }};
 }
 
+/// Weighing a value takes a walk over the program. So a bisection has at most
+/// this many probes, and each is the best of as many values, evenly spaced.
+static constexpr size_t mostWeighed = 128;
+
+/// The one of `open` whose cone holds nearest to half of them.
+static ValueId findMiddle(const Graph &graph, llvm::ArrayRef<ValueId> open) {
+  std::pair<int64_t, ValueId> best = {INT64_MAX, 0};
+  size_t stride = llvm::divideCeil(open.size(), mostWeighed);
+  for (size_t index = 0; index < open.size(); index += stride) {
+    ValueSet cone = graph.cone(open[index]);
+    int64_t inside =
+        llvm::count_if(open, [&](ValueId other) { return cone[other]; });
+    int64_t imbalance = std::abs(2 * inside - std::ssize(open));
+    if (imbalance < best.first)
+      best = {imbalance, open[index]};
+  }
+  return best.second;
+}
+
 /// As `git bisect` does on a graph of commits: a value that is right when
 /// stored clears its whole cone, and each probe is the one whose cone holds
 /// nearest to half of the values that are not cleared.
 static void bisect(const Subject &subject, Edits &edits) {
   const Graph &graph = subject.graph;
-  std::map<ValueId, ValueSet> cones;
+  Values open, rejected;
   for (ValueId value : graph.values)
     if (graph.isCounted(value) && subject.program.typeOf(value).isNumber())
-      cones[value] = graph.cone(value);
-  auto open = llvm::to_vector(llvm::make_first_range(cones));
-  auto clear = [&](ValueId value) {
-    const ValueSet &cone = cones[value];
+      (subject.wasRejected(keyOfStoring(value)) ? rejected : open)
+          .push_back(value);
+  llvm::sort(open);
+  auto clear = [&](llvm::ArrayRef<ValueId> values) {
+    ValueSet cone = graph.cone(values);
     llvm::erase_if(open, [&](ValueId other) { return cone[other]; });
   };
-  for (ValueId value : llvm::make_first_range(cones))
-    if (subject.wasRejected(keyOfStoring(value)))
-      clear(value);
-
-  while (!open.empty()) {
-    auto imbalance = llvm::map_to_vector(open, [&](ValueId value) {
-      const ValueSet &cone = cones[value];
-      int64_t inside =
-          llvm::count_if(open, [&](ValueId other) { return cone[other]; });
-      return std::abs(2 * inside - static_cast<int64_t>(open.size()));
-    });
-    ValueId probe = open[llvm::min_element(imbalance) - imbalance.begin()];
+  clear(rejected);
+  for (size_t probes = 0; probes < mostWeighed && !open.empty(); ++probes) {
+    ValueId probe = findMiddle(graph, open);
     edits.push_back(storeInstead(subject, graph.stores, probe));
     clear(probe);
   }

@@ -37,6 +37,19 @@ TEST(Minimizer, KeepsTheDataThatAWrongResultNeeds) {
   EXPECT_EQ(countOps(result.program), 2);
 }
 
+TEST(Minimizer, FindsOneOpAmongThousandsInAFewDozenTests) {
+  std::string text = "tile 1\nbuffer x : f32[1] = 1\nbuffer out : f32[1]\n"
+                     "v0 = load x\n";
+  for (int index = 1; index <= 4000; ++index)
+    text += fmt::format(index == 2500 ? fmt::runtime("v{} = neg v{}\n")
+                                      : fmt::runtime("v{} = mul v{}, v0\n"),
+                        index, index - 1);
+  Minimized result =
+      minimizeWith(parse(text + "store out, v4000\n"), hasFeatures({"neg"}));
+  EXPECT_EQ(countOps(result.program), 2);
+  EXPECT_LT(result.tests, 40);
+}
+
 int median(std::vector<int> numbers) {
   llvm::sort(numbers);
   return numbers[numbers.size() / 2];
