@@ -162,6 +162,9 @@ static void fill(Bytes &bytes, const Recipe &recipe, Codec codec) {
     each([&](Random &random, int64_t) {
       return codec.encodeNumber(recipe.scale * bell(random));
     });
+  } else if (recipe.kind == Recipe::Kind::Literals &&
+             recipe.literals.size() == 1) {
+    each([bits = recipe.literals[0]](Random &, int64_t) { return bits; });
   } else {
     each([&](Random &, int64_t index) {
       return elementAt(recipe, codec.dtype, index);

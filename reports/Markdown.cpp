@@ -74,8 +74,9 @@ static std::string reproduction(const Finding &finding, const Setup &setup,
 static std::string analysis(const Finding &finding) {
   std::vector<std::string> lines = finding.evidence;
   if (finding.blame == undeterminedBlame)
-    lines.emplace_back("Blame was not determined: triage did not get that far. "
-                       "Running tilefuzz minimize on the finding searches for it.");
+    lines.emplace_back(
+        "Blame was not determined: triage did not get that far. "
+        "Running tilefuzz minimize on the finding searches for it.");
   if (finding.isFlaky())
     lines.push_back(fmt::format("It is flaky: it failed in {} of {} runs.",
                                 finding.failedReruns, finding.reruns));

@@ -45,6 +45,8 @@ static CaseResult replayFile(const Arguments &arguments,
   SavedArtifact saved = SavedArtifact::load(file);
   Replay result = replay(saved, device, arguments.compile.optimizePtx);
   const Trial &trial = result.trial;
+  if (arguments.record && !trial.hasAllOutputs())
+    throw InputError(file.string() + ": its outputs are too large to record");
   if (arguments.record && !trial.execution.outputs.empty()) {
     saved.recording = {device.model(), trial.execution.outputs};
     writeFile(file, saved.render());

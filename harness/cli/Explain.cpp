@@ -127,7 +127,7 @@ PrecisionReport explainPrecision(const Program &program,
   const std::vector<program::Memory> &outputs = trial.execution.outputs;
   for (size_t set = 0; set < program.inputSets(); ++set) {
     const program::Memory *observed =
-        set < outputs.size() ? &outputs[set] : nullptr;
+        set < outputs.size() && !outputs[set].empty() ? &outputs[set] : nullptr;
     for (const Explanation &each :
          oracle::explain(program, set, contract, observed)) {
       report.text += describe(program, set, each);

@@ -36,8 +36,9 @@ RawIr RawIr::load(const Arguments &arguments) {
   launch.ctas = given.ctas ? given.ctas : launch.ctas;
 
   TargetChoice choice{arguments.target.empty() ? "triton" : arguments.target};
-  int ownArch = triton::statedArch(triton::Dump(text).ir(path));
-  for (int stated : {ownArch, arch, arguments.arch})
+  const triton::Dump dump(text);
+  const std::string ir = dump.ir(path);
+  for (int stated : {triton::statedArch(ir), arch, arguments.arch})
     choice.arch = stated ? stated : choice.arch;
   if (!llvm::isPowerOf2_32(launch.warps) || !llvm::isPowerOf2_32(launch.ctas))
     throw InputError(fmt::format(
@@ -50,7 +51,9 @@ RawIr RawIr::load(const Arguments &arguments) {
     showNotices(checkSkips(arguments.compile.skip, tool.info().name,
                            tool.skippablePasses()));
   triton::ir::Module module = tool.read(text, path);
-  return {choice, std::move(tool), std::move(module), launch};
+  std::string marked = dump.markedIr(path);
+  return {choice, std::move(tool), std::move(module), launch,
+          marked == ir ? "" : marked};
 }
 
 bool isRawIr(const Arguments &arguments) {
@@ -103,16 +106,33 @@ static reports::Setup setupOf(const RawIr &raw, const CompileOptions &options) {
           .skip = {options.skip.begin(), options.skip.end()}};
 }
 
+/// The verdict does not depend on how the IR was pasted. But the passes that
+/// write line tables read the marks, and may fail on them.
+static Trial compileOriginal(RawIr &raw, const std::string &unmarked,
+                             const CompileOptions &options) {
+  const IrKernel kernel{raw.module, raw.launch};
+  Trial trial = compile(raw.tool, kernel, unmarked, options);
+  if (isFinding(trial.verdict) || raw.marked.empty() ||
+      !raw.tool.accepts(raw.marked))
+    return trial;
+  if (Trial marked = compile(raw.tool, kernel, raw.marked, options);
+      isFinding(marked.verdict))
+    showNotices({fmt::format(
+        "the verdict is for the IR without its location marks; with them, "
+        "Triton fails: {} in {}: {}",
+        name(marked.verdict), marked.place.str(),
+        reports::oneLine(marked.message))});
+  return trial;
+}
+
 Trial compileRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  return compile(raw.tool, {raw.module, raw.launch}, printOriginal(raw),
-                 arguments.compile);
+  return compileOriginal(raw, printOriginal(raw), arguments.compile);
 }
 
 ExitStatus runRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  Trial trial = compile(raw.tool, {raw.module, raw.launch}, printOriginal(raw),
-                        arguments.compile);
+  Trial trial = compileOriginal(raw, printOriginal(raw), arguments.compile);
   reports::Setup setup = setupOf(raw, arguments.compile);
   if (arguments.json) {
     llvm::json::Object fields = resultFields(trial, setup, {});
@@ -221,8 +241,7 @@ private:
 ExitStatus minimizeRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
   const std::string original = printOriginal(raw);
-  Trial trial =
-      compile(raw.tool, {raw.module, raw.launch}, original, arguments.compile);
+  Trial trial = compileOriginal(raw, original, arguments.compile);
   if (!isFinding(trial.verdict))
     throw InputError(fmt::format(
         "there is no failure to minimize: {} gets the verdict {}\nIf its "

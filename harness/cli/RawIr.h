@@ -17,6 +17,8 @@ struct RawIr {
   triton::ir::Module module;
   /// From the flags, or else from its launch line.
   program::Launch launch;
+  /// The IR with its location marks. Empty if it has none.
+  std::string marked;
 };
 
 /// Goes by the file's extension. Throws InputError if it is not, and yet has

@@ -88,7 +88,8 @@ struct Charge {
   CompileOptions options;
   /// What it was judged by.
   oracle::Contract contract;
-  /// For a mismatch, what each input set's launch wrote.
+  /// For a mismatch, what each input set's launch wrote. One that was right may
+  /// be empty.
   std::vector<program::Memory> outputs;
   /// Whether a script may launch the kernel: there is a GPU, and the kernel
   /// neither faults nor hangs.

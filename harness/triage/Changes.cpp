@@ -115,7 +115,8 @@ void changeOps(Collector &collector) {
     for (OpKind other : neighboursOf(kind))
       collector.add(fmt::format("with {} for {}", name(other), name(kind)),
                     false, [&](Program &program) {
-                      llvm::DenseSet<const Op *> counted(llvm::from_range, countedOps(program));
+                      llvm::DenseSet<const Op *> counted(llvm::from_range,
+                                                         countedOps(program));
                       walk(program.body, [&](Op &op) {
                         if (op.kind == kind && counted.contains(&op))
                           op.kind = other;

@@ -199,7 +199,8 @@ private:
     if (result.needs.sawFlakiness && symptom.tries == 1 && !hangs()) {
       symptom.tries = mostTries;
       takeRate(flakyRuns);
-      result.needs = findNeeds(rig, symptom, smallest.program, original.program);
+      result.needs =
+          findNeeds(rig, symptom, smallest.program, original.program);
     }
   }
 

@@ -6,6 +6,7 @@
 #include "harness/triage/Signature.h"
 #include "harness/triage/StoredJson.h"
 #include "program/Text.h"
+#include "reports/BlameWords.h"
 #include "reports/Json.h"
 #include "reports/Markdown.h"
 
@@ -95,6 +96,9 @@ StoredFinding FindingFolder::load() const {
            mapper.map("setup", stored.setup);
   });
   stored.finding.repro = repro();
+  // Older records have one word for a search that failed and one not yet made.
+  if (stored.finding.waiting && stored.finding.blame == reports::unknownBlame)
+    stored.finding.blame = reports::undeterminedBlame;
   // A folder that was renamed or copied goes by its own name.
   stored.finding.id =
       fs::weakly_canonical(root / recordName).parent_path().filename();

@@ -61,7 +61,8 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
   std::vector<Features> passing;
   for (const Change &change : changesOf(minimal)) {
     Trial trial = runChange(rig, change, how);
-    int tries = std::max(symptom.tries, change.keepsMeaning ? workaroundTries : 1);
+    int tries =
+        std::max(symptom.tries, change.keepsMeaning ? workaroundTries : 1);
     for (int attempt = 1; trial.passed() && attempt < tries; ++attempt) {
       trial = runChange(rig, change, how);
       needs.sawFlakiness |= symptom.matches(trial);

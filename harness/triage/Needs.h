@@ -19,7 +19,7 @@ struct Needs {
 
 Needs findNeeds(Rig &rig, const Symptom &symptom,
                 const program::Program &minimal,
-const program::Program &original);
+                const program::Program &original);
 
 /// Whether one of the first few `needs` that apply to `program` makes it pass.
 /// Those that keep every feature do not count, since another launch or other

@@ -64,7 +64,7 @@ Replay replay(const SavedArtifact &saved, Device &device, bool optimizePtx) {
   const Execution &execution = trial.execution;
   result.wasCompared = saved.recording && !device.isGpu() &&
                        !execution.failure && !execution.isApproximate &&
-                       isRepeatable(saved.program);
+                       isRepeatable(saved.program) && trial.hasAllOutputs();
   if (result.wasCompared)
     result.difference = findDifference(saved, execution.outputs);
   return result;

@@ -22,6 +22,8 @@ struct Trial {
 
   /// Present when the program compiled, unless its target kept the code.
   std::optional<program::Artifact> artifact;
+  /// Where the outputs of all input sets would take too much memory, those of
+  /// some that were right are empty.
   Execution execution;
   bool onGpu = false;
   /// Of a trial on the emulator, whether the same kernel has harmed a GPU.
@@ -40,6 +42,7 @@ struct Trial {
   /// illegal access, or a kernel that did not return.
   bool harmedGpu() const { return onGpu && isHarmful(); }
   bool isHarmful() const;
+  bool hasAllOutputs() const;
   reports::OracleShares shares() const;
 };
 
@@ -53,12 +56,21 @@ struct FailingCase {
 /// may come in any order.
 bool isRepeatable(const program::Program &program);
 
-/// Holds the oracle's predictions for all the input sets of a program.
+/// In bytes of a program's parameters.
+struct JudgeLimits {
+  /// What is predicted and launched at once, unless one input set has more. The
+  /// oracle and the messages to a device take several times as much.
+  int64_t batchBytes = 32 << 20;
+  /// What a trial keeps of the outputs that were right.
+  int64_t keptBytes = 512 << 20;
+};
+
+/// Judges a program on all its input sets, a batch at a time.
 class Judge {
 public:
   /// Fills in the trial's tightness, or gives it the verdict `invalid`.
   Judge(const program::Program &program, const oracle::Contract &contract,
-        Trial &trial);
+        Trial &trial, JudgeLimits limits = {});
 
   /// Runs the trial's artifact, and gives the verdict, in place of any earlier
   /// one. A GPU runs each launch twice, and must write the same bits. `fuse` is
@@ -74,10 +86,15 @@ public:
 private:
   const program::Program &program;
   Trial &trial;
+  oracle::Contract contract;
+  size_t setsPerBatch;
+  size_t keptSets;
+  /// Empty unless one batch has all the input sets. Else each is made again.
   std::vector<oracle::Prediction> predictions;
 
   std::string inputSetPrefix(size_t inputSet) const;
-  bool findMismatch();
+  Execution launchBatch(size_t first, Launcher launch) const;
+  bool findMismatch(size_t inputSet, const program::Memory &memory);
 };
 
 /// Removes the second half of `outputs`, which repeats the `launches` of the

@@ -22,8 +22,8 @@ struct PythonException {
 /// The first cause of the last exception in `log`. With a `message`, the first
 /// cause whose type opens that. Frames of files in a folder named
 /// `ignoredFolder` are left out.
-std::optional<PythonException> findException(llvm::StringRef log,
-                                             llvm::StringRef message = {},
-                                             llvm::StringRef ignoredFolder = {});
+std::optional<PythonException>
+findException(llvm::StringRef log, llvm::StringRef message = {},
+              llvm::StringRef ignoredFolder = {});
 
 } // namespace tilefuzz::harness

@@ -1,8 +1,8 @@
 // Text files as editors and shells save them.
 
+#include "program/TextFile.h"
 #include "program/Error.h"
 #include "program/Text.h"
-#include "program/TextFile.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/FileSystem.h>

@@ -92,7 +92,8 @@ TEST_F(PassSets, AnAdapterMayListItsPassesOnlyWithItsArtifacts) {
   EXPECT_THAT(skipping("fold", "accept").err, HasSubstr("it lists none"));
   Output broken = skipping("fold", "refuse assert always");
   EXPECT_EQ(broken.status, 1);
-  EXPECT_THAT(broken.err, HasSubstr("not known whether it has the passes fold"));
+  EXPECT_THAT(broken.err,
+              HasSubstr("not known whether it has the passes fold"));
 }
 
 TEST_F(PassSets, AStoredFindingRunsThoughItsSetupSkipsAnUnknownPass) {

@@ -88,7 +88,8 @@ TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
 TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {
   // Only with two CTAs does Triton fail on it.
   const std::string clean = dumps + "two-ctas.ttir";
-  std::string report = "This crashes, at k.py:3:1 (see \"below):\r\n\r\n```mlir\r\n";
+  std::string report =
+      "This crashes, at k.py:3:1 (see \"below):\r\n\r\n```mlir\r\n";
   const std::string text = readFile(clean);
   for (llvm::StringRef line : llvm::split(text, '\n'))
     report += "    " + line.str() +
@@ -109,6 +110,22 @@ TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {
               HasSubstr("ctas(2)"));
   EXPECT_THAT(withTriton({"minimize", path("two-ctas.ttir"), "-j1"}).out,
               HasSubstr("ctas(2)"));
+}
+
+TEST_F(RawIr, AFailureThatNeedsTheLocationMarksGetsANote) {
+  // Triton copies the file's name into a comment of the PTX.
+  writeFile(path("k.ttir"), R"ir(It said loc("k.py":1:1): error
+module {
+  tt.func public @k(%p: !tt.ptr<i32>, %x: i32) {
+    tt.store %p, %x : !tt.ptr<i32> loc(#loc1)
+    tt.return
+  } loc(#loc1)
+}
+#loc1 = loc("two\0Alines.py":1:1)
+)ir");
+  Output run = withTriton({"run", path("k.ttir")});
+  EXPECT_EQ(run.out, "pass\n");
+  EXPECT_THAT(run.err, HasSubstr("with them, Triton fails: compile-error"));
 }
 
 TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {

@@ -28,6 +28,8 @@ struct Suspect {
 Suspect findSuspect(const Charge &charge) {
   size_t sets = charge.program.inputSets();
   for (size_t set = 0; set < std::min(sets, charge.outputs.size()); ++set) {
+    if (charge.outputs[set].empty())
+      continue;
     oracle::Prediction prediction(charge.program, set, charge.contract);
     if (auto wrong = prediction.compare(charge.outputs[set]); !wrong.empty())
       return {set, std::move(wrong.front())};

@@ -104,9 +104,9 @@ TEST(Diagnosis, AWorkaroundMustCureTheOriginalToo) {
   reports::Finding finding = diagnosisOf(rig, longMax).record();
   EXPECT_THAT(finding.needs, testing::Contains("with 8 warps"));
   EXPECT_THAT(finding.workarounds, testing::IsEmpty());
-  EXPECT_THAT(
-      diagnosisOf(rig, kernelOf("s = add x, y\nz = max s, x")).needs.workarounds,
-      testing::ElementsAre("with 8 warps"));
+  EXPECT_THAT(diagnosisOf(rig, kernelOf("s = add x, y\nz = max s, x"))
+                  .needs.workarounds,
+              testing::ElementsAre("with 8 warps"));
 }
 
 TEST(Recognition, ARepeatCostsOneCompileAndAnotherCauseIsNotTakenForIt) {

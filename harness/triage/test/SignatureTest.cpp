@@ -83,9 +83,10 @@ TEST(Signature, AnExceptionIsKnownByWhatRaisedItAndNotByItsLine) {
   Trial one = dyingAt(3, "fold", "ops[i]", "IndexError: 4 of 2");
   EXPECT_TRUE(
       failsTheSameWay(one, dyingAt(9, "fold", "ops[i]", "IndexError: 7 of 1")));
-  for (const Trial &other : {dyingAt(3, "fold", "ops[i]", "KeyError: 4 of 2"),
-                             dyingAt(3, "fuse", "ops[i]", "IndexError: 4 of 2"),
-                             dyingAt(4, "fold", "use[i]", "IndexError: 4 of 2")})
+  for (const Trial &other :
+       {dyingAt(3, "fold", "ops[i]", "KeyError: 4 of 2"),
+        dyingAt(3, "fuse", "ops[i]", "IndexError: 4 of 2"),
+        dyingAt(4, "fold", "use[i]", "IndexError: 4 of 2")})
     EXPECT_FALSE(failsTheSameWay(one, other));
   EXPECT_FALSE(failsTheSameWay(dyingAt(3, "f", "assert a", "AssertionError"),
                                dyingAt(4, "f", "assert b", "AssertionError")));

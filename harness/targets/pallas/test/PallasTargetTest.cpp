@@ -51,6 +51,21 @@ runpy.run_path(sys.argv[0], run_name="__main__")' "$@"
   }
 };
 
+TEST_F(Pallas, AnAddressAmongXlasFlagsIsNotRecorded) {
+  Output run = tilefuzz({"run", bytesCase, "--target", jax, "--json"},
+                        {"XLA_FLAGS=--xla_cpu_enable_fast_math=false "
+                         "--xla_gpu_cuda_data_dir=ftp://me:hunter2@nowhere"});
+  EXPECT_THAT(run.out, HasSubstr("--xla_cpu_enable_fast_math=false"));
+  EXPECT_THAT(run.out, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Pallas, AMisspeltPassIsAnError) {
+  Output run = tilefuzz({"run", bytesCase, "--target", jax, "--skip=colaesce"},
+                        {withTriton});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr(" coalesce,"));
+}
+
 TEST_F(Pallas, ItsFieldCasesPassOnTheEmulatorAndItsKnownBugsShow) {
   Output output = tilefuzz({"check", "corpus/field/bf16-accumulator-hang.tile",
                             smallCase, "harness/targets/pallas/test",

@@ -44,6 +44,7 @@ bool Dump::blankDefinition(StringRef line) {
   size_t meaningStart = end - meaning.size();
   if (isOrdinary) {
     aliases[alias] = meaning.substr(4);
+    ordinary[start] = line;
   } else if (auto mark =
                  readPrettyMark(StringRef(blanked).substr(meaningStart))) {
     aliases[alias] = mark->quoted;
@@ -83,6 +84,7 @@ void Dump::blankMarks(size_t start, size_t end) {
       size_t inside = ir::balancedLength(rest.substr(4), "");
       marks[at] = rest.substr(4, inside);
       length = std::min(inside + 5, rest.size());
+      ordinary[at] = rest.take_front(length);
       blankOut(blanked, at, length);
     }
     at += length;
@@ -91,6 +93,18 @@ void Dump::blankMarks(size_t start, size_t end) {
 
 std::string Dump::ir(std::string_view file) const {
   return withoutProse(blanked, file);
+}
+
+std::string Dump::markedIr(std::string_view file) const {
+  std::string text = ir(file);
+  for (const auto &[start, mark] : ordinary) {
+    StringRef before = StringRef(text).take_front(start).rtrim(' ');
+    // A mark amid prose, as in a quoted error, now opens its line.
+    bool isInIr = !before.empty() && !before.ends_with("\n");
+    if (isInIr || !mark.starts_with("loc("))
+      text.replace(start, mark.size(), mark);
+  }
+  return text;
 }
 
 size_t Dump::offsetOf(const Location &location) const {

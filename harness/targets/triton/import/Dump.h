@@ -9,8 +9,8 @@
 
 namespace tilefuzz::harness::triton {
 
-/// Triton never sees a mark, so a broken one does no harm, and its parser gives
-/// each op a place in the dump. The marks are then read here, from that place.
+/// Triton reads it without marks, so a broken one does no harm, and its parser
+/// gives each op a place in the dump. The marks are then read here, from there.
 class Dump {
 public:
   explicit Dump(std::string_view text);
@@ -22,6 +22,9 @@ public:
   /// The same with blanks for the text around the IR. Throws InputError unless
   /// there is one whole module.
   std::string ir(std::string_view file) const;
+
+  /// The same with the marks that are in MLIR's ordinary form, whole or not.
+  std::string markedIr(std::string_view file) const;
 
   /// As `unmarked`, without those blanks and without empty lines.
   std::string tidy() const;
@@ -41,6 +44,8 @@ private:
   /// What each mark holds, by its offset.
   std::map<size_t, std::string> marks;
   llvm::StringMap<std::string> aliases;
+  /// Each `loc(...)`, and each line that defines one, by its offset.
+  std::map<size_t, std::string> ordinary;
 
   bool blankDefinition(llvm::StringRef line);
   void blankMarks(size_t start, size_t end);
@@ -61,8 +66,8 @@ struct LaunchComment {
   bool operator==(const LaunchComment &) const = default;
 };
 
-/// The line may stand anywhere. Throws InputError for one that is malformed, and
-/// for two that differ.
+/// The line may stand anywhere. Throws InputError for one that is malformed,
+/// and for two that differ.
 LaunchComment readLaunchComment(std::string_view text, std::string_view file);
 /// A whole line.
 std::string printLaunchComment(const program::Launch &launch, int arch);

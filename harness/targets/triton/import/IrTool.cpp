@@ -119,21 +119,26 @@ std::optional<std::string> IrTool::print(const ir::Module &module) {
   return Dump(reply.text("text")).tidy();
 }
 
+bool IrTool::accepts(const std::string &text) {
+  return call(parseRequest(text, false)).type() == "module";
+}
+
 static json::Object checkRequest(const char *language, const std::string &text,
                                  const program::Launch &launch,
                                  const CompileOptions &options) {
-  return json::Object{{"type", "check"},
-                      {"language", language},
-                      {"source", text},
-                      {"parameters", json::Array()},
-                      {"grid", json::Array(launch.grid)},
-                      {"warps", launch.warps},
-                      {"stages", launch.stages},
-                      {"ctas", launch.ctas},
-                      {"assemble", options.assemble},
-                      {"optimize_ptx", options.optimizePtx},
-                      {"emit", json::Array()},
-                      {"skip", json::Array(options.skip)}};
+  return json::Object{
+      {"type", "check"},
+      {"language", language},
+      {"source", json::isUTF8(text) ? text : json::fixUTF8(text)},
+      {"parameters", json::Array()},
+      {"grid", json::Array(launch.grid)},
+      {"warps", launch.warps},
+      {"stages", launch.stages},
+      {"ctas", launch.ctas},
+      {"assemble", options.assemble},
+      {"optimize_ptx", options.optimizePtx},
+      {"emit", json::Array()},
+      {"skip", json::Array(options.skip)}};
 }
 
 std::optional<std::string> IrTool::frontEnd(const program::Program &program) {
@@ -147,9 +152,9 @@ std::optional<std::string> IrTool::frontEnd(const program::Program &program) {
 }
 
 std::optional<std::vector<std::string>> IrTool::skippablePasses() {
-  Reply reply = call(checkRequest("ttir",
-                                  "module { tt.func public @k() { tt.return } }",
-                                  {.stages = 3}, {.assemble = false}));
+  Reply reply =
+      call(checkRequest("ttir", "module { tt.func public @k() { tt.return } }",
+                        {.stages = 3}, {.assemble = false}));
   refresh();
   std::vector<std::map<std::string, std::string>> passes;
   json::Path::Root root;

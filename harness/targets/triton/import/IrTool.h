@@ -31,6 +31,9 @@ public:
   /// In Triton's ordinary form, or nothing if it does not verify.
   std::optional<std::string> print(const ir::Module &module);
 
+  /// Whether it parses and verifies as it stands.
+  bool accepts(const std::string &text);
+
   /// Runs the passes from `stage` on, and ptxas if `options.assemble`.
   std::optional<Failure> compile(const std::string &text, Stage stage,
                                  const program::Launch &launch,

@@ -82,9 +82,8 @@ static size_t lineOf(StringRef text, StringRef part) {
 }
 
 /// The ops that open a line as `opening` says, and lie in no other of them.
-static std::vector<StringRef> findOps(StringRef text,
-                                      const llvm::Regex &opening,
-                                      std::string_view file) {
+static std::vector<StringRef>
+findOps(StringRef text, const llvm::Regex &opening, std::string_view file) {
   std::vector<StringRef> ops;
   for (StringRef line : llvm::split(text, '\n')) {
     if ((!ops.empty() && line.begin() < ops.back().end()) ||
@@ -105,7 +104,8 @@ static std::vector<StringRef> findOps(StringRef text,
 std::string withoutProse(StringRef text, std::string_view file) {
   static const llvm::Regex module(
       R"re(^((builtin\.)?module *(@[^{]*|attributes *)?\{|"builtin\.module" *\())re");
-  static const llvm::Regex function(R"re(^(tt\.func [a-z ]*@|"tt\.func" *\())re");
+  static const llvm::Regex function(
+      R"re(^(tt\.func [a-z ]*@|"tt\.func" *\())re");
   static const llvm::Regex alias("^[#!][A-Za-z_][A-Za-z0-9_.$-]* *=");
   std::vector<StringRef> items = findOps(text, module, file);
   if (items.size() > 1)
