@@ -5,6 +5,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Minimize.h"
+#include "harness/targets/Skips.h"
 #include "harness/targets/triton/import/Dump.h"
 #include "harness/targets/triton/import/ir/Generic.h"
 #include "harness/targets/triton/import/reduce/Reduce.h"
@@ -12,6 +13,7 @@
 #include "harness/workers/Interrupt.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/TextFile.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
 
@@ -25,7 +27,7 @@ using triton::IrTool;
 
 RawIr RawIr::load(const Arguments &arguments) {
   const std::string &path = arguments.paths.at(0);
-  std::string text = readFile(path);
+  std::string text = readText(path);
   auto [launch, arch] = triton::readLaunchComment(text, path);
   const program::Launch &given = arguments.launch;
   launch.grid = given.grid[0] ? given.grid : launch.grid;
@@ -34,7 +36,9 @@ RawIr RawIr::load(const Arguments &arguments) {
   launch.ctas = given.ctas ? given.ctas : launch.ctas;
 
   TargetChoice choice{arguments.target.empty() ? "triton" : arguments.target};
-  for (int stated : {triton::statedArch(text), arch, arguments.arch})
+  const triton::Dump dump(text);
+  const std::string ir = dump.ir(path);
+  for (int stated : {triton::statedArch(ir), arch, arguments.arch})
     choice.arch = stated ? stated : choice.arch;
   if (!llvm::isPowerOf2_32(launch.warps) || !llvm::isPowerOf2_32(launch.ctas))
     throw InputError(fmt::format(
@@ -43,8 +47,13 @@ RawIr RawIr::load(const Arguments &arguments) {
   if (launch.ctas > 1 && choice.arch < 90)
     throw InputError(fmt::format("{}: several CTAs need sm_90 or later", path));
   IrTool tool(choice);
+  if (!arguments.compile.skip.empty())
+    showNotices(checkSkips(arguments.compile.skip, tool.info().name,
+                           tool.skippablePasses()));
   triton::ir::Module module = tool.read(text, path);
-  return {choice, std::move(tool), std::move(module), launch};
+  std::string marked = dump.markedIr(path);
+  return {choice, std::move(tool), std::move(module), launch,
+          marked == ir ? "" : marked};
 }
 
 bool isRawIr(const Arguments &arguments) {
@@ -97,16 +106,33 @@ static reports::Setup setupOf(const RawIr &raw, const CompileOptions &options) {
           .skip = {options.skip.begin(), options.skip.end()}};
 }
 
+/// The verdict does not depend on how the IR was pasted. But the passes that
+/// write line tables read the marks, and may fail on them.
+static Trial compileOriginal(RawIr &raw, const std::string &unmarked,
+                             const CompileOptions &options) {
+  const IrKernel kernel{raw.module, raw.launch};
+  Trial trial = compile(raw.tool, kernel, unmarked, options);
+  if (isFinding(trial.verdict) || raw.marked.empty() ||
+      !raw.tool.accepts(raw.marked))
+    return trial;
+  if (Trial marked = compile(raw.tool, kernel, raw.marked, options);
+      isFinding(marked.verdict))
+    showNotices({fmt::format(
+        "the verdict is for the IR without its location marks; with them, "
+        "Triton fails: {} in {}: {}",
+        name(marked.verdict), marked.place.str(),
+        reports::oneLine(marked.message))});
+  return trial;
+}
+
 Trial compileRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  return compile(raw.tool, {raw.module, raw.launch}, printOriginal(raw),
-                 arguments.compile);
+  return compileOriginal(raw, printOriginal(raw), arguments.compile);
 }
 
 ExitStatus runRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  Trial trial = compile(raw.tool, {raw.module, raw.launch}, printOriginal(raw),
-                        arguments.compile);
+  Trial trial = compileOriginal(raw, printOriginal(raw), arguments.compile);
   reports::Setup setup = setupOf(raw, arguments.compile);
   if (arguments.json) {
     llvm::json::Object fields = resultFields(trial, setup, {});
@@ -215,8 +241,7 @@ private:
 ExitStatus minimizeRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
   const std::string original = printOriginal(raw);
-  Trial trial =
-      compile(raw.tool, {raw.module, raw.launch}, original, arguments.compile);
+  Trial trial = compileOriginal(raw, original, arguments.compile);
   if (!isFinding(trial.verdict))
     throw InputError(fmt::format(
         "there is no failure to minimize: {} gets the verdict {}\nIf its "

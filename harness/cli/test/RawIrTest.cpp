@@ -2,6 +2,8 @@
 
 #include "harness/cli/test/CommandLine.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace tilefuzz::harness {
 namespace {
 
@@ -51,6 +53,15 @@ TEST_F(RawIr, BadFlagsAreNamed) {
               HasSubstr("are for .ttir and .ttgir files"));
 }
 
+TEST_F(RawIr, AMisspeltPassIsAnErrorForIrAndForACase) {
+  for (const std::string &file : {dumps + "softmax.ttir", smallCase}) {
+    Output run = withTriton({"run", file, "--skip", "colaesce"});
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, testing::ContainsRegex("'colaesce'.* coalesce,"));
+    EXPECT_EQ(withTriton({"run", file, "--skip", "coalesce"}).status, 0);
+  }
+}
+
 TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
   const std::string file = dumps + "assembly-and-f64-dot.ttir";
   Output refused = withTriton({"import", file});
@@ -74,11 +85,95 @@ TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
             reduced.getString("signature"));
 }
 
+TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {
+  // Only with two CTAs does Triton fail on it.
+  const std::string clean = dumps + "two-ctas.ttir";
+  std::string report =
+      "This crashes, at k.py:3:1 (see \"below):\r\n\r\n```mlir\r\n";
+  const std::string text = readFile(clean);
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    report += "    " + line.str() +
+              (line.contains(" = ") && !line.contains("tt.func")
+                   ? " \"/get\"(#loc39)\r\n"
+                   : "\r\n");
+  report += "```\r\nIt does so with ttg.target = \"cuda:80\" too. Thanks!";
+  std::string wide = "\xFF\xFE";
+  for (char each : report)
+    wide += {each, '\0'};
+  writeFile(path("two-ctas.ttir"), wide);
+
+  Output expected = withTriton({"run", clean});
+  ASSERT_EQ(expected.status, 1);
+  ASSERT_EQ(withTriton({"run", clean, "--ctas", "1"}).status, 0);
+  EXPECT_EQ(withTriton({"run", path("two-ctas.ttir")}).out, expected.out);
+  EXPECT_THAT(withTriton({"import", path("two-ctas.ttir")}).out,
+              HasSubstr("ctas(2)"));
+  EXPECT_THAT(withTriton({"minimize", path("two-ctas.ttir"), "-j1"}).out,
+              HasSubstr("ctas(2)"));
+}
+
+TEST_F(RawIr, AFailureThatNeedsTheLocationMarksGetsANote) {
+  // Triton copies the file's name into a comment of the PTX.
+  writeFile(path("k.ttir"), R"ir(It said loc("k.py":1:1): error
+module {
+  tt.func public @k(%p: !tt.ptr<i32>, %x: i32) {
+    tt.store %p, %x : !tt.ptr<i32> loc(#loc1)
+    tt.return
+  } loc(#loc1)
+}
+#loc1 = loc("two\0Alines.py":1:1)
+)ir");
+  Output run = withTriton({"run", path("k.ttir")});
+  EXPECT_EQ(run.out, "pass\n");
+  EXPECT_THAT(run.err, HasSubstr("with them, Triton fails: compile-error"));
+}
+
 TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {
   const std::string file = dumps + "assembly-and-f64-dot.ttir";
   EXPECT_EQ(withTriton({"run", file, "--warps", "3"}).status, 2);
   EXPECT_EQ(withTriton({"run", file, "--ctas", "2", "--arch", "sm_80"}).status,
             2);
+}
+
+TEST_F(RawIr, SegfaultsInOnePassDifferByTheirCauseAndNotByTheirProgram) {
+  // Triton's lowering takes every tensor to have a layout.
+  auto signatureOf = [&](const std::string &op) {
+    writeFile(path("k.ttgir"), R"(module attributes {"ttg.num-ctas" = 1 : i32,
+      "ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 32 : i32,
+      ttg.target = "cuda:90"} {
+      tt.func public @k(%x: i32) {
+        %r = )" + op + R"( tensor<128xi32>
+        tt.print "r" {hex = false, isSigned = array<i32: 0>} : %r : tensor<128xi32>
+        tt.return
+      }})");
+    return withTriton({"run", path("k.ttgir"), "--json"})
+        .json()
+        .getString("signature")
+        .value_or("")
+        .str();
+  };
+  std::string range =
+      signatureOf("tt.make_range {start = 0 : i32, end = 128 : i32} :");
+  std::string splat = signatureOf("tt.splat %x : i32 ->");
+  for (const std::string &signature : {range, splat})
+    EXPECT_THAT(signature, StartsWith("crash in llir/to_llvmir"));
+  EXPECT_NE(range, splat);
+  EXPECT_EQ(range,
+            signatureOf("tt.make_range {start = 8 : i32, end = 136 : i32} :"));
+}
+
+TEST_F(RawIr, InDebugModeOnlyAKernelThatOverflowsIsLeftUnjudged) {
+  auto verdictOn = [&](const std::string &value) {
+    writeFile(path("k.tile"), "tile 1\nbuffer x : i32[1] = " + value +
+                                  "\nbuffer out : i32[1]\nv = load x\n"
+                                  "s = add v, v\nstore out, s\n");
+    return tilefuzz({"run", path("k.tile"), "--device=emulator",
+                     "--target=triton:" TILEFUZZ_TEST_PYTHON},
+                    {"TRITON_DEBUG=1"})
+        .out;
+  };
+  EXPECT_EQ(verdictOn("3"), "pass\n");
+  EXPECT_THAT(verdictOn("2000000000"), StartsWith("inconclusive"));
 }
 
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {

@@ -153,7 +153,7 @@ void diagnose(Failure &failure) {
   if (failure.verdict != Verdict::CompileError)
     return;
   readCauseFromLog(failure);
-  failure.frames = findFrames(failure.log, "tilefuzz_triton");
+  failure.frames = findFrames(failure.log, "tilefuzz_triton", failure.message);
   // PTX ISA, .maxntid: a block's threads share a fixed number of registers.
   if (failure.place.stage == "ptxas" &&
       llvm::Regex("Insufficient registers|Register allocation failed")

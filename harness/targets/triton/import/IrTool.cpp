@@ -92,7 +92,7 @@ static std::string describeRefusal(const Reply &reply, const std::string &file,
 
 ir::Module IrTool::read(std::string_view text, const std::string &file) {
   const Dump dump(text);
-  Reply reply = call(parseRequest(dump.unmarked(), true));
+  Reply reply = call(parseRequest(dump.ir(file), true));
   if (reply.type() != "module")
     throw InputError(describeRefusal(reply, file, stated.release));
   std::map<ir::ValueId, program::Location> places;
@@ -100,9 +100,8 @@ ir::Module IrTool::read(std::string_view text, const std::string &file) {
   module.file = file;
   module.root.attributes.erase("generic");
   if (!module.entry())
-    throw InputError(fmt::format("{}: it has no kernel, which is a public "
-                                 "'tt.func', or has more than one module",
-                                 file));
+    throw InputError(
+        fmt::format("{}: it has no kernel, which is a public 'tt.func'", file));
   for (const auto &[argument, place] : places)
     module.values[argument].name = dump.argumentName(place);
   walk(module.root, [&](ir::Op &op) {
@@ -120,21 +119,26 @@ std::optional<std::string> IrTool::print(const ir::Module &module) {
   return Dump(reply.text("text")).tidy();
 }
 
+bool IrTool::accepts(const std::string &text) {
+  return call(parseRequest(text, false)).type() == "module";
+}
+
 static json::Object checkRequest(const char *language, const std::string &text,
                                  const program::Launch &launch,
                                  const CompileOptions &options) {
-  return json::Object{{"type", "check"},
-                      {"language", language},
-                      {"source", text},
-                      {"parameters", json::Array()},
-                      {"grid", json::Array(launch.grid)},
-                      {"warps", launch.warps},
-                      {"stages", launch.stages},
-                      {"ctas", launch.ctas},
-                      {"assemble", options.assemble},
-                      {"optimize_ptx", options.optimizePtx},
-                      {"emit", json::Array()},
-                      {"skip", json::Array(options.skip)}};
+  return json::Object{
+      {"type", "check"},
+      {"language", language},
+      {"source", json::isUTF8(text) ? text : json::fixUTF8(text)},
+      {"parameters", json::Array()},
+      {"grid", json::Array(launch.grid)},
+      {"warps", launch.warps},
+      {"stages", launch.stages},
+      {"ctas", launch.ctas},
+      {"assemble", options.assemble},
+      {"optimize_ptx", options.optimizePtx},
+      {"emit", json::Array()},
+      {"skip", json::Array(options.skip)}};
 }
 
 std::optional<std::string> IrTool::frontEnd(const program::Program &program) {
@@ -145,6 +149,22 @@ std::optional<std::string> IrTool::frontEnd(const program::Program &program) {
   Reply reply = call(std::move(request));
   return reply.type() == "module" ? std::optional(reply.text("text"))
                                   : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> IrTool::skippablePasses() {
+  Reply reply =
+      call(checkRequest("ttir", "module { tt.func public @k() { tt.return } }",
+                        {.stages = 3}, {.assemble = false}));
+  refresh();
+  std::vector<std::map<std::string, std::string>> passes;
+  json::Path::Root root;
+  if (!fromJSON(reply.message["optional_passes"], passes, root))
+    return std::nullopt;
+  std::vector<std::string> names;
+  names.reserve(passes.size());
+  for (auto &pass : passes)
+    names.push_back(pass["pass"]);
+  return names;
 }
 
 std::optional<Failure> IrTool::compile(const std::string &text, Stage stage,

@@ -31,10 +31,16 @@ public:
   /// In Triton's ordinary form, or nothing if it does not verify.
   std::optional<std::string> print(const ir::Module &module);
 
+  /// Whether it parses and verifies as it stands.
+  bool accepts(const std::string &text);
+
   /// Runs the passes from `stage` on, and ptxas if `options.assemble`.
   std::optional<Failure> compile(const std::string &text, Stage stage,
                                  const program::Launch &launch,
                                  const CompileOptions &options);
+
+  /// All that `skip` may name. Nothing if even an empty kernel fails.
+  std::optional<std::vector<std::string>> skippablePasses();
 
   /// The unoptimised IR that the front end of release 3.6 makes of a program,
   /// or nothing if it refuses.

@@ -22,6 +22,7 @@ from .pipeline import Pipeline, first_module
 from .protocol import VERSION, AdapterError, Channel, Message, refusal
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
+from .variables import recorded_variables
 
 
 def _child_seconds() -> float:
@@ -68,7 +69,10 @@ class Worker:
             "protocol": VERSION,
             "name": name,
             "release": triton.__version__,
-            "identity": identify(package, self._library, self._ptxas),
+            "identity": {
+                **identify(package, self._library, self._ptxas),
+                **recorded_variables(triton, first_module("triton._C.libtriton")),
+            },
         }
 
     def compile(self, request: Request) -> Message:
@@ -109,7 +113,7 @@ class Worker:
             return refusal("resources", shortage)
         if request.assemble:
             self._assemble(request, lowered)
-        return {"type": "compiled"}
+        return {"type": "compiled", "optional_passes": self._optional_passes()}
 
     def _finish(self, request: Request, lowered: Lowered) -> Message:
         arch = self._pipeline.arch
@@ -122,10 +126,11 @@ class Worker:
             "type": "artifact",
             "artifact": make_artifact(request, lowered, arch, cubin),
             "assemble_seconds": _child_seconds() - start,
-            "optional_passes": [
-                {"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes
-            ],
+            "optional_passes": self._optional_passes(),
         }
+
+    def _optional_passes(self) -> list[Message]:
+        return [{"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes]
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
         self._channel.enter_stage("ptxas")
