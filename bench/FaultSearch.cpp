@@ -113,7 +113,8 @@ private:
   /// Another lane may already have found it with a later program.
   bool isSought(const SoughtFault &fault, int64_t index) const {
     if (const std::vector<Find> &finds = fault.ofKernels; !finds.empty())
-      return finds.size() < options.kernelFinds || finds.back().programs > index;
+      return finds.size() < options.kernelFinds ||
+             finds.back().programs > index;
     return !fault.byOracle || fault.byOracle->programs > index ||
            !fault.byTolerance || fault.byTolerance->programs > index;
   }
@@ -138,7 +139,9 @@ private:
 
   void recordKernel(std::vector<Find> &finds, const Find &find) {
     std::unique_lock lock(mutex);
-    finds.insert(std::ranges::upper_bound(finds, find.programs, {}, &Find::programs), find);
+    finds.insert(
+        std::ranges::upper_bound(finds, find.programs, {}, &Find::programs),
+        find);
     if (finds.size() > options.kernelFinds)
       finds.pop_back();
   }

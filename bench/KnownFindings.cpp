@@ -15,20 +15,24 @@ namespace cl = llvm::cl;
 namespace fs = std::filesystem;
 
 static cl::OptionCategory category("Options");
-static cl::opt<uint64_t> seed("seed",
-                              cl::desc("Of the first night; the second has the next (1)"),
-                              cl::init(1), cl::cat(category));
+static cl::opt<uint64_t>
+    seed("seed", cl::desc("Of the first night; the second has the next (1)"),
+         cl::init(1), cl::cat(category));
 static cl::list<std::string> only("fault", cl::desc("Only these faults"),
                                   cl::CommaSeparated, cl::cat(category));
 static cl::opt<unsigned>
-    finds("finds", cl::desc("The most failing programs of a fault in a night (10)"),
+    finds("finds",
+          cl::desc("The most failing programs of a fault in a night (10)"),
           cl::init(10), cl::cat(category));
-static cl::opt<unsigned> cap("count", cl::desc("The programs of a night (3000)"),
+static cl::opt<unsigned> cap("count",
+                             cl::desc("The programs of a night (3000)"),
                              cl::init(3000), cl::cat(category));
 static cl::opt<std::string>
-    cache("programs", cl::desc("Keep the failing programs here, or take them from here"),
+    cache("programs",
+          cl::desc("Keep the failing programs here, or take them from here"),
           cl::value_desc("DIR"), cl::cat(category));
-static cl::opt<bool> noPairs("no-pairs", cl::desc("Only the second night of each fault"),
+static cl::opt<bool> noPairs("no-pairs",
+                             cl::desc("Only the second night of each fault"),
                              cl::cat(category));
 static cl::opt<unsigned> jobs("j", cl::desc("Lanes (1)"), cl::init(1),
                               cl::Prefix, cl::cat(category));
@@ -91,8 +95,9 @@ private:
   std::map<std::string, std::pair<int, int>> counts;
 };
 
-constexpr std::array memories = {std::pair(Memory::Folder, "in one folder"),
-                                 std::pair(Memory::KnownFile, "by the known file")};
+constexpr std::array memories = {
+    std::pair(Memory::Folder, "in one folder"),
+    std::pair(Memory::KnownFile, "by the known file")};
 
 } // namespace
 
@@ -118,9 +123,10 @@ static void tryPair(KnownNights &nights, const FirstNight &first,
     Programs one = {own == programs.end() ? programs.front() : *own};
     score.add(fmt::format("new once the first is fixed, {}", how),
               !nights.runLater(first, memory, {second}, one).empty(), pair);
-    score.add(fmt::format("new beside the first, {}", how),
-              !nights.runLater(first, memory, {second, first.fault}, one).empty(),
-              own == programs.end() ? pair + " (no program is its alone)" : pair);
+    score.add(
+        fmt::format("new beside the first, {}", how),
+        !nights.runLater(first, memory, {second, first.fault}, one).empty(),
+        own == programs.end() ? pair + " (no program is its alone)" : pair);
   }
 }
 
@@ -137,7 +143,8 @@ static int run() {
     std::atomic<size_t> next = 0;
     harness::Lanes threads;
     threads.run(static_cast<int>(lanes.size()), [&](int lane) {
-      for (size_t index = 0; !threads.shouldStop() && (index = next++) < firsts.size();)
+      for (size_t index = 0;
+           !threads.shouldStop() && (index = next++) < firsts.size();)
         work(lanes[lane], firsts[index]);
     });
     if (harness::interrupted())
@@ -156,8 +163,8 @@ static int run() {
   int64_t findings = 0;
   for (const FirstNight &first : firsts)
     findings += first.findings;
-  fmt::print("{} faults gave {} findings on their first nights\n", firsts.size(),
-             findings);
+  fmt::print("{} faults gave {} findings on their first nights\n",
+             firsts.size(), findings);
   score.print();
   return 0;
 }

@@ -36,9 +36,9 @@ public:
     static constexpr size_t mostCompiles = 50'000;
     if (compiles.size() > mostCompiles)
       compiles.clear();
-    auto [entry, isNew] = compiles.try_emplace(
-        fmt::format("{} {} {}", fmt::join(faults, ","), fmt::join(skip, ","),
-                    print(program)));
+    auto [entry, isNew] =
+        compiles.try_emplace(fmt::format("{} {} {}", fmt::join(faults, ","),
+                                         fmt::join(skip, ","), print(program)));
     if (isNew)
       entry->second = with(faults).compile(
           program, {.assemble = false, .emit = {"faults"}, .skip = skip});
@@ -68,7 +68,8 @@ public:
           compilers.compile({faults[one]}, program, options.skip);
       if (auto listed = alone.texts.find("faults");
           listed != alone.texts.end() &&
-          !llvm::is_contained(llvm::split(listed->second, '\n'), faults[1 - one]))
+          !llvm::is_contained(llvm::split(listed->second, '\n'),
+                              faults[1 - one]))
         return alone;
     }
     return compilers.compile(faults, program, options.skip);
@@ -89,28 +90,29 @@ static RigChoice choice() { return {.target = {.arch = 90}}; }
 
 bool KnownNights::passesWith(const std::string &fault,
                              const program::Program &program) {
-  return Rig(choice(), std::make_unique<Build>(*compilers, Faults{fault}), emulator)
+  return Rig(choice(), std::make_unique<Build>(*compilers, Faults{fault}),
+             emulator)
       .run(program)
       .passed();
 }
 
 reports::Campaign KnownNights::run(const Faults &faults,
-                                   const Programs &programs, const fs::path &out,
-                                   const fs::path &known) {
+                                   const Programs &programs,
+                                   const fs::path &out, const fs::path &known) {
   std::vector<Rig> rigs;
   rigs.emplace_back(choice(), std::make_unique<Build>(*compilers, faults),
                     emulator);
-  return runCampaign(std::move(rigs), {.cases = programs,
-                                       .count = 0,
-                                       .out = out,
-                                       .knownFile = known});
+  return runCampaign(
+      std::move(rigs),
+      {.cases = programs, .count = 0, .out = out, .knownFile = known});
 }
 
 void KnownNights::runFirst(FirstNight &night, const Programs &programs) {
   fs::path out = night.home.path() / "campaign";
   run({night.fault}, programs, out, {});
   for (const FindingFolder &folder : FindingFolder::allIn(out)) {
-    KnownFile::mark(night.home.path() / "known.txt", folder.loadWithRepro(), "");
+    KnownFile::mark(night.home.path() / "known.txt", folder.loadWithRepro(),
+                    "");
     ++night.findings;
   }
 }
@@ -124,7 +126,8 @@ std::vector<reports::Finding> KnownNights::runLater(const FirstNight &first,
     fs::copy(first.home.path() / "campaign", out.path(),
              fs::copy_options::recursive);
   std::vector<reports::Finding> news =
-      run(faults, programs, out.path(), first.home.path() / "known.txt").findings;
+      run(faults, programs, out.path(), first.home.path() / "known.txt")
+          .findings;
   std::erase_if(news, std::not_fn(&reports::Finding::isNews));
   return news;
 }

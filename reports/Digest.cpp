@@ -161,8 +161,8 @@ static std::map<std::string, int64_t> hitsTonight(const Source &source) {
 }
 
 /// Two wrong results can share an id, and so can two failures to compile of
-/// which only one is still there. So what is known in one folder makes another's
-/// new finding known only if it is the same error, and still fails.
+/// which only one is still there. So what is known in one folder makes
+/// another's new finding known only if it is the same error, and still fails.
 static bool mayJoin(const Entry &one, const Entry &other) {
   if (one.isNews() == other.isNews() ||
       llvm::any_of(one.finding.keys, [&](const std::string &key) {

@@ -40,7 +40,7 @@ std::string junit(const Check &check) {
                      {"time", fmt::format("{:.3f}", each.seconds)},
                      {"failed", stateOf(each) == CaseState::Failed},
                      {"skipped", stateOf(each) == CaseState::Skipped},
-{"reason", textToJSON(reasonOf(each))},
+                     {"reason", textToJSON(reasonOf(each))},
                      {"verdict", textToJSON(name(each.verdict))},
                      {"expected", textToJSON(name(each.expected))},
                      {"message", textToJSON(oneLine(each.message))}});

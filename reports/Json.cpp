@@ -72,8 +72,8 @@ json::Value toJSON(const Finding &finding) {
                       {"frames", arrayOf(finding.frames)},
                       {"evidence", arrayOf(finding.evidence)},
                       {"cure", finding.cure},
-{"cures", arrayOf(finding.cures)},
-{"depths", finding.depths},
+                      {"cures", arrayOf(finding.cures)},
+                      {"depths", finding.depths},
                       {"skip", arrayOf(finding.skip)},
                       {"needs", finding.needs},
                       {"workarounds", finding.workarounds},
@@ -115,8 +115,8 @@ bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
          mapper.mapOptional("frames", finding.frames) &&
          mapper.mapOptional("evidence", finding.evidence) &&
          mapper.mapOptional("cure", finding.cure) &&
-mapper.mapOptional("cures", finding.cures) &&
-mapper.map("depths", finding.depths) &&
+         mapper.mapOptional("cures", finding.cures) &&
+         mapper.map("depths", finding.depths) &&
          mapper.mapOptional("skip", finding.skip) &&
          mapper.mapOptional("needs", finding.needs) &&
          mapper.mapOptional("workarounds", finding.workarounds) &&
@@ -264,33 +264,34 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
   std::string seed;
   const json::Value *end = mapper ? value.getAsObject()->get("end") : nullptr;
   std::optional<bool> drawsPrograms;
-  bool isRead = mapper && mapper.map("seed", seed) &&
-         (!end || fromJSON(*end, campaign.end, path.field("end"))) &&
-         mapper.map("draws_programs", drawsPrograms) &&
-         mapper.mapOptional("shard", campaign.shard) &&
-         mapper.mapOptional("replayed", campaign.replayed) &&
-         mapper.mapOptional("waiting", campaign.waiting) &&
-         mapper.mapOptional("damage", campaign.damage) &&
-         mapper.mapOptional("other_targets", campaign.otherTargets) &&
-         !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
-         mapVerdicts(mapper, "verdicts", campaign.verdicts) &&
-         mapVerdicts(mapper, "variants", campaign.variants) &&
-         mapper.map("setup", campaign.setup) &&
-         mapper.map("started", campaign.started) &&
-         mapper.map("programs", campaign.programs) &&
-         mapper.map("seconds", campaign.seconds) &&
-         mapper.map("interrupted", campaign.interrupted) &&
-         mapper.mapOptional("skipping_programs", campaign.skippingPrograms) &&
-         mapper.mapOptional("skipped_passes", campaign.skippedPasses) &&
-         mapper.map("feature_pairs", campaign.featurePairs) &&
-         mapper.map("steered_away", campaign.steeredAway) &&
-         mapper.map("reasons", campaign.reasons) &&
-         mapper.map("unconfirmed", campaign.unconfirmed) &&
-         mapper.map("oracle", campaign.oracle) &&
-         mapper.mapOptional("errors", campaign.errors) &&
-         mapper.map("cpu_seconds", campaign.cpuSeconds) &&
-         mapper.map("features", campaign.features) &&
-         mapper.map("lost_capabilities", campaign.lostCapabilities);
+  bool isRead =
+      mapper && mapper.map("seed", seed) &&
+      (!end || fromJSON(*end, campaign.end, path.field("end"))) &&
+      mapper.map("draws_programs", drawsPrograms) &&
+      mapper.mapOptional("shard", campaign.shard) &&
+      mapper.mapOptional("replayed", campaign.replayed) &&
+      mapper.mapOptional("waiting", campaign.waiting) &&
+      mapper.mapOptional("damage", campaign.damage) &&
+      mapper.mapOptional("other_targets", campaign.otherTargets) &&
+      !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
+      mapVerdicts(mapper, "verdicts", campaign.verdicts) &&
+      mapVerdicts(mapper, "variants", campaign.variants) &&
+      mapper.map("setup", campaign.setup) &&
+      mapper.map("started", campaign.started) &&
+      mapper.map("programs", campaign.programs) &&
+      mapper.map("seconds", campaign.seconds) &&
+      mapper.map("interrupted", campaign.interrupted) &&
+      mapper.mapOptional("skipping_programs", campaign.skippingPrograms) &&
+      mapper.mapOptional("skipped_passes", campaign.skippedPasses) &&
+      mapper.map("feature_pairs", campaign.featurePairs) &&
+      mapper.map("steered_away", campaign.steeredAway) &&
+      mapper.map("reasons", campaign.reasons) &&
+      mapper.map("unconfirmed", campaign.unconfirmed) &&
+      mapper.map("oracle", campaign.oracle) &&
+      mapper.mapOptional("errors", campaign.errors) &&
+      mapper.map("cpu_seconds", campaign.cpuSeconds) &&
+      mapper.map("features", campaign.features) &&
+      mapper.map("lost_capabilities", campaign.lostCapabilities);
   campaign.drawsPrograms = drawsPrograms.value_or(campaign.programs > 0);
   return isRead;
 }

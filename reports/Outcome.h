@@ -26,7 +26,8 @@ struct Outcome {
   int64_t news = 0;
 
   /// Each program or case counts in one of these. `compiled` takes the place of
-  /// `passed` where the user asked for no more. Known failures are `failed` too.
+  /// `passed` where the user asked for no more. Known failures are `failed`
+  /// too.
   int64_t passed = 0;
   int64_t compiled = 0;
   int64_t failed = 0;

@@ -28,9 +28,8 @@ std::vector<Command> commandsFor(const Finding &finding, const Setup &setup) {
       std::filesystem::path(finding.repro).parent_path();
   // A program that a finding names is only ever run when the user names it.
   std::string operands =
-      shellPath(folder) + (setup.namesProgram()
-                               ? " --target " + shellWord(setup.target)
-                               : "");
+      shellPath(folder) +
+      (setup.namesProgram() ? " --target " + shellWord(setup.target) : "");
   std::vector<Command> commands = {
       {"Run it again", "tilefuzz run " + operands},
       {"Check a fix", "tilefuzz findings verify-fix " + operands}};

@@ -56,7 +56,7 @@ std::string junit(const Digest &digest) {
                    {"skips", std::to_string(digest.count(State::Known))},
                    {"time", fmt::format("{:.3f}", digest.tonight().seconds)},
                    {"summary", shown(summary(digest.outcome))},
-{"alarms", shown(llvm::join(alarms, "\n"))},
+                   {"alarms", shown(llvm::join(alarms, "\n"))},
                    {"cases", std::move(cases)}});
 }
 
@@ -100,10 +100,12 @@ static std::string uncheckedList(const Outcome &outcome) {
   static constexpr size_t mostReasons = 8;
   std::vector<std::string> reasons = mostFrequent(outcome.reasons);
   std::string text = reasons.empty() ? "" : "\nNot checked:\n\n";
-  for (const std::string &line : llvm::ArrayRef(reasons).take_front(mostReasons))
+  for (const std::string &line :
+       llvm::ArrayRef(reasons).take_front(mostReasons))
     text += "- " + cell(line) + "\n";
   if (reasons.size() > mostReasons)
-    text += fmt::format("- And {} more reasons.\n", reasons.size() - mostReasons);
+    text +=
+        fmt::format("- And {} more reasons.\n", reasons.size() - mostReasons);
   return text;
 }
 
@@ -112,11 +114,11 @@ std::string markdown(const Digest &digest) {
   std::string text = fmt::format("## tilefuzz: {}\n\n", digest.headline());
   if (!digest.subjects.empty())
     text += "Tested: " + cell(llvm::join(digest.subjects, "; ")) + ".\n\n";
-  text +=
-      fmt::format("{} in {}{}: {}. Other findings: {} known, {} fixed.\n",
-                  counted(night.programs, "program"), duration(night.seconds),
-                  night.interrupted ? ", interrupted" : "", countsOf(digest.outcome),
-                  digest.count(State::Known), digest.count(State::Fixed));
+  text += fmt::format(
+      "{} in {}{}: {}. Other findings: {} known, {} fixed.\n",
+      counted(night.programs, "program"), duration(night.seconds),
+      night.interrupted ? ", interrupted" : "", countsOf(digest.outcome),
+      digest.count(State::Known), digest.count(State::Fixed));
   return text + warnings(digest.outcome.problems) + warnings(digest.notices) +
          newsTable(digest) + uncheckedList(digest.outcome);
 }
@@ -157,7 +159,7 @@ json::Value toJSON(const Digest &digest) {
                       {"tested", shown(digest.subjects)},
                       {"states", std::move(states)},
                       {"outcome", digest.outcome},
-{"alarms", shown(digest.outcome.problems)},
+                      {"alarms", shown(digest.outcome.problems)},
                       {"notices", shown(digest.notices)},
                       {"programs", digest.programs},
                       {"nights", each(digest.nights)},

@@ -224,8 +224,7 @@ std::string summary(const Check &check) {
     if (state == CaseState::Passed)
       continue;
     text += fmt::format(
-        "{} {}: {}", state == CaseState::Failed ? "FAIL" : "skip",
-        each.file,
+        "{} {}: {}", state == CaseState::Failed ? "FAIL" : "skip", each.file,
         each.matchesRecording == false ? "differs from its recording"
                                        : nameOf(each.verdict, each.mode));
     if (each.expected != program::Verdict::Pass &&
@@ -238,12 +237,11 @@ std::string summary(const Check &check) {
                         matching, compared);
   Outcome outcome = judge(check);
   return text +
-         fmt::format("{} {}, {} failed, {} skipped\n",
-                     count(check, CaseState::Passed),
-                     check.device == "none" ? "as expected (compile-only)"
-                                            : "passed",
-                     count(check, CaseState::Failed),
-                     count(check, CaseState::Skipped)) +
+         fmt::format(
+             "{} {}, {} failed, {} skipped\n", count(check, CaseState::Passed),
+             check.device == "none" ? "as expected (compile-only)" : "passed",
+             count(check, CaseState::Failed),
+             count(check, CaseState::Skipped)) +
          summary(outcome);
 }
 

@@ -30,8 +30,10 @@ TEST(KnownNights, AKnownFaultStaysKnownAndDoesNotHideItsNeighbour) {
     FirstNight first{known};
     nights.runFirst(first, caseOf(known));
     for (Memory memory : {Memory::Folder, Memory::KnownFile}) {
-      EXPECT_THAT(nights.runLater(first, memory, {known}, caseOf(known)), IsEmpty());
-      EXPECT_THAT(nights.runLater(first, memory, {other}, caseOf(other)), SizeIs(1));
+      EXPECT_THAT(nights.runLater(first, memory, {known}, caseOf(known)),
+                  IsEmpty());
+      EXPECT_THAT(nights.runLater(first, memory, {other}, caseOf(other)),
+                  SizeIs(1));
       EXPECT_THAT(nights.runLater(first, memory, {other, known}, caseOf(other)),
                   SizeIs(1));
     }

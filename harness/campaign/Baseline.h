@@ -1,4 +1,5 @@
-// What an older build makes of a program that the build under test did not pass.
+// What an older build makes of a program that the build under test did not
+// pass.
 
 #pragma once
 

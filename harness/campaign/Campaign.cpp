@@ -76,13 +76,13 @@ public:
       bool hasNamesake = llvm::count_if(given, [&](const Rig &other) {
                            return other.setup().name == rig.setup().name;
                          }) > 1;
-      triages.emplace_back(
-          Triage::Options{.out = options.out,
-                          .known = known.exemplars(),
-                          .onFinding = options.onFinding,
-                          .onUnconfirmed = std::bind_front(&Tally::addUnconfirmed, &tally),
-                          .hasNamesake = hasNamesake},
-          rig);
+      triages.emplace_back(Triage::Options{.out = options.out,
+                                           .known = known.exemplars(),
+                                           .onFinding = options.onFinding,
+                                           .onUnconfirmed = std::bind_front(
+                                               &Tally::addUnconfirmed, &tally),
+                                           .hasNamesake = hasNamesake},
+                           rig);
       versions.push_back(versionOf(rig.setup()));
       notify(triages.back().takeNotices());
     }
@@ -233,7 +233,8 @@ private:
         [&] {
           reports::Campaign now = snapshot();
           if (now.seconds - lastCheckpoint >= secondsPerCheckpoint ||
-              now.unconfirmed.size() + now.lostCapabilities.size() > savedProblems)
+              now.unconfirmed.size() + now.lostCapabilities.size() >
+                  savedProblems)
             checkpoint(now);
           if (options.onProgress)
             options.onProgress(now);
@@ -352,7 +353,7 @@ private:
 
     for (size_t target = 1; target < lane.targets.size(); ++target)
       tally.addOnOtherTarget(lane.targets[target].setup().target,
- tryOn(lane, target, chosen));
+                             tryOn(lane, target, chosen));
     if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {
       varyLaunch(chosen);
@@ -397,7 +398,8 @@ private:
     return std::move(tried.trial);
   }
 
-  bool isSettledByBaseline(Lane &lane, size_t target, const FailingCase &tried) {
+  bool isSettledByBaseline(Lane &lane, size_t target,
+                           const FailingCase &tried) {
     const Trial &trial = tried.trial;
     if (isFinding(trial.verdict)) {
       bool isExcused = failsAlike(*lane.baseline, lane.targets[target], tried);

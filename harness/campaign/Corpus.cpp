@@ -100,14 +100,14 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
       if (reruns.failures == 0 && isFinding(reruns.trial.verdict))
         trial = std::move(reruns.trial);
       else if (reruns.failures == 0)
-        trial.message = "in a warm worker, and in no fresh one: " + trial.message;
+        trial.message =
+            "in a warm worker, and in no fresh one: " + trial.message;
     }
-    return CaseResult{
-        .file = files[index],
-        .expected = expected,
-        .verdict = trial.verdict,
-        .message = trial.message,
-        .mode = setup.mode()};
+    return CaseResult{.file = files[index],
+                      .expected = expected,
+                      .verdict = trial.verdict,
+                      .message = trial.message,
+                      .mode = setup.mode()};
   };
   return {setup.device, checkEach(files.size(), jobs, check)};
 }

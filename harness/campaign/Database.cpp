@@ -28,7 +28,8 @@ static constexpr std::array schema = {
 static void refuseLinks(const fs::path &campaign) {
   for (const char *entry :
        {"campaign.db", "campaign.db-journal", ".lock", "capabilities.json",
-        "findings", "backlog", "unconfirmed", "regressions", "corpus", "artifacts"})
+        "findings", "backlog", "unconfirmed", "regressions", "corpus",
+        "artifacts"})
     refuseLink(campaign / entry);
 }
 
@@ -93,8 +94,8 @@ std::vector<Run> Database::runs() {
   for (const Sqlite::Row &row :
        sqlite.run("SELECT id, night, ended, sequence, position, summary FROM "
                   "runs ORDER BY night, started, rowid")) {
-    Run &run = all.emplace_back(
-        Run{textOf(row[0]), numberOf(row[1]), textOf(row[3]), numberOf(row[4])});
+    Run &run = all.emplace_back(Run{textOf(row[0]), numberOf(row[1]),
+                                    textOf(row[3]), numberOf(row[4])});
     auto summary = llvm::json::parse<reports::Campaign>(textOf(row[5]));
     if (!summary)
       throw InputError(fmt::format("{}: the run {} is damaged: {}",
@@ -123,8 +124,9 @@ void Database::save(llvm::ArrayRef<Run> runs,
       std::string summary;
       llvm::raw_string_ostream(summary) << toJSON(run.summary);
       sqlite.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
-                 {run.id, run.night, run.summary.started, int64_t(run.hasEnded()),
-                  run.sequence, run.position, summary});
+                 {run.id, run.night, run.summary.started,
+                  int64_t(run.hasEnded()), run.sequence, run.position,
+                  summary});
       sqlite.run("DELETE FROM sightings WHERE run = ?", {run.id});
       for (const Sighting &seen : run.sightings)
         sqlite.run("INSERT INTO sightings VALUES (?, ?, ?, ?)",

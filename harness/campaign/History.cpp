@@ -123,9 +123,9 @@ private:
         Exemplar &added = all.emplace_back(folder.loadWithRepro());
         tracks.emplace(added.stored.finding.id, Track{added.stored});
       } catch (const InputError &error) {
-        history.damage.push_back(
-            fmt::format("A finding is damaged; restore or delete its folder: {}",
-                        error.what()));
+        history.damage.push_back(fmt::format(
+            "A finding is damaged; restore or delete its folder: {}",
+            error.what()));
       }
     for (const auto &[id, link] : known.linksOf(all)) {
       Track &whole = wholeOf(tracks.at(id));
@@ -141,9 +141,9 @@ private:
     for (const Sighting &seen : last.sightings)
       if (seen.hits > 0 &&
           !fs::exists(campaign / "findings" / seen.finding, ignored))
-        history.damage.push_back(fmt::format(
-            "The last run found {}, but its folder is gone.",
-            reports::oneLine(seen.finding)));
+        history.damage.push_back(
+            fmt::format("The last run found {}, but its folder is gone.",
+                        reports::oneLine(seen.finding)));
     reports::Campaign &night = history.nights.back();
     int64_t waiting = std::ssize(Backlog::filesIn(campaign));
     night.waiting = waiting + (night.shard.empty() ? 0 : night.waiting);
@@ -220,9 +220,9 @@ reports::Outcome History::outcomeFor(const reports::Setup &setup) const {
         seen.insert(finding.id);
   reports::Outcome outcome = lastNight();
   for (const auto &[finding, itsSetup] : findings)
-    outcome.addNews(finding.isNews() &&
-                    (seen.contains(finding.id) || (itsSetup.name == setup.name &&
-                                                   itsSetup.arch == setup.arch)));
+    outcome.addNews(finding.isNews() && (seen.contains(finding.id) ||
+                                         (itsSetup.name == setup.name &&
+                                          itsSetup.arch == setup.arch)));
   return outcome;
 }
 

@@ -62,9 +62,10 @@ Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
   run.sequence = sequenceOf(programs);
   run.summary.started = timeNow();
   std::vector<Run> earlier = database.runs();
-  run.night = earlier.empty() ? 1
-                              : earlier.back().night +
-                                    (earlier.back().hasEnded() && drawsPrograms);
+  run.night =
+      earlier.empty()
+          ? 1
+          : earlier.back().night + (earlier.back().hasEnded() && drawsPrograms);
   for (const Run &each : llvm::reverse(earlier)) {
     if (each.sequence != run.sequence ||
         (each.hasEnded() && !each.summary.interrupted))

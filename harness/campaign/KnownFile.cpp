@@ -13,6 +13,7 @@
 #include "harness/triage/Cause.h"
 #include "harness/triage/Signature.h"
 #include "program/Text.h"
+#include "program/TextFile.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
 
@@ -32,7 +33,7 @@ static constexpr const char *textNote = "known file's text";
 
 static std::string textOf(const fs::path &file) {
   std::error_code ignored;
-  return fs::exists(file, ignored) ? readFile(file) : "";
+  return fs::exists(file, ignored) ? readText(file) : "";
 }
 
 KnownFile::KnownFile(const fs::path &file) : KnownFile(file, textOf(file)) {}
@@ -83,7 +84,8 @@ void KnownFile::parseLine(size_t index) {
                                     "assert-3fa2c1d9",
                                     reports::oneLine(word)));
   } else {
-    // A `like` line of version 1 is no evidence, so it only belongs to its entry.
+    // A `like` line of version 1 is no evidence, so it only belongs to its
+    // entry.
     Entry &entry = entries.back();
     entry.end = index + 1;
     if (word.starts_with("|"))
@@ -150,7 +152,7 @@ KnownFile KnownFile::of(const fs::path &campaign) {
 
 void KnownFile::choose(Database &database, const fs::path &campaign,
                        const fs::path &file) {
-  std::string text = file.empty() ? "" : readFile(file);
+  std::string text = file.empty() ? "" : readText(file);
   // A mistake in it should show now, and not in the morning.
   KnownFile checked(file, text);
   database.setNote(textNote, text);
@@ -269,8 +271,8 @@ void KnownFile::mark(const fs::path &file, const Exemplar &marked,
     return each.id == finding.id && (!each.record || each.isOf(finding));
   });
   auto at = lines.end();
-  std::vector<std::string> added = {
-      "  # " + reports::oneLine(finding.signature)};
+  std::vector<std::string> added = {"  # " +
+                                    reports::oneLine(finding.signature)};
   if (old != known.entries.end()) {
     link = link.empty() ? old->link : link;
     for (size_t index = old->begin; index < old->end; ++index)

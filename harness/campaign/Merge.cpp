@@ -58,7 +58,8 @@ Source readSource(const std::string &folder) {
 class Merger {
 public:
   explicit Merger(const MergeOptions &options)
-      : options(options), out(options.out), database(Database::forWriting(out)) {
+      : options(options), out(options.out),
+        database(Database::forWriting(out)) {
     KnownFile::choose(database, out, options.knownFile);
     bool hasBacklog = !listDirectory(out / "backlog").empty();
     for (Exemplar &each : soundFindingsIn(out))
@@ -94,8 +95,9 @@ public:
                              ? source.homes.at(seen.finding)
                          : isFindingId(seen.finding) ? ""
                                                      : seen.finding;
-        std::erase_if(run.sightings,
-                      [](const Sighting &seen) { return seen.finding.empty(); });
+        std::erase_if(run.sightings, [](const Sighting &seen) {
+          return seen.finding.empty();
+        });
         runs.push_back(std::move(run));
       }
     std::vector<std::string> arrived = addMissing(runs, before);
@@ -116,7 +118,8 @@ private:
   std::map<std::string, bool> failsTonight;
 
   std::string missingId(int64_t shard) const {
-    return "missing " + shareOf(options.seed.value_or(0), shard, options.shards);
+    return "missing " +
+           shareOf(options.seed.value_or(0), shard, options.shards);
   }
 
   /// Gives the ids of the places that were kept for shards, and are now filled.
@@ -220,7 +223,8 @@ private:
     auto [entry, isNew] = held.try_emplace(id, theirs);
     StoredFinding &ours = entry->second.stored;
     const reports::Finding before = ours.finding;
-    bool takesCase = isNew || (before.waiting && !theirs.stored.finding.waiting);
+    bool takesCase =
+        isNew || (before.waiting && !theirs.stored.finding.waiting);
     if (takesCase) {
       entry->second = theirs;
       ours.finding.id = id;

@@ -13,7 +13,8 @@ struct MergeOptions {
   std::filesystem::path out;
   /// May be empty.
   std::filesystem::path knownFile;
-  /// With a seed, each of its `shards` that has no run goes on record as missing.
+  /// With a seed, each of its `shards` that has no run goes on record as
+  /// missing.
   std::optional<uint64_t> seed;
   int64_t shards = 1;
 };

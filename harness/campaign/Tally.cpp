@@ -96,7 +96,7 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.unconfirmed = counts.unconfirmed;
   campaign.otherTargets = counts.otherTargets;
   campaign.lostCapabilities.insert(counts.lostCapabilities.begin(),
- counts.lostCapabilities.end());
+                                   counts.lostCapabilities.end());
   campaign.features = counts.features;
   campaign.skippingPrograms = counts.skippingPrograms;
   campaign.skippedPasses = counts.skippedPasses;

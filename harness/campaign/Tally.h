@@ -13,9 +13,10 @@ public:
   /// A program that was tried again, with another launch or target.
   void addVariant(const Trial &trial);
   void addOnOtherTarget(const std::string &target, const Trial &trial);
-  /// A program on which only the baseline could be judged. For the first of each
-  /// verdict it calls `save`, which gives the file.
-  void addRegression(const Trial &trial, llvm::function_ref<std::string()> save);
+  /// A program on which only the baseline could be judged. For the first of
+  /// each verdict it calls `save`, which gives the file.
+  void addRegression(const Trial &trial,
+                     llvm::function_ref<std::string()> save);
   /// A failure that a fresh worker did not repeat.
   void addUnconfirmed(const Trial &trial);
   /// A failure that the baseline has too.

@@ -135,8 +135,9 @@ static void addCommandsProblems(reports::Check &check,
   for (const Saved &saved : all)
     if (!saved.failure.empty())
       check.problems.emplace_back(
-          Status::Failed, fmt::format("The launch of {} at {} failed: {}",
-                                      saved.kernel, saved.caller, saved.failure));
+          Status::Failed,
+          fmt::format("The launch of {} at {} failed: {}", saved.kernel,
+                      saved.caller, saved.failure));
   for (const auto &[kind, text] : problems)
     if (kind != Kind::Limit)
       check.problems.emplace_back(
@@ -183,11 +184,11 @@ ExitStatus captureCommand(const Arguments &arguments) {
     addCommandsProblems(*check, ending, all, problems);
   }
   if (arguments.json)
-    emitResult(reports::render(json::Object{
-        {"ending", ending.text},
-        {"launches", json::Array(llvm::map_range(all, fieldsOf))},
-        {"problems", std::move(texts)},
-        {"check", check}}));
+    emitResult(reports::render(
+        json::Object{{"ending", ending.text},
+                     {"launches", json::Array(llvm::map_range(all, fieldsOf))},
+                     {"problems", std::move(texts)},
+                     {"check", check}}));
   else if (check)
     emitResult(summary(*check));
   if (check)

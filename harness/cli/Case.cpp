@@ -183,7 +183,8 @@ ExitStatus statusOf(const reports::Outcome &outcome) {
 
 reports::Outcome outcomeOf(const Trial &trial, reports::Mode mode) {
   return judge(reports::Check{
-      .cases = {{.verdict = trial.verdict, .message = trial.message, .mode = mode}}});
+      .cases = {
+          {.verdict = trial.verdict, .message = trial.message, .mode = mode}}});
 }
 
 ExitStatus statusOf(Verdict verdict, reports::Mode mode) {

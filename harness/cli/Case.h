@@ -33,7 +33,7 @@ std::string_view whoseFault(const program::Diagnostic &undefined);
 
 /// The verdict with its place and message, in a line or two.
 std::string describe(const Trial &trial, const std::string &path,
- reports::Mode mode = reports::Mode::Run);
+                     reports::Mode mode = reports::Mode::Run);
 
 /// The fields of `run --json`.
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,

@@ -103,7 +103,8 @@ static void splitOff(const Arguments &arguments, const FindingFolder &named,
     throw InputError(fmt::format("{} gave no failure to file", loaded.path));
   Dossier dossier = Dossier::of(rig, *diagnosis, "");
   dossier.addExhibits(rig, diagnosis->blame.guilty);
-  Catalogue::Filed filed = Catalogue(campaign).addNew(rig, std::move(dossier), 1);
+  Catalogue::Filed filed =
+      Catalogue(campaign).addNew(rig, std::move(dossier), 1);
   // The new finding keeps it as its original.
   for (const fs::path &duplicate : named.duplicates())
     if (fs::equivalent(duplicate, loaded.path)) {

@@ -11,7 +11,8 @@
 
 namespace tilefuzz::harness {
 
-static reports::Outcome listFindings(const Arguments &arguments, const History &history) {
+static reports::Outcome listFindings(const Arguments &arguments,
+                                     const History &history) {
   showNotices(history.notices);
   std::vector<reports::Finding> findings;
   findings.reserve(history.findings.size());

@@ -24,11 +24,13 @@ static std::string anchored(llvm::StringRef target) {
 static fs::path noteOf(llvm::StringRef target) {
   fs::path state = llvm::StringRef(std::getenv("XDG_STATE_HOME")).str();
   if (!state.is_absolute())
-    state = fs::path(llvm::StringRef(std::getenv("HOME")).str()) / ".local/state";
+    state =
+        fs::path(llvm::StringRef(std::getenv("HOME")).str()) / ".local/state";
   if (!state.is_absolute() || target.starts_with("exec:"))
     return {};
   return state / "tilefuzz/targets" /
-         llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(anchored(target))));
+         llvm::toHex(
+             llvm::SHA256::hash(llvm::arrayRefFromStringRef(anchored(target))));
 }
 
 void noteNamedByUser(const std::string &target) {

@@ -52,7 +52,7 @@ static reports::Entry readEntry(StoredFinding stored,
 }
 
 static reports::Digest readDigest(const std::vector<std::string> &campaigns,
- bool &isDamaged) {
+                                  bool &isDamaged) {
   std::vector<reports::Source> sources;
   std::vector<std::string> notices;
   std::set<fs::path> seen;
@@ -122,7 +122,8 @@ ExitStatus reportCommand(const Arguments &arguments) {
   writeFile(out / "index.html", overviewPage(digest));
   emitResult(arguments.json ? json
                             : fmt::format("{}: {}\n{}", digest.headline(),
-                                          (out / "index.html").string(), summary(digest.outcome)));
+                                          (out / "index.html").string(),
+                                          summary(digest.outcome)));
   // A job goes on to publish the report, and that most of all after a failure.
   return isDamaged ? ExitStatus::BadInput : ExitStatus::Clean;
 }

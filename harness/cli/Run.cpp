@@ -68,7 +68,8 @@ ExitStatus runCommand(const Arguments &arguments) {
     emitResult(reports::render(std::move(fields)));
   } else {
     showNotices({describe(rig.setup())});
-    emitResult(describe(trial, loaded.path, rig.setup().mode()) + precision.text);
+    emitResult(describe(trial, loaded.path, rig.setup().mode()) +
+               precision.text);
   }
   return expected ? bisectionStatus(*expected, rig, trial)
                   : statusOf(trial.verdict, rig.setup().mode());

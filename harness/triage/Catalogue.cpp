@@ -28,8 +28,9 @@ Catalogue::Filed Catalogue::addNew(const Rig &rig, Dossier dossier,
   finding.hits = 0;
   if (finding.keys.empty())
     finding.keys = {freshKey()};
-  Entry entry{std::make_shared<Exemplar>(dossier.stored, dossier.smallest.program),
-              hits};
+  Entry entry{
+      std::make_shared<Exemplar>(dossier.stored, dossier.smallest.program),
+      hits};
   folder.create([&](const FindingFolder &draft) {
     draft.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
     saveRecord(draft, entry);
@@ -77,7 +78,8 @@ std::vector<const Catalogue::Entry *> Catalogue::byHits() const {
   for (const Entry &entry : llvm::make_second_range(entries))
     all.push_back(&entry);
   std::ranges::sort(all, {}, [](const Entry *entry) {
-    return std::pair(-entry->hits, std::string_view(entry->exemplar->stored.finding.id));
+    return std::pair(-entry->hits,
+                     std::string_view(entry->exemplar->stored.finding.id));
   });
   return all;
 }

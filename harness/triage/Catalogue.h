@@ -12,8 +12,8 @@ class Catalogue {
 public:
   explicit Catalogue(std::filesystem::path out) : out(std::move(out)) {}
 
-  /// An earlier run's finding whose repro still fails, which is its first hit in
-  /// this one.
+  /// An earlier run's finding whose repro still fails, which is its first hit
+  /// in this one.
   void adopt(Exemplar earlier);
 
   struct Filed {

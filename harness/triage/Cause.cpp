@@ -65,7 +65,8 @@ bool Cause::isPossibleIn(const Traits &program) const {
   bool isLayouts = finding.ran && isStructural && !isVague(finding.cure);
   return std::ranges::includes(program.settings, traits.settings) &&
          std::ranges::includes(program.frames, traits.frames) &&
-         (isLayouts || std::ranges::includes(program.present, traits.subjects)) &&
+         (isLayouts ||
+          std::ranges::includes(program.present, traits.subjects)) &&
          (isStructural || program.hasAddend || !traits.hasAddend) &&
          (!isArithmetic() || hasDTypesOf(*this, program));
 }
@@ -80,8 +81,9 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
   for (int depth = 1; depth <= std::max(own, usualDepths); ++depth) {
     if (depth > usualDepths && depth != own)
       continue;
-    Trial trial = depth == own ? symptom.trial
-                               : rig.run(withDepth(minimal, depth), symptom.how);
+    Trial trial = depth == own
+                      ? symptom.trial
+                      : rig.run(withDepth(minimal, depth), symptom.how);
     if (!trial.ran() || !isFinding(trial.verdict))
       continue;
     if (depth == 1 || trial.harmedGpu())
@@ -92,7 +94,8 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
 }
 
 bool hasTellingSignature(const reports::Finding &finding) {
-  Trial anywhere{.place = {llvm::StringRef(finding.blame).split('/').first.str()}};
+  Trial anywhere{
+      .place = {llvm::StringRef(finding.blame).split('/').first.str()}};
   return !finding.ran && finding.verdict != Verdict::Timeout &&
          (!finding.message.starts_with("SIG") || !finding.frames.empty()) &&
          finding.signature != unsteadySignature(anywhere);
@@ -112,8 +115,10 @@ std::string kindOfFault(Verdict verdict, std::string_view message) {
 /// A bug that strikes at one depth alone is another than one that strikes at
 /// most, though data may hide that at some.
 static bool agreeOnDepths(const Cause &one, const Cause &other) {
-  std::vector<int64_t> these = one.finding.depths.value_or(std::vector<int64_t>());
-  std::vector<int64_t> those = other.finding.depths.value_or(std::vector<int64_t>());
+  std::vector<int64_t> these =
+      one.finding.depths.value_or(std::vector<int64_t>());
+  std::vector<int64_t> those =
+      other.finding.depths.value_or(std::vector<int64_t>());
   if (these.size() == 1 || those.size() == 1)
     return these == those;
   return these.empty() == those.empty() ||
@@ -123,7 +128,8 @@ static bool agreeOnDepths(const Cause &one, const Cause &other) {
 /// No program computes an address in shared memory, so a wrong one is the
 /// compiler's own, wherever it shows.
 static bool faultsInSharedMemory(const Cause &cause) {
-  return llvm::StringRef(kindOfFault(cause.finding.verdict, cause.finding.message))
+  return llvm::StringRef(
+             kindOfFault(cause.finding.verdict, cause.finding.message))
       .contains("shared memory");
 }
 
@@ -153,7 +159,8 @@ static bool shareSubject(const Traits &one, const Traits &other) {
 /// For two whose cures say little, so that their programs must say it all.
 static bool needTheSame(const Exemplar &one, const Exemplar &other,
                         const Traits &these, const Traits &those) {
-  if (these.subjects.empty() && those.subjects.empty() && these.settings.empty())
+  if (these.subjects.empty() && those.subjects.empty() &&
+      these.settings.empty())
     return pulls(features(one.repro), other.stored.finding.trigger) &&
            pulls(features(other.repro), one.stored.finding.trigger);
   return these.frames == those.frames &&
@@ -164,7 +171,8 @@ static bool needTheSame(const Exemplar &one, const Exemplar &other,
 /// A missing barrier belongs to a construct, whatever runs in it.
 static bool haveSameControl(const Traits &one, const Traits &other) {
   auto controlOf = [](const Traits &traits) {
-    return traits.frames.contains("if") ? 2 : int(traits.frames.contains("loop"));
+    return traits.frames.contains("if") ? 2
+                                        : int(traits.frames.contains("loop"));
   };
   return controlOf(one) == controlOf(other);
 }
@@ -182,7 +190,8 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
     return false;
   if (faultsInSharedMemory(one) || faultsInSharedMemory(other))
     return a.verdict == b.verdict;
-  bool hasRace = !a.gpuOnly && (a.verdict == Verdict::Race || b.verdict == Verdict::Race);
+  bool hasRace =
+      !a.gpuOnly && (a.verdict == Verdict::Race || b.verdict == Verdict::Race);
   if (hasRace && !haveSameControl(one.traits, other.traits))
     return false;
 
@@ -191,7 +200,8 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
                              (isCuredLike(other, one) && !isVague(a.cure));
   bool areStructural = one.isStructural && other.isStructural;
   if (areStructural && shareParticularCure)
-    return areMutual || (a.verdict == Verdict::Race) == (b.verdict == Verdict::Race);
+    return areMutual ||
+           (a.verdict == Verdict::Race) == (b.verdict == Verdict::Race);
   if (!agreeOnDTypes(one, other) ||
       (!one.isStructural && !other.isStructural &&
        one.traits.hasAddend != other.traits.hasAddend))

@@ -99,7 +99,7 @@ void Dossier::addExhibits(Rig &rig, const Place &guilty) {
                              .outputs = trial.execution.outputs,
                              .mayLaunch = trial.onGpu && !trial.isHarmful()});
   files.merge(exhibits.files.empty() ? intermediateTexts(rig, smallest)
-                                             : std::move(exhibits.files));
+                                     : std::move(exhibits.files));
   finding.passCommand = exhibits.passCommand;
   finding.script = exhibits.script;
   finding.confirmed = exhibits.isConfirmed;

@@ -8,6 +8,7 @@
 #include "harness/triage/WrongTile.h"
 #include "program/Error.h"
 #include "program/Text.h"
+#include "program/TextFile.h"
 #include "reports/BlameWords.h"
 #include "reports/Json.h"
 #include "reports/Markdown.h"
@@ -40,7 +41,7 @@ bool standsForBacklog(const reports::Finding &finding) {
 
 program::Program readStoredCase(const fs::path &file) {
   refuseLink(file);
-  return program::parse(readFile(file), file.string());
+  return program::parse(readText(file), file.string());
 }
 
 std::string freshKey() {
@@ -84,7 +85,8 @@ std::vector<FindingFolder> FindingFolder::allIn(const fs::path &campaign) {
   std::vector<FindingFolder> folders;
   for (const fs::path &path : listDirectory(campaign / "findings"))
     if (path.extension() != draftSuffix &&
-        (FindingFolder(path).exists() || isFindingId(path.filename().string()))) {
+        (FindingFolder(path).exists() ||
+         isFindingId(path.filename().string()))) {
       refuseLink(path);
       folders.emplace_back(path);
     }
@@ -94,9 +96,10 @@ std::vector<FindingFolder> FindingFolder::allIn(const fs::path &campaign) {
 std::string FindingFolder::freeId(const fs::path &campaign,
                                   const StoredFinding &stored) {
   const auto &[finding, setup] = stored;
-  std::string plain = isFindingId(finding.id)
-                          ? finding.id
-                          : findingId(finding.verdict, setup.name, finding.signature);
+  std::string plain =
+      isFindingId(finding.id)
+          ? finding.id
+          : findingId(finding.verdict, setup.name, finding.signature);
   std::string id = plain;
   std::error_code ignored;
   for (int count = 2; fs::exists(campaign / "findings" / id, ignored); ++count)

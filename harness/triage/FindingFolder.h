@@ -29,8 +29,8 @@ public:
   static std::vector<FindingFolder>
   allIn(const std::filesystem::path &campaign);
 
-  /// The id for a new finding: its own if it has one. That, or its plain one, may belong to another
-  /// bug or architecture.
+  /// The id for a new finding: its own if it has one. That, or its plain one,
+  /// may belong to another bug or architecture.
   static std::string freeId(const std::filesystem::path &campaign,
                             const StoredFinding &stored);
 

@@ -2,10 +2,10 @@
 
 #include "harness/triage/Retry.h"
 
+#include "harness/triage/Blame.h"
 #include "harness/triage/Cause.h"
 #include "harness/triage/Changes.h"
 #include "harness/triage/FixCheck.h"
-#include "harness/triage/Blame.h"
 #include "harness/triage/Signature.h"
 
 namespace tilefuzz::harness {
@@ -43,8 +43,9 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
   Symptom symptom = Symptom::of(trial);
   bool isIdentical =
       trial.verdict == Verdict::Mismatch && trial.message == finding.message;
-  bool isCured = finding.cure.empty() ||
-                 rig.run(earlier.repro, symptom.how.with(finding.cure)).passed();
+  bool isCured =
+      finding.cure.empty() ||
+      rig.run(earlier.repro, symptom.how.with(finding.cure)).passed();
   if (!isIdentical && !(isCured && keepsItsNeeds(rig, symptom.how, earlier)))
     return false;
   if (isIdentical && isCured && finding.depths)

@@ -1,8 +1,8 @@
 // What a program has, in the coarse terms in which bugs differ.
 //
 // One bug in the pipeliner may be reduced to a loop with a dot, or to one with
-// its own stages; on f16 or on i8; with a transpose or without. These only carry
-// it. If it needs a masked load, it will need one in every repro.
+// its own stages; on f16 or on i8; with a transpose or without. These only
+// carry it. If it needs a masked load, it will need one in every repro.
 
 #pragma once
 

@@ -63,7 +63,8 @@ std::string Triage::importKnown(Rig &rig, const Exemplar &known,
   for (const auto &each : catalogue.exemplars())
     if (const reports::Finding &own = each->stored.finding;
         own.signature == finding.signature &&
-        (hasTellingSignature(own) || print(each->repro) == print(known.repro))) {
+        (hasTellingSignature(own) ||
+         print(each->repro) == print(known.repro))) {
       catalogue.alias(own.id, finding);
       return own.id;
     }
@@ -122,7 +123,8 @@ bool Triage::submitChanged(Rig &rig) {
   Job job = std::move(changed.back());
   changed.pop_back();
   lock.unlock();
-  if (std::optional<Trial> other = submit(rig, job.original, job.seed).overturned;
+  if (std::optional<Trial> other =
+          submit(rig, job.original, job.seed).overturned;
       other && isFinding(other->verdict))
     submit(rig, {job.original.program, *other}, job.seed);
   return true;
@@ -254,7 +256,8 @@ void Triage::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
   auto countAsRepeat = [&, found = dossier.exemplar()] {
     for (const auto &known : catalogue.exemplars())
       if (haveSameCause(*known, found) ||
- (isUnreducedTwin(known->stored.finding, found.stored.finding) && !earlierKeys.contains(known->stored.finding.keys.front()))) {
+          (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
+           !earlierKeys.contains(known->stored.finding.keys.front()))) {
         if (!isCounted)
           catalogue.addHit(known->stored.finding.id, found.repro);
         return true;
@@ -319,8 +322,8 @@ void Triage::audit(Rig &rig, const Job &job,
       !diagnosis->reduction.wasStopped)
     fileKernel(rig, job, *diagnosis, /*isCounted=*/true);
   else if (diagnosis && diagnosis->reduction.wasStopped)
-    audits.putBack({job.original, job.seed, "",
-                    diagnosis->reduction.smallest.program});
+    audits.putBack(
+        {job.original, job.seed, "", diagnosis->reduction.smallest.program});
 }
 
 void Triage::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
@@ -344,7 +347,8 @@ void Triage::finish(const Rig &rig) {
   for (const auto &[job, count] : backlog.kernels()) {
     std::string signature =
         fmt::format("{}, awaiting triage", name(job.original.trial.verdict));
-    catalogue.addNew(rig, Dossier::waiting(rig, job.original, signature, job.seed), count);
+    catalogue.addNew(
+        rig, Dossier::waiting(rig, job.original, signature, job.seed), count);
   }
   catalogue.saveHits();
 }

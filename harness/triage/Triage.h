@@ -49,8 +49,8 @@ public:
   /// still fails. False when none is left.
   bool retryEarlier(Rig &rig);
 
-  /// Submits one more earlier repro that has failed by another bug than its own.
-  /// Call it once all are retried. False when none is left.
+  /// Submits one more earlier repro that has failed by another bug than its
+  /// own. Call it once all are retried. False when none is left.
   bool submitChanged(Rig &rig);
 
   /// `failing` must have a verdict that is a finding.

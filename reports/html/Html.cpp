@@ -83,8 +83,8 @@ static json::Array stateCounts(const Digest &digest) {
 static json::Object describeNight(const Night &night) {
   json::Array verdicts;
   for (auto [verdict, count] : night.verdicts)
-    verdicts.push_back(
-        shown(fmt::format("{} {}", grouped(count), nameOf(verdict, night.mode))));
+    verdicts.push_back(shown(
+        fmt::format("{} {}", grouped(count), nameOf(verdict, night.mode))));
   return json::Object{{"started", shown(minuteOf(night.started))},
                       {"programs", grouped(night.programs)},
                       {"duration", duration(night.seconds)},
@@ -116,7 +116,8 @@ std::string overviewPage(const Digest &digest) {
       {"states", stateCounts(digest)},
       {"alarms", shown(digest.outcome.problems)},
       {"notChecked",
-       shown(digest.outcome.unchecked > 0 ? grouped(digest.outcome.unchecked) : "")},
+       shown(digest.outcome.unchecked > 0 ? grouped(digest.outcome.unchecked)
+                                          : "")},
       {"reasons", shown(mostFrequent(digest.outcome.reasons))},
       {"notices", shown(digest.notices)},
       {"hasNews", allNews > 0},

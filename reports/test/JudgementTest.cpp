@@ -17,7 +17,8 @@ using testing::Pair;
 using End = Campaign::End;
 using Status = Outcome::Status;
 
-Campaign run(int64_t passed, int64_t unsupported = 0, End end = End::Completed) {
+Campaign run(int64_t passed, int64_t unsupported = 0,
+             End end = End::Completed) {
   return {.end = end,
           .verdicts = {{Verdict::Pass, passed},
                        {Verdict::Unsupported, unsupported}},
@@ -84,7 +85,8 @@ TEST(Night, CompilingIsEnoughOnlyWhenTheUserAskedForNoMore) {
   compiled.setup.device = "none";
   Outcome asked = night({compiled});
   EXPECT_TRUE(asked.isClean());
-  EXPECT_EQ(countsOf(asked), "9 compiled (compile-only), 0 failed, 0 not checked");
+  EXPECT_EQ(countsOf(asked),
+            "9 compiled (compile-only), 0 failed, 0 not checked");
   compiled.setup.lacksDevice = true;
   EXPECT_EQ(night({compiled}).status, Status::Incomplete);
   EXPECT_EQ(night({compiled}).unchecked, 9);

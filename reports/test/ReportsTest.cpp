@@ -18,10 +18,8 @@ const Check check = {"emulator",
                       {.file = "<b>&\".tile",
                        .verdict = Verdict::Crash,
                        .message = "tensor<4xf32>\x1b[31m\nsecond line"},
-                      {.file = "fixed.tile",
-                       .expected = Verdict::Assert},
-                      {.file = "big.tile",
-                       .verdict = Verdict::Resources}}};
+                      {.file = "fixed.tile", .expected = Verdict::Assert},
+                      {.file = "big.tile", .verdict = Verdict::Resources}}};
 
 TEST(BugReport, ACompilersTextCannotLeaveItsBlock) {
   std::string report = bugReport({.blame = "<img>",

@@ -93,9 +93,9 @@ TEST_F(KnownFileTest, MarksAtTheSameTimeAreAllKept) {
 }
 
 TEST_F(KnownFileTest, AMistakeIsNamedWithItsLine) {
-  for (const char *text : {"tilefuzz-known 1\r\n\r\nasert-0000000a\r\n",
-                           "\n\nassert-0000000a\n  | tile 1\n",
-                           "\n\nassert-0/../../x\n"}) {
+  for (const char *text :
+       {"tilefuzz-known 1\r\n\r\nasert-0000000a\r\n",
+        "\n\nassert-0000000a\n  | tile 1\n", "\n\nassert-0/../../x\n"}) {
     writeFile(file, text);
     EXPECT_THAT([&] { KnownFile read(file); },
                 testing::ThrowsMessage<InputError>(HasSubstr("known.txt:3: ")));

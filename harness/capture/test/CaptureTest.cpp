@@ -114,7 +114,8 @@ TEST_F(Capture, ALaunchThatTheFrontEndFailsOnFailsTheRun) {
 }
 
 TEST_F(Capture, ACommandThatFailsMayHaveHadMoreLaunches) {
-  EXPECT_EQ(capture({"--target", "builtin"}, {kernels, "exits_early"}).status, 3);
+  EXPECT_EQ(capture({"--target", "builtin"}, {kernels, "exits_early"}).status,
+            3);
 }
 
 TEST_F(Capture, NamesTheUsersLineForAFaultAndForAnOpOutsideTheLanguage) {

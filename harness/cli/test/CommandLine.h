@@ -37,7 +37,9 @@ protected:
   Output tilefuzz(const std::vector<std::string> &words,
                   std::vector<std::string> prefix = {}) const {
     prefix.insert(prefix.begin(),
-                  {"/usr/bin/env", "XDG_STATE_HOME=" + (scratch.path() / "state").string(), "env"});
+                  {"/usr/bin/env",
+                   "XDG_STATE_HOME=" + (scratch.path() / "state").string(),
+                   "env"});
     prefix.push_back(binaryDirectory() / "tilefuzz");
     llvm::append_range(prefix, words);
     ScratchDirectory streams;

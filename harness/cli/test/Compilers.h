@@ -14,8 +14,8 @@ inline std::string badOn(const std::string &pattern) {
 
 /// The in-tree compiler with a planted fault that tilefuzz is not told of.
 inline std::string withBug(const std::string &fault) {
-  return R"(exec:read -r hello; { echo "$hello" | jq -c '.faults = [")" + fault +
-         R"("]'; cat; } | "$TILEFUZZ_BIN/tilefuzz-builtin")";
+  return R"(exec:read -r hello; { echo "$hello" | jq -c '.faults = [")" +
+         fault + R"("]'; cat; } | "$TILEFUZZ_BIN/tilefuzz-builtin")";
 }
 
 inline const std::string good = scriptedAdapter("accept");

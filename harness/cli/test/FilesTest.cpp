@@ -29,8 +29,10 @@ protected:
   }
   void setTarget(const std::string &target) const {
     fs::path record = finding() / "finding.json";
-    writeFile(record, llvm::Regex(R"("target": "[^
-]*")").sub(R"("target": ")" + target + "\"", readFile(record)));
+    writeFile(record,
+              llvm::Regex(R"("target": "[^
+]*")")
+                  .sub(R"("target": ")" + target + "\"", readFile(record)));
   }
 };
 
@@ -40,7 +42,10 @@ TEST_F(Files, NoCommandRunsAProgramThatOnlyAFindingNames) {
   fs::permissions(python, fs::perms::owner_all);
   for (const char *kind : {"triton:", "triton-ir:", "pallas:", "exec:"}) {
     setTarget(kind + python);
-    for (Words words : {Words{"run"}, {"minimize"}, {"compile"}, {"findings", "verify-fix"},
+    for (Words words : {Words{"run"},
+                        {"minimize"},
+                        {"compile"},
+                        {"findings", "verify-fix"},
                         {"run", smallCase, "--expect"}}) {
       words.push_back(finding());
       EXPECT_THAT(tilefuzz(words).err, HasSubstr("name it with --target"));
@@ -55,15 +60,18 @@ TEST_F(Files, AFindingRunsOnAPythonThatItsUserHasFuzzedWith) {
   setTarget(triton);
   Words run = {"run", finding(), "--device", "none"};
   EXPECT_EQ(tilefuzz(run).status, 2);
-  tilefuzz({"fuzz", "--count", "0", "-j1", "--target", triton, "--out", path("own")});
+  tilefuzz({"fuzz", "--count", "0", "-j1", "--target", triton, "--out",
+            path("own")});
   EXPECT_EQ(tilefuzz(run).status, 0);
 }
 
 TEST_F(Files, NothingIsWrittenThroughALinkOrPublishedFromOne) {
   fuzz(bad);
   std::string secret = mine("secret", "private-text\n");
-  for (const fs::path &link : {fs::path(out) / "summary.json", fs::path(out) / "report/index.html",
-        finding() / "log.txt", finding() / "report.md", finding() / "duplicates/a.tile"})
+  for (const fs::path &link :
+       {fs::path(out) / "summary.json", fs::path(out) / "report/index.html",
+        finding() / "log.txt", finding() / "report.md",
+        finding() / "duplicates/a.tile"})
     replaceByLink(link, secret);
   EXPECT_EQ(tilefuzz({"merge", out, "--out", path("all")}).status, 1);
   EXPECT_EQ(tilefuzz({"report", out}).status, 0);
@@ -72,7 +80,8 @@ TEST_F(Files, NothingIsWrittenThroughALinkOrPublishedFromOne) {
   for (const std::string &folder : {out, path("all")})
     for (const auto &entry : fs::recursive_directory_iterator(folder))
       if (isPlainFile(entry))
-        EXPECT_THAT(readFile(entry), testing::Not(HasSubstr("private-text"))) << entry;
+        EXPECT_THAT(readFile(entry), testing::Not(HasSubstr("private-text")))
+            << entry;
 }
 
 TEST_F(Files, ALinkInPlaceOfWhatIsNeededIsRefused) {
@@ -94,10 +103,14 @@ TEST_F(Files, AnOutputNeverTakesThePlaceOfACaseOrOfAForeignFile) {
   std::string b = mine("b.tile", text);
   fuzz(good);
   for (const Words &words :
-       {Words{"check", "--junit", a, b}, {"compile", a, "-o", a}, {"compile", b, "-o", a},
+       {Words{"check", "--junit", a, b},
+        {"compile", a, "-o", a},
+        {"compile", b, "-o", a},
         {"gen", "--seed", "1", "--from", a, "-o", a},
-        {"report", out, "--out", fs::path(mine("site/index.html")).parent_path()},
-        {"fuzz", "--count", "1", "--out", fs::path(mine("data/summary.json")).parent_path()}})
+        {"report", out, "--out",
+         fs::path(mine("site/index.html")).parent_path()},
+        {"fuzz", "--count", "1", "--out",
+         fs::path(mine("data/summary.json")).parent_path()}})
     EXPECT_EQ(tilefuzz(words).status, 2) << words[0];
   EXPECT_EQ(readFile(a), text);
   EXPECT_THAT(listDirectory(path("site")), testing::SizeIs(1));
@@ -108,7 +121,8 @@ TEST_F(Files, AnOutputNeverTakesThePlaceOfACaseOrOfAForeignFile) {
 }
 
 TEST_F(Files, ClosedStreamsChangeNothing) {
-  EXPECT_EQ(fuzz(bad, {}, {"sh", "-c", R"(exec "$0" "$@" <&- >&- 2>&-)"}).status, 1);
+  EXPECT_EQ(
+      fuzz(bad, {}, {"sh", "-c", R"(exec "$0" "$@" <&- >&- 2>&-)"}).status, 1);
   EXPECT_EQ(readFile(out + "/.lock"), "");
   EXPECT_THAT(listed("state"), ElementsAre("new"));
 }
@@ -123,7 +137,9 @@ TEST_F(Files, AReaderThatHoldsTheDatabaseDoesNotStopANight) {
 }
 
 TEST_F(Files, WithoutLocksItSaysSoAndWithOneKindItWorks) {
-  std::string preload = "LD_PRELOAD=" + (binaryDirectory() / "../test/libodd-file-system.so").string();
+  std::string preload =
+      "LD_PRELOAD=" +
+      (binaryDirectory() / "../test/libodd-file-system.so").string();
   Output none = fuzz(good, {}, {preload, "NO_FLOCK=1", "NO_RECORD_LOCKS=1"});
   EXPECT_EQ(none.status, 3);
   EXPECT_THAT(none.err, HasSubstr("a file system that has locks"));
@@ -131,7 +147,9 @@ TEST_F(Files, WithoutLocksItSaysSoAndWithOneKindItWorks) {
 }
 
 TEST_F(Files, AFindingIsOnTheDiskBeforeItIsAnnounced) {
-  std::string preload = "LD_PRELOAD=" + (binaryDirectory() / "../test/libodd-file-system.so").string();
+  std::string preload =
+      "LD_PRELOAD=" +
+      (binaryDirectory() / "../test/libodd-file-system.so").string();
   std::string log = fuzz(bad, {}, {preload, "TELL_SYNCS=1"}).err;
   std::string before = log.substr(0, log.find("found assert-"));
   for (const char *synced : {"/minimal.tile.", "/finding.json.", "/findings\n"})

@@ -22,8 +22,8 @@ protected:
   /// With the fault `name`, on its case and one mutant of that.
   Output night(const std::string &name) const {
     return tilefuzz({"fuzz", "-j1", "--count", "1", "--seed", "1", "--device",
-                     "emulator", "--target", withBug(name), "--out", out, "--from",
-                     "compiler/test/faults/" + name + ".tile"});
+                     "emulator", "--target", withBug(name), "--out", out,
+                     "--from", "compiler/test/faults/" + name + ".tile"});
   }
 };
 
@@ -69,7 +69,9 @@ TEST_F(Known, AMarkedFindingThatWasFixedIsBackEvenInAFolderThatNeverSawIt) {
 }
 
 TEST_F(Known, AMergeDoesNotTakeANewBugForOneThatAShardHasSeenFixed) {
-  auto merge = [&] { return tilefuzz({"merge", out, "--out", path("all")}).status; };
+  auto merge = [&] {
+    return tilefuzz({"merge", out, "--out", path("all")}).status;
+  };
   night("wait-dropped");
   EXPECT_EQ(merge(), 1);
   night("prefetch-past-end");
@@ -86,7 +88,10 @@ TEST_F(Known, ShardsThatShareAKnownFileMergeIntoItsFindings) {
     fuzz(bad, {"--known", file, "--shard", shard + std::string("/2")});
   }
   out = path("all");
-  EXPECT_EQ(tilefuzz({"merge", path("0"), path("1"), "--out", out, "--known", file}).status, 0);
+  EXPECT_EQ(
+      tilefuzz({"merge", path("0"), path("1"), "--out", out, "--known", file})
+          .status,
+      0);
   EXPECT_THAT(listed("state"), ElementsAre("known"));
 }
 
@@ -98,13 +103,17 @@ TEST_F(Known, TheFileIsFoundInAMovedCheckoutAndRememberedWithoutIt) {
   fuzz(bad, {"--known", file});
   fs::rename(path("old"), path("new"));
   out = path("new/campaign");
-  EXPECT_THAT(findings({"mark", listed("id").at(0)}).out, HasSubstr("new/known.txt"));
+  EXPECT_THAT(findings({"mark", listed("id").at(0)}).out,
+              HasSubstr("new/known.txt"));
 
   fs::rename(out, path("artifact"));
   out = path("artifact");
   EXPECT_THAT(listed("state"), ElementsAre("known"));
   EXPECT_THAT(findings({"list"}).err, HasSubstr("is gone"));
-  EXPECT_EQ(tilefuzz({"fuzz", "--count", "0", "--device", "none", "--target", bad, "--out", out}).status, 0);
+  EXPECT_EQ(tilefuzz({"fuzz", "--count", "0", "--device", "none", "--target",
+                      bad, "--out", out})
+                .status,
+            0);
   EXPECT_EQ(findings({"mark", listed("id").at(0)}).status, 2);
   EXPECT_FALSE(fs::exists(path("old")));
 }

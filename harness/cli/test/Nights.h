@@ -55,7 +55,8 @@ protected:
       EXPECT_THAT(tilefuzz({"report", folder}).out, HasSubstr(problem));
       for (const char *file : {"junit.xml", "index.html", "report.json"})
         EXPECT_THAT(readFile(folder + "/report/" + file), HasSubstr(problem));
-      EXPECT_THAT(readFile(folder + "/report/junit.xml"), HasSubstr("<failure"));
+      EXPECT_THAT(readFile(folder + "/report/junit.xml"),
+                  HasSubstr("<failure"));
       EXPECT_THAT(readFile(folder + "/report/summary.md"),
                   testing::Not(HasSubstr("No new findings")));
     }

@@ -1,4 +1,5 @@
-// No command looks clean after a failure, or after a run that checked too little.
+// No command looks clean after a failure, or after a run that checked too
+// little.
 
 #include "harness/cli/test/Nights.h"
 
@@ -15,10 +16,17 @@ protected:
   /// Sends `signal` to the campaign as it compiles its third program, once the
   /// adapter has been given its process id in $CAMPAIGN.
   Output fuzzUntil(const std::string &signal, Words options) const {
-    Words words = {"fuzz", "-j1", "--seed", "1", "--device", "none", "--out", out,
+    Words words = {"fuzz",
+                   "-j1",
+                   "--seed",
+                   "1",
+                   "--device",
+                   "none",
+                   "--out",
+                   out,
                    "--target",
-                   scriptedAdapter("n=$((n + 1)); [ $n != 3 ] || kill -" + signal +
-                                   " $CAMPAIGN; accept")};
+                   scriptedAdapter("n=$((n + 1)); [ $n != 3 ] || kill -" +
+                                   signal + " $CAMPAIGN; accept")};
     llvm::append_range(words, options);
     return tilefuzz(words, {"--default-signal", "sh", "-c",
                             R"(CAMPAIGN=$$ exec "$0" "$@")"});
@@ -28,12 +36,15 @@ protected:
 TEST_F(Outcomes, AGoodNightIsCleanEverywhereAndCompilingIsCalledThat) {
   Output night = fuzz(good);
   EXPECT_EQ(night.status, 0);
-  EXPECT_THAT(night.out, HasSubstr("Result: clean (8 compiled (compile-only), 0 "
-                                   "failed, 0 not checked)"));
-  EXPECT_THAT(readFile(out + "/summary.json"), HasSubstr(R"("status": "clean")"));
+  EXPECT_THAT(night.out,
+              HasSubstr("Result: clean (8 compiled (compile-only), 0 "
+                        "failed, 0 not checked)"));
+  EXPECT_THAT(readFile(out + "/summary.json"),
+              HasSubstr(R"("status": "clean")"));
   EXPECT_EQ(tilefuzz({"merge", out, "--out", path("all")}).status, 0);
   tilefuzz({"report", path("all")});
-  EXPECT_THAT(readFile(path("all/report/junit.xml")), Not(HasSubstr("<failure")));
+  EXPECT_THAT(readFile(path("all/report/junit.xml")),
+              Not(HasSubstr("<failure")));
 }
 
 TEST_F(Outcomes, ANightInWhichAllFailsIsNotCleanOnceThatIsKnown) {
@@ -64,7 +75,9 @@ TEST_F(Outcomes, ACrashThatNoFreshWorkerRepeatsFailsTheNightAndACheck) {
 
 TEST_F(Outcomes, ALostCapabilityReachesTheMerge) {
   fuzz(good);
-  EXPECT_EQ(fuzz(scriptedAdapter("accept", R"("unsupported": {"f64": "gone"})")).status, 1);
+  EXPECT_EQ(fuzz(scriptedAdapter("accept", R"("unsupported": {"f64": "gone"})"))
+                .status,
+            1);
   expectEverywhere("has lost f64", 1);
 }
 
@@ -86,15 +99,18 @@ TEST_F(Outcomes, ASignalIsTheEndOfARunThatHasNoOtherUnlessItIsAShard) {
 TEST_F(Outcomes, AKilledRunLeavesNoCleanSummary) {
   fuzz(good);
   fuzzUntil("KILL", {});
-  EXPECT_THAT(readFile(out + "/summary.json"), HasSubstr(R"("status": "incomplete")"));
+  EXPECT_THAT(readFile(out + "/summary.json"),
+              HasSubstr(R"("status": "incomplete")"));
   expectEverywhere("has not finished", 3);
 }
 
 TEST_F(Outcomes, FailuresInTheBacklogCountWithoutTheFindingThatStandsForThem) {
-  Words night = {"fuzz", "--count", "0", "--fault", "negate-by-subtraction",
-                 "--device", "emulator", "--out", out, "--no-minimize"};
+  Words night = {
+      "fuzz",     "--count",  "0",     "--fault", "negate-by-subtraction",
+      "--device", "emulator", "--out", out,       "--no-minimize"};
   Words first = night;
-  first.insert(first.end(), {"--from", "compiler/test/faults/negate-by-subtraction.tile"});
+  first.insert(first.end(),
+               {"--from", "compiler/test/faults/negate-by-subtraction.tile"});
   tilefuzz(first);
   // A run on another target leaves them where they are.
   fuzz(good);
@@ -104,12 +120,14 @@ TEST_F(Outcomes, FailuresInTheBacklogCountWithoutTheFindingThatStandsForThem) {
 
 TEST_F(Outcomes, AShardThatNeverRanIsMissingUntilItComes) {
   auto merge = [&](Words words) {
-    words.insert(words.begin(), {"merge", "--out", path("all"), "--shards", "2", "--seed", "1"});
+    words.insert(words.begin(), {"merge", "--out", path("all"), "--shards", "2",
+                                 "--seed", "1"});
     return tilefuzz(words);
   };
   fuzz(good, {"--shard", "0/2"});
   EXPECT_EQ(merge({out}).status, 3);
-  EXPECT_THAT(tilefuzz({"report", path("all")}).out, HasSubstr("shard 1: It did not run."));
+  EXPECT_THAT(tilefuzz({"report", path("all")}).out,
+              HasSubstr("shard 1: It did not run."));
   out = path("late");
   fuzz(good, {"--shard", "1/2"});
   Output whole = merge({out});
@@ -144,15 +162,21 @@ TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
   EXPECT_EQ(status(bad, good), 1);
   EXPECT_EQ(status(bad, refusing), 1);
   EXPECT_EQ(status(bad, scriptedAdapter("refuse assert other")), 1);
-  EXPECT_EQ(status(scriptedAdapter("n=$((n + 1)); [ $n = 1 ] && refuse unsupported now || accept"), good), 1);
+  EXPECT_EQ(
+      status(
+          scriptedAdapter(
+              "n=$((n + 1)); [ $n = 1 ] && refuse unsupported now || accept"),
+          good),
+      1);
   EXPECT_TRUE(fs::exists(out + "/regressions/unsupported.tile"));
 }
 
 TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {
   auto status = [&](const std::string &baseline) {
     fs::remove_all(out);
-    return tilefuzz({"fuzz", "--count", "0", "--no-minimize", "--device", "emulator", "--out", out,
-                     "--from", "compiler/test/faults/wait-dropped.tile", "--target",
+    return tilefuzz({"fuzz", "--count", "0", "--no-minimize", "--device",
+                     "emulator", "--out", out, "--from",
+                     "compiler/test/faults/wait-dropped.tile", "--target",
                      withBug("wait-dropped"), "--baseline", withBug(baseline)})
         .status;
   };
@@ -163,7 +187,8 @@ TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {
 TEST_F(Outcomes, WhatNothingHereCanRunIsNotCheckedUnlessCompilingWasAskedFor) {
   for (auto [device, status] : {std::pair("auto", 3), {"none", 0}}) {
     Words options = {"--arch", "sm_70", "--device", device, "--target", good};
-    for (Words words : {Words{"run", smallCase}, {"check", smallCase},
+    for (Words words : {Words{"run", smallCase},
+                        {"check", smallCase},
                         {"fuzz", "--count", "2", "--out", out}}) {
       llvm::append_range(words, options);
       Output output = tilefuzz(words);
@@ -171,7 +196,10 @@ TEST_F(Outcomes, WhatNothingHereCanRunIsNotCheckedUnlessCompilingWasAskedFor) {
       EXPECT_THAT(output.out, HasSubstr("compile-only"));
     }
   }
-  EXPECT_EQ(tilefuzz({"run", smallCase, "--device", "none", "--target", refusing}).status, 3);
+  EXPECT_EQ(
+      tilefuzz({"run", smallCase, "--device", "none", "--target", refusing})
+          .status,
+      3);
 }
 
 } // namespace

@@ -17,13 +17,14 @@ protected:
   std::string known = path("known.txt");
 
   void SetUp() override {
-    fs::copy("harness/cli/test/released", path(""), fs::copy_options::recursive);
+    fs::copy("harness/cli/test/released", path(""),
+             fs::copy_options::recursive);
     out = path("campaign");
   }
 
   Output night(const std::string &bugs, Words more = {}) const {
-    Words words = {"fuzz", "-j1", "--seed", "1", "--device", "emulator",
-                   "--fault", bugs, "--out", out};
+    Words words = {"fuzz",     "-j1",     "--seed", "1",     "--device",
+                   "emulator", "--fault", bugs,     "--out", out};
     llvm::append_range(words, more);
     return tilefuzz(words);
   }
@@ -33,8 +34,10 @@ const std::string both = "fp8-pad-assert,negate-by-subtraction";
 
 TEST_F(Released, ACampaignListsEveryFieldAsItDid) {
   json::Object then = Output{0, readFile(path("list.json"))}.json();
-  json::Object now = tilefuzz({"findings", "list", "--json", "--out", "campaign"},
-                              {"-C", path("")}).json();
+  json::Object now =
+      tilefuzz({"findings", "list", "--json", "--out", "campaign"},
+               {"-C", path("")})
+          .json();
   EXPECT_TRUE(now["programs"] == then["programs"]);
   ASSERT_EQ(now.getArray("findings")->size(), 2U);
   for (auto [before, after] :
@@ -43,26 +46,32 @@ TEST_F(Released, ACampaignListsEveryFieldAsItDid) {
       // The file of known findings has moved, and the folder cannot tell where.
       if (field != "link")
         EXPECT_TRUE(*after.getAsObject()->get(field) == value) << field.str();
-  EXPECT_EQ(tilefuzz({"report", out, path("merged"), path("waiting")}).status, 0);
+  EXPECT_EQ(tilefuzz({"report", out, path("merged"), path("waiting")}).status,
+            0);
 }
 
 TEST_F(Released, ACampaignGoesOnWithItsFindingsAndTheirLinks) {
   Words ids = listed("id");
-  Output next = night(both, {"--count", "2", "--known", known, "--from", "corpus/regressions",
-                             "--from", "compiler/test/faults/negate-by-subtraction.tile"});
+  Output next = night(
+      both, {"--count", "2", "--known", known, "--from", "corpus/regressions",
+             "--from", "compiler/test/faults/negate-by-subtraction.tile"});
   EXPECT_EQ(next.status, 0) << next.out;
   EXPECT_THAT(listed("id"), testing::UnorderedElementsAreArray(ids));
   EXPECT_THAT(listed("link"), testing::Each(HasSubstr("https://example.org/")));
-  EXPECT_EQ(tilefuzz({"merge", out, "--out", path("merged"), "--known", known}).status, 0);
+  EXPECT_EQ(tilefuzz({"merge", out, "--out", path("merged"), "--known", known})
+                .status,
+            0);
   out = path("merged");
   EXPECT_THAT(listed("state"), ElementsAre("known", "known"));
 }
 
-TEST_F(Released, AKnownFileServesAFreshFolderOnceItsWrongResultsAreMarkedAgain) {
+TEST_F(Released,
+       AKnownFileServesAFreshFolderOnceItsWrongResultsAreMarkedAgain) {
   auto fresh = [&](const std::string &name) {
     out = path(name);
-    night(both, {"--count", "0", "--known", known, "--from", "compiler/test/faults/fp8-pad-assert.tile",
-                 "--from", "compiler/test/faults/negate-by-subtraction.tile"});
+    night(both, {"--count", "0", "--known", known, "--from",
+                 "compiler/test/faults/fp8-pad-assert.tile", "--from",
+                 "compiler/test/faults/negate-by-subtraction.tile"});
     return listed("state");
   };
   EXPECT_THAT(fresh("one"), UnorderedElementsAre("known", "new"));
@@ -80,8 +89,12 @@ TEST_F(Released, ABacklogIsTakenUp) {
 }
 
 TEST_F(Released, ArtifactsKeepTheirVerdicts) {
-  EXPECT_EQ(tilefuzz({"replay", path("case.artifact.json"), "--device", "emulator"}).status, 0);
-  EXPECT_THAT(tilefuzz({"replay", out, "--device", "emulator"}).out, HasSubstr("mismatch"));
+  EXPECT_EQ(
+      tilefuzz({"replay", path("case.artifact.json"), "--device", "emulator"})
+          .status,
+      0);
+  EXPECT_THAT(tilefuzz({"replay", out, "--device", "emulator"}).out,
+              HasSubstr("mismatch"));
 }
 
 } // namespace

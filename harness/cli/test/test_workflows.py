@@ -14,7 +14,9 @@ import yaml
 ROOT = Path(__file__).parents[3]
 BIN = Path(os.environ["TILEFUZZ_BIN"])
 #: Steps that install or build. `.ci/run` and the test of `cmake --install` cover what is ours.
-SET_UP = re.compile(r"apt-get|pip\"? install|git config|tar -x|^\.ci/run$|^make( dist)?$|install-cuda")
+SET_UP = re.compile(
+    r"apt-get|pip\"? install|git config|tar -x|^\.ci/run$|^make( dist)?$|install-cuda"
+)
 
 
 def commands(workflow, job):

@@ -16,9 +16,9 @@ namespace {
 using program::OpKind;
 
 Exemplar exemplarOf(Rig &rig, const program::Program &program) {
-  return Dossier::of(rig,
-                     diagnose(rig, failingOn(rig, program), program, {}).value(),
-                     "")
+  return Dossier::of(
+             rig, diagnose(rig, failingOn(rig, program), program, {}).value(),
+             "")
       .exemplar();
 }
 
@@ -45,14 +45,16 @@ TEST(Cause, TwoInOnePassStayApart) {
   Rig rig = buggyRig({{"combine", OpKind::Max, OpKind::Min},
                       {"combine", OpKind::Neg, OpKind::Abs}});
   Exemplar first = exemplarOf(rig, maxKernel);
-  EXPECT_TRUE(haveSameCause(first, exemplarOf(rig, kernelOf("z = max y, x", "i8"))));
+  EXPECT_TRUE(
+      haveSameCause(first, exemplarOf(rig, kernelOf("z = max y, x", "i8"))));
   EXPECT_FALSE(haveSameCause(first, exemplarOf(rig, kernelOf("z = neg x"))));
 }
 
 TEST(Cause, OneOpInTwoPassesIsTwo) {
   Rig one = buggyRig({maxBug});
   Rig other = buggyRig({{"combine", OpKind::Max, OpKind::Min}});
-  EXPECT_FALSE(haveSameCause(exemplarOf(one, maxKernel), exemplarOf(other, maxKernel)));
+  EXPECT_FALSE(
+      haveSameCause(exemplarOf(one, maxKernel), exemplarOf(other, maxKernel)));
 }
 
 TEST(Retry, AReproThatFailsByAnotherBugDoesNotKeepItsFindingAlive) {

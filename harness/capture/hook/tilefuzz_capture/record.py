@@ -143,7 +143,9 @@ def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
     most = _SETTINGS["shapes"]
     if not variant or any(_claim(f"{_digest(variant)}-{slot}") for slot in range(most)):
         return True
-    report_problem(kernel, f"only its first {most} shapes were saved; --shapes sets how many", "limit")
+    report_problem(
+        kernel, f"only its first {most} shapes were saved; --shapes sets how many", "limit"
+    )
     return False
 
 

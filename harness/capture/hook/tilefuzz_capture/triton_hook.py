@@ -11,7 +11,16 @@ from pathlib import Path
 from typing import Any, Callable, Iterator
 
 from . import tensors, triton_absent_gpu
-from .record import FrontEndError, Launch, Pointer, Scalar, in_front_end, is_new, report_problem, saving
+from .record import (
+    FrontEndError,
+    Launch,
+    Pointer,
+    Scalar,
+    in_front_end,
+    is_new,
+    report_problem,
+    saving,
+)
 from .triton_front_end import Specialized, specialize
 
 #: Triton's options that a case cannot hold, with their usual values.
