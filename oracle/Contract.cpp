@@ -7,8 +7,7 @@
 
 namespace tilefuzz::oracle {
 
-Contract Contract::weakest() {
-  using enum program::DType;
+Contract Contract::unstated() {
   // One bit fewer than the least precise known units keep.
   constexpr BlockSum wideCore = {
       .products = 4, .alignedBits = 22, .keptBits = 22};
@@ -18,7 +17,6 @@ Contract Contract::weakest() {
       .fusesMultiplyAdd = true,
       .regroupsSums = true,
       .roundsToTf32 = true,
-      .saturatesDots = true,
       .functions = withFlushingLibdevice({
           {"div.f32",
            {.ulps = 2, .flushesSubnormals = true, .flushesReciprocal = true}},
@@ -27,43 +25,49 @@ Contract Contract::weakest() {
            {.ulps = 3, .ulpsPerUnit = 1.25, .flushesSubnormals = true}},
           {"log.f32",
            {.ulps = 3, .absolute = 0x1p-21, .flushesSubnormals = true}},
-          {"floor.f32", {.flushesSubnormals = true}},
-          {"ceil.f32", {.flushesSubnormals = true}},
       }),
       .dots = {{"f16", wideCore},
                {"bf16", wideCore},
                {"tf32", wideCore},
                {"f8e4m3", fp8Core},
                {"f8e5m2", fp8Core}},
-      .casts =
-          {
-              {.via = F32},
-              {.to = F8E4M3,
-               .via = F16,
-               .viaTruncates = true,
-               .tiesAway = true,
-               .overflows = true,
-               .manglesSubnormals = true},
-              {.to = F8E5M2,
-               .via = F16,
-               .viaTruncates = true,
-               .tiesAway = true,
-               .overflows = true,
-               .manglesSubnormals = true,
-               .manglesNonFinite = true},
-              {.from = F8E4M3, .manglesSubnormals = true},
-              {.from = F8E5M2,
-               .to = BF16,
-               .manglesSubnormals = true,
-               .manglesNonFinite = true},
-          },
   };
+}
+
+Contract Contract::weakest() {
+  using enum program::DType;
+  Contract contract = unstated();
+  contract.saturatesDots = true;
+  for (const char *function : {"floor.f32", "ceil.f32"})
+    contract.functions[function] = {.flushesSubnormals = true};
+  contract.casts = {
+      {.via = F32},
+      {.to = F8E4M3,
+       .via = F16,
+       .viaTruncates = true,
+       .tiesAway = true,
+       .overflows = true,
+       .manglesSubnormals = true},
+      {.to = F8E5M2,
+       .via = F16,
+       .viaTruncates = true,
+       .tiesAway = true,
+       .overflows = true,
+       .manglesSubnormals = true,
+       .manglesNonFinite = true},
+      {.from = F8E4M3, .manglesSubnormals = true},
+      {.from = F8E5M2,
+       .to = BF16,
+       .manglesSubnormals = true,
+       .manglesNonFinite = true},
+  };
+  return contract;
 }
 
 Contract Contract::onUnknownTensorCores() const {
   Contract loose = *this;
   loose.roundsToTf32 |= dots.contains("tf32");
-  for (const auto &[operands, least] : weakest().dots)
+  for (const auto &[operands, least] : unstated().dots)
     if (auto own = loose.dots.find(operands); own != loose.dots.end())
       own->second = {std::min(own->second.products, least.products),
                      std::min(own->second.alignedBits, least.alignedBits),

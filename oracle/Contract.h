@@ -86,7 +86,12 @@ struct Contract {
   std::map<std::string, BlockSum> dots;
   std::vector<CastLiberty> casts;
 
-  /// Allows whatever any known target does. Programs are generated under it.
+  /// For a target that states none. It allows only what the PTX ISA leaves
+  /// open: fusion, the order of sums, approximations and tensor cores.
+  static Contract unstated();
+
+  /// Allows whatever any known target does, its bugs too. Programs are
+  /// generated under it.
   static Contract weakest();
 
   /// This contract where nobody has measured how the tensor cores sum and how

@@ -168,7 +168,7 @@ static bool read(const json::Value &value, Record &record, json::Path path) {
 }
 
 bool fromJSON(const json::Value &value, Contract &contract, json::Path path) {
-  contract = Contract::weakest();
+  contract = Contract::unstated();
   return read(value, contract, path);
 }
 

@@ -106,33 +106,29 @@ static reports::Setup setupOf(const RawIr &raw, const CompileOptions &options) {
           .skip = {options.skip.begin(), options.skip.end()}};
 }
 
-/// The verdict does not depend on how the IR was pasted. But the passes that
-/// write line tables read the marks, and may fail on them.
-static Trial compileOriginal(RawIr &raw, const std::string &unmarked,
-                             const CompileOptions &options) {
+/// A mark that pasting has broken changes nothing. But the passes that write
+/// line tables read whole ones, and may fail on them.
+static Trial compileOriginal(RawIr &raw, const CompileOptions &options) {
   const IrKernel kernel{raw.module, raw.launch};
-  Trial trial = compile(raw.tool, kernel, unmarked, options);
+  Trial trial = compile(raw.tool, kernel, printOriginal(raw), options);
   if (isFinding(trial.verdict) || raw.marked.empty() ||
       !raw.tool.accepts(raw.marked))
     return trial;
-  if (Trial marked = compile(raw.tool, kernel, raw.marked, options);
-      isFinding(marked.verdict))
-    showNotices({fmt::format(
-        "the verdict is for the IR without its location marks; with them, "
-        "Triton fails: {} in {}: {}",
-        name(marked.verdict), marked.place.str(),
-        reports::oneLine(marked.message))});
-  return trial;
+  Trial marked = compile(raw.tool, kernel, raw.marked, options);
+  if (!isFinding(marked.verdict))
+    return trial;
+  showNotices({"it fails only with its location marks"});
+  return marked;
 }
 
 Trial compileRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  return compileOriginal(raw, printOriginal(raw), arguments.compile);
+  return compileOriginal(raw, arguments.compile);
 }
 
 ExitStatus runRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
-  Trial trial = compileOriginal(raw, printOriginal(raw), arguments.compile);
+  Trial trial = compileOriginal(raw, arguments.compile);
   reports::Setup setup = setupOf(raw, arguments.compile);
   if (arguments.json) {
     llvm::json::Object fields = resultFields(trial, setup, {});
@@ -241,7 +237,12 @@ private:
 ExitStatus minimizeRawIr(const Arguments &arguments) {
   RawIr raw = RawIr::load(arguments);
   const std::string original = printOriginal(raw);
-  Trial trial = compileOriginal(raw, original, arguments.compile);
+  Trial trial =
+      compile(raw.tool, {raw.module, raw.launch}, original, arguments.compile);
+  if (!isFinding(trial.verdict) &&
+      isFinding(compileOriginal(raw, arguments.compile).verdict))
+    throw InputError("a reduction drops the location marks, so it would lose "
+                     "this failure; report the file as it is");
   if (!isFinding(trial.verdict))
     throw InputError(fmt::format(
         "there is no failure to minimize: {} gets the verdict {}\nIf its "

@@ -27,7 +27,7 @@ struct TargetInfo {
   std::string release;
   /// Whatever tells two builds of one release apart.
   std::map<std::string, std::string> identity;
-  oracle::Contract contract = oracle::Contract::weakest();
+  oracle::Contract contract = oracle::Contract::unstated();
   /// From names of `program::features` to the reason.
   std::map<std::string, std::string> unsupported;
   /// The planted faults that it has.

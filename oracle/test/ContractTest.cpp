@@ -210,6 +210,18 @@ TEST(Approximations, MayFlushSubnormalsAndHugeDivisors) {
   EXPECT_EQ(under("x = const -1e20 : f32\nr = exp x"), Enclosure::exactly(0));
 }
 
+TEST(Casts, ATargetThatStatesNoContractGetsNoLiberty) {
+  auto under = [](std::string_view lines) {
+    return resultOf(lines, Contract::unstated()).floats[0];
+  };
+  EXPECT_EQ(under("x = const 9 : f16\nr = cast x : f8e5m2"),
+            Enclosure::exactly(8));
+  EXPECT_EQ(under("x = const -inf : f8e5m2\nr = cast x : bf16"),
+            Enclosure::exactly(-INFINITY));
+  EXPECT_EQ(under("x = const -1e-40 : f32\nr = floor x"),
+            Enclosure::exactly(-1));
+}
+
 TEST(Casts, EachLibertyAddsOnlyItsOwnResults) {
   auto cast = [](std::string_view value, std::string_view to,
                  CastLiberty liberty) {
@@ -280,8 +292,8 @@ TEST(ContractJson, RoundTrips) {
               contract);
 }
 
-TEST(ContractJson, AbsentFieldsAreAsInTheWeakest) {
-  Contract expected = Contract::weakest();
+TEST(ContractJson, AbsentFieldsAreAsForATargetThatStatesNone) {
+  Contract expected = Contract::unstated();
   expected.functions = {{"exp.f32", {.ulps = 2}}};
   EXPECT_EQ(llvm::cantFail(llvm::json::parse<Contract>(
                 R"({"functions": {"exp.f32": {"ulps": 2}}})")),

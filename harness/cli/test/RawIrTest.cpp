@@ -112,7 +112,7 @@ TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {
               HasSubstr("ctas(2)"));
 }
 
-TEST_F(RawIr, AFailureThatNeedsTheLocationMarksGetsANote) {
+TEST_F(RawIr, AFailureThatNeedsTheLocationMarksIsAFailure) {
   // Triton copies the file's name into a comment of the PTX.
   writeFile(path("k.ttir"), R"ir(It said loc("k.py":1:1): error
 module {
@@ -124,8 +124,11 @@ module {
 #loc1 = loc("two\0Alines.py":1:1)
 )ir");
   Output run = withTriton({"run", path("k.ttir")});
-  EXPECT_EQ(run.out, "pass\n");
-  EXPECT_THAT(run.err, HasSubstr("with them, Triton fails: compile-error"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, testing::StartsWith("compile-error"));
+  EXPECT_THAT(run.err, HasSubstr("only with its location marks"));
+  EXPECT_THAT(withTriton({"minimize", path("k.ttir")}).err,
+              HasSubstr("report the file as it is"));
 }
 
 TEST_F(RawIr, AnImpossibleLaunchIsBadInputAndNoFinding) {
