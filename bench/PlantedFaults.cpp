@@ -48,7 +48,7 @@ struct Totals {
   int creditedToTolerance = 0;
 
   explicit Totals(const FaultSearch &search) {
-    for (const auto &[name, byOracle, byTolerance] : search.faults) {
+    for (const auto &[name, byOracle, byTolerance, _] : search.faults) {
       found += byOracle.has_value();
       missedByTolerance += byOracle && !byTolerance;
       creditedToTolerance +=
