@@ -55,11 +55,14 @@ std::string countsOf(const Outcome &outcome) {
                             outcome.unchecked);
 }
 
+std::string caveatsOf(const Outcome &outcome) {
+  return section("Not checked:", mostFrequent(outcome.reasons)) +
+         section("Problems:", outcome.problems);
+}
+
 std::string summary(const Outcome &outcome) {
-  std::string text = section("Not checked:", mostFrequent(outcome.reasons)) +
-                     section("Problems:", outcome.problems);
-  return fmt::format("{}\nResult: {} ({})\n", text, name(outcome.status),
-                     countsOf(outcome));
+  return fmt::format("{}\nResult: {} ({})\n", caveatsOf(outcome),
+                     name(outcome.status), countsOf(outcome));
 }
 
 } // namespace tilefuzz::reports

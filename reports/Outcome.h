@@ -49,8 +49,10 @@ std::string_view name(Outcome::Status status);
 /// Such as `90 passed, 2 failed, 8 not checked`.
 std::string countsOf(const Outcome &outcome);
 
-/// The lines that end a summary: what was not checked, the problems, and the
-/// result.
+/// What was not checked, and the problems, each after a blank line.
+std::string caveatsOf(const Outcome &outcome);
+
+/// The lines that end a summary: the caveats and the result.
 std::string summary(const Outcome &outcome);
 
 } // namespace tilefuzz::reports

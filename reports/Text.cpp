@@ -235,14 +235,13 @@ std::string summary(const Check &check) {
   if (compared > 0)
     text += fmt::format("{} of {} match their GPU recording bit for bit\n",
                         matching, compared);
-  Outcome outcome = judge(check);
+  if (std::string caveats = caveatsOf(judge(check)); !caveats.empty())
+    text += caveats + "\n";
   return text +
          fmt::format(
              "{} {}, {} failed, {} skipped\n", count(check, CaseState::Passed),
              check.device == "none" ? "as expected (compile-only)" : "passed",
-             count(check, CaseState::Failed),
-             count(check, CaseState::Skipped)) +
-         summary(outcome);
+             count(check, CaseState::Failed), count(check, CaseState::Skipped));
 }
 
 std::string summary(const Bisection &bisection) {

@@ -273,15 +273,13 @@ TEST(UnknownTensorCores, LoosenDotsAndNothingElse) {
             "-inf");
 }
 
-/// Adapters and saved artifacts leave out fields, and count on these.
-TEST(ContractJson, AnEmptyOneKeepsItsMeaning) {
+TEST(ContractJson, AnEmptyOneGrantsNothingThatIsSpecified) {
   auto contract = llvm::cantFail(llvm::json::parse<Contract>("{}"));
-  EXPECT_EQ(allowed("x = const -1e-40 : f32\nr = floor x", contract),
-            "-1 or -0");
+  EXPECT_EQ(allowed("x = const -1e-40 : f32\nr = floor x", contract), "-1");
   EXPECT_EQ(
       allowed("x = const nan : f32\ny = const 1 : f32\nr = max x, y", contract),
       "1");
-  EXPECT_TRUE(contract.saturatesDots);
+  EXPECT_FALSE(contract.saturatesDots);
 }
 
 TEST(ContractJson, RoundTrips) {

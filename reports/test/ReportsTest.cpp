@@ -33,8 +33,9 @@ TEST(BugReport, ACompilersTextCannotLeaveItsBlock) {
 
 TEST(JUnit, CountsCasesAndKeepsMarkupAsText) {
   std::string xml = junit(check);
+  // The case that was skipped fails one more test, of the run as a whole.
   EXPECT_THAT(xml,
-              HasSubstr(R"(tests="4" failures="2" errors="0" skipped="1")"));
+              HasSubstr(R"(tests="5" failures="3" errors="0" skipped="1")"));
   EXPECT_THAT(xml, HasSubstr(R"(name="&lt;b&gt;&amp;&quot;.tile")"));
   EXPECT_THAT(xml, HasSubstr(">tensor&lt;4xf32&gt; [31m</failure>"));
 }

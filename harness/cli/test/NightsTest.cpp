@@ -44,8 +44,11 @@ TEST_F(Nights, AFindingThatCannotBeRetriedIsNotNewTwice) {
 
 TEST_F(Nights, AnAssertionIsFixedOnceItsReproCompilesThoughItCannotBeRun) {
   fuzz(bad);
-  tilefuzz({"fuzz", "--count", "1", "--device", "emulator", "--target", good,
-            "--out", out});
+  std::string notEmulated = scriptedAdapter(
+      R"(accept | sed 's/"ptx": "/&.version 8.0 .target sm_90 .address_size 64 )"
+      R"(.entry k() .reqnctapercluster 2 { ret; }/')");
+  tilefuzz({"fuzz", "--count", "1", "--device", "emulator", "--target",
+            notEmulated, "--out", out});
   EXPECT_THAT(listed("state"), ElementsAre("fixed"));
 }
 
@@ -111,7 +114,7 @@ TEST_F(Nights, APromotedFindingFailsTheCorpusOnceItIsFixed) {
   };
   EXPECT_EQ(check(release("1.0", "fold")).status, 0);
   EXPECT_THAT(check(scriptedAdapter("accept", R"("release": "1.0")")).out,
-              HasSubstr("pass, but assert was expected"));
+              HasSubstr("pass (compile-only), but assert was expected"));
 }
 
 TEST_F(Nights, MergingJoinsDuplicatesAndCanBeRepeated) {

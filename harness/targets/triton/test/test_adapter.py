@@ -143,7 +143,7 @@ def test_the_identity_holds_no_secret_and_no_variable_that_triton_does_not_read(
 
 
 def test_the_variables_that_the_jit_reads_have_their_effect(tmp_path: Path) -> None:
-    checked = request(COPY + '    tl.device_assert(lanes < 999, "far")\n')
+    checked = request(COPY + '    tl.device_assert(tl.load(x) < 999, "far")\n')
     plain = converse({"ptx": checked}, TRITON_DEBUG="0")
     debug = converse({"ptx": checked}, TRITON_DEBUG="1", TRITON_KERNEL_DUMP="1", HOME=str(tmp_path))
     assert "__assertfail" not in plain.answers["ptx"]["artifact"]["ptx"]

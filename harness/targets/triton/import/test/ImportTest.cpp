@@ -211,7 +211,8 @@ TEST_F(Import, WhatCannotBeImportedIsNamedWithItsLine) {
                 "k.ttir:2: this 'tt.atomic_rmw'");
   expectRefusal(kernel("", "\ntt.call @k() : () -> ()"), "form a cycle");
   expectRefusal(kernel("", "\n  %x = arith.addi %y : i32"), "k.ttir:2:21: ");
-  expectRefusal("", "k.ttir: it has no kernel");
+  expectRefusal("", "k.ttir: it holds no Triton IR");
+  expectRefusal("module {\n}\n", "k.ttir: it has no kernel");
 }
 
 } // namespace
