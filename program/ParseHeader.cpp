@@ -228,9 +228,16 @@ void Parser::parseExpectation() {
       expectation.release = lexer.expectTextInParentheses();
     else if (lexer.accept("arch"))
       expectation.arch = lexer.expectTextInParentheses();
+    else if (lexer.accept("device"))
+      expectation.device = lexer.expectTextInParentheses();
     else
-      lexer.failExpected("'target', 'release' or 'arch'");
+      lexer.failExpected("'target', 'release', 'arch' or 'device'");
   }
+  if (!llvm::is_contained<std::string_view>({"", "gpu", "emulator"},
+                                            expectation.device))
+    lexer.fail(first.location,
+               fmt::format("the device is 'gpu' or 'emulator', not '{:.40}'",
+                           expectation.device));
   program.expectations.push_back(expectation);
 }
 

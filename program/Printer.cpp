@@ -182,6 +182,7 @@ private:
       printAttribute("target", expectation.target);
       printAttribute("release", expectation.release);
       printAttribute("arch", expectation.arch);
+      printAttribute("device", expectation.device);
       write("\n");
     }
   }

@@ -44,6 +44,8 @@ struct Expectation {
   std::string target;
   std::string release;
   std::string arch;
+  /// `gpu` or `emulator`.
+  std::string device;
 
   bool operator==(const Expectation &) const = default;
 };

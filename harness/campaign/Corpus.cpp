@@ -51,6 +51,7 @@ Verdict expectedVerdict(const program::Program &program,
   for (const auto &expectation : llvm::reverse(program.expectations))
     if ((expectation.target.empty() || expectation.target == setup.name) &&
         (expectation.arch.empty() || expectation.arch == setup.arch) &&
+        (expectation.device.empty() || expectation.device == setup.device) &&
         matchesRelease(expectation.release))
       return expectation.verdict;
   return Verdict::Pass;

@@ -137,12 +137,12 @@ ExitStatus promoteCommand(const Arguments &arguments) {
       reports::oneLine(finding.message), reports::oneLine(describe(setup)));
   setSkippedPasses(promoted, skipped);
   // `check` could not tell when to expect these.
-  if (setup.faults.empty() && !finding.gpuOnly && setup.skip.empty())
-    promoted.expectations.push_back(
-        {finding.verdict, setup.name, setup.release, setup.arch});
+  if (setup.faults.empty() && setup.skip.empty())
+    promoted.expectations.push_back({finding.verdict, setup.name, setup.release,
+                                     setup.arch, finding.gpuOnly ? "gpu" : ""});
   else
-    showNotices({"it needs a GPU, a planted fault or --skip, so the "
-                 "case expects a pass"});
+    showNotices(
+        {"it needs a planted fault or --skip, so the case expects a pass"});
 
   fs::path file = arguments.output.empty()
                       ? fs::path(arguments.corpus) / (finding.id + ".tile")

@@ -2,6 +2,7 @@
 
 #include "harness/campaign/Corpus.h"
 
+#include "program/Error.h"
 #include "program/Text.h"
 
 #include <gtest/gtest.h>
@@ -25,6 +26,19 @@ expect mismatch target(triton) release(3.1) arch(sm_80)
   EXPECT_EQ(expected("triton", "3.10.0", "sm_80"), Verdict::Crash);
   EXPECT_EQ(expected("triton", "3.1.0", "sm_90"), Verdict::Assert);
   EXPECT_EQ(expected("triton", "3.1.0", "sm_80"), Verdict::Mismatch);
+}
+
+TEST(Corpus, AnExpectationMayHoldOnOneDevice) {
+  program::Program program = program::parse(R"(tile 1
+expect inconclusive device(emulator)
+expect fault device(gpu)
+)");
+  EXPECT_EQ(expectedVerdict(program, {.device = "emulator"}),
+            Verdict::Inconclusive);
+  EXPECT_EQ(expectedVerdict(program, {.device = "gpu"}), Verdict::Fault);
+  EXPECT_EQ(expectedVerdict(program, {.device = "none"}), Verdict::Pass);
+  EXPECT_THROW(program::parse("tile 1\nexpect fault device(h100)\n"),
+               InputError);
 }
 
 } // namespace
