@@ -102,7 +102,7 @@ TEST_F(Capture, ATargetIsCheckedFirstAndWhatItCannotTakeIsSkipped) {
 TEST_F(Capture, AKernelThatWasOnlyCompiledHasNotPassed) {
   Output captured = capture({"--target", triton}, {kernels, "only_assembly"});
   EXPECT_EQ(captured.status, 3);
-  EXPECT_THAT(captured.out, HasSubstr("0 passed, 0 failed, 1 not checked"));
+  EXPECT_THAT(captured.out, HasSubstr("0 passed, 0 failed, 1 skipped"));
 }
 
 TEST_F(Capture, ALaunchThatTheFrontEndFailsOnFailsTheRun) {
