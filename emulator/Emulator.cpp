@@ -17,6 +17,19 @@ struct Execution {
   std::string firstSubstitution;
 };
 
+struct Ending {
+  const Outcome &outcome;
+  const program::Memory &outputs;
+
+  /// What a launch wrote before a fault does not matter.
+  bool operator==(const Ending &other) const {
+    return outcome.status == other.outcome.status &&
+           (outcome.status == Outcome::Status::Finished
+                ? outputs == other.outputs
+                : outcome.message == other.outcome.message);
+  }
+};
+
 void runGrid(Block &block) {
   auto [width, height, depth] = block.launch.artifact.grid;
   if (width == 0 || height == 0)
@@ -37,13 +50,13 @@ struct Kernel::State {
 
   Execution execute(program::Memory &memory, const Options &options,
                     const Alternatives *replayed) const;
-  /// Describes the race, if `alternatives` change what the launch outputs.
+  /// Describes the race, if `alternatives` change how the launch ends.
   std::optional<std::string> replay(program::Memory memory,
-                                    const program::Memory &outputs,
+                                    const Ending &observed,
                                     const Options &options,
                                     const Alternatives &alternatives) const;
   std::optional<std::string> findRace(const program::Memory &inputs,
-                                      const program::Memory &outputs,
+                                      const Ending &observed,
                                       const Options &options,
                                       const Alternatives &alternatives) const;
 };
@@ -69,22 +82,21 @@ Execution Kernel::State::execute(program::Memory &memory,
 }
 
 std::optional<std::string>
-Kernel::State::replay(program::Memory memory, const program::Memory &outputs,
+Kernel::State::replay(program::Memory memory, const Ending &observed,
                       const Options &options,
                       const Alternatives &alternatives) const {
   Execution execution = execute(memory, options, &alternatives);
-  if (execution.outcome.status == Outcome::Status::Finished &&
-      memory == outputs)
+  if (Ending{execution.outcome, memory} == observed)
     return std::nullopt;
   return "race: " + execution.firstSubstitution;
 }
 
 std::optional<std::string>
-Kernel::State::findRace(const program::Memory &inputs,
-                        const program::Memory &outputs, const Options &options,
+Kernel::State::findRace(const program::Memory &inputs, const Ending &observed,
+                        const Options &options,
                         const Alternatives &alternatives) const {
   std::optional<std::string> race =
-      replay(inputs, outputs, options, alternatives);
+      replay(inputs, observed, options, alternatives);
   if (!race)
     return std::nullopt;
 
@@ -98,7 +110,7 @@ Kernel::State::findRace(const program::Memory &inputs,
     Alternatives own = alternatives;
     std::erase_if(own,
                   [&](auto &item) { return item.second.store != suspect; });
-    if (auto blamed = replay(inputs, outputs, options, own))
+    if (auto blamed = replay(inputs, observed, options, own))
       return blamed;
   }
   return race;
@@ -123,9 +135,11 @@ Outcome Kernel::run(program::Memory &memory, const Options &options) const {
   program::Memory inputs =
       state->code.sharedBytes > 0 ? memory : program::Memory{};
   auto [outcome, alternatives, _] = state->execute(memory, options, nullptr);
-  if (outcome.status != Outcome::Status::Finished || alternatives.empty())
+  if (alternatives.empty() || (outcome.status != Outcome::Status::Finished &&
+                               outcome.status != Outcome::Status::Fault))
     return outcome;
-  if (auto race = state->findRace(inputs, memory, options, alternatives))
+  if (auto race =
+          state->findRace(inputs, {outcome, memory}, options, alternatives))
     return {Outcome::Status::Race, *race, outcome.steps};
   return outcome;
 }

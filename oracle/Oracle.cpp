@@ -100,9 +100,9 @@ static std::string describe(const Buffers &buffers, size_t parameter,
       "[{}] is {}", wrong.index,
       formatElement(dtype == DType::I1 ? DType::I8 : dtype, observed));
   if (!wrong.store)
-    return text + ", but nothing should write it";
+    return text + strayWrite;
   if (observed == readElement(buffers.initial(parameter), dtype, wrong.index))
-    text += " as before the launch";
+    text += missingWrite;
   return text + ", but should be " + wrong.store->value.describe(wrong.lane);
 }
 

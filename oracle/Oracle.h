@@ -12,6 +12,11 @@ namespace tilefuzz::oracle {
 /// over half its width: up to 1/256, 1/128 and so on to 1, and then above it.
 using ErrorBins = std::array<int64_t, 10>;
 
+/// A message says these of an element that was written and should not be, and
+/// of one that was not and should be.
+inline constexpr const char *strayWrite = ", but nothing should write it";
+inline constexpr const char *missingWrite = " as before the launch";
+
 /// How one buffer differs from what is allowed.
 struct Mismatch {
   size_t parameter = 0;

@@ -41,9 +41,7 @@ void Block::run(std::array<uint32_t, 3> position) {
       stopAll(Outcome::Status::StepLimit,
               fmt::format("no end after {} steps", launch.steps));
     uint64_t before = launch.steps;
-    for (Warp &warp : warps)
-      if (!warp.exited())
-        giveTurn(warp);
+    giveTurns();
     if (launch.steps == before)
       stopAll(Outcome::Status::Deadlock, "deadlock");
   }
@@ -51,6 +49,22 @@ void Block::run(std::array<uint32_t, 3> position) {
     barrier.drain();
   for (Warp &warp : warps)
     warp.stores.drain();
+}
+
+/// The warps after one that stops still get their turn: a bad address may have
+/// come from a read that races with their writes.
+void Block::giveTurns() {
+  std::optional<Stop> first;
+  for (Warp &warp : warps)
+    try {
+      if (!warp.exited())
+        giveTurn(warp);
+    } catch (const Stop &stop) {
+      if (!first)
+        first = stop;
+    }
+  if (first)
+    throw Stop(*first);
 }
 
 void Block::giveTurn(Warp &warp) {

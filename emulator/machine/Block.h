@@ -31,6 +31,7 @@ public:
 
 private:
   void reset();
+  void giveTurns();
   void giveTurn(Warp &warp);
   std::string describeBlock() const;
   [[noreturn]] void stopAll(Outcome::Status status,

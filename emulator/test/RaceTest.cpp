@@ -49,6 +49,16 @@ TEST(Races, AreFoundWhenTheValueIsOnlyAnAddress) {
              Status::Race, {});
 }
 
+TEST(Races, AreNamedInPlaceOfTheFaultThatTheyCause) {
+  expectStop(
+      runPair("@!p0 st.shared.b32 [smem], slot; ld.shared.b32 r1, [smem];"
+              "ld.shared.b32 r2, [r1];"),
+      Status::Race, {"warp 0 reads", "warp 1 writes"});
+  expectStop(runPair("st.shared.b32 [smem], warp; ld.shared.b32 r0, [smem];"
+                     "ld.shared.b32 r2, [smem+1];"),
+             Status::Fault, {"misaligned"});
+}
+
 TEST(Races, AreBlamedOnTheStoreThatMatters) {
   expectStop(runPair("st.shared.b32 [slot], 1; ld.shared.b32 r1, [other];"
                      "st.shared.b32 [slot+256], 2;"

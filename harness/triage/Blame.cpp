@@ -33,7 +33,7 @@ static bool isLlvm(llvm::StringRef pass) {
 
 /// Without such a pass, all later code sees other layouts.
 static bool choosesLayouts(llvm::StringRef pass) {
-  return pass == "coalesce" || pass == "remove_layout_conversions";
+  return pass.contains("coalesce") || pass.contains("layout");
 }
 
 bool isVague(std::string_view cure) {

@@ -5,6 +5,7 @@
 #include "harness/triage/Blame.h"
 #include "harness/triage/Changes.h"
 #include "harness/triage/Signature.h"
+#include "oracle/Oracle.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 
@@ -81,9 +82,10 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
   for (int depth = 1; depth <= std::max(own, usualDepths); ++depth) {
     if (depth > usualDepths && depth != own)
       continue;
-    Trial trial = depth == own
+    program::Program changed = withDepth(minimal, depth);
+    Trial trial = print(changed) == print(minimal)
                       ? symptom.trial
-                      : rig.run(withDepth(minimal, depth), symptom.how);
+                      : rig.run(changed, symptom.how);
     if (!trial.ran() || !isFinding(trial.verdict))
       continue;
     if (depth == 1 || trial.harmedGpu())
@@ -177,12 +179,44 @@ static bool haveSameControl(const Traits &one, const Traits &other) {
   return controlOf(one) == controlOf(other);
 }
 
+/// One that no pipeline is needed for.
+static bool lacksBarrier(const Cause &cause) {
+  const reports::Finding &finding = cause.finding;
+  return finding.verdict == Verdict::Race && !finding.gpuOnly &&
+         finding.depths && finding.depths->empty();
+}
+
+/// A store's guard decides where it writes, and not what. A repro may keep one
+/// just to stay within its buffer.
+static bool keepsGuardByChance(const Cause &cause) {
+  llvm::StringRef message = cause.finding.message;
+  return cause.traits.settings.contains(guardedStore) &&
+         cause.finding.verdict != Verdict::Fault &&
+         !message.contains(oracle::strayWrite) &&
+         !message.contains(oracle::missingWrite);
+}
+
+static bool agreeOnSettings(const Cause &one, const Cause &other) {
+  Features these = one.traits.settings;
+  Features those = other.traits.settings;
+  if (keepsGuardByChance(one) || keepsGuardByChance(other)) {
+    these.erase(guardedStore);
+    those.erase(guardedStore);
+  }
+  return these == those;
+}
+
 static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   Cause one(first);
   Cause other(second);
   const reports::Finding &a = one.finding;
   const reports::Finding &b = other.finding;
-  if (a.gpuOnly != b.gpuOnly || one.traits.settings != other.traits.settings ||
+  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
+                             (isCuredLike(other, one) && !isVague(a.cure));
+  if (lacksBarrier(one) && lacksBarrier(other))
+    return haveSameControl(one.traits, other.traits) &&
+           (shareParticularCure || isVague(a.cure) || isVague(b.cure));
+  if (a.gpuOnly != b.gpuOnly || !agreeOnSettings(one, other) ||
       !agreeOnDepths(one, other))
     return false;
   if (a.verdict == Verdict::Fault && b.verdict == Verdict::Fault &&
@@ -196,8 +230,6 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
     return false;
 
   bool areMutual = isCuredLike(one, other) && isCuredLike(other, one);
-  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
-                             (isCuredLike(other, one) && !isVague(a.cure));
   bool areStructural = one.isStructural && other.isStructural;
   if (areStructural && shareParticularCure)
     return areMutual ||

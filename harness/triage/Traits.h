@@ -10,6 +10,8 @@
 
 namespace tilefuzz::harness {
 
+inline constexpr const char *guardedStore = "guarded store";
+
 struct Traits {
   /// Options of ops that select a path of their own in a compiler, such as
   /// `guarded load` and `for.flatten`.
