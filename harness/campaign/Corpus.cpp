@@ -27,7 +27,8 @@ std::vector<fs::path> findFiles(const std::vector<std::string> &paths,
         continue;
       }
       for (const auto &entry : fs::recursive_directory_iterator(path))
-        if (!entry.is_directory() && entry.path().string().ends_with(suffix))
+        if (!entry.is_directory() && llvm::StringRef(entry.path().native())
+                                         .ends_with_insensitive(suffix))
           files.push_back(entry.path());
     }
   } catch (const fs::filesystem_error &error) {

@@ -88,8 +88,8 @@ Case loadCase(const Arguments &arguments) {
     stored.setup.faults.clear();
     takeSetup(stored, arguments, loaded.rig);
   }
-  if (llvm::is_contained({".ttir", ".ttgir"},
-                         std::filesystem::path(loaded.path).extension()))
+  if (llvm::StringRef path = loaded.path; path.ends_with_insensitive(".ttir") ||
+                                          path.ends_with_insensitive(".ttgir"))
     throw InputError(fmt::format("{} is Triton's IR, and this command needs a "
                                  "case; 'tilefuzz import' makes one",
                                  loaded.path));

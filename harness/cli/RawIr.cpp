@@ -58,8 +58,10 @@ RawIr RawIr::load(const Arguments &arguments) {
 
 bool isRawIr(const Arguments &arguments) {
   const std::string &path = arguments.paths.at(0);
-  bool isRaw = llvm::is_contained({".ttir", ".ttgir", ".mlir", ".source"},
-                                  std::filesystem::path(path).extension());
+  bool isRaw = llvm::is_contained(
+      {".ttir", ".ttgir", ".mlir", ".source"},
+      llvm::StringRef(std::filesystem::path(path).extension().native())
+          .lower());
   const program::Launch &given = arguments.launch;
   if (!isRaw && (given.warps || given.stages || given.ctas))
     throw InputError("--warps, --stages and --ctas are for .ttir and .ttgir "

@@ -180,7 +180,8 @@ TEST_F(RawIr, InDebugModeOnlyAKernelThatOverflowsIsLeftUnjudged) {
 }
 
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
-  Output output = withTriton({"run", dumps + "f64-dot.ttgir"});
+  writeFile(path("DOT.TTGIR"), readFile(dumps + "f64-dot.ttgir"));
+  Output output = withTriton({"run", path("DOT.TTGIR")});
   EXPECT_EQ(output.status, 1);
   EXPECT_THAT(output.out, StartsWith("assert in llir/"));
 }

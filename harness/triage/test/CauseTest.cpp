@@ -57,6 +57,48 @@ TEST(Cause, OneOpInTwoPassesIsTwo) {
       haveSameCause(exemplarOf(one, maxKernel), exemplarOf(other, maxKernel)));
 }
 
+/// As triage would record it, with the first of `cures` as the guilty one.
+Exemplar recorded(const std::string &body, program::Verdict verdict,
+                  const std::vector<std::string> &cures,
+                  const std::string &message = "") {
+  Exemplar exemplar{.repro = program::parse("tile 1\nbuffer out : i32[1]\n"
+                                            "buffer in : i1[1] = 1\n"
+                                            "x = const 1 : i32\n"
+                                            "on = load in\n" +
+                                            body + "\n")};
+  reports::Finding &finding = exemplar.stored.finding;
+  finding.verdict = verdict;
+  finding.message = message;
+  finding.ran = finding.minimized = true;
+  finding.cures = cures;
+  finding.cure = cures.empty() ? "" : cures.front();
+  finding.depths.emplace();
+  return exemplar;
+}
+
+TEST(Cause, AMissingBarrierBelongsToItsConstruct) {
+  auto race = [](const char *body, const std::vector<std::string> &cures) {
+    return recorded(body, program::Verdict::Race, cures);
+  };
+  const char *branch = "if on {\nstore out, x\n}";
+  Exemplar known = race(branch, {"reuse-shared"});
+  EXPECT_TRUE(haveSameCause(known, race(branch, {"tile-coalesce"})));
+  EXPECT_FALSE(haveSameCause(known, race(branch, {"stage-operands"})));
+  EXPECT_FALSE(haveSameCause(known, race("store out, x", {"reuse-shared"})));
+}
+
+TEST(Cause, AStoresGuardCountsOnlyIfItWritesInTheWrongPlace) {
+  auto wrong = [](const char *body, const char *message) {
+    return recorded(body, program::Verdict::Mismatch, {"vectorize"}, message);
+  };
+  Exemplar plain = wrong("store out, x", "[0] is 2, but should be 1");
+  const char *guarded = "store out, x mask(on)";
+  EXPECT_TRUE(
+      haveSameCause(plain, wrong(guarded, "[0] is 2, but should be 1")));
+  EXPECT_FALSE(haveSameCause(
+      plain, wrong(guarded, "[0] is 1, but nothing should write it")));
+}
+
 TEST(Retry, AReproThatFailsByAnotherBugDoesNotKeepItsFindingAlive) {
   Rig before = buggyRig({maxBug});
   Exemplar finding = exemplarOf(before, maxKernel);
