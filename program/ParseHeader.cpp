@@ -233,6 +233,8 @@ void Parser::parseExpectation() {
     else
       lexer.failExpected("'target', 'release', 'arch' or 'device'");
   }
+  if (lexer.peek().kind == Token::Kind::String)
+    expectation.signature = lexer.expectString("a signature");
   if (!llvm::is_contained<std::string_view>({"", "gpu", "emulator"},
                                             expectation.device))
     lexer.fail(first.location,

@@ -183,6 +183,8 @@ private:
       printAttribute("release", expectation.release);
       printAttribute("arch", expectation.arch);
       printAttribute("device", expectation.device);
+      if (!expectation.signature.empty())
+        write(" {}", inQuotes(expectation.signature));
       write("\n");
     }
   }

@@ -46,6 +46,8 @@ struct Expectation {
   std::string arch;
   /// `gpu` or `emulator`.
   std::string device;
+  /// Of a failure to compile, as in its finding.
+  std::string signature;
 
   bool operator==(const Expectation &) const = default;
 };

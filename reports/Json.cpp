@@ -181,6 +181,19 @@ json::Value toJSON(const Outcome &outcome) {
                       {"reasons", objectOf(outcome.reasons)}};
 }
 
+json::Value toJSON(const Reach &reach) {
+  return json::Object{{"passed", reach.passed},
+                      {"failed", reach.failed},
+                      {"not_checked", objectOf(reach.unchecked)}};
+}
+
+bool fromJSON(const json::Value &value, Reach &reach, json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("passed", reach.passed) &&
+         mapper.map("failed", reach.failed) &&
+         mapper.map("not_checked", reach.unchecked);
+}
+
 static constexpr auto endNames = std::to_array<llvm::StringLiteral>(
     {"completed", "stopped", "unfinished", "missing"});
 

@@ -14,6 +14,7 @@ llvm::json::Value toJSON(const OracleShares &shares);
 llvm::json::Value toJSON(const CpuSeconds &seconds);
 llvm::json::Value toJSON(const ErrorHistogram &histogram);
 llvm::json::Value toJSON(const Outcome &outcome);
+llvm::json::Value toJSON(const Reach &reach);
 llvm::json::Value toJSON(const Campaign &campaign);
 llvm::json::Value toJSON(const CaseResult &result);
 llvm::json::Value toJSON(const Check &check);

@@ -14,9 +14,6 @@ using Status = Outcome::Status;
 using End = Campaign::End;
 using Runs = llvm::ArrayRef<const Campaign *>;
 
-static constexpr const char *neverRun =
-    "only compiled, and never run; to ask for no more, pass --device none";
-
 static bool isUnjudged(Verdict verdict) {
   return verdict != Verdict::Pass && !isFinding(verdict);
 }
@@ -64,33 +61,55 @@ static void judgeEnd(Outcome &outcome, Runs runs) {
     outcome.addProblem(Status::Incomplete, "It did not run.");
 }
 
+static void add(Outcome &outcome, const Reach &reach) {
+  outcome.passed += reach.passed;
+  outcome.failed += reach.failed;
+  for (const auto &[reason, count] : reach.unchecked)
+    outcome.addUnchecked(reason, count);
+}
+
+/// What `counts` lack, if anything. `where` is empty, or starts with a space.
+static std::string lackOf(const Outcome &counts, std::string_view where) {
+  if (counts.passed + counts.compiled == 0)
+    return fmt::format("No program passed{}.", where);
+  if (2 * counts.unchecked > counts.total())
+    return fmt::format("Most programs were not checked{}: {} of {}.", where,
+                       counts.unchecked, counts.total());
+  return "";
+}
+
 /// Of a run, with those that it resumes and those that finish its triage.
 static Outcome judgeReach(Runs runs) {
   Outcome outcome;
-  bool hasReplayed = false;
-  std::map<std::string, int64_t> otherTargets;
+  // A run without programs has only these to show.
+  Outcome replayedAlone;
+  std::map<std::string, Outcome> otherTargets;
   for (const Campaign *run : runs) {
     addPrograms(outcome, *run);
-    hasReplayed |= !run->drawsPrograms && run->replayed > 0;
-    for (const auto &[target, passes] : run->otherTargets)
-      otherTargets[target] += passes;
+    if (!run->drawsPrograms)
+      add(replayedAlone, run->replayed);
+    for (const auto &[target, reach] : run->otherTargets)
+      add(otherTargets[" on " + oneLine(target)], reach);
   }
   judgeEnd(outcome, runs);
   auto lack = [&](std::string sentence) {
-    outcome.addProblem(Status::Incomplete, std::move(sentence));
+    if (!sentence.empty())
+      outcome.addProblem(Status::Incomplete, std::move(sentence));
   };
-  if (outcome.total() == 0) {
-    if (!hasReplayed && outcome.isClean())
-      lack("No program was tried.");
-  } else if (outcome.passed + outcome.compiled == 0) {
-    lack("No program passed.");
-  } else if (2 * outcome.unchecked > outcome.total()) {
-    lack(fmt::format("Most programs were not checked: {} of {}.",
-                     outcome.unchecked, outcome.total()));
+  if (outcome.total() > 0)
+    lack(lackOf(outcome, ""));
+  else if (2 * replayedAlone.unchecked > replayedAlone.total())
+    lack("Most of the old repros and given cases were not checked.");
+  else if (replayedAlone.total() == 0 && outcome.isClean())
+    lack("No program was tried.");
+
+  for (const auto &[where, counts] : otherTargets) {
+    lack(lackOf(counts, where));
+    for (const auto &[reason, count] : counts.reasons)
+      outcome.addUnchecked(fmt::format("{},{}", reason, where), count);
   }
-  for (const auto &[target, passes] : otherTargets)
-    if (passes == 0)
-      lack(fmt::format("No program passed on {}.", oneLine(target)));
+  for (const auto &[reason, count] : runs.back()->replayed.unchecked)
+    outcome.addUnchecked(reason + ", in an old repro or a given case", count);
   return outcome;
 }
 
@@ -112,7 +131,7 @@ static void judgeFailures(Outcome &outcome, Runs runs) {
                      counted(count, "failure"), oneLine(failure)));
   if (int64_t waiting = runs.back()->waiting; waiting > 0)
     fail(fmt::format("{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
-                     "0' in that folder finishes it.",
+                     "0' with the same folder, target and options finishes it.",
                      counted(waiting, "confirmed failure")));
   for (const std::string &damage : runs.back()->damage)
     outcome.addProblem(Status::Damaged, damage);
@@ -149,7 +168,7 @@ Outcome judgeNight(Runs runs) {
 }
 
 CaseState stateOf(const CaseResult &result) {
-  if (result.matchesRecording == false)
+  if (result.matchesRecording == false || result.isAnotherError)
     return CaseState::Failed;
   if (isUnjudged(result.verdict) && result.verdict != Verdict::Invalid)
     return CaseState::Skipped;

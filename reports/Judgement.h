@@ -14,6 +14,10 @@ Outcome judgeNight(llvm::ArrayRef<const Campaign *> runs);
 
 Outcome judge(const Check &check);
 
+/// The reason for `Mode::Unrun`.
+inline constexpr const char *neverRun =
+    "only compiled, and never run; to ask for no more, pass --device none";
+
 /// Whether a case met its expectation, or was not checked.
 enum class CaseState : uint8_t { Passed, Failed, Skipped };
 CaseState stateOf(const CaseResult &result);

@@ -25,7 +25,7 @@ enum class Mode : uint8_t {
 
 /// What was tested, and on what.
 struct Setup {
-  /// As given to `--target`.
+  /// As given to `--target`, without what looks like a secret.
   std::string target;
   std::string name;
   std::string release;
@@ -209,6 +209,14 @@ struct WrongTile {
   std::string marks;
 };
 
+/// What became of programs that a run tried beside those that it counts.
+struct Reach {
+  int64_t passed = 0;
+  int64_t failed = 0;
+  /// By reason.
+  std::map<std::string, int64_t> unchecked;
+};
+
 /// One run of `tilefuzz fuzz`: a night.
 struct Campaign {
   Setup setup;
@@ -235,14 +243,14 @@ struct Campaign {
   bool drawsPrograms = true;
   /// The folder that it was merged from, if any.
   std::string shard;
-  /// How many probes, cases of `--from` and old repros it ran first.
-  int64_t replayed = 0;
+  /// The probes, cases of `--from` and old repros that it ran first.
+  Reach replayed;
   /// The confirmed failures that its folder's backlog holds.
   int64_t waiting = 0;
   /// What cannot be read in its folder, one sentence each.
   std::vector<std::string> damage;
-  /// For each target of `--also`, how many programs passed there.
-  std::map<std::string, int64_t> otherTargets;
+  /// For each target of `--also`.
+  std::map<std::string, Reach> otherTargets;
   std::map<program::Verdict, int64_t> verdicts;
   /// Of the programs that were tried again with another launch or target.
   std::map<program::Verdict, int64_t> variants;
@@ -282,6 +290,8 @@ struct CaseResult {
   Mode mode = Mode::Run;
   /// For a replay on the emulator, whether it gave a GPU's recorded bits.
   std::optional<bool> matchesRecording;
+  /// Whether it has the expected verdict, but not the expected error.
+  bool isAnotherError = false;
 };
 
 struct Check {

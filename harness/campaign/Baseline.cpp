@@ -14,13 +14,12 @@ static Trial runSafely(Rig &rig, const program::Program &program) {
                  {.where = How::Where::DeviceAfterEmulator, .assemble = true});
 }
 
-/// A wrong value may be garbage, or differ by a rounding that is allowed. So
-/// the elements that are wrong count, and not what they hold.
-static bool haveSameWrongElements(const Trial &one, const Trial &other) {
+/// Two bugs may spoil the same elements. The log has each buffer's first wrong
+/// value.
+static bool writeTheSame(const Trial &one, const Trial &other) {
   auto wrongOf = [](const Trial &trial) {
     reports::WrongTile tile = trial.wrongTile.value_or(reports::WrongTile());
-    return std::tuple(trial.location.line, llvm::count(trial.log, '\n'),
-                      tile.buffer, tile.wrong, tile.start, tile.marks);
+    return std::tuple(trial.location.line, trial.log, tile.start, tile.marks);
   };
   return wrongOf(one) == wrongOf(other);
 }
@@ -33,7 +32,7 @@ bool failsAlike(Rig &baseline, Rig &tested, const FailingCase &failing) {
   if (!now.ran())
     return true;
   if (now.verdict == Verdict::Mismatch && before.verdict == Verdict::Mismatch)
-    return haveSameWrongElements(now, before);
+    return writeTheSame(now, before);
   // A race on a GPU shows in another way each time.
   return now.verdict != before.verdict ||
          normalize(now.message) == normalize(before.message);

@@ -105,6 +105,8 @@ public:
     reports::Campaign begun = snapshot();
     checkpoint(begun);
     journal.publish(begun);
+    if (options.onBegun)
+      options.onBegun();
     try {
       onEachLane(&Campaign::retryEarlier);
       for (Triage &triage : triages)
@@ -150,8 +152,6 @@ private:
   std::atomic<int64_t> nextChoice = 0;
   std::atomic<int64_t> programsBegun;
   std::atomic<int64_t> steeredAway = 0;
-
-  std::atomic<int64_t> replayed = 0;
   /// The kinds of failure in the last checkpoint that only the database holds.
   size_t savedProblems = 0;
 
@@ -197,7 +197,6 @@ private:
     now.seconds = elapsed();
     now.featurePairs = chooser.pairsTried();
     now.steeredAway = steeredAway;
-    now.replayed = replayed;
     for (const Triage &triage : triages)
       llvm::append_range(now.findings, triage.findings());
     return now;
@@ -268,8 +267,9 @@ private:
   void retryEarlier(Lane &lane) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] {
-        while (!lanes.shouldStop() && triage.retryEarlier(rig))
-          ++replayed;
+        for (std::optional<Trial> trial;
+             !lanes.shouldStop() && (trial = triage.retryEarlier(rig));)
+          tally.addReplayed(rig.setup(), *trial);
       });
   }
 
@@ -284,7 +284,7 @@ private:
       FailingCase tried{probes[probe],
                         lane.targets[0].run(probes[probe], {.assemble = true})};
       settle(lane, 0, tried, "");
-      replayed += tried.trial.passed() || isFinding(tried.trial.verdict);
+      tally.addReplayed(lane.targets[0].setup(), tried.trial);
     }
     while (!isOver()) {
       if (hasBacklog() && budget.enter(elapsed())) {
@@ -352,7 +352,7 @@ private:
     tally.add(chosen.program, trial);
 
     for (size_t target = 1; target < lane.targets.size(); ++target)
-      tally.addOnOtherTarget(lane.targets[target].setup().target,
+      tally.addOnOtherTarget(lane.targets[target].setup(),
                              tryOn(lane, target, chosen));
     if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {

@@ -41,6 +41,8 @@ struct CampaignOptions {
 
   /// Called a few times a second.
   std::function<void(const reports::Campaign &)> onProgress;
+  /// Once the folder has the run on record.
+  std::function<void()> onBegun;
   std::function<void(const std::vector<std::string> &)> onNotices;
   /// Called from any lane.
   std::function<void(const reports::Finding &)> onFinding;

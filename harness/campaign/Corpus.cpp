@@ -3,6 +3,7 @@
 #include "harness/campaign/Corpus.h"
 
 #include "harness/campaign/Lanes.h"
+#include "harness/triage/Signature.h"
 #include "harness/triage/Symptom.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Error.h"
@@ -26,7 +27,8 @@ std::vector<fs::path> findFiles(const std::vector<std::string> &paths,
         files.emplace_back(path);
         continue;
       }
-      for (const auto &entry : fs::recursive_directory_iterator(path))
+      for (const auto &entry : fs::recursive_directory_iterator(
+               path, fs::directory_options::follow_directory_symlink))
         if (!entry.is_directory() && llvm::StringRef(entry.path().native())
                                          .ends_with_insensitive(suffix))
           files.push_back(entry.path());
@@ -42,8 +44,8 @@ std::vector<fs::path> findFiles(const std::vector<std::string> &paths,
   return files;
 }
 
-Verdict expectedVerdict(const program::Program &program,
-                        const reports::Setup &setup) {
+program::Expectation expectationOf(const program::Program &program,
+                                   const reports::Setup &setup) {
   auto matchesRelease = [&](llvm::StringRef wanted) {
     llvm::StringRef rest = setup.release;
     return wanted.empty() || (rest.consume_front(wanted) &&
@@ -54,8 +56,8 @@ Verdict expectedVerdict(const program::Program &program,
         (expectation.arch.empty() || expectation.arch == setup.arch) &&
         (expectation.device.empty() || expectation.device == setup.device) &&
         matchesRelease(expectation.release))
-      return expectation.verdict;
-  return Verdict::Pass;
+      return expectation;
+  return {};
 }
 
 std::vector<CaseResult>
@@ -91,7 +93,8 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
 
   auto check = [&](size_t index, int lane) {
     const program::Program &program = programs[index];
-    Verdict expected = expectedVerdict(program, setup);
+    program::Expectation expectation = expectationOf(program, setup);
+    Verdict expected = expectation.verdict;
     Trial trial = rigs[lane].run(program);
     // A fresh worker tells a failure of this case from what an earlier one left
     // behind. Either is a failure.
@@ -105,11 +108,17 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
         trial.message =
             "in a warm worker, and in no fresh one: " + trial.message;
     }
+    bool isAnotherError =
+        trial.verdict == expected && !expectation.signature.empty() &&
+        !showsFinding(trial, {.signature = expectation.signature});
+    if (isAnotherError)
+      trial.message = "not the expected error: " + signatureOf(trial, program);
     return CaseResult{.file = files[index],
                       .expected = expected,
                       .verdict = trial.verdict,
                       .message = trial.message,
-                      .mode = setup.mode()};
+                      .mode = setup.mode(),
+                      .isAnotherError = isAnotherError};
   };
   return {setup.device, checkEach(files.size(), jobs, check)};
 }

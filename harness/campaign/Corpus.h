@@ -11,10 +11,10 @@ namespace tilefuzz::harness {
 std::vector<std::filesystem::path>
 findFiles(const std::vector<std::string> &paths, std::string_view suffix);
 
-/// The verdict of the last expectation that matches, or else `pass`. A release
+/// The last expectation that matches, or else one of a pass. A release
 /// of `3.1` matches 3.1.0 and 3.1.1.
-program::Verdict expectedVerdict(const program::Program &program,
-                                 const reports::Setup &setup);
+program::Expectation expectationOf(const program::Program &program,
+                                   const reports::Setup &setup);
 
 /// Every file is parsed before any runs. Throws InputError, EnvironmentError
 /// and Interrupted.

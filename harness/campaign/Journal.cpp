@@ -51,21 +51,57 @@ static std::string sequenceOf(const Chooser::Options &programs) {
   return sequence;
 }
 
+/// The one that follows `earlier`.
+static Run nextRun(llvm::ArrayRef<Run> earlier, bool drawsPrograms) {
+  std::random_device entropy;
+  return {
+      .id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy()),
+      .night = earlier.empty()
+                   ? 1
+                   : earlier.back().night +
+                         (earlier.back().hasEnded() && drawsPrograms),
+      .summary = {.started = timeNow(),
+                  .end = reports::Campaign::End::Unfinished,
+                  .drawsPrograms = drawsPrograms}};
+}
+
+static void publishIn(const std::filesystem::path &campaign,
+                      reports::Campaign &summary) {
+  History history = readHistory(campaign);
+  summary.outcome = history.outcomeFor(summary.setup);
+  reports::Campaign &night = history.nights.back();
+  summary.findings = std::move(night.findings);
+  summary.fixed = std::move(night.fixed);
+  summary.waiting = night.waiting;
+  summary.damage = std::move(night.damage);
+  storeFile(campaign / "summary.json", reports::render(summary));
+}
+
+void Journal::noteFailedStart(const std::filesystem::path &campaign,
+                              bool drawsPrograms) {
+  if (!isPlainFile(campaign / "campaign.db"))
+    return;
+  Database database = Database::forWriting(campaign);
+  std::vector<Run> earlier = database.runs();
+  if (earlier.empty())
+    return;
+  Run failed = nextRun(earlier, drawsPrograms);
+  // A run that was cut short can still be resumed.
+  failed.sequence = earlier.back().sequence;
+  failed.summary.setup = earlier.back().summary.setup;
+  database.save(failed);
+  publishIn(campaign, failed.summary);
+}
+
 Journal::Journal(std::filesystem::path folder, const Chooser::Options &programs,
                  bool drawsPrograms, const std::filesystem::path &knownFile)
     : campaign(std::move(folder)), database(Database::forWriting(campaign)) {
   if (drawsPrograms || !knownFile.empty())
     KnownFile::choose(database, campaign, knownFile);
 
-  std::random_device entropy;
-  run.id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
-  run.sequence = sequenceOf(programs);
-  run.summary.started = timeNow();
   std::vector<Run> earlier = database.runs();
-  run.night =
-      earlier.empty()
-          ? 1
-          : earlier.back().night + (earlier.back().hasEnded() && drawsPrograms);
+  run = nextRun(earlier, drawsPrograms);
+  run.sequence = sequenceOf(programs);
   for (const Run &each : llvm::reverse(earlier)) {
     if (each.sequence != run.sequence ||
         (each.hasEnded() && !each.summary.interrupted))
@@ -83,14 +119,7 @@ void Journal::checkpoint(reports::Campaign now, std::vector<Sighting> sightings,
 }
 
 void Journal::publish(reports::Campaign &summary) const {
-  History history = readHistory(campaign);
-  summary.outcome = history.outcomeFor(summary.setup);
-  reports::Campaign &night = history.nights.back();
-  summary.findings = std::move(night.findings);
-  summary.fixed = std::move(night.fixed);
-  summary.waiting = night.waiting;
-  summary.damage = std::move(night.damage);
-  storeFile(campaign / "summary.json", reports::render(summary));
+  publishIn(campaign, summary);
 }
 
 } // namespace tilefuzz::harness

@@ -16,6 +16,11 @@ public:
   Journal(std::filesystem::path campaign, const Chooser::Options &programs,
           bool drawsPrograms, const std::filesystem::path &knownFile);
 
+  /// For a run that ended before it had a journal. Whoever reads the folder
+  /// must not take the night before for it.
+  static void noteFailedStart(const std::filesystem::path &campaign,
+                              bool drawsPrograms);
+
   KnownFile knownFile() const { return KnownFile::of(campaign); }
   const std::string &started() const { return run.summary.started; }
 

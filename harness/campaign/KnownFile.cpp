@@ -80,9 +80,12 @@ void KnownFile::parseLine(size_t index) {
     entries.push_back({word.str(), rest.str(), index, index + 1});
   } else if (entries.empty() ||
              !(word.starts_with("|") || word == "record" || word == "like")) {
-    throw reject(index, fmt::format("{:?} is not a finding's id, such as "
-                                    "assert-3fa2c1d9",
-                                    reports::oneLine(word)));
+    // A folder from elsewhere may name any file, which must not reach a log.
+    throw reject(
+        index,
+        fmt::format("{} is not a finding's id, such as assert-3fa2c1d9",
+                    headerLine ? fmt::format("{:?}", reports::oneLine(word))
+                               : "its first word"));
   } else {
     // A `like` line of version 1 is no evidence, so it only belongs to its
     // entry.

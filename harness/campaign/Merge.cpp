@@ -9,6 +9,7 @@
 #include "program/Text.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace fs = std::filesystem;
 
@@ -77,10 +78,16 @@ public:
       nights[run.id] = run.night;
       tonight = run.night + 1;
     }
-    // A shard that comes late belongs to the night that misses it.
-    for (int64_t shard = 0; options.seed && shard < options.shards; ++shard)
-      if (auto late = nights.find(missingId(shard)); late != nights.end())
-        tonight = late->second;
+    // Shards that come late join the last night, even if an earlier one missed
+    // them, since only the last is judged.
+    isLate =
+        !before.empty() && llvm::all_of(sources, [&](const Source &source) {
+          return llvm::all_of(source.runs, [&](const Run &run) {
+            return nights.contains(run.id) || wasMissed(run);
+          });
+        });
+    if (isLate)
+      tonight = before.back().night;
 
     for (Source &source : sources)
       findOldHomes(source);
@@ -114,6 +121,8 @@ private:
   /// By the id of a run.
   std::map<std::string, int64_t> nights;
   int64_t tonight = 1;
+  /// Whether it brings no runs but those that a night has missed.
+  bool isLate = false;
   /// For those of ours that tonight's runs have tried, whether any failed.
   std::map<std::string, bool> failsTonight;
 
@@ -122,23 +131,41 @@ private:
            shareOf(options.seed.value_or(0), shard, options.shards);
   }
 
+  bool isOfShard(const Run &run, int64_t shard) const {
+    return options.seed &&
+           run.sequence.starts_with(
+               shareOf(*options.seed, shard, options.shards) + " ");
+  }
+
+  bool wasMissed(const Run &run) const {
+    return llvm::any_of(llvm::seq<int64_t>(options.shards), [&](int64_t shard) {
+      return isOfShard(run, shard) && nights.contains(missingId(shard));
+    });
+  }
+
   /// Gives the ids of the places that were kept for shards, and are now filled.
   std::vector<std::string> addMissing(std::vector<Run> &runs,
                                       llvm::ArrayRef<Run> before) const {
     std::vector<std::string> arrived;
     for (int64_t shard = 0; options.seed && shard < options.shards; ++shard) {
-      auto isOfShard = [&](const Run &run) {
-        return run.sequence.starts_with(
-            shareOf(*options.seed, shard, options.shards) + " ");
+      // With a fixed seed, a shard's folder may hold only an earlier night.
+      auto counts = [&](const Run &run) {
+        return isOfShard(run, shard) &&
+               (run.night == tonight ||
+                (isLate && !nights.contains(missingId(shard))));
       };
-      if (llvm::any_of(runs, isOfShard) || llvm::any_of(before, isOfShard))
+      if (llvm::any_of(runs, counts) || llvm::any_of(before, counts))
         arrived.push_back(missingId(shard));
       else
-        runs.push_back({.id = missingId(shard),
-                        .night = tonight,
-                        .summary = {.seed = *options.seed,
-                                    .end = End::Missing,
-                                    .shard = fmt::format("shard {}", shard)}});
+        runs.push_back(
+            {.id = missingId(shard),
+             .night = tonight,
+             .summary = {.seed = *options.seed,
+                         .end = End::Missing,
+                         .shard =
+                             shard == 0
+                                 ? fmt::format("shard 0 or {}", options.shards)
+                                 : fmt::format("shard {}", shard)}});
     }
     return arrived;
   }
@@ -187,7 +214,7 @@ private:
     if (auto tried = failsTonight.find(own.id); tried != failsTonight.end())
       return tried->second && haveSameCause(ours, theirs);
     return own.signature == other.signature &&
-           (hasTellingSignature(own) ||
+           ((hasTellingSignature(own) && haveEachOthersTraits(ours, theirs)) ||
             (own.message == other.message &&
              print(ours.repro) == print(theirs.repro)));
   }

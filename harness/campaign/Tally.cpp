@@ -5,6 +5,7 @@
 #include "harness/triage/Signature.h"
 #include "program/Analysis.h"
 #include "program/SkippedPasses.h"
+#include "reports/Judgement.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -55,10 +56,27 @@ void Tally::addVariant(const Trial &trial) {
   counts.cpuSeconds += trial.cpu;
 }
 
-void Tally::addOnOtherTarget(const std::string &target, const Trial &trial) {
+static void addTo(reports::Reach &reach, const Trial &trial,
+                  reports::Mode mode) {
+  if (isFinding(trial.verdict))
+    ++reach.failed;
+  else if (!trial.passed())
+    countMessage(reach.unchecked, trial);
+  else if (mode == reports::Mode::Unrun)
+    ++reach.unchecked[reports::neverRun];
+  else
+    ++reach.passed;
+}
+
+void Tally::addOnOtherTarget(const reports::Setup &setup, const Trial &trial) {
   addVariant(trial);
   std::unique_lock lock(mutex);
-  counts.otherTargets[target] += trial.passed();
+  addTo(counts.otherTargets[setup.target], trial, setup.mode());
+}
+
+void Tally::addReplayed(const reports::Setup &setup, const Trial &trial) {
+  std::unique_lock lock(mutex);
+  addTo(counts.replayed, trial, setup.mode());
 }
 
 void Tally::addUnconfirmed(const Trial &trial) {
@@ -94,6 +112,7 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.variants = counts.variants;
   campaign.reasons = counts.reasons;
   campaign.unconfirmed = counts.unconfirmed;
+  campaign.replayed = counts.replayed;
   campaign.otherTargets = counts.otherTargets;
   campaign.lostCapabilities.insert(counts.lostCapabilities.begin(),
                                    counts.lostCapabilities.end());

@@ -12,7 +12,9 @@ public:
   void add(const program::Program &program, const Trial &trial);
   /// A program that was tried again, with another launch or target.
   void addVariant(const Trial &trial);
-  void addOnOtherTarget(const std::string &target, const Trial &trial);
+  void addOnOtherTarget(const reports::Setup &setup, const Trial &trial);
+  /// A probe, a given case or an old repro.
+  void addReplayed(const reports::Setup &setup, const Trial &trial);
   /// A program on which only the baseline could be judged. For the first of
   /// each verdict it calls `save`, which gives the file.
   void addRegression(const Trial &trial,

@@ -69,7 +69,8 @@ struct Arguments {
   bool record = false;
   struct {
     std::optional<int64_t> programs;
-    int shapes = 16;
+    /// Zero unless given.
+    int shapes = 0;
     std::string python;
   } capture;
 

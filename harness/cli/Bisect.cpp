@@ -20,7 +20,9 @@ using State = BisectStep::State;
 static State stateOf(const Trial &trial, const Rig &rig,
                      std::optional<reports::Finding> &bug) {
   if (trial.passed())
-    return !bug || canShow(rig, *bug) ? State::Good : State::Unknown;
+    return (bug ? canShow(rig, *bug) : !rig.setup().lacksDevice)
+               ? State::Good
+               : State::Unknown;
   if (!isFinding(trial.verdict))
     return State::Unknown;
   if (!bug)
@@ -46,6 +48,8 @@ static BisectStep tryTarget(const Case &loaded, const std::string &target,
     step.verdict = trial.verdict;
     step.message = trial.message;
     step.state = stateOf(trial, rig, bug);
+    if (trial.passed() && step.state == State::Unknown)
+      step.message = "it was not run where the bug could show";
   } catch (const EnvironmentError &error) {
     step.message = error.what();
   }

@@ -127,6 +127,7 @@ static reports::Check checkAll(const Arguments &arguments,
 
 /// The cases may all pass although the command's own launches did not.
 static void addCommandsProblems(reports::Check &check,
+                                const Arguments &arguments,
                                 const capture::Ending &ending,
                                 const std::vector<Saved> &all,
                                 const std::vector<capture::Problem> &problems) {
@@ -139,7 +140,7 @@ static void addCommandsProblems(reports::Check &check,
           fmt::format("The launch of {} at {} failed: {}", saved.kernel,
                       saved.caller, saved.failure));
   for (const auto &[kind, text] : problems)
-    if (kind != Kind::Limit)
+    if (kind != Kind::Limit || arguments.capture.shapes == 0)
       check.problems.emplace_back(
           kind == Kind::Failure ? Status::Failed : Status::Incomplete, text);
   if (!ending.isSuccess)
@@ -152,6 +153,7 @@ static void addCommandsProblems(reports::Check &check,
 
 ExitStatus captureCommand(const Arguments &arguments) {
   static constexpr int usualArch = 90;
+  static constexpr int usualShapes = 16;
   fs::path out =
       arguments.output.empty() ? "tilefuzz-capture" : arguments.output;
   requireWritable(out);
@@ -162,13 +164,14 @@ ExitStatus captureCommand(const Arguments &arguments) {
     Rig checked(choice);
   }
   ScratchDirectory spool;
-  capture::Ending ending =
-      capture::watch({.command = arguments.paths,
-                      .seconds = arguments.seconds,
-                      .arch = arguments.arch ? arguments.arch : usualArch,
-                      .shapes = arguments.capture.shapes,
-                      .keepStdoutClean = arguments.json},
-                     spool.path());
+  capture::Ending ending = capture::watch(
+      {.command = arguments.paths,
+       .seconds = arguments.seconds,
+       .arch = arguments.arch ? arguments.arch : usualArch,
+       .shapes =
+           arguments.capture.shapes ? arguments.capture.shapes : usualShapes,
+       .keepStdoutClean = arguments.json},
+      spool.path());
   showNotices({"the command ended with " + ending.text});
   std::vector<Saved> all = saveAll(arguments, spool.path(), out);
   std::vector<capture::Problem> problems = capture::problemsIn(spool.path());
@@ -181,7 +184,7 @@ ExitStatus captureCommand(const Arguments &arguments) {
   std::optional<reports::Check> check;
   if (!arguments.target.empty() && (!all.empty() || !problems.empty())) {
     check = checkAll(arguments, all);
-    addCommandsProblems(*check, ending, all, problems);
+    addCommandsProblems(*check, arguments, ending, all, problems);
   }
   if (arguments.json)
     emitResult(reports::render(

@@ -139,7 +139,8 @@ ExitStatus promoteCommand(const Arguments &arguments) {
   // `check` could not tell when to expect these.
   if (setup.faults.empty() && setup.skip.empty())
     promoted.expectations.push_back({finding.verdict, setup.name, setup.release,
-                                     setup.arch, finding.gpuOnly ? "gpu" : ""});
+                                     setup.arch, finding.gpuOnly ? "gpu" : "",
+                                     finding.ran ? "" : finding.signature});
   else
     showNotices(
         {"it needs a planted fault or --skip, so the case expects a pass"});

@@ -2,6 +2,7 @@
 
 #include "harness/campaign/Campaign.h"
 #include "harness/campaign/Corpus.h"
+#include "harness/campaign/Journal.h"
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
@@ -94,53 +95,71 @@ static reports::Campaign runGuided(const Arguments &arguments,
   return campaign;
 }
 
-ExitStatus fuzzCommand(const Arguments &arguments) {
-  std::filesystem::path out = arguments.out;
-  if (isPlainFile(out / "summary.json") && !isPlainFile(out / "campaign.db"))
-    refuseForeignFile(out / "summary.json", "\"verdicts\"");
+/// The folder may be what kept the run from starting, and then takes no note.
+static void noteFailedStart(const Arguments &arguments) {
+  try {
+    Journal::noteFailedStart(arguments.out, arguments.count != 0);
+  } catch (const std::exception &) {
+    return;
+  }
+}
+
+static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
   std::vector<Rig> rigs = openRigs(arguments);
   for (const Rig &rig : rigs)
     if (reports::Setup setup = rig.setup(); setup.namesProgram())
       noteNamedByUser(setup.target);
+  Progress progress;
+  CampaignOptions options{
+      .programs = {.seed = arguments.seed ? *arguments.seed
+                                          : std::random_device()(),
+                   .shard = arguments.shard,
+                   .shards = arguments.shards,
+                   .generator = arguments.generator,
+                   .parents = readParents(arguments)},
+      .seconds = arguments.seconds,
+      .count = arguments.count,
+      .jobs = arguments.jobs,
+      .varyOneIn = arguments.varyOneIn,
+      .variesPasses = arguments.varyPasses,
+      .out = arguments.out,
+      .knownFile = arguments.knownFile,
+      .baseline = arguments.baseline,
+      .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
+      .avoidsFindings = arguments.steer,
+      .saveArtifacts = arguments.saveArtifacts};
+  for (const generator::Mutator &mutator : options.programs.parents)
+    options.cases.push_back(mutator.parent());
+  if (!arguments.steer)
+    options.programs.candidates = 1;
+  options.onNotices = showNotices;
+  options.onProgress = [&](const reports::Campaign &now) {
+    progress.update(reports::progressLine(now));
+  };
+  options.onFinding = [&](const reports::Finding &finding) {
+    progress.announce(fmt::format("found {}: {}", finding.id,
+                                  reports::oneLine(finding.signature)));
+  };
+  progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
+                                describe(rigs[0].setup()), options.jobs,
+                                options.programs.seed));
+  options.onBegun = [&] { hasBegun = true; };
+  return isGuided(arguments) ? runGuided(arguments, std::move(rigs), options)
+                             : runCampaign(std::move(rigs), options);
+}
+
+ExitStatus fuzzCommand(const Arguments &arguments) {
+  std::filesystem::path out = arguments.out;
+  if (isPlainFile(out / "summary.json") && !isPlainFile(out / "campaign.db"))
+    refuseForeignFile(out / "summary.json", "\"verdicts\"");
   reports::Campaign campaign;
-  {
-    Progress progress;
-    CampaignOptions options{
-        .programs = {.seed = arguments.seed ? *arguments.seed
-                                            : std::random_device()(),
-                     .shard = arguments.shard,
-                     .shards = arguments.shards,
-                     .generator = arguments.generator,
-                     .parents = readParents(arguments)},
-        .seconds = arguments.seconds,
-        .count = arguments.count,
-        .jobs = arguments.jobs,
-        .varyOneIn = arguments.varyOneIn,
-        .variesPasses = arguments.varyPasses,
-        .out = arguments.out,
-        .knownFile = arguments.knownFile,
-        .baseline = arguments.baseline,
-        .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
-        .avoidsFindings = arguments.steer,
-        .saveArtifacts = arguments.saveArtifacts};
-    for (const generator::Mutator &mutator : options.programs.parents)
-      options.cases.push_back(mutator.parent());
-    if (!arguments.steer)
-      options.programs.candidates = 1;
-    options.onNotices = showNotices;
-    options.onProgress = [&](const reports::Campaign &now) {
-      progress.update(reports::progressLine(now));
-    };
-    options.onFinding = [&](const reports::Finding &finding) {
-      progress.announce(fmt::format("found {}: {}", finding.id,
-                                    reports::oneLine(finding.signature)));
-    };
-    progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
-                                  describe(rigs[0].setup()), options.jobs,
-                                  options.programs.seed));
-    campaign = isGuided(arguments)
-                   ? runGuided(arguments, std::move(rigs), options)
-                   : runCampaign(std::move(rigs), options);
+  bool hasBegun = false;
+  try {
+    campaign = fuzz(arguments, hasBegun);
+  } catch (const std::exception &) {
+    if (!hasBegun)
+      noteFailedStart(arguments);
+    throw;
   }
   emitResult(arguments.json ? reports::render(campaign) : summary(campaign));
   return statusOf(campaign.outcome);

@@ -8,6 +8,7 @@
 #include "program/Error.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/Regex.h>
 
 namespace fs = std::filesystem;
 
@@ -37,8 +38,19 @@ static void keepOriginal(const fs::path &file) {
   showNotices({"the original is kept as " + copy.string()});
 }
 
+/// A case, IR, PTX, a cubin or an artifact. Python may be the user's own.
+static bool isOfOurKind(llvm::StringRef text) {
+  static const llvm::Regex start(
+      R"(^(tile [0-9]+|\.target sm_|module |; ModuleID|target triple)|"tilefuzz-artifact")",
+      llvm::Regex::Newline);
+  return text.starts_with("\177ELF") || start.match(text);
+}
+
 void protectUsersFiles(const Arguments &arguments) {
-  refuseForeignFile(arguments.junit, "<testsuite");
+  refuseForeignFile(arguments.junit, junitMark);
+  // A run that ends in an error must not leave the last one's results.
+  if (holdsSomething(arguments.junit))
+    writeOutput(arguments.junit, "");
   fs::path output = arguments.output;
   if (!holdsSomething(output))
     return;
@@ -46,7 +58,8 @@ void protectUsersFiles(const Arguments &arguments) {
   llvm::append_range(inputs, arguments.from);
   bool isInput = llvm::any_of(inputs, [&](const std::string &input) {
     std::error_code ignored;
-    return fs::equivalent(input, output, ignored);
+    return fs::equivalent(input, output, ignored) ||
+           fs::equivalent(input, fs::absolute(output).parent_path(), ignored);
   });
   if (isInput && arguments.command == minimizeCommand)
     return keepOriginal(output);
@@ -58,6 +71,8 @@ void protectUsersFiles(const Arguments &arguments) {
     throw InputError(fmt::format(
         "{} is a case, and 'compile' writes none; name another with -o",
         output.string()));
+  if (!isOfOurKind(readFile(output)))
+    keepOriginal(output);
 }
 
 } // namespace tilefuzz::harness

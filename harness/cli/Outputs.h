@@ -6,6 +6,8 @@
 
 namespace tilefuzz::harness {
 
+inline constexpr std::string_view junitMark = R"(<testsuite name="tilefuzz")";
+
 /// Looks at `-o` and `--junit` before the command starts. A case that is to be
 /// minimized in place is first copied to FILE.orig. Throws InputError and
 /// EnvironmentError.

@@ -56,12 +56,22 @@ RawIr RawIr::load(const Arguments &arguments) {
           marked == ir ? "" : marked};
 }
 
+/// Such as the text of an issue.
+static bool holdsIr(const std::filesystem::path &file) {
+  std::error_code ignored;
+  return file.extension() != ".tile" &&
+         std::filesystem::is_regular_file(file, ignored) &&
+         llvm::StringRef(readText(file)).contains("tt.func ");
+}
+
 bool isRawIr(const Arguments &arguments) {
   const std::string &path = arguments.paths.at(0);
-  bool isRaw = llvm::is_contained(
-      {".ttir", ".ttgir", ".mlir", ".source"},
-      llvm::StringRef(std::filesystem::path(path).extension().native())
-          .lower());
+  bool isRaw =
+      holdsIr(path) ||
+      llvm::is_contained(
+          {".ttir", ".ttgir", ".mlir", ".source"},
+          llvm::StringRef(std::filesystem::path(path).extension().native())
+              .lower());
   const program::Launch &given = arguments.launch;
   if (!isRaw && (given.warps || given.stages || given.ctas))
     throw InputError("--warps, --stages and --ctas are for .ttir and .ttgir "

@@ -21,8 +21,8 @@ struct RawIr {
   std::string marked;
 };
 
-/// Goes by the file's extension. Throws InputError if it is not, and yet has
-/// flags that only such a file takes.
+/// Goes by the file's extension, or else its text. Throws InputError if it is
+/// not, and yet has flags that only such a file takes.
 bool isRawIr(const Arguments &arguments);
 
 /// Throws InputError and EnvironmentError.

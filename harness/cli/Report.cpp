@@ -95,7 +95,7 @@ static void refuseForeignFiles(const reports::Digest &digest,
                                const fs::path &out) {
   std::vector<std::pair<fs::path, std::string_view>> marks = {
       {out / "report.json", "\"tilefuzz-report\""},
-      {out / "junit.xml", "<testsuite name=\"tilefuzz\""},
+      {out / "junit.xml", junitMark},
       {out / "summary.md", "## tilefuzz: "},
       {out / "index.html", reports::generatorTag}};
   for (const reports::Entry &entry : digest.entries)

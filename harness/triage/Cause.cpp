@@ -5,6 +5,7 @@
 #include "harness/triage/Blame.h"
 #include "harness/triage/Changes.h"
 #include "harness/triage/Signature.h"
+#include "harness/workers/Failure.h"
 #include "oracle/Oracle.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
@@ -19,10 +20,12 @@ static bool overlap(const Features &one, const Features &other) {
   return llvm::any_of(one, [&](auto &each) { return other.contains(each); });
 }
 
-static bool isCuredByLaunch(const Exemplar &exemplar) {
+/// Whether the repro passes with another value of that field of its launch.
+static bool isCuredByOther(int program::Launch::*field,
+                           const Exemplar &exemplar) {
   const program::Program &repro = exemplar.repro;
   return llvm::any_of(changesOf(repro), [&](const Change &change) {
-    return change.program.launch != repro.launch &&
+    return change.program.launch.*field != repro.launch.*field &&
            llvm::is_contained(exemplar.stored.finding.needs, change.text);
   });
 }
@@ -41,9 +44,12 @@ Cause::Cause(const Exemplar &exemplar)
     traits.present.insert(classes.begin(), classes.end());
     dtypes.push_back(std::move(classes));
   }
+  needsItsWarps = isCuredByOther(&program::Launch::warps, exemplar);
   isStructural = finding.verdict != Verdict::Mismatch ||
                  (finding.depths && !finding.depths->empty()) ||
-                 isCuredByLaunch(exemplar);
+                 needsItsWarps ||
+                 isCuredByOther(&program::Launch::stages, exemplar) ||
+                 isCuredByOther(&program::Launch::ctas, exemplar);
 }
 
 /// A dot's dtype also decides whether the passes after the one that chooses its
@@ -98,8 +104,11 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
 bool hasTellingSignature(const reports::Finding &finding) {
   Trial anywhere{
       .place = {llvm::StringRef(finding.blame).split('/').first.str()}};
+  bool isSilent = finding.message.starts_with("SIG") ||
+                  finding.message.starts_with(exitCause) ||
+                  finding.message == silentPass;
   return !finding.ran && finding.verdict != Verdict::Timeout &&
-         (!finding.message.starts_with("SIG") || !finding.frames.empty()) &&
+         (!isSilent || !finding.frames.empty()) &&
          finding.signature != unsteadySignature(anywhere);
 }
 
@@ -161,6 +170,10 @@ static bool shareSubject(const Traits &one, const Traits &other) {
 /// For two whose cures say little, so that their programs must say it all.
 static bool needTheSame(const Exemplar &one, const Exemplar &other,
                         const Traits &these, const Traits &those) {
+  const std::vector<std::string> &trigger = one.stored.finding.trigger;
+  if (!these.settings.empty() && !trigger.empty() &&
+      trigger == other.stored.finding.trigger)
+    return true;
   if (these.subjects.empty() && those.subjects.empty() &&
       these.settings.empty())
     return pulls(features(one.repro), other.stored.finding.trigger) &&
@@ -203,7 +216,12 @@ static bool agreeOnSettings(const Cause &one, const Cause &other) {
     these.erase(guardedStore);
     those.erase(guardedStore);
   }
-  return these == those;
+  // Where a bug lies between warps and needs no option, one only shapes a
+  // layout.
+  return these == those ||
+         ((these.empty() || those.empty()) && one.needsItsWarps &&
+          other.needsItsWarps && one.finding.verdict == other.finding.verdict &&
+          one.finding.cure == other.finding.cure && !isVague(one.finding.cure));
 }
 
 static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
@@ -246,6 +264,11 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   return areCuresAlike && needTheSame(first, second, one.traits, other.traits);
 }
 
+bool haveEachOthersTraits(const Exemplar &one, const Exemplar &other) {
+  return Cause(one).isPossibleIn(Traits::of(other.repro)) &&
+         Cause(other).isPossibleIn(Traits::of(one.repro));
+}
+
 bool haveSameCause(const Exemplar &one, const Exemplar &other) {
   const reports::Finding &a = one.stored.finding;
   const reports::Finding &b = other.stored.finding;
@@ -254,8 +277,7 @@ bool haveSameCause(const Exemplar &one, const Exemplar &other) {
   if (!a.ran)
     return a.signature == b.signature &&
            (hasTellingSignature(a) || a.waiting || b.waiting ||
-            (Cause(one).isPossibleIn(Traits::of(other.repro)) &&
-             Cause(other).isPossibleIn(Traits::of(one.repro))));
+            haveEachOthersTraits(one, other));
   if (!a.minimized || !b.minimized)
     return !a.waiting && a.signature == b.signature &&
            print(one.repro) == print(other.repro);

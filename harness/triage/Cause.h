@@ -21,6 +21,8 @@ struct Cause {
   /// Whether it comes of how data is laid out or synchronised, and not of what
   /// is computed: it is no plain wrong value, or another launch cures it.
   bool isStructural = false;
+  /// Whether another number of warps cures it.
+  bool needsItsWarps = false;
 
   /// Whether its dtypes are part of it, and not just of a size or a layout.
   bool isArithmetic() const;
@@ -33,11 +35,14 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
                                    const program::Program &minimal);
 
 /// Whether the signature names an error by its own words or frames. A hang or a
-/// bare signal has only its place, and a kernel's failure not even that.
+/// silent end has only its place, and a kernel's failure not even that.
 bool hasTellingSignature(const reports::Finding &finding);
 
 /// What kind of illegal access a message tells of. Empty for another verdict.
 std::string kindOfFault(program::Verdict verdict, std::string_view message);
+
+/// Whether each repro has all that the other needs.
+bool haveEachOthersTraits(const Exemplar &one, const Exemplar &other);
 
 /// Runs nothing. That each still fails is for the caller to know.
 bool haveSameCause(const Exemplar &one, const Exemplar &other);

@@ -61,6 +61,10 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
   measured.verdict = trial.verdict;
   measured.message = trial.message;
   measured.depths = failingDepths(rig, symptom, earlier.repro);
+  // A second bug may add depths of its own.
+  if (finding.depths && !finding.depths->empty() &&
+      std::ranges::includes(*measured.depths, *finding.depths))
+    measured.depths = finding.depths;
   if (!isIdentical && !(finding.cure == measured.cure &&
                         (!finding.minimized || haveSameCause(earlier, today))))
     return false;

@@ -11,6 +11,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/SetOperations.h>
 
+#include <regex>
+
 namespace tilefuzz::harness {
 
 using program::Verdict;
@@ -153,9 +155,21 @@ double Rig::timeout() const {
                                     : compiler->info().timeout;
 }
 
+/// A stored command is never run, and may be published.
+static std::string withoutSecrets(const std::string &target) {
+  static const std::regex secret(
+      R"(((?:^exec:|\s)(?:[\w-]*(?:token|secret|passw|credential|auth|key)[\w-]*=|)"
+      R"(--?[\w-]*(?:token|secret|passw|credential|auth|key)[\w-]*\s+)))"
+      R"((?:'[^']*'|"[^"]*"|\S)+)",
+      std::regex::icase);
+  return target.starts_with("exec:")
+             ? std::regex_replace(target, secret, "$1...")
+             : target;
+}
+
 reports::Setup Rig::setup() const {
   const TargetInfo &info = compiler->info();
-  return {.target = choice.target.spec,
+  return {.target = withoutSecrets(choice.target.spec),
           .name = info.name,
           .release = info.release,
           .identity = info.identity,

@@ -3,6 +3,7 @@
 #include "harness/triage/Triage.h"
 
 #include "harness/triage/Cause.h"
+#include "harness/triage/FixCheck.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/Retry.h"
 #include "harness/triage/Signature.h"
@@ -92,16 +93,31 @@ void Triage::noteRetry(const Rig &rig, size_t index, const Trial &trial) {
         name(trial.verdict), reports::oneLine(trial.message)));
 }
 
-bool Triage::retryEarlier(Rig &rig) {
+/// A fix may be partial, and a repro may have been cut short.
+void Triage::retryOriginal(Rig &rig, const reports::Finding &finding) {
+  std::filesystem::path file =
+      FindingFolder(options.out, finding.id).original();
+  if (!isPlainFile(file))
+    return;
+  program::Program original = readStoredCase(file);
+  Trial trial = runFor(finding, rig, original);
+  std::unique_lock lock(mutex);
+  if (isFinding(trial.verdict))
+    changed.push_back({{std::move(original), std::move(trial)}, finding.seed});
+}
+
+std::optional<Trial> Triage::retryEarlier(Rig &rig) {
   size_t index = nextEarlier++;
   if (index >= earlier.size())
-    return false;
+    return std::nullopt;
   Exemplar &old = earlier[index];
   const reports::Finding &finding = old.stored.finding;
   Retry retry = retryFinding(rig, old);
   if (!retry.stillFails) {
+    if (index < inFolder && retry.trial.passed())
+      retryOriginal(rig, finding);
     noteRetry(rig, index, retry.trial);
-    return true;
+    return std::move(retry.trial);
   }
   if (index < inFolder)
     catalogue.adopt(old);
@@ -113,7 +129,7 @@ bool Triage::retryEarlier(Rig &rig) {
                  finding.seed,
                  id,
                  index < inFolder ? std::optional(old.repro) : std::nullopt});
-  return true;
+  return std::move(retry.trial);
 }
 
 bool Triage::submitChanged(Rig &rig) {
@@ -253,7 +269,14 @@ static bool isUnreducedTwin(const reports::Finding &one,
 void Triage::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
                         bool isCounted) {
   Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
-  auto countAsRepeat = [&, found = dossier.exemplar()] {
+  Exemplar found = dossier.exemplar();
+  // A short loop may show a bug at one depth, and the original at others too.
+  if (auto &depths = found.stored.finding.depths; depths && depths->size() == 1)
+    if (std::vector<int64_t> wider = failingDepths(
+            rig, Symptom::of(job.original.trial), job.original.program);
+        wider.size() > 2)
+      depths = wider;
+  auto countAsRepeat = [&] {
     for (const auto &known : catalogue.exemplars())
       if (haveSameCause(*known, found) ||
           (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
@@ -342,6 +365,9 @@ void Triage::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
 }
 
 void Triage::finish(const Rig &rig) {
+  // Any of these may yet prove to be another bug.
+  while (std::optional<Job> repeat = audits.take())
+    backlog.add(std::move(*repeat));
   for (const FindingFolder &standIn : standIns)
     standIn.remove();
   for (const auto &[job, count] : backlog.kernels()) {

@@ -46,8 +46,8 @@ public:
   std::vector<std::string> takeNotices();
 
   /// Runs the repro of one more earlier finding, which keeps its identity if it
-  /// still fails. False when none is left.
-  bool retryEarlier(Rig &rig);
+  /// still fails. Empty when none is left.
+  std::optional<Trial> retryEarlier(Rig &rig);
 
   /// Submits one more earlier repro that has failed by another bug than its
   /// own. Call it once all are retried. False when none is left.
@@ -97,6 +97,7 @@ private:
 
   void loadEarlier(const reports::Setup &setup);
   std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
+  void retryOriginal(Rig &rig, const reports::Finding &finding);
   void noteRetry(const Rig &rig, size_t index, const Trial &trial);
   std::string announce(const Catalogue::Filed &filed) const;
   std::optional<std::string> countRepeat(Rig &rig, const FailingCase &failing,

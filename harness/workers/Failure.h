@@ -36,5 +36,8 @@ std::optional<std::string> findFatalError(llvm::StringRef log);
 
 /// Opens the `cause` of a worker that ended of its own accord.
 inline constexpr std::string_view exitCause = "exit status ";
+/// The message of a pass that fails without one.
+inline constexpr std::string_view silentPass =
+    "the pass stopped with no diagnostic";
 
 } // namespace tilefuzz::harness

@@ -26,7 +26,7 @@ inputs {
   n = -3
 }
 
-expect compile-error target(triton-ir) release(3.1.0) arch(sm_90) device(gpu)
+expect compile-error target(triton-ir) release(3.1.0) arch(sm_90) device(gpu) "crash in x: \"y\""
 
 i = range start(4) : i32[16]
 base = splat x : ptr<f16>[16]

@@ -47,8 +47,21 @@ TEST(Night, IsIncompleteIfNothingPassedOrMostWasNotChecked) {
               ElementsAre("No program passed."));
   EXPECT_THAT(night({run(0)}).problems, ElementsAre("No program was tried."));
   Campaign second = run(9);
-  second.otherTargets = {{"pallas", 0}};
-  EXPECT_EQ(night({second}).status, Status::Incomplete);
+  second.otherTargets = {{"pallas", {.failed = 9}}};
+  EXPECT_THAT(night({second}).problems,
+              ElementsAre("No program passed on pallas."));
+  second.otherTargets = {{"pallas", {1, 0, {{"unsupported: dot", 8}}}}};
+  EXPECT_THAT(night({second}).problems,
+              ElementsAre("Most programs were not checked on pallas: 8 of 9."));
+  EXPECT_EQ(night({second}).reasons.at("unsupported: dot, on pallas"), 8);
+}
+
+TEST(Night, OneWithoutProgramsMustHaveCheckedItsRepros) {
+  Campaign retry{.drawsPrograms = false, .replayed = {.failed = 1}};
+  EXPECT_EQ(night({retry}).status, Status::Clean);
+  retry.replayed.unchecked = {{"unsupported: dot", 2}};
+  EXPECT_EQ(night({retry}).status, Status::Incomplete);
+  EXPECT_EQ(night({retry}).unchecked, 2);
 }
 
 TEST(Night, OneIdleShardIsNotHiddenByTheOthers) {

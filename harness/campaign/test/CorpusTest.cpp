@@ -19,8 +19,9 @@ expect assert target(triton) release(3.1)
 expect mismatch target(triton) release(3.1) arch(sm_80)
 )");
   auto expected = [&](const char *name, const char *release, const char *arch) {
-    return expectedVerdict(program,
-                           {.name = name, .release = release, .arch = arch});
+    return expectationOf(program,
+                         {.name = name, .release = release, .arch = arch})
+        .verdict;
   };
   EXPECT_EQ(expected("builtin", "3.1.0", "sm_80"), Verdict::Pass);
   EXPECT_EQ(expected("triton", "3.10.0", "sm_80"), Verdict::Crash);
@@ -33,10 +34,10 @@ TEST(Corpus, AnExpectationMayHoldOnOneDevice) {
 expect inconclusive device(emulator)
 expect fault device(gpu)
 )");
-  EXPECT_EQ(expectedVerdict(program, {.device = "emulator"}),
+  EXPECT_EQ(expectationOf(program, {.device = "emulator"}).verdict,
             Verdict::Inconclusive);
-  EXPECT_EQ(expectedVerdict(program, {.device = "gpu"}), Verdict::Fault);
-  EXPECT_EQ(expectedVerdict(program, {.device = "none"}), Verdict::Pass);
+  EXPECT_EQ(expectationOf(program, {.device = "gpu"}).verdict, Verdict::Fault);
+  EXPECT_EQ(expectationOf(program, {.device = "none"}).verdict, Verdict::Pass);
   EXPECT_THROW(program::parse("tile 1\nexpect fault device(h100)\n"),
                InputError);
 }

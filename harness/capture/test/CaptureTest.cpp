@@ -105,6 +105,15 @@ TEST_F(Capture, AKernelThatWasOnlyCompiledHasNotPassed) {
   EXPECT_THAT(captured.out, HasSubstr("0 passed, 0 failed, 1 skipped"));
 }
 
+TEST_F(Capture, LaunchesBeyondALimitThatNobodyChoseAreNotChecked) {
+  EXPECT_EQ(capture({"--target", "builtin"}, {kernels, "many_shapes"}).status,
+            3);
+  EXPECT_EQ(capture({"--target", "builtin", "--shapes", "1"},
+                    {kernels, "many_shapes"})
+                .status,
+            0);
+}
+
 TEST_F(Capture, ALaunchThatTheFrontEndFailsOnFailsTheRun) {
   for (const char *script : {"front_end_raises", "front_end_dies", "crash"}) {
     Output captured = capture({"--target", "builtin"}, {kernels, script});

@@ -104,6 +104,9 @@ TEST_F(Files, AnOutputNeverTakesThePlaceOfACaseOrOfAForeignFile) {
   fuzz(good);
   for (const Words &words :
        {Words{"check", "--junit", a, b},
+        {"check", a, "--junit",
+         mine("pytest.xml", "<testsuite name='pytest'>")},
+        {"gen", "--seed", "1", "--from", path(""), "-o", a},
         {"compile", a, "-o", a},
         {"compile", b, "-o", a},
         {"gen", "--seed", "1", "--from", a, "-o", a},
@@ -118,6 +121,23 @@ TEST_F(Files, AnOutputNeverTakesThePlaceOfACaseOrOfAForeignFile) {
 
   EXPECT_EQ(tilefuzz({"minimize", a, "-o", a, "--test", "true"}).status, 0);
   EXPECT_EQ(readFile(a + ".orig"), text);
+
+  std::string script = mine("train.py");
+  for (int repeat = 0; repeat < 2; ++repeat)
+    EXPECT_EQ(tilefuzz({"compile", b, "-o", script}).status, 0);
+  EXPECT_EQ(readFile(script + ".orig"), "mine\n");
+  EXPECT_FALSE(fs::exists(script + ".orig-2"));
+}
+
+TEST_F(Files, ASecretInAnAdaptersCommandIsStoredNowhere) {
+  fuzz("exec:export API_TOKEN=hunter2; : --password 'hunter 2'; " +
+       bad.substr(bad.find(':') + 1));
+  ASSERT_THAT(listed("id"), testing::SizeIs(1));
+  tilefuzz({"report", out});
+  for (const auto &entry : fs::recursive_directory_iterator(out))
+    if (entry.is_regular_file())
+      EXPECT_THAT(readFile(entry), testing::Not(testing::HasSubstr("hunter")))
+          << entry;
 }
 
 TEST_F(Files, ClosedStreamsChangeNothing) {

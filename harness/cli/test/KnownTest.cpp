@@ -80,6 +80,65 @@ TEST_F(Known, AMergeDoesNotTakeANewBugForOneThatAShardHasSeenFixed) {
   EXPECT_THAT(listed("state"), UnorderedElementsAre("fixed", "new"));
 }
 
+TEST_F(Known, AMergeOfFreshFoldersTellsOneErrorOnUnlikeProgramsApart) {
+  int nights = 0;
+  auto merged = [&](const std::string &target) {
+    out = path(std::to_string(++nights));
+    fuzz(target);
+    return tilefuzz({"merge", out, "--out", path("all")}).status;
+  };
+  EXPECT_EQ(merged(bad), 1);
+  EXPECT_EQ(merged(bad), 0);
+  EXPECT_EQ(merged(badOn(R"(*"= dot "*)")), 1);
+}
+
+TEST_F(Known, ABugAtAnotherDepthIsNewBesideAKnownOne) {
+  night("wait-off-by-one");
+  markAll();
+  EXPECT_EQ(tilefuzz({"fuzz", "-j1", "--count", "0", "--device", "emulator",
+                      "--fault", "wait-off-by-one", "--fault", "wait-dropped",
+                      "--known", file, "--out", path("fresh"), "--from",
+                      "compiler/test/faults/wait-dropped.tile"})
+                .status,
+            1);
+}
+
+TEST_F(Known, AReproThatPassesWhileItsOriginalFailsIsNoFix) {
+  fuzz(bad);
+  writeFile(out + "/findings/" + listed("id").at(0) + "/minimal.tile",
+            "tile 1\n");
+  EXPECT_EQ(tilefuzz({"fuzz", "--count", "0", "--device", "none", "--target",
+                      bad, "--out", out})
+                .status,
+            1);
+}
+
+TEST_F(Known, ASilentExitOnOtherProgramsIsNew) {
+  auto exitsOn = [](const std::string &pattern) {
+    return scriptedAdapter("case $request in " + pattern +
+                           ") exit 1;; *) accept;; esac");
+  };
+  fuzz(exitsOn(R"(*"= dot "*)"));
+  markAll();
+  EXPECT_EQ(
+      fuzz(exitsOn(R"(*"= dot "*|*"= cast "*)"), {"--known", file}).status, 1);
+}
+
+TEST_F(Known, ARepeatThatAwaitsItsAuditIsNotYetKnown) {
+  night("wait-dropped");
+  markAll();
+  Words again = {"fuzz",     "-j1",      "--count",  "0",
+                 "--device", "emulator", "--target", withBug("wait-dropped"),
+                 "--out",    out,        "--known",  file};
+  Words hasty = again;
+  llvm::append_range(hasty, Words{"--no-minimize", "--from",
+                                  "compiler/test/faults/wait-dropped.tile"});
+  EXPECT_THAT(tilefuzz(hasty).out, testing::HasSubstr("awaiting triage"));
+  EXPECT_THAT(tilefuzz(again).out,
+              testing::Not(testing::HasSubstr("awaiting triage")));
+  EXPECT_THAT(listed("state"), testing::SizeIs(1));
+}
+
 TEST_F(Known, ShardsThatShareAKnownFileMergeIntoItsFindings) {
   fuzz(bad);
   markAll();

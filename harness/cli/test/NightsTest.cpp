@@ -113,6 +113,9 @@ TEST_F(Nights, APromotedFindingFailsTheCorpusOnceItIsFixed) {
         {"check", path("corpus"), "--device", "none", "--target", target});
   };
   EXPECT_EQ(check(release("1.0", "fold")).status, 0);
+  Output other = check(release("1.0", "hoist"));
+  EXPECT_EQ(other.status, 1);
+  EXPECT_THAT(other.out, HasSubstr("not the expected error"));
   EXPECT_THAT(check(scriptedAdapter("accept", R"("release": "1.0")")).out,
               HasSubstr("pass (compile-only), but assert was expected"));
 }

@@ -135,6 +135,81 @@ TEST_F(Outcomes, AShardThatNeverRanIsMissingUntilItComes) {
   EXPECT_THAT(whole.out, HasSubstr("16 compiled"));
 }
 
+TEST_F(Outcomes, AShardsRunOfAnEarlierNightDoesNotStandInForTonights) {
+  auto night = [&](const Words &shards) {
+    for (const std::string &shard : shards) {
+      out = path(shard);
+      fuzz(good, {"--shard", shard + "/2"});
+    }
+    return tilefuzz({"merge", path("0"), path("1"), "--out", path("all"),
+                     "--shards", "2", "--seed", "1"})
+        .status;
+  };
+  EXPECT_EQ(night({"0", "1"}), 0);
+  EXPECT_EQ(night({}), 0);
+  EXPECT_EQ(night({"0"}), 3);
+  EXPECT_EQ(night({}), 3);
+  EXPECT_EQ(night({"0", "1"}), 0);
+}
+
+TEST_F(Outcomes, CheckLooksIntoALinkedFolder) {
+  writeFile(path("real/CASE.TILE"), readFile(smallCase));
+  fs::create_directory(path("corpus"));
+  fs::create_directory_symlink(path("real"), path("corpus/linked"));
+  EXPECT_THAT(tilefuzz({"check", path("corpus"), "--device", "emulator"}).out,
+              HasSubstr("1 passed"));
+}
+
+TEST_F(Outcomes, BisectCallsNothingGoodThatNeverRan) {
+  EXPECT_EQ(tilefuzz({"bisect", smallCase, "--target", good, "--target", good,
+                      "--arch", "sm_100"})
+                .status,
+            3);
+}
+
+TEST_F(Outcomes, AShardThatComesAfterALaterNightIsStillJudged) {
+  auto merge = [&](const char *seed, const char *shards) {
+    return tilefuzz({"merge", out, "--out", path("all"), "--shards", shards,
+                     "--seed", seed})
+        .status;
+  };
+  fuzz(good, {"--shard", "0/2"});
+  EXPECT_EQ(merge("1", "2"), 3);
+  out = path("next");
+  tilefuzz({"fuzz", "--count", "2", "--seed", "2", "--device", "none",
+            "--target", good, "--out", out});
+  EXPECT_EQ(merge("2", "1"), 0);
+  out = path("late");
+  fuzz(bad, {"--shard", "1/2"});
+  EXPECT_EQ(merge("1", "2"), 1);
+}
+
+TEST_F(Outcomes, ARunThatCannotStartLeavesNoCleanResultsBehind) {
+  EXPECT_EQ(fuzz(good).status, 0);
+  EXPECT_EQ(fuzz("exec:false").status, 3);
+  expectEverywhere("The run has not finished", 3);
+  EXPECT_EQ(fuzz(good).status, 0);
+
+  auto check = [&](const std::string &target) {
+    tilefuzz({"check", smallCase, "--device", "none", "--target", target,
+              "--junit", path("junit.xml")});
+    return readFile(path("junit.xml"));
+  };
+  EXPECT_THAT(check(good), HasSubstr("<testcase"));
+  EXPECT_EQ(check("exec:false"), "");
+}
+
+TEST_F(Outcomes, WhatASecondTargetOrAnOldReproLeavesUncheckedCounts) {
+  Output both = fuzz(good, {"--also", refusing});
+  EXPECT_EQ(both.status, 3);
+  EXPECT_THAT(both.out, HasSubstr("8 not checked"));
+  out = path("again");
+  EXPECT_EQ(tilefuzz({"fuzz", "--count", "0", "--from", smallCase, "--device",
+                      "none", "--target", refusing, "--out", out})
+                .status,
+            3);
+}
+
 TEST_F(Outcomes, ADamagedFindingIsAnErrorAndNeverNoFindings) {
   int index = 0;
   for (auto damage : std::initializer_list<void (*)(const fs::path &)>{
@@ -172,16 +247,18 @@ TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
 }
 
 TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {
-  auto status = [&](const std::string &baseline) {
+  auto status = [&](const std::string &bug, const std::string &baseline) {
     fs::remove_all(out);
     return tilefuzz({"fuzz", "--count", "0", "--no-minimize", "--device",
                      "emulator", "--out", out, "--from",
-                     "compiler/test/faults/wait-dropped.tile", "--target",
-                     withBug("wait-dropped"), "--baseline", withBug(baseline)})
+                     "compiler/test/faults/" + bug + ".tile", "--target",
+                     withBug(bug), "--baseline", withBug(baseline)})
         .status;
   };
-  EXPECT_EQ(status("wait-dropped"), 0);
-  EXPECT_EQ(status("prefetch-past-end"), 1);
+  EXPECT_EQ(status("wait-dropped", "wait-dropped"), 0);
+  EXPECT_EQ(status("wait-dropped", "prefetch-past-end"), 1);
+  // These two spoil the same elements.
+  EXPECT_EQ(status("int8-accumulator-dropped", "int8-operand-unsigned"), 1);
 }
 
 TEST_F(Outcomes, WhatNothingHereCanRunIsNotCheckedUnlessCompilingWasAskedFor) {

@@ -180,8 +180,8 @@ TEST_F(RawIr, InDebugModeOnlyAKernelThatOverflowsIsLeftUnjudged) {
 }
 
 TEST_F(RawIr, TritonGpuIrGetsItsVerdict) {
-  writeFile(path("DOT.TTGIR"), readFile(dumps + "f64-dot.ttgir"));
-  Output output = withTriton({"run", path("DOT.TTGIR")});
+  writeFile(path("issue.md"), readFile(dumps + "f64-dot.ttgir"));
+  Output output = withTriton({"run", path("issue.md")});
   EXPECT_EQ(output.status, 1);
   EXPECT_THAT(output.out, StartsWith("assert in llir/"));
 }

@@ -114,7 +114,7 @@ void readCauseFromLog(Failure &failure) {
   } else if (error && llvm::StringRef(*error).starts_with(
                           "Failures have been detected")) {
     failure.verdict = Verdict::Crash;
-    failure.message = "the pass stopped with no diagnostic";
+    failure.message = silentPass;
   } else if (error) {
     failure.message = *error;
   }

@@ -40,6 +40,11 @@ def shapes():
         launch(n)
 
 
+def many_shapes():
+    for blocks in range(1, 18):
+        launch(64 * blocks)
+
+
 def faulty():
     launch(100)
     assembly[(1,)](torch.ones(1), num_warps=2)

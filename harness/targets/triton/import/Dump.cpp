@@ -272,7 +272,7 @@ static LaunchComment readSettings(StringRef rest) {
     auto [setting, after] = rest.split(')');
     auto [key, value] = setting.split('(');
     readSetting(comment, key.trim(), value);
-    rest = after;
+    rest = after.ltrim(" ,");
   }
   return comment;
 }
@@ -292,24 +292,28 @@ struct LaunchLine {
 /// Takes near misses too, so that they are refused and never dropped.
 static std::vector<LaunchLine> findLaunchLines(StringRef text) {
   static const std::string setting = R"((grid|warps|stages|ctas|arch) *\()";
-  static const llvm::Regex form("(//+|#) *tilefuzz *:?( *launch.*|.*" +
-                                    setting + ".*)$",
-                                llvm::Regex::IgnoreCase);
-  static const llvm::Regex wrapped("^(" + setting + R"([^)]*\) *)+$)");
+  static const llvm::Regex form(
+      "(//+ *tilefuzz *:?|# *tilefuzz *:?|tilefuzz *:)"
+      "( *launch.*|.*" +
+          setting + ".*)$",
+      llvm::Regex::IgnoreCase);
+  static const llvm::Regex misnamed("^ *//[^(]{0,20}(launch +" + setting +
+                                    ".*)$");
+  static const llvm::Regex wrapped("^(" + setting + R"([^)]*\)[ ,]*)+$)");
   std::vector<LaunchLine> found;
   int number = 0;
-  bool followsOne = false;
   for (StringRef line : llvm::split(text, '\n')) {
     ++number;
     llvm::SmallVector<StringRef> match;
     if (line.contains_insensitive("tilefuzz") && form.match(line, &match)) {
       StringRef before = line.drop_back(match[0].size());
       found.push_back({number, match[2].str(), !before.trim().empty()});
-      followsOne = true;
-    } else if (followsOne && wrapped.match(line.trim(" /"))) {
-      found.back().settings += line.trim(" /");
-    } else {
-      followsOne = false;
+    } else if (line.contains("launch") && misnamed.match(line, &match)) {
+      found.push_back({number, match[1].str()});
+    } else if (StringRef settings = line.trim(" /"); wrapped.match(settings)) {
+      if (found.empty())
+        found.push_back({number, "launch "});
+      found.back().settings += settings;
     }
   }
   return found;

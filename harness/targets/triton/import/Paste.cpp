@@ -38,11 +38,16 @@ std::string withoutMarkup(StringRef text) {
   static const llvm::Regex quotedKernel("^[ \t]*>[> \t]*\"?tt\\.func",
                                         llvm::Regex::Newline);
   static const llvm::Regex fence("^(```+|~~~+)[A-Za-z]*");
+  // Of CI's logs, torchrun and pytest.
+  static const llvm::Regex logPrefix(
+      R"(^([0-9-]{10}T[0-9:.]+Z ?|\[rank[0-9]+\]: ?|E( |$))+)");
   std::string plain = withPlainSpaces(text);
   StringRef margin = quotedKernel.match(plain) ? " \t>" : " \t";
   for (StringRef line : llvm::split(plain, '\n')) {
-    StringRef words = line.ltrim(margin);
     llvm::SmallVector<StringRef> match;
+    StringRef words =
+        line.drop_front(logPrefix.match(line, &match) ? match[0].size() : 0)
+            .ltrim(margin);
     if (fence.match(words, &match))
       words = words.drop_front(match[0].size());
     blankOut(plain, line.data() - plain.data(), line.size() - words.size());

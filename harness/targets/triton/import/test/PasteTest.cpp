@@ -53,6 +53,11 @@ TEST(Paste, WhatSurroundsTheIrChangesNeitherItNorItsLaunch) {
             "error: ttg.target = \"cuda:80\"\n  tt.func public @k(\n",
         "Keep the `// tilefuzz: launch` line.\n" + clean,
         "//tilefuzz: launch warps(8)\nctas(2)\n" + kernel,
+        "tilefuzz: launch warps(8), ctas(2)\n" + kernel,
+        "// tilefuz: launch warps(8) ctas(2)\n" + kernel,
+        eachLineAfter("2026-01-31T23:00:00.1234567Z E   ", clean),
+        eachLineAfter("[rank0]: ", clean),
+        "// tilefuzz: launch\n\nwarps(8), ctas(2)\n" + kernel,
         clean + "{-#\n  external_resources: {}\n#-}\n"}) {
     SCOPED_TRACE(text);
     EXPECT_EQ(irOf(text), withoutBlanks(kernel));
