@@ -5,6 +5,7 @@
 #include "harness/triage/Blame.h"
 #include "harness/triage/Cause.h"
 #include "harness/triage/Changes.h"
+#include "harness/triage/Diagnosis.h"
 #include "harness/triage/FixCheck.h"
 #include "harness/triage/Signature.h"
 
@@ -42,7 +43,13 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
                                  finding.verdict == Verdict::Timeout);
   Symptom symptom = Symptom::of(trial);
   bool isIdentical =
-      trial.verdict == Verdict::Mismatch && trial.message == finding.message;
+      trial.verdict == Verdict::Mismatch &&
+      (trial.message == finding.message ||
+       localize(rig, {earlier.repro, trial}).trial.message == finding.message);
+  // Only a layout, a schedule or a GPU leaves the wrong value to chance.
+  if (!isIdentical && finding.minimized && !finding.gpuOnly &&
+      Cause(earlier).isArithmetic())
+    return false;
   bool isCured =
       finding.cure.empty() ||
       rig.run(earlier.repro, symptom.how.with(finding.cure)).passed();

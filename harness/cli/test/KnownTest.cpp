@@ -103,6 +103,16 @@ TEST_F(Known, ABugAtAnotherDepthIsNewBesideAKnownOne) {
             1);
 }
 
+TEST_F(Known, AnotherWrongValueOfTheSameSumIsAnotherBug) {
+  std::string sum = "compiler/test/faults/int8-accumulator-dropped.tile";
+  for (const char *bug : {"int8-accumulator-dropped", "int8-operand-unsigned"})
+    EXPECT_EQ(tilefuzz({"fuzz", "-j1", "--count", "0", "--device", "emulator",
+                        "--target", withBug(bug), "--out", out, "--from", sum})
+                  .status,
+              1);
+  EXPECT_THAT(listed("id"), testing::SizeIs(2));
+}
+
 TEST_F(Known, AReproThatPassesWhileItsOriginalFailsIsNoFix) {
   fuzz(bad);
   writeFile(out + "/findings/" + listed("id").at(0) + "/minimal.tile",
