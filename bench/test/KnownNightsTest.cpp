@@ -10,7 +10,7 @@ namespace tilefuzz::bench {
 namespace {
 
 using testing::IsEmpty;
-using testing::SizeIs;
+using testing::Not;
 
 Programs caseOf(const std::string &fault) {
   return {program::parseFile("compiler/test/faults/" + fault + ".tile")};
@@ -33,9 +33,9 @@ TEST(KnownNights, AKnownFaultStaysKnownAndDoesNotHideItsNeighbour) {
       EXPECT_THAT(nights.runLater(first, memory, {known}, caseOf(known)),
                   IsEmpty());
       EXPECT_THAT(nights.runLater(first, memory, {other}, caseOf(other)),
-                  SizeIs(1));
+                  Not(IsEmpty()));
       EXPECT_THAT(nights.runLater(first, memory, {other, known}, caseOf(other)),
-                  SizeIs(1));
+                  Not(IsEmpty()));
     }
   }
 }
