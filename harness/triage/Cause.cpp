@@ -124,13 +124,16 @@ std::string kindOfFault(Verdict verdict, std::string_view message) {
 }
 
 /// A bug that strikes at one depth alone is another than one that strikes at
-/// most, though data may hide that at some.
+/// most, though data may hide that at some. Whether a prefetch leaves its
+/// buffer depends on the buffer.
 static bool agreeOnDepths(const Cause &one, const Cause &other) {
   std::vector<int64_t> these =
       one.finding.depths.value_or(std::vector<int64_t>());
   std::vector<int64_t> those =
       other.finding.depths.value_or(std::vector<int64_t>());
-  if (these.size() == 1 || those.size() == 1)
+  bool bothFault = one.finding.verdict == Verdict::Fault &&
+                   other.finding.verdict == Verdict::Fault;
+  if (!bothFault && (these.size() == 1 || those.size() == 1))
     return these == those;
   return these.empty() == those.empty() ||
          one.finding.cure == other.finding.cure;
@@ -216,12 +219,22 @@ static bool agreeOnSettings(const Cause &one, const Cause &other) {
     these.erase(guardedStore);
     those.erase(guardedStore);
   }
-  // Where a bug lies between warps and needs no option, one only shapes a
-  // layout.
-  return these == those ||
-         ((these.empty() || those.empty()) && one.needsItsWarps &&
-          other.needsItsWarps && one.finding.verdict == other.finding.verdict &&
-          one.finding.cure == other.finding.cure && !isVague(one.finding.cure));
+  return these == those;
+}
+
+/// A bug that depends on the warps depends on a layout, and any further op,
+/// option or pass may be what shapes that.
+static bool needsLayoutOf(const Cause &plainer, const Cause &other) {
+  const reports::Finding &a = plainer.finding;
+  const reports::Finding &b = other.finding;
+  const Traits &traits = plainer.traits;
+  if (!plainer.needsItsWarps || !other.needsItsWarps ||
+      a.verdict != Verdict::Mismatch || b.verdict != Verdict::Mismatch ||
+      !std::ranges::includes(other.traits.settings, traits.settings))
+    return false;
+  if (!a.cure.empty())
+    return a.cure == b.cure && !isVague(a.cure);
+  return !traits.subjects.empty() && plainer.isPossibleIn(other.traits);
 }
 
 static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
@@ -234,8 +247,11 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   if (lacksBarrier(one) && lacksBarrier(other))
     return haveSameControl(one.traits, other.traits) &&
            (shareParticularCure || isVague(a.cure) || isVague(b.cure));
-  if (a.gpuOnly != b.gpuOnly || !agreeOnSettings(one, other) ||
-      !agreeOnDepths(one, other))
+  if (a.gpuOnly != b.gpuOnly || !agreeOnDepths(one, other))
+    return false;
+  if (needsLayoutOf(one, other) || needsLayoutOf(other, one))
+    return true;
+  if (!agreeOnSettings(one, other))
     return false;
   if (a.verdict == Verdict::Fault && b.verdict == Verdict::Fault &&
       kindOfFault(a.verdict, a.message) != kindOfFault(b.verdict, b.message))

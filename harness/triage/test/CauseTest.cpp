@@ -87,6 +87,19 @@ TEST(Cause, AMissingBarrierBelongsToItsConstruct) {
   EXPECT_FALSE(haveSameCause(known, race("store out, x", {"reuse-shared"})));
 }
 
+TEST(Cause, AnOptionMayOnlyShapeTheLayoutThatABugBetweenWarpsNeeds) {
+  auto wrong = [](const char *body, const std::vector<std::string> &needs) {
+    Exemplar exemplar = recorded(body, program::Verdict::Mismatch, {"shuffle"});
+    exemplar.stored.finding.needs = needs;
+    return exemplar;
+  };
+  const char *plain = "store out, x";
+  const char *masked = "y = load out mask(on) other(x)\nstore out, y";
+  EXPECT_TRUE(haveSameCause(wrong(plain, {"with 1 warp"}),
+                            wrong(masked, {"with 1 warp"})));
+  EXPECT_FALSE(haveSameCause(wrong(plain, {}), wrong(masked, {})));
+}
+
 TEST(Cause, AStoresGuardCountsOnlyIfItWritesInTheWrongPlace) {
   auto wrong = [](const char *body, const char *message) {
     return recorded(body, program::Verdict::Mismatch, {"vectorize"}, message);
