@@ -123,20 +123,22 @@ std::string kindOfFault(Verdict verdict, std::string_view message) {
   return kind;
 }
 
-/// A bug that strikes at one depth alone is another than one that strikes at
-/// most, though data may hide that at some. Whether a prefetch leaves its
-/// buffer depends on the buffer.
+/// A pipeliner's bug that strikes at one depth alone is another than one that
+/// strikes at most. But a later pass meets other buffers at each depth, and
+/// whether a prefetch leaves its buffer depends on that buffer.
 static bool agreeOnDepths(const Cause &one, const Cause &other) {
   std::vector<int64_t> these =
       one.finding.depths.value_or(std::vector<int64_t>());
   std::vector<int64_t> those =
       other.finding.depths.value_or(std::vector<int64_t>());
-  bool bothFault = one.finding.verdict == Verdict::Fault &&
-                   other.finding.verdict == Verdict::Fault;
-  if (!bothFault && (these.size() == 1 || those.size() == 1))
+  const reports::Finding &a = one.finding;
+  const reports::Finding &b = other.finding;
+  bool dependsOnSizes =
+      (a.verdict == Verdict::Fault && b.verdict == Verdict::Fault) ||
+      (a.cure == b.cure && !llvm::StringRef(a.cure).contains("pipeline"));
+  if (!dependsOnSizes && (these.size() == 1 || those.size() == 1))
     return these == those;
-  return these.empty() == those.empty() ||
-         one.finding.cure == other.finding.cure;
+  return these.empty() == those.empty() || a.cure == b.cure;
 }
 
 /// No program computes an address in shared memory, so a wrong one is the
@@ -218,6 +220,12 @@ static bool agreeOnSettings(const Cause &one, const Cause &other) {
   if (keepsGuardByChance(one) || keepsGuardByChance(other)) {
     these.erase(guardedStore);
     those.erase(guardedStore);
+  }
+  // A descriptor checks its bounds, whether the bug needs that or not.
+  if (one.traits.subjects.contains("load_desc") ||
+      other.traits.subjects.contains("load_desc")) {
+    these.erase(guardedLoad);
+    those.erase(guardedLoad);
   }
   return these == those;
 }

@@ -65,7 +65,7 @@ Traits Traits::of(const Program &program) {
   walk(program.body, [&](const Op &op) {
     traits.present.insert(familyOf(op));
     if (maskOf(op) || !op.attributes.checkedAxes.empty())
-      traits.settings.emplace(writesMemory(op) ? guardedStore : "guarded load");
+      traits.settings.emplace(writesMemory(op) ? guardedStore : guardedLoad);
     if (op.kind == OpKind::For || op.kind == OpKind::While)
       traits.frames.emplace("loop");
     if (op.kind == OpKind::Dot || op.kind == OpKind::If)

@@ -10,6 +10,7 @@
 
 namespace tilefuzz::harness {
 
+inline constexpr const char *guardedLoad = "guarded load";
 inline constexpr const char *guardedStore = "guarded store";
 
 struct Traits {

@@ -269,14 +269,7 @@ static bool isUnreducedTwin(const reports::Finding &one,
 void Triage::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
                         bool isCounted) {
   Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
-  Exemplar found = dossier.exemplar();
-  // A short loop may show a bug at one depth, and the original at others too.
-  if (auto &depths = found.stored.finding.depths; depths && depths->size() == 1)
-    if (std::vector<int64_t> wider = failingDepths(
-            rig, Symptom::of(job.original.trial), job.original.program);
-        wider.size() > 2)
-      depths = wider;
-  auto countAsRepeat = [&] {
+  auto countAsRepeat = [&, found = dossier.exemplar()] {
     for (const auto &known : catalogue.exemplars())
       if (haveSameCause(*known, found) ||
           (isUnreducedTwin(known->stored.finding, found.stored.finding) &&

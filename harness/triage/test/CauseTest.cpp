@@ -100,6 +100,19 @@ TEST(Cause, AnOptionMayOnlyShapeTheLayoutThatABugBetweenWarpsNeeds) {
   EXPECT_FALSE(haveSameCause(wrong(plain, {}), wrong(masked, {})));
 }
 
+TEST(Cause, OneDepthAloneSetsApartOnlyAPipelinersBug) {
+  auto areOne = [](const char *cure, program::Verdict verdict) {
+    Exemplar most = recorded("store out, x", verdict, {cure});
+    Exemplar one = most;
+    most.stored.finding.depths = {2, 3, 4};
+    one.stored.finding.depths = std::vector<int64_t>{2};
+    return haveSameCause(most, one);
+  };
+  EXPECT_FALSE(areOne("pipeline", program::Verdict::Race));
+  EXPECT_TRUE(areOne("pipeline", program::Verdict::Fault));
+  EXPECT_TRUE(areOne("reuse-shared", program::Verdict::Race));
+}
+
 TEST(Cause, AStoresGuardCountsOnlyIfItWritesInTheWrongPlace) {
   auto wrong = [](const char *body, const char *message) {
     return recorded(body, program::Verdict::Mismatch, {"vectorize"}, message);
