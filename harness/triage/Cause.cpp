@@ -215,19 +215,29 @@ static bool keepsGuardByChance(const Cause &cause) {
 }
 
 static bool agreeOnSettings(const Cause &one, const Cause &other) {
-  Features these = one.traits.settings;
-  Features those = other.traits.settings;
-  if (keepsGuardByChance(one) || keepsGuardByChance(other)) {
-    these.erase(guardedStore);
-    those.erase(guardedStore);
-  }
+  Features incidental;
+  if (keepsGuardByChance(one) || keepsGuardByChance(other))
+    incidental.emplace(guardedStore);
   // A descriptor checks its bounds, whether the bug needs that or not.
   if (one.traits.subjects.contains("load_desc") ||
-      other.traits.subjects.contains("load_desc")) {
-    these.erase(guardedLoad);
-    those.erase(guardedLoad);
-  }
-  return these == those;
+      other.traits.subjects.contains("load_desc"))
+    incidental.emplace(guardedLoad);
+  // These select a path in the lowering. To an optional pass they are just ops.
+  if (const std::string &cure = one.finding.cure;
+      !cure.empty() && cure == other.finding.cure)
+    incidental.insert({"scan.reverse", "dot.batch", "pad.nan"});
+  Features differing;
+  std::ranges::set_symmetric_difference(
+      one.traits.settings, other.traits.settings,
+      std::inserter(differing, differing.end()));
+  return std::ranges::includes(incidental, differing);
+}
+
+/// Few bugs need the same two particular passes.
+static bool needTheSamePasses(const Cause &one, const Cause &other) {
+  return one.finding.verdict == other.finding.verdict &&
+         one.cures == other.cures &&
+         llvm::count_if(one.cures, std::not_fn(isVague)) > 1;
 }
 
 /// A bug that depends on the warps depends on a layout, and any further op,
@@ -250,11 +260,8 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   Cause other(second);
   const reports::Finding &a = one.finding;
   const reports::Finding &b = other.finding;
-  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
-                             (isCuredLike(other, one) && !isVague(a.cure));
   if (lacksBarrier(one) && lacksBarrier(other))
-    return haveSameControl(one.traits, other.traits) &&
-           (shareParticularCure || isVague(a.cure) || isVague(b.cure));
+    return haveSameControl(one.traits, other.traits);
   if (a.gpuOnly != b.gpuOnly || !agreeOnDepths(one, other))
     return false;
   if (needsLayoutOf(one, other) || needsLayoutOf(other, one))
@@ -271,7 +278,12 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   if (hasRace && !haveSameControl(one.traits, other.traits))
     return false;
 
+  if (needTheSamePasses(one, other))
+    return true;
+
   bool areMutual = isCuredLike(one, other) && isCuredLike(other, one);
+  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
+                             (isCuredLike(other, one) && !isVague(a.cure));
   bool areStructural = one.isStructural && other.isStructural;
   if (areStructural && shareParticularCure)
     return areMutual ||

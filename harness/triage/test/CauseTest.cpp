@@ -82,8 +82,7 @@ TEST(Cause, AMissingBarrierBelongsToItsConstruct) {
   };
   const char *branch = "if on {\nstore out, x\n}";
   Exemplar known = race(branch, {"reuse-shared"});
-  EXPECT_TRUE(haveSameCause(known, race(branch, {"tile-coalesce"})));
-  EXPECT_FALSE(haveSameCause(known, race(branch, {"stage-operands"})));
+  EXPECT_TRUE(haveSameCause(known, race(branch, {"rematerialize"})));
   EXPECT_FALSE(haveSameCause(known, race("store out, x", {"reuse-shared"})));
 }
 
@@ -111,6 +110,16 @@ TEST(Cause, OneDepthAloneSetsApartOnlyAPipelinersBug) {
   EXPECT_FALSE(areOne("pipeline", program::Verdict::Race));
   EXPECT_TRUE(areOne("pipeline", program::Verdict::Fault));
   EXPECT_TRUE(areOne("reuse-shared", program::Verdict::Race));
+}
+
+TEST(Cause, TwoParticularCuresSayMoreThanTheOps) {
+  auto areOne = [](const std::vector<std::string> &cures) {
+    return haveSameCause(
+        recorded("store out, x", program::Verdict::Mismatch, cures),
+        recorded("y = neg x\nstore out, y", program::Verdict::Mismatch, cures));
+  };
+  EXPECT_TRUE(areOne({"stage-operands", "use-tensor-cores"}));
+  EXPECT_FALSE(areOne({"stage-operands", "coalesce"}));
 }
 
 TEST(Cause, AStoresGuardCountsOnlyIfItWritesInTheWrongPlace) {
