@@ -18,4 +18,8 @@ add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(bench)
 
+add_test(NAME scripts
+         COMMAND ${TILEFUZZ_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
+                 ${PROJECT_SOURCE_DIR}/scripts/test)
+
 include(Package)

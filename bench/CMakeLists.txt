@@ -13,7 +13,7 @@ tilefuzz_program(report-bench SOURCES ReportBench.cpp LINK tilefuzz-campaign)
 add_dependencies(report-bench tilefuzz)
 
 tilefuzz_library(round-trip SOURCES RoundTrip.cpp
-  LINK tilefuzz-import tilefuzz-triage)
+  LINK tilefuzz-ttir tilefuzz-targets)
 add_dependencies(tilefuzz-round-trip tilefuzz-device)
 tilefuzz_program(import-check SOURCES ImportCheck.cpp
   LINK tilefuzz-round-trip tilefuzz-generator)
@@ -31,14 +31,14 @@ set_property(SOURCE test/RoundTripTest.cpp APPEND PROPERTY
 
 tilefuzz_library(proof SOURCES CodeChange.cpp FaultSearch.cpp KnownNights.cpp
   Tolerance.cpp
-  LINK tilefuzz-campaign)
+  LINK tilefuzz-campaign tilefuzz-targets)
 add_dependencies(tilefuzz-proof tilefuzz-builtin tilefuzz-device)
 tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
 tilefuzz_program(known-findings SOURCES KnownFindings.cpp LINK tilefuzz-proof)
 tilefuzz_program(planted-faults SOURCES PlantedFaults.cpp LINK tilefuzz-proof)
 
 tilefuzz_library(gpu-kernel
-  SOURCES GpuKernel.cpp ../harness/devices/worker/Driver.cpp
+  SOURCES GpuKernel.cpp ../harness/devices/Driver.cpp
   LINK tilefuzz-proof)
 target_include_directories(tilefuzz-gpu-kernel SYSTEM
                            PUBLIC ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -5,8 +5,8 @@
 
 #include "harness/campaign/Chooser.h"
 #include "harness/campaign/Lanes.h"
+#include "harness/run/Rig.h"
 #include "harness/targets/Registry.h"
-#include "harness/triage/Rig.h"
 #include "harness/workers/Interrupt.h"
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
@@ -164,9 +164,8 @@ private:
 
   void tryProgram(Lane &lane, int64_t index) {
     Chosen chosen = chooser.choose(index);
-    setSkippedPasses(chosen.program,
-                     program::drawSkippedPasses(
-                         chosen.seed, builtin->info().optionalPasses));
+    chosen.program.skippedPasses =
+        program::drawSkippedPasses(chosen.seed, builtin->info().optionalPasses);
     chosen.program = program::parse(print(chosen.program));
 
     CompileOptions plain{.timeout = options.timeout, .assemble = false};

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "harness/devices/worker/Driver.h"
+#include "harness/devices/Driver.h"
 #include "program/Artifact.h"
 
 namespace tilefuzz::bench {

@@ -16,25 +16,25 @@ namespace fs = std::filesystem;
 
 static cl::OptionCategory category("Options");
 static cl::opt<uint64_t>
-    seed("seed", cl::desc("Of the first night; the second has the next (1)"),
+    seed("seed",
+         cl::desc("Seed of the first run; the second uses the next (1)"),
          cl::init(1), cl::cat(category));
 static cl::list<std::string> only("fault", cl::desc("Only these faults"),
                                   cl::CommaSeparated, cl::cat(category));
 static cl::opt<unsigned>
     finds("finds",
-          cl::desc("The most failing programs of a fault in a night (10)"),
+          cl::desc("At most this many failing programs per fault and run (10)"),
           cl::init(10), cl::cat(category));
-static cl::opt<unsigned> cap("count",
-                             cl::desc("The programs of a night (3000)"),
+static cl::opt<unsigned> cap("count", cl::desc("Programs per run (3000)"),
                              cl::init(3000), cl::cat(category));
 static cl::opt<std::string>
     cache("programs",
           cl::desc("Keep the failing programs here, or take them from here"),
           cl::value_desc("DIR"), cl::cat(category));
 static cl::opt<bool> noPairs("no-pairs",
-                             cl::desc("Only the second night of each fault"),
+                             cl::desc("Only the second run of each fault"),
                              cl::cat(category));
-static cl::opt<unsigned> jobs("j", cl::desc("Lanes (1)"), cl::init(1),
+static cl::opt<unsigned> jobs("j", cl::desc("Parallel jobs (1)"), cl::init(1),
                               cl::Prefix, cl::cat(category));
 
 /// By fault, for those that make kernels fail.
@@ -163,8 +163,8 @@ static int run() {
   int64_t findings = 0;
   for (const FirstNight &first : firsts)
     findings += first.findings;
-  fmt::print("{} faults gave {} findings on their first nights\n",
-             firsts.size(), findings);
+  fmt::print("{} faults gave {} findings on their first runs\n", firsts.size(),
+             findings);
   score.print();
   return 0;
 }

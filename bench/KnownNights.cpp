@@ -3,7 +3,7 @@
 #include "bench/KnownNights.h"
 
 #include "harness/campaign/Campaign.h"
-#include "harness/campaign/KnownFile.h"
+#include "harness/store/KnownFile.h"
 #include "harness/targets/Registry.h"
 #include "program/Text.h"
 

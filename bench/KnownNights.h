@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/run/Target.h"
 #include "harness/workers/Files.h"
 #include "reports/Records.h"
 

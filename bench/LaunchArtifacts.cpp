@@ -3,7 +3,7 @@
 
 #include "bench/BenchMain.h"
 #include "bench/GpuKernel.h"
-#include "harness/triage/SavedArtifact.h"
+#include "harness/run/SavedArtifact.h"
 
 using namespace tilefuzz;
 namespace cl = llvm::cl;

@@ -119,7 +119,7 @@ private:
 static int run() {
   if (count == 0 || jobs == 0)
     throw InputError("--count and -j must be at least 1");
-  std::unique_ptr<Target> builtin = openTarget({.arch = arch});
+  std::unique_ptr<Target> builtin = openTarget({.arch = arch.getValue()});
   Survey survey(builtin->info().optionalPasses);
   std::atomic<uint64_t> next = 0;
   Lanes lanes;

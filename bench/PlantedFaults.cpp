@@ -35,7 +35,7 @@ static cl::opt<bool>
 static cl::opt<std::string>
     folder("save", cl::desc("Keep each first find as DIR/VERDICT/FAULT.tile"),
            cl::value_desc("DIR"), cl::cat(category));
-static cl::opt<unsigned> jobs("j", cl::desc("Lanes (1)"), cl::init(1),
+static cl::opt<unsigned> jobs("j", cl::desc("Parallel jobs (1)"), cl::init(1),
                               cl::Prefix, cl::cat(category));
 static cl::opt<bool> asJson("json", cl::desc("Print JSON"), cl::cat(category));
 

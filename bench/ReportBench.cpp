@@ -1,9 +1,9 @@
 // report-bench: times `tilefuzz report` on a made-up campaign of a given size.
 
 #include "generator/Generator.h"
-#include "harness/campaign/Database.h"
-#include "harness/triage/FindingFolder.h"
-#include "harness/triage/WrongTile.h"
+#include "harness/run/WrongTile.h"
+#include "harness/store/Database.h"
+#include "harness/store/FindingFolder.h"
 #include "harness/workers/Files.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
@@ -20,11 +20,11 @@ namespace cl = llvm::cl;
 namespace fs = std::filesystem;
 
 static cl::OptionCategory category("Benchmark options");
-static cl::opt<unsigned> programs("programs", cl::desc("Over all nights"),
+static cl::opt<unsigned> programs("programs", cl::desc("Over all runs"),
                                   cl::init(1'000'000), cl::cat(category));
 static cl::opt<unsigned> findings("findings", cl::desc("How many findings"),
                                   cl::init(500), cl::cat(category));
-static cl::opt<unsigned> nights("nights", cl::desc("How many nights"),
+static cl::opt<unsigned> nights("nights", cl::desc("How many runs"),
                                 cl::init(30), cl::cat(category));
 static cl::opt<std::string>
     keep("keep", cl::desc("Make the campaign in this new folder"),
@@ -54,13 +54,13 @@ static void saveFinding(const fs::path &campaign, unsigned index,
     writeFile(root / file, print(program));
   writeFile(root / wrongTileName, renderWrongTile(tile));
   folder.saveRecord(
-      {{.id = idOf(index),
-        .verdict = program::Verdict::Mismatch,
-        .signature = fmt::format("mismatch in pass{}", index),
-        .blame = fmt::format("pass{}", index),
-        .message = fmt::format("out: {} wrong elements", tile.wrong),
-        .ops = countOps(program),
-        .ran = true},
+      {{{.id = idOf(index),
+         .verdict = program::Verdict::Mismatch,
+         .signature = fmt::format("mismatch in pass{}", index),
+         .ran = true},
+        {.blame = fmt::format("pass{}", index),
+         .message = fmt::format("out: {} wrong elements", tile.wrong),
+         .ops = countOps(program)}},
        setup});
 }
 

@@ -2,10 +2,11 @@
 
 #include "bench/RoundTrip.h"
 
-#include "harness/targets/triton/Legalize.h"
+#include "harness/targets/Registry.h"
+#include "harness/targets/triton/Dialect.h"
 #include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/Signature.h"
-#include "harness/targets/triton/import/Import.h"
+#include "harness/ttir/Import.h"
 #include "oracle/Buffers.h"
 #include "oracle/Evaluator.h"
 #include "program/Text.h"
@@ -15,6 +16,7 @@
 namespace tilefuzz::bench {
 
 using namespace harness::triton;
+using namespace harness::ttir;
 using program::Program;
 
 namespace {
@@ -116,7 +118,8 @@ bool RoundTripper::sidesWithImport(const Program &program,
                                    const Program &imported,
                                    const std::set<size_t> &buffers) {
   if (!rig)
-    rig.emplace(harness::RigChoice{{target}, "emulator"});
+    rig.emplace(harness::RigChoice{{target}, "emulator"},
+                harness::allTargets());
   harness::Trial trial = rig->run(program);
   if (trial.verdict != program::Verdict::Mismatch || buffers.empty())
     return false;
@@ -144,8 +147,9 @@ RoundTrip RoundTripper::operator()(const Program &program) {
     const Program imported = program::parse(text);
     RoundTrip result = compare(program, imported);
     if (result.likeness != Likeness::Same) {
-      RoundTrip printed =
-          compare(legalize(program, Route::Python, {}), imported);
+      RoundTrip printed = compare(
+          harness::emit::legalize(program, repertoireOf(Route::Python, {})),
+          imported);
       result = printed.likeness == Likeness::Same
                    ? RoundTrip{Likeness::SameAsPrinted, result.detail}
                    : printed;

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "harness/targets/triton/import/IrTool.h"
-#include "harness/triage/Rig.h"
+#include "harness/run/Rig.h"
+#include "harness/ttir/IrTool.h"
 
 namespace tilefuzz::bench {
 
@@ -47,7 +47,7 @@ public:
 
 private:
   std::string target;
-  harness::triton::IrTool tool;
+  harness::ttir::IrTool tool;
   /// Opened when a difference first needs it.
   std::optional<harness::Rig> rig;
 

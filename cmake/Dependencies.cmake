@@ -20,6 +20,9 @@ target_link_libraries(tilefuzz-llvm-support INTERFACE
                       ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a tilefuzz-arc4random
                       z zstd Threads::Threads ${CMAKE_DL_LIBS})
 
+include(Mlir)
+tilefuzz_static_archives(tilefuzz-llvm-object LLVMObject)
+
 # The CUDA Toolkit, or the parts of it that scripts/install-cuda fetched. The
 # programs look for ptxas and libdevice again when they run.
 execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cache-dir

@@ -20,7 +20,7 @@ install(PROGRAMS scripts/cache-dir scripts/install-cuda scripts/slurm-campaign
 install(PROGRAMS harness/targets/example/adapter.sh
         DESTINATION share/tilefuzz/example)
 install(DIRECTORY corpus docs DESTINATION .)
-install(FILES CHANGELOG.md LICENSE README.md DESTINATION .)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION .)
 
 add_test(NAME install
          COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-install ${CMAKE_COMMAND}

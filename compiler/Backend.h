@@ -14,8 +14,7 @@ namespace tilefuzz::compiler {
 class Backend {
 public:
   /// Throws EnvironmentError when libdevice cannot be read.
-  Backend(int arch, const std::filesystem::path &libdevicePath,
-          int ptxVersion = 84);
+  Backend(int arch, const std::filesystem::path &libdevicePath, int ptxVersion);
 
   /// Sets the module's target, and copies in the functions that it calls.
   llvm::Error link(llvm::Module &module) const;

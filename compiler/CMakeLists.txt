@@ -1,5 +1,3 @@
-include(Mlir)
-
 foreach(part IN ITEMS "h;decls" "cpp;defs")
   list(POP_FRONT part suffix)
   foreach(kind IN ITEMS "Dialect;dialect" "Enums;enum" "Attributes;attrdef"

@@ -3,6 +3,7 @@
 #include "compiler/Compiler.h"
 
 #include "compiler/Backend.h"
+#include "compiler/Gaps.h"
 #include "compiler/Import.h"
 #include "compiler/Pipeline.h"
 #include "compiler/lowering/Emitter.h"
@@ -22,7 +23,8 @@ using namespace mlir;
 namespace tilefuzz::compiler {
 namespace {
 
-constexpr OptionalPass llvmOptimizer = {"llvm", "optimize"};
+constexpr OptionalPass llvmOptimizer = {"llvm", "optimize",
+                                        program::PassRole::BackEnd};
 constexpr const char *faultsText = "faults";
 
 DialectRegistry translations() {
@@ -173,6 +175,10 @@ struct Job {
         });
     keepText(faultsText, [](raw_ostream &) {});
     announce("tile", "import");
+    if (std::optional<std::string> gap = findGap(program)) {
+      fail(*gap, Result::Status::Unsupported);
+      return;
+    }
     OwningOpRef<ModuleOp> module = importProgram(
         frontend.context, program, options.arch, options.ptxVersion);
     if (succeeded(verify(*module)) && toLlvmDialect(program, *module))

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "program/PassRole.h"
 #include "program/Program.h"
 
 #include <filesystem>
@@ -29,6 +30,7 @@ struct Options {
 struct OptionalPass {
   std::string_view stage;
   std::string_view name;
+  program::PassRole role;
 };
 
 struct Result {
@@ -38,6 +40,8 @@ struct Result {
     Error,
     /// The program needs more shared memory than the architecture has.
     Resources,
+    /// The program has an op that Gaps.h declares unsupported.
+    Unsupported,
   };
   Status status = Status::Compiled;
   std::string message;

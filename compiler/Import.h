@@ -12,7 +12,7 @@ namespace tilefuzz::compiler {
 /// A module with one `tile.kernel`. The dialect must be loaded in `context`.
 mlir::OwningOpRef<mlir::ModuleOp> importProgram(mlir::MLIRContext &context,
                                                 const program::Program &program,
-                                                int arch, int ptx = 84);
+                                                int arch, int ptx);
 
 /// Builds a unary, binary, ternary or comparing op on operands of `dtype`.
 mlir::Value importArithmetic(mlir::ImplicitLocOpBuilder &builder,

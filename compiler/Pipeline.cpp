@@ -15,30 +15,31 @@ namespace {
 struct Row {
   std::string_view stage;
   std::unique_ptr<Pass> (*create)();
-  bool isOptional = false;
+  /// Only an optional pass has one.
+  std::optional<program::PassRole> role;
 };
 
-constexpr bool optional = true;
+using Role = program::PassRole;
 
 constexpr auto passTable = std::to_array<Row>({
     {"tile", createLowerBlockPointersPass},
-    {"tile", createCanonicalizerPass, optional},
-    {"tile", createCSEPass, optional},
-    {"tile", createHoistInvariantsPass, optional},
-    {"layout", createUseTensorCoresPass, optional},
-    {"layout", createConvertInRegistersPass, optional},
-    {"layout", createCoalescePass, optional},
+    {"tile", createCanonicalizerPass, Role::CleanUp},
+    {"tile", createCSEPass, Role::CleanUp},
+    {"tile", createHoistInvariantsPass, Role::Specific},
+    {"layout", createUseTensorCoresPass, Role::Specific},
+    {"layout", createConvertInRegistersPass, Role::Specific},
+    {"layout", createCoalescePass, Role::Layout},
     {"layout", createAssignLayoutsPass},
-    {"layout", createPropagateLayoutsPass, optional},
-    {"layout", createConvertInRegistersPass, optional},
-    {"layout", createRematerializePass, optional},
-    {"layout", createCanonicalizerPass, optional},
-    {"layout", createCSEPass, optional},
-    {"layout", createVectorizePass, optional},
-    {"layout", createStageOperandsPass, optional},
-    {"layout", createPipelineLoopsPass, optional},
+    {"layout", createPropagateLayoutsPass, Role::Layout},
+    {"layout", createConvertInRegistersPass, Role::Specific},
+    {"layout", createRematerializePass, Role::Specific},
+    {"layout", createCanonicalizerPass, Role::CleanUp},
+    {"layout", createCSEPass, Role::CleanUp},
+    {"layout", createVectorizePass, Role::Specific},
+    {"layout", createStageOperandsPass, Role::Specific},
+    {"layout", createPipelineLoopsPass, Role::Pipeliner},
     {"layout", createAllocateSharedPass},
-    {"layout", createReuseSharedPass, optional},
+    {"layout", createReuseSharedPass, Role::Specific},
     {"layout", createInsertBarriersPass},
     {"llvm", createLowerToLlvmPass},
 });
@@ -48,7 +49,7 @@ constexpr auto passTable = std::to_array<Row>({
 Pipeline::Pipeline(MLIRContext &context) {
   for (const Row &row : passTable) {
     std::unique_ptr<Pass> pass = row.create();
-    steps.push_back({row.stage, pass->getArgument(), row.isOptional,
+    steps.push_back({row.stage, pass->getArgument(), row.role.has_value(),
                      std::make_unique<PassManager>(&context)});
     steps.back().passes->addPass(std::move(pass));
   }
@@ -58,10 +59,10 @@ std::vector<OptionalPass> Pipeline::optionalPasses() {
   std::vector<OptionalPass> passes;
   llvm::StringSet<> seen;
   for (const Row &row : passTable)
-    if (row.isOptional)
+    if (row.role)
       if (StringRef name = row.create()->getArgument();
           seen.insert(name).second)
-        passes.push_back({row.stage, name});
+        passes.push_back({row.stage, name, *row.role});
   return passes;
 }
 

@@ -71,7 +71,9 @@ Execution Kernel::State::execute(program::Memory &memory,
     launch.emplace(code, artifact, memory, options);
     runGrid(block.emplace(*launch, replayed));
   } catch (const Stop &stop) {
-    execution.outcome = {stop.status, stop.what()};
+    execution.outcome = {.status = stop.status,
+                         .message = stop.what(),
+                         .isInSharedMemory = stop.isInSharedMemory};
   }
   if (block) {
     execution.outcome.steps = launch->steps;

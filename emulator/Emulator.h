@@ -25,6 +25,8 @@ struct Outcome {
   std::string message;
   /// Warp instructions executed.
   uint64_t steps = 0;
+  /// Whether a fault is at an address that is, or should be, in shared memory.
+  bool isInSharedMemory = false;
 };
 
 struct Options {

@@ -12,9 +12,12 @@ namespace tilefuzz::emulator {
 
 /// Never leaves the emulator: `Kernel` turns it into an `Outcome`.
 struct Stop : std::runtime_error {
-  Stop(Outcome::Status status, const std::string &message)
-      : std::runtime_error(message), status(status) {}
+  Stop(Outcome::Status status, const std::string &message,
+       bool isInSharedMemory = false)
+      : std::runtime_error(message), status(status),
+        isInSharedMemory(isInSharedMemory) {}
   Outcome::Status status;
+  bool isInSharedMemory;
 };
 
 /// The PTX cannot be read, or is not emulated.
@@ -29,6 +32,11 @@ template <class... Args>
 [[noreturn]] void fault(fmt::format_string<Args...> format, Args &&...args) {
   throw Stop(Outcome::Status::Fault,
              fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// As `fault`, for a wrong address in shared memory.
+[[noreturn]] inline void faultInSharedMemory(const std::string &message) {
+  throw Stop(Outcome::Status::Fault, message, /*isInSharedMemory=*/true);
 }
 
 } // namespace tilefuzz::emulator

@@ -82,6 +82,7 @@ Survey keepDefinedInputs(Program &program) {
 
 Mutator::Mutator(Program parent, std::string name)
     : original(std::move(parent)), name(std::move(name)) {
+  assert(!original.source && "IR has no meaning that a mutant could keep");
   Survey survey = keepDefinedInputs(original);
   if (survey.sets == 0 && survey.undefined)
     throw InputError(fmt::format("{}:{}: {}", this->name,
@@ -142,6 +143,7 @@ Program Mutator::mutate(uint64_t seed, const Options &options) const {
     steps.emplace_back(mutation.name);
     current = std::move(site.program);
   }
+  current.skippedPasses.clear();
   current.description =
       fmt::format("Mutated from {} by seed {}: {}.", name, seed,
                   steps.empty() ? "nothing" : llvm::join(steps, ", "));
@@ -159,6 +161,7 @@ std::optional<Program> Mutator::cross(const Program &donor, uint64_t seed,
           return admit(site.program, options);
         }))
       continue;
+    site.program.skippedPasses.clear();
     site.program.description =
         fmt::format("Crossed from {} by seed {}.", name, seed);
     return std::move(site.program);

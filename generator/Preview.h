@@ -29,7 +29,7 @@ struct Sample {
 class Preview {
 public:
   /// `length` is that of `Options`.
-  Preview(const Program &program, size_t inputSets, int length = 1);
+  Preview(const Program &program, size_t inputSets, int length);
 
   void enqueue(Op op);
   /// Ops in an open loop are previewed on its first trip. This gives its

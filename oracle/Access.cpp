@@ -16,7 +16,8 @@ void refuseToSteer(const Range &range, std::string_view role) {
   throw UndefinedOp(fmt::format("has {} that {}", role,
                                 range.isUndefined()
                                     ? "comes from a lane that was masked off"
-                                    : "depends on how floats were rounded"));
+                                    : "depends on how floats were rounded"),
+                    !range.isUndefined());
 }
 
 Tile movePointers(const Tile &pointers, const Tile &offsets) {

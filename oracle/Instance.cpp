@@ -322,7 +322,7 @@ Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
       std::string message = fmt::format("'{}' {}", name(op.kind), cause.what());
       if (grid.program.launch.instances() > 1)
         message += fmt::format(" (in instance {})", index);
-      return Diagnostic{message, op.location};
+      return Diagnostic{message, op.location, cause.dependsOnRounding};
     }
   }
   return std::nullopt;

@@ -94,10 +94,12 @@ static void checkDivision(const Range &x, const Range &y, DType dtype) {
   if (y.isUndefined())
     throw UndefinedOp("divides by a lane that was masked off");
   if (y.contains(0))
-    throw UndefinedOp(y.isExact() ? "divides by zero" : "may divide by zero");
+    throw UndefinedOp(y.isExact() ? "divides by zero" : "may divide by zero",
+                      !y.isExact());
   if (!isUnsigned(dtype) && y.contains(-1) &&
       (x.isUndefined() || x.low == Range::all(dtype).low))
-    throw UndefinedOp("may divide the least integer by -1");
+    throw UndefinedOp("may divide the least integer by -1",
+                      /*dependsOnRounding=*/!x.isExact() || !y.isExact());
 }
 
 Range divide(const Range &x, const Range &y, DType dtype) {

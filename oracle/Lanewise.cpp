@@ -50,10 +50,11 @@ static void checkBounds(const Enclosure &low, const Enclosure &high,
                         DType dtype) {
   if (!low.isUndefined() && !high.isUndefined() &&
       compare(OpKind::Le, low, high).contains(0))
-    throw UndefinedOp(fmt::format(
-        "has the bounds {} and {}, which {} in order", toString(low, dtype),
-        toString(high, dtype),
-        low.isExact() && high.isExact() ? "are not" : "may not be"));
+    throw UndefinedOp(
+        fmt::format("has the bounds {} and {}, which {} in order",
+                    toString(low, dtype), toString(high, dtype),
+                    low.isExact() && high.isExact() ? "are not" : "may not be"),
+        !low.isExact() || !high.isExact());
 }
 
 static Tile clamp(const Tile &x, const Tile &low, const Tile &high,

@@ -92,18 +92,25 @@ wrongElements(const Buffers &buffers, size_t parameter, const Bytes &after) {
   return wrong;
 }
 
-static std::string describe(const Buffers &buffers, size_t parameter,
-                            const WrongElement &wrong, const Bytes &after) {
+static void describe(const Buffers &buffers, const WrongElement &wrong,
+                     const Bytes &after, Mismatch &mismatch) {
+  size_t parameter = mismatch.parameter;
   DType dtype = buffers.argument(parameter).type.dtype;
   Bits observed = readElement(after, dtype, wrong.index);
-  std::string text = fmt::format(
+  std::string &text = mismatch.message;
+  text += fmt::format(
       "[{}] is {}", wrong.index,
       formatElement(dtype == DType::I1 ? DType::I8 : dtype, observed));
-  if (!wrong.store)
-    return text + strayWrite;
-  if (observed == readElement(buffers.initial(parameter), dtype, wrong.index))
-    text += missingWrite;
-  return text + ", but should be " + wrong.store->value.describe(wrong.lane);
+  if (!wrong.store) {
+    mismatch.kind = program::FailureKind::StrayWrite;
+    text += ", but nothing should write it";
+    return;
+  }
+  if (observed == readElement(buffers.initial(parameter), dtype, wrong.index)) {
+    mismatch.kind = program::FailureKind::MissingWrite;
+    text += " as before the launch";
+  }
+  text += ", but should be " + wrong.store->value.describe(wrong.lane);
 }
 
 std::vector<Mismatch> Prediction::compare(const program::Memory &after) const {
@@ -127,10 +134,10 @@ std::vector<Mismatch> Prediction::compare(const program::Memory &after) const {
       store->access.forEach(
           [&](int64_t lane, int64_t offset) { mismatch.lanes[lane] = offset; });
     }
-    mismatch.message = fmt::format(
-        "{}: {} wrong element{}; {}", buffers.nameOf(parameter), wrong.size(),
-        wrong.size() == 1 ? "" : "s",
-        describe(buffers, parameter, wrong.front(), after[parameter]));
+    mismatch.message =
+        fmt::format("{}: {} wrong element{}; ", buffers.nameOf(parameter),
+                    wrong.size(), wrong.size() == 1 ? "" : "s");
+    describe(buffers, wrong.front(), after[parameter], mismatch);
   }
   return mismatches;
 }

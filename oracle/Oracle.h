@@ -4,6 +4,7 @@
 
 #include "oracle/Evaluator.h"
 
+#include "program/FailureKind.h"
 #include <map>
 
 namespace tilefuzz::oracle {
@@ -11,11 +12,6 @@ namespace tilefuzz::oracle {
 /// Counts elements by their distance from the middle of their allowed interval,
 /// over half its width: up to 1/256, 1/128 and so on to 1, and then above it.
 using ErrorBins = std::array<int64_t, 10>;
-
-/// A message says these of an element that was written and should not be, and
-/// of one that was not and should be.
-inline constexpr const char *strayWrite = ", but nothing should write it";
-inline constexpr const char *missingWrite = " as before the launch";
 
 /// How one buffer differs from what is allowed.
 struct Mismatch {
@@ -31,6 +27,7 @@ struct Mismatch {
   /// One line: the buffer, how many are wrong, and the first with its observed
   /// and allowed values.
   std::string message;
+  program::FailureKind kind = program::FailureKind::Other;
 };
 
 /// The allowed contents of every buffer after one launch.

@@ -9,7 +9,11 @@ namespace tilefuzz::oracle {
 /// It never leaves the oracle. The message continues a sentence that starts
 /// with the op's name, as in "divides by zero".
 struct UndefinedOp : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit UndefinedOp(const std::string &message,
+                       bool dependsOnRounding = false)
+      : std::runtime_error(message), dependsOnRounding(dependsOnRounding) {}
+  /// As in `program::Diagnostic`.
+  bool dependsOnRounding;
 };
 
 } // namespace tilefuzz::oracle

@@ -173,7 +173,8 @@ std::vector<const Op *> countedOps(const Program &program) {
 }
 
 int countOps(const Program &program) {
-  return static_cast<int>(countedOps(program).size());
+  return program.source ? program.source->ops
+                        : static_cast<int>(countedOps(program).size());
 }
 
 } // namespace tilefuzz::program

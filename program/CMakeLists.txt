@@ -26,7 +26,8 @@ tilefuzz_library(program SOURCES
   Verifier.cpp
   edit/Axes.cpp
   edit/Graph.cpp
-  edit/Rewrite.cpp)
+  edit/Rewrite.cpp
+  edit/Windows.cpp)
 
 tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp

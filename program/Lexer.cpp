@@ -4,6 +4,7 @@
 
 #include "program/Error.h"
 #include "program/Spelling.h"
+#include "program/TextFile.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,20 +12,15 @@
 
 namespace tilefuzz::program {
 
-static constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 /// Web pages and chat programs put these in pasted text.
 static constexpr std::string_view noBreakSpace = "\xC2\xA0";
 
 Lexer::Lexer(std::string_view text, std::string_view fileName)
     : text(text), fileName(fileName) {
-  if (text.starts_with(byteOrderMark))
-    position = lineStart = byteOrderMark.size();
   current = scan();
   second = scan();
   skipBlankLines();
-  comment = llvm::StringRef(comment).trim('\n').str();
-  if (!llvm::json::isUTF8(comment))
-    comment = llvm::json::fixUTF8(comment);
+  comment = validText(llvm::StringRef(comment).trim('\n'));
 }
 
 void Lexer::skipSpaceAndComment() {
@@ -92,6 +88,9 @@ Token Lexer::scan() {
     });
     if (isOpen)
       fail(token.location, "this '\"' has no closing '\"' on its line");
+  } else if (first == '|') {
+    token.kind = Token::Kind::Verbatim;
+    consumeWhile([](char c) { return c != '\n' && c != '\r'; });
   } else {
     token.kind = Token::Kind::Symbol;
     consumeWhile([&](char c) { return (first & 0x80) && (c & 0xC0) == 0x80; });

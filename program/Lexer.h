@@ -10,7 +10,16 @@
 namespace tilefuzz::program {
 
 struct Token {
-  enum class Kind { Word, Number, String, Symbol, EndOfLine, EndOfFile };
+  /// `Verbatim` runs from a `|` to the end of its line.
+  enum class Kind {
+    Word,
+    Number,
+    String,
+    Symbol,
+    Verbatim,
+    EndOfLine,
+    EndOfFile
+  };
   Kind kind = Kind::EndOfFile;
   std::string_view text;
   Location location;

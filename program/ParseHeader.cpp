@@ -4,6 +4,7 @@
 #include "program/Error.h"
 #include "program/Limits.h"
 #include "program/Parser.h"
+#include "program/SkippedPasses.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
 #include "program/TextFile.h"
@@ -15,7 +16,7 @@
 namespace tilefuzz::program {
 
 Program Parser::run() {
-  program.description = lexer.openingComment();
+  readOpeningComment(lexer.openingComment(), program);
   parseVersion();
   // Past a limit the rest need not be read: the verifier refuses the program.
   while (lexer.peek().kind != Token::Kind::EndOfFile &&
@@ -44,10 +45,9 @@ Program Parser::run() {
 
 void Parser::parseVersion() {
   if (!lexer.accept("tile"))
-    lexer.failExpected(
-        fmt::format("'tile {}', which starts a .tile file", formatVersion));
+    lexer.failExpected("'tile 1', which starts a .tile file");
   Location location = lexer.peek().location;
-  int64_t version = lexer.expectInteger(1, INT32_MAX);
+  version = lexer.expectInteger(1, INT32_MAX);
   if (version > formatVersion)
     lexer.fail(location,
                fmt::format("the file has format version {}, and this tilefuzz "
@@ -62,6 +62,10 @@ bool Parser::acceptKeyword(std::string_view word) {
 }
 
 bool Parser::parseHeaderStatement() {
+  if (version >= 2 && acceptKeyword("source")) {
+    parseSource();
+    return true;
+  }
   if (acceptKeyword("launch"))
     parseLaunch();
   else if (acceptKeyword("buffer"))
@@ -84,9 +88,14 @@ void Parser::parseLaunch() {
   if (std::exchange(sawLaunch, true))
     throw TypeError("the file has a 'launch' line already");
   Launch &launch = program.launch;
+  // The limits are the oracle's, so they wait for the verifier where the case
+  // may have a source.
+  bool isLimited = version < 2;
   auto count = [&](int most) {
     lexer.expect("(");
-    auto value = static_cast<int>(lexer.expectInteger(1, most));
+    auto value =
+        static_cast<int>(isLimited ? lexer.expectInteger(1, most)
+                                   : lexer.expectInteger(0, INT32_MAX));
     lexer.expect(")");
     return value;
   };
@@ -101,7 +110,8 @@ void Parser::parseLaunch() {
       lexer.expectList([&] {
         if (axis == launch.grid.size())
           lexer.fail(lexer.peek().location, "a grid has at most three axes");
-        launch.grid[axis++] = lexer.expectInteger(1, limits::instances);
+        launch.grid[axis++] =
+            lexer.expectInteger(1, isLimited ? limits::instances : UINT32_MAX);
       });
     } else if (lexer.accept("warps")) {
       launch.warps = count(limits::warps);
@@ -113,7 +123,26 @@ void Parser::parseLaunch() {
       lexer.failExpected("'grid', 'warps', 'stages' or 'ctas'");
     }
   }
-  checkLaunch(launch);
+  if (isLimited)
+    checkLaunch(launch);
+}
+
+void Parser::parseSource() {
+  if (program.source)
+    throw TypeError("the file has a 'source' already");
+  Source &source = program.source.emplace();
+  source.language = lexer.expectWord("a language").text;
+  lexer.expect("ops");
+  lexer.expect("(");
+  source.ops = static_cast<int>(lexer.expectInteger(0, INT32_MAX));
+  lexer.expect(")");
+  lexer.expectEndOfLine();
+  while (lexer.peek().kind == Token::Kind::Verbatim) {
+    llvm::StringRef line = lexer.take().text.substr(1);
+    line.consume_front(" ");
+    source.text += line.str() + '\n';
+    lexer.expectEndOfLine();
+  }
 }
 
 void Parser::parseParameter(bool isBuffer) {

@@ -48,6 +48,7 @@ private:
   llvm::StringMap<ValueId> visible;
   /// The names in `visible`, oldest first.
   std::vector<std::string_view> scope;
+  int64_t version = 0;
   bool sawLaunch = false;
   /// The `inputs` blocks so far, each from parameter index to recipe.
   std::vector<std::map<size_t, Recipe>> extraInputs;
@@ -64,6 +65,7 @@ private:
   void parseVersion();
   bool parseHeaderStatement();
   void parseLaunch();
+  void parseSource();
   void parseParameter(bool isBuffer);
   Recipe parseRecipe(const Type &type, int64_t elements);
   void parseInputs();

@@ -1,5 +1,6 @@
 // Prints a program in the `.tile` format.
 
+#include "program/SkippedPasses.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
 #include "program/Typing.h"
@@ -76,16 +77,18 @@ public:
   }
 
   std::string run() {
-    if (!program.description.empty())
-      for (llvm::StringRef line : llvm::split(program.description, '\n'))
-        write("#{}{}\n", line.empty() ? "" : " ", std::string_view(line));
-    write("tile {}\n", formatVersion);
+    printMarked('#', openingComment(program));
+    write("tile {}\n", program.source ? 2 : 1);
     printLaunch();
     printParameters();
     printExtraInputs();
     printExpectations();
     write("\n");
     printOps(program.body, 0);
+    if (const std::optional<Source> &source = program.source) {
+      write("source {} ops({})\n", source->language, source->ops);
+      printMarked('|', llvm::StringRef(source->text).rtrim('\n'));
+    }
     return std::move(text);
   }
 
@@ -100,6 +103,13 @@ private:
   template <typename... Args>
   void write(fmt::format_string<Args...> format, Args &&...args) {
     text += fmt::format(format, std::forward<Args>(args)...);
+  }
+
+  void printMarked(char mark, llvm::StringRef lines) {
+    if (!lines.empty())
+      for (llvm::StringRef line : llvm::split(lines, '\n'))
+        write("{}{}{}\n", mark, line.empty() ? "" : " ",
+              std::string_view(line));
   }
 
   /// A nameless constant whose every use can be a number is printed as one.

@@ -7,6 +7,8 @@
 #include "program/Type.h"
 #include "program/Verdict.h"
 
+#include <set>
+
 namespace tilefuzz::program {
 
 struct Launch {
@@ -52,10 +54,26 @@ struct Expectation {
   bool operator==(const Expectation &) const = default;
 };
 
+/// A kernel in a compiler's own IR, which need not be one that the language can
+/// say. It has no meaning to judge by, so it is only compiled.
+struct Source {
+  /// Such as `ttir`.
+  std::string language;
+  std::string text;
+  /// For `countOps`, as counted by whoever parsed the text.
+  int ops = 0;
+};
+
+using PassSet = std::set<std::string>;
+
 struct Program {
   /// The comment that opens the file, without its `#` marks.
   std::string description;
+  /// The optional passes that it is to be compiled without.
+  PassSet skippedPasses;
   Launch launch;
+  /// If there is one, it takes the place of the body.
+  std::optional<Source> source;
   std::vector<Parameter> parameters;
   /// Indexed by ValueId. Entries that nothing defines any more are harmless.
   std::vector<Value> values;

@@ -10,28 +10,27 @@ namespace tilefuzz::program {
 
 static constexpr llvm::StringLiteral keyword = "skip-passes:";
 
-PassSet skippedPasses(const Program &program) {
-  PassSet passes;
-  for (llvm::StringRef line : llvm::split(program.description, '\n'))
-    if (line = line.ltrim(); line.consume_front(keyword)) {
-      llvm::SmallVector<llvm::StringRef> names;
-      llvm::SplitString(line, names, ", \t\r");
-      for (llvm::StringRef name : names)
-        passes.insert(name.str());
+void readOpeningComment(std::string_view comment, Program &program) {
+  std::vector<llvm::StringRef> others;
+  for (llvm::StringRef line : llvm::split(comment, '\n')) {
+    llvm::StringRef rest = line.ltrim();
+    if (!rest.consume_front(keyword)) {
+      others.push_back(line);
+      continue;
     }
-  return passes;
+    llvm::SmallVector<llvm::StringRef> names;
+    llvm::SplitString(rest, names, ", \t\r");
+    for (llvm::StringRef name : names)
+      program.skippedPasses.insert(name.str());
+  }
+  program.description = llvm::join(others, "\n");
 }
 
-void setSkippedPasses(Program &program, const PassSet &passes) {
-  // It comes first, so that what is appended to the comment does not join it.
-  std::vector<std::string> lines;
-  if (!passes.empty())
-    lines.push_back(keyword.str() + " " + llvm::join(passes, ", "));
-  if (!program.description.empty())
-    for (llvm::StringRef line : llvm::split(program.description, '\n'))
-      if (!line.ltrim().starts_with(keyword))
-        lines.push_back(line.str());
-  program.description = llvm::join(lines, "\n");
+std::string openingComment(const Program &program) {
+  if (program.skippedPasses.empty())
+    return program.description;
+  return keyword.str() + " " + llvm::join(program.skippedPasses, ", ") +
+         (program.description.empty() ? "" : "\n" + program.description);
 }
 
 PassSet drawSkippedPasses(uint64_t seed, llvm::ArrayRef<std::string> passes) {

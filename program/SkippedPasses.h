@@ -1,7 +1,7 @@
 // The optional passes that a case is to be compiled without.
 //
-// They are a line of the comment that opens its file, since they say nothing of
-// its meaning. So they travel with every copy of a case:
+// In a file they are a line of the opening comment, since they say nothing of
+// the case's meaning:
 //
 //   # skip-passes: cse, optimize
 
@@ -9,16 +9,12 @@
 
 #include "program/Program.h"
 
-#include <set>
-
 namespace tilefuzz::program {
 
-using PassSet = std::set<std::string>;
-
-PassSet skippedPasses(const Program &program);
-
-/// Leaves the rest of the opening comment as it is.
-void setSkippedPasses(Program &program, const PassSet &passes);
+/// Splits that comment into the program's description and skipped passes.
+void readOpeningComment(std::string_view comment, Program &program);
+/// The reverse, without `#` marks.
+std::string openingComment(const Program &program);
 
 /// None of `passes` for half of all seeds, one for a quarter, and for the rest
 /// two or more.

@@ -9,8 +9,9 @@
 
 namespace tilefuzz::program {
 
-/// The version on the first line of the files that `print` writes.
-inline constexpr int formatVersion = 1;
+/// The newest version that a file's first line may state. Version 2 adds
+/// `source`, and `print` writes any other case as version 1.
+inline constexpr int formatVersion = 2;
 
 /// Parses and verifies. Throws InputError, as `file:line:column: cause`.
 Program parse(std::string_view text, std::string_view fileName = "<input>");

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/JSON.h>
 
 #include <cstring>
 #include <fstream>
@@ -71,6 +72,11 @@ std::string readText(const std::filesystem::path &path) {
     text.erase(0, byteOrderMark.size());
   unifyLineEnds(text);
   return text;
+}
+
+std::string validText(std::string_view bytes) {
+  return llvm::json::isUTF8(bytes) ? std::string(bytes)
+                                   : llvm::json::fixUTF8(bytes);
 }
 
 } // namespace tilefuzz

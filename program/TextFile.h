@@ -1,4 +1,4 @@
-// The one reader of the text files that people write or paste.
+// The one place where bytes become text.
 
 #pragma once
 
@@ -11,5 +11,8 @@ namespace tilefuzz {
 /// end. A file that opens with the mark of UTF-16 is decoded as that. Throws
 /// InputError if it cannot be read, is not text, or has over 1 GiB.
 std::string readText(const std::filesystem::path &path);
+
+/// With U+FFFD for what is not UTF-8, as a log or a path may hold.
+std::string validText(std::string_view bytes);
 
 } // namespace tilefuzz

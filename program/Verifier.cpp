@@ -38,6 +38,14 @@ void checkLaunch(const Launch &launch) {
           "the number of CTAs must be a power of two");
 }
 
+static void checkSourceCase(const Program &program) {
+  require(program.parameters.empty() && program.body.ops.empty(),
+          "a case with a 'source' has no parameters or ops of its own");
+  require(llvm::isPowerOf2_32(program.launch.warps) &&
+              llvm::isPowerOf2_32(program.launch.ctas),
+          "warps and CTAs must be powers of two");
+}
+
 void checkRecipe(const Recipe &recipe, const Type &type) {
   require(type.isPointer() || (recipe.kind == Recipe::Kind::Literals &&
                                recipe.literals.size() == 1),
@@ -68,7 +76,10 @@ public:
 
   std::optional<Diagnostic> run() {
     try {
-      checkLaunch(program.launch);
+      if (program.source)
+        checkSourceCase(program);
+      else
+        checkLaunch(program.launch);
       checkParameters();
       require(program.body.arguments.empty() && program.body.yields.empty(),
               "the kernel's body takes and yields nothing");

@@ -9,6 +9,9 @@ namespace tilefuzz::program {
 struct Diagnostic {
   std::string message;
   Location location;
+  /// Whether the rule is broken only for some of the ways in which floats may
+  /// be rounded. The program may then be right, but has no one result.
+  bool dependsOnRounding = false;
 };
 
 /// The first rule that `program` breaks. Whether a well-formed program is also

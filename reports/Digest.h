@@ -61,7 +61,7 @@ struct Digest {
   /// Remarks that do not bear on that.
   std::vector<std::string> notices;
 
-  /// Over all nights.
+  /// Over all runs.
   int64_t programs = 0;
   std::map<std::string, int64_t> features;
   std::map<std::string, ErrorHistogram> errors;

@@ -2,6 +2,7 @@
 
 #include "reports/Json.h"
 
+#include "program/TextFile.h"
 #include "reports/Judgement.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -10,9 +11,7 @@ namespace json = llvm::json;
 
 namespace tilefuzz::reports {
 
-json::Value textToJSON(std::string_view text) {
-  return json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
-}
+json::Value textToJSON(std::string_view text) { return validText(text); }
 
 static json::Array arrayOf(const std::vector<std::string> &texts) {
   return json::Array(llvm::map_range(texts, textToJSON));
@@ -47,88 +46,6 @@ bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
          mapper.mapOptional("optimize_ptx", setup.optimizePtx) &&
          mapper.mapOptional("skip", setup.skip) &&
          mapper.mapOptional("lacks_device", setup.lacksDevice);
-}
-
-static json::Value sightToJSON(const Sight &sight) {
-  if (sight.time.empty())
-    return nullptr;
-  return json::Object{{"time", sight.time}, {"version", sight.version}};
-}
-
-json::Value toJSON(const Finding &finding) {
-  return json::Object{{"id", finding.id},
-                      {"verdict", textToJSON(name(finding.verdict))},
-                      {"signature", textToJSON(finding.signature)},
-                      {"blame", finding.blame},
-                      {"message", textToJSON(finding.message)},
-                      {"hits", finding.hits},
-                      {"ops", finding.ops},
-                      {"repro", textToJSON(finding.repro)},
-                      {"minimized", finding.minimized},
-                      {"seed", finding.seed},
-                      {"ran", finding.ran},
-                      {"gpu_only", finding.gpuOnly},
-                      {"waiting", finding.waiting},
-                      {"frames", arrayOf(finding.frames)},
-                      {"evidence", arrayOf(finding.evidence)},
-                      {"cure", finding.cure},
-                      {"cures", arrayOf(finding.cures)},
-                      {"depths", finding.depths},
-                      {"skip", arrayOf(finding.skip)},
-                      {"needs", finding.needs},
-                      {"workarounds", finding.workarounds},
-                      {"trigger", finding.trigger},
-                      {"reruns", finding.reruns},
-                      {"failed_reruns", finding.failedReruns},
-                      {"pass_command", textToJSON(finding.passCommand)},
-                      {"script", finding.script},
-                      {"state", textToJSON(name(finding.state))},
-                      {"first_seen", sightToJSON(finding.firstSeen)},
-                      {"last_seen", sightToJSON(finding.lastSeen)},
-                      {"link", textToJSON(finding.link)},
-                      {"joined_to", finding.joinedTo},
-                      {"keys", finding.keys},
-                      {"confirmed", finding.confirmed},
-                      {"confirmation", textToJSON(finding.confirmation)}};
-}
-
-bool fromJSON(const json::Value &value, Finding &finding, json::Path path) {
-  json::ObjectMapper mapper(value, path);
-  std::string verdict;
-  if (!mapper || !mapper.map("verdict", verdict))
-    return false;
-  if (!program::verdictNamed(verdict)) {
-    path.field("verdict").report("expected a verdict");
-    return false;
-  }
-  finding.verdict = *program::verdictNamed(verdict);
-  return mapper.map("id", finding.id) &&
-         mapper.map("signature", finding.signature) &&
-         mapper.map("blame", finding.blame) &&
-         mapper.map("message", finding.message) &&
-         mapper.map("hits", finding.hits) && mapper.map("ops", finding.ops) &&
-         mapper.map("minimized", finding.minimized) &&
-         mapper.map("seed", finding.seed) &&
-         mapper.mapOptional("ran", finding.ran) &&
-         mapper.mapOptional("gpu_only", finding.gpuOnly) &&
-         mapper.mapOptional("waiting", finding.waiting) &&
-         mapper.mapOptional("frames", finding.frames) &&
-         mapper.mapOptional("evidence", finding.evidence) &&
-         mapper.mapOptional("cure", finding.cure) &&
-         mapper.mapOptional("cures", finding.cures) &&
-         mapper.map("depths", finding.depths) &&
-         mapper.mapOptional("skip", finding.skip) &&
-         mapper.mapOptional("needs", finding.needs) &&
-         mapper.mapOptional("workarounds", finding.workarounds) &&
-         mapper.mapOptional("trigger", finding.trigger) &&
-         mapper.mapOptional("reruns", finding.reruns) &&
-         mapper.mapOptional("failed_reruns", finding.failedReruns) &&
-         mapper.mapOptional("pass_command", finding.passCommand) &&
-         mapper.mapOptional("script", finding.script) &&
-         mapper.mapOptional("joined_to", finding.joinedTo) &&
-         mapper.mapOptional("keys", finding.keys) &&
-         mapper.mapOptional("confirmed", finding.confirmed) &&
-         mapper.mapOptional("confirmation", finding.confirmation);
 }
 
 json::Value toJSON(const ErrorHistogram &histogram) {
@@ -224,6 +141,7 @@ json::Value toJSON(const Campaign &campaign) {
       {"replayed", campaign.replayed},
       {"waiting", campaign.waiting},
       {"damage", arrayOf(campaign.damage)},
+      {"regressions", campaign.regressions},
       {"other_targets", objectOf(campaign.otherTargets)},
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
@@ -285,6 +203,7 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
       mapper.mapOptional("replayed", campaign.replayed) &&
       mapper.mapOptional("waiting", campaign.waiting) &&
       mapper.mapOptional("damage", campaign.damage) &&
+      mapper.mapOptional("regressions", campaign.regressions) &&
       mapper.mapOptional("other_targets", campaign.otherTargets) &&
       !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
       mapVerdicts(mapper, "verdicts", campaign.verdicts) &&

@@ -10,6 +10,8 @@ namespace tilefuzz::reports {
 
 llvm::json::Value toJSON(const Setup &setup);
 llvm::json::Value toJSON(const Finding &finding);
+/// Only what is kept with the finding, and `fromJSON` reads.
+llvm::json::Object storedFields(const Finding &finding);
 llvm::json::Value toJSON(const OracleShares &shares);
 llvm::json::Value toJSON(const CpuSeconds &seconds);
 llvm::json::Value toJSON(const ErrorHistogram &histogram);

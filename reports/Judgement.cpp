@@ -99,9 +99,13 @@ static Outcome judgeReach(Runs runs) {
   if (outcome.total() > 0)
     lack(lackOf(outcome, ""));
   else if (2 * replayedAlone.unchecked > replayedAlone.total())
-    lack("Most of the old repros and given cases were not checked.");
+    lack("Most of the saved reproducers and given cases were not checked.");
   else if (replayedAlone.total() == 0 && outcome.isClean())
     lack("No program was tried.");
+  if (outcome.total() == 0) {
+    addPasses(outcome, runs.back()->setup.mode(), replayedAlone.passed);
+    outcome.failed += replayedAlone.failed;
+  }
 
   for (const auto &[where, counts] : otherTargets) {
     lack(lackOf(counts, where));
@@ -109,7 +113,8 @@ static Outcome judgeReach(Runs runs) {
       outcome.addUnchecked(fmt::format("{},{}", reason, where), count);
   }
   for (const auto &[reason, count] : runs.back()->replayed.unchecked)
-    outcome.addUnchecked(reason + ", in an old repro or a given case", count);
+    outcome.addUnchecked(reason + ", in a saved reproducer or a given case",
+                         count);
   return outcome;
 }
 
@@ -126,9 +131,9 @@ static void judgeFailures(Outcome &outcome, Runs runs) {
       unconfirmed[failure] += count;
   }
   for (const auto &[failure, count] : unconfirmed)
-    fail(fmt::format("{} that no fresh worker repeated, kept in unconfirmed/: "
-                     "{}",
-                     counted(count, "failure"), oneLine(failure)));
+    fail(fmt::format(
+        "{} that did not reproduce in a fresh worker, kept in unconfirmed/: {}",
+        counted(count, "failure"), oneLine(failure)));
   if (int64_t waiting = runs.back()->waiting; waiting > 0)
     fail(fmt::format("{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
                      "0' with the same folder, target and options finishes it.",

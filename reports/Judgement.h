@@ -16,7 +16,7 @@ Outcome judge(const Check &check);
 
 /// The reason for `Mode::Unrun`.
 inline constexpr const char *neverRun =
-    "only compiled, and never run; to ask for no more, pass --device none";
+    "compiled but not run; pass --device none if compiling is enough";
 
 /// Whether a case met its expectation, or was not checked.
 enum class CaseState : uint8_t { Passed, Failed, Skipped };

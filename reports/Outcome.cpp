@@ -61,8 +61,10 @@ std::string caveatsOf(const Outcome &outcome) {
 }
 
 std::string summary(const Outcome &outcome) {
-  return fmt::format("{}\nResult: {} ({})\n", caveatsOf(outcome),
-                     name(outcome.status), countsOf(outcome));
+  return fmt::format(
+      "{}\nResult: {} ({}{})\n", caveatsOf(outcome), name(outcome.status),
+      countsOf(outcome),
+      outcome.isClean() && outcome.failed > 0 ? "; no failure is new" : "");
 }
 
 } // namespace tilefuzz::reports

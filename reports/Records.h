@@ -3,6 +3,7 @@
 #pragma once
 
 #include "program/Verdict.h"
+#include "reports/Finding.h"
 #include "reports/Outcome.h"
 
 #include <algorithm>
@@ -57,99 +58,6 @@ struct Setup {
   }
   bool operator==(const Setup &) const = default;
 };
-
-/// When a finding was seen, and in which build of its target.
-struct Sight {
-  /// In UTC, as `2026-01-31T23:00:00Z`.
-  std::string time;
-  std::string version;
-};
-
-struct Finding {
-  std::string id;
-  program::Verdict verdict = program::Verdict::Crash;
-  /// What all of its hits have in common.
-  std::string signature;
-  /// The stage and pass that first go wrong, or `unknown`.
-  std::string blame;
-  /// The symptom of the repro.
-  std::string message;
-  int64_t hits = 1;
-  int ops = 0;
-  /// The path of the smallest failing program.
-  std::string repro;
-  /// Whether the minimizer ran to its end.
-  bool minimized = false;
-  /// For `tilefuzz gen`, in decimal. Empty for a capability probe.
-  std::string seed;
-
-  /// Whether the kernel failed as it ran, and not as it was compiled.
-  bool ran = false;
-  /// Whether a GPU shows it and the emulator does not.
-  bool gpuOnly = false;
-  /// Whether its triage has yet to end. A later campaign resumes it.
-  bool waiting = false;
-  /// The top of the compiler's stack.
-  std::vector<std::string> frames;
-  /// Why the blame lies where it does, in sentences.
-  std::vector<std::string> evidence;
-  /// The optional pass without which it is right, or `ptxas` if it is right
-  /// with that program's optimisation off. Empty when there is none.
-  std::string cure;
-  /// Every such pass, with `cure` first.
-  std::vector<std::string> cures;
-  /// The numbers of pipeline stages with which it fails, if that matters.
-  /// Absent if it was not measured.
-  std::optional<std::vector<int64_t>> depths;
-  /// The optional passes that the repro itself leaves out.
-  std::vector<std::string> skip;
-  /// Single changes with which the repro passes, such as "with f16 for bf16".
-  std::vector<std::string> needs;
-  /// Those of them that keep the program's meaning.
-  std::vector<std::string> workarounds;
-  /// The features that a program must have to hit it. `a|b` is either.
-  std::vector<std::string> trigger;
-  /// How often the repro was run again, and how often it then failed.
-  int reruns = 0;
-  int failedReruns = 0;
-
-  /// A command that runs the guilty pass alone, in the finding's folder.
-  std::string passCommand;
-  /// The file there that shows it without tilefuzz, if there is one.
-  std::string script;
-  /// Whether that script was run and failed, and what became of it in words.
-  bool confirmed = false;
-  std::string confirmation;
-
-  /// Across nights. `Back` is one that was fixed.
-  enum class State : uint8_t { New, Known, Fixed, Back };
-  State state = State::New;
-  Sight firstSeen;
-  Sight lastSeen;
-  /// From the file of known findings: a link, or any other note.
-  std::string link;
-  /// The id of the finding that a user has made this one a part of.
-  std::string joinedTo;
-  /// What names it in every folder and file of known findings, where two bugs
-  /// may share an id. The first is its own, and the rest are of findings that
-  /// proved to be the same.
-  std::vector<std::string> keys;
-
-  /// Whether it fails a job.
-  bool isNews() const { return state == State::New || state == State::Back; }
-  bool isFlaky() const { return failedReruns < reruns; }
-};
-
-constexpr std::string_view name(Finding::State state) {
-  constexpr std::array names = {"new", "known", "fixed", "back"};
-  return names[static_cast<size_t>(state)];
-}
-
-inline void sortByHits(std::vector<Finding> &findings) {
-  std::ranges::sort(findings, [](const Finding &a, const Finding &b) {
-    return std::tie(b.hits, a.id) < std::tie(a.hits, b.id);
-  });
-}
 
 /// How tightly the oracle knew what was written. They add to 1, or are all 0.
 struct OracleShares {
@@ -249,6 +157,10 @@ struct Campaign {
   int64_t waiting = 0;
   /// What cannot be read in its folder, one sentence each.
   std::vector<std::string> damage;
+  /// The earlier findings, by id, whose repros still fail, and do not fail so
+  /// on
+  /// `--baseline`. Only a mark makes them known.
+  std::vector<std::string> regressions;
   /// For each target of `--also`.
   std::map<std::string, Reach> otherTargets;
   std::map<program::Verdict, int64_t> verdicts;

@@ -20,7 +20,7 @@ static constexpr llvm::StringLiteral junitLayout =
     R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
 <testsuite name="tilefuzz" tests="{{tests}}" failures="{{failures}}" errors="0" skipped="{{skips}}" time="{{time}}">
-  <testcase classname="tilefuzz" name="campaign" time="{{time}}">{{#alarms}}<failure message="the campaign is no clean bill">{{alarms}}</failure>{{/alarms}}</testcase>
+  <testcase classname="tilefuzz" name="campaign" time="{{time}}">{{#alarms}}<failure message="the run is not clean">{{alarms}}</failure>{{/alarms}}</testcase>
 {{#cases}}
   <testcase classname="{{target}}" name="{{id}}">{{#failed}}<failure message="{{message}}">{{details}}</failure>{{/failed}}{{#skipped}}<skipped message="{{message}}"/>{{/skipped}}</testcase>
 {{/cases}}

@@ -2,6 +2,8 @@
 
 #include "reports/Template.h"
 
+#include "program/TextFile.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Mustache.h>
@@ -28,8 +30,7 @@ std::string fillTemplate(llvm::StringRef layout, const json::Value &data) {
 json::Value shown(std::string_view text) {
   if (text.empty())
     return nullptr;
-  std::string clean =
-      json::isUTF8(text) ? std::string(text) : json::fixUTF8(text);
+  std::string clean = validText(text);
   for (char &c : clean)
     if (llvm::isASCII(c) && !llvm::isPrint(c) && c != '\n' && c != '\t')
       c = ' ';

@@ -167,11 +167,13 @@ std::string summary(const Campaign &campaign) {
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
       cpu.assemble, cpu.execute, cpu.triage, cpu.other);
   if (campaign.skippingPrograms > 0)
-    text += fmt::format("  passes    {} with some left out\n",
-                        counted(campaign.skippingPrograms, "program"));
+    text += fmt::format(
+        "  passes    {} compiled with some optional passes disabled\n",
+        counted(campaign.skippingPrograms, "program"));
   if (campaign.steeredAway > 0)
-    text += fmt::format("  steering  {} left out for a known trigger\n",
-                        counted(campaign.steeredAway, "program"));
+    text += fmt::format(
+        "  steering  {} skipped as likely duplicates of a finding\n",
+        counted(campaign.steeredAway, "program"));
   std::map<std::string, int64_t> excused = campaign.reasons;
   std::erase_if(excused, [&](const auto &each) {
     return campaign.outcome.reasons.contains(each.first);
@@ -272,8 +274,8 @@ std::string summary(const Bisection &bisection) {
 std::string summary(const FixCheck &check) {
   static constexpr std::array conclusions = {
       "Fixed.", "Not fixed.",
-      "Not known to be fixed: each saved case must pass, on a device that "
-      "could show the bug."};
+      "Cannot tell whether it is fixed: every saved case must pass, on a "
+      "device that can show the bug."};
   std::string text;
   std::map<program::Verdict, int64_t> counts;
   for (const FixTrial &trial : check.trials) {

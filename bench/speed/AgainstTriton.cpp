@@ -128,7 +128,7 @@ private:
         "Triton's bare loop",
         Command{{comparison.python,
                  resourceDirectory() / "../bench/bare_triton.py",
-                 std::to_string(choice.target.arch)}});
+                 std::to_string(choice.target.arch.number())}});
     worker->greet({});
     return worker;
   }

@@ -1,6 +1,6 @@
 tilefuzz_program(campaign-bench
   SOURCES AgainstTriton.cpp Campaigns.cpp PeakMemory.cpp
-  LINK tilefuzz-campaign)
+  LINK tilefuzz-campaign tilefuzz-targets)
 add_dependencies(campaign-bench tilefuzz tilefuzz-builtin tilefuzz-device)
 configure_file(bare_triton.py ${PROJECT_BINARY_DIR}/share/bench/bare_triton.py
                COPYONLY)
@@ -17,7 +17,7 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 tilefuzz_program(part-bench SOURCES Parts.cpp
-  LINK tilefuzz-triage tilefuzz-generator tilefuzz-compiler tilefuzz-emulator
+  LINK tilefuzz-targets tilefuzz-generator tilefuzz-compiler tilefuzz-emulator
        benchmark::benchmark)
 add_dependencies(part-bench fork-at-input)
 

@@ -3,6 +3,7 @@
 #include "bench/FaultSearch.h"
 
 #include "harness/campaign/Campaign.h"
+#include "harness/targets/Registry.h"
 #include "program/Element.h"
 
 #include <gtest/gtest.h>
@@ -51,7 +52,7 @@ TEST(FaultSearch, StopsAtTheProgramWithWhichARealCampaignFirstFails) {
 
   harness::ScratchDirectory out;
   std::vector<harness::Rig> rigs;
-  rigs.emplace_back(harness::RigChoice{{.faults = faults}, "emulator"});
+  rigs.push_back(harness::openRig({{.faults = faults}, "emulator"}));
   reports::Campaign campaign =
       runCampaign(std::move(rigs), {.programs = {.seed = 5},
                                     .count = find.programs,

@@ -271,7 +271,7 @@ bool DotOp::fitsMma(Type operand) {
                 : operand.isF32() ? getTf32()
                                   : !operand.isF64();
   return exists && getM() >= mmaRows && getN() >= mmaColumns &&
-         getK() >= mmaDepthFor(elementBytes(operand));
+         getK() >= mmaDepth(elementBytes(operand));
 }
 
 MmaLayouts DotOp::getMmaLayouts() {

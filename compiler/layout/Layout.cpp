@@ -92,7 +92,7 @@ Layout blockedLayout(int64_t elements, unsigned warpCount) {
 
 MmaLayouts mmaLayouts(const MmaShape &shape, unsigned warpCount, bool byRows) {
   auto [batch, m, n, k, operandBytes] = shape;
-  assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepthFor(operandBytes));
+  assert(m >= mmaRows && n >= mmaColumns && k >= mmaDepth(operandBytes));
   // The fragments of the PTX ISA. One row down is `k` in A, and `n` in the
   // other two. A register of 32 bits holds `packed` neighbours along K.
   uint32_t aRow = k, row = n, packed = 4 / operandBytes;

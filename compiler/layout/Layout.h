@@ -82,12 +82,9 @@ Layout orderedLayout(llvm::ArrayRef<uint32_t> order, int64_t run,
 /// The layout to start from: row-major, in runs of up to four.
 Layout blockedLayout(int64_t elements, unsigned warpCount);
 
-/// The shape of one `mma.sync` on 16-bit operands. Any other takes as many
-/// bytes of each row of A.
-inline constexpr int64_t mmaRows = 16, mmaColumns = 8, mmaDepth = 16;
-constexpr int64_t mmaDepthFor(unsigned operandBytes) {
-  return 2 * mmaDepth / operandBytes;
-}
+/// The shape of one `mma.sync`. It takes 32 bytes of each row of A.
+inline constexpr int64_t mmaRows = 16, mmaColumns = 8;
+constexpr int64_t mmaDepth(unsigned operandBytes) { return 32 / operandBytes; }
 
 /// A batch of [m, k] by [k, n] products, no smaller than one instruction.
 struct MmaShape {
@@ -106,11 +103,6 @@ struct MmaLayouts {
 /// leaving its warps.
 MmaLayouts mmaLayouts(const MmaShape &shape, unsigned warpCount,
                       bool byRows = false);
-/// For 16-bit operands.
-inline MmaLayouts mmaLayouts(int64_t batch, int64_t m, int64_t n, int64_t k,
-                             unsigned warpCount) {
-  return mmaLayouts({batch, m, n, k, 2}, warpCount);
-}
 
 /// How far the index of a row-major tile moves with each coordinate.
 llvm::SmallVector<int64_t> rowMajorStrides(llvm::ArrayRef<int64_t> shape);

@@ -24,7 +24,7 @@ std::string mmaInstruction(DotOp op) {
                            .Default([](Type) { return "s8"; });
   return fmt::format("mma.sync.aligned.m{0}n{1}k{2}.row.col.{3}.{4}.{4}.{3} "
                      "{5}, {6}, {7}, {8};",
-                     mmaRows, mmaColumns, mmaDepthFor(elementBytes(element)),
+                     mmaRows, mmaColumns, mmaDepth(elementBytes(element)),
                      isa<IntegerType>(element) ? "s32" : "f32", factor,
                      operandList(0, sumWords), operandList(sumWords, aWords),
                      operandList(sumWords + aWords, bWords),
@@ -56,7 +56,7 @@ Registers lowerToMma(Emitter &emit, DotOp op) {
                             repeated("r", aWords + bWords) +
                             repeated(sum, sumWords);
   int64_t m = op.getM(), n = op.getN(), k = op.getK();
-  for (int64_t depth = 0; depth < k; depth += mmaDepthFor(bytes))
+  for (int64_t depth = 0; depth < k; depth += mmaDepth(bytes))
     for (size_t first = 0; first < sums.size(); first += sumWords) {
       uint32_t index = layouts.accumulator.registers(first);
       uint32_t bRow = index / (m * n) * k + depth;

@@ -1,7 +1,7 @@
 # The oracle and the emulator only judge the compiler's output here.
 tilefuzz_test(compiler
   SOURCES CastsTest.cpp CombineTest.cpp CompilerTest.cpp ExecutionTest.cpp
-          FaultCasesTest.cpp FaultsTest.cpp Fixture.cpp LayoutTest.cpp
+          FaultCasesTest.cpp FaultsTest.cpp Fixture.cpp GapsTest.cpp LayoutTest.cpp
           OptionalPassesTest.cpp
   LINK tilefuzz-compiler tilefuzz-emulator tilefuzz-generator tilefuzz-oracle)
 target_compile_definitions(compiler-test PRIVATE

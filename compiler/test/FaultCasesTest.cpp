@@ -1,7 +1,6 @@
 // Each planted fault spoils its case in faults/, which is right without it.
 
 #include "compiler/test/Fixture.h"
-#include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -24,7 +23,7 @@ TEST(FaultCases, EachFailsWithItsFaultAndPassesWithout) {
     SCOPED_TRACE(fault);
     program::Program program =
         program::parseFile("compiler/test/faults/" + fault + ".tile");
-    std::set<std::string> skip = program::skippedPasses(program);
+    std::set<std::string> skip = program.skippedPasses;
     Result result = sound.compile(program, {"faults"}, skip);
     EXPECT_TRUE(runsCorrectly(program, result, tensorCoreContract()));
     EXPECT_THAT(result.texts["faults"], HasSubstr(fault + "\n"));

@@ -43,7 +43,7 @@ TEST(Layout, BlockedGivesEachElementOneOwner) {
 // The formulas are those of "Matrix Fragments for mma.m16n8k16" in the PTX ISA.
 TEST(Layout, MmaFragmentsAreThoseOfThePtxIsa) {
   constexpr uint32_t n = 32, k = 64;
-  MmaLayouts layouts = mmaLayouts(1, 64, n, k, 4);
+  MmaLayouts layouts = mmaLayouts({1, 64, n, k, 2}, 4);
   for (uint32_t lane = 0; lane < warpSize; ++lane) {
     uint32_t group = lane / 4, pair = lane % 4 * 2;
     for (uint32_t i = 0; i < 8; ++i)

@@ -131,7 +131,7 @@ private:
     if (name == ".reqntid" || name == ".maxntid")
       code.maxThreads = std::min(code.maxThreads, product);
     else if (name == ".reqnctapercluster" && product != 1)
-      refuse("clusters of several blocks are not emulated");
+      refuse("clusters of several blocks");
     else if (!llvm::is_contained({".minnctapersm", ".maxnreg", ".noreturn",
                                   ".explicitcluster", ".reqnctapercluster",
                                   ".maxclusterrank", ".blocksareclusters"},
@@ -289,7 +289,7 @@ private:
 
 void decodeModule(const program::Artifact &artifact, bool fuse, Code &code) {
   if (artifact.cluster != 1)
-    refuse("clusters of several blocks are not emulated");
+    refuse("clusters of several blocks");
   ModuleDecoder(artifact, fuse, code).decode();
 }
 

@@ -14,7 +14,7 @@ uint32_t mbarrierAddress(Warp &warp, const Address &address, unsigned lane) {
   MemoryPort port(warp);
   Location location = port.locate(address, lane);
   if (location.space != Space::Shared)
-    fault("the mbarrier is not in shared memory");
+    faultInSharedMemory("the mbarrier is not in shared memory");
   port.check(location, lane, sizeof(uint64_t));
   return location.address;
 }

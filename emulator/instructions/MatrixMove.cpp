@@ -45,7 +45,7 @@ Location locateRow(const MemoryPort &port, const Address &address,
                    unsigned lane) {
   Location location = port.locate(address, lane);
   if (location.space != Space::Shared)
-    fault("the matrix is not in shared memory");
+    faultInSharedMemory("the matrix is not in shared memory");
   return location;
 }
 

@@ -17,7 +17,7 @@ unsigned warpCount(const Launch &launch) {
 Block::Block(Launch &launch, const Alternatives *replayed)
     : launch(launch), races(launch.code, warpCount(launch), replayed),
       sharedBytes(launch.code.sharedBytes) {
-  shared = {"shared memory", sharedBytes, sharedBase};
+  shared = {"shared memory", sharedBytes, sharedBase, /*isShared=*/true};
   warps.reserve(warpCount(launch));
   for (unsigned index = 0; index < warpCount(launch); ++index)
     warps.emplace_back(*this, index);
@@ -74,7 +74,8 @@ void Block::giveTurn(Warp &warp) {
     throw Stop(stop.status,
                fmt::format("{}, at {} in warp {} of {}", stop.what(),
                            warp.instruction().describe(), warp.index,
-                           describeBlock()));
+                           describeBlock()),
+               stop.isInSharedMemory);
   }
   if (warp.exited()) {
     exited |= 1u << warp.index;

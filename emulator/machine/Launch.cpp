@@ -16,11 +16,16 @@ constexpr uint64_t maxAllocationBytes = 1 << 30;
 
 void Region::reject(uint64_t address, uint64_t size, uint64_t alignment) const {
   auto offset = int64_t(address - base);
-  if (offset >= 0 && offset + size <= bytes.size())
-    fault("misaligned access: offset {} of {} is not a multiple of {}", offset,
-          name, alignment);
-  fault("out of bounds: {} bytes at offset {} of {}, which has {} bytes", size,
-        offset, name, bytes.size());
+  throw Stop(
+      Outcome::Status::Fault,
+      offset >= 0 && offset + size <= bytes.size()
+          ? fmt::format(
+                "misaligned access: offset {} of {} is not a multiple of {}",
+                offset, name, alignment)
+          : fmt::format("out of bounds: {} bytes at offset {} of {}, which has "
+                        "{} bytes",
+                        size, offset, name, bytes.size()),
+      isShared);
 }
 
 Launch::Launch(const Code &code, const program::Artifact &artifact,

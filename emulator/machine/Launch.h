@@ -15,6 +15,7 @@ struct Region {
   std::span<uint8_t> bytes;
   /// The address of the first byte.
   uint64_t base = 0;
+  bool isShared = false;
 
   /// Faults unless the access is in bounds and a multiple of `alignment`.
   uint8_t *at(uint64_t address, uint64_t size, uint64_t alignment) const {

@@ -106,8 +106,9 @@ std::vector<BoxChunk> TensorMap::cutBox(const Launch &launch,
   for (size_t axis = 1; axis < corner.size(); ++axis)
     rows *= box[axis];
   if (rows * rowBytes > launch.code.sharedBytes)
-    fault("out of bounds: a box of {} bytes does not fit in shared memory",
-          rows * rowBytes);
+    faultInSharedMemory(fmt::format(
+        "out of bounds: a box of {} bytes does not fit in shared memory",
+        rows * rowBytes));
 
   int64_t rowEnd = extents[0] * element;
   if (direction == Direction::Store)

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "harness/triage/Rig.h"
+#include "harness/run/Rig.h"
 
 namespace tilefuzz::harness {
 

@@ -5,17 +5,15 @@
 
 #include "harness/campaign/Baseline.h"
 #include "harness/campaign/Budget.h"
-#include "harness/campaign/Capabilities.h"
-#include "harness/campaign/Journal.h"
 #include "harness/campaign/Lanes.h"
 #include "harness/campaign/Steering.h"
 #include "harness/campaign/Tally.h"
-#include "harness/libfuzzer/Scout.h"
-#include "harness/triage/SavedArtifact.h"
-#include "harness/triage/Triage.h"
+#include "harness/run/SavedArtifact.h"
+#include "harness/store/Capabilities.h"
+#include "harness/store/Intake.h"
+#include "harness/store/Journal.h"
 #include "program/Analysis.h"
 #include "program/Random.h"
-#include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>
@@ -37,8 +35,8 @@ double totalCpuSeconds() {
 }
 
 /// Warps only double or halve, which keeps a thread's share of a tile bounded.
-void varyLaunch(Chosen &chosen) {
-  program::Random random(chosen.seed, /*stream=*/1);
+void varyLaunch(Draw &chosen) {
+  program::Random random(chosen.seed.value_or(0), /*stream=*/1);
   program::Launch &launch = chosen.program.launch;
   bool doubles = launch.warps == 1 || (launch.warps < 8 && random.chance(0.5));
   launch.warps = doubles ? launch.warps * 2 : launch.warps / 2;
@@ -49,20 +47,20 @@ void varyLaunch(Chosen &chosen) {
 class Campaign {
 public:
   Campaign(std::vector<Rig> given, const CampaignOptions &options)
-      : options(options), journal(options.out, options.programs,
+      : options(options), journal(options.out, sequenceOf(options.programs),
                                   options.count != 0, options.knownFile),
         probes(given[0].target().info().failedProbes),
-        chooser(options.programs, journal.drawnBefore(),
-                /*ahead=*/options.jobs - 1),
+        generated(options.programs, journal.drawnBefore(), options.jobs,
+                  options.variesPasses ? given[0].target().info().optionalPasses
+                                       : std::vector<std::string>()),
+        source(options.source ? *options.source : generated),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
     for (program::Program each : options.cases) {
       // A case may skip the passes of another compiler.
-      setSkippedPasses(each, skippedOn(given[0].target().info(), each));
+      each.skippedPasses = skippedOn(given[0].target().info(), each);
       probes.push_back(program::parse(print(each)));
     }
-    if (options.variesPasses)
-      passesToVary = given[0].target().info().optionalPasses;
     record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
@@ -76,7 +74,7 @@ public:
       bool hasNamesake = llvm::count_if(given, [&](const Rig &other) {
                            return other.setup().name == rig.setup().name;
                          }) > 1;
-      triages.emplace_back(Triage::Options{.out = options.out,
+      triages.emplace_back(Intake::Options{.out = options.out,
                                            .known = known.exemplars(),
                                            .onFinding = options.onFinding,
                                            .onUnconfirmed = std::bind_front(
@@ -88,7 +86,7 @@ public:
     }
     rigs.resize(options.jobs);
     rigs[0].targets = std::move(given);
-    if (!options.baseline.empty())
+    if (options.baseline)
       openBaseline();
     for (Lane &lane : llvm::drop_begin(rigs)) {
       for (const Rig &rig : rigs[0].targets)
@@ -96,8 +94,6 @@ public:
       if (rigs[0].baseline)
         lane.baseline = rigs[0].baseline->clone();
     }
-    for (int lane = 0; options.guide && lane < options.jobs; ++lane)
-      rigs[lane].scout.emplace(*options.guide, lane);
   }
 
   reports::Campaign run() {
@@ -109,8 +105,10 @@ public:
       options.onBegun();
     try {
       onEachLane(&Campaign::retryEarlier);
-      for (Triage &triage : triages)
+      for (Intake &triage : triages)
         notify(triage.takeNotices());
+      if (options.baseline)
+        findOldRegressions(rigs[0]);
       // Old hangs take a deadline each, which must not use up the night.
       start = std::chrono::steady_clock::now();
       lastCheckpoint = 0;
@@ -126,7 +124,6 @@ private:
   struct Lane {
     std::vector<Rig> targets;
     std::optional<Rig> baseline;
-    std::optional<Scout> scout;
   };
 
   const CampaignOptions &options;
@@ -137,19 +134,18 @@ private:
   double startCpu = totalCpuSeconds();
   /// Tried first: the probes that failed, and the given cases.
   std::vector<program::Program> probes;
-  std::vector<std::string> passesToVary;
   reports::Campaign record;
   std::vector<Lane> rigs;
   /// One for each target.
-  std::deque<Triage> triages;
+  std::deque<Intake> triages;
   std::vector<std::string> versions;
-  Chooser chooser;
+  GeneratedSource generated;
+  ProgramSource &source;
   Steering steering;
   Budget budget;
   Lanes lanes;
   Tally tally;
   std::atomic<size_t> nextProbe = 0;
-  std::atomic<int64_t> nextChoice = 0;
   std::atomic<int64_t> programsBegun;
   std::atomic<int64_t> steeredAway = 0;
   /// The kinds of failure in the last checkpoint that only the database holds.
@@ -195,17 +191,16 @@ private:
     reports::Campaign now = record;
     tally.copyTo(now);
     now.seconds = elapsed();
-    now.featurePairs = chooser.pairsTried();
+    now.featurePairs = source.featurePairs();
     now.steeredAway = steeredAway;
-    for (const Triage &triage : triages)
+    for (const Intake &triage : triages)
       llvm::append_range(now.findings, triage.findings());
     return now;
   }
 
   void openBaseline() {
     const Rig &tested = rigs[0].targets[0];
-    const Rig &baseline =
-        rigs[0].baseline.emplace(tested.withTarget(options.baseline));
+    const Rig &baseline = rigs[0].baseline.emplace(options.baseline->clone());
     for (const auto &[feature, reason] : tested.target().info().unsupported)
       if (!baseline.target().info().unsupported.contains(feature))
         record.lostCapabilities.emplace(feature, reason);
@@ -219,9 +214,7 @@ private:
       for (const std::string &id : triage.passing())
         sightings.push_back({id, 0, version});
     }
-    // Each lane may have been in the middle of a program.
-    int64_t drawn = std::max<int64_t>(nextChoice - options.jobs, 0);
-    journal.checkpoint(now, std::move(sightings), drawn);
+    journal.checkpoint(now, std::move(sightings), source.progress());
     lastCheckpoint = now.seconds;
     savedProblems = now.unconfirmed.size() + now.lostCapabilities.size();
   }
@@ -273,6 +266,18 @@ private:
       });
   }
 
+  /// A gate that is run again in its folder must fail again.
+  void findOldRegressions(Lane &lane) {
+    lanes.run(1, [&](int) {
+      for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
+        for (const auto &old : triage.exemplars())
+          if (const reports::Finding &finding = old->stored.finding;
+              !failsAlike(*lane.baseline, rig,
+                          {old->repro, runFor(finding, rig, old->repro)}))
+            record.regressions.push_back(finding.id);
+    });
+  }
+
   void work(Lane &lane) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] {
@@ -295,7 +300,7 @@ private:
         budget.leave(elapsed());
       } else if (int64_t index = programsBegun++;
                  index < options.count.value_or(INT64_MAX)) {
-        lane.scout ? tryGuided(lane) : tryProgram(lane, index);
+        tryProgram(lane, index);
       } else {
         break;
       }
@@ -310,7 +315,7 @@ private:
 
   bool hasBacklog() const {
     return options.triageShare > 0 &&
-           llvm::any_of(triages, std::mem_fn(&Triage::hasBacklog));
+           llvm::any_of(triages, std::mem_fn(&Intake::hasBacklog));
   }
 
   void diagnose(Lane &lane, const std::function<bool()> &shouldStop) {
@@ -319,82 +324,53 @@ private:
     steering.learn(triages[0].findings());
   }
 
-  Chosen choose() {
-    Chosen chosen = chooser.choose(nextChoice++);
-    while (options.avoidsFindings &&
-           steering.avoids(features(chosen.program), chosen.seed)) {
-      ++steeredAway;
-      chosen = chooser.choose(nextChoice++);
-    }
-    // What is tested must be exactly what a saved file holds.
-    if (options.programs.parents.empty())
-      chosen.program.description =
-          fmt::format("Generated from seed {}.", chosen.seed);
-    // A mutant's parent is chosen by the very number that would choose its
-    // passes.
-    uint64_t passSeed =
-        options.programs.parents.empty() ? chosen.seed : ~chosen.seed;
-    setSkippedPasses(chosen.program,
-                     program::drawSkippedPasses(passSeed, passesToVary));
-    chosen.program = program::parse(print(chosen.program));
-    return chosen;
-  }
-
   void tryProgram(Lane &lane, int64_t index) {
-    double generateSeconds = 0;
-    Chosen chosen;
-    {
-      CpuTimer timer(generateSeconds);
-      chosen = choose();
-    }
-    Trial trial = tryOn(lane, 0, chosen, options.saveArtifacts);
-    trial.cpu.generate = generateSeconds;
-    tally.add(chosen.program, trial);
+    Draw draw =
+        source.next(static_cast<int>(&lane - rigs.data()), lane.targets,
+                    [&](const program::Program &program, uint64_t seed) {
+                      bool avoids = options.avoidsFindings &&
+                                    steering.avoids(features(program), seed);
+                      steeredAway += avoids;
+                      return avoids;
+                    });
+    Trial trial = tryOn(lane, draw.rig, draw, options.saveArtifacts);
+    trial.cpu.generate += draw.seconds;
+    tally.add(draw.program, trial);
+    if (draw.trial)
+      return;
 
     for (size_t target = 1; target < lane.targets.size(); ++target)
       tally.addOnOtherTarget(lane.targets[target].setup(),
-                             tryOn(lane, target, chosen));
+                             tryOn(lane, target, draw));
     if (trial.passed() && options.varyOneIn != 0 &&
         index % options.varyOneIn == 0) {
-      varyLaunch(chosen);
-      tally.addVariant(tryOn(lane, 0, chosen));
+      varyLaunch(draw);
+      tally.addVariant(tryOn(lane, 0, draw));
     }
   }
 
-  void tryGuided(Lane &lane) {
-    auto [tried, target] = lane.scout->next(
-        lane.targets, [&](const program::Program &program, uint64_t seed) {
-          bool avoids = options.avoidsFindings &&
-                        steering.avoids(features(program), seed);
-          steeredAway += avoids;
-          return avoids;
-        });
-    std::string hit = settle(lane, target, tried, "");
-    if (!hit.empty())
-      steering.learn(triages[target].findings());
-    Features names = features(tried.program);
-    steering.observe(names, hit);
-    chooser.note(names);
-    tally.add(tried.program, tried.trial);
-  }
-
-  Trial tryOn(Lane &lane, size_t target, const Chosen &chosen,
-              bool save = false) {
+  Trial tryOn(Lane &lane, size_t target, const Draw &draw, bool save = false) {
     Rig &rig = lane.targets[target];
-    How how{.assemble = !rig.isOnEmulator() || save ||
-                        chosen.seed % assembleOneIn == 0};
-    FailingCase tried{chosen.program, rig.run(chosen.program, how)};
+    uint64_t seed = draw.seed.value_or(0);
+    How how{.assemble =
+                !rig.isOnEmulator() || save || seed % assembleOneIn == 0};
+    FailingCase tried{draw.program,
+                      draw.trial ? *draw.trial : rig.run(draw.program, how)};
     // A batch is replayed on a GPU, which such a kernel must not reach.
     if (save && tried.trial.artifact && !tried.trial.isHarmful())
       writeFile(options.out / "artifacts" /
-                    fmt::format("{}{}", chosen.seed, artifactSuffix),
+                    fmt::format("{}{}", seed, artifactSuffix),
                 SavedArtifact::from(rig, tried.program, *tried.trial.artifact)
                     .render());
-    std::string hit = settle(lane, target, tried, std::to_string(chosen.seed));
-    if (target == 0 && !hit.empty())
-      steering.learn(triages[0].findings());
-    if (target == 0)
-      steering.observe(features(chosen.program), hit);
+    std::string hit =
+        settle(lane, target, tried, draw.seed ? std::to_string(seed) : "");
+    if (target != draw.rig)
+      return std::move(tried.trial);
+    if (!hit.empty())
+      steering.learn(triages[target].findings());
+    steering.observe(features(draw.program), hit);
+    if (options.pool && tried.trial.passed() && !tried.trial.coverage.empty())
+      options.pool->offer(print(draw.program), tried.trial.coverage);
     return std::move(tried.trial);
   }
 
@@ -428,7 +404,7 @@ private:
     static constexpr int mostAttempts = 3;
     if (lane.baseline && isSettledByBaseline(lane, target, tried))
       return "";
-    Triage::Result result;
+    Intake::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
       if (attempt == mostAttempts) {
         tried.trial.fail({program::Verdict::Inconclusive,

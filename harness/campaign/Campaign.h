@@ -2,20 +2,19 @@
 
 #pragma once
 
-#include "harness/campaign/Chooser.h"
-#include "harness/triage/Rig.h"
+#include "harness/campaign/Pool.h"
+#include "harness/campaign/Source.h"
 
 namespace tilefuzz::harness {
-
-struct Guide;
 
 struct CampaignOptions {
   Chooser::Options programs;
   /// Tried first, as they are.
   std::vector<program::Program> cases;
-  /// With one, the programs come from libFuzzer, and the rigs must be those of
-  /// `openGuidedRigs`.
-  const Guide *guide = nullptr;
+  /// In place of the generator, with the same `programs` for the record.
+  ProgramSource *source = nullptr;
+  /// Is offered each program that passes, with the coverage that it had.
+  Pool *pool = nullptr;
   /// It ends at whichever comes first. `count` is per shard.
   std::optional<double> seconds;
   std::optional<int64_t> count;
@@ -29,8 +28,8 @@ struct CampaignOptions {
   std::filesystem::path out;
   /// Empty for the folder's own.
   std::filesystem::path knownFile;
-  /// A `--target`. A failure that it has too is no finding.
-  std::string baseline;
+  /// A failure that it has too is no finding.
+  const Rig *baseline = nullptr;
   /// The most of the lanes' time that goes to diagnoses while programs remain.
   /// With 0 there are none, even afterwards.
   double triageShare = 0.5;

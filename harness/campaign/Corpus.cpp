@@ -95,13 +95,14 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
     const program::Program &program = programs[index];
     program::Expectation expectation = expectationOf(program, setup);
     Verdict expected = expectation.verdict;
-    Trial trial = rigs[lane].run(program);
+    How how{.where = program.source ? How::Where::Nowhere : How::Where::Device};
+    Trial trial = rigs[lane].run(program, how);
     // A fresh worker tells a failure of this case from what an earlier one left
     // behind. Either is a failure.
     if (isFinding(trial.verdict) && trial.verdict != expected &&
         !trial.harmedGpu()) {
       static constexpr int mostRuns = 5;
-      Reruns reruns = rerun(rigs[lane], program, {trial}, 1, mostRuns);
+      Reruns reruns = rerun(rigs[lane], program, {trial, how}, 1, mostRuns);
       if (reruns.failures == 0 && isFinding(reruns.trial.verdict))
         trial = std::move(reruns.trial);
       else if (reruns.failures == 0)
@@ -110,14 +111,15 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
     }
     bool isAnotherError =
         trial.verdict == expected && !expectation.signature.empty() &&
-        !showsFinding(trial, {.signature = expectation.signature});
+        !showsFinding(trial, {{.signature = expectation.signature}});
     if (isAnotherError)
       trial.message = "not the expected error: " + signatureOf(trial, program);
     return CaseResult{.file = files[index],
                       .expected = expected,
                       .verdict = trial.verdict,
                       .message = trial.message,
-                      .mode = setup.mode(),
+                      .mode = program.source ? reports::Mode::CompileOnly
+                                             : setup.mode(),
                       .isAnotherError = isAnotherError};
   };
   return {setup.device, checkEach(files.size(), jobs, check)};

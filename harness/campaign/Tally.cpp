@@ -4,7 +4,6 @@
 
 #include "harness/triage/Signature.h"
 #include "program/Analysis.h"
-#include "program/SkippedPasses.h"
 #include "reports/Judgement.h"
 #include "reports/Text.h"
 
@@ -28,7 +27,7 @@ static void countMessage(std::map<std::string, int64_t> &counts,
 
 void Tally::add(const program::Program &program, const Trial &trial) {
   std::set<std::string> names = features(program);
-  program::PassSet skipped = skippedPasses(program);
+  program::PassSet skipped = program.skippedPasses;
   std::unique_lock lock(mutex);
   ++counts.programs;
   counts.skippingPrograms += !skipped.empty();

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/triage/Trial.h"
+#include "harness/run/Trial.h"
 
 namespace tilefuzz::harness {
 

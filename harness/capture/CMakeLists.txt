@@ -1,6 +1,6 @@
 tilefuzz_library(capture
   SOURCES Binding.cpp CaseFolder.cpp Fit.cpp GridCut.cpp Record.cpp Watch.cpp
-  LINK tilefuzz-import tilefuzz-triage)
+  LINK tilefuzz-ttir)
 
 # The hook lies under resourceDirectory(), in a build and in the tarball.
 file(GLOB_RECURSE hook_sources CONFIGURE_DEPENDS

@@ -3,8 +3,8 @@
 #include "harness/capture/CaseFolder.h"
 
 #include "harness/capture/Fit.h"
-#include "harness/targets/triton/import/Dump.h"
-#include "harness/targets/triton/import/Import.h"
+#include "harness/targets/triton/Printers.h"
+#include "harness/ttir/Import.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -58,7 +58,7 @@ void CaseFolder::quoteSources(Program &program) {
   });
 }
 
-triton::ir::Module CaseFolder::read(const Record &record) {
+ttir::ir::Module CaseFolder::read(const Record &record) {
   std::string spec = "triton:" + (python.empty() ? record.python : python);
   try {
     return readers.try_emplace(spec, TargetChoice{spec, record.arch})
@@ -73,10 +73,10 @@ triton::ir::Module CaseFolder::read(const Record &record) {
 Program CaseFolder::import(const Record &record, Saved &saved) {
   if (record.onlyCompiles)
     throw InputError("it was only compiled, so it has no arguments");
-  triton::ImportOptions options{record.launch};
+  ttir::ImportOptions options{record.launch};
   for (const Argument &argument : record.arguments)
     options.dtypes.push_back(argument.dtype);
-  triton::Imported imported = triton::importKernel(read(record), options);
+  ttir::Imported imported = ttir::importKernel(read(record), options);
   quoteSources(imported.program);
 
   Fitted fitted = fit(std::move(imported.program), record, programs);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/capture/Record.h"
-#include "harness/targets/triton/import/IrTool.h"
+#include "harness/ttir/IrTool.h"
 #include "program/Verifier.h"
 
 #include <map>
@@ -41,11 +41,11 @@ private:
   std::filesystem::path root;
   std::string python;
   std::optional<int64_t> programs;
-  std::map<std::string, triton::IrTool> readers;
+  std::map<std::string, ttir::IrTool> readers;
   /// The lines of the user's files.
   std::map<std::string, std::vector<std::string>> sources;
 
-  triton::ir::Module read(const Record &record);
+  ttir::ir::Module read(const Record &record);
   program::Program import(const Record &record, Saved &saved);
   void quoteSources(program::Program &program);
   std::filesystem::path stemFor(const std::string &kernel,

@@ -2,7 +2,7 @@
 
 #include "harness/capture/Record.h"
 
-#include "harness/triage/StoredJson.h"
+#include "harness/run/StoredJson.h"
 #include "harness/workers/Files.h"
 #include "reports/Text.h"
 

@@ -36,7 +36,7 @@ Ending watch(const WatchOptions &options, const fs::path &spool) {
   static constexpr Seconds grace{2};
   writeFile(spool / "settings",
             reports::render(llvm::json::Object{
-                {"arch", options.arch},
+                {"arch", options.arch.number()},
                 {"shapes", options.shapes},
                 {"elements", program::limits::totalBufferElements}}));
   ForegroundProcess process({options.command,
@@ -46,7 +46,7 @@ Ending watch(const WatchOptions &options, const fs::path &spool) {
   Clock::time_point start = Clock::now();
   Seconds deadline{options.seconds.value_or(INFINITY)};
   bool wasInterrupted = false;
-  std::optional<std::string> ending;
+  std::optional<harness::Ending> ending;
   while (!ending && Clock::now() - start < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     ending = process.ending();
@@ -57,7 +57,7 @@ Ending watch(const WatchOptions &options, const fs::path &spool) {
     }
   }
   if (ending && !wasInterrupted)
-    return {*ending, process.hasSucceeded()};
+    return {ending->text, ending->exitStatus == 0};
   process.killAll();
   return {wasInterrupted ? "an interrupt" : "a timeout"};
 }

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "harness/run/Architecture.h"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,7 +16,7 @@ struct WatchOptions {
   /// Of wall time.
   std::optional<double> seconds;
   /// For a machine with no GPU.
-  int arch = 0;
+  Arch arch;
   /// The most launches to save of one compiled kernel.
   int shapes = 0;
   /// Sends its stdout to stderr.

@@ -6,7 +6,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Declaration.h"
 #include "harness/cli/Examples.h"
-#include "harness/targets/triton/import/Dump.h"
+#include "harness/ttir/Dump.h"
 #include "program/Error.h"
 #include "program/Limits.h"
 
@@ -15,10 +15,7 @@
 namespace tilefuzz::harness {
 
 RigChoice Arguments::rigChoice() const {
-  return {{target.empty() ? "builtin" : target, arch, faults},
-          device,
-          compile,
-          screen};
+  return {{target, arch, faults}, device, compile, screen};
 }
 
 double parseDuration(std::string_view text) {
@@ -61,9 +58,11 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
   Declaration fuzz(app, arguments, "fuzz", "Run a campaign", fuzzCommand);
   fuzz.time("Stop after this long, such as 8h (default: run until Ctrl-C)");
   fuzz.number("--count", arguments.count, 0, INT64_MAX >> 21,
-              "Stop after this many programs (0 only finishes earlier triage)");
-  fuzz.number("--seed", arguments.seed, 0, UINT64_MAX, "Default: a fresh one");
-  fuzz.parsed("--shard", "I/N", "Take one of N disjoint shares of the seed",
+              "Stop after this many programs (0 only finishes pending triage)");
+  fuzz.number("--seed", arguments.seed, 0, UINT64_MAX,
+              "Seed of the program sequence (default: random)");
+  fuzz.parsed("--shard", "I/N",
+              "Run shard I of N; shards of one seed get different programs",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
   fuzz.app
@@ -72,14 +71,15 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
                   "in-tree compiler (default: random)")
       ->check(CLI::IsMember({"random", "libfuzzer"}));
   fuzz.known().path("--baseline", arguments.baseline, "TARGET",
-                    "Count only the failures that this target passes");
-  fuzz.targets("--also", "Give each program to this target too");
-  fuzz.app.add_flag(
-      "--screen", arguments.screen,
-      "Keep from the GPU the kernels that fault, hang or race on the emulator");
-  fuzz.number("--triage-share", arguments.triagePercent, 0, 100,
-              "The most of the time, in percent, that goes to minimizing and "
-              "blaming (default: 50)");
+                    "Excuse failures that this target has too, such as the "
+                    "base of a pull request");
+  fuzz.targets("--also", "Also test each program on this target");
+  fuzz.app.add_flag("--screen", arguments.screen,
+                    "Run each kernel on the emulator first, and keep it off "
+                    "the GPU if it faults, hangs or races");
+  fuzz.number(
+      "--triage-share", arguments.triagePercent, 0, 100,
+      "Spend at most this percentage of the time on triage (default: 50)");
   fuzz.number("--vary", arguments.varyOneIn, 0, INT32_MAX,
               "Try one program in N with other warps and stages too (default: "
               "8; 0 for none)");
@@ -87,10 +87,10 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
                 "Keep every optional pass on (default: half of the programs "
                 "leave some out)");
   fuzz.negative("--no-steering", arguments.steer,
-                "Neither favour new pairs of features, nor avoid the triggers "
-                "of findings");
+                "Do not favour untested feature pairs or avoid programs that "
+                "hit known findings");
   fuzz.negative("--no-minimize", arguments.minimize,
-                "Save failures as they are, for a later campaign to triage");
+                "Save failures unreduced, for a later run to triage");
   fuzz.app.add_flag("--save-artifacts", arguments.saveArtifacts,
                     "Keep every compiled program in DIR/artifacts, for replay");
 }
@@ -100,75 +100,84 @@ void declareFindings(CLI::App &app, Arguments &arguments) {
       *app.add_subcommand("findings", "Work with a campaign's findings");
   parent.require_subcommand(1);
   const std::string aFinding = "A finding's folder or id";
-  Declaration(parent, arguments, "list", "List them", listFindingsCommand)
+  Declaration(parent, arguments, "list", "List the findings",
+              listFindingsCommand)
       .out()
       .json();
-  Declaration(parent, arguments, "show", "Print one's report",
+  Declaration(parent, arguments, "show", "Print a finding's bug report",
               showFindingCommand)
       .files("FINDING", aFinding)
       .out()
       .json();
   Declaration(parent, arguments, "verify-fix",
-              "Run one's repro, original, duplicates and nearby mutants",
+              "Check a fix against a finding's reproducer, original, "
+              "duplicates and nearby mutants",
               verifyFixCommand)
       .files("FINDING", aFinding)
       .compiler()
       .device()
       .out()
       .json();
-  Declaration mark(parent, arguments, "mark", "List one as known", markCommand);
+  Declaration mark(parent, arguments, "mark",
+                   "Add a finding to the known-findings file", markCommand);
   mark.files("FINDING", aFinding)
-      .path("--link", arguments.link, "URL", "Where it is tracked")
+      .path("--link", arguments.link, "URL", "Link to its issue")
       .known()
       .out();
-  mark.app.add_flag("--remove", arguments.unmark, "Take it off the list");
-  Declaration(parent, arguments, "join", "Count the others as the first",
+  mark.app.add_flag("--remove", arguments.unmark,
+                    "Remove it from the known-findings file");
+  Declaration(parent, arguments, "join",
+              "Treat the other findings as duplicates of the first",
               joinCommand)
       .files("FINDING", "Folders or ids", /*many=*/true)
       .out();
   Declaration(parent, arguments, "split",
               "Undo a join, or make a duplicate a finding of its own",
               splitCommand)
-      .files("FINDING", aFinding + ", and perhaps one of its duplicates",
+      .files("FINDING",
+             aFinding + ", optionally followed by one of its duplicates",
              /*many=*/true)
       .jobs()
       .compiler()
       .device()
       .out();
-  Declaration(parent, arguments, "promote", "Add one's repro to the corpus",
+  Declaration(parent, arguments, "promote",
+              "Add a finding's reproducer to the regression corpus",
               promoteCommand)
       .files("FINDING", aFinding)
       .path("--corpus", arguments.corpus, "DIR", "Default: corpus")
       .output("Write it here instead")
       .out();
-  Declaration merge(app, arguments, "merge", "Join the folders of shards",
-                    mergeCommand);
+  Declaration merge(app, arguments, "merge",
+                    "Merge the campaign folders of shards", mergeCommand);
   merge.files("DIR", "Campaigns' folders", /*many=*/true).out().known().json();
   CLI::Option *seed = merge.number("--seed", arguments.seed, 0, UINT64_MAX,
                                    "The seed that those shards must have");
-  CLI::Option *shards =
-      merge.number("--shards", arguments.shards, 1, 1 << 20,
-                   "The night is incomplete without all of this many shards");
+  CLI::Option *shards = merge.number(
+      "--shards", arguments.shards, 1, 1 << 20,
+      "How many shards to expect; the run is incomplete if one is missing");
   shards->needs(seed);
   seed->needs(shards);
 }
 
 void declareImport(CLI::App &app, Arguments &arguments) {
-  Declaration import(app, arguments, "import", "Make a case of Triton IR",
+  Declaration import(app, arguments, "import", "Convert Triton IR to a case",
                      importCommand);
   import.files("FILE", "A .ttir file, from a bug report or from Triton's cache")
       .output("Write the case here")
-      .path("--target", arguments.target, "TARGET",
-            "Whose parser reads it: triton (default) or triton:PYTHON");
+      .path(
+          "--target", arguments.target, "TARGET",
+          "The Triton that parses the file: triton (default) or triton:PYTHON");
   import.app
       .add_option("--scalar", arguments.scalars,
                   "The value of a scalar argument (default: a guess)")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false)
       ->delimiter(',');
-  import.parsed("--grid", "X[,Y[,Z]]", "Default: its first line's, or 1",
+  import.parsed("--grid", "X[,Y[,Z]]",
+                "Default: from the file's launch line, or 1",
                 [&](const std::string &text) {
-                  arguments.launch.grid = triton::parseGrid(text);
+                  arguments.launch.grid = ttir::parseGrid(text);
                 });
   import.launch();
 }
@@ -186,14 +195,14 @@ void declareCapture(CLI::App &app, Arguments &arguments) {
                  });
   capture.number("--programs", arguments.capture.programs, 1,
                  program::limits::instances,
-                 "The most programs to keep of a grid (default: all if that is "
-                 "quick, else up to 8)");
-  capture.number("--shapes", arguments.capture.shapes, 1, 1 << 16,
-                 "The most launches to save of one compiled kernel (default: "
-                 "16)");
+                 "Keep at most this many program instances of a grid (default: "
+                 "all of a small launch, else up to 8)");
+  capture.number(
+      "--shapes", arguments.capture.shapes, 1, 1 << 16,
+      "Save at most this many launches of each compiled kernel (default: 16)");
   capture
       .path("--python", arguments.capture.python, "PYTHON",
-            "Whose Triton reads the IR (default: the command's)")
+            "The Python whose Triton parses the IR (default: the command's)")
       .path("--target", arguments.target, "TARGET",
             "Also run each case on this target")
       .arch()
@@ -210,7 +219,8 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   declareFuzz(app, arguments);
 
   Declaration gen = declare("gen", "Print a generated program", genCommand);
-  gen.number("--seed", arguments.seed, 0, UINT64_MAX, "Which one")->required();
+  gen.number("--seed", arguments.seed, 0, UINT64_MAX, "The program's seed")
+      ->required();
   gen.generator().output("Write it here");
 
   Declaration run =
@@ -228,7 +238,7 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
       .device()
       .out()
       .json();
-  declare("compile", "Show what a target makes of a case", compileCommand)
+  declare("compile", "Compile a case, and print its IR or code", compileCommand)
       .files("FILE|FINDING", aCase)
       .path("--emit", arguments.emit, "FORM",
             "tile, layout, llvm, ptx (default), cubin, artifact, triton, ttir "
@@ -251,16 +261,18 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
       .out()
       .json();
   Declaration bisect = declare(
-      "bisect", "Give a case's verdict on several targets", bisectCommand);
-  bisect.targets("--target", "Once for each, the oldest first")->required();
+      "bisect", "Find the first of several compiler builds that fails a case",
+      bisectCommand);
+  bisect.targets("--target", "Repeat for each build, oldest first")->required();
   bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
   declareImport(app, arguments);
   declareCapture(app, arguments);
   declareFindings(app, arguments);
-  declare("report", "Write campaigns up as HTML, JUnit, JSON and Markdown",
+  declare("report", "Write a report as HTML, JUnit, JSON and Markdown",
           reportCommand)
       .files("DIR", "Campaigns' folders", /*many=*/true)
-      .path("--out", arguments.output, "DIR", "Default: report/ in the first")
+      .path("--out", arguments.output, "DIR",
+            "Default: report/ in the first campaign folder")
       .json();
   declare("check", "Check cases against their expected verdicts", checkCommand)
       .files("DIR", "Folders of .tile files, or such files", /*many=*/true)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "generator/Generator.h"
-#include "harness/triage/Rig.h"
+#include "harness/targets/Registry.h"
 
 namespace tilefuzz::harness {
 
@@ -26,7 +26,7 @@ struct Arguments {
 
   /// These are empty or zero when not given, so that a finding can supply them.
   std::string target;
-  int arch = 0;
+  Arch arch;
   std::vector<std::string> faults;
 
   std::string device = "auto";

@@ -26,7 +26,7 @@ static State stateOf(const Trial &trial, const Rig &rig,
   if (!isFinding(trial.verdict))
     return State::Unknown;
   if (!bug)
-    bug = {.verdict = trial.verdict, .ran = trial.ran()};
+    bug = reports::Finding{{.verdict = trial.verdict, .ran = trial.ran()}};
   auto asCrash = [](program::Verdict verdict) {
     return verdict == program::Verdict::Assert ? program::Verdict::Crash
                                                : verdict;
@@ -42,7 +42,7 @@ static BisectStep tryTarget(const Case &loaded, const std::string &target,
   RigChoice choice = loaded.rig;
   choice.target.spec = target;
   try {
-    Rig rig(choice);
+    Rig rig = openRig(choice);
     step.release = rig.setup().release;
     Trial trial = runFor(bug.value_or(reports::Finding()), rig, loaded.program);
     step.verdict = trial.verdict;

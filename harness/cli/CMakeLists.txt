@@ -2,8 +2,8 @@ tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Capture.cpp Case.cpp Check.cpp Compile.cpp
           Console.cpp Curate.cpp Doctor.cpp Examples.cpp Explain.cpp
           Findings.cpp Fuzz.cpp Import.cpp Main.cpp Minimize.cpp
-          NamedTargets.cpp Outputs.cpp RawIr.cpp Report.cpp Run.cpp
-  LINK tilefuzz-campaign tilefuzz-capture tilefuzz-import)
+          NamedTargets.cpp Outputs.cpp Report.cpp Run.cpp
+  LINK tilefuzz-libfuzzer tilefuzz-capture)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
@@ -17,7 +17,7 @@ tilefuzz_test(cli
           test/ReplayTest.cpp test/ReportTest.cpp test/TriageCommandsTest.cpp
           test/PassSetsTest.cpp test/RawIrTest.cpp test/FilesTest.cpp
           test/KnownTest.cpp test/OutcomeTest.cpp test/ReleasedTest.cpp
-  LINK tilefuzz-campaign
+  LINK tilefuzz-campaign tilefuzz-targets
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver odd-file-system)
 set_property(SOURCE test/FilesTest.cpp test/RawIrTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")

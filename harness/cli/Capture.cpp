@@ -6,7 +6,6 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/cli/RawIr.h"
 #include "program/Error.h"
 #include "reports/Json.h"
 #include "reports/Judgement.h"
@@ -33,8 +32,9 @@ static std::string describe(const Saved &saved) {
   if (!saved.obstacle.empty())
     text += fmt::format("  saved as Triton IR: {}\n", saved.obstacle);
   if (saved.undefined) {
-    text += fmt::format("  {} {}\n", whoseFault(*saved.undefined),
-                        saved.undefined->message);
+    text +=
+        fmt::format("  {} {}\n", whoseFault(saved.undefined->dependsOnRounding),
+                    saved.undefined->message);
     if (const auto &origin = saved.undefined->location.origin)
       text += fmt::format("  {}\n", toString(*origin));
   }
@@ -88,25 +88,29 @@ static std::vector<Saved> saveAll(const Arguments &arguments,
       emitResult(describe(all.back()));
   }
   if (!allRan)
-    showNotices({"there is no GPU, so no launch was compiled or run, and the "
-                 "program went on without their results"});
+    showNotices({"there is no GPU, so the command went on without the results "
+                 "of its launches"});
   return all;
 }
 
 /// Only a Triton can compile a launch that is no case.
 static reports::CaseResult checkIr(Arguments arguments, const fs::path &file) {
+  bool onlyCompiles = arguments.device == "none";
   Trial trial{.verdict = program::Verdict::Unsupported,
               .message =
                   "it is Triton IR, which only a Triton target compiles"};
   if (arguments.target.starts_with("triton")) {
     arguments.paths = {file};
-    trial = compileRawIr(arguments);
+    arguments.device = "none";
+    Case loaded = loadCase(arguments);
+    Rig rig = openRig(loaded.rig);
+    trial = runCase(rig, loaded);
   }
   return {.file = file,
           .verdict = trial.verdict,
           .message = trial.message,
-          .mode = arguments.device == "none" ? reports::Mode::CompileOnly
-                                             : reports::Mode::Unrun};
+          .mode =
+              onlyCompiles ? reports::Mode::CompileOnly : reports::Mode::Unrun};
 }
 
 static reports::Check checkAll(const Arguments &arguments,
@@ -115,7 +119,7 @@ static reports::Check checkAll(const Arguments &arguments,
   for (const Saved &saved : all)
     if (!saved.tile.empty())
       cases.push_back(saved.tile);
-  Rig rig(arguments.rigChoice());
+  Rig rig = openRig(arguments.rigChoice());
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
   reports::Check check = checkCorpus(rig, cases, arguments.jobs);
@@ -145,14 +149,12 @@ static void addCommandsProblems(reports::Check &check,
           kind == Kind::Failure ? Status::Failed : Status::Incomplete, text);
   if (!ending.isSuccess)
     check.problems.emplace_back(
-        Status::Incomplete,
-        fmt::format("The command ended with {}, so it may not have come to "
-                    "all of its launches.",
-                    ending.text));
+        Status::Incomplete, fmt::format("The command ended with {}, so it may "
+                                        "not have reached all of its launches.",
+                                        ending.text));
 }
 
 ExitStatus captureCommand(const Arguments &arguments) {
-  static constexpr int usualArch = 90;
   static constexpr int usualShapes = 16;
   fs::path out =
       arguments.output.empty() ? "tilefuzz-capture" : arguments.output;
@@ -161,7 +163,7 @@ ExitStatus captureCommand(const Arguments &arguments) {
   if (!arguments.target.empty()) {
     RigChoice choice = arguments.rigChoice();
     choice.device = "none";
-    Rig checked(choice);
+    Rig checked = openRig(choice);
   }
   ScratchDirectory spool;
   capture::Ending ending = capture::watch(
@@ -199,7 +201,7 @@ ExitStatus captureCommand(const Arguments &arguments) {
   if (all.empty())
     throw EnvironmentError(
         "no launch was captured; the command must launch a kernel from a "
-        "Python that heeds PYTHONPATH, so without -I, -E or -S");
+        "Python that reads PYTHONPATH, so without -I, -E or -S");
   return ExitStatus::Clean;
 }
 

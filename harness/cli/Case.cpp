@@ -5,10 +5,9 @@
 #include "harness/cli/Console.h"
 #include "harness/cli/NamedTargets.h"
 #include "harness/triage/Signature.h"
+#include "harness/ttir/IrFile.h"
 #include "program/Analysis.h"
-#include "program/ArtifactJson.h"
 #include "program/Error.h"
-#include "program/SkippedPasses.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 #include "reports/Judgement.h"
@@ -42,8 +41,8 @@ static void takeTarget(const reports::Setup &setup, RigChoice &choice) {
   // A finding may come from anyone, and what it names would run as the user.
   if (setup.namesProgram() && !wasNamedByUser(setup.target))
     throw InputError(fmt::format(
-        "the finding's target is {:?}, a program that it may not choose for "
-        "you; to run that, name it with --target",
+        "the finding's target is {:?}, but tilefuzz does not run a program "
+        "just because a finding names it; to run it, pass it with --target",
         setup.target));
   choice.target.spec = setup.target;
   if (choice.target.faults.empty())
@@ -58,8 +57,8 @@ static void takeSetup(const StoredFinding &stored, const Arguments &arguments,
   const reports::Setup &setup = stored.setup;
   if (arguments.target.empty() && arguments.test.empty())
     takeTarget(setup, choice);
-  if (arguments.arch == 0)
-    choice.target.arch = program::parseArch(setup.arch).value_or(0);
+  if (!arguments.arch)
+    choice.target.arch = Arch::parse(setup.arch);
   if (arguments.device == "auto" && stored.finding.ran &&
       setup.device == "emulator")
     choice.device = setup.device;
@@ -69,6 +68,40 @@ static void takeSetup(const StoredFinding &stored, const Arguments &arguments,
   if (options.memoryBytes == CompileOptions().memoryBytes && setup.memory > 0)
     options.memoryBytes = setup.memory << 20;
   options.optimizePtx &= setup.optimizePtx;
+}
+
+static void refuseOptionsThatRun(const Arguments &arguments,
+                                 const std::string &path) {
+  if (arguments.explain || !arguments.test.empty() ||
+      !arguments.faults.empty() || arguments.device == "gpu" ||
+      arguments.device == "emulator")
+    throw InputError(fmt::format(
+        "{} is only compiled, so it takes no --explain, --test, --fault or "
+        "--device; 'tilefuzz import' makes a case of it",
+        path));
+}
+
+static void readCase(const Arguments &arguments, Case &loaded) {
+  loaded.isIrFile = ttir::holdsIr(loaded.path);
+  if (!loaded.isIrFile) {
+    loaded.program = program::parseFile(loaded.path);
+    return;
+  }
+  refuseOptionsThatRun(arguments, loaded.path);
+  auto file =
+      ttir::IrFile::load(loaded.path, loaded.rig.target, arguments.launch);
+  std::vector<program::Program> cases = file.cases();
+  loaded.rig.target = file.choice;
+  loaded.program = cases.front();
+  if (cases.size() > 1)
+    loaded.withMarks = cases.back();
+}
+
+static void settleForSource(const Arguments &arguments, Case &loaded) {
+  refuseOptionsThatRun(arguments, loaded.path);
+  loaded.rig.device = "none";
+  // The names that `--skip` takes come from kernels that the target prints.
+  loaded.rig.target.onlySources = loaded.rig.compile.skip.empty();
 }
 
 Case loadCase(const Arguments &arguments) {
@@ -88,34 +121,40 @@ Case loadCase(const Arguments &arguments) {
     stored.setup.faults.clear();
     takeSetup(stored, arguments, loaded.rig);
   }
-  if (llvm::StringRef path = loaded.path; path.ends_with_insensitive(".ttir") ||
-                                          path.ends_with_insensitive(".ttgir"))
-    throw InputError(fmt::format("{} is Triton's IR, and this command needs a "
-                                 "case; 'tilefuzz import' makes one",
-                                 loaded.path));
   if (!loaded.finding)
-    loaded.program = program::parseFile(loaded.path);
+    readCase(arguments, loaded);
+  const program::Launch &given = arguments.launch;
+  if (!loaded.isIrFile && (given.warps || given.stages || given.ctas))
+    throw InputError("--warps, --stages and --ctas are for .ttir and .ttgir "
+                     "files; a case has them on its 'launch' line");
+  if (loaded.program.source)
+    settleForSource(arguments, loaded);
   return loaded;
 }
 
 Trial runCase(Rig &rig, const Case &loaded) {
   const TargetInfo &info = rig.target().info();
-  for (const std::string &pass : skippedPasses(loaded.program))
+  for (const std::string &pass : loaded.program.skippedPasses)
     if (!llvm::is_contained(info.optionalPasses, pass))
       showNotices({fmt::format("the case skips the pass {:?}, which the target "
                                "{} does not list, so that is ignored",
                                pass, info.name)});
   try {
-    return rig.run(loaded.program);
+    Trial trial = rig.run(loaded.program);
+    if (isFinding(trial.verdict) || !loaded.withMarks)
+      return trial;
+    Trial marked = rig.run(*loaded.withMarks);
+    if (!isFinding(marked.verdict))
+      return trial;
+    showNotices({"it fails only with its location marks"});
+    return marked;
   } catch (const InputError &error) {
     throw InputError(fmt::format("{}: {}", loaded.path, error.what()));
   }
 }
 
-std::string_view whoseFault(const program::Diagnostic &undefined) {
-  // Such a kernel may well be right, but has no one result to be judged by.
-  llvm::StringRef message = undefined.message;
-  if (message.contains("rounded") || message.contains("' may "))
+std::string_view whoseFault(bool dependsOnRounding) {
+  if (dependsOnRounding)
     return "The kernel cannot be judged on these inputs:";
   return "The kernel itself is at fault, not the compiler:";
 }
@@ -124,11 +163,12 @@ std::string_view whoseFault(const program::Diagnostic &undefined) {
 static std::string describeOrigin(const Trial &trial) {
   if (!trial.location.origin)
     return "";
-  return fmt::format("{}\n{}\n",
-                     trial.verdict == Verdict::Invalid
-                         ? whoseFault({trial.message})
-                         : "The store comes from:",
-                     reports::oneLine(toString(*trial.location.origin)));
+  return fmt::format(
+      "{}\n{}\n",
+      trial.verdict == Verdict::Invalid
+          ? whoseFault(trial.kind == program::FailureKind::DependsOnRounding)
+          : "The store comes from:",
+      reports::oneLine(toString(*trial.location.origin)));
 }
 
 std::string describe(const Trial &trial, const std::string &path,
@@ -145,11 +185,7 @@ std::string describe(const Trial &trial, const std::string &path,
 
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                                 const program::Program &program) {
-  return resultFields(trial, rig.setup(), program);
-}
-
-llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
-                                const program::Program &program) {
+  reports::Setup setup = rig.setup();
   llvm::json::Object fields{{"verdict", std::string(name(trial.verdict))},
                             {"message", reports::textToJSON(trial.message)},
                             {"stage", trial.place.stage},

@@ -3,18 +3,21 @@
 #pragma once
 
 #include "harness/cli/Arguments.h"
-#include "harness/triage/FindingFolder.h"
+#include "harness/store/FindingFolder.h"
 
 namespace tilefuzz::harness {
 
 struct Case {
-  /// The `.tile` file.
+  /// The `.tile` file, or the file of IR.
   std::string path;
   program::Program program;
   /// A finding brings what the command line leaves open. Its planted faults and
   /// skipped passes go with its target.
   RigChoice rig;
   std::optional<reports::Finding> finding;
+  /// Whether the file is plain IR, and the second of its `IrFile::cases`.
+  bool isIrFile = false;
+  std::optional<program::Program> withMarks;
 };
 
 /// Throws InputError.
@@ -29,7 +32,7 @@ FindingFolder requireFinding(const std::string &name,
 Trial runCase(Rig &rig, const Case &loaded);
 
 /// Introduces the line at which someone's own kernel is undefined.
-std::string_view whoseFault(const program::Diagnostic &undefined);
+std::string_view whoseFault(bool dependsOnRounding);
 
 /// The verdict with its place and message, in a line or two.
 std::string describe(const Trial &trial, const std::string &path,
@@ -37,8 +40,6 @@ std::string describe(const Trial &trial, const std::string &path,
 
 /// The fields of `run --json`.
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
-                                const program::Program &program);
-llvm::json::Object resultFields(const Trial &trial, const reports::Setup &setup,
                                 const program::Program &program);
 
 /// Of a run of one case.

@@ -5,7 +5,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/triage/Replay.h"
+#include "harness/run/Replay.h"
 #include "program/Error.h"
 #include "reports/JUnit.h"
 #include "reports/Json.h"
@@ -31,7 +31,7 @@ static ExitStatus conclude(const Arguments &arguments,
 ExitStatus checkCommand(const Arguments &arguments) {
   std::vector<std::filesystem::path> files =
       findFiles(arguments.paths, ".tile");
-  Rig rig(arguments.rigChoice());
+  Rig rig = openRig(arguments.rigChoice());
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
   return conclude(arguments, checkCorpus(rig, files, arguments.jobs));
@@ -66,7 +66,7 @@ ExitStatus replayCommand(const Arguments &arguments) {
       findFiles(arguments.paths, artifactSuffix);
   std::vector<std::string> notices;
   std::vector<std::shared_ptr<Device>> devices = {
-      openDevice(arguments.record ? "gpu" : arguments.device, 0, notices)};
+      openDevice(arguments.record ? "gpu" : arguments.device, Arch(), notices)};
   while (devices.size() < arguments.jobs)
     devices.push_back(devices[0]->isGpu()
                           ? devices[0]

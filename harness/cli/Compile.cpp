@@ -3,9 +3,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/targets/pallas/PallasTarget.h"
-#include "harness/targets/triton/TritonTarget.h"
-#include "harness/triage/SavedArtifact.h"
+#include "harness/run/SavedArtifact.h"
 #include "program/Error.h"
 #include "reports/Json.h"
 
@@ -35,8 +33,13 @@ ExitStatus compileCommand(const Arguments &arguments) {
       (arguments.json || isatty(STDOUT_FILENO)))
     throw InputError("a cubin is binary; write it to a file with -o");
   Case loaded = loadCase(arguments);
+  if (loaded.program.source)
+    throw InputError(
+        fmt::format("{} is IR, and this command needs a case in the tile "
+                    "language; 'tilefuzz import' makes one",
+                    loaded.path));
   loaded.rig.device = "none";
-  Rig rig(loaded.rig);
+  Rig rig = openRig(loaded.rig);
   showNotices(rig.notices());
   rig.options().assemble = form == "cubin" || form == "artifact";
   rig.options().emit = {form};
@@ -52,11 +55,10 @@ ExitStatus compileCommand(const Arguments &arguments) {
     trial.fail(*compilation.failure);
   else if (!text && rig.target().info().givesArtifacts)
     text = finalForm(form, rig, loaded.program, compilation.artifact);
-  // Any target can show the case as Triton, in the printers' default dialect.
-  if (!text)
-    text = triton::printForm(form, loaded.program, compilation.artifact.arch);
-  if (!text && form == "pallas")
-    text = pallas::printForm(loaded.program);
+  // With any target, a case can be shown as another would get it by default.
+  for (const TargetKind &kind : allTargets().kinds)
+    if (!text && kind.printForm)
+      text = kind.printForm(form, loaded.program, compilation.artifact.arch);
   if (!text && !compilation.failure)
     throw InputError(fmt::format("the target {} has no form '{}' to emit",
                                  rig.setup().name, form));

@@ -64,9 +64,8 @@ public:
 
   Declaration &target() {
     app.add_option("--target", arguments.target,
-                   "builtin (default), triton[:PYTHON], triton-ir[:PYTHON], "
-                   "pallas[:PYTHON] or "
-                   "exec:COMMAND")
+                   fmt::format("One of {}; the first is the default",
+                               allTargets().usages()))
         ->type_name("TARGET");
     return arch();
   }
@@ -80,8 +79,8 @@ public:
   Declaration &arch() {
     parsed("--arch", "sm_NN", "Default: the GPU's, or sm_90",
            [&arch = arguments.arch](const std::string &text) {
-             arch = program::parseArch(text).value_or(0);
-             if (arch == 0)
+             arch = Arch::parse(text);
+             if (!arch)
                throw InputError(fmt::format(
                    "'{}' is not an architecture such as sm_90", text));
            });
@@ -145,7 +144,7 @@ public:
 
   Declaration &jobs() {
     number("-j,--jobs", arguments.jobs, 1, 1024,
-           "Workers at once (default: one a CPU)");
+           "Parallel jobs (default: one per CPU)");
     return *this;
   }
 
@@ -169,9 +168,9 @@ public:
   }
 
   Declaration &known() {
-    return path("--known", arguments.knownFile, "FILE",
-                "The file of known findings (default: known.txt in the "
-                "campaign's folder)");
+    return path(
+        "--known", arguments.knownFile, "FILE",
+        "The known-findings file (default: known.txt in the campaign folder)");
   }
 
   Declaration &output(const std::string &help) {
@@ -181,11 +180,11 @@ public:
   Declaration &launch() {
     program::Launch &launch = arguments.launch;
     number("--warps", launch.warps, 1, program::limits::warps,
-           "For Triton IR (default: its first line's, or 4)");
+           "For Triton IR (default: from the file's launch line, or 4)");
     number("--stages", launch.stages, 1, program::limits::stages,
-           "For Triton IR (default: its first line's, or 3)");
+           "For Triton IR (default: from the file's launch line, or 3)");
     number("--ctas", launch.ctas, 1, program::limits::ctas,
-           "For Triton IR (default: its first line's, or 1)");
+           "For Triton IR (default: from the file's launch line, or 1)");
     return *this;
   }
 

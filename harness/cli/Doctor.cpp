@@ -2,8 +2,8 @@
 
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/run/Toolkit.h"
 #include "harness/targets/Registry.h"
-#include "harness/targets/Toolkit.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -48,8 +48,10 @@ std::string indented(llvm::StringRef text) {
                     fmt::format("\n{:17}", ""));
 }
 
+using Cause = EnvironmentError::Cause;
+
 /// What to do about a problem whose own message does not say, or nothing.
-using Remedy = llvm::function_ref<std::string(llvm::StringRef problem)>;
+using Remedy = llvm::function_ref<std::string(Cause)>;
 
 class Examination {
 public:
@@ -64,7 +66,7 @@ public:
     } catch (const EnvironmentError &error) {
       status = isNeeded ? "failed" : "absent";
       detail = llvm::StringRef(error.what()).rtrim();
-      advice = remedy ? remedy(detail) : "";
+      advice = remedy ? remedy(error.cause) : "";
       isHealthy &= !isNeeded;
     }
     text += fmt::format("{:<7} {:<8} {}\n", status, name,
@@ -119,7 +121,7 @@ std::string checkFiles() {
   return binaryDirectory().parent_path();
 }
 
-std::string remedyForFiles(llvm::StringRef) {
+std::string remedyForFiles(Cause) {
   if (std::getenv("TILEFUZZ_BIN"))
     return "Unset TILEFUZZ_BIN, or set it to the folder that has tilefuzz.";
   return "Unpack the whole tarball again, or run make. To have tilefuzz "
@@ -132,13 +134,13 @@ std::string checkScratch() {
   return scratch.path().parent_path();
 }
 
-std::string remedyForScratch(llvm::StringRef problem) {
-  return problem.contains("TMPDIR")
+std::string remedyForScratch(Cause cause) {
+  return cause == Cause::NoScratch
              ? ""
              : "Free some space there, or set TMPDIR to another folder.";
 }
 
-std::string remedyForToolkit(llvm::StringRef) {
+std::string remedyForToolkit(Cause) {
   // The scripts are beside bin/ in the tarball, and further up in a checkout.
   std::string script = "scripts/install-cuda";
   fs::path root = binaryDirectory();
@@ -155,26 +157,15 @@ std::string remedyForToolkit(llvm::StringRef) {
       std::getenv("TILEFUZZ_CUDA") ? "unset TILEFUZZ_CUDA; " : "", script);
 }
 
-std::string remedyForGpu(llvm::StringRef problem) {
+std::string remedyForGpu(Cause cause) {
   std::string advice = "See what nvidia-smi says of it.";
-  if (problem.contains("is not installed"))
+  if (cause == Cause::NoDriver)
     advice = "Install NVIDIA's driver, or start the container with --gpus all.";
-  else if (problem.contains("CUDA_ERROR_STUB_LIBRARY"))
+  else if (cause == Cause::StubDriver)
     advice = "Take the toolkit's stubs folder out of LD_LIBRARY_PATH.";
-  else if (problem.contains("CUDA_ERROR_NO_DEVICE"))
+  else if (cause == Cause::NoGpu)
     advice = "Check CUDA_VISIBLE_DEVICES, or ask the scheduler for a GPU.";
   return advice + " --device emulator needs no GPU.";
-}
-
-std::string remedyForTarget(llvm::StringRef spec, llvm::StringRef problem) {
-  if (spec.starts_with("triton") && problem.starts_with("cannot start"))
-    return "Name a Python that has Triton: --target triton:/path/to/python";
-  if (spec.starts_with("pallas") && problem.starts_with("cannot start"))
-    return "Name a Python that has JAX: --target pallas:/path/to/python";
-  if (spec.starts_with("exec:") && problem.contains("'hello'"))
-    return "Try the command in a shell. docs/protocol.md says what it must "
-           "answer.";
-  return "";
 }
 
 std::string checkKernel(Rig &rig) {
@@ -185,7 +176,7 @@ std::string checkKernel(Rig &rig) {
   return "a small kernel passes";
 }
 
-std::string remedyForKernel(llvm::StringRef) {
+std::string remedyForKernel(Cause) {
   return "Try --device emulator and --device none, to tell a broken GPU from a "
          "broken compiler.";
 }
@@ -194,6 +185,7 @@ std::string remedyForKernel(llvm::StringRef) {
 
 ExitStatus doctorCommand(const Arguments &arguments) {
   RigChoice choice = arguments.rigChoice();
+  const TargetKind &kind = allTargets().kindOf(choice.target.spec);
   Examination examination;
   // A check is left out when it would only repeat an earlier one's failure.
   examination.examine("files", true, checkFiles, remedyForFiles);
@@ -208,18 +200,21 @@ ExitStatus doctorCommand(const Arguments &arguments) {
   };
   auto checkGpu = [] {
     Device gpu(Device::Kind::Gpu);
-    return fmt::format("{}, sm_{}", gpu.model(), gpu.arch());
+    return fmt::format("{}, {}", gpu.model(), gpu.arch().name());
   };
-  examination.examine("toolkit", choice.target.spec.starts_with("builtin"),
-                      checkToolkit, remedyForToolkit);
+  examination.examine("toolkit", kind.needsToolkit, checkToolkit,
+                      remedyForToolkit);
   examination.examine("gpu", choice.device == "gpu", checkGpu, remedyForGpu);
 
   std::optional<Rig> rig;
   if (examination.isWell() &&
       examination.examine(
-          "target", true, [&] { return describeTarget(rig.emplace(choice)); },
-          [&](llvm::StringRef problem) {
-            return remedyForTarget(choice.target.spec, problem);
+          "target", true,
+          [&] { return describeTarget(rig.emplace(choice, allTargets())); },
+          [&](Cause cause) {
+            bool isAbsent =
+                cause == Cause::CannotStart || cause == Cause::NoHello;
+            return std::string(isAbsent ? kind.remedy : "");
           }))
     examination.examine(
         "kernel", true, [&] { return checkKernel(*rig); }, remedyForKernel);

@@ -1,10 +1,10 @@
 // `tilefuzz findings list`, `show` and `verify-fix`, and `tilefuzz merge`.
 
-#include "harness/campaign/History.h"
-#include "harness/campaign/Merge.h"
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/store/History.h"
+#include "harness/store/Merge.h"
 #include "harness/triage/FixCheck.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
@@ -67,10 +67,11 @@ ExitStatus showFindingCommand(const Arguments &arguments) {
 ExitStatus verifyFixCommand(const Arguments &arguments) {
   using Outcome = reports::FixCheck::Outcome;
   FindingFolder folder = requireFinding(arguments.paths.at(0), arguments);
-  Rig rig(loadCase(arguments).rig);
+  Rig rig = openRig(loadCase(arguments).rig);
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
-  reports::FixCheck check = checkFix(rig, folder);
+  reports::FixCheck check =
+      checkFix(rig, folder.load().finding, folder.cases());
   emitResult(arguments.json ? reports::render(check) : summary(check));
   if (check.outcome == Outcome::Fixed)
     return ExitStatus::Clean;

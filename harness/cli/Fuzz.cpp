@@ -2,15 +2,16 @@
 
 #include "harness/campaign/Campaign.h"
 #include "harness/campaign/Corpus.h"
-#include "harness/campaign/Journal.h"
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/NamedTargets.h"
 #include "harness/cli/Outputs.h"
+#include "harness/libfuzzer/Breeder.h"
 #include "harness/libfuzzer/Rigs.h"
 #include "harness/libfuzzer/Scout.h"
-#include "program/Error.h"
+#include "harness/store/Journal.h"
+#include "harness/ttir/IrFile.h"
 #include "program/Text.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
@@ -21,29 +22,56 @@
 
 namespace tilefuzz::harness {
 
-/// A case that cannot be mutated is left out, unless all are so.
-static std::vector<generator::Mutator> readParents(const Arguments &arguments) {
+namespace {
+
+/// What `--from` names.
+struct Given {
   std::vector<generator::Mutator> parents;
+  /// Those that are IR as it stands, which is tried but not mutated.
+  std::vector<program::Program> sources;
+};
+
+} // namespace
+
+static std::vector<program::Program>
+readCases(const std::filesystem::path &file, const TargetChoice &reader) {
+  if (!ttir::holdsIr(file))
+    return {program::parseFile(file)};
+  auto ir = ttir::IrFile::load(file, {reader.spec, Arch()}, Arguments().launch);
+  if (ir.choice.arch != reader.arch)
+    showNotices({fmt::format(
+        "{} is compiled for {}; by itself it would be for {}", file.string(),
+        reader.arch.name(), ir.choice.arch.name())});
+  return ir.cases();
+}
+
+/// A case that cannot be mutated is left out, unless all are so.
+static Given readGiven(const Arguments &arguments, const TargetChoice &reader) {
+  Given given;
   if (arguments.from.empty())
-    return parents;
-  for (const std::filesystem::path &file : findFiles(arguments.from, ".tile")) {
-    program::Program parent = program::parseFile(file);
-    try {
-      parents.emplace_back(std::move(parent), file.filename().string());
-    } catch (const InputError &error) {
-      showNotices(
-          {fmt::format("{} is left out: {}", file.string(), error.what())});
-    }
-  }
-  if (parents.empty())
-    throw InputError("none of the cases of --from can be mutated");
-  return parents;
+    return given;
+  for (const std::filesystem::path &file : findFiles(arguments.from, ".tile"))
+    for (program::Program &each : readCases(file, reader))
+      try {
+        if (each.source)
+          given.sources.push_back(std::move(each));
+        else
+          given.parents.emplace_back(std::move(each), file.filename().string());
+      } catch (const InputError &error) {
+        showNotices(
+            {fmt::format("{} is left out: {}", file.string(), error.what())});
+      }
+  if (given.parents.empty() && (given.sources.empty() || arguments.count != 0))
+    throw InputError(fmt::format(
+        "none of the cases of --from can be mutated{}",
+        given.sources.empty() ? "" : "; 'fuzz --count 0' only tries them"));
+  return given;
 }
 
 ExitStatus genCommand(const Arguments &arguments) {
-  emitResult(
-      print(draw(*arguments.seed, readParents(arguments), arguments.generator)),
-      arguments.output);
+  emitResult(print(draw(*arguments.seed, readGiven(arguments, {}).parents,
+                        arguments.generator)),
+             arguments.output);
   return ExitStatus::Clean;
 }
 
@@ -56,7 +84,7 @@ static std::vector<Rig> openRigs(const Arguments &arguments) {
     if (!arguments.otherTargets.empty() || arguments.saveArtifacts)
       throw InputError("--engine libfuzzer has no --also or --save-artifacts; "
                        "use them in a campaign with --from DIR/corpus");
-    if (!arguments.baseline.empty() && arguments.rigChoice().target.arch == 0)
+    if (!arguments.baseline.empty() && !arguments.rigChoice().target.arch)
       throw InputError("--engine libfuzzer needs --arch with --baseline, which "
                        "runs on one architecture");
     // A misspelt feature should be refused here, and not in a worker.
@@ -64,9 +92,9 @@ static std::vector<Rig> openRigs(const Arguments &arguments) {
     return openGuidedRigs(arguments.rigChoice());
   }
   std::vector<Rig> rigs;
-  rigs.emplace_back(arguments.rigChoice());
+  rigs.push_back(openRig(arguments.rigChoice()));
   for (const std::string &spec : arguments.otherTargets)
-    rigs.push_back(rigs[0].withTarget(spec));
+    rigs.push_back(rigs[0].withTarget(spec, allTargets()));
   for (const Rig &rig : rigs)
     showNotices(rig.notices());
   return rigs;
@@ -77,22 +105,22 @@ static reports::Campaign runGuided(const Arguments &arguments,
                                    std::vector<Rig> rigs,
                                    CampaignOptions options) {
   Chooser::Options &programs = options.programs;
-  std::vector<program::Program> seeds = std::exchange(options.cases, {});
-  programs.parents.clear();
+  std::vector<program::Program> seeds;
+  for (const generator::Mutator &mutator : std::exchange(programs.parents, {}))
+    seeds.push_back(mutator.parent());
+  std::erase_if(options.cases,
+                [](const program::Program &each) { return !each.source; });
   programs.candidates = 0;
   uint64_t seed = programSeed(programs.seed, programs.shard);
-  std::vector<std::string> notices;
-  Pool pool(options.out / "corpus", seeds, seed, notices);
-  if (arguments.arch == 0)
-    notices.emplace_back("some programs are compiled for sm_80 and sm_89");
-  showNotices(notices);
-  Guide guide{fuzzerCommand(arguments.rigChoice(), programs.generator,
-                            options.variesPasses),
-              pool, seed};
-  options.guide = &guide;
-  reports::Campaign campaign = runCampaign(std::move(rigs), options);
-  showNotices({pool.describe()});
-  return campaign;
+  showNotices(options.pool->readCases(seeds, seed, longestInput));
+  if (!arguments.arch)
+    showNotices({"some programs are compiled for sm_80 and sm_89"});
+  LibFuzzerSource source(fuzzerCommand(arguments.rigChoice(),
+                                       programs.generator,
+                                       options.variesPasses),
+                         *options.pool, seed, options.jobs);
+  options.source = &source;
+  return runCampaign(std::move(rigs), options);
 }
 
 /// The folder may be what kept the run from starting, and then takes no note.
@@ -109,6 +137,11 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
   for (const Rig &rig : rigs)
     if (reports::Setup setup = rig.setup(); setup.namesProgram())
       noteNamedByUser(setup.target);
+  std::optional<Rig> baseline;
+  if (!arguments.baseline.empty())
+    baseline = rigs[0].withTarget(arguments.baseline, allTargets());
+  Given given = readGiven(arguments, rigs[0].targetChoice());
+  Pool pool(std::filesystem::path(arguments.out) / "corpus");
   Progress progress;
   CampaignOptions options{
       .programs = {.seed = arguments.seed ? *arguments.seed
@@ -116,7 +149,9 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
                    .shard = arguments.shard,
                    .shards = arguments.shards,
                    .generator = arguments.generator,
-                   .parents = readParents(arguments)},
+                   .parents = std::move(given.parents)},
+      .cases = std::move(given.sources),
+      .pool = &pool,
       .seconds = arguments.seconds,
       .count = arguments.count,
       .jobs = arguments.jobs,
@@ -124,7 +159,7 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
       .variesPasses = arguments.varyPasses,
       .out = arguments.out,
       .knownFile = arguments.knownFile,
-      .baseline = arguments.baseline,
+      .baseline = baseline ? &*baseline : nullptr,
       .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
       .avoidsFindings = arguments.steer,
       .saveArtifacts = arguments.saveArtifacts};
@@ -140,12 +175,16 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
     progress.announce(fmt::format("found {}: {}", finding.id,
                                   reports::oneLine(finding.signature)));
   };
-  progress.announce(fmt::format("Fuzzing {}, with {} at once, from seed {}",
+  progress.announce(fmt::format("Fuzzing {}, with -j {}, from seed {}",
                                 describe(rigs[0].setup()), options.jobs,
                                 options.programs.seed));
   options.onBegun = [&] { hasBegun = true; };
-  return isGuided(arguments) ? runGuided(arguments, std::move(rigs), options)
-                             : runCampaign(std::move(rigs), options);
+  reports::Campaign campaign =
+      isGuided(arguments) ? runGuided(arguments, std::move(rigs), options)
+                          : runCampaign(std::move(rigs), options);
+  if (isGuided(arguments) || pool.worthyCount() > 0)
+    showNotices({pool.describe()});
+  return campaign;
 }
 
 ExitStatus fuzzCommand(const Arguments &arguments) {

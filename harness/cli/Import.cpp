@@ -1,11 +1,11 @@
 // `tilefuzz import`.
 
-#include "harness/targets/triton/import/Import.h"
+#include "harness/ttir/Import.h"
 
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/cli/RawIr.h"
-#include "harness/targets/triton/import/Inputs.h"
+#include "harness/ttir/Inputs.h"
+#include "harness/ttir/IrFile.h"
 #include "program/Text.h"
 #include "program/Typing.h"
 #include "reports/Text.h"
@@ -14,15 +14,15 @@
 
 namespace tilefuzz::harness {
 
-static triton::Imported translate(const RawIr &raw) {
+static ttir::Imported translate(const ttir::IrFile &raw) {
   try {
     checkLaunch(raw.launch);
-    return triton::importKernel(raw.module, {raw.launch});
+    return ttir::importKernel(raw.module, {raw.launch});
   } catch (const program::TypeError &error) {
     throw InputError(fmt::format("{}: {}; --grid, --warps, --stages and --ctas "
                                  "change the launch",
                                  raw.module.file, error.what()));
-  } catch (const triton::OutsideLanguage &error) {
+  } catch (const ttir::OutsideLanguage &error) {
     throw InputError(
         fmt::format("{}\nIf it crashes or hangs Triton, 'tilefuzz "
                     "minimize' still reduces the file as it stands",
@@ -31,11 +31,12 @@ static triton::Imported translate(const RawIr &raw) {
 }
 
 ExitStatus importCommand(const Arguments &arguments) {
-  const RawIr raw = RawIr::load(arguments);
+  const auto raw = ttir::IrFile::load(
+      arguments.paths.at(0), arguments.rigChoice().target, arguments.launch);
   const std::string &file = raw.module.file;
   auto [program, notes] = translate(raw);
-  triton::MadeInputs made =
-      triton::makeInputs(program, raw.module, arguments.scalars);
+  ttir::MadeInputs made =
+      ttir::makeInputs(program, raw.module, arguments.scalars);
   llvm::append_range(notes, made.notes);
   showNotices(notes);
   program.description = reports::oneLine(fmt::format(
@@ -44,11 +45,11 @@ ExitStatus importCommand(const Arguments &arguments) {
   emitResult(print(program), arguments.output);
   if (!made.undefined)
     return ExitStatus::Clean;
-  const auto &[message, place] = *made.undefined;
+  const program::Location &place = made.undefined->location;
   throw InputError(fmt::format(
       "{}:{}: {}{}\nThe case was written, but it is undefined on its inputs. "
       "Give others with --scalar and --grid, or edit its recipes",
-      file, place.line, message,
+      file, place.line, made.undefined->message,
       place.origin ? fmt::format(" (from {})", toString(*place.origin)) : ""));
 }
 

@@ -1,11 +1,9 @@
 // `tilefuzz minimize`.
 
-#include "harness/cli/Minimize.h"
-
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/cli/RawIr.h"
+#include "harness/targets/triton/Printers.h"
 #include "harness/triage/Diagnosis.h"
 #include "harness/triage/TestCommand.h"
 #include "harness/workers/Interrupt.h"
@@ -21,18 +19,14 @@ namespace tilefuzz::harness {
 
 using program::Program;
 
-std::function<bool()> stopperFor(const Arguments &arguments) {
+static MinimizeOptions optionsFor(const Arguments &arguments,
+                                  Progress &progress) {
   using Clock = std::chrono::steady_clock;
-  return [seconds = arguments.seconds, start = Clock::now()] {
+  MinimizeOptions options{.jobs = arguments.jobs};
+  options.shouldStop = [seconds = arguments.seconds, start = Clock::now()] {
     std::chrono::duration<double> elapsed = Clock::now() - start;
     return interrupted() || (seconds && elapsed.count() > *seconds);
   };
-}
-
-static MinimizeOptions optionsFor(const Arguments &arguments,
-                                  Progress &progress) {
-  MinimizeOptions options{.jobs = arguments.jobs,
-                          .shouldStop = stopperFor(arguments)};
   options.onProgress = [&progress](const Program &best,
                                    std::string_view reducer, int tests) {
     progress.update(fmt::format("{} ops after {} tests ({})", countOps(best),
@@ -41,12 +35,23 @@ static MinimizeOptions optionsFor(const Arguments &arguments,
   return options;
 }
 
-void emitShrunk(const Arguments &arguments, const Shrunk &result,
-                llvm::json::Object fields) {
-  showNotices({fmt::format("from {} ops to {}, in {} tests{}",
-                           result.originalOps, result.ops, result.tests,
-                           result.finished ? "" : " (stopped early)")});
-  const std::string &text = result.text;
+/// IR comes back as IR.
+static std::string printLike(const Case &loaded, const Program &program) {
+  if (!loaded.isIrFile)
+    return print(program);
+  return triton::printLaunchComment(program.launch, loaded.rig.target.arch) +
+         program.source.value().text;
+}
+
+/// `fields` are those of `--json` that tell of the failure.
+static void emitMinimized(const Arguments &arguments, const Case &loaded,
+                          const Minimized &result, llvm::json::Object fields) {
+  int originalOps = countOps(loaded.program);
+  int ops = countOps(result.program);
+  showNotices(
+      {fmt::format("from {} ops to {}, in {} tests{}", originalOps, ops,
+                   result.tests, result.finished ? "" : " (stopped early)")});
+  const std::string text = printLike(loaded, result.program);
   bool toStdout = arguments.output.empty() || arguments.output == "-";
   try {
     if (!(arguments.json && toStdout))
@@ -58,22 +63,14 @@ void emitShrunk(const Arguments &arguments, const Shrunk &result,
   }
   if (!arguments.json)
     return;
-  fields["ops"] = result.ops;
-  fields["original_ops"] = result.originalOps;
+  fields["ops"] = ops;
+  fields["original_ops"] = originalOps;
   fields["tests"] = result.tests;
   fields["minimized"] = result.finished;
   fields["program"] = text;
   if (!toStdout)
     fields["repro"] = reports::textToJSON(arguments.output);
   emitResult(reports::render(std::move(fields)));
-}
-
-static void emitMinimized(const Arguments &arguments, const Program &original,
-                          const Minimized &result, llvm::json::Object fields) {
-  emitShrunk(arguments,
-             {print(result.program), countOps(original),
-              countOps(result.program), result.tests, result.finished},
-             std::move(fields));
 }
 
 static void minimizeByTest(const Arguments &arguments, const Case &loaded) {
@@ -98,7 +95,7 @@ static void minimizeByTest(const Arguments &arguments, const Case &loaded) {
     };
     result = minimize(loaded.program, stillFails, options);
   }
-  emitMinimized(arguments, loaded.program, result, {});
+  emitMinimized(arguments, loaded, result, {});
 }
 
 /// A flaky failure gets a few chances to show.
@@ -109,13 +106,20 @@ static Trial firstFailure(Rig &rig, const Case &loaded) {
     trial = runCase(rig, loaded);
   if (!isFinding(trial.verdict))
     throw InputError(fmt::format(
-        "there is no failure to minimize: {} gets the verdict {}", loaded.path,
-        llvm::StringRef(describe(trial, loaded.path)).rtrim().str()));
+        "there is no failure to minimize: {} gets the verdict {}{}",
+        loaded.path,
+        llvm::StringRef(describe(trial, loaded.path)).rtrim().str(),
+        loaded.isIrFile
+            ? "\nIf its results are wrong, 'tilefuzz import' makes a case of it"
+            : ""));
+  if (loaded.withMarks && !isFinding(rig.run(loaded.program).verdict))
+    throw InputError("a reduction drops the location marks, so it would lose "
+                     "this failure; report the file as it is");
   return trial;
 }
 
 static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
-  Rig rig(loaded.rig);
+  Rig rig = openRig(loaded.rig);
   showNotices(rig.notices());
   FailingCase original{loaded.program, firstFailure(rig, loaded)};
   std::optional<Diagnosis> diagnosis;
@@ -138,14 +142,12 @@ static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
     fields[field] = *record.getAsObject()->get(field);
   fmt::print(stderr, "{}: {}\n{}", name(trial.verdict),
              reports::oneLine(trial.message), describeCause(finding));
-  emitMinimized(arguments, original.program,
+  emitMinimized(arguments, loaded,
                 {smallest, reduction.tests, reduction.finished},
                 std::move(fields));
 }
 
 ExitStatus minimizeCommand(const Arguments &arguments) {
-  if (isRawIr(arguments))
-    return minimizeRawIr(arguments);
   Case loaded = loadCase(arguments);
   if (arguments.test.empty())
     minimizeFailure(arguments, loaded);

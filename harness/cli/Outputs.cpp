@@ -23,10 +23,9 @@ static bool holdsSomething(const fs::path &file) {
 
 void refuseForeignFile(const fs::path &file, std::string_view mark) {
   if (holdsSomething(file) && readFile(file).find(mark) == std::string::npos)
-    throw InputError(
-        fmt::format("{} is there already, and is not what tilefuzz writes "
-                    "there; name another place, or remove it",
-                    file.string()));
+    throw InputError(fmt::format("{} exists and was not written by tilefuzz; "
+                                 "choose another path, or remove it",
+                                 file.string()));
 }
 
 static void keepOriginal(const fs::path &file) {
@@ -65,12 +64,12 @@ void protectUsersFiles(const Arguments &arguments) {
     return keepOriginal(output);
   if (isInput)
     throw InputError(fmt::format(
-        "{} is the input too, and would be lost; name another with -o",
+        "{} is also the input, and would be overwritten; name another with -o",
         output.string()));
   if (arguments.command == compileCommand && output.extension() == ".tile")
-    throw InputError(fmt::format(
-        "{} is a case, and 'compile' writes none; name another with -o",
-        output.string()));
+    throw InputError(fmt::format("{} is a case, which 'compile' will not "
+                                 "overwrite; name another with -o",
+                                 output.string()));
   if (!isOfOurKind(readFile(output)))
     keepOriginal(output);
 }

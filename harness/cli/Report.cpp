@@ -1,10 +1,10 @@
 // `tilefuzz report`.
 
-#include "harness/campaign/History.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Outputs.h"
-#include "harness/triage/WrongTile.h"
+#include "harness/run/WrongTile.h"
+#include "harness/store/History.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "reports/Json.h"

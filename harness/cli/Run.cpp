@@ -4,9 +4,8 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/cli/Explain.h"
-#include "harness/cli/RawIr.h"
+#include "harness/run/SavedArtifact.h"
 #include "harness/triage/FixCheck.h"
-#include "harness/triage/SavedArtifact.h"
 #include "harness/triage/Signature.h"
 #include "program/Error.h"
 #include "reports/Json.h"
@@ -40,15 +39,13 @@ static PrecisionReport precisionOf(const Case &loaded, const Rig &rig,
 ExitStatus runCommand(const Arguments &arguments) {
   if (arguments.paths.at(0).ends_with(artifactSuffix))
     throw InputError("a saved artifact is run with 'tilefuzz replay'");
-  if (isRawIr(arguments))
-    return runRawIr(arguments);
   Case loaded = loadCase(arguments);
   std::optional<reports::Finding> expected;
   if (!arguments.expect.empty())
     expected = requireFinding(arguments.expect, arguments).load().finding;
   reports::Finding known =
       expected.value_or(loaded.finding.value_or(reports::Finding()));
-  Rig rig(loaded.rig);
+  Rig rig = openRig(loaded.rig);
   showNotices(rig.notices());
   if (!canShow(rig, known))
     showNotices({known.gpuOnly

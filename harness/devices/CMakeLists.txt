@@ -1,10 +1,10 @@
 tilefuzz_library(devices
-  SOURCES Device.cpp worker/Arena.cpp
-  LINK tilefuzz-targets tilefuzz-workers tilefuzz-program)
+  SOURCES Arena.cpp
+  LINK tilefuzz-run)
 
 tilefuzz_program(tilefuzz-device
-  SOURCES worker/Driver.cpp worker/EmulatorBackend.cpp worker/GpuBackend.cpp
-          worker/Main.cpp
+  SOURCES Driver.cpp EmulatorBackend.cpp GpuBackend.cpp
+          Main.cpp
   LINK tilefuzz-devices tilefuzz-emulator)
 target_include_directories(tilefuzz-device SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

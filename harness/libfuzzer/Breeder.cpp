@@ -3,7 +3,6 @@
 #include "harness/libfuzzer/Breeder.h"
 
 #include "generator/Mutator.h"
-#include "program/ArtifactJson.h"
 #include "program/Error.h"
 #include "program/Random.h"
 #include "program/SkippedPasses.h"
@@ -22,27 +21,27 @@ constexpr double shareCompiledOtherwise = 0.2;
 constexpr llvm::StringLiteral archMark = "arch: ";
 
 struct Settings {
-  int arch = 0;
+  Arch arch;
   program::PassSet skipped;
 };
 
 /// Less what the breeder does not vary.
 Settings settingsOf(const Program &program, const Breeder &breeder) {
-  return {breeder.arch != 0 ? breeder.arch : archOf(program),
-          breeder.passes.empty() ? program::PassSet() : skippedPasses(program)};
+  return {breeder.arch ? breeder.arch : archOf(program),
+          breeder.passes.empty() ? program::PassSet() : program.skippedPasses};
 }
 
 Settings drawSettings(program::Random &random, const Breeder &breeder) {
-  int arch = fuzzedArchs[random.below(fuzzedArchs.size())];
-  return {breeder.arch != 0 ? breeder.arch : arch,
+  Arch arch = fuzzedArchs[random.below(fuzzedArchs.size())];
+  return {breeder.arch ? breeder.arch : arch,
           program::drawSkippedPasses(random.next(), breeder.passes)};
 }
 
 /// With no history in its comment, so that equal cases are equal inputs. Empty
 /// if it is too long.
 std::string render(Program program, const Settings &settings) {
-  program.description = archMark.str() + program::archName(settings.arch);
-  setSkippedPasses(program, settings.skipped);
+  program.description = archMark.str() + settings.arch.name();
+  program.skippedPasses = settings.skipped;
   std::string text = print(program);
   return text.size() <= longestInput ? text : "";
 }
@@ -57,10 +56,10 @@ std::optional<generator::Mutator> mutatorOf(const Program &program) {
 
 } // namespace
 
-int archOf(const Program &program) {
+Arch archOf(const Program &program) {
   for (llvm::StringRef line : llvm::split(program.description, '\n'))
     if (line.consume_front(archMark))
-      if (int arch = program::parseArch(line.trim()).value_or(0);
+      if (Arch arch = Arch::parse(line.trim());
           llvm::is_contained(fuzzedArchs, arch))
         return arch;
   return fuzzedArchs.front();
@@ -68,7 +67,8 @@ int archOf(const Program &program) {
 
 std::optional<Program> readInput(std::string_view text) {
   try {
-    return program::parse(text);
+    Program program = program::parse(text);
+    return program.source ? std::nullopt : std::optional(std::move(program));
   } catch (const InputError &) {
     return std::nullopt;
   }

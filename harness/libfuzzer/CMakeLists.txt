@@ -1,6 +1,6 @@
 tilefuzz_library(libfuzzer
-  SOURCES Breeder.cpp Pool.cpp Result.cpp Rigs.cpp Scout.cpp
-  LINK tilefuzz-triage tilefuzz-generator)
+  SOURCES Breeder.cpp Result.cpp Rigs.cpp Scout.cpp
+  LINK tilefuzz-campaign tilefuzz-targets)
 
 include(Instrumented)
 if(NOT TILEFUZZ_LIBFUZZER)
@@ -34,14 +34,14 @@ target_link_options(tilefuzz-compiler-instrumented INTERFACE ${profile})
 
 tilefuzz_program(tilefuzz-builtin-sanitized
   SOURCES targets/Sanitizers.cpp ../targets/builtin/Main.cpp
-  LINK tilefuzz-targets tilefuzz-compiler-instrumented)
+  LINK tilefuzz-builtin-target tilefuzz-compiler-instrumented)
 add_dependencies(tilefuzz-builtin-sanitized fork-at-input)
 target_compile_definitions(tilefuzz-builtin-sanitized PRIVATE
   TILEFUZZ_VERSION="${PROJECT_VERSION}" TILEFUZZ_SANITIZED)
 
 tilefuzz_program(fuzz-compiler
   SOURCES targets/Compiler.cpp targets/Examiner.cpp targets/Lockstep.cpp
-          targets/Sanitizers.cpp ../devices/worker/EmulatorBackend.cpp
+          targets/Sanitizers.cpp ../devices/EmulatorBackend.cpp
   LINK tilefuzz-libfuzzer tilefuzz-emulator tilefuzz-compiler-instrumented)
 
 set(fuzzers fuzz-compiler fuzz-tile-parser fuzz-ptx-parser)

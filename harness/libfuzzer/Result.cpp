@@ -8,8 +8,7 @@ namespace json = llvm::json;
 
 namespace tilefuzz::harness {
 
-json::Value toJSON(const FuzzResult &result) {
-  const Trial &trial = result.trial;
+json::Value resultToJSON(const Trial &trial) {
   json::Object errors;
   for (const auto &[dtype, bins] : trial.errors)
     errors[std::string(name(dtype))] = json::Array(bins);
@@ -22,11 +21,10 @@ json::Value toJSON(const FuzzResult &result) {
                       {"undecided", trial.tightness.undecided},
                       {"errors", std::move(errors)},
                       {"cpu_seconds", trial.cpu},
-                      {"features", result.features}};
+                      {"coverage", trial.coverage}};
 }
 
-bool fromJSON(const json::Value &value, FuzzResult &result, json::Path at) {
-  Trial &trial = result.trial;
+bool resultFromJSON(const json::Value &value, Trial &trial, json::Path at) {
   std::string verdict;
   std::map<std::string, std::vector<int64_t>> errors;
   json::ObjectMapper mapper(value, at);
@@ -38,7 +36,7 @@ bool fromJSON(const json::Value &value, FuzzResult &result, json::Path at) {
         mapper.map("bounded", trial.tightness.bounded) &&
         mapper.map("undecided", trial.tightness.undecided) &&
         mapper.map("errors", errors) && mapper.map("cpu_seconds", trial.cpu) &&
-        mapper.map("features", result.features)))
+        mapper.map("coverage", trial.coverage)))
     return false;
   for (const auto &[dtypeName, counts] : errors)
     if (std::optional<program::DType> dtype = program::dtypeNamed(dtypeName))

@@ -2,19 +2,14 @@
 
 #pragma once
 
-#include "harness/triage/Trial.h"
+#include "harness/run/Trial.h"
 
 namespace tilefuzz::harness {
 
-struct FuzzResult {
-  /// Its verdict and counts, without evidence.
-  Trial trial;
-  /// The coverage features that no earlier input reached in this process.
-  std::vector<int64_t> features;
-};
-
-llvm::json::Value toJSON(const FuzzResult &result);
-bool fromJSON(const llvm::json::Value &value, FuzzResult &result,
-              llvm::json::Path at);
+/// Its verdict, counts and coverage, without evidence. The coverage is only
+/// what no earlier input reached in that process.
+llvm::json::Value resultToJSON(const Trial &trial);
+bool resultFromJSON(const llvm::json::Value &value, Trial &trial,
+                    llvm::json::Path at);
 
 } // namespace tilefuzz::harness

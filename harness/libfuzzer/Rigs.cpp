@@ -3,7 +3,7 @@
 #include "harness/libfuzzer/Rigs.h"
 
 #include "harness/libfuzzer/Breeder.h"
-#include "program/ArtifactJson.h"
+#include "harness/targets/Registry.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -19,7 +19,8 @@ static std::filesystem::path fuzzerPath() {
 }
 
 std::vector<Rig> openGuidedRigs(RigChoice choice) {
-  if (!llvm::is_contained(builds, choice.target.spec))
+  if (!choice.target.spec.empty() &&
+      !llvm::is_contained(builds, choice.target.spec))
     throw InputError(fmt::format(
         "--engine libfuzzer has coverage of the target builtin alone; run it "
         "there, and give its corpus to {} with --from DIR/corpus",
@@ -27,7 +28,7 @@ std::vector<Rig> openGuidedRigs(RigChoice choice) {
   if (choice.device != "auto" && choice.device != "emulator")
     throw InputError("--engine libfuzzer runs on the emulator alone; to run "
                      "its corpus on a GPU, use 'tilefuzz check DIR/corpus'");
-  if (choice.target.arch != 0 &&
+  if (choice.target.arch &&
       !llvm::is_contained(fuzzedArchs, choice.target.arch))
     throw InputError("--engine libfuzzer has sm_80, sm_89 and sm_90 alone");
   if (!exists(fuzzerPath()))
@@ -37,15 +38,15 @@ std::vector<Rig> openGuidedRigs(RigChoice choice) {
         fuzzerPath().string()));
 
   choice.device = "emulator";
-  std::vector<int> archs(fuzzedArchs.begin(), fuzzedArchs.end());
-  if (choice.target.arch != 0)
+  std::vector<Arch> archs(fuzzedArchs.begin(), fuzzedArchs.end());
+  if (choice.target.arch)
     archs = {choice.target.arch};
   std::vector<Rig> rigs;
   for (const char *spec : builds)
-    for (int arch : archs) {
+    for (Arch arch : archs) {
       choice.target.spec = spec;
       choice.target.arch = arch;
-      rigs.emplace_back(choice);
+      rigs.push_back(openRig(choice));
     }
   return rigs;
 }
@@ -60,8 +61,8 @@ Command fuzzerCommand(const RigChoice &choice,
     words.push_back("--fault=" + fault);
   for (const std::string &pass : choice.compile.skip)
     words.push_back("--skip=" + pass);
-  if (choice.target.arch != 0)
-    words.push_back("--arch=" + program::archName(choice.target.arch));
+  if (choice.target.arch)
+    words.push_back("--arch=" + choice.target.arch.name());
   if (!variesPasses)
     words.emplace_back("--all-passes");
   return {std::move(words)};

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "generator/Generator.h"
-#include "harness/triage/Rig.h"
+#include "harness/run/Rig.h"
 
 namespace tilefuzz::harness {
 

@@ -22,11 +22,11 @@ static constexpr double shareAssembled = 0.125;
 static constexpr double deadlinesPerRun = 3;
 
 std::optional<std::string> Scout::takeLesson() {
-  for (size_t count = guide.pool.worthyCount(); considered < count;)
+  for (size_t count = pool.worthyCount(); considered < count;)
     lessons.push_back(considered++);
   while (!lessons.empty()) {
     std::swap(lessons[random.below(lessons.size())], lessons.back());
-    std::string input = guide.pool.worthy(lessons.back());
+    std::string input = pool.worthy(lessons.back());
     lessons.pop_back();
     if (!alreadyRun.contains(llvm::xxh3_64bits(input)))
       return input;
@@ -35,10 +35,10 @@ std::optional<std::string> Scout::takeLesson() {
 }
 
 void Scout::start() {
-  Command command = guide.command;
-  command.arguments.push_back(
+  Command seeded = command;
+  seeded.arguments.push_back(
       fmt::format("-seed={}", random.between(1, INT32_MAX)));
-  worker = std::make_unique<Worker>("the libFuzzer target", command);
+  worker = std::make_unique<Worker>("the libFuzzer target", seeded);
   worker->greet({});
   lessons.clear();
   considered = 0;
@@ -69,35 +69,34 @@ Trial Scout::run(const std::string &input, Rig &rig) {
   Reply reply =
       worker->call(json::Object{{"type", "run"}},
                    {deadline, 10 * deadline, rig.options().memoryBytes});
-  FuzzResult result;
+  Trial trial;
   if (reply.end != Reply::End::Answered) {
-    result.trial.fail(failureOf(reply));
-    result.trial.cpu.compile = reply.cpuSeconds;
+    trial.fail(failureOf(reply));
+    trial.cpu.compile = reply.cpuSeconds;
     worker.reset();
-    return std::move(result.trial);
+    return trial;
   }
   json::Path::Root root;
-  if (!fromJSON(reply.message["result"], result, root))
+  if (!resultFromJSON(reply.message["result"], trial, root))
     worker->fail("sent a bad result: " + llvm::toString(root.getError()),
                  reply);
-  if (!result.features.empty())
+  if (!trial.coverage.empty())
     alreadyRun.insert(llvm::xxh3_64bits(input));
-  guide.pool.offer(input, result.features);
-  return std::move(result.trial);
+  return trial;
 }
 
-Scout::Step Scout::next(
-    std::span<Rig> rigs,
-    llvm::function_ref<bool(const program::Program &, uint64_t)> avoid) {
+Draw Scout::next(std::span<Rig> rigs, ProgramSource::Avoids avoids) {
   reports::CpuSeconds cpu;
-  std::optional<std::string> given = guide.pool.takeUnread();
-  Step step;
-  auto &[program, trial] = step.tried;
+  std::optional<std::string> given = pool.takeUnread();
+  size_t rig = 0;
+  FailingCase tried;
+  auto &[program, trial] = tried;
 
   if (!given && worker && random.chance(lessonsPerProgram))
     if (std::optional<std::string> lesson = takeLesson()) {
       program = program::parse(*lesson);
       trial = run(draw(lesson, cpu.generate), rigs[0]);
+      pool.offer(*lesson, trial.coverage);
     }
   if (!isFinding(trial.verdict)) {
     cpu += trial.cpu;
@@ -105,19 +104,20 @@ Scout::Step Scout::next(
     do {
       input = draw(given, cpu.generate);
       program = program::parse(input);
-    } while (!given && avoid(program, random.next()));
+    } while (!given && avoids(program, random.next()));
     trial = run(input, rigs[0]);
   }
 
   if (isFinding(trial.verdict)) {
-    step.rig = attribute(rigs, step.tried);
+    rig = attribute(rigs, tried);
   } else if (trial.passed() && random.chance(shareAssembled)) {
-    step.rig = ownRig(rigs, program);
-    Trial assembled = rigs[step.rig].run(program, {.assemble = true});
+    rig = ownRig(rigs, program);
+    Trial assembled = rigs[rig].run(program, {.assemble = true});
+    assembled.coverage = std::move(trial.coverage);
     cpu += std::exchange(trial, std::move(assembled)).cpu;
   }
   trial.cpu += cpu;
-  return step;
+  return {.program = std::move(program), .trial = std::move(trial), .rig = rig};
 }
 
 } // namespace tilefuzz::harness

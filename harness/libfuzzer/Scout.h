@@ -1,4 +1,4 @@
-// One lane's libFuzzer, and the supervisor's end of the exchange with it.
+// libFuzzer as a source of programs: the supervisor's end of the exchange.
 //
 // `fuzz-compiler --worker` speaks the protocol of every worker, and waits for
 // the supervisor twice in each turn of libFuzzer's loop:
@@ -16,39 +16,25 @@
 
 #pragma once
 
-#include "harness/libfuzzer/Pool.h"
-#include "harness/triage/Rig.h"
+#include "harness/campaign/Pool.h"
+#include "harness/campaign/Source.h"
+#include "program/Analysis.h"
 #include "program/Random.h"
 
 namespace tilefuzz::harness {
 
-/// What the scouts of a campaign share.
-struct Guide {
-  /// Starts a worker.
-  Command command;
-  Pool &pool;
-  uint64_t seed = 0;
-};
-
+/// One lane's libFuzzer.
 class Scout {
 public:
-  Scout(const Guide &guide, int lane)
-      : guide(guide), random(guide.seed, /*stream=*/lane) {}
+  /// `command` starts a worker.
+  Scout(Command command, Pool &pool, program::Random random)
+      : command(std::move(command)), pool(pool), random(random) {}
 
-  struct Step {
-    FailingCase tried;
-    /// The rig whose triage a failure is for.
-    size_t rig = 0;
-  };
-
-  /// Tries one program that it does not `avoid`, on a copy of the rigs of
-  /// `openGuidedRigs`. Throws EnvironmentError and Interrupted.
-  Step
-  next(std::span<Rig> rigs,
-       llvm::function_ref<bool(const program::Program &, uint64_t seed)> avoid);
+  Draw next(std::span<Rig> rigs, ProgramSource::Avoids avoids);
 
 private:
-  const Guide &guide;
+  Command command;
+  Pool &pool;
   program::Random random;
   std::unique_ptr<Worker> worker;
   /// Of the pool's worthy inputs, those that this worker has not run, and how
@@ -61,6 +47,28 @@ private:
   std::optional<std::string> takeLesson();
   std::string draw(const std::optional<std::string> &given, double &seconds);
   Trial run(const std::string &input, Rig &rig);
+};
+
+/// For a campaign on the rigs of `openGuidedRigs`.
+class LibFuzzerSource : public ProgramSource {
+public:
+  LibFuzzerSource(const Command &command, Pool &pool, uint64_t seed,
+                  int lanes) {
+    for (int lane = 0; lane < lanes; ++lane)
+      scouts.emplace_back(command, pool,
+                          program::Random(seed, /*stream=*/lane));
+  }
+
+  Draw next(int lane, std::span<Rig> rigs, Avoids avoids) override {
+    Draw draw = scouts[lane].next(rigs, avoids);
+    pairs.note(features(draw.program));
+    return draw;
+  }
+  int64_t featurePairs() const override { return pairs.pairsTried(); }
+
+private:
+  std::vector<Scout> scouts;
+  Chooser pairs{Chooser::Options()};
 };
 
 } // namespace tilefuzz::harness

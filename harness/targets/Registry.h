@@ -2,16 +2,17 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/run/Rig.h"
 
 namespace tilefuzz::harness {
 
-/// Throws InputError for a bad choice, and EnvironmentError when the compiler
-/// cannot be started.
-std::unique_ptr<Target> openTarget(const TargetChoice &choice);
+const TargetTable &allTargets();
 
-/// The architecture to compile for when the user names none and the GPU has
-/// `gpuArch`.
-int archForGpu(std::string_view spec, int gpuArch);
+/// These throw InputError for a bad choice, and EnvironmentError when the
+/// compiler or the device cannot be started.
+inline std::unique_ptr<Target> openTarget(const TargetChoice &choice) {
+  return allTargets().open(choice);
+}
+inline Rig openRig(const RigChoice &choice) { return {choice, allTargets()}; }
 
 } // namespace tilefuzz::harness

@@ -10,6 +10,7 @@
 
 namespace tilefuzz::harness {
 
+using program::PassRole;
 using program::Verdict;
 
 Blame Blame::undetermined() { return {.isDetermined = false}; }
@@ -21,36 +22,12 @@ std::string Blame::str() const {
   return guilty.pass == guilty.stage ? guilty.stage : guilty.str();
 }
 
-static bool isCleanUp(llvm::StringRef pass) {
-  return llvm::any_of(
-      std::array{"canonicalize", "cse", "dce", "sccp", "inline"},
-      [&](const char *part) { return pass.contains(part); });
+bool isVague(PassRole role) {
+  return role != PassRole::FrontEnd && role < PassRole::Specific;
 }
 
-static bool isLlvm(llvm::StringRef pass) {
-  return pass == "optimize" || pass == "optimize_module";
-}
-
-/// Without such a pass, all later code sees other layouts.
-static bool choosesLayouts(llvm::StringRef pass) {
-  return pass.contains("coalesce") || pass.contains("layout");
-}
-
-bool isVague(std::string_view cure) {
-  return cure.empty() || cure == ptxasCure || isCleanUp(cure) || isLlvm(cure) ||
-         choosesLayouts(cure);
-}
-
-/// A pass that only prepares the ground for the guilty one is a cure too. So
-/// the more particular pass is the suspect, and of two such the later.
-static int suspicion(const Place &place) {
-  if (place.stage == "frontend")
-    return 0;
-  if (isCleanUp(place.pass))
-    return 1;
-  if (isLlvm(place.pass))
-    return 2;
-  return choosesLayouts(place.pass) ? 3 : 4;
+bool hasVagueCure(const reports::Finding &finding) {
+  return finding.cure.empty() || isVague(finding.roleOf(finding.cure));
 }
 
 static void searchPasses(Rig &rig, const Symptom &symptom,
@@ -59,24 +36,28 @@ static void searchPasses(Rig &rig, const Symptom &symptom,
   CompileOptions options = rig.options();
   options.assemble = false;
   options.emit = {"llvm"};
-  std::vector<Place> passes =
+  std::vector<OptionalPass> passes =
       rig.target().compile(failing.program, options).optionalPasses;
   std::set<std::string> skipped =
       skippedOn(rig.target().info(), failing.program);
-  std::erase_if(passes, [&](const Place &place) {
-    return skipped.contains(place.pass) || options.skip.contains(place.pass);
+  std::erase_if(passes, [&](const OptionalPass &place) {
+    // A pass that is listed twice is still one cure.
+    return !skipped.insert(place.pass).second ||
+           options.skip.contains(place.pass);
   });
-  std::multimap<int, Place, std::greater<>> bySuspicion;
-  for (const Place &place : llvm::reverse(passes)) {
+  // A pass that only prepares the ground for the guilty one is a cure too. So
+  // the more specific pass is the suspect, and of two such the later.
+  std::multimap<PassRole, OptionalPass, std::greater<>> bySuspicion;
+  for (const OptionalPass &place : llvm::reverse(passes)) {
     bool passed = true;
     for (int attempt = 0; passed && attempt < symptom.tries; ++attempt)
       passed = rig.run(failing.program, symptom.how.with(place.pass)).passed();
     if (passed)
-      bySuspicion.emplace(suspicion(place), place);
+      bySuspicion.emplace(std::min(place.role, PassRole::Specific), place);
   }
   auto curing = llvm::to_vector(llvm::make_second_range(bySuspicion));
-  for (const Place &place : curing)
-    result.cures.push_back(place.pass);
+  for (const OptionalPass &place : curing)
+    result.addCure(place.pass, place.role);
 
   if (curing.empty()) {
     result.evidence.push_back(
@@ -84,9 +65,9 @@ static void searchPasses(Rig &rig, const Symptom &symptom,
                        : "It still fails with any one optional pass left out.");
     return;
   }
-  result.guilty = curing.front();
+  result.guilty = {curing.front().stage, curing.front().pass};
   result.evidence.push_back(
-      result.guilty.stage == "frontend"
+      curing.front().role == PassRole::FrontEnd
           ? "It is right when it enters as IR, below the front end, and "
             "still fails with any one optional pass left out."
           : fmt::format("It is right without the pass {}.", result.cure()));
@@ -145,7 +126,7 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
   else if (plain.passed() && !failing.trial.harmedGpu())
     searchPasses(rig, symptom, failing, result);
   if (unoptimized.passed())
-    result.cures.emplace_back(ptxasCure);
+    result.addCure(ptxasCure, PassRole::BackEnd);
   return result;
 }
 
@@ -157,7 +138,7 @@ static Blame blameFromOwnRun(Rig &rig, const Symptom &symptom,
     Trial standIn = rig.run(failing.program,
                             {.where = How::Where::Emulator, .assemble = false});
     result.evidence.push_back(
-        fmt::format("With another back end in place of the target's own, on "
+        fmt::format("With a stand-in back end in place of the target's own, on "
                     "the emulator {}.",
                     outcomeOf(standIn)));
     if (standIn.passed())
@@ -169,10 +150,10 @@ static Blame blameFromOwnRun(Rig &rig, const Symptom &symptom,
   result.evidence.push_back(fmt::format(
       "On the GPU with ptxas optimisation off {}.", outcomeOf(unoptimized)));
   if (unoptimized.passed()) {
-    result.evidence.emplace_back(
-        "The target keeps its PTX, so a race in that is not ruled out.");
+    result.evidence.emplace_back("The target does not expose its PTX, so a "
+                                 "race in it is not ruled out.");
     result.guilty = {"ptxas"};
-    result.cures.emplace_back(ptxasCure);
+    result.addCure(ptxasCure, PassRole::BackEnd);
   }
   return result;
 }
@@ -184,10 +165,13 @@ static Blame blameCompiler(const FailingCase &failing) {
       trial.place.stage.empty() ? "the compiler" : trial.place.str();
   result.evidence.push_back(
       trial.verdict == Verdict::Timeout
-          ? fmt::format("It stays in {} ({}) on a program of {} with small "
-                        "tiles: a hang, and no matter of size.",
-                        where, trial.message,
-                        reports::counted(countOps(failing.program), "op"))
+          ? fmt::format(
+                "It stays in {} ({}) on a program of {}{}.", where,
+                trial.message,
+                reports::counted(countOps(failing.program), "op"),
+                failing.program.source
+                    ? ""
+                    : " with small tiles: a hang, not just a large program")
           : fmt::format("The compile fails in {}.", where));
   return result;
 }

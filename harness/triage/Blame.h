@@ -14,12 +14,16 @@ struct Blame {
   /// Each `How::cure` with which the program passes. The first is the guilty
   /// one.
   std::vector<std::string> cures;
+  std::map<std::string, program::PassRole> roles;
   /// Whether the search for it ran to its end.
   bool isDetermined = true;
 
   /// Of a failure whose search has not been made.
   static Blame undetermined();
 
+  void addCure(std::string_view cure, program::PassRole role) {
+    roles[cures.emplace_back(cure)] = role;
+  }
   std::string cure() const { return cures.empty() ? "" : cures.front(); }
   /// `stage/pass`, a stage, or one of reports/BlameWords.h.
   std::string str() const;
@@ -29,9 +33,10 @@ struct Blame {
 /// run there once more, assembled without optimisation.
 Blame blame(Rig &rig, const Symptom &symptom, const FailingCase &failing);
 
-/// Whether the cure says little of the cause, since it changes most programs:
-/// ptxas, a clean-up such as the canonicalizer, the choice of layouts, or none
-/// at all.
-bool isVague(std::string_view cure);
+/// Whether disabling such a pass says little of the cause, since it changes
+/// most programs.
+bool isVague(program::PassRole role);
+/// The same of a finding's cure, or it has none.
+bool hasVagueCure(const reports::Finding &finding);
 
 } // namespace tilefuzz::harness

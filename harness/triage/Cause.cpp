@@ -5,8 +5,6 @@
 #include "harness/triage/Blame.h"
 #include "harness/triage/Changes.h"
 #include "harness/triage/Signature.h"
-#include "harness/workers/Failure.h"
-#include "oracle/Oracle.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 
@@ -14,6 +12,7 @@
 
 namespace tilefuzz::harness {
 
+using program::FailureKind;
 using program::Verdict;
 
 static bool overlap(const Features &one, const Features &other) {
@@ -26,7 +25,7 @@ static bool isCuredByOther(int program::Launch::*field,
   const program::Program &repro = exemplar.repro;
   return llvm::any_of(changesOf(repro), [&](const Change &change) {
     return change.program.launch.*field != repro.launch.*field &&
-           llvm::is_contained(exemplar.stored.finding.needs, change.text);
+           llvm::is_contained(exemplar.stored.finding.needIds, change.id);
   });
 }
 
@@ -69,7 +68,7 @@ static bool hasDTypesOf(const Cause &cause, const Traits &program) {
 }
 
 bool Cause::isPossibleIn(const Traits &program) const {
-  bool isLayouts = finding.ran && isStructural && !isVague(finding.cure);
+  bool isLayouts = finding.ran && isStructural && !hasVagueCure(finding);
   return std::ranges::includes(program.settings, traits.settings) &&
          std::ranges::includes(program.frames, traits.frames) &&
          (isLayouts ||
@@ -104,9 +103,7 @@ std::vector<int64_t> failingDepths(Rig &rig, const Symptom &symptom,
 bool hasTellingSignature(const reports::Finding &finding) {
   Trial anywhere{
       .place = {llvm::StringRef(finding.blame).split('/').first.str()}};
-  bool isSilent = finding.message.starts_with("SIG") ||
-                  finding.message.starts_with(exitCause) ||
-                  finding.message == silentPass;
+  bool isSilent = finding.kind == FailureKind::Silent;
   return !finding.ran && finding.verdict != Verdict::Timeout &&
          (!isSilent || !finding.frames.empty()) &&
          finding.signature != unsteadySignature(anywhere);
@@ -135,7 +132,7 @@ static bool agreeOnDepths(const Cause &one, const Cause &other) {
   const reports::Finding &b = other.finding;
   bool dependsOnSizes =
       (a.verdict == Verdict::Fault && b.verdict == Verdict::Fault) ||
-      (a.cure == b.cure && !llvm::StringRef(a.cure).contains("pipeline"));
+      (a.cure == b.cure && a.roleOf(a.cure) != program::PassRole::Pipeliner);
   if (!dependsOnSizes && (these.size() == 1 || those.size() == 1))
     return these == those;
   return these.empty() == those.empty() || a.cure == b.cure;
@@ -144,9 +141,7 @@ static bool agreeOnDepths(const Cause &one, const Cause &other) {
 /// No program computes an address in shared memory, so a wrong one is the
 /// compiler's own, wherever it shows.
 static bool faultsInSharedMemory(const Cause &cause) {
-  return llvm::StringRef(
-             kindOfFault(cause.finding.verdict, cause.finding.message))
-      .contains("shared memory");
+  return cause.finding.kind == FailureKind::SharedMemoryFault;
 }
 
 static bool isCuredLike(const Cause &one, const Cause &other) {
@@ -207,11 +202,10 @@ static bool lacksBarrier(const Cause &cause) {
 /// A store's guard decides where it writes, and not what. A repro may keep one
 /// just to stay within its buffer.
 static bool keepsGuardByChance(const Cause &cause) {
-  llvm::StringRef message = cause.finding.message;
   return cause.traits.settings.contains(guardedStore) &&
          cause.finding.verdict != Verdict::Fault &&
-         !message.contains(oracle::strayWrite) &&
-         !message.contains(oracle::missingWrite);
+         cause.finding.kind != FailureKind::StrayWrite &&
+         cause.finding.kind != FailureKind::MissingWrite;
 }
 
 static bool agreeOnSettings(const Cause &one, const Cause &other) {
@@ -237,7 +231,9 @@ static bool agreeOnSettings(const Cause &one, const Cause &other) {
 static bool needTheSamePasses(const Cause &one, const Cause &other) {
   return one.finding.verdict == other.finding.verdict &&
          one.cures == other.cures &&
-         llvm::count_if(one.cures, std::not_fn(isVague)) > 1;
+         llvm::count_if(one.cures, [&](const std::string &cure) {
+           return !isVague(one.finding.roleOf(cure));
+         }) > 1;
 }
 
 /// A bug that depends on the warps depends on a layout, and any further op,
@@ -251,7 +247,7 @@ static bool needsLayoutOf(const Cause &plainer, const Cause &other) {
       !std::ranges::includes(other.traits.settings, traits.settings))
     return false;
   if (!a.cure.empty())
-    return a.cure == b.cure && !isVague(a.cure);
+    return a.cure == b.cure && !hasVagueCure(a);
   return !traits.subjects.empty() && plainer.isPossibleIn(other.traits);
 }
 
@@ -282,8 +278,8 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
     return true;
 
   bool areMutual = isCuredLike(one, other) && isCuredLike(other, one);
-  bool shareParticularCure = (isCuredLike(one, other) && !isVague(b.cure)) ||
-                             (isCuredLike(other, one) && !isVague(a.cure));
+  bool shareParticularCure = (isCuredLike(one, other) && !hasVagueCure(b)) ||
+                             (isCuredLike(other, one) && !hasVagueCure(a));
   bool areStructural = one.isStructural && other.isStructural;
   if (areStructural && shareParticularCure)
     return areMutual ||
@@ -296,7 +292,7 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
       (shareParticularCure || !areStructural))
     return shareSubject(one.traits, other.traits);
   bool areCuresAlike = a.cure == b.cure || areMutual ||
-                       (areStructural && isVague(a.cure) && isVague(b.cure));
+                       (areStructural && hasVagueCure(a) && hasVagueCure(b));
   return areCuresAlike && needTheSame(first, second, one.traits, other.traits);
 }
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/triage/FindingFolder.h"
+#include "harness/triage/Exemplar.h"
 #include "harness/triage/Symptom.h"
 #include "harness/triage/Traits.h"
 

@@ -2,13 +2,13 @@
 
 #include "harness/triage/Changes.h"
 
-#include "harness/targets/triton/Legalize.h"
-#include "harness/triage/minimizer/FreshBuffers.h"
+#include "harness/reduce/FreshBuffers.h"
 #include "program/Analysis.h"
 #include "program/Text.h"
 #include "program/Typing.h"
 #include "program/Verifier.h"
 #include "program/edit/Rewrite.h"
+#include "program/edit/Windows.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -28,7 +28,7 @@ public:
   std::vector<Change> changes;
 
   /// Drops a change that breaks the program or leaves it as it was.
-  void add(std::string text, bool keepsMeaning,
+  void add(std::string id, std::string text, bool keepsMeaning,
            llvm::function_ref<void(Program &)> apply) {
     Program changed = original;
     try {
@@ -39,7 +39,8 @@ public:
     if (verify(changed) || print(changed) == originalText)
       return;
     removeDeadCode(changed);
-    changes.push_back({std::move(text), keepsMeaning, std::move(changed)});
+    changes.push_back(
+        {std::move(id), std::move(text), keepsMeaning, std::move(changed)});
   }
 
 private:
@@ -81,6 +82,7 @@ void changeDTypes(Collector &collector) {
       continue;
     for (DType other : neighboursOf(row.dtype))
       collector.add(
+          fmt::format("{}>{}", row.name, name(other)),
           fmt::format("with {} for {}", name(other), row.name), false,
           [&](Program &program) { substitute(program, row.dtype, other); });
   }
@@ -113,7 +115,8 @@ void changeOps(Collector &collector) {
     kinds.insert(op->kind);
   for (OpKind kind : kinds)
     for (OpKind other : neighboursOf(kind))
-      collector.add(fmt::format("with {} for {}", name(other), name(kind)),
+      collector.add(fmt::format("{}>{}", name(kind), name(other)),
+                    fmt::format("with {} for {}", name(other), name(kind)),
                     false, [&](Program &program) {
                       llvm::DenseSet<const Op *> counted(llvm::from_range,
                                                          countedOps(program));
@@ -125,6 +128,7 @@ void changeOps(Collector &collector) {
 }
 
 struct Setting {
+  std::string_view id;
   std::string_view text;
   bool keepsMeaning;
   /// Changes nothing in an op that lacks the setting.
@@ -132,46 +136,47 @@ struct Setting {
 };
 
 constexpr auto settings = std::to_array<Setting>({
-    {"without the mask of the load", false,
+    {"-load.mask", "without the mask of the load", false,
      [](Op &op) {
        if (op.kind == OpKind::Load)
          op.operands.truncate(1);
      }},
-    {"without the mask of the store", false,
+    {"-store.mask", "without the mask of the store", false,
      [](Op &op) {
        if (writesMemory(op) && maskOf(op))
          op.operands.truncate(2);
      }},
-    {"without the boundary check", false,
+    {"-check", "without the boundary check", false,
      [](Op &op) {
        op.attributes.checkedAxes.clear();
        op.attributes.padding = Padding::None;
      }},
-    {"with zero padding for NaN", false,
+    {"-pad.nan", "with zero padding for NaN", false,
      [](Op &op) {
        if (op.attributes.padding == Padding::NaN)
          op.attributes.padding = Padding::Zero;
      }},
-    {"without stating round-to-nearest", true,
+    {"-rounding.nearest", "without stating round-to-nearest", true,
      [](Op &op) {
        if (op.attributes.rounding == Rounding::Nearest)
          op.attributes.rounding = Rounding::Unstated;
      }},
-    {"without rounding toward zero", false,
+    {"-rounding.zero", "without rounding toward zero", false,
      [](Op &op) {
        if (op.attributes.rounding == Rounding::TowardZero)
          op.attributes.rounding = Rounding::Unstated;
      }},
-    {"with an IEEE dot for tf32", true,
+    {"-dot.tf32", "with an IEEE dot for tf32", true,
      [](Op &op) { op.attributes.precision = Precision::Ieee; }},
-    {"with a forward scan", false,
+    {"-scan.reverse", "with a forward scan", false,
      [](Op &op) { op.attributes.reverse = false; }},
-    {"without flattening", true,
+    {"-for.flatten", "without flattening", true,
      [](Op &op) { op.attributes.loop.flatten = false; }},
-    {"without unrolling", true, [](Op &op) { op.attributes.loop.unroll = 1; }},
-    {"without warp specialisation", true,
+    {"-for.unroll", "without unrolling", true,
+     [](Op &op) { op.attributes.loop.unroll = 1; }},
+    {"-for.specialize", "without warp specialisation", true,
      [](Op &op) { op.attributes.loop.specialize = false; }},
-    {"without the loop's own stages", true,
+    {"-for.stages", "without the loop's own stages", true,
      [](Op &op) { op.attributes.loop.stages = 0; }},
 });
 
@@ -188,49 +193,51 @@ void makeRoom(Program &program) {
 
 void changeSettings(Collector &collector) {
   for (const Setting &setting : settings)
-    collector.add(
-        std::string(setting.text), setting.keepsMeaning, [&](Program &program) {
-          bool unmasks = false;
-          walk(program.body, [&](Op &op) {
-            auto guards = [&] {
-              return op.operands.size() + op.attributes.checkedAxes.size();
-            };
-            size_t before = guards();
-            setting.drop(op);
-            unmasks |= guards() < before;
-          });
-          if (unmasks)
-            makeRoom(program);
-        });
-  collector.add("without hints", true, [](Program &program) {
+    collector.add(std::string(setting.id), std::string(setting.text),
+                  setting.keepsMeaning, [&](Program &program) {
+                    bool unmasks = false;
+                    walk(program.body, [&](Op &op) {
+                      auto guards = [&] {
+                        return op.operands.size() +
+                               op.attributes.checkedAxes.size();
+                      };
+                      size_t before = guards();
+                      setting.drop(op);
+                      unmasks |= guards() < before;
+                    });
+                    if (unmasks)
+                      makeRoom(program);
+                  });
+  collector.add("-hint", "without hints", true, [](Program &program) {
     removeIdentities(program,
                      [](const Op &op) { return op.kind == OpKind::Hint; });
   });
-  collector.add("with masked pointers for the block pointer", true,
-                [](Program &program) {
-                  triton::lowerWindows(program, Type::Kind::BlockPointer);
+  collector.add("-block_ptr", "with masked pointers for the block pointer",
+                true, [](Program &program) {
+                  lowerWindows(program, Type::Kind::BlockPointer);
                 });
-  collector.add("with masked pointers for the descriptor", true,
-                [](Program &program) {
-                  triton::lowerWindows(program, Type::Kind::Descriptor);
-                });
+  collector.add(
+      "-descriptor", "with masked pointers for the descriptor", true,
+      [](Program &program) { lowerWindows(program, Type::Kind::Descriptor); });
 }
 
 void changeData(Collector &collector) {
-  collector.add(
-      "with small whole numbers as inputs", false, [](Program &program) {
-        for (auto [index, parameter] : llvm::enumerate(program.parameters))
-          for (Recipe &recipe : parameter.recipes)
-            if (program.isBuffer(parameter) &&
-                recipe.kind != Recipe::Kind::Poison)
-              recipe = minimizer::smallNumbers(
-                  program.typeOf(parameter.value).dtype, index + 1);
-      });
+  collector.add("inputs=small", "with small whole numbers as inputs", false,
+                [](Program &program) {
+                  for (auto [index, parameter] :
+                       llvm::enumerate(program.parameters))
+                    for (Recipe &recipe : parameter.recipes)
+                      if (program.isBuffer(parameter) &&
+                          recipe.kind != Recipe::Kind::Poison)
+                        recipe = minimizer::smallNumbers(
+                            program.typeOf(parameter.value).dtype, index + 1);
+                });
 }
 
 void changeLaunch(Collector &collector) {
   auto vary = [&](std::string_view noun, int Launch::*field, int count) {
     collector.add(
+        fmt::format("{}s={}", llvm::StringRef(noun).lower(), count),
         fmt::format("with {} {}{}", count, noun, count == 1 ? "" : "s"), true,
         [&](Program &program) { program.launch.*field = count; });
   };

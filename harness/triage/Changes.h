@@ -7,8 +7,9 @@
 namespace tilefuzz::harness {
 
 struct Change {
-  /// The same for every program, and fit to follow "it passes": "with f16 for
-  /// bf16", "without masks".
+  /// The same for every program and release: `bf16>f16`, `-load.mask`.
+  std::string id;
+  /// Fit to follow "it passes": "with f16 for bf16", "without hints".
   std::string text;
   /// Whether the outputs must stay as they were, which makes it a workaround.
   bool keepsMeaning = false;

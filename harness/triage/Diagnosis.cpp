@@ -5,7 +5,6 @@
 #include "harness/triage/Signature.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Analysis.h"
-#include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>
@@ -29,25 +28,28 @@ std::string Diagnosis::signature() const {
 
 reports::Finding Diagnosis::record() const {
   const auto &[program, trial] = reduction.smallest;
-  program::PassSet skipped = skippedPasses(program);
-  return {.verdict = trial.verdict,
-          .signature = signature(),
-          .blame = blame.str(),
-          .message = trial.message,
-          .ops = countOps(program),
-          .minimized = reduction.finished,
-          .ran = trial.ran(),
-          .gpuOnly = isGpuOnly,
-          .waiting = reduction.wasStopped,
-          .frames = trial.frames,
-          .evidence = blame.evidence,
-          .cure = blame.cure(),
-          .skip = {skipped.begin(), skipped.end()},
-          .needs = needs.passes,
-          .workarounds = needs.workarounds,
-          .trigger = needs.trigger,
-          .reruns = reruns,
-          .failedReruns = failedReruns};
+  const program::PassSet &skipped = program.skippedPasses;
+  return {
+      {.verdict = trial.verdict, .signature = signature(), .ran = trial.ran()},
+      {.blame = blame.str(),
+       .message = trial.message,
+       .kind = trial.kind,
+       .ops = countOps(program),
+       .minimized = reduction.finished,
+       .gpuOnly = isGpuOnly,
+       .waiting = reduction.wasStopped,
+       .frames = trial.frames,
+       .evidence = blame.evidence,
+       .cure = blame.cure(),
+       .cures = blame.cures,
+       .roles = blame.roles,
+       .skip = {skipped.begin(), skipped.end()},
+       .needIds = needs.ids,
+       .needs = needs.texts,
+       .workarounds = needs.workarounds,
+       .trigger = needs.trigger,
+       .reruns = reruns,
+       .failedReruns = failedReruns}};
 }
 
 /// A stand-in for the target's code has bugs of its own, so it must fail in the
@@ -151,7 +153,7 @@ private:
   /// Puts back each skipped pass with which the failure stays. Says whether
   /// there was any.
   bool restorePasses(FailingCase &failing) {
-    const program::PassSet before = skippedPasses(failing.program);
+    const program::PassSet before = failing.program.skippedPasses;
     if (before.empty())
       return false;
     program::PassSet needed = skippedOn(rig.target().info(), failing.program);
@@ -160,7 +162,7 @@ private:
       if (harmedGpu || (options.shouldStop && options.shouldStop()))
         return;
       program::Program candidate = failing.program;
-      setSkippedPasses(candidate, fewer);
+      candidate.skippedPasses = fewer;
       // Parsed again, so that the trial's lines are those of the saved file.
       candidate = program::parse(print(candidate));
       if (std::optional<Trial> trial =
@@ -175,7 +177,7 @@ private:
     for (const std::string &pass : before)
       if (program::PassSet fewer = needed; fewer.erase(pass) && !fewer.empty())
         attempt(fewer);
-    return skippedPasses(failing.program) != before;
+    return failing.program.skippedPasses != before;
   }
 
   void study(const FailingCase &start) {
@@ -214,7 +216,7 @@ private:
     };
     const std::vector<std::string> &found = result.blame.cures;
     if (llvm::any_of(found, cures) ||
-        sharesNeed(rig, how, original.program, result.needs.passes))
+        sharesNeed(rig, how, original.program, result.needs.ids))
       return false;
     std::optional<Trial> again = symptom.findIn(rig, original.program);
     if (!again)

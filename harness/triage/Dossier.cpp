@@ -2,8 +2,8 @@
 
 #include "harness/triage/Dossier.h"
 
+#include "harness/run/WrongTile.h"
 #include "harness/triage/Cause.h"
-#include "harness/triage/WrongTile.h"
 
 namespace tilefuzz::harness {
 
@@ -68,7 +68,6 @@ Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
                   filesOf(trial)};
   reports::Finding &finding = dossier.stored.finding;
   finding.seed = std::move(seed);
-  finding.cures = diagnosis.blame.cures;
   if (finding.ran && finding.minimized)
     finding.depths = failingDepths(rig, Symptom::of(trial), smallest.program);
   return dossier;

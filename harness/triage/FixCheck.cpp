@@ -25,17 +25,14 @@ Trial runFor(const reports::Finding &finding, Rig &rig,
        finding.isFlaky() && runs < finding.reruns && trial.passed(); ++runs)
     trial = rig.run(program, how);
   // A failure to compile is gone even if the kernel cannot be judged.
-  if (!finding.ran && trial.artifact && trial.verdict == Verdict::Inconclusive)
+  if (!finding.ran && (trial.artifact || program.source) &&
+      trial.verdict == Verdict::Inconclusive)
     trial.verdict = Verdict::Pass;
   return trial;
 }
 
-reports::FixCheck checkFix(Rig &rig, const FindingFolder &folder) {
-  reports::Finding finding = folder.load().finding;
-  std::vector<std::filesystem::path> files = {folder.repro(),
-                                              folder.original()};
-  llvm::append_range(files, folder.duplicates());
-
+reports::FixCheck checkFix(Rig &rig, const reports::Finding &finding,
+                           llvm::ArrayRef<SavedCase> cases) {
   reports::FixCheck check{canShow(rig, finding) ? Outcome::Fixed
                                                 : Outcome::Unknown};
   // One more hang or fault would add nothing but its cost.
@@ -56,13 +53,13 @@ reports::FixCheck checkFix(Rig &rig, const FindingFolder &folder) {
     mustStop =
         trial.harmedGpu() || (isSameBug && trial.verdict == Verdict::Timeout);
   };
-  for (const std::filesystem::path &file : files)
+  for (const auto &[file, program] : cases)
     if (!mustStop)
-      attempt(file, "", readStoredCase(file));
-  for (const Change &change : changesOf(readStoredCase(folder.repro())))
+      attempt(file, "", program);
+  for (const Change &change : changesOf(cases.front().program))
     try {
       if (!mustStop)
-        attempt(folder.repro(), change.text, change.program);
+        attempt(cases.front().file, change.text, change.program);
     } catch (const InputError &) {
       // The change made a loop endless.
       continue;

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "harness/triage/FindingFolder.h"
+#include "harness/run/Rig.h"
+#include "harness/triage/Exemplar.h"
 
 namespace tilefuzz::harness {
 
@@ -14,9 +15,15 @@ bool canShow(const Rig &rig, const reports::Finding &finding);
 Trial runFor(const reports::Finding &finding, Rig &rig,
              const program::Program &program);
 
-/// Runs the repro, the original, the duplicates, and the changes of the repro.
-/// It is fixed if none shows the bug, and all but the changes pass. Throws
+struct SavedCase {
+  std::string file;
+  program::Program program;
+};
+
+/// Runs a finding's saved cases, and the changes of the first, its repro. It is
+/// fixed if none shows the bug, and all but the changes pass. Throws
 /// InputError, EnvironmentError and Interrupted.
-reports::FixCheck checkFix(Rig &rig, const FindingFolder &folder);
+reports::FixCheck checkFix(Rig &rig, const reports::Finding &finding,
+                           llvm::ArrayRef<SavedCase> cases);
 
 } // namespace tilefuzz::harness

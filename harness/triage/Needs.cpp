@@ -22,8 +22,9 @@ static Trial runChange(Rig &rig, const Change &change, const How &how) {
 /// A pass may be luck, and a workaround is advice that someone will take.
 static constexpr int workaroundTries = 3;
 
-/// Those of `candidates` that make `original` pass. One that does not apply to
-/// it, as when the reduction chose the warps that it changes, is no cure.
+/// The texts of those `candidates`, by id, that make `original` pass. One that
+/// does not apply to it, as when the reduction chose the warps that it changes,
+/// is no cure.
 static std::vector<std::string>
 keepCures(Rig &rig, const How &how, int tries, const program::Program &original,
           llvm::ArrayRef<std::string> candidates) {
@@ -31,7 +32,7 @@ keepCures(Rig &rig, const How &how, int tries, const program::Program &original,
   if (candidates.empty())
     return cures;
   for (const Change &change : changesOf(original)) {
-    if (!llvm::is_contained(candidates, change.text))
+    if (!llvm::is_contained(candidates, change.id))
       continue;
     Trial trial = runChange(rig, change, how);
     for (int attempt = 1; trial.passed() && attempt < tries; ++attempt)
@@ -57,6 +58,7 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
     how.timeout = std::max(rig.timeout() / 20, 0.5);
 
   Needs needs;
+  std::vector<std::string> keepingMeaning;
   std::vector<Features> failing;
   std::vector<Features> passing;
   for (const Change &change : changesOf(minimal)) {
@@ -69,7 +71,7 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
     }
     if (trial.harmedGpu()) {
       // The original is not risked on the GPU after that.
-      needs.workarounds.clear();
+      keepingMeaning.clear();
       break;
     }
     if (symptom.matches(trial))
@@ -77,13 +79,14 @@ Needs findNeeds(Rig &rig, const Symptom &symptom,
     if (!trial.passed())
       continue;
     passing.push_back(features(change.program));
-    needs.passes.push_back(change.text);
+    needs.ids.push_back(change.id);
+    needs.texts.push_back(change.text);
     if (change.keepsMeaning)
-      needs.workarounds.push_back(change.text);
+      keepingMeaning.push_back(change.id);
   }
   needs.workarounds =
       keepCures(rig, unhurried, std::max(symptom.tries, workaroundTries),
-                original, needs.workarounds);
+                original, keepingMeaning);
   needs.trigger = triggerOf(minimal, failing, passing);
   return needs;
 }
@@ -98,7 +101,7 @@ bool sharesNeed(Rig &rig, const How &how, const program::Program &program,
   Features before = withoutLaunch(program);
   int tests = 0;
   for (const Change &change : changesOf(program)) {
-    if (!llvm::is_contained(needs, change.text) ||
+    if (!llvm::is_contained(needs, change.id) ||
         withoutLaunch(change.program) == before)
       continue;
     Trial trial = runChange(rig, change, how);

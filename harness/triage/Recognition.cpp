@@ -46,7 +46,7 @@ bool isSameError(const Exemplar &known, std::string_view signature,
 /// vague cure, the verdict is among the little that is known.
 static bool showsAlike(const reports::Finding &known, const Trial &trial) {
   return known.ran && known.minimized && known.gpuOnly == trial.onGpu &&
-         (isSameKind(known.verdict, trial.verdict) || !isVague(known.cure)) &&
+         (isSameKind(known.verdict, trial.verdict) || !hasVagueCure(known)) &&
          (known.verdict != trial.verdict ||
           kindOfFault(known.verdict, known.message) ==
               kindOfFault(trial.verdict, trial.message));
@@ -67,11 +67,11 @@ recognizeKernel(Rig &rig, const FailingCase &failing,
          finding.depths->front() != depthOf(slice)))
       return false;
     // Such a cure changes most programs, so the rest must be closer.
-    if (isVague(finding.cure) &&
+    if (hasVagueCure(finding) &&
         (finding.trigger.empty() || !pulls(features(slice), finding.trigger)))
       return false;
     if (finding.cure.empty())
-      return sharesNeed(rig, how, failing.program, finding.needs);
+      return sharesNeed(rig, how, failing.program, finding.needIds);
     auto [entry, isNew] = cured.try_emplace(finding.cure);
     if (isNew)
       entry->second = rig.run(failing.program, how.with(finding.cure)).passed();

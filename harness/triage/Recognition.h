@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/triage/Diagnosis.h"
-#include "harness/triage/FindingFolder.h"
+#include "harness/triage/Exemplar.h"
 
 namespace tilefuzz::harness {
 

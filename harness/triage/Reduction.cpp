@@ -2,6 +2,7 @@
 
 #include "harness/triage/Reduction.h"
 
+#include "harness/reduce/ir/Reduce.h"
 #include "harness/workers/Interrupt.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -126,8 +127,11 @@ private:
     };
     symptom.how.timeout = timeout;
     isHurried = timeout < rig.timeout();
-    Minimized minimized = minimize(
-        start.program, std::bind_front(&Reducer::stillFails, this), watched);
+    Predicate fails = std::bind_front(&Reducer::stillFails, this);
+    Minimized minimized =
+        start.program.source
+            ? minimizeSource(rig.targetChoice(), start.program, fails, watched)
+            : minimize(start.program, fails, watched);
     result.wasStopped = !minimized.finished;
     if (harms >= mostHarms || (result.wasStopped && !isHurried)) {
       result.smallest = best;

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "harness/reduce/Minimizer.h"
 #include "harness/triage/Symptom.h"
-#include "harness/triage/minimizer/Minimizer.h"
 
 namespace tilefuzz::harness {
 

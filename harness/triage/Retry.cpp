@@ -27,7 +27,7 @@ static bool isOldError(const Trial &trial, const Exemplar &earlier) {
 /// Whether each change that made the repro pass still does.
 static bool keepsItsNeeds(Rig &rig, const How &how, const Exemplar &earlier) {
   return llvm::all_of(changesOf(earlier.repro), [&](const Change &change) {
-    return !llvm::is_contained(earlier.stored.finding.needs, change.text) ||
+    return !llvm::is_contained(earlier.stored.finding.needIds, change.id) ||
            !isFinding(rig.run(change.program, how).verdict);
   });
 }
@@ -64,9 +64,11 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
   measured.blame = found.str();
   measured.cure = found.cure();
   measured.cures = found.cures;
+  measured.roles = found.roles;
   measured.evidence = found.evidence;
   measured.verdict = trial.verdict;
   measured.message = trial.message;
+  measured.kind = trial.kind;
   measured.depths = failingDepths(rig, symptom, earlier.repro);
   // A second bug may add depths of its own.
   if (finding.depths && !finding.depths->empty() &&
@@ -78,6 +80,7 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
   // A second bug may spoil the cure, and the record must not take that on.
   if (!finding.depths && isCured) {
     finding.cures = measured.cures;
+    finding.roles = measured.roles;
     finding.depths = measured.depths;
   } else if (!isCured && !measured.cure.empty() &&
              !llvm::is_contained(finding.cures, measured.cure)) {
@@ -102,6 +105,7 @@ Retry retryFinding(Rig &rig, Exemplar &earlier) {
     finding.signature = signatureOf(trial, earlier.repro);
     finding.blame = Blame{trial.place}.str();
     finding.message = trial.message;
+    finding.kind = trial.kind;
     finding.frames = trial.frames;
   }
   return {std::move(trial), true};

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "harness/triage/FindingFolder.h"
+#include "harness/run/Rig.h"
+#include "harness/triage/Exemplar.h"
 
 namespace tilefuzz::harness {
 

@@ -159,8 +159,7 @@ bool showsFinding(const Trial &trial, const reports::Finding &finding) {
   if (finding.signature == unsteadySignature(trial))
     return true;
   // A stored finding may know an adapter's exception only by the exit.
-  if (finding.signature ==
-          fmt::format("{}: {}N", whereItFails(trial), exitCause) &&
+  if (finding.signature == whereItFails(trial) + ": exit status N" &&
       findException(trial.log, trial.message))
     return true;
   llvm::StringRef rest = finding.signature;

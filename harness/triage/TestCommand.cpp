@@ -27,7 +27,7 @@ bool passesTest(const std::string &command, const program::Program &program,
       throw Interrupted();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  return shell.ending() == "exit status 0";
+  return shell.ending().value_or(Ending()).exitStatus == 0;
 }
 
 } // namespace tilefuzz::harness

@@ -5,6 +5,7 @@
 #include "program/Analysis.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/Regex.h>
 
 namespace tilefuzz::harness {
 
@@ -50,11 +51,24 @@ static bool isAddend(const std::vector<const Op *> &defining, ValueId value) {
   return op && !(op->kind == OpKind::Const && op->attributes.literal == 0);
 }
 
+/// Each line of MLIR has its op's name first, or after its results.
+static Features opsIn(const Source &source) {
+  static const llvm::Regex op("^ *(%[^=]*= )?([a-z_]+\\.[a-z_0-9.]+)");
+  Features names = {source.language};
+  llvm::SmallVector<llvm::StringRef> match;
+  for (llvm::StringRef line : llvm::split(source.text, '\n'))
+    if (op.match(line, &match))
+      names.insert(match[2].str());
+  return names;
+}
+
 Traits Traits::of(const Program &program) {
   static constexpr auto selecting = std::to_array<llvm::StringRef>(
       {"pad.nan", "scan.reverse", "for.nested", "for.flatten", "for.unroll",
        "for.specialize", "where.inf", "dot.batch", "ctas"});
   Traits traits;
+  if (program.source)
+    return {.settings = opsIn(*program.source)};
   for (const std::string &feature : features(program)) {
     if (llvm::is_contained(selecting, feature))
       traits.settings.insert(feature);

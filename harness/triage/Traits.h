@@ -15,7 +15,7 @@ inline constexpr const char *guardedStore = "guarded store";
 
 struct Traits {
   /// Options of ops that select a path of their own in a compiler, such as
-  /// `guarded load` and `for.flatten`.
+  /// `guarded load` and `for.flatten`. Of IR as it stands, all its ops.
   Features settings;
   /// The families of the ops that make data, apart from those that every kernel
   /// needs to move it or to make its masks.

@@ -1,4 +1,4 @@
-// Reads the cause of a worker's death from its log.
+// Reads the cause of a compiler's death or exception from its log.
 
 #include "harness/workers/Failure.h"
 
@@ -6,9 +6,11 @@
 #include "harness/workers/Traceback.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace tilefuzz::harness {
 
+using program::FailureKind;
 using program::Verdict;
 
 /// From the first of `marks` that the log holds to the end of that line.
@@ -68,10 +70,67 @@ Failure failureOf(const Reply &reply) {
   } else if (auto fatal = findFatalError(reply.log)) {
     failure.message = *fatal;
   } else if (auto exception = findException(reply.log);
-             exception && reply.cause.starts_with(exitCause)) {
+             exception && reply.exitStatus) {
     failure.message = exception->message;
+  } else {
+    failure.kind = FailureKind::Silent;
   }
   return failure;
+}
+
+bool namesOnlyAnEnding(llvm::StringRef message) {
+  return message.starts_with("SIG") || message.starts_with("exit status ");
+}
+
+std::optional<std::string> findAfter(llvm::StringRef log,
+                                     llvm::StringRef mark) {
+  size_t at = log.find(mark);
+  if (at == llvm::StringRef::npos)
+    return std::nullopt;
+  return log.substr(at + mark.size()).split('\n').first.trim().str();
+}
+
+/// MLIR turns a signal inside a pass into a failure of the pass manager, so the
+/// exception alone does not tell an error from an assertion or a crash.
+static void readCauseFromLog(Failure &failure) {
+  llvm::StringRef log = failure.log;
+  std::optional<std::string> error;
+  // Those of ptxas come first: the compiler wraps them in an "error: " of its
+  // own.
+  for (llvm::StringRef mark : {" error   : ", " fatal   : ", "error: "})
+    if (!error)
+      error = findAfter(log, mark);
+  bool isInPass = failure.place.stage != "frontend";
+  if (std::optional<std::string> assertion = findAssertion(log)) {
+    failure.verdict = Verdict::Assert;
+    if (isInPass)
+      failure.message = *assertion;
+  } else if (std::optional<std::string> fatal = findAfter(log, "LLVM ERROR:")) {
+    failure.verdict = Verdict::Crash;
+    failure.message = "LLVM ERROR: " + *fatal;
+  } else if (error && llvm::StringRef(*error).starts_with(
+                          "Failures have been detected")) {
+    failure.verdict = Verdict::Crash;
+    failure.message = "the pass stopped with no diagnostic";
+    failure.kind = FailureKind::Silent;
+  } else if (error) {
+    failure.message = *error;
+  }
+}
+
+void readException(Failure &failure, llvm::StringRef adapter) {
+  if (failure.verdict != Verdict::CompileError)
+    return;
+  readCauseFromLog(failure);
+  failure.frames = findFrames(failure.log, adapter, failure.message);
+  // PTX ISA, .maxntid: a block's threads share a fixed number of registers.
+  if (failure.place.stage == "ptxas" &&
+      llvm::Regex("Insufficient registers|Register allocation failed")
+          .match(failure.message)) {
+    failure.verdict = Verdict::Resources;
+    failure.message =
+        "a block this large has too few registers for each thread";
+  }
 }
 
 } // namespace tilefuzz::harness

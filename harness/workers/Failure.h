@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/workers/Worker.h"
+#include "program/FailureKind.h"
 #include "program/Verdict.h"
 
 namespace tilefuzz::harness {
@@ -16,6 +17,7 @@ struct Failure {
   /// The top of the compiler's stack, innermost first, without the frames that
   /// only report a failure. Empty when the log shows none.
   std::vector<std::string> frames;
+  program::FailureKind kind = program::FailureKind::Other;
 };
 
 /// The failure that a reply with no answer stands for: a death with a failed
@@ -34,10 +36,16 @@ std::optional<std::string> findSanitizerReport(llvm::StringRef log);
 /// The line of `log` in which a dying compiler says why, if it does.
 std::optional<std::string> findFatalError(llvm::StringRef log);
 
-/// Opens the `cause` of a worker that ended of its own accord.
-inline constexpr std::string_view exitCause = "exit status ";
-/// The message of a pass that fails without one.
-inline constexpr std::string_view silentPass =
-    "the pass stopped with no diagnostic";
+/// For the exception of a compiler that is built on MLIR and driven from
+/// Python. Gives `failure`, a `compile-error` with the exception's text and the
+/// log, its verdict, cause and frames, less those in the folder `adapter`. It
+/// stays a finding, unless ptxas ran out of registers.
+void readException(Failure &failure, llvm::StringRef adapter = {});
+
+/// What follows `mark` on the first line of `log` that has it.
+std::optional<std::string> findAfter(llvm::StringRef log, llvm::StringRef mark);
+
+/// Whether someone else's message names only a signal or an exit status.
+bool namesOnlyAnEnding(llvm::StringRef message);
 
 } // namespace tilefuzz::harness

@@ -151,10 +151,12 @@ static void checkRoomIn(const fs::path &folder) {
   std::error_code error;
   fs::space_info space = fs::space(folder, error);
   if (!error && space.capacity > 0 && space.available < leastBytes)
-    throw EnvironmentError(fmt::format(
-        "the folder for temporary files, {}, is full: it has under {} MiB "
-        "free; make room, or set TMPDIR to another",
-        folder.string(), leastBytes >> 20));
+    throw EnvironmentError(
+        fmt::format(
+            "the folder for temporary files, {}, is full: it has under {} MiB "
+            "free; make room, or set TMPDIR to another",
+            folder.string(), leastBytes >> 20),
+        EnvironmentError::Cause::NoScratch);
 }
 
 ScratchDirectory::ScratchDirectory() {
@@ -163,9 +165,11 @@ ScratchDirectory::ScratchDirectory() {
   checkRoomIn(folder);
   std::string name = folder / "tilefuzz-XXXXXX";
   if (!mkdtemp(name.data()))
-    throw EnvironmentError(fmt::format(
-        "cannot make the folder {}: {}; set TMPDIR to a writable one", name,
-        std::strerror(errno)));
+    throw EnvironmentError(
+        fmt::format(
+            "cannot make the folder {}: {}; set TMPDIR to a writable one", name,
+            std::strerror(errno)),
+        EnvironmentError::Cause::NoScratch);
   root = name;
 }
 

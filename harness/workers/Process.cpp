@@ -206,8 +206,10 @@ pid_t spawn(Command command, std::array<int, 3> streams, bool startsGroup) {
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
-    throw EnvironmentError(fmt::format(
-        "cannot start {}: {}", command.arguments[0], std::strerror(error)));
+    throw EnvironmentError(fmt::format("cannot start {}: {}",
+                                       command.arguments[0],
+                                       std::strerror(error)),
+                           EnvironmentError::Cause::CannotStart);
   return pid;
 }
 
@@ -320,16 +322,17 @@ static siginfo_t statusOf(pid_t child) {
   return status;
 }
 
-static std::optional<std::string> endingOf(pid_t child) {
+static std::optional<Ending> endingOf(pid_t child) {
   siginfo_t status = statusOf(child);
   if (status.si_pid == 0)
     return std::nullopt;
   if (status.si_code == CLD_EXITED)
-    return fmt::format("exit status {}", status.si_status);
-  return signalName(status.si_status);
+    return Ending{status.si_status,
+                  fmt::format("exit status {}", status.si_status)};
+  return Ending{std::nullopt, signalName(status.si_status)};
 }
 
-std::optional<std::string> Process::ending() const { return endingOf(child); }
+std::optional<Ending> Process::ending() const { return endingOf(child); }
 
 Usage Process::usage() const {
   Statistics own = statisticsOf(child);
@@ -366,13 +369,8 @@ ForegroundProcess::~ForegroundProcess() {
   waitpid(child, nullptr, 0);
 }
 
-std::optional<std::string> ForegroundProcess::ending() const {
+std::optional<Ending> ForegroundProcess::ending() const {
   return endingOf(child);
-}
-
-bool ForegroundProcess::hasSucceeded() const {
-  siginfo_t status = statusOf(child);
-  return status.si_code == CLD_EXITED && status.si_status == 0;
 }
 
 void ForegroundProcess::killAll() {

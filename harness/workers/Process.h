@@ -51,6 +51,13 @@ private:
 pid_t spawn(Command command, std::array<int, 3> streams,
             bool startsGroup = true);
 
+struct Ending {
+  /// Absent if a signal ended the process.
+  std::optional<int> exitStatus;
+  /// Such as "exit status 1" or "SIGSEGV".
+  std::string text;
+};
+
 /// What a whole process group has used.
 struct Usage {
   double cpuSeconds = 0;
@@ -73,8 +80,8 @@ public:
   /// Non-blocking pipes to the child's stdin and from its stdout and stderr.
   Descriptor input, output, errors;
 
-  /// Once the child has ended, how: "exit status 1" or "SIGSEGV".
-  std::optional<std::string> ending() const;
+  /// Nothing while the child runs.
+  std::optional<Ending> ending() const;
 
   /// Covers the members of the group that the last `findMembers` saw, and the
   /// children that they have waited for.
@@ -101,9 +108,7 @@ public:
   ~ForegroundProcess();
 
   /// As for Process.
-  std::optional<std::string> ending() const;
-  /// Whether it has exited with status 0.
-  bool hasSucceeded() const;
+  std::optional<Ending> ending() const;
   /// With the descendants that have kept its environment.
   void killAll();
 

@@ -4,6 +4,7 @@
 
 #include "harness/workers/Backtrace.h"
 #include "harness/workers/Worker.h"
+#include "program/NamedEnum.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -84,7 +85,10 @@ int serve(const Handler &greet, const AttachmentHandler &handle) {
       send(std::move(fields), attachment);
     }
   } catch (const std::exception &error) {
-    send(json::Object{{"type", "error"}, {"message", error.what()}});
+    json::Object fields{{"type", "error"}, {"message", error.what()}};
+    if (const auto *known = dynamic_cast<const EnvironmentError *>(&error))
+      fields["cause"] = enumName(known->cause);
+    send(std::move(fields));
     return 1;
   }
   return 0;

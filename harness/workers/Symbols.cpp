@@ -2,47 +2,35 @@
 
 #include "harness/workers/Symbols.h"
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/ELF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <elf.h>
-
 namespace tilefuzz::harness {
 
-/// As many of `count` records as `image` holds from `offset` on.
-template <typename Record>
-static llvm::ArrayRef<Record> recordsAt(llvm::StringRef image, uint64_t offset,
-                                        uint64_t count) {
-  if (offset % alignof(Record) != 0)
-    return {};
-  llvm::StringRef rest = image.substr(offset);
-  return {reinterpret_cast<const Record *>(rest.data()),
-          std::min(count, rest.size() / sizeof(Record))};
-}
-
 std::string findFunction(llvm::StringRef file, uint64_t address) {
+  using llvm::expectedToOptional;
   if (!llvm::sys::fs::is_regular_file(file))
     return {};
   auto buffer = llvm::MemoryBuffer::getFile(file, /*IsText=*/false,
                                             /*RequiresNullTerminator=*/false);
-  llvm::StringRef image = buffer ? (*buffer)->getBuffer() : "";
-  auto header = recordsAt<Elf64_Ehdr>(image, 0, 1);
-  if (header.empty() || !image.starts_with(ELFMAG) ||
-      header[0].e_ident[EI_CLASS] != ELFCLASS64)
+  auto elf = expectedToOptional(
+      llvm::object::ELF64LEFile::create(buffer ? (*buffer)->getBuffer() : ""));
+  auto sections = elf ? expectedToOptional(elf->sections()) : std::nullopt;
+  if (!sections)
     return {};
-  auto sections =
-      recordsAt<Elf64_Shdr>(image, header[0].e_shoff, header[0].e_shnum);
-  for (const Elf64_Shdr &section : sections) {
-    if (section.sh_type != SHT_SYMTAB || section.sh_link >= sections.size())
+  for (const auto &section : *sections) {
+    if (section.sh_type != llvm::ELF::SHT_SYMTAB)
       continue;
-    llvm::StringRef names = image.substr(sections[section.sh_link].sh_offset);
-    for (const Elf64_Sym &symbol : recordsAt<Elf64_Sym>(
-             image, section.sh_offset, section.sh_size / sizeof(Elf64_Sym)))
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+    auto symbols = expectedToOptional(elf->symbols(&section));
+    auto names = expectedToOptional(elf->getStringTableForSymtab(section));
+    if (!symbols || !names)
+      continue;
+    for (const auto &symbol : *symbols)
+      if (symbol.getType() == llvm::ELF::STT_FUNC &&
           address - symbol.st_value < symbol.st_size)
-        return names.substr(symbol.st_name).split('\0').first.str();
+        return expectedToOptional(symbol.getName(*names)).value_or("").str();
   }
   return {};
 }

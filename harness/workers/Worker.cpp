@@ -3,7 +3,8 @@
 #include "harness/workers/Worker.h"
 
 #include "harness/workers/Interrupt.h"
-#include "program/Error.h"
+#include "program/NamedEnum.h"
+#include "program/TextFile.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringMap.h>
@@ -35,10 +36,6 @@ static Clock::duration pauseAfterPass(Clock::duration elapsed) {
   using std::chrono::milliseconds;
   return std::clamp<Clock::duration>(elapsed / 8, milliseconds(3),
                                      milliseconds(25));
-}
-
-static std::string validText(llvm::StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
 
 /// Appends what is ready, and says whether there was any. Closes at the end.
@@ -78,7 +75,9 @@ public:
     } while (!takeLines() && !hasEnded() && !isOverLimit());
     finish();
     if (reply.type() == "error")
-      worker.fail("cannot go on: " + reply.text("message"), reply);
+      worker.fail("cannot go on: " + reply.text("message"), reply,
+                  enumNamed<EnvironmentError::Cause>(reply.text("cause"))
+                      .value_or(EnvironmentError::Cause::Other));
     return std::move(reply);
   }
 
@@ -196,14 +195,15 @@ private:
   bool hasEnded() {
     if (process.output.isOpen())
       lastOpen = Clock::now();
-    std::optional<std::string> ending = process.ending();
+    std::optional<Ending> ending = process.ending();
     if (!ending && Clock::now() - lastOpen > exitGrace)
       worker.fail("closed its stdout and kept running", reply);
     if (!ending)
       return false;
     // Its last words may still be in the pipe.
     drain([&] { return readSome(process.output, worker.unread); });
-    return takeLines() || end(Reply::End::Died, *ending);
+    reply.exitStatus = ending->exitStatus;
+    return takeLines() || end(Reply::End::Died, ending->text);
   }
 
   /// Looks for new descendants whenever the clock has passed a whole second, so
@@ -275,9 +275,11 @@ Reply Worker::greet(json::Object fields) {
     llvm::StringRef(chosen).getAsDouble(limits.wallSeconds);
   Reply reply = call(std::move(fields), limits);
   if (reply.end != Reply::End::Answered)
-    fail(fmt::format("did not answer 'hello' ({})", reply.cause), reply);
+    fail(fmt::format("did not answer 'hello' ({})", reply.cause), reply,
+         EnvironmentError::Cause::NoHello);
   if (reply.type() != "hello")
-    fail(fmt::format("answered 'hello' with {:?}", reply.type()), reply);
+    fail(fmt::format("answered 'hello' with {:?}", reply.type()), reply,
+         EnvironmentError::Cause::NoHello);
   if (reply.message.getInteger("protocol") != protocolVersion)
     fail(fmt::format("does not speak protocol {}", protocolVersion), reply);
   process.findMembers();
@@ -294,12 +296,13 @@ void Worker::widenPipes() {
     fcntl(pipe->get(), F_SETPIPE_SZ, 1 << 20);
 }
 
-void Worker::fail(std::string_view problem, const Reply &reply) const {
+void Worker::fail(std::string_view problem, const Reply &reply,
+                  EnvironmentError::Cause cause) const {
   std::string message = fmt::format("{} {}", label, problem);
   llvm::StringRef log = llvm::StringRef(reply.log).trim().take_back(2000);
   if (!log.empty())
     message += "\nIts stderr ends with:\n" + validText(log);
-  throw EnvironmentError(message);
+  throw EnvironmentError(message, cause);
 }
 
 } // namespace tilefuzz::harness

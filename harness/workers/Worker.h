@@ -26,6 +26,7 @@
 #pragma once
 
 #include "harness/workers/Process.h"
+#include "program/Error.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -58,6 +59,8 @@ struct Reply {
   std::string attachment;
   /// Without an answer, what happened: "SIGSEGV", "over 10 s of CPU time".
   std::string cause;
+  /// Of a worker that ended of its own accord.
+  std::optional<int> exitStatus;
   Place place;
   /// The start and the end of what it wrote to stderr during the request.
   std::string log;
@@ -90,7 +93,8 @@ public:
   void widenPipes();
 
   /// Throws an EnvironmentError that names the worker and quotes its log.
-  [[noreturn]] void fail(std::string_view problem, const Reply &reply) const;
+  [[noreturn]] void fail(std::string_view problem, const Reply &reply,
+                         EnvironmentError::Cause cause = {}) const;
 
 private:
   class Exchange;

@@ -90,7 +90,7 @@ TEST(ParseError, NamesTheLineTheColumnAndTheCause) {
 
 TEST(ParseError, OtherFilesAreRecognised) {
   EXPECT_THAT(errorOf(""), HasSubstr("1:1: expected 'tile 1'"));
-  EXPECT_THAT(errorOf("tile 2\n"), HasSubstr("use a newer tilefuzz"));
+  EXPECT_THAT(errorOf("tile 3\n"), HasSubstr("use a newer tilefuzz"));
   EXPECT_THAT(errorOf("\x7F"
                       "ELF"),
               HasSubstr("found the byte 0x7F"));

@@ -15,18 +15,18 @@ const std::string kernel =
     "tile 1\nbuffer out : i32[1]\none = const 1 : i32\nstore out, one\n";
 
 TEST(SkippedPasses, AreReadFromAnyLineOfTheOpeningComment) {
-  EXPECT_THAT(skippedPasses(parse("# Mine.\n#  skip-passes:b,a  c\n" + kernel)),
+  EXPECT_THAT(parse("# Mine.\n#  skip-passes:b,a  c\n" + kernel).skippedPasses,
               ElementsAre("a", "b", "c"));
-  EXPECT_THAT(skippedPasses(parse("# Not skip-passes: a\n" + kernel)),
+  EXPECT_THAT(parse("# Not skip-passes: a\n" + kernel).skippedPasses,
               ElementsAre());
 }
 
 TEST(SkippedPasses, ReplaceTheEarlierOnesAndLeaveTheRestOfTheComment) {
   Program program = parse("# Mine.\n# skip-passes: a\n# More.\n" + kernel);
-  setSkippedPasses(program, {"b", "c"});
+  program.skippedPasses = {"b", "c"};
   EXPECT_THAT(print(program), testing::StartsWith("# skip-passes: b, c\n"
                                                   "# Mine.\n# More.\ntile 1"));
-  setSkippedPasses(program, {});
+  program.skippedPasses = {};
   EXPECT_EQ(program.description, "Mine.\nMore.");
 }
 

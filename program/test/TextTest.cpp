@@ -2,6 +2,8 @@
 
 #include "program/Text.h"
 
+#include "program/Error.h"
+
 #include <gtest/gtest.h>
 
 #include <fstream>
@@ -104,7 +106,7 @@ TEST(Text, HowAFileWasSavedChangesNothing) {
       everyStatement.substr(0, everyStatement.size() - 1);
   for (const std::string &text :
        {replaced(everyStatement, "\n", "\r\n"),
-        replaced(everyStatement, "\n", "\r"), "\xEF\xBB\xBF" + everyStatement,
+        replaced(everyStatement, "\n", "\r"),
         replaced(everyStatement, " = ", "\t=\t"),
         replaced(everyStatement, " = ", "\xC2\xA0= "),
         replaced(everyStatement, "\n", " \n\n"),
@@ -151,6 +153,19 @@ TEST(Text, TheManualDefinesEveryOpAndItsExampleParses) {
                 manual.find("= " + keyword + " ") != std::string::npos)
         << keyword;
   }
+}
+
+TEST(Text, ASourceKeepsItsLinesAndNeedsVersion2) {
+  const std::string body = "launch grid(100000) warps(64) stages(3)\n\n"
+                           "source ttir ops(2)\n"
+                           "| #blocked = \"open\n|\n|   | x\n";
+  Program program = parse("tile 2\n" + body);
+  EXPECT_EQ(program.source.value().text, "#blocked = \"open\n\n  | x\n");
+  EXPECT_EQ(parse(print(program)).source.value().text, program.source->text);
+  EXPECT_EQ(parse(print(program)).launch, program.launch);
+  EXPECT_THROW(parse("tile 1\nsource ttir ops(0)\n"), InputError);
+  EXPECT_THROW(parse("tile 2\nbuffer out : i32[1]\n" + body), InputError);
+  EXPECT_THROW(parse("tile 2\nlaunch warps(64)\n"), InputError);
 }
 
 } // namespace

@@ -129,7 +129,7 @@ std::string overviewPage(const Digest &digest) {
       {"hasTargets", targets.size() > 1},
       {"verdictNames", json::Array(verdicts)},
       {"allPrograms", grouped(digest.programs)},
-      {"allNights", counted(std::ssize(digest.nights), "night")},
+      {"allNights", counted(std::ssize(digest.nights), "run")},
       {"charts", json::Array{findingsChart(digest.nights),
                              throughputChart(digest.nights)}},
       {"errors", errorCharts(digest.errors)},

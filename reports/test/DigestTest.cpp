@@ -18,7 +18,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 Entry entry(std::string id, State state, int64_t hits = 1, int ops = 1) {
-  return {{.id = std::move(id), .hits = hits, .ops = ops, .state = state}};
+  return {
+      {{.id = std::move(id)}, {.ops = ops}, {.hits = hits, .state = state}}};
 }
 
 Campaign run(int64_t programs, std::vector<Finding> findings = {},
@@ -65,10 +66,11 @@ TEST(Digest, ANightLastsAsLongAsAnyOfItsRunsIsBusy) {
 }
 
 TEST(Digest, AFindingThatOneShardKnowsIsNotNewInAnother) {
-  Digest all = digest(
-      {{{run(1, {{.id = "a", .hits = 2}})}, {entry("a", State::New, 2, 9)}},
-       {{run(1, {{.id = "a", .hits = 4}}), run(1, {{.id = "a", .hits = 1}})},
-        {entry("a", State::Known, 5, 3)}}});
+  Digest all = digest({{{run(1, {{{.id = "a"}, {}, {.hits = 2}}})},
+                        {entry("a", State::New, 2, 9)}},
+                       {{run(1, {{{.id = "a"}, {}, {.hits = 4}}}),
+                         run(1, {{{.id = "a"}, {}, {.hits = 1}}})},
+                        {entry("a", State::Known, 5, 3)}}});
   ASSERT_EQ(all.entries.size(), 1U);
   EXPECT_EQ(all.entries[0].finding.state, State::Known);
   EXPECT_EQ(all.entries[0].finding.hits, 7);
@@ -80,7 +82,7 @@ TEST(Digest, AKnownWrongResultDoesNotHideAnotherFoldersNewOneWithItsId) {
   Entry known = entry("a", State::Known);
   Entry fresh = entry("a", State::New);
   known.finding.ran = fresh.finding.ran = true;
-  EXPECT_EQ(digest({{{run(1, {{.id = "a"}})}, {known}}, {{run(1)}, {fresh}}})
+  EXPECT_EQ(digest({{{run(1, {{{.id = "a"}}})}, {known}}, {{run(1)}, {fresh}}})
                 .outcome.news,
             1);
 }
@@ -136,7 +138,7 @@ TEST(Summaries, TheMarkdownOfManyFindingsStaysShort) {
 }
 
 TEST(Rerun, WordsAreQuotedAndACommandTargetIsNamed) {
-  EXPECT_EQ(commandsFor({.repro = "-it's $x/minimal.tile"},
+  EXPECT_EQ(commandsFor({{}, {.repro = "-it's $x/minimal.tile"}},
                         {.target = "exec:cc -O2"})[0]
                 .line,
             R"(tilefuzz run './-it'\''s $x' --target 'exec:cc -O2')");

@@ -22,9 +22,10 @@ const Check check = {"emulator",
                       {.file = "big.tile", .verdict = Verdict::Resources}}};
 
 TEST(BugReport, ACompilersTextCannotLeaveItsBlock) {
-  std::string report = bugReport({.blame = "<img>",
-                                  .message = "```\n# title",
-                                  .evidence = {"@someone *said*"}},
+  std::string report = bugReport({{},
+                                  {.blame = "<img>",
+                                   .message = "```\n# title",
+                                   .evidence = {"@someone *said*"}}},
                                  {}, {.program = "tile 1"});
   EXPECT_THAT(report, HasSubstr("````text\n```\n# title\n````\n"));
   EXPECT_THAT(report, HasSubstr("# \\<img\\>: crash"));
@@ -58,7 +59,7 @@ TEST(Text, TheSetupSaysWhereProgramsRan) {
 }
 
 TEST(Json, APathThatIsNotUtf8StillGivesValidJson) {
-  Campaign campaign{.findings = {{.repro = "caf\xE9/minimal.tile"}}};
+  Campaign campaign{.findings = {{{}, {.repro = "caf\xE9/minimal.tile"}}}};
   llvm::Expected<llvm::json::Value> parsed =
       llvm::json::parse(render(campaign));
   EXPECT_TRUE(static_cast<bool>(parsed));

@@ -2,8 +2,9 @@
 
 #include "harness/campaign/Campaign.h"
 
-#include "harness/targets/test/ScriptedAdapter.h"
-#include "harness/triage/FindingFolder.h"
+#include "harness/run/test/ScriptedAdapter.h"
+#include "harness/store/FindingFolder.h"
+#include "harness/targets/Registry.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -28,9 +29,9 @@ protected:
   reports::Campaign fuzz(const std::string &onCompile,
                          const std::string &fields = "") {
     std::vector<Rig> rigs;
-    rigs.emplace_back(RigChoice{{scriptedAdapter(onCompile, fields)}, "none"});
+    rigs.push_back(openRig({{scriptedAdapter(onCompile, fields)}, "none"}));
     if (!otherTarget.empty())
-      rigs.push_back(rigs[0].withTarget(otherTarget));
+      rigs.push_back(rigs[0].withTarget(otherTarget, allTargets()));
     return runCampaign(std::move(rigs), options);
   }
 };
@@ -80,11 +81,26 @@ TEST_F(CampaignTest, ACrashWithANewMessageEachTimeIsOneFinding) {
   EXPECT_EQ(campaign.findings[0].hits, 3);
 }
 
-TEST_F(CampaignTest, ACompileThatEndsInTwiceTheDeadlineIsSlowAndNoHang) {
+TEST_F(CampaignTest, AnOverrunThatEndsWhenGivenLongerIsSlowAndNoHang) {
   options.count = 1;
-  reports::Campaign campaign = fuzz("sleep 1.4; accept", R"("timeout": 0.1)");
+  std::string mark = out.path() / "overran";
+  reports::Campaign campaign = fuzz("test -e " + mark + " || { touch " + mark +
+                                        "; while :; do :; done; }; accept",
+                                    R"("timeout": 1)");
   EXPECT_THAT(campaign.findings, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(CampaignTest, AnyTargetsCoverageDecidesWhatJoinsTheCorpus) {
+  Pool pool(out.path() / "corpus");
+  options.pool = &pool;
+  options.jobs = 1;
+  options.count = 6;
+  options.varyOneIn = 0;
+  // It reaches something new with every other program.
+  fuzz(
+      R"(count=$((count + 1)); accept | sed "s/{/{\"coverage\": [$((count / 2))], /")");
+  EXPECT_EQ(listDirectory(out.path() / "corpus").size(), 4U);
 }
 
 TEST_F(CampaignTest, AnErrorMidwayLosesNeitherTheFindingNorTheSummary) {

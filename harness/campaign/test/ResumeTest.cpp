@@ -1,7 +1,7 @@
 // Wrong results across two campaigns in one folder.
 
 #include "harness/campaign/Campaign.h"
-#include "harness/triage/FindingFolder.h"
+#include "harness/store/FindingFolder.h"
 #include "harness/triage/test/BuggyTarget.h"
 
 #include <gmock/gmock.h>

@@ -13,7 +13,8 @@ protected:
   const Features pulling = {"dot", "f16", "for"};
 
   void SetUp() override {
-    steering.learn(reports::Finding{.id = "a", .trigger = {"dot", "bf16|f16"}});
+    steering.learn(
+        reports::Finding{{.id = "a"}, {.trigger = {"dot", "bf16|f16"}}});
   }
   void observe(int times, std::string_view hit) {
     while (times-- > 0)

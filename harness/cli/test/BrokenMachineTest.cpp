@@ -2,7 +2,7 @@
 // with findings nor with a clean bill.
 
 #include "harness/cli/test/CommandLine.h"
-#include "harness/triage/SavedArtifact.h"
+#include "harness/run/SavedArtifact.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/targets/test/ScriptedAdapter.h"
+#include "harness/run/test/ScriptedAdapter.h"
 
 namespace tilefuzz::harness {
 

@@ -1,7 +1,7 @@
 // Folders from others, the user's own files, and machines that nobody watches.
 
-#include "harness/campaign/Sqlite.h"
 #include "harness/cli/test/Nights.h"
+#include "harness/store/Sqlite.h"
 
 #include <llvm/Support/Regex.h>
 
@@ -48,7 +48,7 @@ TEST_F(Files, NoCommandRunsAProgramThatOnlyAFindingNames) {
                         {"findings", "verify-fix"},
                         {"run", smallCase, "--expect"}}) {
       words.push_back(finding());
-      EXPECT_THAT(tilefuzz(words).err, HasSubstr("name it with --target"));
+      EXPECT_THAT(tilefuzz(words).err, HasSubstr("pass it with --target"));
     }
   }
   EXPECT_FALSE(fs::exists(python + ".ran"));

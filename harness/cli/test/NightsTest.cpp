@@ -151,9 +151,11 @@ TEST_F(Nights, AKilledRunLeavesItsFindingsNewAndItsFolderFree) {
   {
     Process running({{binaryDirectory() / "tilefuzz", "fuzz", "--device",
                       "none", "-j1", "--target", bad, "--out", out}});
-    while (!running.ending() &&
-           findings({"list"}).out.find("boom") == std::string::npos)
+    for (int polls = 0;
+         findings({"list"}).out.find("boom") == std::string::npos; ++polls) {
+      ASSERT_TRUE(polls < 3000 && !running.ending()) << "no finding came";
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
     Output second = fuzz(bad);
     EXPECT_EQ(second.status, 3);
     EXPECT_THAT(second.err, HasSubstr("another campaign is running"));

@@ -66,7 +66,7 @@ TEST_F(Outcomes, ACrashThatNoFreshWorkerRepeatsFailsTheNightAndACheck) {
   std::string stale =
       scriptedAdapter("n=$((n + 1)); [ $n != 3 ] || kill -SEGV $$; accept");
   EXPECT_EQ(fuzz(stale).status, 1);
-  expectEverywhere("no fresh worker repeated", 1);
+  expectEverywhere("did not reproduce in a fresh worker", 1);
   Output check = tilefuzz({"check", smallCase, smallCase, smallCase, "-j1",
                            "--device", "none", "--target", stale});
   EXPECT_EQ(check.status, 1);
@@ -244,6 +244,15 @@ TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
           good),
       1);
   EXPECT_TRUE(fs::exists(out + "/regressions/unsupported.tile"));
+}
+
+TEST_F(Outcomes, AGateThatIsRunAgainInItsFolderFailsUntilTheBugIsMarked) {
+  EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
+  EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
+  EXPECT_EQ(fuzz(bad, {"--baseline", bad}).status, 0);
+  EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
+  findings({"mark", listed("id").at(0)});
+  EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 0);
 }
 
 TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {

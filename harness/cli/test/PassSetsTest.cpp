@@ -1,7 +1,7 @@
 // Campaigns that vary the set of passes, and the findings that need one off.
 
 #include "harness/cli/test/CommandLine.h"
-#include "harness/targets/test/ScriptedAdapter.h"
+#include "harness/run/test/ScriptedAdapter.h"
 
 namespace tilefuzz::harness {
 namespace {

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-const std::string dumps = "harness/targets/triton/import/test/dumps/";
+const std::string dumps = "harness/ttir/test/dumps/";
 
 class RawIr : public CommandLine {
 protected:
@@ -83,6 +83,62 @@ TEST_F(RawIr, ACrashIsReducedThoughTheKernelHasInlineAssembly) {
   EXPECT_EQ(rerun.status, 1);
   EXPECT_EQ(rerun.json().getString("signature"),
             reduced.getString("signature"));
+}
+
+TEST_F(RawIr, ACrashGetsBlameAndAFindingsFolderLikeAnyCase) {
+  const std::string file = dumps + "assembly-and-f64-dot.ttir";
+  auto night = [&](const std::string &out) {
+    return withTriton({"fuzz", "--count", "0", "-j1", "--from", file, "--out",
+                       path(out), "--known", path("known.txt"), "--json"});
+  };
+  writeFile(path("known.txt"), "");
+  Output first = night("one");
+  ASSERT_EQ(first.status, 1) << first.err;
+  llvm::json::Object summary = first.json();
+  ASSERT_EQ(summary.getArray("findings")->size(), 1U);
+  const llvm::json::Object &finding =
+      *summary.getArray("findings")->front().getAsObject();
+  EXPECT_THAT(finding.getString("blame")->str(), StartsWith("llir/"));
+  EXPECT_LE(finding.getInteger("ops"), 5);
+  EXPECT_EQ(finding.getBoolean("confirmed"), true);
+
+  std::string folder = path("one/findings/") + finding.getString("id")->str();
+  EXPECT_THAT(readFile(folder + "/minimal.tile"),
+              HasSubstr("source ttir ops("));
+  for (const std::string &each : {folder, folder + "/kernel.ttir"})
+    EXPECT_EQ(withTriton({"run", each}).status, 1);
+  EXPECT_EQ(tilefuzz({"run", folder + "/minimal.tile"}).status, 3);
+
+  tilefuzz({"findings", "promote", folder, "-o", path("case.tile")});
+  EXPECT_EQ(withTriton({"check", path("case.tile")}).status, 0);
+  tilefuzz({"findings", "mark", folder, "--known", path("known.txt")});
+  EXPECT_THAT(night("two").out, HasSubstr(R"("state": "known")"));
+}
+
+TEST_F(RawIr, IrThatCompilesIsNeverCalledPassed) {
+  llvm::json::Object summary =
+      withTriton({"fuzz", "--count", "0", "-j1", "--device", "emulator",
+                  "--from", dumps + "softmax.ttir", "--out", path("out"),
+                  "--json"})
+          .json();
+  EXPECT_EQ(summary.getObject("replayed")->getInteger("passed"), 0);
+  EXPECT_EQ(summary.getObject("replayed")->getObject("not_checked")->size(),
+            1U);
+}
+
+TEST_F(RawIr, NoTextInACasesSourceIsEverRun) {
+  std::string touch = "open('" + path("ran") + "', 'w')";
+  writeFile(path("k.tile"), "tile 2\nsource python ops(1)\n| " + touch + "\n");
+  EXPECT_THAT(withTriton({"run", path("k.tile")}).out,
+              StartsWith("unsupported"));
+  EXPECT_FALSE(std::filesystem::exists(path("ran")));
+}
+
+TEST_F(RawIr, ASourceThatThisTritonCannotReadIsNoFinding) {
+  writeFile(path("k.tile"), "tile 2\nsource ttir ops(1)\n| nonsense\n");
+  Output run = withTriton({"run", path("k.tile")});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.out, HasSubstr("cannot read the IR"));
 }
 
 TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {

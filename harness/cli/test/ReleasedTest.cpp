@@ -1,6 +1,7 @@
 // What commit 2958511 stored, in `released/`, opens whole.
 
 #include "harness/cli/test/Nights.h"
+#include "harness/store/FindingFolder.h"
 
 namespace fs = std::filesystem;
 namespace json = llvm::json;
@@ -48,6 +49,17 @@ TEST_F(Released, ACampaignListsEveryFieldAsItDid) {
         EXPECT_TRUE(*after.getAsObject()->get(field) == value) << field.str();
   EXPECT_EQ(tilefuzz({"report", out, path("merged"), path("waiting")}).status,
             0);
+}
+
+TEST_F(Released, EachNeedThatIsStoredInWordsGetsItsId) {
+  size_t needs = 0;
+  for (const FindingFolder &folder : FindingFolder::allIn(out)) {
+    reports::Finding finding = folder.loadWithRepro().stored.finding;
+    EXPECT_TRUE(finding.kind);
+    EXPECT_EQ(finding.needIds.size(), finding.needs.size());
+    needs += finding.needs.size();
+  }
+  EXPECT_GT(needs, 0U);
 }
 
 TEST_F(Released, ACampaignGoesOnWithItsFindingsAndTheirLinks) {

@@ -1,7 +1,7 @@
 // Saved Artifacts.
 
 #include "harness/cli/test/CommandLine.h"
-#include "harness/triage/SavedArtifact.h"
+#include "harness/run/SavedArtifact.h"
 
 namespace tilefuzz::harness {
 namespace {

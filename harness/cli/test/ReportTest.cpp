@@ -1,6 +1,8 @@
 // `tilefuzz report` on the folders that campaigns leave.
 
 #include "harness/cli/test/CommandLine.h"
+#include "harness/store/FindingFolder.h"
+#include "harness/targets/Registry.h"
 #include "harness/triage/Dossier.h"
 #include "program/Text.h"
 
@@ -16,7 +18,8 @@ class Report : public CommandLine {
 protected:
   /// Leaves one mismatch in the folder `out`, and gives that finding's folder.
   fs::path saveMismatch() const {
-    Rig rig(RigChoice{{"builtin", 90, {"where-inf-finite"}}, "emulator"});
+    Rig rig =
+        openRig(RigChoice{{"builtin", 90, {"where-inf-finite"}}, "emulator"});
     program::Program program =
         program::parseFile("corpus/field/masked-where-inf-dot.tile");
     Dossier dossier =

@@ -71,7 +71,7 @@ TEST_F(AFinding, ShowsItsReportAndRunsNoStoredCommandUnasked) {
   EXPECT_THAT(inCampaign({"findings", "show", id}).out, HasSubstr("= cast "));
   Output run = inCampaign({"run", id});
   EXPECT_EQ(run.status, 2);
-  EXPECT_THAT(run.err, HasSubstr("name it with --target"));
+  EXPECT_THAT(run.err, HasSubstr("pass it with --target"));
 }
 
 TEST_F(CommandLine, ARunThatJudgesNothingIsNoSuccess) {

@@ -1,6 +1,6 @@
 // The layout of a launch's memory, and its guard zones.
 
-#include "harness/devices/worker/Arena.h"
+#include "harness/devices/Arena.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Both devices behind their worker. The GPU's worker is tested on a mock
 // driver, and on the real one where there is a GPU.
 
-#include "harness/devices/Device.h"
+#include "harness/run/Device.h"
 
 #include "program/Error.h"
 
@@ -69,7 +69,7 @@ protected:
       device.emplace(GetParam() == "Emulator" ? Device::Kind::Emulator
                                               : Device::Kind::Gpu);
     } catch (const EnvironmentError &error) {
-      ASSERT_EQ(GetParam(), "Gpu") << error.what();
+      ASSERT_TRUE(GetParam() == "Gpu" && error.meansNoGpu()) << error.what();
       GTEST_SKIP() << error.what();
     }
   }
@@ -263,7 +263,7 @@ TEST_F(MockGpus, LanesAreSpreadEvenlyOverThoseOfTheFirstOnesModel) {
   EXPECT_THAT(device.notices(),
               testing::ElementsAre(
                   testing::StartsWith("GPU 2 (Mock B, sm_90) is not used"),
-                  "lanes are spread over 3 GPUs"));
+                  "jobs are spread over 3 GPUs"));
 }
 
 TEST_F(MockGpus, OneLaneStaysOnTheFirst) {

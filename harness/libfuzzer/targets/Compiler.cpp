@@ -6,7 +6,6 @@
 #include "harness/libfuzzer/targets/Lockstep.h"
 #include "harness/libfuzzer/targets/Require.h"
 #include "harness/workers/Serve.h"
-#include "program/ArtifactJson.h"
 #include "program/Error.h"
 #include "program/Random.h"
 
@@ -101,8 +100,8 @@ private:
     auto [key, value] = word.split('=');
     if (key == "--worker")
       options.onStage = announceStage;
-    else if (key == "--arch" && program::parseArch(value))
-      breeder.arch = options.arch = program::parseArch(value).value_or(0);
+    else if (key == "--arch" && Arch::parse(value))
+      breeder.arch = options.arch = Arch::parse(value);
     else if (key == "--fault")
       options.faults.push_back(value.str());
     else if (key == "--skip" && isOptionalPass(value))

@@ -5,8 +5,7 @@
 #include "harness/libfuzzer/Breeder.h"
 #include "harness/targets/builtin/Contract.h"
 #include "harness/targets/builtin/PtxVersion.h"
-#include "program/Error.h"
-#include "program/SkippedPasses.h"
+#include "harness/targets/builtin/Status.h"
 
 namespace tilefuzz::harness {
 
@@ -19,8 +18,8 @@ Examiner::Examiner(Options given) : options(std::move(given)) {
       .faults = options.faults,
       .onStage = [this](auto stage, auto pass) { enter(stage, pass); },
       .ptxVersion = ptxVersionOf(toolkit)};
-  for (int arch : fuzzedArchs) {
-    each.arch = options.arch != 0 ? options.arch : arch;
+  for (Arch arch : fuzzedArchs) {
+    each.arch = (options.arch ? options.arch : arch).number();
     compilers.try_emplace(each.arch, each);
   }
 }
@@ -31,19 +30,17 @@ void Examiner::enter(std::string_view stage, std::string_view pass) {
     options.onStage(stage, pass);
 }
 
-bool Examiner::compile(const program::Program &program, int arch,
+bool Examiner::compile(const program::Program &program, Arch arch,
                        Trial &trial) {
   using Status = compiler::Result::Status;
   CpuTimer timer(trial.cpu.compile);
-  program::PassSet skip = skippedPasses(program);
+  program::PassSet skip = program.skippedPasses;
   skip.insert(options.skip.begin(), options.skip.end());
   compiler::Result result = compilers.at(arch).compile(program, {}, skip);
   if (result.status == Status::Compiled)
     trial.artifact = std::move(result.artifact);
   else
-    trial.fail({result.status == Status::Resources ? Verdict::Resources
-                                                   : Verdict::CompileError,
-                place, result.message});
+    trial.fail({verdictOf(result.status), place, result.message});
   return trial.artifact.has_value();
 }
 
@@ -65,7 +62,7 @@ Execution Examiner::launch(const program::Artifact &artifact,
 }
 
 Trial Examiner::examine(const program::Program &program) {
-  int arch = options.arch != 0 ? options.arch : archOf(program);
+  Arch arch = options.arch ? options.arch : archOf(program);
   Trial trial;
   std::optional<Judge> judge;
   try {

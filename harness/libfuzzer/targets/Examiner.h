@@ -3,16 +3,16 @@
 #pragma once
 
 #include "compiler/Compiler.h"
-#include "harness/devices/worker/Backend.h"
-#include "harness/triage/Trial.h"
+#include "harness/devices/Backend.h"
+#include "harness/run/Trial.h"
 
 namespace tilefuzz::harness {
 
 class Examiner {
 public:
   struct Options {
-    /// With 0, each program's own.
-    int arch = 0;
+    /// With none, each program's own.
+    Arch arch;
     std::vector<std::string> faults;
     /// Beside those that a program names.
     std::set<std::string> skip;
@@ -28,13 +28,12 @@ public:
 
 private:
   Options options;
-  /// By architecture.
-  std::map<int, compiler::Compiler> compilers;
+  std::map<Arch, compiler::Compiler> compilers;
   std::unique_ptr<Backend> emulator = openEmulator();
   Place place;
 
   void enter(std::string_view stage, std::string_view pass);
-  bool compile(const program::Program &program, int arch, Trial &trial);
+  bool compile(const program::Program &program, Arch arch, Trial &trial);
   Execution launch(const program::Artifact &artifact,
                    const std::vector<program::Memory> &inputs);
 };

@@ -48,10 +48,11 @@ std::vector<int64_t> Lockstep::takeFeatures() const {
 }
 
 std::string Lockstep::awaitDraw() {
-  if (std::optional<Trial> trial = std::exchange(concluded, std::nullopt))
-    sendMessage(json::Object{
-        {"type", "result"},
-        {"result", FuzzResult{std::move(*trial), takeFeatures()}}});
+  if (std::optional<Trial> trial = std::exchange(concluded, std::nullopt)) {
+    trial->coverage = takeFeatures();
+    sendMessage(
+        json::Object{{"type", "result"}, {"result", resultToJSON(*trial)}});
+  }
   if (!draw)
     draw = await();
   return draw->getString("input").value_or("").str();

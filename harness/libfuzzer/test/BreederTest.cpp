@@ -2,10 +2,9 @@
 
 #include "harness/libfuzzer/Breeder.h"
 
-#include "harness/libfuzzer/Pool.h"
+#include "harness/campaign/Pool.h"
 #include "harness/workers/Files.h"
 #include "oracle/Oracle.h"
-#include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <gmock/gmock.h>
@@ -46,13 +45,13 @@ v = load x
 store out, v
 )"));
   Breeder breeder{.passes = {"fold", "tidy"}};
-  std::set<int> archs;
+  std::set<Arch> archs;
   std::set<program::PassSet> skipped;
   for (uint64_t seed = 0; seed < 200; ++seed)
     if (std::string input = breeder.mutate(parent, seed);
         input.ends_with(parent)) {
       archs.insert(archOf(program::parse(input)));
-      skipped.insert(skippedPasses(program::parse(input)));
+      skipped.insert(program::parse(input).skippedPasses);
     }
   EXPECT_THAT(archs, ElementsAre(80, 89, 90));
   EXPECT_EQ(skipped.size(), 4U);
@@ -63,13 +62,15 @@ TEST(Pool, KeepsOnlyWhatReachesAFeatureFirstAndReadsItInTheNextRun) {
   std::string first = Breeder().mutate("", 1);
   std::string second = Breeder().mutate("", 2);
   std::vector<std::string> notices;
-  Pool pool(folder.path(), {}, 0, notices);
+  Pool pool(folder.path());
+  notices = pool.readCases({}, 0, longestInput);
   pool.offer(first, {1, 2});
   pool.offer(second, {2});
   EXPECT_EQ(listDirectory(folder.path()).size(), 1U);
 
   writeFile(folder.path() / "broken.tile", "tile 1\nrubbish");
-  Pool next(folder.path(), {}, 0, notices);
+  Pool next(folder.path());
+  notices = next.readCases({}, 0, longestInput);
   EXPECT_THAT(notices, ElementsAre(HasSubstr("broken.tile:2:")));
   EXPECT_EQ(next.takeUnread(), first);
   EXPECT_EQ(next.takeUnread(), std::nullopt);
@@ -81,7 +82,8 @@ TEST(Pool, KeepsOnlyWhatReachesAFeatureFirstAndReadsItInTheNextRun) {
 
 TEST(Breeder, ChildrenKeepToAFixedArchitectureAndToAllPasses) {
   program::Program parent = generator::generate(1);
-  parent.description = "arch: sm_80\nskip-passes: cse";
+  parent.description = "arch: sm_80";
+  parent.skippedPasses = {"cse"};
   Breeder fixed{.arch = 89};
   for (uint64_t seed = 0; seed < 8; ++seed) {
     program::Program child = program::parse(fixed.mutate(print(parent), seed));

@@ -1,12 +1,14 @@
 // `tilefuzz-builtin`: the adapter for the in-tree compiler.
 
-#include "compiler/Compiler.h"
-#include "harness/targets/Toolkit.h"
+#include "compiler/Gaps.h"
+#include "harness/run/Toolkit.h"
 #include "harness/targets/builtin/Contract.h"
 #include "harness/targets/builtin/PtxVersion.h"
+#include "harness/targets/builtin/Status.h"
 #include "harness/targets/builtin/WarmPtxas.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
+#include "program/NamedEnum.h"
 #include "program/Text.h"
 
 namespace json = llvm::json;
@@ -42,31 +44,40 @@ json::Array optionalPasses() {
   json::Array passes;
   for (const compiler::OptionalPass &pass : compiler::optionalPasses())
     passes.push_back(json::Object{{"stage", llvm::StringRef(pass.stage)},
-                                  {"pass", llvm::StringRef(pass.name)}});
+                                  {"pass", llvm::StringRef(pass.name)},
+                                  {"role", pass.role}});
   return passes;
+}
+
+json::Object unsupported() {
+  json::Object reasons;
+  for (const compiler::Gap &gap : compiler::gaps)
+    reasons[llvm::StringRef(name(gap.op))] = llvm::StringRef(gap.reason);
+  return reasons;
 }
 
 class Adapter {
 public:
   json::Object greet(const json::Object &request) {
     toolkit.emplace();
-    int arch =
-        program::parseArch(request.getString("arch").value_or("")).value_or(0);
-    warmPtxas.emplace(toolkit->ptxas(), program::archName(arch));
+    Arch arch = Arch::parse(request.getString("arch").value_or(""));
+    warmPtxas.emplace(toolkit->ptxas(), arch.name());
     std::vector<std::string> known = compiler::faultNames();
     std::vector<std::string> faults = strings(request, "faults");
     // The supervisor reports the unknown ones, as the user's mistake.
     std::erase_if(faults, [&](const std::string &fault) {
       return !llvm::is_contained(known, fault);
     });
-    compiler.emplace(compiler::Options{arch, toolkit->libdevice(), faults,
-                                       announceStage, ptxVersionOf(*toolkit)});
+    compiler.emplace(compiler::Options{arch.number(), toolkit->libdevice(),
+                                       faults, announceStage,
+                                       ptxVersionOf(*toolkit)});
     return json::Object{
         {"name", targetName},
         {"release", TILEFUZZ_VERSION},
         {"identity", json::Object{{"ptxas", toolkit->ptxas().string()},
                                   {"ptxas_version", toolkit->version()}}},
         {"contract", builtinContract(arch)},
+        {"unsupported", unsupported()},
         {"timeout", timeoutSeconds},
         {"optional_passes", optionalPasses()},
         {"faults", known}};
@@ -105,12 +116,8 @@ private:
   }
 
   json::Object finish(compiler::Result &result, const json::Object &request) {
-    using Status = compiler::Result::Status;
-    if (result.status != Status::Compiled)
-      return refusal(result.status == Status::Resources
-                         ? program::Verdict::Resources
-                         : program::Verdict::CompileError,
-                     result.message);
+    if (result.status != compiler::Result::Status::Compiled)
+      return refusal(verdictOf(result.status), result.message);
     double before = assemblySeconds();
     if (request.getBoolean("assemble").value_or(true)) {
       announceStage("ptxas");

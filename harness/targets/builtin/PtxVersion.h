@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/targets/Toolkit.h"
+#include "harness/run/Toolkit.h"
 
 #include <llvm/Support/VersionTuple.h>
 

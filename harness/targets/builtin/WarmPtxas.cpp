@@ -2,8 +2,9 @@
 
 #include "harness/targets/builtin/WarmPtxas.h"
 
-#include "harness/targets/Toolkit.h"
+#include "harness/run/Toolkit.h"
 #include "harness/targets/builtin/ForkAtInput.h"
+#include "program/ArtifactJson.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -53,7 +54,8 @@ WarmPtxas::~WarmPtxas() {
 }
 
 bool WarmPtxas::assemble(program::Artifact &artifact) {
-  if (!socket.isOpen() || ptxTarget(artifact) != target)
+  if (!socket.isOpen() ||
+      program::archName(artifact.arch) + archSuffixOf(artifact) != target)
     return false;
   // Replacing a file makes some file systems write it to the disk.
   std::error_code ignored;

@@ -1,13 +1,13 @@
 tilefuzz_library(pallas
   SOURCES Expressions.cpp Gaps.cpp Numerics.cpp PallasTarget.cpp Pointers.cpp
           Prepare.cpp Printer.cpp Script.cpp StandIn.cpp
-  LINK tilefuzz-triton)
+  LINK tilefuzz-emit)
 
 tilefuzz_adapter(adapter)
 
 tilefuzz_test(pallas
   SOURCES test/PallasTargetTest.cpp test/PrepareTest.cpp test/PrinterTest.cpp
-  LINK tilefuzz-triage tilefuzz-generator
+  LINK tilefuzz-targets tilefuzz-generator
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device mock-driver)
 set_property(SOURCE test/PallasTargetTest.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"

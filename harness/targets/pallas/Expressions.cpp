@@ -2,8 +2,8 @@
 
 #include "harness/targets/pallas/Expressions.h"
 
+#include "harness/emit/Literals.h"
 #include "harness/targets/pallas/Prepare.h"
-#include "harness/targets/triton/Literals.h"
 #include "program/Analysis.h"
 
 namespace tilefuzz::harness::pallas {
@@ -85,8 +85,7 @@ constexpr std::string_view spellingOf(OpKind kind, DType dtype) {
 } // namespace
 
 Expressions::Expressions(const Program &source)
-    : Listing(prepare(withoutReservedNames(source)), triton::Route::Pallas,
-              pallas::dialect, 4),
+    : Listing(prepare(withoutReservedNames(source)), repertoire, 4),
       bases(findBases(program).value()), defining(definitions(program)),
       taken(names.begin(), names.end()) {
   for (const Parameter &parameter : program.parameters) {
@@ -125,7 +124,7 @@ std::string Expressions::constant(const Type &type, Bits bits) {
   if (type.dtype == DType::I1)
     number = bits ? "True" : "False";
   else if (isFloat(type.dtype))
-    number = triton::printFloat(decodeFloat(type.dtype, bits));
+    number = emit::printFloat(decodeFloat(type.dtype, bits));
   if (type.isScalar())
     return fmt::format("{}({})", dtypeName(type.dtype), number);
   return fmt::format("jnp.full({}, {}, {})", tuple(type.shape), number,

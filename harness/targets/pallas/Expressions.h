@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "harness/emit/Listing.h"
 #include "harness/targets/pallas/Pointers.h"
-#include "harness/targets/triton/Listing.h"
 
 #include <set>
 
@@ -11,7 +11,7 @@ namespace tilefuzz::harness::pallas {
 
 /// A pointer's variable holds its i32 indices into the ref of its buffer. They
 /// wrap, which changes none that is inside the buffer.
-class Expressions : protected triton::Listing {
+class Expressions : protected emit::Listing {
 protected:
   explicit Expressions(const program::Program &source);
 
@@ -27,7 +27,7 @@ protected:
   std::string expression(const program::Op &op) const;
 
   static std::string_view dtypeName(program::DType dtype) {
-    return triton::namesOf(dtype).jax;
+    return emit::dtypeIn(emit::Library::Jax, dtype);
   }
 
   template <typename Range>

@@ -48,8 +48,10 @@ struct Gap {
   std::string_view name;
   std::string_view reason;
   bool (*applies)(const Program &) = nullptr;
-  /// The first architecture without the gap.
-  int closedFrom = INT_MAX;
+  /// The capability with which an architecture has no such gap.
+  bool Architecture::*closedBy = nullptr;
+
+  bool isOpenOn(Arch arch) const { return !closedBy || !((*arch).*closedBy); }
 };
 
 constexpr auto gaps = std::to_array<Gap>({
@@ -64,9 +66,9 @@ constexpr auto gaps = std::to_array<Gap>({
      hasOp<isSmallF64Dot>},
     {.name = "f8e4m3",
      .reason = "Pallas refuses e4m3 before sm_89",
-     .closedFrom = 89},
+     .closedBy = &Architecture::hasFp8},
     {"pointer.choice",
-     "an access names its ref, so a pointer must keep to one buffer",
+     "an access names its ref, so a pointer must stay in one buffer",
      [](const Program &program) { return !findBases(program); }},
     {"no.store", "JAX drops a call that has no output",
      [](const Program &program) { return !hasOp<isWrite>(program); }},
@@ -74,18 +76,18 @@ constexpr auto gaps = std::to_array<Gap>({
 
 } // namespace
 
-std::map<std::string, std::string> gapsOn(int arch) {
+std::map<std::string, std::string> gapsOn(Arch arch) {
   std::map<std::string, std::string> open;
   for (const Gap &gap : gaps)
-    if (arch < gap.closedFrom)
+    if (gap.isOpenOn(arch))
       open.emplace(gap.name, gap.reason);
   return open;
 }
 
-std::optional<std::string> findGap(const Program &program, int arch) {
+std::optional<std::string> findGap(const Program &program, Arch arch) {
   std::set<std::string> present = features(program);
   for (const Gap &gap : gaps)
-    if (arch < gap.closedFrom &&
+    if (gap.isOpenOn(arch) &&
         (gap.applies ? gap.applies(program)
                      : present.contains(std::string(gap.name))))
       return fmt::format("{}: {}", gap.name, gap.reason);

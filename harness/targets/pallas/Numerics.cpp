@@ -1,4 +1,4 @@
-// Pallas's numerics contract, as its differences from Triton's.
+// Pallas's numerics contract, with the source of each entry.
 //
 // XLA compiles the IR with Triton's passes, so what those may do carries over:
 // fusion, regrouped sums and tensor cores. JAX promises no
@@ -7,13 +7,17 @@
 
 #include "harness/targets/pallas/Numerics.h"
 
-#include "harness/targets/triton/Numerics.h"
 #include "oracle/Libdevice.h"
 
 namespace tilefuzz::harness::pallas {
 
-oracle::Contract contractInXla(int arch) {
-  oracle::Contract contract = triton::contractFor(arch);
+oracle::Contract contractInXla(Arch arch) {
+  oracle::Contract contract{.fusesMultiplyAdd = true,
+                            .regroupsSums = true,
+                            .roundsToTf32 = true,
+                            .dots = arch.tensorCoreSums()};
+  if (!arch->hasKnownSums)
+    contract = contract.onUnknownTensorCores();
   // `jnp.maximum` and `jnp.minimum` document NaN for a NaN operand. `jnp.max`
   // and `jnp.min` are documented as NumPy's, which do the same, and `lax.clamp`
   // as giving an operand that is neither below nor above its bounds.
@@ -27,13 +31,13 @@ oracle::Contract contractInXla(int arch) {
   contract.functions["sqrt.f32"] = {.ulps = 2};
   // JAX leaves `maxNumImpreciseAcc` at 0, which keeps an fp8 dot off the
   // narrow accumulator of wgmma. It is widened, and summed as one in f16 is.
-  if (arch == 90)
+  if (arch->hasWgmma)
     for (const char *fp8 : {"f8e4m3", "f8e5m2"})
       contract.dots[fp8] = contract.dots["f16"];
   return contract;
 }
 
-oracle::Contract contractInTriton(int arch) {
+oracle::Contract contractInTriton(Arch arch) {
   oracle::Contract contract = contractInXla(arch);
   contract.functions = oracle::withFlushingLibdevice(
       {{"div.f32", {.ulps = 2}},

@@ -2,13 +2,13 @@
 
 #pragma once
 
-#include "oracle/Contract.h"
+#include "harness/run/Architecture.h"
 
 namespace tilefuzz::harness::pallas {
 
-oracle::Contract contractInXla(int arch);
+oracle::Contract contractInXla(Arch arch);
 
 /// The same IR in a Triton of its own, whose libdevice flushes subnormals.
-oracle::Contract contractInTriton(int arch);
+oracle::Contract contractInTriton(Arch arch);
 
 } // namespace tilefuzz::harness::pallas

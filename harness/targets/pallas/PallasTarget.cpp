@@ -3,16 +3,14 @@
 
 #include "harness/targets/pallas/PallasTarget.h"
 
+#include "harness/emit/Confirm.h"
+#include "harness/emit/ScriptCheck.h"
+#include "harness/run/AdapterTarget.h"
 #include "harness/targets/pallas/Gaps.h"
 #include "harness/targets/pallas/Numerics.h"
 #include "harness/targets/pallas/Pointers.h"
 #include "harness/targets/pallas/Printer.h"
 #include "harness/targets/pallas/Script.h"
-#include "harness/targets/pallas/StandIn.h"
-#include "harness/targets/triton/Confirm.h"
-#include "harness/targets/triton/Numerics.h"
-#include "harness/targets/triton/Refusals.h"
-#include "harness/targets/triton/Script.h"
 #include "program/Error.h"
 #include "program/Text.h"
 
@@ -44,30 +42,27 @@ store out, sum
 
 class PallasTarget : public AdapterTarget {
 public:
-  PallasTarget(const TargetChoice &choice, const std::string &python)
+  PallasTarget(const TargetChoice &choice, const std::string &python,
+               Opener open)
       : AdapterTarget(choice, {{python, resourceDirectory() / "adapters" /
                                             "pallas_adapter.py"}}),
         python(python) {
     if (!choice.onGpu && modelFor(choice.arch).empty())
       throw EnvironmentError(fmt::format(
-          "JAX has no name for a GPU with sm_{}; choose another with --arch",
-          choice.arch));
+          "JAX has no name for a GPU with {}; choose another with --arch",
+          choice.arch.name()));
     targetInfo.unsupported = gapsOn(choice.arch);
-    std::string hindrance = openStandIn();
+    std::string hindrance = openStandIn(open);
     targetInfo.givesArtifacts = standIn.has_value();
     targetInfo.notices.push_back(whatIsChecked(hindrance));
     targetInfo.contract = contractInTriton(choice.arch);
     targetInfo.ownContract = contractInXla(choice.arch);
-    if (!triton::hasKnownTensorCores(choice.arch))
-      targetInfo.notices.push_back(
-          fmt::format("the tensor cores of sm_{} have not been measured, so "
-                      "dots are judged more loosely",
-                      choice.arch));
+    if (!choice.arch->hasKnownSums)
+      targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     described = targetInfo;
     if (standIn)
-      described.identity["stand_in"] =
-          fmt::format("Triton {}, in place of XLA's on the emulator",
-                      standIn->info().release);
+      described.identity["stand_in"] = fmt::format(
+          "Triton {}, in place of XLA's on the emulator", standIn->release());
   }
 
   const TargetInfo &info() const override { return described; }
@@ -100,10 +95,8 @@ public:
   }
 
   Exhibits document(const Charge &charge) override {
-    double timeout = charge.options.timeout > 0 ? charge.options.timeout
-                                                : targetInfo.timeout;
     const Failure &failure = charge.failure;
-    bool launches = triton::needsLaunch(failure);
+    bool launches = emit::needsLaunch(failure);
     bool isInXla = failure.place.stage == xlaStage;
     bool isInStandIn =
         launches ? !charge.guilty.pass.empty() : !isInXla && !isInJax(failure);
@@ -113,7 +106,7 @@ public:
 
     Exhibits exhibits;
     if (standIn && isInStandIn)
-      exhibits = standIn->documentIr(charge, ir, timeout);
+      exhibits = standIn->documentIr(charge, ir);
     exhibits.files["kernel.py"] = printPallas(charge.program);
     exhibits.files["repro.py"] =
         printScript(charge, targetInfo.release, choice.arch);
@@ -126,8 +119,12 @@ public:
       return exhibits;
     }
     exhibits.script = "repro.py";
-    triton::confirm(exhibits, charge, python, timeout,
-                    /*startsGpu=*/choice.onGpu);
+    emit::confirm(exhibits, charge,
+                  {.python = python,
+                   .timeout = deadlineOf(charge.options),
+                   .environment = {{"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
+                                   {"JAX_TRACEBACK_FILTERING", "off"}},
+                   .startsGpu = choice.onGpu});
     return exhibits;
   }
 
@@ -138,14 +135,14 @@ private:
   TargetInfo described;
 
   /// Gives the reason why there is none, if so.
-  std::string openStandIn() {
+  std::string openStandIn(Opener open) {
     const char *chosen = std::getenv("TILEFUZZ_PALLAS_TRITON");
     try {
-      standIn.emplace(choice, chosen ? chosen : python);
+      standIn.emplace(open, choice.arch, chosen ? chosen : python);
     } catch (const EnvironmentError &error) {
       if (chosen)
         throw;
-      return llvm::StringRef(error.what()).contains("cannot import Triton")
+      return error.cause == EnvironmentError::Cause::NoCompiler
                  ? "this Python has no Triton"
                  : llvm::StringRef(error.what()).split('\n').first.str();
     }
@@ -166,7 +163,7 @@ private:
       return standIn ? fmt::format("JAX compiles and runs each kernel. Triage "
                                    "also has Triton {} "
                                    "compile its IR, for the emulator.",
-                                   standIn->info().release)
+                                   standIn->release())
                      : "JAX compiles and runs each kernel. Triage has no "
                        "emulator, since " +
                            remedy;
@@ -178,12 +175,13 @@ private:
         "this checks JAX's lowering to Triton IR, and what Triton {} makes of "
         "that "
         "IR. It does not check XLA's own Triton, which needs a GPU.",
-        standIn->info().release);
+        standIn->release());
   }
 
   Compilation askJax(llvm::StringRef type, const Program &program,
                      const CompileOptions &options) {
-    if (std::optional<std::string> gap = findGap(program, choice.arch))
+    if (std::optional<std::string> gap = findGap(program, choice.arch);
+        gap && !program.source)
       return {Failure{Verdict::Unsupported, {}, *gap}};
     Compilation compilation =
         request(type, /*wantsArtifact=*/false, program, options);
@@ -206,22 +204,32 @@ private:
         "Register allocation failed");
     if (failure.place.stage == xlaStage && shortage.match(failure.log))
       failure.verdict = Verdict::Resources;
-    triton::diagnose(failure);
+    readException(failure);
   }
 };
 
-} // namespace
-
-std::unique_ptr<Target> openPallas(const TargetChoice &choice,
-                                   const std::string &python) {
-  return std::make_unique<PallasTarget>(choice,
-                                        python.empty() ? "python3" : python);
-}
-
-std::string printForm(const Program &program) {
-  if (std::optional<std::string> gap = findGap(program, /*arch=*/90))
+std::optional<std::string> printForm(std::string_view form,
+                                     const Program &program, Arch) {
+  if (form != kernelForm)
+    return std::nullopt;
+  if (std::optional<std::string> gap = findGap(program, usualArch))
     throw EnvironmentError("Pallas cannot express the case. " + *gap);
   return printPallas(program);
+}
+
+} // namespace
+
+TargetKind kind(Opener open) {
+  return {.name = "pallas",
+          .usage = "pallas[:PYTHON]",
+          .open =
+              [open](const TargetChoice &choice, const std::string &python) {
+                return std::make_unique<PallasTarget>(
+                    choice, python.empty() ? "python3" : python, open);
+              },
+          .remedy =
+              "Name a Python that has JAX: --target pallas:/path/to/python",
+          .printForm = printForm};
 }
 
 } // namespace tilefuzz::harness::pallas

@@ -2,17 +2,11 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/targets/pallas/StandIn.h"
 
 namespace tilefuzz::harness::pallas {
 
-/// Starts the adapter in `python`, or in a default Python if that is empty.
-/// Throws EnvironmentError.
-std::unique_ptr<Target> openPallas(const TargetChoice &choice,
-                                   const std::string &python);
-
-/// The program as the form `pallas`. Throws EnvironmentError if Pallas cannot
-/// express it.
-std::string printForm(const program::Program &program);
+/// Its argument is a Python. `open` is for the stand-in.
+TargetKind kind(Opener open);
 
 } // namespace tilefuzz::harness::pallas

@@ -1,17 +1,20 @@
-// Rewrites what Pallas cannot say, and Triton can, into ops that it has.
+// Rewrites what Pallas alone cannot say into ops that it has.
 //
-// Triton's `legalize` follows, with `dialect`. Both go from Program to Program,
+// `legalize` follows, with `repertoire`. Both go from Program to Program,
 // so the oracle can check them.
 
 #pragma once
 
-#include "harness/targets/triton/Dialect.h"
-#include "program/Program.h"
+#include "harness/emit/Legalize.h"
 
 namespace tilefuzz::harness::pallas {
 
-inline constexpr triton::Dialect dialect = {
-    .blockPointers = false, .descriptors = false, .flip = false};
+inline constexpr emit::Repertoire repertoire = {
+    .blockPointers = false,
+    .descriptors = false,
+    .flip = false,
+    .scalarJoin = false,
+    .roundings = emit::Repertoire::Roundings::None};
 
 /// The reduction that a `reduce` or a `scan` spells out, if its combiner is one
 /// `add`, `min` or `max` of its two sides.

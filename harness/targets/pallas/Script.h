@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/run/Target.h"
 
 namespace tilefuzz::harness::pallas {
 
@@ -13,10 +13,10 @@ inline bool isInJax(const Failure &failure) {
 
 /// The GPU that JAX is told of when it lowers for `arch` without one. Empty if
 /// JAX knows of none.
-std::string_view modelFor(int arch);
+std::string_view modelFor(Arch arch);
 
 /// The script exits with status 0 once the bug is fixed. `release` is JAX's.
 std::string printScript(const Charge &charge, std::string_view release,
-                        int arch);
+                        Arch arch);
 
 } // namespace tilefuzz::harness::pallas

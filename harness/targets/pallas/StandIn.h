@@ -3,14 +3,24 @@
 
 #pragma once
 
-#include "harness/targets/AdapterTarget.h"
+#include "harness/run/TargetTable.h"
 
 namespace tilefuzz::harness::pallas {
 
-class StandIn : public AdapterTarget {
+/// Opens another target.
+using Opener = std::unique_ptr<Target> (*)(const TargetChoice &);
+
+class StandIn {
 public:
   /// Throws EnvironmentError if `python` has no Triton that takes IR.
-  StandIn(const TargetChoice &choice, const std::string &python);
+  StandIn(Opener open, Arch arch, const std::string &python)
+      : compiler(open({.spec = "triton-ir:" + python,
+                       .arch = arch,
+                       .onlySources = true})) {}
+  StandIn(const StandIn &other) : compiler(other.compiler->clone()) {}
+
+  const std::string &release() const { return compiler->info().release; }
+  void refresh() { compiler->refresh(); }
 
   /// `ir` is what JAX made of `program`. IR that this Triton cannot read is
   /// `unsupported`, since JAX's own has verified it.
@@ -19,17 +29,10 @@ public:
 
   /// Triton's own exhibits for the charged program, whose IR is `ir`. They have
   /// a script if the compile fails.
-  Exhibits documentIr(const Charge &charge, const std::string &ir,
-                      double timeout);
+  Exhibits documentIr(const Charge &charge, const std::string &ir);
 
 private:
-  std::string python;
-  std::string source;
-  /// Set while the adapter is to save evidence.
-  const llvm::json::Object *wantedExhibits = nullptr;
-
-  llvm::json::Object describe(const program::Program &program) const override;
-  void reviewRefusal(Failure &failure) const override;
+  std::unique_ptr<Target> compiler;
 };
 
 } // namespace tilefuzz::harness::pallas

@@ -1,11 +1,8 @@
 tilefuzz_library(triton
-  SOURCES Confirm.cpp Evidence.cpp Folding.cpp IrExpressions.cpp Legalize.cpp
-          LegalizeCasts.cpp LegalizeWindows.cpp Literals.cpp Numerics.cpp
-          PrintIr.cpp PrintPython.cpp Probes.cpp PythonExpressions.cpp
-          Refusals.cpp Script.cpp ScriptCheck.cpp Signature.cpp TritonTarget.cpp
-  LINK tilefuzz-targets)
-
-add_subdirectory(import)
+  SOURCES Evidence.cpp Folding.cpp IrExpressions.cpp Numerics.cpp PrintIr.cpp
+          PrintPython.cpp Probes.cpp PythonExpressions.cpp Refusals.cpp
+          Script.cpp Signature.cpp TritonTarget.cpp
+  LINK tilefuzz-emit)
 
 tilefuzz_adapter(adapter)
 
@@ -14,7 +11,7 @@ tilefuzz_test(triton
           test/LegalizeTest.cpp test/PrintIrTest.cpp
           test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
           test/SignatureTest.cpp test/TritonTargetTest.cpp
-  LINK tilefuzz-triton tilefuzz-triage tilefuzz-generator
+  LINK tilefuzz-targets tilefuzz-triage tilefuzz-generator
   NEEDS tilefuzz-device)
 set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
                     test/TritonTargetTest.cpp APPEND PROPERTY
@@ -23,3 +20,5 @@ set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
 add_test(NAME triton.adapter
          COMMAND ${TILEFUZZ_TEST_PYTHON} -m pytest -q -p no:cacheprovider test
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(triton.adapter PROPERTIES
+                     ENVIRONMENT TILEFUZZ_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

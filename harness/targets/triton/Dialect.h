@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include <cstdint>
+#include "harness/emit/Legalize.h"
+#include "harness/run/Architecture.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -12,8 +13,6 @@ enum class Route : uint8_t {
   Python,
   /// Triton IR, below the Python front end.
   Ir,
-  /// A Pallas kernel, which JAX lowers to that IR.
-  Pallas,
 };
 
 /// Probes.h finds these out. The defaults are those of release 3.6.
@@ -48,5 +47,23 @@ struct Dialect {
   /// The IR writes `tensordesc<tensor<8xf32>>`, and not `tensordesc<8xf32>`.
   bool descriptorOfTensor = true;
 };
+
+inline emit::Repertoire repertoireOf(Route route, const Dialect &dialect) {
+  using Roundings = emit::Repertoire::Roundings;
+  bool isPython = route == Route::Python;
+  return {.blockPointers = dialect.blockPointers,
+          .descriptors = dialect.descriptors,
+          .flip = isPython && dialect.flip,
+          .argReduce = isPython,
+          .floatNeg = isPython || dialect.negf,
+          .scalarJoin = isPython,
+          .negativeSteps = isPython,
+          .loopStages = dialect.loopStages,
+          .loopUnroll = dialect.loopUnroll,
+          .loopFlatten = dialect.loopFlatten,
+          .loopSpecialize = dialect.loopSpecialize,
+          .roundings = isPython ? Roundings::Narrowing : Roundings::All,
+          .sameWidthCasts = isPython};
+}
 
 } // namespace tilefuzz::harness::triton

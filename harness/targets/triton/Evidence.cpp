@@ -2,7 +2,7 @@
 
 #include "harness/targets/triton/Evidence.h"
 
-#include "harness/targets/triton/Script.h"
+#include "harness/emit/ScriptCheck.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -32,7 +32,7 @@ static std::string passCommandFor(llvm::StringRef saved) {
 Evidence gatherEvidence(const Charge &charge, double timeout,
                         CompileSaving compile) {
   ScratchDirectory folder;
-  bool stopsCompile = !needsLaunch(charge.failure);
+  bool stopsCompile = !emit::needsLaunch(charge.failure);
   llvm::json::Object wanted{
       {"folder", folder.path().string()},
       {"stage", charge.guilty.stage},

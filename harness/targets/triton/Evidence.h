@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/run/Target.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -42,9 +42,10 @@ std::string dictionary(llvm::ArrayRef<std::string> entries) {
                          : fmt::format(" {{{}}}", fmt::join(entries, ", "));
 }
 
-IrExpressions::IrExpressions(const Program &source, int arch,
+IrExpressions::IrExpressions(const Program &source, Arch arch,
                              const Dialect &dialect)
-    : Listing(source, Route::Ir, dialect, 2), arch(arch) {
+    : Listing(source, repertoireOf(Route::Ir, dialect), 2), dialect(dialect),
+      arch(arch) {
   for (std::string &name : names)
     name.insert(0, "%");
 }
@@ -342,7 +343,7 @@ std::string IrExpressions::dot(const Op &op) const {
   DType dtype = subjectDType(program, op);
   Precision precision =
       dtype == DType::F32 ? op.attributes.precision : Precision::Tf32;
-  int impreciseProducts = isFp8(dtype) && arch == 90 ? 1 << 30 : 0;
+  int impreciseProducts = isFp8(dtype) && arch->hasWgmma ? 1 << 30 : 0;
   return fmt::format("tt.dot {}, inputPrecision = {} {{maxNumImpreciseAcc = "
                      "{} : i32}} : {} * {} -> {}",
                      list(op.operands), name(precision), impreciseProducts,

@@ -2,17 +2,22 @@
 
 #pragma once
 
-#include "harness/targets/triton/Listing.h"
+#include "harness/emit/Listing.h"
+#include "harness/targets/triton/Dialect.h"
+#include "harness/targets/triton/Signature.h"
 
 namespace tilefuzz::harness::triton {
 
 /// An attribute dictionary with a space before it, or nothing.
 std::string dictionary(llvm::ArrayRef<std::string> entries);
 
-class IrExpressions : protected Listing {
+class IrExpressions : protected emit::Listing {
 protected:
-  IrExpressions(const program::Program &source, int arch,
+  IrExpressions(const program::Program &source, Arch arch,
                 const Dialect &dialect);
+
+  const Dialect dialect;
+  const std::vector<KernelParameter> signature = signatureOf(program);
 
   std::string type(const program::Type &of) const;
   std::string type(program::ValueId value) const;
@@ -31,7 +36,7 @@ protected:
                       const program::Type &to) const;
 
 private:
-  int arch;
+  Arch arch;
   int temporaries = 0;
 
   std::string isNonZero(const std::string &value, const program::Type &of);

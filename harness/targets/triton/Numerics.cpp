@@ -11,7 +11,6 @@
 namespace tilefuzz::harness::triton {
 
 using oracle::Approximation;
-using oracle::BlockSum;
 
 /// Triton promises no accuracy for these. They get the error that the PTX ISA
 /// or the CUDA C++ Programming Guide states for the instruction or the
@@ -30,21 +29,7 @@ static std::map<std::string, Approximation> functions() {
   });
 }
 
-/// PTX ISA, mma and wgmma: the order and the rounding of a tensor core's sum
-/// are unspecified. These are the sums that were measured.
-static std::map<std::string, BlockSum> dots(int arch) {
-  BlockSum half = arch == 90 ? BlockSum{16, 25, 23} : BlockSum{8, 24, 23};
-  BlockSum tf32 = {half.products / 2, half.alignedBits, half.keptBits};
-  // Only sm_89 and later have fp8 tensor cores.
-  BlockSum fp8 = arch < 89 ? half : BlockSum{2 * half.products, 13, 13};
-  return {{"f16", half},
-          {"bf16", half},
-          {"tf32", tf32},
-          {"f8e4m3", fp8},
-          {"f8e5m2", fp8}};
-}
-
-oracle::Contract contractFor(int arch) {
+oracle::Contract contractFor(Arch arch) {
   oracle::Contract contract{
       // Triton's README, TRITON_DEFAULT_FP_FUSION; PTX ISA, mul and add.
       .fusesMultiplyAdd = true,
@@ -56,8 +41,8 @@ oracle::Contract contractFor(int arch) {
       // are.
       .roundsToTf32 = true,
       .functions = functions(),
-      .dots = dots(arch)};
-  return hasKnownTensorCores(arch) ? contract : contract.onUnknownTensorCores();
+      .dots = arch.tensorCoreSums()};
+  return arch->hasKnownSums ? contract : contract.onUnknownTensorCores();
 }
 
 } // namespace tilefuzz::harness::triton

@@ -2,16 +2,12 @@
 
 #pragma once
 
-#include "oracle/Contract.h"
+#include "harness/run/Architecture.h"
 
 namespace tilefuzz::harness::triton {
 
 /// Only what Triton's documentation or the PTX ISA allows, under the default
 /// options.
-oracle::Contract contractFor(int arch);
-
-/// Whether the sums of this architecture's tensor cores are known. If not, the
-/// contract is looser on dots.
-inline bool hasKnownTensorCores(int arch) { return arch >= 80 && arch <= 90; }
+oracle::Contract contractFor(Arch arch);
 
 } // namespace tilefuzz::harness::triton

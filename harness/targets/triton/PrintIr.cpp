@@ -45,7 +45,7 @@ Values conditionLast(Values values) {
 
 class IrPrinter : IrExpressions {
 public:
-  IrPrinter(const Program &source, int arch, const Dialect &dialect)
+  IrPrinter(const Program &source, Arch arch, const Dialect &dialect)
       : IrExpressions(source, arch, dialect) {
     walk(program.body, [&](const Op &op) {
       if (op.kind != OpKind::Hint)
@@ -209,8 +209,14 @@ private:
 
 } // namespace
 
-std::string printIr(const Program &program, int arch, const Dialect &dialect) {
+std::string printIr(const Program &program, Arch arch, const Dialect &dialect) {
   return IrPrinter(program, arch, dialect).print();
+}
+
+std::string printLaunchComment(const program::Launch &launch, Arch arch) {
+  return fmt::format("{} grid({}) warps({}) stages({}) ctas({}) arch({})\n",
+                     launchMark.str(), fmt::join(launch.grid, ", "),
+                     launch.warps, launch.stages, launch.ctas, arch.name());
 }
 
 } // namespace tilefuzz::harness::triton

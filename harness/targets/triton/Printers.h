@@ -14,7 +14,12 @@ std::string printPython(const program::Program &program,
 
 /// A module of Triton IR with one function, `kernel`, specialised as
 /// `signatureOf` says. Each stated rounding mode is kept.
-std::string printIr(const program::Program &program, int arch,
+std::string printIr(const program::Program &program, Arch arch,
                     const Dialect &dialect = {});
+
+/// Opens the line of a file of IR that holds its launch.
+inline constexpr llvm::StringRef launchMark = "// tilefuzz: launch";
+/// That line, whole.
+std::string printLaunchComment(const program::Launch &launch, Arch arch);
 
 } // namespace tilefuzz::harness::triton

@@ -72,9 +72,9 @@ llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
 
 PythonExpressions::PythonExpressions(const Program &source,
                                      const Dialect &dialect)
-    : Listing(source, Route::Python, dialect, 4),
-      defining(definitions(program)), namedUses(program.values.size()),
-      alone(standingAlone(program)) {
+    : Listing(source, repertoireOf(Route::Python, dialect), 4),
+      dialect(dialect), defining(definitions(program)),
+      namedUses(program.values.size()), alone(emit::standingAlone(program)) {
   walk(program.body, [&](const Op &op) {
     for (ValueId operand : op.operands)
       ++namedUses[operand];

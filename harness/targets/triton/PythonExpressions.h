@@ -2,13 +2,18 @@
 
 #pragma once
 
-#include "harness/targets/triton/Listing.h"
+#include "harness/emit/Listing.h"
+#include "harness/targets/triton/Dialect.h"
+#include "harness/targets/triton/Signature.h"
 
 namespace tilefuzz::harness::triton {
 
-class PythonExpressions : protected Listing {
+class PythonExpressions : protected emit::Listing {
 protected:
   PythonExpressions(const program::Program &source, const Dialect &dialect);
+
+  const Dialect dialect;
+  const std::vector<KernelParameter> signature = signatureOf(program);
 
   void defineScalar(const std::string &name, const std::string &integer,
                     program::DType dtype);

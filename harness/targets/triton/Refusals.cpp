@@ -1,11 +1,9 @@
-// The one table of Triton's refusals, and the causes of its other failures.
+// The one table of Triton's refusals.
 //
 // A row stands for a feature that a release does not offer, and holds only for
 // the releases that do not. Their bounds come from the wheels on PyPI.
 
 #include "harness/targets/triton/Refusals.h"
-
-#include "harness/workers/Backtrace.h"
 
 #include <llvm/Support/Regex.h>
 
@@ -30,6 +28,7 @@ struct Refusal {
   bool (*applies)(const Attempt &) = nullptr;
   /// The same words in another stage are a finding.
   std::string_view stage = "frontend";
+  program::FailureKind kind = program::FailureKind::Other;
 };
 
 constexpr std::string_view noBlockPointers =
@@ -43,12 +42,13 @@ constexpr std::string_view noLoopOption =
 constexpr auto refusals = std::to_array<Refusal>({
     // The NVIDIA back end's `min_dot_size`, which the message quotes.
     {.pattern = "Input shapes should have M >= |must be >= 16!|small blocks not supported",
-     .reason = smallDotReason,
-     .applies = [](const Attempt &at) { return hasSmallDot(at.program, at.release); }},
-    // PTX ISA, cvt: e4m3 needs sm_89. Releases before 3.0 ask for sm_90.
+     .reason = "tl.dot has a minimum operand size",
+     .applies = [](const Attempt &at) { return hasSmallDot(at.program, at.release); },
+     .kind = program::FailureKind::SmallDot},
+    // PTX ISA, cvt: e4m3 needs sm_89. Releases before 3.0 ask for sm_90, as clusters do.
     {.pattern = "fp8e4nv not supported in this architecture|fp8e4nv.* CUDA arch < ",
      .reason = "e4m3 needs a newer architecture",
-     .applies = [](const Attempt &at) { return at.arch < (at.release < Release(3, 0) ? 90 : 89); }},
+     .applies = [](const Attempt &at) { return !(at.release < Release(3, 0) ? at.arch->hasClusters : at.arch->hasFp8); }},
 
     // Removed on purpose, as the first of these says in whichever release.
     {"Block pointers have been removed", noBlockPointers},
@@ -85,41 +85,6 @@ constexpr auto refusals = std::to_array<Refusal>({
 });
 // clang-format on
 
-/// What follows `mark` on the first line of `log` that has it.
-std::optional<std::string> findAfter(llvm::StringRef log,
-                                     llvm::StringRef mark) {
-  size_t at = log.find(mark);
-  if (at == llvm::StringRef::npos)
-    return std::nullopt;
-  return log.substr(at + mark.size()).split('\n').first.trim().str();
-}
-
-/// MLIR turns a signal inside a pass into a failure of the pass manager, so the
-/// exception alone does not tell an error from an assertion or a crash.
-void readCauseFromLog(Failure &failure) {
-  llvm::StringRef log = failure.log;
-  std::optional<std::string> error;
-  // Those of ptxas come first: Triton wraps them in an "error: " of its own.
-  for (llvm::StringRef mark : {" error   : ", " fatal   : ", "error: "})
-    if (!error)
-      error = findAfter(log, mark);
-  bool isInPass = failure.place.stage != "frontend";
-  if (std::optional<std::string> assertion = findAssertion(log)) {
-    failure.verdict = Verdict::Assert;
-    if (isInPass)
-      failure.message = *assertion;
-  } else if (std::optional<std::string> fatal = findAfter(log, "LLVM ERROR:")) {
-    failure.verdict = Verdict::Crash;
-    failure.message = "LLVM ERROR: " + *fatal;
-  } else if (error && llvm::StringRef(*error).starts_with(
-                          "Failures have been detected")) {
-    failure.verdict = Verdict::Crash;
-    failure.message = silentPass;
-  } else if (error) {
-    failure.message = *error;
-  }
-}
-
 } // namespace
 
 Release releaseNumber(llvm::StringRef version) {
@@ -149,21 +114,6 @@ bool hasSmallDot(const program::Program &program, Release release) {
   return found;
 }
 
-void diagnose(Failure &failure) {
-  if (failure.verdict != Verdict::CompileError)
-    return;
-  readCauseFromLog(failure);
-  failure.frames = findFrames(failure.log, "tilefuzz_triton", failure.message);
-  // PTX ISA, .maxntid: a block's threads share a fixed number of registers.
-  if (failure.place.stage == "ptxas" &&
-      llvm::Regex("Insufficient registers|Register allocation failed")
-          .match(failure.message)) {
-    failure.verdict = Verdict::Resources;
-    failure.message =
-        "a block this large has too few registers for each thread";
-  }
-}
-
 void excuseRefusal(Failure &failure, const Attempt &attempt) {
   for (const Refusal &refusal : refusals)
     if (refusal.stage == failure.place.stage &&
@@ -172,6 +122,7 @@ void excuseRefusal(Failure &failure, const Attempt &attempt) {
         (!refusal.applies || refusal.applies(attempt))) {
       failure.verdict = Verdict::Unsupported;
       failure.message = refusal.reason;
+      failure.kind = refusal.kind;
       return;
     }
 }

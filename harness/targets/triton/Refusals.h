@@ -2,13 +2,14 @@
 
 #pragma once
 
+#include "harness/run/Architecture.h"
 #include "harness/workers/Failure.h"
 #include "program/Program.h"
 
 namespace tilefuzz::harness::triton {
 
-inline constexpr std::string_view smallDotReason =
-    "tl.dot has a least size for its operands";
+/// The package of the adapter, whose frames say nothing of a bug.
+inline constexpr llvm::StringRef adapterPackage = "tilefuzz_triton";
 
 /// A major and a minor number.
 using Release = std::pair<int, int>;
@@ -20,19 +21,15 @@ Release releaseNumber(llvm::StringRef version);
 /// Whether a dot of `program` is under the least size of that release.
 bool hasSmallDot(const program::Program &program, Release release);
 
-/// Gives `failure`, which holds the exception's text and the log, its verdict,
-/// cause and frames. It stays a finding, unless ptxas ran out of registers.
-void diagnose(Failure &failure);
-
 /// What the front end was asked to compile.
 struct Attempt {
   const program::Program &program;
   Release release;
-  int arch = 0;
+  Arch arch;
 };
 
-/// Makes a diagnosed failure `unsupported` if that release is known to refuse
-/// the program in those words. From any other they are a finding.
+/// Makes what `readException` gave `unsupported` if that release is known to
+/// refuse the program in those words. From any other they are a finding.
 void excuseRefusal(Failure &failure, const Attempt &attempt);
 
 /// Adds to the message of a fatal error the diagnostic that led to it.

@@ -2,8 +2,8 @@
 
 #include "harness/targets/triton/Script.h"
 
-#include "harness/targets/triton/Literals.h"
-#include "harness/targets/triton/ScriptCheck.h"
+#include "harness/emit/Literals.h"
+#include "harness/emit/ScriptCheck.h"
 #include "harness/targets/triton/Signature.h"
 
 #include <fmt/format.h>
@@ -14,26 +14,12 @@ namespace tilefuzz::harness::triton {
 
 using namespace program;
 
-std::string printSummary(const Charge &charge, std::string_view subject,
-                         std::string_view compiles) {
-  const Failure &failure = charge.failure;
-  bool launches = needsLaunch(failure);
-  std::string text =
-      printComment(fmt::format("{}. Expected: the kernel {}.", subject,
-                               launches ? "writes the values in `expected`"
-                                        : compiles)) +
-      printComment(fmt::format("Observed: {}{}: {}", name(failure.verdict),
-                               launches ? "" : " in " + failure.place.str(),
-                               failure.message));
-  if (failure.verdict == Verdict::Fault || failure.verdict == Verdict::Race)
-    text += printComment("It may show only under compute-sanitizer.");
-  return text;
-}
-
 /// The printer's comments on the launch would only repeat the call.
 static std::string printKernel(const ScriptParts &parts) {
+  // A quote can only be in one of MLIR's strings, where `\27` means the same.
   if (parts.route == Route::Ir)
-    return fmt::format("import triton\n\nkernel = r'''\n{}'''\n", parts.kernel);
+    return fmt::format("import triton\n\nkernel = r'''\n{}'''\n",
+                       llvm::join(llvm::split(parts.kernel, '\''), "\\27"));
   std::string text;
   for (llvm::StringRef line : llvm::split(parts.kernel, '\n'))
     if (!line.starts_with("#") && !(line.empty() && text.ends_with("\n\n")))
@@ -58,10 +44,11 @@ static std::string printLaunch(const Program &program, size_t inputSet,
     if (parts.route == Route::Ir && entry.equalTo1)
       continue;
     DType dtype = program.typeOf(parameter.value).dtype;
-    text += fmt::format("    {:?}: {},\n", entry.name,
-                        program.isBuffer(parameter)
-                            ? printTensor(dtype, bytes) + ".cuda()"
-                            : printScalar(dtype, readElement(bytes, dtype, 0)));
+    text += fmt::format(
+        "    {:?}: {},\n", entry.name,
+        program.isBuffer(parameter)
+            ? emit::printTensor(dtype, bytes) + ".cuda()"
+            : emit::printScalar(dtype, readElement(bytes, dtype, 0)));
     types.push_back(fmt::format("{}: {:?}", types.size(), entry.type));
   }
   text += "}\n";
@@ -75,11 +62,11 @@ static std::string printLaunch(const Program &program, size_t inputSet,
 
 std::string printScript(const Charge &charge, const ScriptParts &parts) {
   std::string run;
-  if (needsLaunch(charge.failure)) {
-    ScriptCheck check = printCheck(charge);
+  if (emit::needsLaunch(charge.failure)) {
+    emit::ScriptCheck check = emit::printCheck(charge);
     run = printLaunch(charge.program, check.inputSet, parts) + check.code;
   }
-  std::string text = printSummary(charge, parts.subject);
+  std::string text = emit::printSummary(charge, parts.subject);
   text +=
       fmt::format("import {}os, tempfile{}\n",
                   llvm::StringRef(run).contains("base64.") ? "base64, " : "",

@@ -14,17 +14,9 @@ struct DTypeNames {
   std::string_view python;
   std::string_view signature;
   std::string_view ir;
-  /// What holds its bits in a script. PyTorch's wide unsigned types are recent,
-  /// and its bool would hide a byte that is neither 0 nor 1.
-  std::string_view torch;
-  std::string_view jax;
 };
 
 const DTypeNames &namesOf(program::DType dtype);
-
-/// As `program::valueNames`, but none means anything else to Python, to
-/// Triton's launcher or to MLIR.
-std::vector<std::string> safeNames(const program::Program &program);
 
 struct KernelParameter {
   std::string name;

@@ -2,8 +2,9 @@
 
 #include "harness/targets/triton/TritonTarget.h"
 
-#include "harness/targets/AdapterTarget.h"
-#include "harness/targets/triton/Confirm.h"
+#include "harness/emit/Confirm.h"
+#include "harness/emit/ScriptCheck.h"
+#include "harness/run/AdapterTarget.h"
 #include "harness/targets/triton/Evidence.h"
 #include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Numerics.h"
@@ -12,7 +13,7 @@
 #include "harness/targets/triton/Refusals.h"
 #include "harness/targets/triton/Script.h"
 #include "harness/targets/triton/Signature.h"
-#include "program/Error.h"
+#include "program/TextFile.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -31,11 +32,26 @@ constexpr const char *optimizedIr = "optimized-ttir";
 /// The adapter lists it as a pass where the other route is open.
 constexpr const char *frontEndPass = "frontend";
 
+std::optional<std::string> printForm(std::string_view form,
+                                     const Program &program, Arch arch,
+                                     const Dialect &dialect) {
+  if (program.source)
+    return std::nullopt;
+  if (form == "triton")
+    return printPython(program, dialect);
+  if (form == "ttir")
+    return printIr(program, arch, dialect);
+  return std::nullopt;
+}
+
 class TritonTarget : public AdapterTarget {
 public:
   TritonTarget(const TargetChoice &choice, Route wanted,
                const std::string &python)
-      : AdapterTarget(choice, adapterCommand(wanted, python)), python(python) {
+      : AdapterTarget(choice, adapterCommand(wanted, python)), python(python),
+        route(wanted) {
+    if (choice.onlySources)
+      return;
     auto relevant = llvm::make_filter_range(probes(), [&](const Probe &probe) {
       return probe.route.value_or(wanted) == wanted;
     });
@@ -46,7 +62,7 @@ public:
       tryProbe(probe);
     route = wanted;
     // Only some releases check this themselves.
-    if (choice.arch < 90)
+    if (!choice.arch->hasClusters)
       targetInfo.unsupported.emplace("ctas", "clusters need sm_90");
     chooseContract();
     refresh();
@@ -58,7 +74,8 @@ public:
 
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
-    if (route == Route::Python && options.skip.contains(frontEndPass))
+    if (!program.source && route == Route::Python &&
+        options.skip.contains(frontEndPass))
       return openIrRoute()->compile(program, options);
     std::optional<Failure> refusal = askFrontEnd(program, options);
     Compilation compilation =
@@ -71,13 +88,12 @@ public:
     return compilation;
   }
 
-  json::Object request(const Program &program) const {
+  json::Object requestOf(const Program &program) const {
     return describe(program);
   }
 
   Exhibits document(const Charge &charge) override {
-    double timeout = charge.options.timeout > 0 ? charge.options.timeout
-                                                : targetInfo.timeout;
+    double timeout = deadlineOf(charge.options);
     Evidence evidence = gatherEvidence(
         charge, timeout,
         [&](const CompileOptions &options, const json::Object &wanted) {
@@ -87,28 +103,40 @@ public:
         });
     refresh();
     Exhibits exhibits{std::move(evidence.files), evidence.passCommand};
-    std::string kernel = print(charge.program);
-    exhibits.files[route == Route::Ir ? "kernel.ttir" : "kernel.py"] = kernel;
-    if (evidence.call.empty()) {
+    const Program &program = charge.program;
+    std::string kernel = print(program);
+    bool isIr = program.source || route == Route::Ir;
+    exhibits.files[isIr ? "kernel." + languageOf(program) : "kernel.py"] =
+        program.source
+            ? printLaunchComment(program.launch, choice.arch) + kernel
+            : kernel;
+    if (evidence.call.empty() ||
+        (program.source && emit::needsLaunch(charge.failure))) {
       exhibits.confirmation =
           "There is no script, since this Triton does not take the program.";
       return exhibits;
     }
-    exhibits.script = "repro.py";
+    exhibits.script = charge.script;
     auto withScript = [&](const std::string &text) {
       Exhibits tried = exhibits;
       tried.files[tried.script] = printScript(
-          charge,
-          {fmt::format("Triton {} for sm_{}", targetInfo.release, choice.arch),
-           route, text, evidence.call});
-      confirm(tried, charge, python, timeout);
+          charge, {fmt::format("Triton {} for {}", targetInfo.release,
+                               choice.arch.name()),
+                   isIr ? Route::Ir : route, text, evidence.call});
+      ScratchDirectory home;
+      emit::confirm(tried, charge,
+                    {.python = python,
+                     .timeout = timeout,
+                     .environment = {{"TRITON_HOME", home.path()},
+                                     {"TRITON_INTERPRET", "0"}},
+                     .amend = addDiagnostic});
       return tried;
     };
-    if (route == Route::Ir)
+    if (isIr)
       return withScript(kernel);
     // The shorter kernel has its ops in another order, which may hide the bug.
     Exhibits folded = withScript(foldStatements(kernel));
-    bool wasRun = !needsLaunch(charge.failure) || charge.mayLaunch;
+    bool wasRun = !emit::needsLaunch(charge.failure) || charge.mayLaunch;
     return folded.isConfirmed || !wasRun ? folded : withScript(kernel);
   }
 
@@ -121,7 +149,7 @@ private:
   };
 
   std::string python;
-  Route route = Route::Python;
+  Route route;
   Dialect dialect;
   std::shared_ptr<IrRoute> irRoute = std::make_shared<IrRoute>();
   /// Set while the adapter is to save evidence.
@@ -134,37 +162,57 @@ private:
   Compilation askAdapter(const Program &program,
                          const CompileOptions &options) {
     llvm::SaveAndRestore saving(compiling, &program);
+    // Without parameters, nothing says what the kernel's arguments would be.
+    if (program.source && program.parameters.empty())
+      return request("check", /*wantsArtifact=*/false, program, options);
     return AdapterTarget::compile(program, options);
   }
 
   std::unique_ptr<Target> openIrRoute() {
     std::scoped_lock lock(irRoute->mutex);
     if (!irRoute->probed)
-      irRoute->probed = openTriton(choice, Route::Ir, python);
+      irRoute->probed =
+          std::make_unique<TritonTarget>(choice, Route::Ir, python);
     return irRoute->probed->clone();
   }
 
+  bool reads(const program::Source &source) const override {
+    return (source.language == "ttir" || source.language == "ttgir") &&
+           release() >= Release(3, 0);
+  }
+
+  std::string languageOf(const Program &program) const {
+    if (program.source)
+      return program.source->language;
+    return route == Route::Ir ? "ttir" : "python";
+  }
+
   std::string print(const Program &program) const {
+    if (program.source)
+      return program.source->text;
     return route == Route::Ir ? printIr(program, choice.arch, dialect)
                               : printPython(program, dialect);
   }
 
   json::Object describe(const Program &program) const override {
-    json::Object request{{"language", route == Route::Ir ? "ttir" : "python"},
-                         {"source", print(program)},
-                         {"parameters", signatureOf(program)},
-                         {"grid", json::Array(program.launch.grid)},
-                         {"warps", program.launch.warps},
-                         {"stages", program.launch.stages},
-                         {"ctas", program.launch.ctas}};
+    json::Object request =
+        requestFor(program, languageOf(program), print(program));
     if (wantedExhibits)
       request["exhibits"] = json::Object(*wantedExhibits);
     return request;
   }
 
   void reviewRefusal(Failure &failure) const override {
-    diagnose(failure);
-    excuseRefusal(failure, {*compiling, release(), choice.arch});
+    readException(failure, adapterPackage);
+    if (!compiling->source) {
+      excuseRefusal(failure, {*compiling, release(), choice.arch});
+    } else if (failure.place.stage == "frontend" &&
+               failure.verdict == program::Verdict::CompileError) {
+      // Another release, or a person, wrote it.
+      failure.verdict = program::Verdict::Unsupported;
+      failure.message = fmt::format("Triton {} cannot read the IR ({})",
+                                    targetInfo.release, failure.message);
+    }
   }
 
   /// Only the front end checks the size of a dot, but the passes rely on it.
@@ -175,7 +223,7 @@ private:
     llvm::SaveAndRestore viaPython(route, Route::Python);
     options.assemble = false;
     std::optional<Failure> failure = askAdapter(program, options).failure;
-    bool isRefused = failure && failure->message == smallDotReason;
+    bool isRefused = failure && failure->kind == program::FailureKind::SmallDot;
     return isRefused ? failure : std::nullopt;
   }
 
@@ -192,8 +240,8 @@ private:
     const std::optional<Failure> &failure = outcome.failure;
     if (failure && rejectsArchitecture(*failure))
       throw EnvironmentError(fmt::format(
-          "Triton {} cannot compile for sm_{} ({}); choose another with --arch",
-          targetInfo.release, choice.arch, failure->message));
+          "Triton {} cannot compile for {} ({}); choose another with --arch",
+          targetInfo.release, choice.arch.name(), failure->message));
     if (failure && isFinding(failure->verdict))
       targetInfo.failedProbes.push_back(std::move(program));
     else if (failure)
@@ -216,11 +264,8 @@ private:
     if (fusion != targetInfo.identity.end() && fusion->second == "0" &&
         release() >= Release(3, 2))
       targetInfo.contract.fusesMultiplyAdd = false;
-    if (!hasKnownTensorCores(choice.arch))
-      targetInfo.notices.push_back(
-          fmt::format("the tensor cores of sm_{} have not been measured, so "
-                      "dots are judged more loosely",
-                      choice.arch));
+    if (!choice.arch->hasKnownSums)
+      targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     if (targetInfo.unsupported.contains(std::string(nanCapability)))
       targetInfo.notices.push_back(fmt::format(
           "Triton {} does not ignore NaN in min and max, so its results may "
@@ -241,23 +286,36 @@ Command adapterCommand(Route route, const std::string &python) {
            route == Route::Ir ? "triton-ir" : "triton"}};
 }
 
-std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
-                                   const std::string &python) {
-  return std::make_unique<TritonTarget>(choice, route, orDefault(python));
+TargetKind kind(Route route) {
+  bool isIr = route == Route::Ir;
+  return {.name = isIr ? "triton-ir" : "triton",
+          .usage = isIr ? "triton-ir[:PYTHON]" : "triton[:PYTHON]",
+          .open =
+              [route](const TargetChoice &choice, const std::string &python) {
+                return std::make_unique<TritonTarget>(choice, route,
+                                                      orDefault(python));
+              },
+          .remedy =
+              "Name a Python that has Triton: --target triton:/path/to/python",
+          .printForm =
+              [](std::string_view form, const Program &program, Arch arch) {
+                return printForm(form, program, arch, {});
+              }};
+}
+
+json::Object requestFor(const Program &program, const std::string &language,
+                        const std::string &source) {
+  return json::Object{{"language", language},
+                      {"source", validText(source)},
+                      {"parameters", signatureOf(program)},
+                      {"grid", json::Array(program.launch.grid)},
+                      {"warps", program.launch.warps},
+                      {"stages", program.launch.stages},
+                      {"ctas", program.launch.ctas}};
 }
 
 json::Object requestFor(const Target &target, const Program &program) {
-  return dynamic_cast<const TritonTarget &>(target).request(program);
-}
-
-std::optional<std::string> printForm(std::string_view form,
-                                     const Program &program, int arch,
-                                     const Dialect &dialect) {
-  if (form == "triton")
-    return printPython(program, dialect);
-  if (form == "ttir")
-    return printIr(program, arch, dialect);
-  return std::nullopt;
+  return dynamic_cast<const TritonTarget &>(target).requestOf(program);
 }
 
 } // namespace tilefuzz::harness::triton

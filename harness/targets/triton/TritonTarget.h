@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/targets/Target.h"
+#include "harness/run/TargetTable.h"
 #include "harness/targets/triton/Dialect.h"
 
 namespace tilefuzz::harness::triton {
@@ -10,17 +10,15 @@ namespace tilefuzz::harness::triton {
 /// What runs the adapter in `python`, or in a default Python if that is empty.
 Command adapterCommand(Route route, const std::string &python);
 
-/// Starts the adapter in `python`, or in a default Python if that is empty, and
-/// probes its Triton. Throws EnvironmentError.
-std::unique_ptr<Target> openTriton(const TargetChoice &choice, Route route,
-                                   const std::string &python);
+/// Its argument is a Python. Opening it probes that Python's Triton.
+TargetKind kind(Route route);
 
-/// The program as the form `triton` or `ttir`; nothing for any other form.
-std::optional<std::string> printForm(std::string_view form,
-                                     const program::Program &program, int arch,
-                                     const Dialect &dialect = {});
+/// The fields of a request to compile `program`, given as `source`.
+llvm::json::Object requestFor(const program::Program &program,
+                              const std::string &language,
+                              const std::string &source);
 
-/// The source, signature and launch that a target from `openTriton` would send
+/// The source, signature and launch that such a target would send
 /// to its adapter.
 llvm::json::Object requestFor(const Target &target,
                               const program::Program &program);

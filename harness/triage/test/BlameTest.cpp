@@ -34,6 +34,16 @@ TEST(Blame, ACleanUpThatOnlyExposesTheBugIsNotGuilty) {
   EXPECT_THAT(result.cures, ElementsAre("fold-ceil", "canonicalize-more"));
 }
 
+TEST(Blame, APassIsRankedByItsDeclaredRoleAndNotByItsName) {
+  using program::PassRole;
+  Rig rig =
+      buggyRig({{"sccp", OpKind::Floor, OpKind::Ceil, 1, PassRole::Specific},
+                {"fold", OpKind::Ceil, OpKind::Neg, 1, PassRole::CleanUp}});
+  Blame result = blameOf(rig, kernelOf("z = floor x"));
+  EXPECT_THAT(result.cures, ElementsAre("sccp", "fold"));
+  EXPECT_EQ(result.roles.at("fold"), PassRole::CleanUp);
+}
+
 TEST(Blame, WhatNoSinglePassCuresGoesToTheLowering) {
   Rig rig = buggyRig({maxBug, {"fold-again", OpKind::Max, OpKind::Min}});
   Blame result = blameOf(rig, kernelOf("z = max x, y"));

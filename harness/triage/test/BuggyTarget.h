@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "harness/run/Rig.h"
 #include "harness/targets/Registry.h"
-#include "harness/triage/Rig.h"
 
 #include <atomic>
 
@@ -16,6 +16,7 @@ struct Bug {
   program::OpKind to;
   /// It strikes in one compile of this many.
   int period = 1;
+  program::PassRole role = program::usualRoleOf(pass);
 };
 
 class BuggyTarget : public Target {
@@ -47,7 +48,7 @@ public:
       });
     Compilation compilation = real->compile(program, {.assemble = false});
     for (const Bug &bug : bugs)
-      compilation.optionalPasses.push_back({"buggy", bug.pass});
+      compilation.optionalPasses.push_back({"buggy", bug.pass, bug.role});
     return compilation;
   }
 

@@ -2,7 +2,6 @@
 
 #include "harness/triage/Cause.h"
 
-#include "harness/triage/Audits.h"
 #include "harness/triage/Dossier.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/Retry.h"
@@ -60,7 +59,7 @@ TEST(Cause, OneOpInTwoPassesIsTwo) {
 /// As triage would record it, with the first of `cures` as the guilty one.
 Exemplar recorded(const std::string &body, program::Verdict verdict,
                   const std::vector<std::string> &cures,
-                  const std::string &message = "") {
+                  program::FailureKind kind = {}) {
   Exemplar exemplar{.repro = program::parse("tile 1\nbuffer out : i32[1]\n"
                                             "buffer in : i1[1] = 1\n"
                                             "x = const 1 : i32\n"
@@ -68,7 +67,7 @@ Exemplar recorded(const std::string &body, program::Verdict verdict,
                                             body + "\n")};
   reports::Finding &finding = exemplar.stored.finding;
   finding.verdict = verdict;
-  finding.message = message;
+  finding.kind = kind;
   finding.ran = finding.minimized = true;
   finding.cures = cures;
   finding.cure = cures.empty() ? "" : cures.front();
@@ -89,13 +88,13 @@ TEST(Cause, AMissingBarrierBelongsToItsConstruct) {
 TEST(Cause, AnOptionMayOnlyShapeTheLayoutThatABugBetweenWarpsNeeds) {
   auto wrong = [](const char *body, const std::vector<std::string> &needs) {
     Exemplar exemplar = recorded(body, program::Verdict::Mismatch, {"shuffle"});
-    exemplar.stored.finding.needs = needs;
+    exemplar.stored.finding.needIds = needs;
     return exemplar;
   };
   const char *plain = "store out, x";
   const char *masked = "y = load out mask(on) other(x)\nstore out, y";
-  EXPECT_TRUE(haveSameCause(wrong(plain, {"with 1 warp"}),
-                            wrong(masked, {"with 1 warp"})));
+  EXPECT_TRUE(
+      haveSameCause(wrong(plain, {"warps=1"}), wrong(masked, {"warps=1"})));
   EXPECT_FALSE(haveSameCause(wrong(plain, {}), wrong(masked, {})));
 }
 
@@ -123,15 +122,14 @@ TEST(Cause, TwoParticularCuresSayMoreThanTheOps) {
 }
 
 TEST(Cause, AStoresGuardCountsOnlyIfItWritesInTheWrongPlace) {
-  auto wrong = [](const char *body, const char *message) {
-    return recorded(body, program::Verdict::Mismatch, {"vectorize"}, message);
+  auto wrong = [](const char *body, program::FailureKind kind = {}) {
+    return recorded(body, program::Verdict::Mismatch, {"vectorize"}, kind);
   };
-  Exemplar plain = wrong("store out, x", "[0] is 2, but should be 1");
+  Exemplar plain = wrong("store out, x");
   const char *guarded = "store out, x mask(on)";
-  EXPECT_TRUE(
-      haveSameCause(plain, wrong(guarded, "[0] is 2, but should be 1")));
-  EXPECT_FALSE(haveSameCause(
-      plain, wrong(guarded, "[0] is 1, but nothing should write it")));
+  EXPECT_TRUE(haveSameCause(plain, wrong(guarded)));
+  EXPECT_FALSE(
+      haveSameCause(plain, wrong(guarded, program::FailureKind::StrayWrite)));
 }
 
 TEST(Retry, AReproThatFailsByAnotherBugDoesNotKeepItsFindingAlive) {
@@ -151,17 +149,6 @@ TEST(Retry, TheSameWrongValueFollowsItsPassToANewName) {
   Rig after = buggyRig({{"renamed", OpKind::Max, OpKind::Min}});
   EXPECT_TRUE(retryFinding(after, finding).stillFails);
   EXPECT_EQ(finding.stored.finding.cure, "renamed");
-}
-
-TEST(Audits, TakeOnlyARepeatThatIsUnlikeThoseBefore) {
-  Audits audits;
-  auto isTaken = [&](std::string_view ops) {
-    audits.offer("a", {{kernelOf(ops), {program::Verdict::Mismatch}}});
-    return audits.take().has_value();
-  };
-  EXPECT_TRUE(isTaken("z = max x, y"));
-  EXPECT_FALSE(isTaken("s = add x, y\nz = max s, y"));
-  EXPECT_TRUE(isTaken("s = neg x\nz = max s, y"));
 }
 
 } // namespace

@@ -4,7 +4,6 @@
 #include "harness/triage/Dossier.h"
 #include "harness/triage/test/Cases.h"
 #include "program/Analysis.h"
-#include "program/SkippedPasses.h"
 #include "reports/Markdown.h"
 
 #include <gmock/gmock.h>
@@ -116,7 +115,7 @@ public:
 
   Compilation compile(const program::Program &program,
                       const CompileOptions &options) override {
-    return skippedPasses(program).contains("cse")
+    return program.skippedPasses.contains("cse")
                ? BuggyTarget::compile(program, options)
                : sound.compile(program, options);
   }
@@ -127,13 +126,13 @@ private:
 
 Diagnosis diagnoseSkipping(Rig rig, const program::PassSet &passes) {
   program::Program program = kernelOf("z = max x, y");
-  setSkippedPasses(program, passes);
+  program.skippedPasses = passes;
   return diagnose(rig, failingOn(rig, program), program, {}).value();
 }
 
 TEST(Diagnosis, SkippedPassesThatDoNotMatterArePutBack) {
   Diagnosis found = diagnoseSkipping(buggyRig({maxBug}), {"cse", "optimize"});
-  EXPECT_THAT(skippedPasses(found.original), testing::IsEmpty());
+  EXPECT_THAT(found.original.skippedPasses, testing::IsEmpty());
   EXPECT_THAT(found.record().skip, testing::IsEmpty());
 }
 

@@ -42,7 +42,7 @@ TEST(Signature, FramesTellSignalsApartButNotBuilds) {
   one.frames = {"getLayout", "lowerDot"};
   other.frames = {"libc.so+0x10", "lowerLoad"};
   EXPECT_FALSE(failsTheSameWay(one, other));
-  EXPECT_TRUE(showsFinding(other, {.signature = signatureOf(one, {})}));
+  EXPECT_TRUE(showsFinding(other, {{.signature = signatureOf(one, {})}}));
 
   one.message = other.message = "LLVM ERROR: no such layout";
   EXPECT_TRUE(failsTheSameWay(one, other));
@@ -53,7 +53,7 @@ TEST(Signature, ACrashShowsAFindingUnlessItPlainlyLiesElsewhere) {
   trial.frames = {"getLayout", "lowerDot", "run"};
   auto shows = [&](const std::string &site) {
     return showsFinding(
-        trial, {.signature = "crash in llir/lower: the pass stopped" + site});
+        trial, {{.signature = "crash in llir/lower: the pass stopped" + site}});
   };
   EXPECT_EQ(signatureOf(trial, {}),
             "crash in llir/lower: the pass stopped, from getLayout < lowerDot");
@@ -72,6 +72,7 @@ Trial dyingAt(int line, const std::string &function,
   trial.fail(failureOf(
       {.end = Reply::End::Died,
        .cause = "exit status 1",
+       .exitStatus = 1,
        .place = {"compile"},
        .log = "Traceback (most recent call last):\n  File \"/v" +
               std::to_string(line) + "/a.py\", line " + std::to_string(line) +
@@ -91,9 +92,9 @@ TEST(Signature, AnExceptionIsKnownByWhatRaisedItAndNotByItsLine) {
   EXPECT_FALSE(failsTheSameWay(dyingAt(3, "f", "assert a", "AssertionError"),
                                dyingAt(4, "f", "assert b", "AssertionError")));
 
-  EXPECT_TRUE(showsFinding(one, {.signature = signatureOf(one, {})}));
+  EXPECT_TRUE(showsFinding(one, {{.signature = signatureOf(one, {})}}));
   EXPECT_TRUE(
-      showsFinding(one, {.signature = "crash in compile: exit status N"}));
+      showsFinding(one, {{.signature = "crash in compile: exit status N"}}));
 }
 
 TEST(Signature, AHangingCompilerIsNotAHangingKernel) {

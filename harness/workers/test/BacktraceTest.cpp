@@ -79,12 +79,14 @@ TEST(Backtrace, GenericFramesServeOnlyWhereThereAreNoOthers) {
 TEST(Backtrace, AnExitAfterATracebackHasTheExceptionThatWasNotHandled) {
   Reply death = {.end = Reply::End::Died,
                  .cause = "exit status 1",
+                 .exitStatus = 1,
                  .log = "Traceback (most recent call last):\n"
                         "  File \"a.py\", line 1, in probe\nOSError: no\n" +
                         fixture("front-end-exception.log")};
   EXPECT_EQ(failureOf(death).message,
             "ValueError: Shape element 1 must be a power of 2");
   death.cause = "SIGKILL";
+  death.exitStatus.reset();
   EXPECT_EQ(failureOf(death).message, "SIGKILL");
 }
 

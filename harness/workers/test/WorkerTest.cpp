@@ -104,6 +104,7 @@ TEST(Worker, ASanitizersSummaryIsTheMessageUnlessItIsOfASignal) {
   auto messageFor = [](const std::string &summary) {
     return failureOf({.end = Reply::End::Died,
                       .cause = "exit status 1",
+                      .exitStatus = 1,
                       .log = "SUMMARY: AddressSanitizer: " + summary + "\n"})
         .message;
   };

@@ -20,7 +20,7 @@ def _install(library: str) -> None:
     try:
         importlib.import_module(HOOKS[library]).install()
     except Exception as error:
-        report_problem(library, f"this release cannot be watched ({error!r})")
+        report_problem(library, f"capture does not support this release ({error!r})")
 
 
 class _Watcher:

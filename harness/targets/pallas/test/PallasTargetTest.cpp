@@ -2,8 +2,8 @@
 // with Pallas's interpreter in place of XLA's Triton.
 
 #include "harness/cli/test/CommandLine.h"
+#include "harness/run/Trial.h"
 #include "harness/targets/Registry.h"
-#include "harness/triage/Trial.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>

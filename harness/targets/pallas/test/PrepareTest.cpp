@@ -4,9 +4,9 @@
 #include "harness/targets/pallas/Prepare.h"
 
 #include "generator/Generator.h"
+#include "harness/emit/Legalize.h"
+#include "harness/emit/test/SameMeaning.h"
 #include "harness/targets/pallas/Gaps.h"
-#include "harness/targets/triton/Legalize.h"
-#include "harness/targets/triton/test/SameMeaning.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>
@@ -20,9 +20,8 @@ using testing::Optional;
 using testing::StartsWith;
 
 void expectSameMeaning(const Program &original) {
-  triton::expectSameMeaning(
-      original,
-      triton::legalize(prepare(original), triton::Route::Pallas, dialect));
+  emit::expectSameMeaning(original,
+                          emit::legalize(prepare(original), repertoire));
 }
 
 /// `body` makes the i32[4] `y` of the i32[4] `x`.

@@ -1,6 +1,6 @@
 // Exhibits for real failures of a real Triton, and for planted ones.
 
-#include "harness/devices/Device.h"
+#include "harness/run/Device.h"
 #include "harness/targets/triton/TritonTarget.h"
 #include "harness/targets/triton/test/PatchedPython.h"
 #include "program/Text.h"
@@ -20,7 +20,7 @@ using testing::StartsWith;
 
 std::unique_ptr<Target> open(Route route,
                              const std::string &python = TILEFUZZ_TEST_PYTHON) {
-  return openTriton({"triton"}, route, python);
+  return kind(route).open({"triton"}, python);
 }
 
 Program bug(const std::string &name) {

@@ -1,9 +1,9 @@
 // The rewrites keep a program's meaning, as the oracle computes it.
 
-#include "harness/targets/triton/Legalize.h"
+#include "harness/targets/triton/Dialect.h"
 
 #include "generator/Generator.h"
-#include "harness/targets/triton/test/SameMeaning.h"
+#include "harness/emit/test/SameMeaning.h"
 #include "program/Analysis.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
@@ -87,8 +87,11 @@ TEST(Legalize, EveryCastKeepsItsValueOnTiesAndEdges) {
   for (bool standsAlone : {false, true})
     forEachCast(
         [](const Program &original, Rounding) {
-          for (Route route : {Route::Python, Route::Ir, Route::Pallas})
-            expectSameMeaning(original, legalize(original, route, {}));
+          for (const emit::Repertoire &has :
+               {repertoireOf(Route::Python, {}), repertoireOf(Route::Ir, {}),
+                emit::Repertoire{.roundings =
+                                     emit::Repertoire::Roundings::None}})
+            emit::expectSameMeaning(original, emit::legalize(original, has));
         },
         standsAlone);
 }
@@ -99,7 +102,8 @@ TEST(Legalize, ACastBetweenFloatsThatStandsAloneStaysOneCast) {
         {DType::F8E5M2, DType::F8E4M3, Rounding::Nearest},
         {DType::F64, DType::F32, Rounding::TowardZero}}) {
     Program original = castProgram(from, to, rounding, /*standsAlone=*/true);
-    EXPECT_EQ(legalize(original, Route::Python, {}).body.ops.size(),
+    EXPECT_EQ(emit::legalize(original, repertoireOf(Route::Python, {}))
+                  .body.ops.size(),
               original.body.ops.size());
   }
 }
@@ -108,7 +112,7 @@ TEST(Legalize, PythonGetsOnlyTheCastsThatTritonImplements) {
   constexpr DTypeSet fp8Partners = {DType::F16, DType::BF16, DType::F32};
   constexpr DTypeSet truncated = {DType::F16, DType::BF16, DType::F8E5M2};
   forEachCast([&](const Program &original, Rounding) {
-    Program legal = legalize(original, Route::Python, {});
+    Program legal = emit::legalize(original, repertoireOf(Route::Python, {}));
     walk(legal.body, [&](const Op &op) {
       if (op.kind != OpKind::Cast)
         return;
@@ -125,8 +129,9 @@ TEST(Legalize, PythonGetsOnlyTheCastsThatTritonImplements) {
 TEST(Legalize, TheIrKeepsEveryStatedRoundingMode) {
   forEachCast([](const Program &original, Rounding rounding) {
     if (rounding != Rounding::Unstated)
-      EXPECT_THAT(features(legalize(original, Route::Ir, {})),
-                  Contains(fmt::format("rounding.{}", name(rounding))));
+      EXPECT_THAT(
+          features(emit::legalize(original, repertoireOf(Route::Ir, {}))),
+          Contains(fmt::format("rounding.{}", name(rounding))));
   });
 }
 
@@ -149,9 +154,10 @@ y = max total, tail
 sink = block_ptr out shape(3, 7) strides(8, 1) offsets(0, 0) : block<f32>[4, 8]
 store_block sink, y check(0, 1)
 )");
-  Program masked = legalize(original, Route::Ir, {.blockPointers = false});
+  Program masked = emit::legalize(
+      original, repertoireOf(Route::Ir, {.blockPointers = false}));
   EXPECT_THAT(features(masked), Not(Contains("block_ptr")));
-  expectSameMeaning(original, masked);
+  emit::expectSameMeaning(original, masked);
 }
 
 TEST(Legalize, DescriptorsBecomePointersThatAreMaskedOnEveryAxis) {
@@ -163,25 +169,27 @@ sink = descriptor out shape(5, 4) strides(8, 1) : desc<i32>[8, 8]
 x = load_desc source offsets(-1, 4)
 store_desc sink, x offsets(2, 0)
 )");
-  Program masked = legalize(original, Route::Python, {.descriptors = false});
+  Program masked = emit::legalize(
+      original, repertoireOf(Route::Python, {.descriptors = false}));
   EXPECT_THAT(features(masked), Not(Contains("descriptor")));
-  expectSameMeaning(original, masked);
+  emit::expectSameMeaning(original, masked);
 }
 
 TEST(Legalize, AnIrWithoutNegfStillFlipsTheSignOfZero) {
   Program original = parseFile("corpus/upstream/negation-of-zero.tile");
-  Program legal = legalize(original, Route::Ir, {.negf = false});
+  Program legal =
+      emit::legalize(original, repertoireOf(Route::Ir, {.negf = false}));
   EXPECT_THAT(features(legal), Not(Contains("neg")));
-  expectSameMeaning(original, legal);
+  emit::expectSameMeaning(original, legal);
 }
 
 TEST(Legalize, TheIrGetsNoFlipAndNoArgmax) {
   Program original =
       parseFile("harness/targets/triton/test/cases/regions.tile");
-  Program legal = legalize(original, Route::Ir, {});
+  Program legal = emit::legalize(original, repertoireOf(Route::Ir, {}));
   EXPECT_THAT(features(legal), Not(Contains("flip")));
   EXPECT_THAT(features(legal), Not(Contains("argmax")));
-  expectSameMeaning(original, legal);
+  emit::expectSameMeaning(original, legal);
 }
 
 TEST(Legalize, GeneratedProgramsKeepTheirMeaningWithoutWindows) {
@@ -189,9 +197,10 @@ TEST(Legalize, GeneratedProgramsKeepTheirMeaningWithoutWindows) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Program original = generator::generate(seed);
     Route route = seed % 2 ? Route::Ir : Route::Python;
-    expectSameMeaning(original,
-                      legalize(original, route,
-                               {.blockPointers = false, .descriptors = false}));
+    emit::expectSameMeaning(
+        original,
+        emit::legalize(original, repertoireOf(route, {.blockPointers = false,
+                                                      .descriptors = false})));
   }
 }
 

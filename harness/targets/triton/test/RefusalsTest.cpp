@@ -24,7 +24,7 @@ Failure diagnosed(std::string stage, std::string message,
                   {std::move(stage)},
                   std::move(message),
                   std::move(log)};
-  diagnose(failure);
+  readException(failure, adapterPackage);
   return failure;
 }
 

@@ -2,7 +2,7 @@
 
 #include "harness/targets/triton/Script.h"
 
-#include "harness/targets/triton/Confirm.h"
+#include "harness/emit/Confirm.h"
 #include "harness/targets/triton/Signature.h"
 #include "oracle/Oracle.h"
 #include "program/Text.h"
@@ -79,7 +79,7 @@ public:
         charge, {.call = fmt::format(
                      "import recorded\ncompiled = recorded.Kernel({:?})\n",
                      (scratch.path() / "recording").string())});
-    confirm(exhibits, charge, python, 10);
+    emit::confirm(exhibits, charge, {python, 10});
     return exhibits;
   }
 
@@ -189,6 +189,14 @@ TEST(Script, ItIsNotRunUnlessItMayLaunchAndSaysHowPtxasRan) {
   EXPECT_THAT(exhibits.files["repro.py"], Not(HasSubstr("DISABLE_PTXAS_OPT")));
   launch.charge.options.optimizePtx = false;
   EXPECT_THAT(printScript(launch.charge, {}), HasSubstr("DISABLE_PTXAS_OPT"));
+}
+
+TEST(IrScript, AQuoteInTheIrCannotEndItsString) {
+  std::string script = printScript(
+      {.program = {}},
+      {.route = Route::Ir, .kernel = "tt.print \"'''; boom(); '''\"\n"});
+  EXPECT_EQ(llvm::StringRef(script).count("'''"), 2U);
+  EXPECT_THAT(script, testing::HasSubstr(R"("\27\27\27; boom(); \27\27\27")"));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "harness/targets/triton/Signature.h"
 
+#include "harness/emit/Names.h"
 #include "program/Text.h"
 
 #include <gmock/gmock.h>
@@ -35,7 +36,7 @@ inputs {
 }
 
 TEST(Signature, NamesThatPythonWouldMisreadChangeAndStayDistinct) {
-  EXPECT_THAT(safeNames(program::parse(R"(tile 1
+  EXPECT_THAT(emit::safeNames(program::parse(R"(tile 1
 buffer lambda : f32[1]
 buffer lambda_ : f32[1]
 buffer tl : f32[1]

@@ -1,8 +1,8 @@
 // Both routes against a real Triton, with its PTX run on the emulator.
 
+#include "harness/run/Rig.h"
 #include "harness/targets/Registry.h"
 #include "harness/targets/triton/test/PatchedPython.h"
-#include "harness/triage/Rig.h"
 #include "program/Error.h"
 #include "program/Text.h"
 
@@ -18,9 +18,9 @@ using testing::IsEmpty;
 using testing::Key;
 using testing::ThrowsMessage;
 
-Rig openRig(const std::string &route,
-            const std::string &python = TILEFUZZ_TEST_PYTHON) {
-  return Rig({{route + ":" + python, 90}, "emulator"});
+Rig tritonRig(const std::string &route,
+              const std::string &python = TILEFUZZ_TEST_PYTHON) {
+  return openRig({{route + ":" + python, 90}, "emulator"});
 }
 
 void expectPass(Rig &rig, const std::filesystem::path &file) {
@@ -35,14 +35,14 @@ void expectTheCasesPass(Rig &rig) {
 }
 
 TEST(TritonTarget, ThePythonRouteMeansWhatTheLanguageSays) {
-  Rig rig = openRig("triton");
+  Rig rig = tritonRig("triton");
   EXPECT_THAT(rig.target().info().failedProbes, IsEmpty());
   expectTheCasesPass(rig);
   expectPass(rig, "corpus/field/fp8-widen-scale.tile");
 }
 
 TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
-  Rig rig = openRig("triton-ir");
+  Rig rig = tritonRig("triton-ir");
   expectTheCasesPass(rig);
   EXPECT_EQ(rig.run(program::parse("tile 1\nx = const 1 : f32[1, 1]\n"
                                    "y = dot x, x, x\n"))
@@ -57,7 +57,7 @@ TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
 
 TEST(TritonTarget, ARemovedFeatureIsReplacedAndACrashingProbeIsAFinding) {
   ScratchDirectory scratch;
-  Rig rig = openRig("triton", patchedPython(scratch, R"(
+  Rig rig = tritonRig("triton", patchedPython(scratch, R"(
 @tl.core.builtin
 def removed(*args, _semantic=None, **kwargs):
     raise NotImplementedError("Block pointers have been removed")
@@ -92,13 +92,18 @@ store_block sink, x
 }
 
 TEST(TritonTarget, SkippingAnOptionalPassShowsWhichOneIsGuilty) {
-  Rig rig = openRig("triton");
+  Rig rig = tritonRig("triton");
   program::Program loops =
       program::parseFile("harness/targets/triton/test/bugs/empty-loop.tile");
-  std::vector<Place> passes =
+  using program::PassRole;
+  std::vector<OptionalPass> passes =
       rig.target().compile(loops, {.assemble = false}).optionalPasses;
-  ASSERT_THAT(passes, Contains(Place{"ttgir", "fuse_nested_loops"}));
-  EXPECT_EQ(passes.front(), (Place{"frontend", "frontend"}));
+  ASSERT_THAT(passes, Contains(testing::FieldsAre("ttgir", "fuse_nested_loops",
+                                                  PassRole::Specific)));
+  EXPECT_THAT(passes, Contains(testing::FieldsAre("ttgir", "pipeline",
+                                                  PassRole::Pipeliner)));
+  EXPECT_THAT(passes.front(),
+              testing::FieldsAre("frontend", "frontend", PassRole::FrontEnd));
 
   Device emulator(Device::Kind::Emulator);
   auto isRightWithout = [&](const std::string &pass) {
@@ -124,7 +129,7 @@ TEST(TritonTarget, SkippingAnOptionalPassShowsWhichOneIsGuilty) {
 
 TEST(TritonTarget, AFunctionThatThisReleaseShouldHaveIsMissedAsAFinding) {
   ScratchDirectory scratch;
-  Rig rig = openRig("triton", patchedPython(scratch, "del tl.gather"));
+  Rig rig = tritonRig("triton", patchedPython(scratch, "del tl.gather"));
   const TargetInfo &info = rig.target().info();
   EXPECT_FALSE(info.unsupported.contains("gather"));
   ASSERT_EQ(info.failedProbes.size(), 1);
@@ -139,7 +144,7 @@ TEST(TritonTarget, WhatNoDocumentAllowsIsAMismatch) {
        {"floor-of-subnormal", "i8-dot-saturates", "full-of-negative-zero",
         "negation-of-zero"}}};
   for (const auto &[arch, names] : cases) {
-    Rig rig({{"triton:" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
+    Rig rig = openRig({{"triton:" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
     for (const std::string &stem : names)
       EXPECT_EQ(rig.run(program::parseFile("corpus/upstream/" + stem + ".tile"))
                     .verdict,
@@ -150,10 +155,10 @@ TEST(TritonTarget, WhatNoDocumentAllowsIsAMismatch) {
 
 TEST(TritonTarget, FusionIsNotAllowedOnceItIsSwitchedOff) {
   ScratchDirectory scratch;
-  Rig rig =
-      openRig("triton",
-              patchedPython(scratch,
-                            R"(os.environ["TRITON_DEFAULT_FP_FUSION"] = "0")"));
+  Rig rig = tritonRig(
+      "triton",
+      patchedPython(scratch,
+                    R"(os.environ["TRITON_DEFAULT_FP_FUSION"] = "0")"));
   EXPECT_FALSE(rig.contract().fusesMultiplyAdd);
   expectTheCasesPass(rig);
 }

@@ -12,7 +12,7 @@ from typing import Any, Dict, NamedTuple
 
 import pytest
 
-ADAPTER = Path(__file__).parent.parent / "adapter" / "triton_adapter.py"
+ADAPTER = Path(os.environ["TILEFUZZ_BIN"]).parent / "share/tilefuzz/adapters/triton_adapter.py"
 
 Message = Dict[str, Any]
 
@@ -70,7 +70,10 @@ class Transcript(NamedTuple):
 
 
 def converse(requests: dict[str, Message], *flags: str, **environment: str) -> Transcript:
-    requests = {"hello": {"type": "hello", "protocol": 1, "arch": "sm_86"}, **requests}
+    requests = {
+        "hello": {"type": "hello", "protocol": 1, "arch": "sm_86", "shared_bytes": 99 * 1024},
+        **requests,
+    }
     worker = subprocess.run(
         [sys.executable, *flags, str(ADAPTER), "triton"],
         input="".join(json.dumps(message) + "\n" for message in requests.values()),

@@ -9,7 +9,7 @@ import sys
 import traceback
 from typing import Any
 
-from tilefuzz_triton.protocol import AdapterError, Message
+from tilefuzz_worker.protocol import AdapterError, Message
 
 _FAULT = re.compile(
     r"CUDA_ERROR_(ILLEGAL_\w+|MISALIGNED_ADDRESS|INVALID_ADDRESS_SPACE|INVALID_PC|LAUNCH_FAILED"

@@ -10,8 +10,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from tilefuzz_triton.protocol import AdapterError
-from tilefuzz_triton.variables import publishable
+from tilefuzz_worker.protocol import AdapterError
+from tilefuzz_worker.secrets import publishable
 
 #: Earlier releases lower fewer primitives, and are told of a GPU in another way.
 _OLDEST = (0, 11)

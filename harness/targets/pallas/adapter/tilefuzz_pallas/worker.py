@@ -7,7 +7,7 @@ import linecache
 import traceback
 from typing import Any
 
-from tilefuzz_triton.protocol import VERSION, AdapterError, Channel, Message, refusal
+from tilefuzz_worker.protocol import VERSION, AdapterError, Channel, Message, refusal
 
 from . import gpu
 from .installation import identify, import_jax

@@ -8,21 +8,17 @@ import re
 import subprocess
 from pathlib import Path
 
-from .protocol import AdapterError, Message
+from tilefuzz_worker.protocol import AdapterError, Message
 from .request import Lowered, Request
 
 _WARP_SIZE = 32
 _MOST_THREADS = 1024
 _MOST_TENSOR_MEMORY_COLUMNS = 512
-#: KiB for one block, from the table of compute capabilities in the CUDA programming guide. A row
-#: holds until the next.
-_SHARED_KIB = {0: 48, 70: 96, 75: 64, 80: 163, 86: 99, 87: 163, 89: 99, 90: 227, 120: 99}
 _EMPTY_KERNEL = ".version 7.0\n.target sm_80\n.address_size 64\n.entry empty() { ret; }\n"
 
 
-def find_shortage(lowered: Lowered, arch: int) -> str | None:
+def find_shortage(lowered: Lowered, arch: int, most_shared: int) -> str | None:
     """What Triton's launcher would refuse on a GPU of this architecture."""
-    most_shared = _SHARED_KIB[max(first for first in _SHARED_KIB if first <= arch)] * 1024
     for needed, limit, what in (
         (lowered.shared_bytes, most_shared, "bytes of shared memory"),
         (lowered.warps * _WARP_SIZE, _MOST_THREADS, "threads in a block"),

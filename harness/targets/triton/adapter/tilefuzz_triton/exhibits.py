@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from .passes import Step
-from .protocol import Message
+from tilefuzz_worker.protocol import Message
 
 _STAGE_FILES = {"ttir": "after.ttir", "ttgir": "after.ttgir", "llir": "after.ll"}
 

@@ -9,7 +9,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
-from .protocol import AdapterError
+from tilefuzz_worker.protocol import AdapterError
 
 #: The head of the ELF note in which the linker leaves its hash of the library.
 _BUILD_ID_NOTE = re.compile(rb"\x04\0\0\0([\x08-\x40])\0\0\0\x03\0\0\0GNU\0")

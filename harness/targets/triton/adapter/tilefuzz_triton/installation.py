@@ -10,7 +10,7 @@ import types
 from pathlib import Path
 from typing import Any
 
-from .protocol import AdapterError
+from tilefuzz_worker.protocol import AdapterError
 
 # These hash Triton's whole library, which takes longer than the import, for the keys of a cache
 # that the adapter empties after every compile.
@@ -69,7 +69,8 @@ def import_triton(home: Path) -> Any:
     except ImportError as error:
         raise AdapterError(
             f"{sys.executable} cannot import Triton ({error}); install it there, "
-            "or name another Python with --target triton:PYTHON"
+            "or name another Python with --target triton:PYTHON",
+            cause="no-compiler",
         ) from error
     for module in [sys.modules[name] for name in sys.modules if name.startswith("triton.")]:
         for name in vars(module).keys() & _CACHE_KEY_FUNCTIONS:

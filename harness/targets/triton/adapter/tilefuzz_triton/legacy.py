@@ -7,7 +7,7 @@ from typing import Any
 
 from .kernel import load_kernel
 from .pipeline import Pipeline, first_module
-from .protocol import Channel
+from tilefuzz_worker.protocol import Channel
 from .request import Finished, Lowered
 from .variables import launch_options
 

@@ -21,6 +21,13 @@ _REQUIRED = re.compile(
     r"inliner|^rewrite_|^convert_|^to_|(^|_)lower|fence|^check_|sanitizer|plan_cta"
     r"|assign_cga_layouts|f32_dot_tc|descriptor_encoding|remove_tmem_tokens"
 )
+#: What optional passes are for, by patterns that a fork's passes may meet too. The first counts.
+_ROLES = {
+    "clean-up": re.compile(r"canonicalize|cse|dce|sccp|inline"),
+    "back-end": re.compile(r"^optimize_module$"),
+    "layout": re.compile(r"coalesce|layout"),
+    "pipeliner": re.compile(r"pipeline"),
+}
 
 
 class Step(NamedTuple):
@@ -47,6 +54,12 @@ def is_optional(stage: str, name: str) -> bool:
     if stage in ("ttir", "ttgir"):
         return not _REQUIRED.search(name)
     return name == "optimize_module"
+
+
+def role_of(stage: str, name: str) -> str:
+    if stage == "frontend":
+        return "front-end"
+    return next((role for role, names in _ROLES.items() if names.search(name)), "specific")
 
 
 def _submodules(module: Any) -> Iterator[Any]:

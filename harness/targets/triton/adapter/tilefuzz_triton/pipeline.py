@@ -10,7 +10,7 @@ from typing import Any
 from .backtrace import trace_fatal_crashes
 from .exhibits import Exhibits
 from .passes import Step, is_optional
-from .protocol import AdapterError, Channel
+from tilefuzz_worker.protocol import AdapterError, Channel
 from .request import Finished, LeftFrontEnd, Lowered, Request
 
 #: The names under which `emit` asks for the output of Triton's stages.

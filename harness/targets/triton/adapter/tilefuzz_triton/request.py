@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Callable
 
-from .protocol import Message
+from tilefuzz_worker.protocol import Message
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,10 @@ class Request:
     warps: int
     stages: int
     ctas: int
-    assemble: bool
-    optimize_ptx: bool
-    emit: list[str]
-    skip: list[str]
+    assemble: bool = True
+    optimize_ptx: bool = True
+    emit: list[str] = field(default_factory=list)
+    skip: list[str] = field(default_factory=list)
     #: What `exhibits.py` is to save, and where.
     exhibits: Message | None = None
     #: Whether to stop at the IR that the front end makes.

@@ -8,7 +8,7 @@ from typing import Any
 
 from .kernel import load_kernel
 from .pipeline import Pipeline, first_module
-from .protocol import Channel
+from tilefuzz_worker.protocol import Channel
 from .request import Finished, Lowered
 from .variables import launch_options
 
@@ -16,9 +16,11 @@ _WARP_SIZE = 32
 _SCRATCH_SIZES = ("global_scratch_size", "profile_scratch_size")
 #: What `_ir_source` and `_watch` do for IR, in a script whose `kernel` is the text.
 _IR_SOURCE = """\
-source = os.path.join(cache.name, "kernel.ttir")
+source = os.path.join(cache.name, "kernel.{}")
 with open(source, "w") as file:
     file.write(kernel)
+"""
+_WITH_TTIR_PASSES = """\
 backend = type(triton.compiler.compiler.make_backend(target))
 def add_stages(self, stages, *args, add=backend.add_stages):  # A file would skip make_ttir.
     add(self, stages, *args)
@@ -69,8 +71,11 @@ class StagedPipeline(Pipeline):
         target = repr(self._target)
         if self.reads_ir:
             target = f'triton.backends.compiler.GPUTarget("cuda", {self.arch}, {_WARP_SIZE})'
-        is_ir = self.request.language == "ttir"
-        source = _IR_SOURCE if is_ir else f"source = {self._spell_source()}\n"
+        language = self.request.language
+        if language == "python":
+            source = f"source = {self._spell_source()}\n"
+        else:
+            source = _IR_SOURCE.format(language) + (_WITH_TTIR_PASSES if language == "ttir" else "")
         return (
             f"target = {target}\n{source}"
             f"compiled = triton.compile(source, target=target, options={self._options()})\n"

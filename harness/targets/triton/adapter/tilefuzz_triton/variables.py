@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any, Iterator
 
-WITHHELD = "(set, but withheld)"
+from tilefuzz_worker.secrets import publishable
 
 #: The groups in `triton.knobs` for what the adapter never does: caching, tuning, launching.
 _IDLE_KNOBS = ("amd", "autotuning", "build", "cache", "proton", "redis")
@@ -24,19 +24,6 @@ _SOURCES = (
     "knobs.py",
 )
 _READ = re.compile(r"""(?:environ(?:\.get\(|\[)|getenv\(|env_[a-z_]+\()\s*["']([A-Z]\w+)["']""")
-
-_SECRET_WORD = re.compile(
-    r"token|secret|passw|passphrase|credential|auth|api.?key|_key(?![a-z])|host|url", re.IGNORECASE
-)
-#: Flags, numbers, names and paths, and so no address.
-_PLAIN = re.compile(r"[\w\s,=+./-]*")
-#: A long run of letters and digits is a key or a hash.
-_OPAQUE = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16}|[A-Za-z]{28}")
-
-
-def publishable(name: str, value: str) -> str:
-    is_safe = _PLAIN.fullmatch(value) and not _OPAQUE.search(value)
-    return value if is_safe and not _SECRET_WORD.search(f"{name} {value}") else WITHHELD
 
 
 def _knob_names(triton: Any) -> Iterator[tuple[str, bool]]:

@@ -17,9 +17,9 @@ from .identity import identify
 from .installation import import_triton
 from .legacy import LegacyPipeline
 from .parsing import reprint
-from .passes import intercept_passes
+from .passes import intercept_passes, role_of
 from .pipeline import Pipeline, first_module
-from .protocol import VERSION, AdapterError, Channel, Message, refusal
+from tilefuzz_worker.protocol import VERSION, AdapterError, Channel, Message, refusal
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
 from .variables import recorded_variables
@@ -42,7 +42,9 @@ def describe(error: BaseException) -> str:
 
 
 class Worker:
-    def __init__(self, channel: Channel, arch: int, home: Path) -> None:
+    def __init__(self, channel: Channel, hello: Message, home: Path) -> None:
+        arch = int(hello["arch"][len("sm_") :])
+        self._most_shared: int = hello["shared_bytes"]
         self._channel = channel
         self._home = home
         triton = import_triton(home)
@@ -108,16 +110,16 @@ class Worker:
     def _check(self, request: Request) -> Message:
         """As `compile`, for IR whose arguments are not known, so with no artifact."""
         lowered = self._pipeline.lower(request)
-        shortage = find_shortage(lowered, self._pipeline.arch)
+        shortage = find_shortage(lowered, self._pipeline.arch, self._most_shared)
         if shortage:
             return refusal("resources", shortage)
         if request.assemble:
             self._assemble(request, lowered)
-        return {"type": "compiled", "optional_passes": self._optional_passes()}
+        return {"type": "compiled"}
 
     def _finish(self, request: Request, lowered: Lowered) -> Message:
         arch = self._pipeline.arch
-        shortage = find_shortage(lowered, arch)
+        shortage = find_shortage(lowered, arch, self._most_shared)
         if shortage:
             return refusal("resources", shortage)
         start = _child_seconds()
@@ -130,7 +132,10 @@ class Worker:
         }
 
     def _optional_passes(self) -> list[Message]:
-        return [{"stage": stage, "pass": name} for stage, name in self._pipeline.optional_passes]
+        return [
+            {"stage": stage, "pass": name, "role": role_of(stage, name)}
+            for stage, name in self._pipeline.optional_passes
+        ]
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
         self._channel.enter_stage("ptxas")
@@ -144,7 +149,7 @@ def _serve(channel: Channel, name: str, scratch: Path) -> None:
     hello = next(requests, None)
     if hello is None:
         return
-    worker = Worker(channel, int(hello["arch"][len("sm_") :]), scratch / "home")
+    worker = Worker(channel, hello, scratch / "home")
     channel.send(worker.hello(name))
     # What the imports made lives as long as the process, so no collection need look at it.
     gc.freeze()
@@ -162,7 +167,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:
             _serve(channel, name, Path(scratch))
     except AdapterError as error:
-        channel.send({"type": "error", "message": str(error)})
+        channel.send({"type": "error", "message": str(error), "cause": error.cause})
     except Exception as error:
         traceback.print_exc()
         channel.send({"type": "error", "message": describe(error)})

@@ -1,0 +1,51 @@
+// The state that a printer keeps: names, indentation and the text so far.
+
+#pragma once
+
+#include "harness/emit/Legalize.h"
+#include "harness/emit/Names.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tilefuzz::harness::emit {
+
+class Listing {
+protected:
+  Listing(const program::Program &source, const Repertoire &has,
+          int indentWidth)
+      : program(legalize(source, has)), names(safeNames(program)),
+        indentWidth(indentWidth) {}
+
+  const program::Program program;
+  std::vector<std::string> names;
+  std::string text;
+  int depth = 0;
+
+  std::string indentation() const {
+    return fmt::format("{:{}}", "", depth * indentWidth);
+  }
+
+  template <typename... Args>
+  void line(fmt::format_string<Args...> format, Args &&...args) {
+    text +=
+        indentation() + fmt::format(format, std::forward<Args>(args)...) + '\n';
+  }
+
+  const program::Type &typeOf(program::ValueId value) const {
+    return program.typeOf(value);
+  }
+
+  /// The names, with commas between them.
+  std::string list(llvm::ArrayRef<program::ValueId> values) const {
+    std::string joined;
+    for (program::ValueId value : values)
+      joined += (joined.empty() ? "" : ", ") + names[value];
+    return joined;
+  }
+
+private:
+  int indentWidth;
+};
+
+} // namespace tilefuzz::harness::emit

@@ -1,0 +1,124 @@
+// Records the oracle's values as it runs a program.
+
+#include "harness/reduce/Trace.h"
+
+#include "oracle/Buffers.h"
+#include "oracle/Evaluator.h"
+#include "program/Error.h"
+
+namespace tilefuzz::harness::minimizer {
+
+/// In elements, of 24 bytes at most. Later samples are dropped.
+static constexpr int64_t traceBudget = 1 << 23;
+/// What a sample takes beside its elements, in the same unit.
+static constexpr int64_t sampleOverhead = 16;
+
+static bool runsToTheEnd(oracle::Evaluator &evaluator) {
+  try {
+    return !evaluator.evaluateProgram();
+  } catch (const InputError &) {
+    return false;
+  }
+}
+
+std::optional<int64_t> workIfDefined(const Program &program,
+                                     const oracle::Contract &contract,
+                                     int64_t limit) {
+  int64_t work = 0;
+  for (size_t set = 0; set < program.inputSets(); ++set) {
+    oracle::Evaluator evaluator(program, set, contract, limit);
+    if (!runsToTheEnd(evaluator))
+      return std::nullopt;
+    work = std::max(work, evaluator.work());
+  }
+  return work;
+}
+
+std::vector<Bits> Sample::elements() const {
+  std::vector<Bits> bits(tile.size());
+  for (int64_t lane = 0; lane < tile.size(); ++lane)
+    bits[lane] = tile.representative(lane);
+  return bits;
+}
+
+static Moment momentOf(const Launch &launch, int64_t instance) {
+  Moment moment;
+  for (uint32_t extent : launch.grid) {
+    moment.push_back(instance % extent);
+    instance /= extent;
+  }
+  return moment;
+}
+
+static int64_t indexIn(const oracle::Tile &scalar) {
+  return decodeInteger(DType::I32, scalar.representative(0));
+}
+
+static oracle::Access accessOf(const Op &load,
+                               llvm::ArrayRef<oracle::Tile> latest) {
+  const oracle::Tile &address = latest[load.operands[0]];
+  if (load.form() == OpForm::LoadBlock)
+    return oracle::blockAccess(address, load.attributes.checkedAxes);
+  if (load.form() == OpForm::LoadDesc) {
+    Shape offsets;
+    for (ValueId offset : llvm::drop_begin(load.operands))
+      offsets.push_back(indexIn(latest[offset]));
+    return oracle::describedAccess(address, offsets, /*isStore=*/false);
+  }
+  std::optional<ValueId> mask = maskOf(load);
+  return oracle::pointerAccess(address, mask ? &latest[*mask] : nullptr);
+}
+
+/// The values whose moment is known once `defined` is. A loop's arguments wait
+/// for the last of them, since any may be its counter.
+static Values completedBy(const oracle::Definition &defined) {
+  if (llvm::is_contained(defined.op.results, defined.value))
+    return {defined.value};
+  if (!isLoop(defined.op))
+    return {};
+  const Values &arguments = defined.op.regions[0].arguments;
+  return defined.value == arguments.back() ? arguments : Values();
+}
+
+Trace::Trace(const Program &program, const Graph &graph,
+             const oracle::Contract &contract)
+    : history(program.values.size()), lengths(program.parameters.size(), 1) {
+  auto note = [&](const oracle::Access &access) {
+    access.forEach([&](int64_t, int64_t offset) {
+      lengths[access.buffer] = std::max(lengths[access.buffer], offset + 1);
+    });
+  };
+  oracle::Evaluator evaluator(program, 0, contract);
+  std::vector<oracle::Tile> latest(program.values.size());
+  int64_t spent = 0;
+  auto record = [&](ValueId value, int64_t instance) {
+    const oracle::Tile &tile = latest[value];
+    if (!tile.type.isNumber())
+      return;
+    spent += sampleOverhead + tile.floats.stored() + tile.integers.stored();
+    if (spent > traceBudget)
+      return;
+    Moment moment = momentOf(program.launch, instance);
+    for (ValueId counter : graph.countersAround(value))
+      moment.push_back(indexIn(latest[counter]));
+    history[value].push_back(
+        {std::move(moment), {tile.type, tile.floats, tile.integers}});
+  };
+  evaluator.observe([&](const oracle::Definition &defined, oracle::Tile &tile) {
+    // The evaluator knows the parameters only once it runs.
+    if (spent == 0)
+      for (auto [index, parameter] : llvm::enumerate(program.parameters))
+        latest[parameter.value] = evaluator.buffers().argument(index);
+    latest[defined.value] = tile;
+    if (isLoad(defined.op))
+      note(accessOf(defined.op, latest));
+    for (ValueId value : completedBy(defined))
+      record(value, defined.instance);
+  });
+  runsToTheEnd(evaluator);
+  for (size_t index = 0; index < evaluator.buffers().size(); ++index)
+    for (const auto &store : evaluator.buffers().stores(index))
+      note(store->access);
+}
+
+} // namespace tilefuzz::harness::minimizer

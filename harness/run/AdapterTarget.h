@@ -1,0 +1,63 @@
+// A target behind a worker that speaks the protocol of docs/protocol.md.
+
+#pragma once
+
+#include "harness/run/Target.h"
+
+namespace tilefuzz::harness {
+
+/// The fields of the `hello` that a compiler's worker gets.
+llvm::json::Object helloFor(const TargetChoice &choice);
+
+class AdapterTarget : public Target {
+public:
+  /// Starts a worker to learn its TargetInfo. Throws EnvironmentError, and
+  /// InputError for a planted fault that it does not have.
+  AdapterTarget(TargetChoice choice, Command command);
+  /// The copy starts its own worker when it first needs one.
+  AdapterTarget(const AdapterTarget &other);
+
+  const TargetInfo &info() const override { return targetInfo; }
+  std::unique_ptr<Target> clone() const override;
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override;
+  Compilation load(const program::Program &program,
+                   const CompileOptions &options) override;
+  Execution launch(const std::vector<program::Memory> &inputs) override;
+  void refresh() override;
+
+protected:
+  TargetChoice choice;
+  TargetInfo targetInfo;
+
+  /// The fields of a `compile` request that describe the program.
+  virtual llvm::json::Object describe(const program::Program &program) const;
+  /// Whether `describe` takes a case with such a source.
+  virtual bool reads(const program::Source &) const { return false; }
+  /// Lets a target that knows its compiler's messages judge a `refused` answer.
+  virtual void reviewRefusal(Failure &failure) const;
+  /// In CPU seconds.
+  double deadlineOf(const CompileOptions &options) const;
+  /// Sends a request to compile, of this type. `wantsArtifact` is false where
+  /// the answer is to be `compiled`.
+  Compilation request(llvm::StringRef type, bool wantsArtifact,
+                      const program::Program &program,
+                      const CompileOptions &options);
+
+private:
+  Command command;
+  std::unique_ptr<Worker> worker;
+  /// By the present worker.
+  int compiles = 0;
+  /// What the worker used to start, which counts towards its first compile.
+  double startSeconds = 0;
+
+  TargetInfo start();
+  void restart();
+  Compilation interpret(const Reply &reply, bool wantsArtifact,
+                        const program::Program &program);
+  Execution interpretLaunch(const Reply &reply,
+                            const std::vector<program::Memory> &inputs) const;
+};
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,11 @@
+tilefuzz_library(run
+  SOURCES AdapterTarget.cpp Architecture.cpp Device.cpp Execution.cpp Hang.cpp
+          Replay.cpp Rig.cpp SavedArtifact.cpp SecondOpinion.cpp Skips.cpp
+          StoredJson.cpp TargetTable.cpp Toolkit.cpp Trial.cpp WrongTile.cpp
+  LINK tilefuzz-workers tilefuzz-oracle tilefuzz-reduce tilefuzz-reports)
+
+tilefuzz_test(run
+  SOURCES test/AdapterTargetTest.cpp test/ArchitectureTest.cpp test/RigTest.cpp
+          test/ToolkitTest.cpp test/TrialTest.cpp test/WrongTileTest.cpp
+  LINK tilefuzz-targets tilefuzz-triage
+  NEEDS tilefuzz-builtin tilefuzz-device mock-driver)

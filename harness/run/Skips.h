@@ -1,0 +1,20 @@
+// Whether a target has the passes that the user asked it to skip.
+
+#pragma once
+
+#include "harness/run/Target.h"
+
+namespace tilefuzz::harness {
+
+/// All that `skip` may name. A target that does not say so at its start is
+/// given a kernel to compile. Nothing if it compiles none.
+std::optional<std::vector<std::string>>
+skippablePasses(Target &target, const CompileOptions &options);
+
+/// Throws InputError, which names the choices, unless all of `skip` are among
+/// them. Where the choices are not known, it gives a notice for the user.
+std::vector<std::string>
+checkSkips(const std::set<std::string> &skip, std::string_view targetName,
+           const std::optional<std::vector<std::string>> &choices);
+
+} // namespace tilefuzz::harness

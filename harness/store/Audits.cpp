@@ -1,0 +1,46 @@
+// Chooses the repeats that are unlike those before them.
+
+#include "harness/store/Audits.h"
+
+#include "harness/triage/Recognition.h"
+
+#include <bit>
+
+namespace tilefuzz::harness {
+
+void Audits::offer(const std::string &findingId, Job repeat) {
+  static constexpr int64_t firstFew = 4;
+  std::set<std::string> traits = traitsOf(repeat.original);
+  std::unique_lock lock(mutex);
+  Sample &sample = samples[findingId];
+  ++sample.offered;
+  bool isUnlike = !std::ranges::includes(sample.traits, traits);
+  if (!isUnlike ||
+      sample.taken >= firstFew + std::bit_width(uint64_t(sample.offered)))
+    return;
+  ++sample.taken;
+  sample.traits.merge(traits);
+  repeat.original.trial.execution = {};
+  jobs.push_back(std::move(repeat));
+}
+
+void Audits::putBack(Job repeat) {
+  std::unique_lock lock(mutex);
+  jobs.push_front(std::move(repeat));
+}
+
+std::optional<Job> Audits::take() {
+  std::unique_lock lock(mutex);
+  if (jobs.empty())
+    return std::nullopt;
+  Job job = std::move(jobs.front());
+  jobs.pop_front();
+  return job;
+}
+
+bool Audits::empty() const {
+  std::unique_lock lock(mutex);
+  return jobs.empty();
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,376 @@
+// Moves failures from a campaign through the backlog into the catalogue.
+
+#include "harness/store/Intake.h"
+
+#include "harness/triage/Cause.h"
+#include "harness/triage/FixCheck.h"
+#include "harness/triage/Recognition.h"
+#include "harness/triage/Retry.h"
+#include "harness/triage/Signature.h"
+#include "program/Error.h"
+#include "program/Text.h"
+#include "reports/Text.h"
+
+#include <fmt/format.h>
+
+namespace tilefuzz::harness {
+
+using program::Verdict;
+
+Intake::Intake(Options given, const Rig &rig)
+    : options(std::move(given)), catalogue(options.out),
+      backlog(options.out, rig.setup(), remarks) {
+  loadEarlier(rig.setup());
+}
+
+void Intake::loadEarlier(const reports::Setup &setup) {
+  for (const FindingFolder &folder : FindingFolder::allIn(options.out))
+    try {
+      Exemplar exemplar = folder.loadWithRepro();
+      const StoredFinding &stored = exemplar.stored;
+      if (!continues(setup, stored.setup) ||
+          (options.hasNamesake && setup.target != stored.setup.target))
+        continue;
+      if (stored.finding.waiting)
+        readStoredCase(folder.original());
+      if (!standsForBacklog(stored.finding))
+        earlier.push_back(std::move(exemplar));
+      else if (!backlog.empty())
+        standIns.push_back(folder);
+    } catch (const InputError &error) {
+      remarks.emplace_back(error.what());
+    }
+  inFolder = earlier.size();
+  for (Exemplar &known : std::exchange(options.known, {}))
+    if (known.stored.setup.name == setup.name &&
+        llvm::none_of(earlier, [&](const Exemplar &each) {
+          return shareKey(each.stored.finding, known.stored.finding);
+        }))
+      earlier.push_back(std::move(known));
+  for (const Exemplar &each : earlier)
+    earlierKeys.insert(each.stored.finding.keys.front());
+}
+
+std::vector<std::string> Intake::takeNotices() {
+  std::unique_lock lock(mutex);
+  return std::exchange(remarks, {});
+}
+
+/// The folder may have found the same by itself.
+std::string Intake::importKnown(Rig &rig, const Exemplar &known,
+                                const Trial &trial) {
+  const reports::Finding &finding = known.stored.finding;
+  std::unique_lock lock(filing);
+  for (const auto &each : catalogue.exemplars())
+    if (const reports::Finding &own = each->stored.finding;
+        own.signature == finding.signature &&
+        (hasTellingSignature(own) ||
+         print(each->repro) == print(known.repro))) {
+      catalogue.alias(own.id, finding);
+      return own.id;
+    }
+  return catalogue.addNew(rig, Dossier::of(rig, known, trial), 1).finding.id;
+}
+
+/// For a repro that does not show its finding.
+void Intake::noteRetry(const Rig &rig, size_t index, const Trial &trial) {
+  const auto &[finding, setup] = earlier[index].stored;
+  std::unique_lock lock(mutex);
+  if (isFinding(trial.verdict))
+    changed.push_back({{earlier[index].repro, trial}, finding.seed});
+  if (!continues(rig.setup(), setup))
+    return;
+  if (trial.passed())
+    passed.push_back(index < inFolder ? finding.id : finding.keys.front());
+  if (trial.passed() && index >= inFolder)
+    remarks.push_back(fmt::format(
+        "the reproducer of the known finding {} passes", finding.id));
+  else if (!trial.passed())
+    remarks.push_back(fmt::format(
+        "no failure is matched to {} in this run, since its reproducer {} ({}: "
+        "{})",
+        finding.id,
+        isFinding(trial.verdict) ? "fails in another way" : "was not checked",
+        name(trial.verdict), reports::oneLine(trial.message)));
+}
+
+/// A fix may be partial, and a repro may have been cut short.
+void Intake::retryOriginal(Rig &rig, const reports::Finding &finding) {
+  std::filesystem::path file =
+      FindingFolder(options.out, finding.id).original();
+  if (!isPlainFile(file))
+    return;
+  program::Program original = readStoredCase(file);
+  Trial trial = runFor(finding, rig, original);
+  std::unique_lock lock(mutex);
+  if (isFinding(trial.verdict))
+    changed.push_back({{std::move(original), std::move(trial)}, finding.seed});
+}
+
+std::optional<Trial> Intake::retryEarlier(Rig &rig) {
+  size_t index = nextEarlier++;
+  if (index >= earlier.size())
+    return std::nullopt;
+  Exemplar &old = earlier[index];
+  const reports::Finding &finding = old.stored.finding;
+  Retry retry = retryFinding(rig, old);
+  if (!retry.stillFails) {
+    if (index < inFolder && retry.trial.passed())
+      retryOriginal(rig, finding);
+    noteRetry(rig, index, retry.trial);
+    return std::move(retry.trial);
+  }
+  if (index < inFolder)
+    catalogue.adopt(old);
+  std::string id =
+      index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
+  if (finding.waiting)
+    backlog.add({{readStoredCase(FindingFolder(options.out, id).original()),
+                  retry.trial},
+                 finding.seed,
+                 id,
+                 index < inFolder ? std::optional(old.repro) : std::nullopt});
+  return std::move(retry.trial);
+}
+
+bool Intake::submitChanged(Rig &rig) {
+  std::unique_lock lock(mutex);
+  if (changed.empty())
+    return false;
+  Job job = std::move(changed.back());
+  changed.pop_back();
+  lock.unlock();
+  if (std::optional<Trial> other =
+          submit(rig, job.original, job.seed).overturned;
+      other && isFinding(other->verdict))
+    submit(rig, {job.original.program, *other}, job.seed);
+  return true;
+}
+
+std::vector<std::string> Intake::passing() const {
+  std::unique_lock lock(mutex);
+  return passed;
+}
+
+std::string Intake::announce(const Catalogue::Filed &filed) const {
+  if (filed.isFirst && options.onFinding)
+    options.onFinding(filed.finding);
+  return filed.finding.id;
+}
+
+std::optional<std::string> Intake::countRepeat(Rig &rig,
+                                               const FailingCase &failing,
+                                               const std::string &seed) {
+  std::vector<std::shared_ptr<const Exemplar>> known = catalogue.exemplars();
+  const Exemplar *found = recognize(rig, failing, known);
+  if (!found)
+    return std::nullopt;
+  const std::string &id = found->stored.finding.id;
+  catalogue.addHit(id, failing.program);
+  if (failing.trial.ran())
+    audits.offer(id, {failing, seed});
+  return id;
+}
+
+void Intake::saveUnconfirmed(const FailingCase &failing) {
+  static constexpr int mostFiles = 200;
+  if (unconfirmed++ < mostFiles) {
+    program::Program saved = failing.program;
+    saved.description +=
+        fmt::format("\nIt once gave {}: {}", name(failing.trial.verdict),
+                    reports::oneLine(failing.trial.message));
+    storeFile(options.out / "unconfirmed" / (nameFor(saved) + ".tile"),
+              print(saved));
+  }
+  if (options.onUnconfirmed)
+    options.onUnconfirmed(failing.trial);
+}
+
+/// A compile that ends in twice the time is slow, and no hang.
+static Reruns confirm(Rig &rig, const FailingCase &failing) {
+  static constexpr int mostRuns = 5;
+  const Trial &trial = failing.trial;
+  if (trial.harmedGpu())
+    return {.runs = 1, .failures = 1};
+  Symptom symptom = Symptom::of(trial);
+  if (trial.verdict != Verdict::Timeout || trial.ran())
+    return rerun(rig, failing.program, symptom, 1, mostRuns);
+  symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
+  Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
+  if (reruns.trial.passed())
+    reruns.trial.fail({Verdict::Slow, trial.place,
+                       "over the deadline in " + trial.place.str() +
+                           ", but done in twice the time"});
+  return reruns;
+}
+
+Intake::Result Intake::submit(Rig &rig, const FailingCase &failing,
+                              const std::string &seed) {
+  try {
+    return admit(rig, failing, seed);
+  } catch (const std::exception &) {
+    if (failing.trial.ran())
+      backlog.add({failing, seed});
+    else
+      saveUnconfirmed(failing);
+    throw;
+  }
+}
+
+Intake::Result Intake::admit(Rig &rig, const FailingCase &found,
+                             const std::string &seed) {
+  FailingCase failing = localize(rig, found);
+  const Trial &trial = failing.trial;
+  if (std::optional<std::string> id = countRepeat(rig, failing, seed))
+    return {*id};
+
+  Reruns reruns = confirm(rig, failing);
+  if (reruns.failures == 0 && !reruns.isUnsteady) {
+    // One bug may show in two ways, but hardly in two stages.
+    bool isExplained = reruns.trial.verdict == Verdict::Slow ||
+                       (isFinding(reruns.trial.verdict) &&
+                        reruns.trial.place.stage == trial.place.stage);
+    if (!isExplained)
+      saveUnconfirmed(failing);
+    return {.overturned = reruns.trial.passed() ? rig.run(failing.program)
+                                                : std::move(reruns.trial)};
+  }
+  if (!trial.ran())
+    return {fileError(rig, std::move(failing), reruns, seed)};
+  backlog.add({std::move(failing), seed});
+  return {};
+}
+
+std::string Intake::fileError(Rig &rig, FailingCase failing,
+                              const Reruns &reruns, const std::string &seed) {
+  std::string signature = reruns.isUnsteady
+                              ? unsteadySignature(failing.trial)
+                              : signatureOf(failing.trial, failing.program);
+  std::unique_lock lock(filing);
+  for (const auto &known : catalogue.exemplars())
+    if (isSameError(*known, signature, failing.program))
+      return catalogue.addHit(known->stored.finding.id, failing.program)
+          .finding.id;
+  Dossier dossier = Dossier::waiting(rig, failing, signature, seed);
+  dossier.stored.finding.reruns = reruns.runs;
+  dossier.stored.finding.failedReruns =
+      reruns.isUnsteady ? reruns.runs : reruns.failures;
+  std::string id = announce(catalogue.addNew(rig, std::move(dossier), 1));
+  backlog.add({std::move(failing), seed, id});
+  return id;
+}
+
+/// Nothing but the signature compares what could not be reduced. That may group
+/// what is new tonight, but is no evidence that a failure is an old one.
+static bool isUnreducedTwin(const reports::Finding &one,
+                            const reports::Finding &other) {
+  return !one.minimized && !one.waiting && one.signature == other.signature;
+}
+
+void Intake::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
+                        bool isCounted) {
+  Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
+  auto countAsRepeat = [&, found = dossier.exemplar()] {
+    for (const auto &known : catalogue.exemplars())
+      if (haveSameCause(*known, found) ||
+          (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
+           !earlierKeys.contains(known->stored.finding.keys.front()))) {
+        if (!isCounted)
+          catalogue.addHit(known->stored.finding.id, found.repro);
+        return true;
+      }
+    return false;
+  };
+  if (countAsRepeat())
+    return;
+  dossier.addExhibits(rig, diagnosis.blame.guilty);
+  // Another lane may have filed it meanwhile.
+  std::unique_lock lock(filing);
+  if (!countAsRepeat())
+    announce(catalogue.addNew(rig, std::move(dossier), 1));
+  ++diagnoses;
+}
+
+void Intake::carryOut(Rig &rig, Job &job,
+                      const std::function<bool()> &shouldStop) {
+  bool isKernel = job.findingId.empty();
+  int seen = diagnoses;
+  bool isRepeat = isKernel && countRepeat(rig, job.original, job.seed);
+
+  // Several lanes may be at work on one cause. The first to end spares the
+  // rest.
+  MinimizeOptions reducing;
+  reducing.shouldStop = [&] {
+    if (isKernel && !isRepeat && std::exchange(seen, diagnoses) != diagnoses)
+      isRepeat = countRepeat(rig, job.original, job.seed).has_value();
+    return isRepeat || shouldStop();
+  };
+  std::optional<Diagnosis> diagnosis;
+  if (!isRepeat)
+    diagnosis = diagnose(rig, job.original,
+                         job.best.value_or(job.original.program), reducing);
+
+  if (!isRepeat && diagnosis) {
+    bool wasStopped = diagnosis->reduction.wasStopped;
+    if (!isKernel) {
+      Dossier dossier = Dossier::of(rig, *diagnosis, job.seed);
+      dossier.addExhibits(rig, diagnosis->blame.guilty);
+      catalogue.update(rig, job.findingId, std::move(dossier));
+    } else if (!wasStopped) {
+      fileKernel(rig, job, *diagnosis, /*isCounted=*/false);
+    }
+    if (wasStopped) {
+      job.best = diagnosis->reduction.smallest.program;
+      backlog.add(job);
+      return;
+    }
+  } else if (!isRepeat && isKernel) {
+    saveUnconfirmed(job.original);
+  }
+  backlog.done(job);
+}
+
+void Intake::audit(Rig &rig, const Job &job,
+                   const std::function<bool()> &shouldStop) {
+  std::optional<Diagnosis> diagnosis =
+      diagnose(rig, job.original, job.best.value_or(job.original.program),
+               {.shouldStop = shouldStop});
+  if (diagnosis && diagnosis->reduction.finished &&
+      !diagnosis->reduction.wasStopped)
+    fileKernel(rig, job, *diagnosis, /*isCounted=*/true);
+  else if (diagnosis && diagnosis->reduction.wasStopped)
+    audits.putBack(
+        {job.original, job.seed, "", diagnosis->reduction.smallest.program});
+}
+
+void Intake::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
+  std::optional<Job> job = backlog.take();
+  if (!job) {
+    if (std::optional<Job> repeat = audits.take())
+      audit(rig, *repeat, [&] { return shouldStop() || !backlog.empty(); });
+    return;
+  }
+  try {
+    carryOut(rig, *job, shouldStop);
+  } catch (...) {
+    backlog.add(std::move(*job));
+    throw;
+  }
+}
+
+void Intake::finish(const Rig &rig) {
+  // Any of these may yet prove to be another bug.
+  while (std::optional<Job> repeat = audits.take())
+    backlog.add(std::move(*repeat));
+  for (const FindingFolder &standIn : standIns)
+    standIn.remove();
+  for (const auto &[job, count] : backlog.kernels()) {
+    std::string signature =
+        fmt::format("{}, awaiting triage", name(job.original.trial.verdict));
+    catalogue.addNew(
+        rig, Dossier::waiting(rig, job.original, signature, job.seed), count);
+  }
+  catalogue.saveHits();
+}
+
+} // namespace tilefuzz::harness

@@ -1,0 +1,116 @@
+// Turns a campaign's failures on one target into one finding for each cause.
+//
+// What is cheap happens at once, in `submit`: a repeat is recognised, and
+// anything else is confirmed and saved. What is expensive, the diagnosis, waits
+// in a backlog until the campaign has time for it, in this run or a later one.
+//
+// An earlier finding can take a failure only after its own repro has failed on
+// this build.
+
+#pragma once
+
+#include "harness/store/Audits.h"
+#include "harness/store/Backlog.h"
+#include "harness/store/Catalogue.h"
+
+namespace tilefuzz::harness {
+
+/// Threads may share one, each with a rig of its own.
+class Intake {
+public:
+  struct Options {
+    /// The campaign's folder.
+    std::filesystem::path out;
+    /// From the file of known findings. The folder may have them already.
+    std::vector<Exemplar> known;
+    /// Called at a finding's first hit, once it is saved.
+    std::function<void(const reports::Finding &)> onFinding;
+    /// Called for a failure that does not show again, once it is saved.
+    std::function<void(const Trial &)> onUnconfirmed;
+    /// Whether another target of the campaign has the same name, so that an
+    /// earlier finding goes with the one that it names exactly.
+    bool hasNamesake = false;
+  };
+
+  struct Result {
+    /// The finding that it repeats, if that is known yet.
+    std::string findingId;
+    /// What a fresh worker made of the program, when that was something else
+    /// than the failure. It is then no finding.
+    std::optional<Trial> overturned;
+  };
+
+  Intake(Options options, const Rig &rig);
+
+  /// For the user, one line each, since the last call.
+  std::vector<std::string> takeNotices();
+
+  /// Runs the repro of one more earlier finding, which keeps its identity if it
+  /// still fails. Empty when none is left.
+  std::optional<Trial> retryEarlier(Rig &rig);
+
+  /// Submits one more earlier repro that has failed by another bug than its
+  /// own. Call it once all are retried. False when none is left.
+  bool submitChanged(Rig &rig);
+
+  /// `failing` must have a verdict that is a finding.
+  Result submit(Rig &rig, const FailingCase &failing, const std::string &seed);
+
+  bool hasBacklog() const { return !backlog.empty() || !audits.empty(); }
+  /// Diagnoses the next failure, if there is one. Once `shouldStop`, it goes
+  /// back with the best program so far.
+  void diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop);
+
+  /// Brings the records up to date. The kernels that still wait become one
+  /// finding for each verdict, until a later campaign takes them up.
+  void finish(const Rig &rig);
+
+  /// Those with a hit in this campaign, by falling number of hits.
+  std::vector<reports::Finding> findings() const {
+    return catalogue.findings();
+  }
+  auto exemplars() const { return catalogue.exemplars(); }
+  /// The earlier findings whose repros pass, by their ids, or by their keys if
+  /// they have no folder.
+  std::vector<std::string> passing() const;
+
+private:
+  Options options;
+  std::vector<std::string> remarks;
+  Catalogue catalogue;
+  Backlog backlog;
+  Audits audits;
+  /// Those of the folder, and from `inFolder` on those of the known file.
+  std::vector<Exemplar> earlier;
+  size_t inFolder = 0;
+  std::set<std::string> earlierKeys;
+  std::vector<FindingFolder> standIns;
+  std::atomic<size_t> nextEarlier = 0;
+  mutable std::mutex mutex;
+  /// Held from the search for a finding until a new one is in the catalogue.
+  std::mutex filing;
+  std::vector<std::string> passed;
+  /// Earlier repros that fail by another bug. They wait for all retries.
+  std::vector<Job> changed;
+  /// Rises with each diagnosis that is filed.
+  std::atomic<int> diagnoses = 0;
+  std::atomic<int> unconfirmed = 0;
+
+  void loadEarlier(const reports::Setup &setup);
+  std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
+  void retryOriginal(Rig &rig, const reports::Finding &finding);
+  void noteRetry(const Rig &rig, size_t index, const Trial &trial);
+  std::string announce(const Catalogue::Filed &filed) const;
+  std::optional<std::string> countRepeat(Rig &rig, const FailingCase &failing,
+                                         const std::string &seed);
+  Result admit(Rig &rig, const FailingCase &found, const std::string &seed);
+  std::string fileError(Rig &rig, FailingCase failing, const Reruns &reruns,
+                        const std::string &seed);
+  void saveUnconfirmed(const FailingCase &failing);
+  void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
+  void fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
+                  bool isCounted);
+  void audit(Rig &rig, const Job &job, const std::function<bool()> &shouldStop);
+};
+
+} // namespace tilefuzz::harness

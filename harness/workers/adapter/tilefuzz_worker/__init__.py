@@ -1,0 +1,1 @@
+"""What the adapters that are written in Python share."""
