@@ -25,7 +25,9 @@ tilefuzz_library(program SOURCES
   TypingShapes.cpp
   Verifier.cpp
   edit/Axes.cpp
+  edit/Cleanups.cpp
   edit/Graph.cpp
+  edit/Names.cpp
   edit/Rewrite.cpp
   edit/Windows.cpp)
 

@@ -1,10 +1,8 @@
 tilefuzz_library(reduce
   SOURCES
     Candidates.cpp
-    Cleanups.cpp
     FreshBuffers.cpp
     Minimizer.cpp
-    Names.cpp
     Reshaping.cpp
     Search.cpp
     Size.cpp

@@ -1,7 +1,5 @@
 // Turns edits of a program into candidates that are valid, defined and smaller.
 
-#include "harness/reduce/Cleanups.h"
-#include "harness/reduce/Names.h"
 #include "harness/reduce/Reducer.h"
 #include "harness/reduce/Size.h"
 #include "oracle/Evaluator.h"
@@ -9,6 +7,8 @@
 #include "program/Text.h"
 #include "program/Typing.h"
 #include "program/Verifier.h"
+#include "program/edit/Cleanups.h"
+#include "program/edit/Names.h"
 
 #include <llvm/Support/xxhash.h>
 

@@ -3,9 +3,8 @@
 #include "harness/libfuzzer/targets/Examiner.h"
 
 #include "harness/libfuzzer/Breeder.h"
+#include "harness/targets/builtin/Calling.h"
 #include "harness/targets/builtin/Contract.h"
-#include "harness/targets/builtin/PtxVersion.h"
-#include "harness/targets/builtin/Status.h"
 
 namespace tilefuzz::harness {
 

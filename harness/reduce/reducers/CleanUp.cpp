@@ -1,7 +1,7 @@
 // Tries the cleanups, together and then each alone.
 
-#include "harness/reduce/Cleanups.h"
 #include "harness/reduce/Reducer.h"
+#include "program/edit/Cleanups.h"
 
 namespace tilefuzz::harness::minimizer {
 

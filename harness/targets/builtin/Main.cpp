@@ -2,9 +2,8 @@
 
 #include "compiler/Gaps.h"
 #include "harness/run/Toolkit.h"
+#include "harness/targets/builtin/Calling.h"
 #include "harness/targets/builtin/Contract.h"
-#include "harness/targets/builtin/PtxVersion.h"
-#include "harness/targets/builtin/Status.h"
 #include "harness/targets/builtin/WarmPtxas.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
-from typing import Any, Dict, Iterator
+import traceback
+from typing import Any, Callable, Dict, Iterator, Protocol
 
 VERSION = 1
 
@@ -51,3 +53,30 @@ class Channel:
 
 def refusal(verdict: str, message: str) -> Message:
     return {"type": "refused", "verdict": verdict, "message": message}
+
+
+class Adapter(Protocol):
+    def hello(self) -> Message:
+        """The fields of the answer to `hello`, but its type and the protocol's version."""
+
+    def answer(self, request: Message) -> Message: ...
+
+
+def serve(start: Callable[[Channel, Message], Adapter]) -> None:
+    """Makes the adapter from the first request, and has it answer all others until stdin closes."""
+    channel = Channel()
+    requests = channel.requests()
+    try:
+        for hello in requests:
+            adapter = start(channel, hello)
+            channel.send({"type": "hello", "protocol": VERSION, **adapter.hello()})
+            # What the imports made lives as long as the process, so no collection need look at it.
+            gc.freeze()
+            gc.enable()
+            for request in requests:
+                channel.send(adapter.answer(request))
+    except AdapterError as error:
+        channel.send({"type": "error", "message": str(error), "cause": error.cause})
+    except Exception as error:
+        traceback.print_exc()
+        channel.send({"type": "error", "message": f"{type(error).__name__}: {error}"})

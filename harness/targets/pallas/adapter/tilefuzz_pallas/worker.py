@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import linecache
 import traceback
 from typing import Any
 
-from tilefuzz_worker.protocol import VERSION, AdapterError, Channel, Message, refusal
+from tilefuzz_worker.protocol import AdapterError, Channel, Message, refusal, serve
 
 from . import gpu
 from .installation import identify, import_jax
@@ -51,8 +50,6 @@ class Worker:
 
     def hello(self) -> Message:
         return {
-            "type": "hello",
-            "protocol": VERSION,
             "name": "pallas",
             "release": self._jax.__version__,
             "identity": identify(self._jax),
@@ -99,26 +96,5 @@ class Worker:
         return {"type": "compiled"}
 
 
-def _serve(channel: Channel) -> None:
-    requests = channel.requests()
-    hello = next(requests, None)
-    if hello is None:
-        return
-    worker = Worker(channel, hello)
-    channel.send(worker.hello())
-    # What the imports made lives as long as the process, so no collection need look at it.
-    gc.freeze()
-    gc.enable()
-    for request in requests:
-        channel.send(worker.answer(request))
-
-
 def main() -> None:
-    channel = Channel()
-    try:
-        _serve(channel)
-    except Exception as error:
-        if not isinstance(error, AdapterError):
-            traceback.print_exc()
-        text = str(error) if isinstance(error, AdapterError) else _message(error)
-        channel.send({"type": "error", "message": text})
+    serve(Worker)

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from tilefuzz_worker.protocol import AdapterError, Message
+
 from .request import Lowered, Request
 
 _WARP_SIZE = 32

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from .passes import Step
 from tilefuzz_worker.protocol import Message
+
+from .passes import Step
 
 _STAGE_FILES = {"ttir": "after.ttir", "ttgir": "after.ttgir", "llir": "after.ll"}
 

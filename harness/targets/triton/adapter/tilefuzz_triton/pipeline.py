@@ -7,10 +7,11 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from tilefuzz_worker.protocol import AdapterError, Channel
+
 from .backtrace import trace_fatal_crashes
 from .exhibits import Exhibits
 from .passes import Step, is_optional
-from tilefuzz_worker.protocol import AdapterError, Channel
 from .request import Finished, LeftFrontEnd, Lowered, Request
 
 #: The names under which `emit` asks for the output of Triton's stages.

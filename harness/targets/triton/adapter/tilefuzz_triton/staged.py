@@ -6,9 +6,10 @@ import inspect
 from pathlib import Path
 from typing import Any
 
+from tilefuzz_worker.protocol import Channel
+
 from .kernel import load_kernel
 from .pipeline import Pipeline, first_module
-from tilefuzz_worker.protocol import Channel
 from .request import Finished, Lowered
 from .variables import launch_options
 

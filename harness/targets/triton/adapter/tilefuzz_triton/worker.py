@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import resource
 import shutil
 import sys
@@ -10,6 +9,8 @@ import tempfile
 import traceback
 from pathlib import Path
 from typing import Callable
+
+from tilefuzz_worker.protocol import AdapterError, Channel, Message, refusal, serve
 
 from .artifact import assemble_unoptimized, check_assembler, find_shortage, make_artifact
 from .backtrace import trace_recovered_crashes
@@ -19,7 +20,6 @@ from .legacy import LegacyPipeline
 from .parsing import reprint
 from .passes import intercept_passes, role_of
 from .pipeline import Pipeline, first_module
-from tilefuzz_worker.protocol import VERSION, AdapterError, Channel, Message, refusal
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
 from .variables import recorded_variables
@@ -42,7 +42,8 @@ def describe(error: BaseException) -> str:
 
 
 class Worker:
-    def __init__(self, channel: Channel, hello: Message, home: Path) -> None:
+    def __init__(self, channel: Channel, hello: Message, name: str, home: Path) -> None:
+        self._name = name
         arch = int(hello["arch"][len("sm_") :])
         self._most_shared: int = hello["shared_bytes"]
         self._channel = channel
@@ -57,9 +58,9 @@ class Worker:
             first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
         )
 
-    def hello(self, name: str) -> Message:
+    def hello(self) -> Message:
         triton = self._pipeline.triton
-        if name == "triton-ir" and not self._pipeline.reads_ir:
+        if self._name == "triton-ir" and not self._pipeline.reads_ir:
             raise AdapterError(
                 f"Triton {triton.__version__} has another syntax for its IR; "
                 "use --target triton, or release 3.0 or later"
@@ -67,9 +68,7 @@ class Worker:
         check_assembler(self._ptxas, self._home.parent)
         package = Path(triton.__file__).resolve().parent
         return {
-            "type": "hello",
-            "protocol": VERSION,
-            "name": name,
+            "name": self._name,
             "release": triton.__version__,
             "identity": {
                 **identify(package, self._library, self._ptxas),
@@ -81,12 +80,12 @@ class Worker:
         reply = self._attempt(lambda: self._finish(request, self._pipeline.lower(request)))
         return {**reply, "texts": self._pipeline.texts}
 
-    def answer(self, message: Message) -> Message:
-        if message["type"] == "parse":
-            return self._attempt(lambda: self._parse(message["source"], message["generic"]))
-        if message["type"] == "check":
-            return self._attempt(lambda: self._check(Request.read(message)))
-        return self.compile(Request.read(message))
+    def answer(self, request: Message) -> Message:
+        if request["type"] == "parse":
+            return self._attempt(lambda: self._parse(request["source"], request["generic"]))
+        if request["type"] == "check":
+            return self._attempt(lambda: self._check(Request.read(request)))
+        return self.compile(Request.read(request))
 
     def _attempt(self, work: Callable[[], Message]) -> Message:
         self._home.mkdir()
@@ -144,30 +143,8 @@ class Worker:
         return assemble_unoptimized(self._ptxas, lowered.ptx, self._home)
 
 
-def _serve(channel: Channel, name: str, scratch: Path) -> None:
-    requests = channel.requests()
-    hello = next(requests, None)
-    if hello is None:
-        return
-    worker = Worker(channel, hello, scratch / "home")
-    channel.send(worker.hello(name))
-    # What the imports made lives as long as the process, so no collection need look at it.
-    gc.freeze()
-    gc.enable()
-    for message in requests:
-        channel.send(worker.answer(message))
-
-
 def main() -> None:
     if sys.argv[1:] not in (["triton"], ["triton-ir"]):
         sys.exit(f"usage: {sys.argv[0]} triton|triton-ir")
-    name = sys.argv[1]
-    channel = Channel()
-    try:
-        with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:
-            _serve(channel, name, Path(scratch))
-    except AdapterError as error:
-        channel.send({"type": "error", "message": str(error), "cause": error.cause})
-    except Exception as error:
-        traceback.print_exc()
-        channel.send({"type": "error", "message": describe(error)})
+    with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:
+        serve(lambda channel, hello: Worker(channel, hello, sys.argv[1], Path(scratch) / "home"))

@@ -1,10 +1,10 @@
 // Names values after their ops and buffers.
 
-#include "harness/reduce/Names.h"
+#include "program/edit/Names.h"
 
 #include <map>
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 namespace {
 
 /// `v` and a number, as the printer makes them, or a cast's `as_` and a dtype,
@@ -146,4 +146,4 @@ private:
 
 void nameValues(Program &program) { Namer(program).run(); }
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

@@ -1,6 +1,6 @@
 // Folds constants and merges duplicate ops.
 
-#include "harness/reduce/Cleanups.h"
+#include "program/edit/Cleanups.h"
 
 #include "program/edit/Rewrite.h"
 
@@ -8,7 +8,7 @@
 
 #include <unordered_map>
 
-namespace tilefuzz::harness::minimizer {
+namespace tilefuzz::program {
 namespace {
 
 /// An integer op that index arithmetic is made of.
@@ -169,4 +169,4 @@ void mergeDuplicates(Program &program) {
   mergeIn(program, program.body, visible, renaming);
 }
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

@@ -4,9 +4,7 @@
 
 #include "program/edit/Graph.h"
 
-namespace tilefuzz::harness::minimizer {
-
-using namespace program;
+namespace tilefuzz::program {
 
 /// Folds integer arithmetic on constants and with 0 and 1, and constants that
 /// are only given another shape.
@@ -24,4 +22,4 @@ struct Cleanup {
 inline constexpr auto cleanups = std::to_array<Cleanup>(
     {{"fold", foldConstants}, {"merge", mergeDuplicates}});
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program

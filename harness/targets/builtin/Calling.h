@@ -1,7 +1,8 @@
-// The PTX that the in-tree compiler writes for a toolkit.
+// What every caller of the in-tree compiler needs, before and after the call.
 
 #pragma once
 
+#include "compiler/Compiler.h"
 #include "harness/run/Toolkit.h"
 
 #include <llvm/Support/VersionTuple.h>
@@ -15,6 +16,13 @@ inline int ptxVersionOf(const Toolkit &toolkit) {
                  release < llvm::VersionTuple(12, 4)
              ? 81
              : 84;
+}
+
+constexpr program::Verdict verdictOf(compiler::Result::Status status) {
+  using enum program::Verdict;
+  // In the order of the statuses.
+  constexpr std::array verdicts = {Pass, CompileError, Resources, Unsupported};
+  return verdicts[static_cast<size_t>(status)];
 }
 
 } // namespace tilefuzz::harness

@@ -4,12 +4,10 @@
 
 #include "program/edit/Graph.h"
 
-namespace tilefuzz::harness::minimizer {
-
-using namespace program;
+namespace tilefuzz::program {
 
 /// Keeps the names that a person chose. The others say what a value is: `a`,
 /// `a_ptrs`, `a_tile`, `offsets`, `out`.
 void nameValues(Program &program);
 
-} // namespace tilefuzz::harness::minimizer
+} // namespace tilefuzz::program
