@@ -7,8 +7,9 @@ configure_file(html/Assets.h.in html/Assets.h @ONLY)
 
 tilefuzz_library(reports
   SOURCES Digest.cpp FindingJson.cpp JUnit.cpp Json.cpp Judgement.cpp
-          Markdown.cpp Outcome.cpp Rerun.cpp Summaries.cpp Template.cpp
-          Text.cpp html/Charts.cpp html/Html.cpp html/TilePicture.cpp
+          Markdown.cpp Outcome.cpp Rerun.cpp StoredJson.cpp Summaries.cpp
+          Template.cpp Text.cpp html/Charts.cpp html/Html.cpp
+          html/TilePicture.cpp
   LINK tilefuzz-program)
 target_include_directories(tilefuzz-reports PRIVATE ${PROJECT_BINARY_DIR})
 

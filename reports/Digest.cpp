@@ -218,8 +218,8 @@ Digest digest(std::vector<Source> sources, std::vector<std::string> notices) {
   }
   for (const Campaign *run : nights.back())
     if (run->end != Campaign::End::Missing &&
-        !llvm::is_contained(result.subjects, describe(run->setup)))
-      result.subjects.push_back(describe(run->setup));
+        !llvm::is_contained(result.subjects, subjectOf(*run)))
+      result.subjects.push_back(subjectOf(*run));
   result.entries = joinedEntries(sources);
   for (const Source &source : sources)
     result.outcome += source.outcome;

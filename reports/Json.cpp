@@ -142,6 +142,7 @@ json::Value toJSON(const Campaign &campaign) {
       {"waiting", campaign.waiting},
       {"damage", arrayOf(campaign.damage)},
       {"regressions", campaign.regressions},
+      {"baseline", textToJSON(campaign.baseline)},
       {"other_targets", objectOf(campaign.otherTargets)},
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
@@ -204,6 +205,7 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
       mapper.mapOptional("waiting", campaign.waiting) &&
       mapper.mapOptional("damage", campaign.damage) &&
       mapper.mapOptional("regressions", campaign.regressions) &&
+      mapper.mapOptional("baseline", campaign.baseline) &&
       mapper.mapOptional("other_targets", campaign.otherTargets) &&
       !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
       mapVerdicts(mapper, "verdicts", campaign.verdicts) &&

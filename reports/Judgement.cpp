@@ -102,10 +102,8 @@ static Outcome judgeReach(Runs runs) {
     lack("Most of the saved reproducers and given cases were not checked.");
   else if (replayedAlone.total() == 0 && outcome.isClean())
     lack("No program was tried.");
-  if (outcome.total() == 0) {
-    addPasses(outcome, runs.back()->setup.mode(), replayedAlone.passed);
-    outcome.failed += replayedAlone.failed;
-  }
+  if (outcome.total() == 0)
+    outcome.failed = runs.back()->replayed.failed;
 
   for (const auto &[where, counts] : otherTargets) {
     lack(lackOf(counts, where));
@@ -126,7 +124,9 @@ static void judgeFailures(Outcome &outcome, Runs runs) {
   std::map<std::string, int64_t> unconfirmed;
   for (const Campaign *run : runs) {
     for (const auto &[feature, reason] : run->lostCapabilities)
-      fail(fmt::format("The target has lost {}: {}", feature, oneLine(reason)));
+      fail(fmt::format("The target has lost {}: {} (deleting capabilities.json "
+                       "forgets what earlier runs had)",
+                       feature, oneLine(reason)));
     for (const auto &[failure, count] : run->unconfirmed)
       unconfirmed[failure] += count;
   }
@@ -135,9 +135,10 @@ static void judgeFailures(Outcome &outcome, Runs runs) {
         "{} that did not reproduce in a fresh worker, kept in unconfirmed/: {}",
         counted(count, "failure"), oneLine(failure)));
   if (int64_t waiting = runs.back()->waiting; waiting > 0)
-    fail(fmt::format("{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
-                     "0' with the same folder, target and options finishes it.",
-                     counted(waiting, "confirmed failure")));
+    fail(fmt::format(
+        "{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
+        "0' with the same --out, --target and other options finishes it.",
+        counted(waiting, "confirmed failure")));
   for (const std::string &damage : runs.back()->damage)
     outcome.addProblem(Status::Damaged, damage);
 }

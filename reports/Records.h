@@ -157,10 +157,11 @@ struct Campaign {
   int64_t waiting = 0;
   /// What cannot be read in its folder, one sentence each.
   std::vector<std::string> damage;
-  /// The earlier findings, by id, whose repros still fail, and do not fail so
-  /// on
-  /// `--baseline`. Only a mark makes them known.
+  /// The findings, by id, with a failure that `--baseline` lacks. Only a mark
+  /// makes them known.
   std::vector<std::string> regressions;
+  /// The name and release of `--baseline`, if any.
+  std::string baseline;
   /// For each target of `--also`.
   std::map<std::string, Reach> otherTargets;
   std::map<program::Verdict, int64_t> verdicts;

@@ -20,16 +20,24 @@ std::string oneLine(std::string_view message) {
   return line;
 }
 
+std::string nameAndRelease(const Setup &setup) {
+  return setup.release.empty() ? setup.name : setup.name + " " + setup.release;
+}
+
 std::string describe(const Setup &setup) {
-  std::string text = setup.name;
-  if (!setup.release.empty())
-    text += " " + setup.release;
-  text += " for " + setup.arch;
+  std::string text = nameAndRelease(setup) + " for " + setup.arch;
   if (!setup.faults.empty())
     text += " with the planted " + llvm::join(setup.faults, ", ");
   if (setup.device == "none")
     return text + ", compiling only";
   return text + ", on " + (setup.gpu.empty() ? "the emulator" : setup.gpu);
+}
+
+std::string subjectOf(const Campaign &campaign) {
+  std::string text = describe(campaign.setup);
+  if (!campaign.baseline.empty())
+    text += ", against the baseline " + oneLine(campaign.baseline);
+  return text;
 }
 
 std::string counted(int64_t count, std::string_view noun) {
@@ -125,7 +133,7 @@ std::string describeCause(const Finding &finding) {
     text += fmt::format("  compiled without: {}\n",
                         oneLine(llvm::join(finding.skip, ", ")));
   if (!finding.needs.empty())
-    text += fmt::format("  passes {}\n", fmt::join(finding.needs, ", "));
+    text += fmt::format("  goes away {}\n", fmt::join(finding.needs, ", or "));
   if (!finding.workarounds.empty())
     text += fmt::format("  workaround: {}\n",
                         fmt::join(finding.workarounds, ", or "));
@@ -133,10 +141,11 @@ std::string describeCause(const Finding &finding) {
 }
 
 std::string describe(const Finding &finding) {
-  std::string_view state = finding.waiting
-                               ? " (awaits triage: fuzz into this folder again)"
-                           : finding.minimized ? ""
-                                               : " (not fully minimized)";
+  std::string_view state =
+      finding.waiting
+          ? " (may be a duplicate; awaits triage: fuzz into this folder again)"
+      : finding.minimized ? ""
+                          : " (not fully minimized)";
   std::string link =
       finding.link.empty() ? "" : "  link: " + oneLine(finding.link) + "\n";
   return fmt::format("{}  {}, {}, {}{}\n  {}\n{}{}  repro: {}\n", finding.id,
@@ -157,9 +166,8 @@ std::string summary(const Campaign &campaign) {
       "  oracle    {:.1f}% exact, {:.1f}% bounded, {:.1f}% undecided\n"
       "  CPU (s)   generate {:.1f}, oracle {:.1f}, compile {:.1f}, assemble "
       "{:.1f}, execute {:.1f}, triage {:.1f}, other {:.1f}\n",
-      describe(campaign.setup), campaign.programs, campaign.seconds,
-      rate(campaign), campaign.seed,
-      campaign.interrupted ? ", interrupted" : "",
+      subjectOf(campaign), campaign.programs, campaign.seconds, rate(campaign),
+      campaign.seed, campaign.interrupted ? ", interrupted" : "",
       verdictCounts(campaign.verdicts, campaign.setup.mode()),
       verdictCounts(campaign.variants, campaign.setup.mode()),
       campaign.features.size(), campaign.featurePairs,

@@ -8,6 +8,9 @@ namespace tilefuzz::reports {
 
 /// Such as `builtin 0.1.0 for sm_90, on the emulator`.
 std::string describe(const Setup &setup);
+std::string nameAndRelease(const Setup &setup);
+/// What a run tested, and against which baseline.
+std::string subjectOf(const Campaign &campaign);
 
 /// Such as `1 op` and `3 ops`.
 std::string counted(int64_t count, std::string_view noun);

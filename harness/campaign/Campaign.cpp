@@ -18,6 +18,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/Text.h"
 #include <ctime>
 
 namespace tilefuzz::harness {
@@ -195,12 +196,18 @@ private:
     now.steeredAway = steeredAway;
     for (const Intake &triage : triages)
       llvm::append_range(now.findings, triage.findings());
+    // An old finding's first hit is its repro. No further one was excused.
+    for (const reports::Finding &finding : now.findings)
+      if (options.baseline && finding.hits > 1 &&
+          !llvm::is_contained(now.regressions, finding.id))
+        now.regressions.push_back(finding.id);
     return now;
   }
 
   void openBaseline() {
     const Rig &tested = rigs[0].targets[0];
     const Rig &baseline = rigs[0].baseline.emplace(options.baseline->clone());
+    record.baseline = nameAndRelease(baseline.setup());
     for (const auto &[feature, reason] : tested.target().info().unsupported)
       if (!baseline.target().info().unsupported.contains(feature))
         record.lostCapabilities.emplace(feature, reason);

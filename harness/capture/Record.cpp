@@ -2,8 +2,8 @@
 
 #include "harness/capture/Record.h"
 
-#include "harness/run/StoredJson.h"
 #include "harness/workers/Files.h"
+#include "reports/StoredJson.h"
 #include "reports/Text.h"
 
 namespace fs = std::filesystem;
@@ -11,7 +11,7 @@ namespace json = llvm::json;
 
 namespace tilefuzz::harness::capture {
 
-static constexpr StoredFormat format{"tilefuzz-launch", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-launch", 1};
 
 // NOLINTBEGIN(misc-use-internal-linkage): LLVM finds these by their arguments.
 bool fromJSON(const json::Value &value, Storage &storage, json::Path at) {

@@ -200,8 +200,11 @@ ExitStatus captureCommand(const Arguments &arguments) {
     return statusOf(judge(*check));
   if (all.empty())
     throw EnvironmentError(
-        "no launch was captured; the command must launch a kernel from a "
-        "Python that reads PYTHONPATH, so without -I, -E or -S");
+        ending.isSuccess
+            ? "no launch was captured; the command must launch a kernel from a "
+              "Python that reads PYTHONPATH, so without -I, -E or -S"
+            : "no launch was captured before the command failed; without a "
+              "GPU, it must use CPU tensors");
   return ExitStatus::Clean;
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/cli/Console.h"
 #include "harness/cli/NamedTargets.h"
+#include "harness/targets/triton/Refusals.h"
 #include "harness/triage/Signature.h"
 #include "harness/ttir/IrFile.h"
 #include "program/Analysis.h"
@@ -100,8 +101,13 @@ static void readCase(const Arguments &arguments, Case &loaded) {
 static void settleForSource(const Arguments &arguments, Case &loaded) {
   refuseOptionsThatRun(arguments, loaded.path);
   loaded.rig.device = "none";
-  // The names that `--skip` takes come from kernels that the target prints.
-  loaded.rig.target.onlySources = loaded.rig.compile.skip.empty();
+  TargetChoice &target = loaded.rig.target;
+  target.arch = target.arch
+                    ? target.arch
+                    : triton::statedArch(loaded.program.source.value().text);
+  // The target must print a finding's duplicates, and the kernels that show
+  // which names `--skip` takes.
+  target.onlySources = !loaded.finding && loaded.rig.compile.skip.empty();
 }
 
 Case loadCase(const Arguments &arguments) {
@@ -123,6 +129,14 @@ Case loadCase(const Arguments &arguments) {
   }
   if (!loaded.finding)
     readCase(arguments, loaded);
+  bool isCaptured = false;
+  walk(loaded.program.body, [&](const program::Op &op) {
+    isCaptured |= op.location.origin != nullptr;
+  });
+  if (isCaptured && !loaded.finding && arguments.target.empty() &&
+      arguments.test.empty() && arguments.expect.empty())
+    showNotices({"without --target, this tests the in-tree compiler, and not "
+                 "the one that the kernel was written for"});
   const program::Launch &given = arguments.launch;
   if (!loaded.isIrFile && (given.warps || given.stages || given.ctas))
     throw InputError("--warps, --stages and --ctas are for .ttir and .ttgir "

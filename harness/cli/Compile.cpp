@@ -4,7 +4,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "harness/run/SavedArtifact.h"
-#include "program/Error.h"
+#include "harness/ttir/IrFile.h"
 #include "reports/Json.h"
 
 #include <fmt/format.h>
@@ -32,8 +32,9 @@ ExitStatus compileCommand(const Arguments &arguments) {
   if (form == "cubin" && arguments.output.empty() &&
       (arguments.json || isatty(STDOUT_FILENO)))
     throw InputError("a cubin is binary; write it to a file with -o");
-  Case loaded = loadCase(arguments);
-  if (loaded.program.source)
+  bool isIr = ttir::holdsIr(arguments.paths.at(0));
+  Case loaded = isIr ? Case{arguments.paths[0]} : loadCase(arguments);
+  if (isIr || loaded.program.source)
     throw InputError(
         fmt::format("{} is IR, and this command needs a case in the tile "
                     "language; 'tilefuzz import' makes one",

@@ -37,6 +37,11 @@ static std::vector<program::Program>
 readCases(const std::filesystem::path &file, const TargetChoice &reader) {
   if (!ttir::holdsIr(file))
     return {program::parseFile(file)};
+  if (reader.spec.empty())
+    throw InputError(
+        fmt::format("{} is Triton IR; 'fuzz --target triton' tries it as it "
+                    "is, and 'tilefuzz import' makes a case of it",
+                    file.string()));
   auto ir = ttir::IrFile::load(file, {reader.spec, Arch()}, Arguments().launch);
   if (ir.choice.arch != reader.arch)
     showNotices({fmt::format(

@@ -111,8 +111,11 @@ Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
                   const ScriptRun &run) {
   bool launches = needsLaunch(charge.failure);
   if (launches && !charge.mayLaunch)
-    return {false, "was not run, since it needs a GPU, and a kernel that "
-                   "neither faults nor hangs"};
+    return {false, llvm::is_contained(
+                       {program::Verdict::Fault, program::Verdict::Timeout},
+                       charge.failure.verdict)
+                       ? "was not run, since it could fault or hang a GPU"
+                       : "was not run, since it needs a GPU and PyTorch"};
   Limits limits = {.cpuSeconds = run.timeout + startSeconds,
                    .memoryBytes = charge.options.memoryBytes};
   limits.wallSeconds = limits.cpuSeconds * wallPerCpuSecond;

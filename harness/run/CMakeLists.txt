@@ -1,7 +1,7 @@
 tilefuzz_library(run
   SOURCES AdapterTarget.cpp Architecture.cpp Device.cpp Execution.cpp Hang.cpp
           Replay.cpp Rig.cpp SavedArtifact.cpp SecondOpinion.cpp Skips.cpp
-          StoredJson.cpp TargetTable.cpp Toolkit.cpp Trial.cpp WrongTile.cpp
+          TargetTable.cpp Toolkit.cpp Trial.cpp WrongTile.cpp
   LINK tilefuzz-workers tilefuzz-oracle tilefuzz-reduce tilefuzz-reports)
 
 tilefuzz_test(run

@@ -61,10 +61,7 @@ std::shared_ptr<Device> openDevice(std::string_view choice, Arch arch,
   if (device)
     llvm::append_range(notices, device->notices());
   if (device && device->isGpu() && !device->arch()->isMeasured)
-    notices.push_back(
-        fmt::format("the tensor cores of {} GPUs have not been measured, so "
-                    "dots are judged more loosely",
-                    device->arch().name()));
+    notices.push_back(device->arch().looseDotsNotice());
   return device;
 }
 

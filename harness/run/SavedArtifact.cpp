@@ -3,17 +3,17 @@
 #include "harness/run/SavedArtifact.h"
 
 #include "harness/run/Execution.h"
-#include "harness/run/StoredJson.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
+#include "reports/StoredJson.h"
 
 namespace json = llvm::json;
 
 namespace tilefuzz::harness {
 
-static constexpr StoredFormat format{"tilefuzz-artifact", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-artifact", 1};
 
 SavedArtifact SavedArtifact::from(const Rig &rig,
                                   const program::Program &program,

@@ -2,8 +2,8 @@
 
 #include "harness/run/WrongTile.h"
 
-#include "harness/run/StoredJson.h"
 #include "program/Limits.h"
+#include "reports/StoredJson.h"
 
 namespace json = llvm::json;
 
@@ -11,7 +11,7 @@ namespace tilefuzz::harness {
 
 using reports::WrongTile;
 
-static constexpr StoredFormat format{"tilefuzz-wrong-elements", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-wrong-elements", 1};
 
 WrongTile wrongTileOf(const program::Program &program,
                       const oracle::Prediction &prediction,

@@ -2,18 +2,18 @@
 
 #include "harness/store/Backlog.h"
 
-#include "harness/run/StoredJson.h"
 #include "harness/store/FindingFolder.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
+#include "reports/StoredJson.h"
 
 namespace fs = std::filesystem;
 namespace json = llvm::json;
 
 namespace tilefuzz::harness {
 
-static constexpr StoredFormat format{"tilefuzz-backlog", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-backlog", 1};
 /// These bound a night's use of memory and disk.
 static constexpr size_t mostJobs = 2000;
 static constexpr size_t mostArtifacts = 32;

@@ -3,13 +3,13 @@
 
 #include "harness/store/Capabilities.h"
 
-#include "harness/run/StoredJson.h"
+#include "reports/StoredJson.h"
 
 namespace json = llvm::json;
 
 namespace tilefuzz::harness {
 
-static constexpr StoredFormat format{"tilefuzz-capabilities", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-capabilities", 1};
 
 std::map<std::string, std::string>
 findLostCapabilities(const std::filesystem::path &out,

@@ -3,7 +3,6 @@
 #include "harness/store/FindingFolder.h"
 
 #include "harness/run/SavedArtifact.h"
-#include "harness/run/StoredJson.h"
 #include "harness/run/WrongTile.h"
 #include "harness/store/Upgrade.h"
 #include "harness/triage/Signature.h"
@@ -13,6 +12,7 @@
 #include "reports/BlameWords.h"
 #include "reports/Json.h"
 #include "reports/Markdown.h"
+#include "reports/StoredJson.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
@@ -25,7 +25,7 @@ namespace json = llvm::json;
 
 namespace tilefuzz::harness {
 
-static constexpr StoredFormat format{"tilefuzz-finding", 1};
+static constexpr reports::StoredFormat format{"tilefuzz-finding", 1};
 static constexpr std::string_view recordName = "finding.json";
 static constexpr std::string_view reportName = "report.md";
 static constexpr std::string_view draftSuffix = ".draft";

@@ -31,7 +31,7 @@ struct Track {
   bool isRegression = false;
 
   /// Within a night, only a pass on another build undoes a failure.
-  void see(const Run &run, const Sighting &seen) {
+  void see(const Run &run, const Sighting &seen, bool regresses) {
     reports::Finding &finding = stored.finding;
     if (night == 0)
       finding.hits = 0;
@@ -44,7 +44,7 @@ struct Track {
     }
     fails = seen.hits > 0 ||
             (fails && night == run.night && version == seen.version);
-    isRegression |= llvm::is_contained(run.summary.regressions, finding.id);
+    isRegression |= regresses;
     night = run.night;
     version = seen.version;
     finding.hits += seen.hits;
@@ -91,8 +91,8 @@ public:
     for (const Run &run : runs)
       replay(run);
     if (runs.empty() && tracks.empty() && history.damage.empty())
-      throw InputError(
-          fmt::format("there is no campaign in {}", campaign.string()));
+      throw InputError(fmt::format(
+          "there is no campaign in {}; name its folder", campaign.string()));
     if (!runs.empty())
       addStateOfFolder(runs.back());
     for (auto &[id, track] : tracks)
@@ -173,9 +173,13 @@ private:
         sum.hits += seen.hits;
         sum.version = seen.version;
       }
+    std::set<Track *> regressions;
+    for (const std::string &id : run.summary.regressions)
+      if (tracks.contains(id))
+        regressions.insert(&wholeOf(tracks.at(id)));
     reports::Campaign &night = history.nights.emplace_back(run.summary);
     for (const auto &[track, seen] : seenWhole) {
-      track->see(run, seen);
+      track->see(run, seen, regressions.contains(track));
       const reports::Finding &finding = track->stored.finding;
       if (seen.hits > 0)
         night.findings.emplace_back(finding).hits = seen.hits;

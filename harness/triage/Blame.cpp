@@ -68,8 +68,8 @@ static void searchPasses(Rig &rig, const Symptom &symptom,
   result.guilty = {curing.front().stage, curing.front().pass};
   result.evidence.push_back(
       curing.front().role == PassRole::FrontEnd
-          ? "It is right when it enters as IR, below the front end, and "
-            "still fails with any one optional pass left out."
+          ? "The same kernel is right when given as IR, which bypasses the "
+            "front end, and no optional pass is at fault."
           : fmt::format("It is right without the pass {}.", result.cure()));
   if (curing.size() > 1)
     result.evidence.push_back(

@@ -217,15 +217,6 @@ std::string Dump::tidy() const {
   return text;
 }
 
-Arch statedArch(StringRef text) {
-  static const llvm::Regex target(R"(\.target"? *= *"cuda:([0-9]+))");
-  llvm::SmallVector<StringRef> match;
-  int arch = 0;
-  if (target.match(text, &match))
-    match[1].getAsInteger(10, arch);
-  return arch;
-}
-
 static int parseCount(StringRef text) {
   int count = 0;
   if (text.trim().getAsInteger(10, count) || count < 1)

@@ -70,9 +70,6 @@ struct LaunchComment {
 /// and for two that differ.
 LaunchComment readLaunchComment(std::string_view text, std::string_view file);
 
-/// That of the `ttg.target` of TritonGPU IR, if it has one.
-Arch statedArch(llvm::StringRef text);
-
 /// One to three extents, such as `4, 2`. Throws InputError.
 std::array<uint32_t, 3> parseGrid(llvm::StringRef text);
 

@@ -2,7 +2,10 @@
 
 #include "harness/ttir/IrFile.h"
 
+#include "harness/targets/triton/Printers.h"
+#include "harness/targets/triton/Refusals.h"
 #include "harness/ttir/Dump.h"
+#include "program/Text.h"
 #include "program/TextFile.h"
 
 #include <fmt/format.h>
@@ -19,9 +22,18 @@ bool holdsIr(const std::filesystem::path &file) {
           llvm::StringRef(readText(file)).contains("tt.func "));
 }
 
+/// A case with a source stands for that.
+static std::string readIr(const std::filesystem::path &file) {
+  if (file.extension() != ".tile")
+    return readText(file);
+  program::Program stored = program::parseFile(file);
+  return triton::printLaunchComment(stored.launch, {}) +
+         stored.source.value_or(program::Source()).text;
+}
+
 IrFile IrFile::load(const std::string &path, TargetChoice choice,
                     const program::Launch &given) {
-  std::string text = readText(path);
+  std::string text = readIr(path);
   auto [launch, arch] = readLaunchComment(text, path);
   launch.grid = given.grid[0] ? given.grid : launch.grid;
   launch.warps = given.warps ? given.warps : launch.warps;
@@ -30,7 +42,7 @@ IrFile IrFile::load(const std::string &path, TargetChoice choice,
 
   const Dump dump(text);
   const std::string ir = dump.ir(path);
-  for (Arch stated : {arch, statedArch(ir), usualArch})
+  for (Arch stated : {arch, triton::statedArch(ir), usualArch})
     choice.arch = choice.arch ? choice.arch : stated;
   if (choice.spec.empty())
     choice.spec = "triton";

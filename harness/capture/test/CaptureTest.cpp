@@ -58,10 +58,10 @@ TEST_F(Capture, AttentionPassesInFp8OnTritonWhereABuriedBugShows) {
   capture({}, {examples + "attention.py", "1", "1", "128"});
   capture({}, {examples + "buried_bug.py"});
   Output checked = tilefuzz({"check", path("cases/attention-3.tile"),
-                             path("cases/correct.tile"), "--target", triton,
+                             path("cases/assimilate.tile"), "--target", triton,
                              "--device", "emulator", "-j", "1"});
   EXPECT_THAT(checked.out, HasSubstr("1 passed, 1 failed, 0 skipped"));
-  EXPECT_THAT(checked.out, testing::ContainsRegex("correct.tile.*assert"));
+  EXPECT_THAT(checked.out, testing::ContainsRegex("assimilate.tile.*assert"));
 }
 
 TEST_F(Capture, ARepeatIsSavedOnceAcrossProcessesAndRuns) {
@@ -166,7 +166,15 @@ TEST_F(Capture, ATimeoutEndsTheCommandAndNothingCapturedIsAnError) {
       capture({"--timeout", "0.1s"}, {"-c", "import time; time.sleep(600)"});
   EXPECT_EQ(captured.status, 3);
   EXPECT_THAT(captured.err, HasSubstr("ended with a timeout"));
-  EXPECT_THAT(captured.err, HasSubstr("no launch was captured"));
+  EXPECT_THAT(captured.err, HasSubstr("no launch was captured before"));
+}
+
+TEST_F(Capture, RunSaysThatItsDefaultTargetIsNotTheKernelsCompiler) {
+  capture({}, {kernels, "launch"});
+  std::string tile = path("cases/scale.tile");
+  EXPECT_THAT(tilefuzz({"run", tile}).err, HasSubstr("without --target"));
+  EXPECT_THAT(tilefuzz({"run", tile, "--target", "builtin"}).err,
+              testing::Not(HasSubstr("without --target")));
 }
 
 TEST_F(Capture, AReproThatStillNeedsItsTensorHoldsItItself) {

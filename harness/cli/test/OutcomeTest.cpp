@@ -246,6 +246,15 @@ TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
   EXPECT_TRUE(fs::exists(out + "/regressions/unsupported.tile"));
 }
 
+TEST_F(Outcomes, EverySummaryOfAGateNamesItsBaseline) {
+  EXPECT_THAT(fuzz(bad, {"--baseline", good}).out,
+              HasSubstr("against the baseline"));
+  tilefuzz({"report", out});
+  for (const char *file : {"summary.md", "index.html"})
+    EXPECT_THAT(readFile(out + "/report/" + file),
+                HasSubstr("against the baseline"));
+}
+
 TEST_F(Outcomes, AGateThatIsRunAgainInItsFolderFailsUntilTheBugIsMarked) {
   EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
   EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
@@ -253,6 +262,18 @@ TEST_F(Outcomes, AGateThatIsRunAgainInItsFolderFailsUntilTheBugIsMarked) {
   EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 1);
   findings({"mark", listed("id").at(0)});
   EXPECT_EQ(fuzz(bad, {"--baseline", good}).status, 0);
+}
+
+TEST_F(Outcomes, AFailureThatTheBaselineLacksIsNewThoughItsFindingsReproIsNot) {
+  // It has the bug only on what is no generated program, such as the repro.
+  std::string partly = scriptedAdapter(
+      "case $request in *Generated*) accept;; *) refuse assert boom;; esac");
+  std::string always = scriptedAdapter("refuse assert boom");
+  ASSERT_EQ(fuzz(always).status, 1);
+  fuzz(always, {"--baseline", always});
+  ASSERT_THAT(listed("state"), testing::ElementsAre("known"));
+  fuzz(always, {"--baseline", partly});
+  EXPECT_THAT(listed("state"), testing::ElementsAre("new"));
 }
 
 TEST_F(Outcomes, ABaselineWithAnotherWrongResultExcusesNothing) {

@@ -109,6 +109,7 @@ TEST_F(RawIr, ACrashGetsBlameAndAFindingsFolderLikeAnyCase) {
     EXPECT_EQ(withTriton({"run", each}).status, 1);
   EXPECT_EQ(tilefuzz({"run", folder + "/minimal.tile"}).status, 3);
 
+  EXPECT_EQ(withTriton({"import", folder + "/minimal.tile"}).status, 0);
   tilefuzz({"findings", "promote", folder, "-o", path("case.tile")});
   EXPECT_EQ(withTriton({"check", path("case.tile")}).status, 0);
   tilefuzz({"findings", "mark", folder, "--known", path("known.txt")});
@@ -134,11 +135,20 @@ TEST_F(RawIr, NoTextInACasesSourceIsEverRun) {
   EXPECT_FALSE(std::filesystem::exists(path("ran")));
 }
 
-TEST_F(RawIr, ASourceThatThisTritonCannotReadIsNoFinding) {
-  writeFile(path("k.tile"), "tile 2\nsource ttir ops(1)\n| nonsense\n");
-  Output run = withTriton({"run", path("k.tile")});
-  EXPECT_EQ(run.status, 3);
-  EXPECT_THAT(run.out, HasSubstr("cannot read the IR"));
+TEST_F(RawIr, ASourceThatNoTritonCouldCompileIsNoFinding) {
+  for (auto [text, reason] :
+       {std::pair{"| tt.func @k nonsense\n", "cannot read the IR"},
+        {"| module {}\n", "has no kernel"},
+        {"", "has no kernel"}}) {
+    writeFile(path("k.tile"),
+              std::string("tile 2\nsource ttir ops(1)\n") + text);
+    Output run = withTriton({"run", path("k.tile")});
+    EXPECT_EQ(run.status, 3);
+    EXPECT_THAT(run.out, HasSubstr(reason));
+  }
+  EXPECT_THAT(
+      withTriton({"run", dumps + "f64-dot.ttgir", "--arch", "sm_80"}).out,
+      HasSubstr("has the layouts of sm_90"));
 }
 
 TEST_F(RawIr, APastedReportGetsTheVerdictAndTheLaunchOfTheCleanFile) {

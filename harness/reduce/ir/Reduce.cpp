@@ -130,16 +130,19 @@ namespace tilefuzz::harness {
 Minimized minimizeSource(const TargetChoice &reader,
                          const program::Program &failing,
                          const Predicate &stillFails,
-                         const MinimizeOptions &options) try {
-  ttir::IrSearch kernels(reader, failing, options.jobs);
+                         const MinimizeOptions &options) {
+  std::optional<ttir::IrSearch> kernels;
+  try {
+    kernels.emplace(reader, failing, options.jobs);
+  } catch (const InputError &) {
+    return {.program = failing, .finished = true};
+  }
   std::vector<minimizer::Search::Step> steps;
   for (const ttir::Reducer &reducer : ttir::reducers)
-    steps.push_back({reducer.name, [&] { return kernels.propose(reducer); }});
-  return minimizer::Search(failing, ttir::hashOf(kernels.best), stillFails,
+    steps.push_back({reducer.name, [&] { return kernels->propose(reducer); }});
+  return minimizer::Search(failing, ttir::hashOf(kernels->best), stillFails,
                            options)
       .run(steps);
-} catch (const InputError &) {
-  return {.program = failing, .finished = true};
 }
 
 } // namespace tilefuzz::harness

@@ -27,9 +27,9 @@ constexpr const char *targetName = "builtin";
 std::vector<std::string> strings(const json::Object &object,
                                  llvm::StringRef field) {
   std::vector<std::string> found;
-  if (const json::Array *array = object.getArray(field))
-    for (const json::Value &each : *array)
-      found.push_back(each.getAsString().value_or("").str());
+  json::Path::Root root;
+  if (const json::Value *value = object.get(field))
+    fromJSON(*value, found, root);
   return found;
 }
 

@@ -214,9 +214,10 @@ std::string printIr(const Program &program, Arch arch, const Dialect &dialect) {
 }
 
 std::string printLaunchComment(const program::Launch &launch, Arch arch) {
-  return fmt::format("{} grid({}) warps({}) stages({}) ctas({}) arch({})\n",
+  return fmt::format("{} grid({}) warps({}) stages({}) ctas({}){}\n",
                      launchMark.str(), fmt::join(launch.grid, ", "),
-                     launch.warps, launch.stages, launch.ctas, arch.name());
+                     launch.warps, launch.stages, launch.ctas,
+                     arch ? " arch(" + arch.name() + ")" : "");
 }
 
 } // namespace tilefuzz::harness::triton

@@ -127,6 +127,25 @@ void excuseRefusal(Failure &failure, const Attempt &attempt) {
     }
 }
 
+Arch statedArch(llvm::StringRef text) {
+  static const llvm::Regex target(R"(\.target"? *= *"cuda:([0-9]+))");
+  llvm::SmallVector<llvm::StringRef> match;
+  int arch = 0;
+  if (target.match(text, &match))
+    match[1].getAsInteger(10, arch);
+  return arch;
+}
+
+std::optional<std::string> findMisuse(const program::Source &source,
+                                      Arch arch) {
+  if (!llvm::Regex(R"(tt\.func("| +(public|@)))").match(source.text))
+    return "the IR has no kernel, which is a public 'tt.func'";
+  if (Arch stated = statedArch(source.text); stated && stated != arch)
+    return "the IR has the layouts of " + stated.name() +
+           "; pass that as --arch";
+  return std::nullopt;
+}
+
 void addDiagnostic(Failure &failure) {
   // Before 3.0, this one error stands for any that the lowering reports.
   if (!llvm::StringRef(failure.message).contains("Failed to translate"))

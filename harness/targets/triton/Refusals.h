@@ -32,6 +32,12 @@ struct Attempt {
 /// refuse the program in those words. From any other they are a finding.
 void excuseRefusal(Failure &failure, const Attempt &attempt);
 
+/// That of the `ttg.target` of TritonGPU IR, if it has one.
+Arch statedArch(llvm::StringRef text);
+
+/// Why no verdict on this source would be the compiler's doing, if so.
+std::optional<std::string> findMisuse(const program::Source &source, Arch arch);
+
 /// Adds to the message of a fatal error the diagnostic that led to it.
 void addDiagnostic(Failure &failure);
 

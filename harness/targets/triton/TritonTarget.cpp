@@ -162,6 +162,10 @@ private:
   Compilation askAdapter(const Program &program,
                          const CompileOptions &options) {
     llvm::SaveAndRestore saving(compiling, &program);
+    if (program.source && reads(*program.source))
+      if (std::optional<std::string> misuse =
+              findMisuse(*program.source, choice.arch))
+        return {Failure{program::Verdict::Unsupported, {}, *misuse}};
     // Without parameters, nothing says what the kernel's arguments would be.
     if (program.source && program.parameters.empty())
       return request("check", /*wantsArtifact=*/false, program, options);

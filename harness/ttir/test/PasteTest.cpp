@@ -3,6 +3,7 @@
 #include "harness/ttir/Dump.h"
 #include "program/Error.h"
 
+#include "harness/targets/triton/Refusals.h"
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -61,7 +62,7 @@ TEST(Paste, WhatSurroundsTheIrChangesNeitherItNorItsLaunch) {
         clean + "{-#\n  external_resources: {}\n#-}\n"}) {
     SCOPED_TRACE(text);
     EXPECT_EQ(irOf(text), withoutBlanks(kernel));
-    EXPECT_EQ(statedArch(Dump(text).ir("k.ttir")), 89);
+    EXPECT_EQ(triton::statedArch(Dump(text).ir("k.ttir")), 89);
     program::Launch launch = readLaunchComment(text, "k.ttir").launch;
     EXPECT_EQ(std::pair(launch.warps, launch.ctas), std::pair(8, 2));
   }

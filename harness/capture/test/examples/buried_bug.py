@@ -30,7 +30,7 @@ def confidence(spread, floor):
 
 
 @triton.jit
-def correct(
+def assimilate(
     gain_ptr, readings_ptr, spread_ptr, prior_ptr, state_ptr, states, sensors, samples,
     damping, floor, TILE: tl.constexpr,
 ):  # fmt: skip
@@ -84,7 +84,7 @@ def step(raw, gain, prior):
 
     state = torch.zeros(states, samples, device=DEVICE, dtype=torch.float64)
     grid = (triton.cdiv(states, 32), triton.cdiv(samples, 32))
-    correct[grid](gain, readings, spread, prior, state, states, sensors, samples, 0.9, 0.01, 32)
+    assimilate[grid](gain, readings, spread, prior, state, states, sensors, samples, 0.9, 0.01, 32)
 
     change = torch.empty(states, device=DEVICE, dtype=torch.float64)
     drift[(states,)](state, prior, change, samples, BLOCK=block)

@@ -7,7 +7,7 @@
 
 #include <filesystem>
 
-namespace tilefuzz::harness {
+namespace tilefuzz::reports {
 
 struct StoredFormat {
   std::string_view name;
@@ -25,4 +25,4 @@ struct StoredFormat {
            decode) const;
 };
 
-} // namespace tilefuzz::harness
+} // namespace tilefuzz::reports

@@ -1,6 +1,6 @@
 // Writes and checks the format and version of stored JSON.
 
-#include "harness/run/StoredJson.h"
+#include "reports/StoredJson.h"
 
 #include "program/Error.h"
 #include "program/TextFile.h"
@@ -10,7 +10,7 @@
 
 namespace json = llvm::json;
 
-namespace tilefuzz::harness {
+namespace tilefuzz::reports {
 
 std::string StoredFormat::render(json::Object fields) const {
   fields["format"] = std::string(name);
@@ -41,4 +41,4 @@ void StoredFormat::read(
     throw reject(llvm::toString(root.getError()));
 }
 
-} // namespace tilefuzz::harness
+} // namespace tilefuzz::reports
