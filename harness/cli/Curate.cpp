@@ -35,6 +35,7 @@ ExitStatus joinCommand(const Arguments &arguments) {
   if (arguments.paths.size() < 2)
     throw InputError("name the finding to keep, and then those to join to it");
   std::vector<FindingFolder> parts;
+  parts.reserve(arguments.paths.size());
   for (const std::string &name : arguments.paths)
     parts.push_back(requireFinding(name, arguments));
   std::set<std::string> joined =

@@ -138,6 +138,7 @@ Minimized minimizeSource(const TargetChoice &reader,
     return {.program = failing, .finished = true};
   }
   std::vector<minimizer::Search::Step> steps;
+  steps.reserve(std::size(ttir::reducers));
   for (const ttir::Reducer &reducer : ttir::reducers)
     steps.push_back({reducer.name, [&] { return kernels->propose(reducer); }});
   return minimizer::Search(failing, ttir::hashOf(kernels->best), stillFails,
