@@ -165,7 +165,7 @@ std::string remedyForGpu(Cause cause) {
     advice = "Take the toolkit's stubs folder out of LD_LIBRARY_PATH.";
   else if (cause == Cause::NoGpu)
     advice = "Check CUDA_VISIBLE_DEVICES, or ask the scheduler for a GPU.";
-  return advice + " Without a GPU, kernels run on the emulator.";
+  return advice + " Without a GPU, the default is --device emulator.";
 }
 
 std::string checkKernel(Rig &rig) {

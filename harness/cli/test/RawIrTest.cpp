@@ -109,7 +109,8 @@ TEST_F(RawIr, ACrashGetsBlameAndAFindingsFolderLikeAnyCase) {
     EXPECT_EQ(withTriton({"run", each}).status, 1);
   EXPECT_EQ(tilefuzz({"run", folder + "/minimal.tile"}).status, 3);
 
-  EXPECT_EQ(withTriton({"import", folder + "/minimal.tile"}).status, 0);
+  EXPECT_THAT(withTriton({"import", folder + "/minimal.tile"}).out,
+              HasSubstr(" = dot "));
   tilefuzz({"findings", "promote", folder, "-o", path("case.tile")});
   EXPECT_EQ(withTriton({"check", path("case.tile")}).status, 0);
   tilefuzz({"findings", "mark", folder, "--known", path("known.txt")});
