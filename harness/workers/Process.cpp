@@ -11,7 +11,6 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
-#include <fstream>
 #include <mutex>
 #include <set>
 #include <spawn.h>
@@ -76,6 +75,8 @@ struct Statistics {
   /// In clock ticks since boot.
   int64_t start = 0;
   bool isRunning = false;
+  /// In the middle of exec.
+  bool isLoading = false;
   Usage usage;
 };
 
@@ -100,6 +101,8 @@ Statistics statisticsOf(pid_t pid) {
           static_cast<pid_t>(field(5)),
           field(22),
           fields[0] != "Z",
+          // It has memory, and no code in it yet.
+          field(23) != 0 && field(26) == 0,
           {double(ticks) / double(sysconf(_SC_CLK_TCK)),
            field(24) * sysconf(_SC_PAGESIZE)}};
 }
@@ -145,12 +148,27 @@ std::string markOf(const ScratchDirectory &scratch) {
   return markName() + "=" + scratch.path().string();
 }
 
+/// One read, since the next would get nothing if the process had called exec.
+std::string environmentNow(pid_t pid) {
+  Descriptor file(
+      open(fmt::format("/proc/{}/environ", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  constexpr size_t longest = 1 << 21;
+  auto text = std::make_unique_for_overwrite<char[]>(longest);
+  ssize_t length = read(file.get(), text.get(), longest);
+  return {text.get(), size_t(std::max<ssize_t>(length, 0))};
+}
+
 bool inherited(pid_t pid, const std::string &mark) {
-  std::ifstream environment(fmt::format("/proc/{}/environ", pid));
-  for (std::string entry; std::getline(environment, entry, '\0');)
-    if (entry == mark)
-      return true;
-  return false;
+  std::string environment = environmentNow(pid);
+  // Inside exec, a process shows none until its new stack has been filled.
+  for (int wait = 0; environment.empty() && wait < 1000; ++wait) {
+    bool wasLoading = statisticsOf(pid).isLoading;
+    usleep(1000);
+    environment = environmentNow(pid);
+    if (!wasLoading)
+      break;
+  }
+  return llvm::is_contained(llvm::split(environment, '\0'), mark);
 }
 
 /// `known` starts with the child, which has not been waited for.
@@ -166,13 +184,14 @@ bool descends(pid_t pid, const Statistics &statistics,
 /// A descendant may fork while it is being killed, so the search is repeated.
 constexpr int killRounds = 10;
 
-/// Takes the child's id, its scratch folder, its mark, and `killRounds`.
+/// Takes the child's id, its scratch folder, its mark, and `killRounds`. It
+/// makes every round, since a process inside exec shows no mark.
 constexpr const char *keeperScript = R"sh(read -r _
 kill -s KILL -- "-$1"
 for _ in $(seq "$4"); do
   strays=$(grep -lzxF -- "$3" /proc/[0-9]*/environ | cut -d / -f 3)
-  [ -n "$strays" ] || break
-  kill -s KILL $strays
+  [ -z "$strays" ] || kill -s KILL $strays
+  sleep 0.1
 done
 rm -rf -- "$2")sh";
 

@@ -210,6 +210,17 @@ TEST(Worker, DiscardingItEndsAChildWithANewSessionAndNoEnvironment) {
   EXPECT_TRUE(eventually([&] { return hasEnded(reply.type()); }));
 }
 
+TEST(Worker, DiscardingItEndsADaemonThatIsInsideExec) {
+  ScratchDirectory folder;
+  std::string again = folder.path() / "again";
+  writeFile(again, R"([ "$1" -gt 0 ] && exec sh "$0" $(($1 - 1)); sleep 30)");
+  for (int trial = 0; trial < 20; ++trial) {
+    Reply reply = ask(R"((setsid sh -c 'echo "{\"type\": \"$$\"}"; exec sh )" +
+                      again + " 1000' &); sleep 100");
+    ASSERT_TRUE(eventually([&] { return hasEnded(reply.type()); }));
+  }
+}
+
 TEST_P(ForkingWorker, DiscardingItSparesTheChildrenOfAnother) {
   std::optional<Worker> older(std::in_place, "cat", Command{{"cat"}});
   Worker worker = script(GetParam());
