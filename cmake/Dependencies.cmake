@@ -38,3 +38,5 @@ set(TILEFUZZ_TEST_PYTHON ${TILEFUZZ_CACHE}/python/bin/python
     CACHE FILEPATH "A Python with Triton and pytest, for the tests")
 set(TILEFUZZ_TEST_JAX_PYTHON ${TILEFUZZ_CACHE}/jax/bin/python
     CACHE FILEPATH "A Python with JAX and no Triton, for the tests")
+set(TILEFUZZ_TEST_TORCH_PYTHON ${TILEFUZZ_CACHE}/torch/bin/python
+    CACHE FILEPATH "A Python with Triton, pytest and PyTorch, for the tests")

@@ -12,7 +12,7 @@ install(TARGETS ${programs} RUNTIME_DEPENDENCIES
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so"
         POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(gcc_s|stdc..|z)\\.so"
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib/tilefuzz)
-install(TARGETS fork-at-input LIBRARY DESTINATION lib/tilefuzz)
+install(TARGETS emulator-library fork-at-input LIBRARY DESTINATION lib/tilefuzz)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share
         PATTERN __pycache__ EXCLUDE PATTERN bench EXCLUDE)
 install(PROGRAMS scripts/cache-dir scripts/install-cuda scripts/slurm-campaign
@@ -25,7 +25,7 @@ install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION .)
 add_test(NAME install
          COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-install ${CMAKE_COMMAND}
                  ${PROJECT_BINARY_DIR} ${TILEFUZZ_TEST_PYTHON} ${TILEFUZZ_PTXAS}
-                 ${TILEFUZZ_TEST_JAX_PYTHON})
+                 ${TILEFUZZ_TEST_JAX_PYTHON} ${TILEFUZZ_TEST_TORCH_PYTHON})
 
 set(CPACK_GENERATOR TXZ)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CheckFloor.cmake)

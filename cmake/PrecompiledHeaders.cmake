@@ -5,7 +5,8 @@
 # that uses it. Here the header is built outside the cache, and a `.sum` file
 # beside it gives ccache a key that does not depend on the folder.
 
-# tilefuzz_precompile(NAME HEADER): HEADER may include third-party headers only.
+# tilefuzz_precompile(NAME HEADER [FLAGS...]): HEADER may include third-party
+# headers only. Whatever uses it gets FLAGS too.
 function(tilefuzz_precompile name header)
   cmake_path(ABSOLUTE_PATH header)
   set(pch ${PROJECT_BINARY_DIR}/pch/${name}.pch)
@@ -22,7 +23,7 @@ function(tilefuzz_precompile name header)
   add_custom_command(
     OUTPUT ${pch}
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++${CMAKE_CXX_STANDARD} ${flags}
-            ${TILEFUZZ_COMPILE_OPTIONS} ${includes} -fpch-instantiate-templates
+            ${TILEFUZZ_COMPILE_OPTIONS} ${ARGN} ${includes} -fpch-instantiate-templates
             -Xclang -fno-pch-timestamp -MD -MF ${pch}.d
             -x c++-header ${header} -o ${pch}
     DEPENDS ${header}
@@ -30,13 +31,15 @@ function(tilefuzz_precompile name header)
     COMMENT "Precompiling the ${name} headers"
     VERBATIM)
   add_custom_target(pch-${name} DEPENDS ${pch})
+  set_property(TARGET pch-${name} PROPERTY TILEFUZZ_FLAGS ${ARGN})
 endfunction()
 
 # tilefuzz_use_precompiled(TARGET NAME)
 function(tilefuzz_use_precompiled target name)
   set(pch ${PROJECT_BINARY_DIR}/pch/${name}.pch)
   add_dependencies(${target} pch-${name})
-  target_compile_options(${target} PRIVATE "SHELL:-include-pch \"${pch}\"")
+  get_property(flags TARGET pch-${name} PROPERTY TILEFUZZ_FLAGS)
+  target_compile_options(${target} PRIVATE ${flags} "SHELL:-include-pch \"${pch}\"")
   get_target_property(sources ${target} SOURCES)
   set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS ${pch})
 endfunction()

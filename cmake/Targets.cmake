@@ -3,6 +3,9 @@
 include(GoogleTest)
 
 tilefuzz_precompile(standard ${CMAKE_CURRENT_LIST_DIR}/pch/Standard.h)
+# For code that also goes into a shared library.
+tilefuzz_precompile(shared ${CMAKE_CURRENT_LIST_DIR}/pch/Standard.h
+                    -fPIC -fno-semantic-interposition)
 tilefuzz_precompile(test ${CMAKE_CURRENT_LIST_DIR}/pch/Test.h)
 
 function(_tilefuzz_configure target pch)

@@ -1,5 +1,6 @@
 tilefuzz_library(emulator SOURCES
   Emulator.cpp
+  Inquiry.cpp
   decode/Decoder.cpp
   decode/Fuser.cpp
   decode/Module.cpp
@@ -17,6 +18,7 @@ tilefuzz_library(emulator SOURCES
   instructions/Float.cpp
   instructions/FloatMode.cpp
   instructions/Fragments.cpp
+  instructions/HostCalls.cpp
   instructions/Integer.cpp
   instructions/MatrixMove.cpp
   instructions/Mma.cpp
@@ -28,16 +30,21 @@ tilefuzz_library(emulator SOURCES
   machine/Barriers.cpp
   machine/Block.cpp
   machine/Code.cpp
+  machine/GlobalMemory.cpp
+  machine/GlobalRaces.cpp
+  machine/Grid.cpp
   machine/Launch.cpp
   machine/MemoryPort.cpp
   machine/RaceDetector.cpp
+  machine/Region.cpp
   machine/TensorMap.cpp
   machine/Warp.cpp
   numerics/Format.cpp
   numerics/TensorCore.cpp
   ptx/Lexer.cpp
   ptx/Syntax.cpp
-  ptx/Type.cpp)
+  ptx/Type.cpp
+  PCH shared)
 
 tilefuzz_test(emulator
   SOURCES test/ArithmeticTest.cpp test/ControlTest.cpp test/ConversionTest.cpp

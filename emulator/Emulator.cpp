@@ -1,44 +1,68 @@
-// Runs the grid, and replays it to learn whether its conflicts are races.
+// Decodes a kernel, and turns an artifact's arguments into a call.
 
 #include "emulator/Emulator.h"
 
+#include "emulator/Inquiry.h"
 #include "emulator/Stop.h"
 #include "emulator/decode/Module.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/AddressMap.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+#include <map>
 
 namespace tilefuzz::emulator {
 namespace {
 
-struct Execution {
-  Outcome outcome;
-  Alternatives alternatives;
-  std::string firstSubstitution;
-};
-
-struct Ending {
-  const Outcome &outcome;
-  const program::Memory &outputs;
-
-  /// What a launch wrote before a fault does not matter.
-  bool operator==(const Ending &other) const {
-    return outcome.status == other.outcome.status &&
-           (outcome.status == Outcome::Status::Finished
-                ? outputs == other.outputs
-                : outcome.message == other.outcome.message);
+/// Owns the scratch memory of its call.
+class ArtifactCall {
+public:
+  ArtifactCall(const program::Artifact &artifact, const Code &code,
+               program::Memory &memory)
+      : call{artifact.grid}, firstFree(code.globals.size()) {
+    for (auto [index, argument] : llvm::enumerate(artifact.arguments))
+      call.arguments.push_back(pass(index, argument, memory));
   }
-};
 
-void runGrid(Block &block) {
-  auto [width, height, depth] = block.launch.artifact.grid;
-  if (width == 0 || height == 0)
-    return;
-  for (uint32_t z = 0; z < depth; ++z)
-    for (uint32_t y = 0; y < height; ++y)
-      for (uint32_t x = 0; x < width; ++x)
-        block.run({x, y, z});
-}
+  Call call;
+
+private:
+  program::Bytes pass(size_t index, const program::Argument &argument,
+                      program::Memory &memory) {
+    using Kind = program::Argument::Kind;
+    constexpr uint64_t maxScratchBytes = 1 << 30;
+    if (argument.kind == Kind::Scratch ? argument.bytes > maxScratchBytes
+                                       : argument.parameter >= memory.size())
+      refuse("argument {} names memory that the launch does not have", index);
+    if (argument.kind == Kind::Scalar)
+      return memory[argument.parameter];
+
+    uint64_t address = 0;
+    if (argument.kind == Kind::Buffer) {
+      uint64_t &start = addresses[argument.parameter];
+      if (start == 0)
+        start = add(fmt::format("buffer {}", argument.parameter),
+                    memory[argument.parameter]);
+      address = start + argument.offset;
+    } else if (argument.bytes > 0) {
+      address = add(fmt::format("scratch argument {}", index),
+                    scratch.emplace_back(argument.bytes));
+    }
+    auto bytes = std::bit_cast<std::array<uint8_t, sizeof address>>(address);
+    return {bytes.begin(), bytes.end()};
+  }
+
+  uint64_t add(std::string name, std::span<uint8_t> bytes) {
+    call.buffers.push_back({std::move(name), bytes, bufferAddress(firstFree++),
+                            /*elementBytes=*/1});
+    return call.buffers.back().address;
+  }
+
+  uint64_t firstFree;
+  std::map<uint32_t, uint64_t> addresses;
+  std::deque<program::Bytes> scratch;
+};
 
 } // namespace
 
@@ -47,83 +71,14 @@ struct Kernel::State {
   Code code;
   /// Why the PTX could not be decoded.
   std::optional<Outcome> refusal;
-
-  Execution execute(program::Memory &memory, const Options &options,
-                    const Alternatives *replayed) const;
-  /// Describes the race, if `alternatives` change how the launch ends.
-  std::optional<std::string> replay(program::Memory memory,
-                                    const Ending &observed,
-                                    const Options &options,
-                                    const Alternatives &alternatives) const;
-  std::optional<std::string> findRace(const program::Memory &inputs,
-                                      const Ending &observed,
-                                      const Options &options,
-                                      const Alternatives &alternatives) const;
 };
-
-Execution Kernel::State::execute(program::Memory &memory,
-                                 const Options &options,
-                                 const Alternatives *replayed) const {
-  Execution execution;
-  std::optional<Launch> launch;
-  std::optional<Block> block;
-  try {
-    launch.emplace(code, artifact, memory, options);
-    runGrid(block.emplace(*launch, replayed));
-  } catch (const Stop &stop) {
-    execution.outcome = {.status = stop.status,
-                         .message = stop.what(),
-                         .isInSharedMemory = stop.isInSharedMemory};
-  }
-  if (block) {
-    execution.outcome.steps = launch->steps;
-    execution.alternatives = std::move(block->races.alternatives);
-    execution.firstSubstitution = std::move(block->races.firstSubstitution);
-  }
-  return execution;
-}
-
-std::optional<std::string>
-Kernel::State::replay(program::Memory memory, const Ending &observed,
-                      const Options &options,
-                      const Alternatives &alternatives) const {
-  Execution execution = execute(memory, options, &alternatives);
-  if (Ending{execution.outcome, memory} == observed)
-    return std::nullopt;
-  return "race: " + execution.firstSubstitution;
-}
-
-std::optional<std::string>
-Kernel::State::findRace(const program::Memory &inputs, const Ending &observed,
-                        const Options &options,
-                        const Alternatives &alternatives) const {
-  std::optional<std::string> race =
-      replay(inputs, observed, options, alternatives);
-  if (!race)
-    return std::nullopt;
-
-  // Harmless conflicts may come first, so look for a store that is to blame.
-  constexpr size_t maxSuspects = 32;
-  llvm::SetVector<const Instruction *> suspects;
-  for (const auto &[read, alternative] : alternatives)
-    if (suspects.size() < maxSuspects)
-      suspects.insert(alternative.store);
-  for (const Instruction *suspect : suspects) {
-    Alternatives own = alternatives;
-    std::erase_if(own,
-                  [&](auto &item) { return item.second.store != suspect; });
-    if (auto blamed = replay(inputs, observed, options, own))
-      return blamed;
-  }
-  return race;
-}
 
 Kernel::Kernel(const program::Artifact &artifact, bool fuse)
     : state(std::make_unique<State>(artifact)) {
   try {
     decodeModule(state->artifact, fuse, state->code);
   } catch (const Stop &stop) {
-    state->refusal = {stop.status, stop.what()};
+    state->refusal = stop.outcome(state->code);
   }
 }
 
@@ -131,19 +86,33 @@ Kernel::~Kernel() = default;
 
 bool Kernel::isApproximate() const { return state->code.approximate; }
 
+std::vector<uint64_t> Kernel::parameterBytes() const {
+  std::vector<uint64_t> sizes;
+  sizes.reserve(state->code.parameters.size());
+  for (const Code::Parameter &parameter : state->code.parameters)
+    sizes.push_back(parameter.bytes);
+  return sizes;
+}
+
 Outcome Kernel::run(program::Memory &memory, const Options &options) const {
   if (state->refusal)
     return *state->refusal;
-  program::Memory inputs =
-      state->code.sharedBytes > 0 ? memory : program::Memory{};
-  auto [outcome, alternatives, _] = state->execute(memory, options, nullptr);
-  if (alternatives.empty() || (outcome.status != Outcome::Status::Finished &&
-                               outcome.status != Outcome::Status::Fault))
-    return outcome;
-  if (auto race =
-          state->findRace(inputs, {outcome, memory}, options, alternatives))
-    return {Outcome::Status::Race, *race, outcome.steps};
-  return outcome;
+  try {
+    return run(ArtifactCall(state->artifact, state->code, memory).call,
+               options);
+  } catch (const Stop &stop) {
+    return stop.outcome(state->code);
+  }
+}
+
+Outcome Kernel::run(const Call &call, const Options &options) const {
+  if (state->refusal)
+    return *state->refusal;
+  try {
+    return inquire({state->code, state->artifact, call, options});
+  } catch (const Stop &stop) {
+    return stop.outcome(state->code);
+  }
 }
 
 } // namespace tilefuzz::emulator

@@ -2,36 +2,53 @@
 
 #pragma once
 
+#include "emulator/Outcome.h"
 #include "program/Artifact.h"
 
+#include <functional>
 #include <memory>
+#include <span>
 
 namespace tilefuzz::emulator {
 
-struct Outcome {
-  enum class Status {
-    Finished,
-    /// An access out of bounds or misaligned, or a trap.
-    Fault,
-    /// Warps race on shared memory, and it matters.
-    Race,
-    Deadlock,
-    StepLimit,
-    /// The PTX cannot be read, or uses something that is not emulated.
-    Unknown,
-  };
-  Status status = Status::Finished;
-  /// What happened, with the instruction and its line.
-  std::string message;
-  /// Warp instructions executed.
-  uint64_t steps = 0;
-  /// Whether a fault is at an address that is, or should be, in shared memory.
-  bool isInSharedMemory = false;
+/// What the host puts into memory that nobody has written. It is a NaN in f16,
+/// bf16 and f32, with a payload that no arithmetic gives.
+inline constexpr uint32_t unwrittenWord = 0x7FDB7FDB;
+
+/// Host memory that a launch may access in place.
+struct Buffer {
+  /// For messages.
+  std::string name;
+  std::span<uint8_t> bytes;
+  /// On the device. No two buffers share the bits from `regionBits` up.
+  uint64_t address = 0;
+  /// A power of two. Only speed depends on it.
+  unsigned elementBytes = 4;
+  /// Whether each `unwrittenWord` in it means what its name says.
+  bool marksUnwritten = false;
+};
+
+/// One launch of a kernel, on any grid and memory.
+struct Call {
+  std::array<uint32_t, 3> grid = {1, 1, 1};
+  /// The bytes of each `.param`, which are padded with zeros.
+  std::vector<program::Bytes> arguments;
+  std::vector<Buffer> buffers;
 };
 
 struct Options {
-  /// For the whole launch, in warp instructions.
+  /// For the whole launch, and for one block, in warp instructions.
   uint64_t stepLimit = 200'000'000;
+  uint64_t blockStepLimit = uint64_t{1} << 32;
+  /// Of the host.
+  unsigned threads = 1;
+  /// How many blocks the device holds at once. Only these can wait for each
+  /// other.
+  uint64_t residentBlocks = 1024;
+  /// Without this, garbage simply reaches the outputs, for an oracle to see.
+  bool findsUnwritten = false;
+  /// Asked many times a second, by the thread that launches.
+  std::function<bool()> isInterrupted;
 };
 
 /// Decoded once, and run on any number of inputs.
@@ -45,9 +62,13 @@ public:
 
   /// Whether a GPU may differ in its last bits, as it may for `ex2.approx`.
   bool isApproximate() const;
+  /// The size of each `.param`.
+  std::vector<uint64_t> parameterBytes() const;
 
-  /// Runs the whole grid, updating the buffers in `memory`.
+  /// Runs the artifact's own grid and arguments, on the buffers in `memory`.
   Outcome run(program::Memory &memory, const Options &options = {}) const;
+  /// After a fault, the buffers are as they were.
+  Outcome run(const Call &call, const Options &options) const;
 
 private:
   struct State;

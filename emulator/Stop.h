@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "emulator/Emulator.h"
+#include "emulator/Outcome.h"
 
 #include <fmt/format.h>
 
@@ -10,14 +10,23 @@
 
 namespace tilefuzz::emulator {
 
+struct Code;
+struct Instruction;
+
 /// Never leaves the emulator: `Kernel` turns it into an `Outcome`.
 struct Stop : std::runtime_error {
   Stop(Outcome::Status status, const std::string &message,
-       bool isInSharedMemory = false)
-      : std::runtime_error(message), status(status),
-        isInSharedMemory(isInSharedMemory) {}
+       std::vector<const Instruction *> named = {},
+       Outcome::Place place = Outcome::Place::Elsewhere)
+      : std::runtime_error(message), status(status), named(std::move(named)),
+        place(place) {}
+
+  Outcome outcome(const Code &code) const;
+
   Outcome::Status status;
-  bool isInSharedMemory;
+  /// The instructions in the message.
+  std::vector<const Instruction *> named;
+  Outcome::Place place;
 };
 
 /// The PTX cannot be read, or is not emulated.
@@ -36,7 +45,7 @@ template <class... Args>
 
 /// As `fault`, for a wrong address in shared memory.
 [[noreturn]] inline void faultInSharedMemory(const std::string &message) {
-  throw Stop(Outcome::Status::Fault, message, /*isInSharedMemory=*/true);
+  throw Stop(Outcome::Status::Fault, message, {}, Outcome::Place::SharedMemory);
 }
 
 } // namespace tilefuzz::emulator

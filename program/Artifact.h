@@ -33,6 +33,8 @@ struct Argument {
   Kind kind = Kind::Buffer;
   uint32_t parameter = 0;
   uint64_t bytes = 0;
+  /// Added to a buffer's address. It may lead outside the buffer.
+  int64_t offset = 0;
 
   bool operator==(const Argument &) const = default;
 };

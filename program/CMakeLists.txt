@@ -9,11 +9,13 @@ tilefuzz_library(program SOURCES
   ParseHeader.cpp
   ParseKernel.cpp
   ParseRegions.cpp
+  ParseSource.cpp
   ParseTensors.cpp
   Printer.cpp
   Program.cpp
   Recipe.cpp
   SkippedPasses.cpp
+  Source.cpp
   Tensor.cpp
   TextFile.cpp
   Type.cpp

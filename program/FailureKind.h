@@ -29,13 +29,15 @@ enum class FailureKind : uint8_t {
   MissingWrite,
   /// See `Diagnostic::dependsOnRounding`.
   DependsOnRounding,
+  /// The emulator gave up on a kernel that was still at work.
+  StepLimit,
 };
 
 /// As stored, in the order of the enum.
 inline constexpr auto failureKindNames = std::to_array<std::string_view>(
     {"other", "silent", "small-dot", "assembler-too-old", "out-of-gpu-memory",
      "device-assertion", "shared-memory-fault", "stray-write", "missing-write",
-     "depends-on-rounding"});
+     "depends-on-rounding", "step-limit"});
 
 constexpr const auto &namesOf(FailureKind) { return failureKindNames; }
 

@@ -62,10 +62,11 @@ bool Parser::acceptKeyword(std::string_view word) {
 }
 
 bool Parser::parseHeaderStatement() {
-  if (version >= 2 && acceptKeyword("source")) {
-    parseSource();
-    return true;
-  }
+  for (bool isOriginal : {false, true})
+    if (version >= 2 && acceptKeyword(isOriginal ? "original" : "source")) {
+      parseSource(isOriginal);
+      return true;
+    }
   if (acceptKeyword("launch"))
     parseLaunch();
   else if (acceptKeyword("buffer"))
@@ -125,24 +126,6 @@ void Parser::parseLaunch() {
   }
   if (isLimited)
     checkLaunch(launch);
-}
-
-void Parser::parseSource() {
-  if (program.source)
-    throw TypeError("the file has a 'source' already");
-  Source &source = program.source.emplace();
-  source.language = lexer.expectWord("a language").text;
-  lexer.expect("ops");
-  lexer.expect("(");
-  source.ops = static_cast<int>(lexer.expectInteger(0, INT32_MAX));
-  lexer.expect(")");
-  lexer.expectEndOfLine();
-  while (lexer.peek().kind == Token::Kind::Verbatim) {
-    llvm::StringRef line = lexer.take().text.substr(1);
-    line.consume_front(" ");
-    source.text += line.str() + '\n';
-    lexer.expectEndOfLine();
-  }
 }
 
 void Parser::parseParameter(bool isBuffer) {

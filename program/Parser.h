@@ -65,7 +65,8 @@ private:
   void parseVersion();
   bool parseHeaderStatement();
   void parseLaunch();
-  void parseSource();
+  void parseSource(bool isOriginal);
+  Argument parseSourceArgument();
   void parseParameter(bool isBuffer);
   Recipe parseRecipe(const Type &type, int64_t elements);
   void parseInputs();

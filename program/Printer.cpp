@@ -78,17 +78,14 @@ public:
 
   std::string run() {
     printMarked('#', openingComment(program));
-    write("tile {}\n", program.source ? 2 : 1);
+    write("tile {}\n", program.source || originalOf(program) ? 2 : 1);
     printLaunch();
     printParameters();
     printExtraInputs();
     printExpectations();
     write("\n");
     printOps(program.body, 0);
-    if (const std::optional<Source> &source = program.source) {
-      write("source {} ops({})\n", source->language, source->ops);
-      printMarked('|', llvm::StringRef(source->text).rtrim('\n'));
-    }
+    text += printSource(program, names);
     return std::move(text);
   }
 

@@ -6,6 +6,7 @@
 #include "program/Recipe.h"
 #include "program/Type.h"
 #include "program/Verdict.h"
+#include "program/Source.h"
 
 #include <set>
 
@@ -54,16 +55,6 @@ struct Expectation {
   bool operator==(const Expectation &) const = default;
 };
 
-/// A kernel in a compiler's own IR, which need not be one that the language can
-/// say. It has no meaning to judge by, so it is only compiled.
-struct Source {
-  /// Such as `ttir`.
-  std::string language;
-  std::string text;
-  /// For `countOps`, as counted by whoever parsed the text.
-  int ops = 0;
-};
-
 using PassSet = std::set<std::string>;
 
 struct Program {
@@ -74,6 +65,8 @@ struct Program {
   Launch launch;
   /// If there is one, it takes the place of the body.
   std::optional<Source> source;
+  /// The IR that the body was translated from. Use it through `originalOf`.
+  std::optional<Source> original;
   std::vector<Parameter> parameters;
   /// Indexed by ValueId. Entries that nothing defines any more are harmless.
   std::vector<Value> values;

@@ -39,8 +39,10 @@ void checkLaunch(const Launch &launch) {
 }
 
 static void checkSourceCase(const Program &program) {
-  require(program.parameters.empty() && program.body.ops.empty(),
-          "a case with a 'source' has no parameters or ops of its own");
+  require(program.body.ops.empty() &&
+              (program.parameters.empty() || !onlyCompiles(program)),
+          "a case with a 'source' has no ops, and parameters only as its "
+          "'arguments'");
   require(llvm::isPowerOf2_32(program.launch.warps) &&
               llvm::isPowerOf2_32(program.launch.ctas),
           "warps and CTAs must be powers of two");

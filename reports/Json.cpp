@@ -238,6 +238,7 @@ json::Value toJSON(const CaseResult &result) {
       {"expected", textToJSON(name(result.expected))},
       {"verdict", textToJSON(name(result.verdict))},
       {"message", textToJSON(result.message)},
+      {"warnings", json::Array(llvm::map_range(result.warnings, textToJSON))},
       {"matches_recording", result.matchesRecording},
       {"seconds", result.seconds}};
 }

@@ -205,6 +205,8 @@ struct CaseResult {
   std::optional<bool> matchesRecording;
   /// Whether it has the expected verdict, but not the expected error.
   bool isAnotherError = false;
+  /// One line each.
+  std::vector<std::string> warnings;
 };
 
 struct Check {

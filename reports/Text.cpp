@@ -230,6 +230,8 @@ std::string summary(const Check &check) {
   for (const CaseResult &each : check.cases) {
     compared += each.matchesRecording.has_value();
     matching += each.matchesRecording == true;
+    for (const std::string &warning : each.warnings)
+      text += fmt::format("warning {}: {}\n", each.file, oneLine(warning));
     CaseState state = stateOf(each);
     if (state == CaseState::Passed)
       continue;

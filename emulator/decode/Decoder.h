@@ -14,6 +14,7 @@
 
 #include "emulator/Stop.h"
 #include "emulator/decode/Symbols.h"
+#include "emulator/numerics/WideVectors.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -110,18 +111,30 @@ public:
   template <class Handler>
   void emit(const Handler &handler) {
     static_assert(std::is_trivially_destructible_v<Handler>);
-    append([](const void *self,
-              Warp &warp) { (*static_cast<const Handler *>(self))(warp); },
+    append(hasWideVectors() ? runWide<Handler> : run<Handler>,
            new (code.arena.Allocate<Handler>()) Handler(handler));
   }
   void setRole(Instruction::Role role) { instruction.role = role; }
   /// Says that the ISA leaves the result's last bits open.
   void markApproximate() { code.approximate = true; }
+  /// Says that the instruction is atomic or volatile.
+  void markStrongAccess(Space space) {
+    code.synchronises |= space == Space::Global || space == Space::Generic;
+  }
 
   const int arch;
   Symbols &symbols;
 
 private:
+  template <class Handler>
+  static void run(const void *self, Warp &warp) {
+    (*static_cast<const Handler *>(self))(warp);
+  }
+  template <class Handler>
+  [[TILEFUZZ_WIDE_VECTORS]] static void runWide(const void *self, Warp &warp) {
+    [[clang::always_inline]] (*static_cast<const Handler *>(self))(warp);
+  }
+
   Register result(const Operand &operand, Type type);
   Register source(const Operand &operand, Type type);
   Address address(const Operand &operand, Space space);

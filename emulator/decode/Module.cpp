@@ -4,6 +4,7 @@
 
 #include "emulator/decode/Fuser.h"
 #include "emulator/instructions/Families.h"
+#include "emulator/instructions/HostCalls.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -25,6 +26,29 @@ struct Function {
   std::optional<Lexer> body;
 };
 
+/// LLVM writes each byte outside ASCII as a backslash and three octal digits.
+std::string unquote(llvm::StringRef quoted) {
+  std::string text;
+  for (quoted = quoted.drop_front().drop_back(); !quoted.empty();) {
+    uint8_t byte = 0;
+    bool isOctal = quoted.consume_front("\\") &&
+                   !quoted.take_front(3).getAsInteger(8, byte);
+    text += isOctal ? std::string(1, char(byte)) : quoted.take_front().str();
+    quoted = quoted.substr(isOctal ? 3 : 1);
+  }
+  return text;
+}
+
+void markUsedResults(Code &code) {
+  std::vector<bool> isRead(code.slots);
+  for (const Instruction &instruction : code.instructions)
+    for (Register source : instruction.sources)
+      isRead[source.slot] = true;
+  for (Instruction &instruction : code.instructions)
+    instruction.isResultUsed = llvm::any_of(
+        instruction.results, [&](Register result) { return isRead[result.slot]; });
+}
+
 class ModuleDecoder {
 public:
   ModuleDecoder(const program::Artifact &artifact, bool fuse, Code &code)
@@ -40,6 +64,7 @@ public:
       while (!lexer.at(Token::Kind::End))
         topLevel();
       decodeEntry();
+      markUsedResults(code);
     } catch (const Stop &stop) {
       refuse("{} (line {})", stop.what(), line);
     }
@@ -68,7 +93,7 @@ private:
   /// One that may stand inside a function or outside.
   void directive() {
     if (lexer.at(".loc") || lexer.at(".file")) {
-      lexer.skipLine();
+      lineInformation();
     } else if (lexer.accept(".pragma")) {
       while (!lexer.accept(";"))
         lexer.next();
@@ -80,6 +105,21 @@ private:
       lexer.expect(";");
     } else {
       refuse("unknown directive `{}`", lexer.next().text);
+    }
+  }
+
+  /// `.file 1 "name"` or `.loc 1 12 4`, each with more that does not matter.
+  void lineInformation() {
+    Lexer words = lexer;
+    lexer.skipLine();
+    bool isFile = words.next().text == ".file";
+    auto file = uint32_t(parseInteger(words));
+    if (isFile) {
+      code.files[file] = unquote(words.expect(Token::Kind::String, "a path"));
+    } else if (auto number = uint32_t(parseInteger(words))) {
+      mark = {file, number};
+      if (markInKernel.line == 0 || markInKernel.file == file)
+        markInKernel = mark;
     }
   }
 
@@ -186,7 +226,7 @@ private:
   }
 
   void statement() {
-    Instruction statement{.line = line};
+    Instruction statement{.line = line, .mark = mark, .markInKernel = markInKernel};
     Token first = lexer.peek();
     if (lexer.accept("@"))
       statement.guard = guard();
@@ -247,9 +287,6 @@ private:
   }
 
   void call(Instruction statement, std::string_view opcode) {
-    // Lanes that fail the guard jump over the inlined body.
-    if (statement.guard)
-      statement.guard->negated = !statement.guard->negated;
     decoder.start(statement, opcode, operands);
     decoder.take("uni");
     std::vector<Symbol> results = callVariables();
@@ -257,17 +294,20 @@ private:
     std::vector<Symbol> arguments = callVariables();
     decoder.finish();
 
-    // A compiler's debug mode checks for overflows that a case may rely on.
-    if (name == "__assertfail" && !statement.guard)
-      return decoder.emit([](Warp &) { refuse("a device assertion failed"); });
+    if (emitIfHostCall(decoder, name, arguments))
+      return;
     auto callee = functions.find(name);
     if (callee == functions.end() || !callee->second.body)
       refuse("call to `{}`, which the module does not define", name);
     symbols.openScope(Symbols::ScopeKind::Function);
     bindAll(callee->second.results, results);
     bindAll(callee->second.parameters, arguments);
-    if (statement.guard)
+    // Lanes that fail the guard jump over the inlined body.
+    if (statement.guard) {
+      statement.guard->negated = !statement.guard->negated;
+      decoder.start(statement, "ret", {});
       familyNamed("ret")(decoder);
+    }
     body(callee->second);
   }
 
@@ -282,6 +322,7 @@ private:
   /// Of the current statement; kept to reuse its storage.
   std::vector<Operand> operands;
   uint32_t line = 1;
+  LineMark mark, markInKernel;
   uint64_t statements = 0;
 };
 

@@ -62,6 +62,8 @@ SpecialRegister specialRegisterNamed(std::string_view name) {
       .Case("%cluster_nctaid.y", fixed<1>)
       .Case("%cluster_nctaid.z", fixed<1>)
       .Case("%cluster_nctarank", fixed<1>)
+      .Case("%smid", fixed<0>)
+      .Case("%globaltimer_hi", fixed<0>)
       .Case("%warpid", warp)
       .Case("%laneid", lane)
       .Case("%lanemask_eq", ownLane)

@@ -41,9 +41,8 @@ struct AsyncCopy {
         fault("the source size {} is over the copy size {}", bytes, size);
       if (bytes == 0)
         continue;
-      Location source = port.locate(from, lane);
-      std::copy_n(port.regionOf(source, lane).at(source.address, bytes, size),
-                  bytes, copy.data[lane].begin());
+      port.load(port.locate(from, lane), lane, {copy.data[lane].data(), bytes},
+                size);
     }
     warp.copies.add(copy);
   }

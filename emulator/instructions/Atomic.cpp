@@ -115,6 +115,7 @@ void decodeAtomic(Decoder &d) {
   Space space = d.space();
   unsigned length = d.vectorLength();
   takeMemoryOrder(d);
+  d.markStrongAccess(space);
   d.take("noftz");
   d.check(type.bits >= 16 && type.bytes() * length <= Atomic::maxBytes &&
           (!type.isFloat() || atomic.update <= Update::Max));

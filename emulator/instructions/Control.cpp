@@ -52,6 +52,11 @@ void decodeSleep(Decoder &d) {
   d.emit([](Warp &warp) { warp.yield(); });
 }
 
+/// Launches never overlap here.
+void decodeGridDependency(Decoder &d) {
+  d.check(d.take("wait") || d.take("launch_dependents"));
+}
+
 /// Registers are not scarce here.
 void decodeSetRegisterCount(Decoder &d) {
   d.check(d.take("inc") || d.take("dec"));

@@ -100,6 +100,20 @@ double fmaOfHalves(double a, double b, double c) {
   return std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
 }
 
+/// `floatExtreme` for f32, without a branch.
+void emitSingleExtreme(Decoder &d, bool maximum) {
+  auto pick = [=](uint32_t a, uint32_t b) {
+    auto rank = [](uint32_t x) { return int32_t(x ^ (int32_t(x) >> 31 & INT32_MAX)); };
+    auto isNaN = [](uint32_t x) { return int32_t(x & INT32_MAX) > int32_t(f32.infinity()); };
+    uint32_t better = (rank(a) < rank(b)) == maximum ? b : a;
+    uint32_t withoutA = isNaN(b) ? uint32_t(f32.canonicalNaN()) : b;
+    return isNaN(a) ? withoutA : isNaN(b) ? a : better;
+  };
+  withOperands<2>(d, f32Type, [&](auto... operands) {
+    emitLanewise<uint32_t>(d, pick, operands...);
+  });
+}
+
 } // namespace
 
 void decodeFloatAdd(Decoder &d) { emitBinary<std::plus<>>(d); }
@@ -147,6 +161,8 @@ void decodeFloatExtreme(Decoder &d) {
     d.require("abs");
     sign = type.format->signBit();
   }
+  if (type.is(f32) && !keepsNaN && !sign && !mode.flushes)
+    return emitSingleExtreme(d, maximum);
   auto pick = [=](uint64_t a, uint64_t b) {
     const Format &format = *type.format;
     if (keepsNaN && (format.isNaN(a) || format.isNaN(b)))

@@ -6,6 +6,7 @@
 #include "emulator/machine/MemoryPort.h"
 
 #include <cstring>
+#include "emulator/machine/Block.h"
 
 namespace tilefuzz::emulator {
 namespace {
@@ -48,22 +49,54 @@ void emitPack(Decoder &d, Type type, Register result) {
 /// The modifiers of a load or a store.
 struct Transfer {
   static constexpr unsigned maxBytes = 32;
-  /// With room to copy any element as a whole 64-bit word.
-  using Buffer = std::array<uint8_t, maxBytes + sizeof(uint64_t)>;
+  using Bytes = std::array<uint8_t, size_t{maxBytes} * warpSize>;
 
   explicit Transfer(Decoder &d)
       : type(d.type()), space(d.space()), length(d.vectorLength()),
         ordering(takeMemoryOrder(d) ? MemoryPort::Ordering::Strong
                                     : MemoryPort::Ordering::Weak) {
     d.check(bytes() > 0 && bytes() <= maxBytes);
+    if (ordering == MemoryPort::Ordering::Strong)
+      d.markStrongAccess(space);
   }
   unsigned bytes() const { return type.bytes() * length; }
+
+  /// Calls `use` with a zero of the unsigned type that is as wide as an element.
+  template <class Use>
+  void withElement(Use use) const {
+    switch (type.bytes()) {
+    case 1:
+      return use(uint8_t{});
+    case 2:
+      return use(uint16_t{});
+    case 4:
+      return use(uint32_t{});
+    default:
+      return use(uint64_t{});
+    }
+  }
 
   Type type;
   Space space;
   unsigned length;
   MemoryPort::Ordering ordering;
 };
+
+/// Time passes by one for each step of the block.
+bool emitIfClock(Decoder &d, Register result) {
+  const Operand &source = d.peek();
+  if (source.kind != Operand::Kind::Name ||
+      !llvm::is_contained({"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"},
+                          source.name))
+    return false;
+  d.next();
+  d.emit([=](Warp &warp) {
+    WideLanes now;
+    now.fill(warp.block.steps);
+    warp.write(result, now);
+  });
+  return true;
+}
 
 } // namespace
 
@@ -75,6 +108,8 @@ void decodeMove(Decoder &d) {
   Register result = d.result(type);
   if (d.peek().kind == Operand::Kind::List)
     return emitPack(d, type, result);
+  if (emitIfClock(d, result))
+    return;
   Register source = d.source(type);
   d.emit([=](Warp &warp) {
     warp.write(result, warp.lanes(source));
@@ -98,18 +133,25 @@ void decodeLoad(Decoder &d) {
   Registers results = d.results(type, transfer.length);
   Address address = d.address(transfer.space);
   skipCacheHints(d);
-  d.emit([=](Warp &warp) {
-    MemoryPort port(warp, transfer.ordering);
-    Transfer::Buffer buffer = {};
-    for (unsigned lane : EachBit{warp.active()}) {
-      port.load(port.locate(address, lane), lane,
-                {buffer.data(), transfer.bytes()});
+  transfer.withElement([&]<class Element>(Element) {
+    d.emit([=](Warp &warp) {
+      Transfer::Bytes bytes;
+      size_t size = transfer.bytes();
+      if (warp.active() != allLanes)
+        std::memset(bytes.data(), 0, size * warpSize);
+      MemoryPort(warp, transfer.ordering).loadLanes(address, size, bytes.data());
+      uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
       for (size_t i = 0; i < results.size(); ++i) {
-        uint64_t word = 0;
-        std::memcpy(&word, &buffer[i * type.bytes()], sizeof word);
-        warp.set(results[i], lane, type.extend(word));
+        WideLanes values;
+        for (unsigned lane = 0; lane < warpSize; ++lane) {
+          Element element;
+          std::memcpy(&element, &bytes[lane * size + i * sizeof element],
+                      sizeof element);
+          values[lane] = (element ^ sign) - sign;
+        }
+        warp.write(results[i], values);
       }
-    }
+    });
   });
 }
 
@@ -118,26 +160,18 @@ void decodeStore(Decoder &d) {
   Address address = d.address(transfer.space);
   Registers sources = d.sources(transfer.type, transfer.length);
   skipCacheHints(d);
-  d.emit([=](Warp &warp) {
-    MemoryPort port(warp, transfer.ordering);
-    Transfer::Buffer buffer;
-    // As on Hopper, shared memory takes the lanes in turns of 128 bytes. Of
-    // those in one turn that store to one address, the lowest wins.
-    unsigned perTurn =
-        transfer.space == Space::Shared
-            ? std::min<unsigned>(128 / transfer.bytes(), warpSize)
-            : warpSize;
-    for (unsigned step = 0; step < warpSize; ++step) {
-      unsigned lane = step ^ (perTurn - 1);
-      if (!(warp.active() >> lane & 1))
-        continue;
-      for (size_t i = 0; i < sources.size(); ++i) {
-        uint64_t word = warp.value(sources[i], lane);
-        std::memcpy(&buffer[i * transfer.type.bytes()], &word, sizeof word);
-      }
-      port.store(port.locate(address, lane), lane,
-                 {buffer.data(), transfer.bytes()});
-    }
+  transfer.withElement([&]<class Element>(Element) {
+    d.emit([=](Warp &warp) {
+      Transfer::Bytes bytes;
+      size_t size = transfer.bytes();
+      for (size_t i = 0; i < sources.size(); ++i)
+        for (unsigned lane = 0; lane < warpSize; ++lane) {
+          auto element = warp.get<Element>(sources[i], lane);
+          std::memcpy(&bytes[lane * size + i * sizeof element], &element,
+                      sizeof element);
+        }
+      MemoryPort(warp, transfer.ordering).storeLanes(address, size, bytes.data());
+    });
   });
 }
 

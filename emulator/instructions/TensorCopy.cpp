@@ -37,7 +37,7 @@ constexpr Choice<unsigned> ranks[] = {
     {"1d", 1}, {"2d", 2}, {"3d", 3}, {"4d", 4}, {"5d", 5}};
 
 /// Faults unless there is room for a whole map at `location`.
-uint8_t *mapBytes(const MemoryPort &port, Location location, unsigned lane) {
+uint8_t *mapBytes(MemoryPort &port, Location location, unsigned lane) {
   return port.regionOf(location, lane)
       .at(location.address, sizeof(TensorMap), TensorMap::alignment);
 }
@@ -77,11 +77,10 @@ void emitPublish(Decoder &d) {
   emitForWarp(d, [=](Warp &warp) {
     MemoryPort port(warp);
     unsigned lane = std::countr_zero(warp.active());
-    uint8_t *bytes = mapBytes(port, port.locate(to, lane), lane);
-    uint64_t source = port.locate(from, lane).address;
-    for (size_t at = 0; at < sizeof(TensorMap); at += TensorMap::alignment)
-      port.load({Space::Shared, source + at}, lane,
-                {bytes + at, TensorMap::alignment});
+    std::array<uint8_t, sizeof(TensorMap)> map;
+    port.load({Space::Shared, port.locate(from, lane).address}, lane, map,
+              TensorMap::alignment);
+    port.store(port.locate(to, lane), lane, map, TensorMap::alignment);
   });
 }
 
@@ -139,8 +138,11 @@ void emitLoad(Decoder &d, unsigned rank) {
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()}) {
       std::vector<BoxChunk> chunks = box.cut(warp, lane);
+      MemoryPort port(warp);
       for (BoxChunk &chunk : chunks)
-        std::ranges::copy(chunk.global, chunk.data.begin());
+        if (chunk.size > 0)
+          port.load({Space::Global, chunk.globalAddress}, lane,
+                    {chunk.data.data(), chunk.size}, BoxChunk::bytes);
       mbarrierAt(warp, barrier, lane)
           .defer(Landing{&warp, &warp.instruction(), warp.clock,
                          std::move(chunks)});

@@ -65,7 +65,7 @@ void PendingStores::add(Warp &warp, unsigned lane,
   for (BoxChunk &chunk : chunks)
     port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
   stores.push_back(
-      {port.sharedAccess(), std::move(chunks), lane, committed[lane]});
+      {&warp.instruction(), port.sharedAccess(), std::move(chunks), lane, committed[lane]});
 }
 
 void PendingStores::commit(LaneMask lanes) {
@@ -89,21 +89,24 @@ void PendingStores::wait(Warp &warp, LaneMask lanes, uint64_t kept,
         warp.block.races.finishRead(*read, chunk.sharedAddress - sharedBase,
                                     BoxChunk::bytes);
     if (stage == Stage::Written)
-      store.write();
+      store.write(warp);
   }
   if (stage == Stage::Written)
     std::erase_if(stores, isDue);
 }
 
-void PendingStores::drain() {
+void PendingStores::drain(Warp &warp) {
   for (const Store &store : stores)
-    store.write();
+    store.write(warp);
   stores.clear();
 }
 
-void PendingStores::Store::write() const {
+void PendingStores::Store::write(Warp &warp) const {
+  MemoryPort port(warp, *instruction, warp.clock, warp.index);
   for (const BoxChunk &chunk : chunks)
-    std::copy_n(chunk.data.begin(), chunk.global.size(), chunk.global.begin());
+    if (chunk.size > 0)
+      port.store({Space::Global, chunk.globalAddress}, lane,
+                 {chunk.data.data(), chunk.size}, BoxChunk::bytes);
 }
 
 void PendingProducts::add(Warp &warp, const Access &access,

@@ -59,17 +59,18 @@ public:
   /// Brings all but the newest `kept` committed groups of each lane to `stage`.
   void wait(Warp &warp, LaneMask lanes, uint64_t kept, Stage stage);
   /// Writes what is left when the block ends.
-  void drain();
+  void drain(Warp &warp);
 
 private:
   struct Store {
+    const Instruction *instruction;
     /// Empty once the read has been waited for.
     std::optional<Access> read;
     std::vector<BoxChunk> chunks;
     unsigned lane;
     uint32_t group;
 
-    void write() const;
+    void write(Warp &warp) const;
   };
 
   std::vector<Store> stores;

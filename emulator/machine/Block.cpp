@@ -5,6 +5,8 @@
 #include "emulator/Stop.h"
 #include "emulator/machine/AddressMap.h"
 
+#include <llvm/Support/xxhash.h>
+
 namespace tilefuzz::emulator {
 namespace {
 
@@ -14,41 +16,98 @@ unsigned warpCount(const Launch &launch) {
 
 } // namespace
 
-Block::Block(Launch &launch, const Alternatives *replayed)
-    : launch(launch), races(launch.code, warpCount(launch), replayed),
-      sharedBytes(launch.code.sharedBytes) {
+Block::Block(Launch &launch, uint64_t &changes)
+    : launch(launch),
+      races(launch.code, warpCount(launch), launch.variation.isReplay()),
+      changes(changes), sharedBytes(launch.code.sharedBytes) {
   shared = {"shared memory", sharedBytes, sharedBase, /*isShared=*/true};
+  if (launch.options.findsUnwritten)
+    isSharedWritten.resize(sharedBytes.size() / 4 + 1);
   warps.reserve(warpCount(launch));
   for (unsigned index = 0; index < warpCount(launch); ++index)
     warps.emplace_back(*this, index);
 }
 
-void Block::reset() {
+void Block::start(uint64_t index) {
+  position = index;
   std::ranges::fill(sharedBytes, garbageByte);
-  races.startBlock();
+  std::ranges::fill(isSharedWritten, 0);
+  races.startBlock(index);
+  atomics = {};
   barriers = {};
   mbarriers.clear();
-  exited = 0;
+  exited = steps = slices = 0;
+  circle = {};
+  const auto &grid = launch.call.grid;
   for (Warp &warp : warps)
-    warp.reset({0, launch.artifact.threads, coordinates, launch.artifact.grid});
+    warp.reset({0, launch.artifact.threads, blockAt(index, grid), grid});
 }
 
-void Block::run(std::array<uint32_t, 3> position) {
-  coordinates = position;
-  reset();
+Block::State Block::resume() {
+  // Fewer polls are no sign of waiting. A block that makes none is seldom
+  // looked at, since its state may run to megabytes.
+  constexpr uint64_t manyPolls = 16, slicesPerLook = 16;
+  uint64_t stepsBefore = steps, changesBefore = changes;
+  polls = 0;
+  try {
+    runSlice();
+  } catch (const Stop &) {
+    launch.steps += steps - stepsBefore;
+    throw;
+  }
+  launch.steps += steps - stepsBefore;
+  if (exited == lowBits(warps.size()))
+    return State::Ended;
+  if (changes != changesBefore)
+    return State::Busy;
+  bool isPolling = polls >= manyPolls;
+  if ((isPolling || circle.isClosed || ++slices % slicesPerLook == 0) &&
+      goesInCircles())
+    return State::Stuck;
+  return isPolling ? State::Waiting : State::Busy;
+}
+
+void Block::runSlice() {
+  uint64_t limit = std::min(launch.options.stepLimit, launch.variation.stepLimit);
+  uint64_t spent = launch.steps;
+  lastStep = std::min(launch.options.blockStepLimit,
+                      steps + std::min(limit - std::min(limit, spent), ~steps));
+  if (steps >= lastStep)
+    throw stopAll(Outcome::Status::StepLimit,
+                  fmt::format("no end after {} steps in {}",
+                              spent >= limit ? spent : steps, describe()));
+  uint64_t pause = std::min(lastStep, steps + timeSlice(launch.code));
   while (exited != lowBits(warps.size())) {
-    if (launch.steps >= launch.stepLimit)
-      stopAll(Outcome::Status::StepLimit,
-              fmt::format("no end after {} steps", launch.steps));
-    uint64_t before = launch.steps;
+    if (steps >= pause)
+      return;
+    uint64_t before = steps;
     giveTurns();
-    if (launch.steps == before)
-      stopAll(Outcome::Status::Deadlock, "deadlock");
+    if (steps == before)
+      throw stopAll(Outcome::Status::Deadlock, "deadlock in " + describe());
   }
   for (auto &[address, barrier] : mbarriers)
     barrier.drain();
   for (Warp &warp : warps)
-    warp.stores.drain();
+    warp.stores.drain(warp);
+}
+
+bool Block::goesInCircles() {
+  if (circle.changes != changes)
+    circle = {changes};
+  if (circle.isClosed)
+    return true;
+  llvm::hash_code state = llvm::xxh3_64bits(sharedBytes);
+  for (const Warp &warp : warps)
+    state = llvm::hash_combine(state, warp.hash());
+  circle.isClosed = circle.length > 0 && circle.remembered == size_t(state);
+  if (std::has_single_bit(++circle.length))
+    circle.remembered = state;
+  return circle.isClosed;
+}
+
+Observations Block::takeObservations() {
+  seen.alternatives = std::exchange(races.alternatives, {});
+  return std::exchange(seen, {});
 }
 
 /// The warps after one that stops still get their turn: a bad address may have
@@ -72,10 +131,12 @@ void Block::giveTurn(Warp &warp) {
     warp.run();
   } catch (const Stop &stop) {
     throw Stop(stop.status,
-               fmt::format("{}, at {} in warp {} of {}", stop.what(),
-                           warp.instruction().describe(), warp.index,
-                           describeBlock()),
-               stop.isInSharedMemory);
+               stop.status == Outcome::Status::Assertion
+                   ? stop.what()
+                   : fmt::format("{}, at {} in warp {} of {}", stop.what(),
+                                 warp.instruction().describe(), warp.index,
+                                 describe()),
+               {&warp.instruction()}, stop.place);
   }
   if (warp.exited()) {
     exited |= 1u << warp.index;
@@ -83,17 +144,16 @@ void Block::giveTurn(Warp &warp) {
   }
 }
 
-std::string Block::describeBlock() const {
-  auto [x, y, z] = coordinates;
-  return fmt::format("block ({}, {}, {})", x, y, z);
+std::string Block::describe() const {
+  return describeBlock(position, launch.call.grid);
 }
 
-void Block::stopAll(Outcome::Status status, std::string_view cause) const {
-  std::string message = fmt::format("{} in {}", cause, describeBlock());
+Stop Block::stopAll(Outcome::Status status, std::string message) const {
+  std::vector<const Instruction *> named;
   for (const Warp &warp : warps)
     if (!warp.exited())
-      message += "; " + warp.describePaths();
-  throw Stop(status, message);
+      message += "; " + warp.describePaths(named);
+  return {status, message, named};
 }
 
 } // namespace tilefuzz::emulator

@@ -1,6 +1,8 @@
-// Names an instruction in a message.
+// Names instructions and blocks in messages.
 
 #include "emulator/machine/Code.h"
+
+#include "emulator/Stop.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,6 +17,30 @@ std::string Instruction::describe() const {
   if (shown.size() > longest)
     shown = shown.substr(0, longest) + "...";
   return fmt::format("`{}` on line {}", shown, line);
+}
+
+std::array<uint32_t, 3> blockAt(uint64_t index, std::array<uint32_t, 3> grid) {
+  return {uint32_t(index % grid[0]), uint32_t(index / grid[0] % grid[1]),
+          uint32_t(index / grid[0] / grid[1])};
+}
+
+std::string describeBlock(uint64_t index, std::array<uint32_t, 3> grid) {
+  auto [x, y, z] = blockAt(index, grid);
+  return fmt::format("block ({}, {}, {})", x, y, z);
+}
+
+Outcome Stop::outcome(const Code &code) const {
+  auto lineOf = [&](LineMark mark) -> SourceLine {
+    auto file = code.files.find(mark.file);
+    if (file == code.files.end())
+      return {};
+    return {file->second, mark.line};
+  };
+  Outcome outcome{.status = status, .message = what(), .place = place};
+  for (const Instruction *instruction : named)
+    outcome.sites.push_back(
+        {lineOf(instruction->mark), lineOf(instruction->markInKernel)});
+  return outcome;
 }
 
 } // namespace tilefuzz::emulator

@@ -9,10 +9,17 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <map>
 
 namespace tilefuzz::emulator {
 
 class Warp;
+
+/// From a `.loc`. Line 0 is none.
+struct LineMark {
+  uint32_t file = 0;
+  uint32_t line = 0;
+};
 
 struct Instruction {
   /// What it may do with the result of a `wgmma` that is still in flight.
@@ -23,9 +30,13 @@ struct Instruction {
   const void *operands = nullptr;
   std::optional<Predicate> guard;
   Role role = Role::Computes;
+  /// Whether any instruction reads one of its results.
+  bool isResultUsed = false;
   /// The index of the instruction that a branch goes to.
   uint32_t target = 0;
   uint32_t line = 0;
+  /// As in `Site`.
+  LineMark mark, markInKernel;
   std::span<const Register> sources;
   std::span<const Register> results;
   /// Points into the PTX.
@@ -42,6 +53,10 @@ struct ThreadPosition {
   std::array<uint32_t, 3> block = {};
   std::array<uint32_t, 3> grid = {};
 };
+
+/// "block (1, 0, 0)", for the one that `index` others precede, along x first.
+std::string describeBlock(uint64_t index, std::array<uint32_t, 3> grid);
+std::array<uint32_t, 3> blockAt(uint64_t index, std::array<uint32_t, 3> grid);
 
 struct Code {
   struct Constant {
@@ -66,6 +81,10 @@ struct Code {
   /// Holds what the instructions point to.
   llvm::BumpPtrAllocator arena;
   bool approximate = false;
+  /// Whether it has atomic or volatile accesses that may reach global memory.
+  bool synchronises = false;
+  /// By the numbers that `.file` gave them.
+  std::map<uint32_t, std::string> files;
 
   uint32_t slots = 0;
   std::vector<Constant> constants;

@@ -21,6 +21,14 @@ inline constexpr LaneMask allLanes = ~LaneMask{0};
 using Lanes = std::array<uint32_t, warpSize>;
 using WideLanes = std::array<uint64_t, warpSize>;
 
+/// A table, since baseline x86-64 cannot shift each vector lane differently.
+inline constexpr Lanes laneBits = [] {
+  Lanes bits = {};
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    bits[lane] = 1u << lane;
+  return bits;
+}();
+
 /// Fills registers and memory that the kernel has not written. As a float of
 /// any format it is large and finite, and as an address it is out of bounds.
 inline constexpr uint8_t garbageByte = 0xDB;

@@ -1,59 +1,42 @@
-// What all the blocks of one launch share: global memory and the parameters.
+// What all the blocks of one run of a launch share.
 
 #pragma once
 
-#include "emulator/Emulator.h"
-#include "emulator/machine/Code.h"
-
-#include <deque>
+#include "emulator/machine/GlobalMemory.h"
+#include "emulator/machine/GlobalRaces.h"
 
 namespace tilefuzz::emulator {
 
-/// Memory that an access must stay inside.
-struct Region {
-  std::string name;
-  std::span<uint8_t> bytes;
-  /// The address of the first byte.
-  uint64_t base = 0;
-  bool isShared = false;
-
-  /// Faults unless the access is in bounds and a multiple of `alignment`.
-  uint8_t *at(uint64_t address, uint64_t size, uint64_t alignment) const {
-    uint64_t offset = address - base;
-    if (offset > bytes.size() || size > bytes.size() - offset ||
-        (address & (alignment - 1)))
-      reject(address, size, alignment);
-    return bytes.data() + offset;
-  }
-
-private:
-  [[noreturn]] void reject(uint64_t address, uint64_t size,
-                           uint64_t alignment) const;
+/// What stays the same when a launch is replayed.
+struct Request {
+  const Code &code;
+  /// For its name and the shape of its blocks.
+  const program::Artifact &artifact;
+  const Call &call;
+  const Options &options;
 };
 
-class Launch {
+class Launch : public Request {
 public:
-  Launch(const Code &code, const program::Artifact &artifact,
-         program::Memory &memory, const Options &options);
+  /// `globalRaces` may be null.
+  Launch(const Request &request, GlobalMemory &memory,
+         const Variation &variation, GlobalRaces *globalRaces);
 
-  /// The buffer that `address` is in or near.
-  const Region &bufferAt(uint64_t address) const;
-
-  const Code &code;
-  const program::Artifact &artifact;
-  const uint64_t stepLimit;
-  uint64_t steps = 0;
+  GlobalMemory &memory;
+  const Variation &variation;
+  GlobalRaces *const globalRaces;
   Region parameters;
   Region constants;
 
+  /// Of the blocks that have ended or paused.
+  std::atomic<uint64_t> steps = 0;
+  Observations seen;
+
 private:
   void checkShape() const;
-  std::span<uint8_t> own(program::Bytes bytes);
-  uint64_t addBuffer(std::string name, std::span<uint8_t> bytes);
-  void pass(size_t index, program::Memory &memory);
 
-  std::vector<Region> buffers;
-  std::deque<program::Bytes> storage;
+  program::Bytes parameterBytes;
+  program::Bytes constantBytes;
 };
 
 } // namespace tilefuzz::emulator

@@ -2,18 +2,11 @@
 
 #include "emulator/machine/RaceDetector.h"
 
-#include <fmt/format.h>
+#include "emulator/machine/AddressMap.h"
 
 #include <algorithm>
 
 namespace tilefuzz::emulator {
-namespace {
-
-std::string describeWriter(unsigned warp) {
-  return warp == copyEngine ? "the copy engine" : fmt::format("warp {}", warp);
-}
-
-} // namespace
 
 void Clock::join(const Clock &other) {
   for (unsigned warp = 0; warp < times.size(); ++warp)
@@ -21,14 +14,26 @@ void Clock::join(const Clock &other) {
 }
 
 RaceDetector::RaceDetector(const Code &code, unsigned warps,
-                           const Alternatives *replayed)
-    : code(code), warps(warps), replayed(replayed) {
-  if (replayed)
+                           bool isReplay)
+    : code(code), warps(warps), isReplay(isReplay) {
+  if (isReplay)
     return;
   size_t words = (code.sharedBytes + wordBytes - 1) / wordBytes;
   writes.resize(code.sharedBytes);
   settled.resize(words);
   reads.resize(words * warps);
+}
+
+void RaceDetector::startBlock(uint64_t index) {
+  block = index;
+  // Long before the clock could wrap.
+  if (time >= Access::unfinished / 4) {
+    time = 0;
+    std::ranges::fill(writes, Write{});
+    std::ranges::fill(settled, 0);
+    std::ranges::fill(reads, Read{});
+  }
+  blockStart = ++time;
 }
 
 Access RaceDetector::begin(const Instruction &instruction, unsigned warp,
@@ -41,16 +46,15 @@ Access RaceDetector::begin(const Instruction &instruction, unsigned warp,
 
 void RaceDetector::note(Time read, uint32_t offset,
                         const Alternative &alternative) {
-  // Dropping alternatives can hide a race, but never invent one.
-  constexpr size_t limit = 1 << 18;
-  if (alternatives.size() < limit)
-    alternatives.try_emplace({read, offset}, alternative);
+  if (alternatives.size() < mostAlternatives)
+    alternatives.try_emplace({block, sinceStart(read), sharedBase + offset},
+                             alternative);
 }
 
 void RaceDetector::read(const Access &access, uint32_t offset,
-                        std::span<uint8_t> value) {
-  if (replayed)
-    return substitute(access, offset, value);
+                        std::span<const uint8_t> value) {
+  if (isReplay)
+    return;
   Time latest = 0;
   uint32_t last = (offset + value.size() - 1) / wordBytes;
   for (size_t word = offset / wordBytes; word <= last; ++word) {
@@ -69,13 +73,13 @@ void RaceDetector::checkWrites(const Access &access, uint32_t offset,
     bool contested = last.contested && last.time > blockStart;
     if ((unordered || contested) && last.overwritten != value[i])
       note(access.start, offset + i,
-           {last.overwritten, last.warp, &code.instructions[last.instruction]});
+           {last.overwritten, last.warp, block, &code.instructions[last.instruction]});
   }
 }
 
 void RaceDetector::finishRead(const Access &access, uint32_t offset,
                               uint32_t size) {
-  if (replayed)
+  if (isReplay)
     return;
   for (size_t word = offset / wordBytes; word * wordBytes < offset + size;
        ++word)
@@ -87,7 +91,7 @@ void RaceDetector::finishRead(const Access &access, uint32_t offset,
 void RaceDetector::write(const Access &access, uint32_t offset,
                          const uint8_t *before,
                          std::span<const uint8_t> value) {
-  if (replayed)
+  if (isReplay)
     return;
   checkReads(access, offset, before, value);
   uint32_t instruction = access.instruction - code.instructions.data();
@@ -123,32 +127,14 @@ void RaceDetector::checkReads(const Access &access, uint32_t offset,
         if (before[byte - offset] != value[byte - offset])
           note(
               last.start, byte,
-              {value[byte - offset], uint8_t(access.warp), access.instruction});
+              {value[byte - offset], uint8_t(access.warp), block, access.instruction});
     }
   }
 }
 
 void RaceDetector::writeAtomically(uint32_t offset, uint32_t size) {
-  if (!replayed)
+  if (!isReplay)
     std::fill_n(writes.begin() + offset, size, Write{});
-}
-
-void RaceDetector::substitute(const Access &access, uint32_t offset,
-                              std::span<uint8_t> value) {
-  auto entry = replayed->lower_bound({access.start, offset});
-  auto end = replayed->lower_bound({access.start, offset + value.size()});
-  for (; entry != end; ++entry) {
-    uint32_t byte = entry->first.second;
-    const Alternative &alternative = entry->second;
-    value[byte - offset] = alternative.value;
-    if (firstSubstitution.empty())
-      firstSubstitution = fmt::format(
-          "what warp {} reads at offset {} of shared memory with {} depends on "
-          "when {} writes it with {}",
-          access.warp, byte, access.instruction->describe(),
-          describeWriter(alternative.storingWarp),
-          alternative.store->describe());
-  }
 }
 
 } // namespace tilefuzz::emulator

@@ -11,17 +11,13 @@
 // every instruction something. A replay costs only the launches with conflicts.
 //
 // Order is tracked by vector clocks over one counter, which ticks once for each
-// instruction that touches shared memory and so names it again in a replay.
+// instruction that touches memory and so names it again in a replay.
 
 #pragma once
 
-#include "emulator/machine/Code.h"
-
-#include <map>
+#include "emulator/machine/Variation.h"
 
 namespace tilefuzz::emulator {
-
-using Time = uint32_t;
 
 /// Tensor loads land as if this further warp wrote them, so that not even the
 /// warp that started one is ordered after it without waiting.
@@ -49,29 +45,23 @@ struct Access {
   Time horizon = 0;
 };
 
-/// The value that a byte would have had, had a store come earlier or later.
-struct Alternative {
-  uint8_t value;
-  uint8_t storingWarp;
-  const Instruction *store;
-};
-
-/// Keyed by the time of the read and the offset of the byte.
-using Alternatives = std::map<std::pair<Time, uint32_t>, Alternative>;
-
 class RaceDetector {
 public:
-  /// Observes a launch, or replays one with `replayed` if that is not null.
-  RaceDetector(const Code &code, unsigned warps, const Alternatives *replayed);
+  /// In a replay it only keeps the time.
+  RaceDetector(const Code &code, unsigned warps, bool isReplay);
 
   /// Forgets the previous block.
-  void startBlock() { blockStart = ++time; }
+  void startBlock(uint64_t index);
   Time now() const { return time; }
+  Time tick() { return ++time; }
+  Time sinceStart(Time moment) const { return moment - blockStart; }
+  /// The launch has all the alternatives that it will try.
+  void stopNoting() { mostAlternatives = 0; }
   Access begin(const Instruction &instruction, unsigned warp,
                const Clock &after);
 
-  /// `value` is what the read saw; a replay may change it.
-  void read(const Access &access, uint32_t offset, std::span<uint8_t> value);
+  /// `value` is what the read saw.
+  void read(const Access &access, uint32_t offset, std::span<const uint8_t> value);
   /// Ends an asynchronous read.
   void finishRead(const Access &access, uint32_t offset, uint32_t size);
   void write(const Access &access, uint32_t offset, const uint8_t *before,
@@ -81,8 +71,6 @@ public:
 
   /// What a launch that was observed could have read instead.
   Alternatives alternatives;
-  /// The first read that a replay changed, and the store that it races with.
-  std::string firstSubstitution;
 
 private:
   /// The last write to a byte.
@@ -106,12 +94,12 @@ private:
   void checkReads(const Access &access, uint32_t offset, const uint8_t *before,
                   std::span<const uint8_t> value);
   void note(Time read, uint32_t offset, const Alternative &alternative);
-  void substitute(const Access &access, uint32_t offset,
-                  std::span<uint8_t> value);
 
   const Code &code;
   const unsigned warps;
-  const Alternatives *replayed;
+  const bool isReplay;
+  uint64_t block = 0;
+  size_t mostAlternatives = maxAlternatives;
   Time time = 0;
   Time blockStart = 0;
   std::vector<Write> writes;

@@ -13,6 +13,8 @@ constexpr uint32_t chunkBytes = BoxChunk::bytes;
 /// A swizzle permutes the chunks of each line, and a box starts on a line.
 constexpr uint32_t lineBytes = 128;
 constexpr uint32_t widestSwizzle = 3;
+/// Repeated, it is a NaN of every width.
+constexpr uint16_t filledNaN = 0x7FF7;
 constexpr uint32_t maxBoxExtent = 256;
 constexpr uint64_t strideLimit = uint64_t{1} << 40;
 
@@ -53,7 +55,7 @@ uint32_t elementBytes(const TensorMap &map) {
 }
 
 void checkLayout(const TensorMap &map, uint32_t rowBytes) {
-  if (map.interleave || map.fill || map.swizzle > widestSwizzle)
+  if (map.interleave || map.fill > 1 || map.swizzle > widestSwizzle)
     refuse("a tensor map with interleave {}, fill {} and swizzle {} is not "
            "emulated",
            map.interleave, map.fill, map.swizzle);
@@ -119,10 +121,14 @@ std::vector<BoxChunk> TensorMap::cutBox(const Launch &launch,
     for (int64_t byte = first; byte < first + rowBytes; byte += chunkBytes) {
       BoxChunk chunk{swizzled(shared + chunks.size() * chunkBytes, swizzle)};
       int64_t size = std::min<int64_t>(rowEnd - byte, chunkBytes);
-      if (origin && byte >= 0 && size > 0)
-        chunk.global = {
-            launch.bufferAt(address).at(*origin + byte, size, chunkBytes),
-            size_t(size)};
+      if (origin && byte >= 0 && size > 0) {
+        chunk.size = size;
+        chunk.globalAddress = *origin + byte;
+        launch.memory.areaAt(address).at(chunk.globalAddress, size, chunkBytes);
+      }
+      if (fill && direction == Direction::Load)
+        for (size_t at = 0; at < chunkBytes; ++at)
+          chunk.data[at] = filledNaN >> at % 2 * 8;
       chunks.push_back(chunk);
     }
   }

@@ -11,8 +11,9 @@ struct BoxChunk {
   static constexpr uint32_t bytes = 16;
 
   uint32_t sharedAddress = 0;
-  /// What it is copied from or to. These are its first bytes, or none.
-  std::span<uint8_t> global;
+  /// How many of its first bytes are copied from or to `globalAddress`.
+  uint32_t size = 0;
+  uint64_t globalAddress = 0;
   std::array<uint8_t, bytes> data = {};
 };
 

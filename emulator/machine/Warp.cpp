@@ -8,22 +8,9 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <cstring>
+#include <llvm/Support/xxhash.h>
 
 namespace tilefuzz::emulator {
-namespace {
-
-/// Steps after which other warps get a turn, in case this one spins on them.
-constexpr uint64_t timeSlice = 1 << 16;
-
-/// A table, since baseline x86-64 cannot shift each vector lane differently.
-constexpr Lanes laneBits = [] {
-  Lanes bits = {};
-  for (unsigned lane = 0; lane < warpSize; ++lane)
-    bits[lane] = 1u << lane;
-  return bits;
-}();
-
-} // namespace
 
 Warp::Warp(Block &block, unsigned index)
     : block(block), index(index),
@@ -57,8 +44,8 @@ void Warp::reset(ThreadPosition position) {
 }
 
 void Warp::run() {
-  Launch &launch = block.launch;
-  uint64_t lastStep = std::min(launch.steps + timeSlice, launch.stepLimit);
+  uint64_t lastStep =
+      std::min(block.steps + timeSlice(block.launch.code), block.lastStep);
   for (Path &path : paths)
     path.stalled = false;
   do {
@@ -69,24 +56,10 @@ void Warp::run() {
     paths.erase(next);
     runPath(lastStep);
     addPath(current);
-  } while (flow != Flow::Yield && launch.steps < lastStep);
+  } while (flow != Flow::Yield && block.steps < lastStep);
 }
 
-void Warp::runPath(uint64_t lastStep) {
-  auto *ahead =
-      llvm::find_if(paths, [&](Path path) { return path.pc > current.pc; });
-  uint32_t meeting = ahead == paths.end() ? ~0u : ahead->pc;
-  uint64_t &steps = block.launch.steps;
-  flow = Flow::Next;
-  while (flow == Flow::Next && current.pc != meeting && steps < lastStep) {
-    step();
-    current.stalled = flow == Flow::Stall;
-    current.pc += !current.stalled;
-    steps += !current.stalled;
-  }
-}
-
-void Warp::step() {
+inline void Warp::step() {
   const Instruction &next = instruction();
   activeLanes = next.guard ? current.lanes & where(*next.guard) : current.lanes;
   if (activeLanes == 0)
@@ -94,6 +67,20 @@ void Warp::step() {
   if (!products.empty())
     products.observe(next);
   next.handler(next.operands, *this);
+}
+
+void Warp::runPath(uint64_t lastStep) {
+  auto *ahead =
+      llvm::find_if(paths, [&](Path path) { return path.pc > current.pc; });
+  uint32_t meeting = ahead == paths.end() ? ~0u : ahead->pc;
+  uint64_t &steps = block.steps;
+  flow = Flow::Next;
+  while (flow == Flow::Next && current.pc != meeting && steps < lastStep) {
+    step();
+    current.stalled = flow == Flow::Stall;
+    current.pc += !current.stalled;
+    steps += !current.stalled;
+  }
 }
 
 void Warp::addPath(Path path) {
@@ -126,64 +113,26 @@ bool Warp::converge(LaneMask members) {
   return false;
 }
 
-std::string Warp::describePaths() const {
+uint64_t Warp::hash() const {
+  llvm::hash_code state = llvm::hash_combine(
+      llvm::xxh3_64bits({reinterpret_cast<const uint8_t *>(slots.get()),
+                         block.launch.code.slots * sizeof(Lanes)}),
+      llvm::xxh3_64bits(localBytes));
+  for (const Path &path : paths)
+    state = llvm::hash_combine(state, path.pc, path.lanes);
+  return state;
+}
+
+std::string Warp::describePaths(std::vector<const Instruction *> &named) const {
   std::string text;
   for (const Path &path : paths) {
     text += text.empty() ? fmt::format("warp {} is", index) : " and";
     text += " at " + instructions[path.pc].describe();
+    named.push_back(&instructions[path.pc]);
     if (path.lanes != live)
       text += fmt::format(" with lanes {:#010x}", path.lanes);
   }
   return text;
-}
-
-WideLanes Warp::read(Register source, Type type) const {
-  WideLanes values;
-  if (type.isWide()) {
-    for (unsigned lane = 0; lane < warpSize; ++lane)
-      values[lane] = get<uint64_t>(source, lane);
-    return values;
-  }
-  uint32_t mask = lowBits(type.bits);
-  uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
-  for (unsigned lane = 0; lane < warpSize; ++lane)
-    values[lane] = ((lanes(source)[lane] & mask) ^ sign) - sign;
-  return values;
-}
-
-LaneMask Warp::where(Predicate predicate) const {
-  const Lanes &values = lanes(predicate.value);
-  LaneMask mask = 0;
-  for (unsigned lane = 0; lane < warpSize; ++lane)
-    mask |= -(values[lane] & 1) & laneBits[lane];
-  return predicate.negated ? ~mask : mask;
-}
-
-void Warp::write(Register result, const Lanes &values) {
-  Lanes &slot = slots[result.slot];
-  LaneMask mask = activeLanes;
-  if (mask == allLanes) {
-    slot = values;
-    return;
-  }
-  Lanes merged;
-  for (unsigned lane = 0; lane < warpSize; ++lane) {
-    uint32_t taken = mask & laneBits[lane] ? ~0u : 0;
-    merged[lane] = (values[lane] & taken) | (slot[lane] & ~taken);
-  }
-  slot = merged;
-}
-
-void Warp::write(Register result, const WideLanes &values) {
-  Lanes low;
-  Lanes high;
-  for (unsigned lane = 0; lane < warpSize; ++lane) {
-    low[lane] = values[lane];
-    high[lane] = values[lane] >> 32;
-  }
-  write(result, low);
-  if (result.wide)
-    write(result.upperHalf(), high);
 }
 
 void Warp::writeUniform(Register result, uint32_t value) {

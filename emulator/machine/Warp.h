@@ -18,6 +18,12 @@ namespace tilefuzz::emulator {
 
 class Block;
 
+/// Steps after which other warps and blocks get a turn, in case one spins on
+/// them.
+inline uint64_t timeSlice(const Code &code) {
+  return code.synchronises ? 1 << 12 : 1 << 16;
+}
+
 class Warp {
 public:
   Warp(Block &block, unsigned index);
@@ -27,8 +33,10 @@ public:
   /// Runs until every path has exited or stalled, or for one time slice.
   void run();
   bool exited() const { return live == 0; }
-  /// Where the warp is, for a message.
-  std::string describePaths() const;
+  /// Where the warp is, for a message. Adds those instructions to `named`.
+  std::string describePaths(std::vector<const Instruction *> &named) const;
+  /// Of its paths, registers and local memory.
+  uint64_t hash() const;
 
   // Registers. Writes change only the active lanes.
 
@@ -46,11 +54,11 @@ public:
                        : get<uint32_t>(source, lane);
   }
   /// Each lane's value as a `type`, extended to 64 bits.
-  WideLanes read(Register source, Type type) const;
-  LaneMask where(Predicate predicate) const;
+  [[gnu::always_inline]] WideLanes read(Register source, Type type) const;
+  [[gnu::always_inline]] LaneMask where(Predicate predicate) const;
 
-  void write(Register result, const Lanes &values);
-  void write(Register result, const WideLanes &values);
+  [[gnu::always_inline]] void write(Register result, const Lanes &values);
+  [[gnu::always_inline]] void write(Register result, const WideLanes &values);
   void writeUniform(Register result, uint32_t value);
   void writePredicate(Register result, LaneMask truth);
   /// Writes one lane, active or not.
@@ -91,7 +99,7 @@ private:
   enum class Flow { Next, Split, Stall, Yield };
 
   void runPath(uint64_t lastStep);
-  void step();
+  [[gnu::always_inline]] void step();
   void addPath(Path path);
 
   const Instruction *instructions;
@@ -106,5 +114,56 @@ private:
   LaneMask live = 0;
   LaneMask activeLanes = 0;
 };
+
+// These are inline so that each handler has them in its own instruction set.
+
+inline WideLanes Warp::read(Register source, Type type) const {
+  WideLanes values;
+  if (type.isWide()) {
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      values[lane] = get<uint64_t>(source, lane);
+    return values;
+  }
+  uint32_t mask = lowBits(type.bits);
+  uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    values[lane] = ((lanes(source)[lane] & mask) ^ sign) - sign;
+  return values;
+}
+
+inline LaneMask Warp::where(Predicate predicate) const {
+  const Lanes &values = lanes(predicate.value);
+  LaneMask mask = 0;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    mask |= -(values[lane] & 1) & laneBits[lane];
+  return predicate.negated ? ~mask : mask;
+}
+
+inline void Warp::write(Register result, const Lanes &values) {
+  Lanes &slot = slots[result.slot];
+  LaneMask mask = activeLanes;
+  if (mask == allLanes) {
+    slot = values;
+    return;
+  }
+  Lanes merged;
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    uint32_t taken = mask & laneBits[lane] ? ~0u : 0;
+    merged[lane] = (values[lane] & taken) | (slot[lane] & ~taken);
+  }
+  slot = merged;
+}
+
+inline void Warp::write(Register result, const WideLanes &values) {
+  Lanes low;
+  Lanes high;
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    low[lane] = values[lane];
+    high[lane] = values[lane] >> 32;
+  }
+  write(result, low);
+  if (result.wide)
+    write(result.upperHalf(), high);
+}
 
 } // namespace tilefuzz::emulator

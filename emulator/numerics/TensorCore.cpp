@@ -3,9 +3,12 @@
 #include "emulator/numerics/TensorCore.h"
 
 #include "emulator/numerics/Double.h"
+#include "emulator/numerics/WideVectors.h"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <memory>
 
 namespace tilefuzz::emulator {
 namespace {
@@ -29,133 +32,139 @@ Adder adderFor(int arch, Type input) {
   return hopper ? Adder{blockSize, 25, -133} : Adder{blockSize, 24, -132};
 }
 
-/// A value as `significand * 2^exponent`, where a subnormal has the minimum
-/// exponent. Infinities and NaNs are their own significands.
-struct Term {
+/// Columns that are summed side by side.
+constexpr unsigned strip = 8;
+template <class T>
+using Strip [[gnu::vector_size(strip * sizeof(T))]] = T;
+
+/// Values as `significand * 2^exponent`, where a subnormal has the minimum
+/// exponent. They are in separate arrays, so that loops over them vectorise.
+struct Terms {
   /// Keeps a zero from deciding the alignment.
   static constexpr int zeroExponent = -1000;
 
-  Term(const Format &format, uint64_t bits) {
-    uint64_t size = format.magnitude(bits);
-    if (size == 0 || size >= format.infinity()) {
-      significand = size == 0 ? 0 : format.decode(bits);
-      return;
+  [[gnu::always_inline]] Terms(const Matrix &matrix, Type type)
+      : matrix(matrix), format(*type.format),
+        padding(type.is(tf32) ? tf32Padding : 0),
+        significands(std::make_unique_for_overwrite<float[]>(matrix.elements.size())),
+        exponents(std::make_unique_for_overwrite<int[]>(matrix.elements.size())) {
+    const uint64_t *elements = matrix.elements.data();
+    const Format own = format;
+    const auto sign = uint32_t(own.signBit()), infinity = uint32_t(own.infinity());
+    const auto unit = std::bit_cast<float>((127 - own.fractionBits) << 23);
+    const int shift = padding;
+    float *__restrict values = significands.get();
+    int *__restrict powers = exponents.get();
+    uint32_t specials = 0;
+    for (size_t i = 0, count = matrix.elements.size(); i < count; ++i) {
+      uint32_t bits = uint32_t(elements[i]) >> shift, size = bits & (sign - 1);
+      int field = std::max(int(size >> own.fractionBits), 1);
+      int whole = int(size) - ((field - 1) << own.fractionBits);
+      bool counts = size - 1 < infinity - 1;
+      values[i] = float(counts ? (bits & sign ? -whole : whole) : 0) * unit;
+      powers[i] = counts ? field - 1 + own.minExponent() : zeroExponent;
+      specials |= size >= infinity;
     }
-    int field = std::max(int(size >> format.fractionBits), 1);
-    int whole = size - (uint64_t(field - 1) << format.fractionBits);
-    significand = float(bits & format.signBit() ? -whole : whole) *
-                  powerOfTwo(-format.fractionBits);
-    exponent = field - 1 + format.minExponent();
+    allFinite = specials == 0;
   }
 
-  /// Anything small enough to truncate to zero serves below 2^-64.
-  static float powerOfTwo(int exponent) {
-    return std::bit_cast<float>((std::max(exponent, -64) + 127) << 23);
+  /// The element if it is not finite, else one of its sign that cannot overflow.
+  float special(size_t index) const {
+    double value = format.decode(matrix.elements[index] >> padding);
+    return std::isfinite(value) ? significands[index] : float(value);
   }
 
-  float significand = 0;
-  int exponent = zeroExponent;
-};
-
-/// A matrix of terms, in separate arrays so that loops over them vectorise.
-struct Terms {
-  Terms(const Matrix &matrix, Type type)
-      : columns(matrix.columns), significands(matrix.elements.size()),
-        exponents(significands.size()), specials(significands.size()) {
-    int padding = type.is(tf32) ? tf32Padding : 0;
-    for (size_t i = 0; i < specials.size(); ++i) {
-      Term term(*type.format, matrix.elements[i] >> padding);
-      bool finite = std::isfinite(term.significand);
-      significands[i] = finite ? term.significand : 0;
-      exponents[i] = term.exponent;
-      specials[i] = term.significand;
-      allFinite &= finite;
-    }
-  }
-
-  size_t columns;
-  /// With zeros in place of infinities and NaNs, which `specials` keeps.
-  std::vector<float> significands;
-  std::vector<int> exponents;
-  std::vector<float> specials;
+  const Matrix &matrix;
+  const Format &format;
+  int padding;
+  /// With zeros in place of infinities and NaNs.
+  std::unique_ptr<float[]> significands;
+  std::unique_ptr<int[]> exponents;
   bool allFinite = true;
 };
 
-/// Columns that are summed side by side.
-constexpr unsigned strip = 8;
-
 class FloatProduct {
 public:
-  FloatProduct(const TensorCore &core, const Matrix &left, const Matrix &right)
-      : adder(adderFor(core.arch, core.a)), format(*core.accumulator.format),
-        a(left, core.a), b(right, core.b) {}
+  [[gnu::always_inline]] FloatProduct(const TensorCore &core, const Matrix &left, const Matrix &right)
+      : adder(adderFor(core.arch, core.a)), sumType(core.accumulator),
+        format(*core.accumulator.format), a(left, core.a), b(right, core.b),
+        depth(left.columns), width(right.columns) {}
 
-  void addTo(Matrix &sum) const {
-    for (size_t row = 0; row < sum.rows; ++row)
-      for (size_t column = 0; column < sum.columns; column += strip)
-        for (size_t k = 0; k < a.columns; k += adder.blockSize)
-          addBlock({row * a.columns + k, k * b.columns + column,
-                    std::min<size_t>(adder.blockSize, a.columns - k)},
-                   &sum.at(row, column));
+  [[gnu::always_inline]] void addTo(Matrix &sum) const {
+    for (size_t k = 0; k < depth; k += adder.blockSize) {
+      const Terms before(sum, sumType);
+      for (size_t row = 0; row < sum.rows; ++row)
+        for (size_t column = 0; column < width; column += strip)
+          addBlock({row * depth + k, k * width + column, row * width + column,
+                    std::min<size_t>(adder.blockSize, depth - k)},
+                   before, &sum.at(row, column));
+    }
   }
 
 private:
-  /// Where a block starts in `a` and in `b`, and how many products it has.
+  /// Where a block starts in each matrix, and how many products it has.
   struct Block {
-    size_t inA, inB, size;
+    size_t inA, inB, inSum, size;
   };
-  template <class T>
-  using Strip = std::array<T, strip>;
 
-  void addBlock(Block block, uint64_t *sums) const {
-    Strip<int> top;
-    Strip<int> exponents;
-    Strip<float> significands;
-    for (unsigned j = 0; j < strip; ++j) {
-      Term term(format, sums[j]);
-      significands[j] = term.significand;
-      exponents[j] = term.exponent;
-      top[j] = std::max(term.exponent, adder.lowestExponent);
+  [[gnu::always_inline]] void addBlock(Block block, const Terms &before, uint64_t *sums) const {
+    Strip<int> exponents, top = Strip<int>{} + adder.lowestExponent;
+    for (size_t k = 0; k < block.size; ++k) {
+      std::memcpy(&exponents, &b.exponents[block.inB + k * width], sizeof top);
+      top = __builtin_elementwise_max(top, exponents + a.exponents[block.inA + k]);
     }
-    raiseToLargestProduct(block, top);
-    Strip<int64_t> totals = sumAligned(block, top);
+    std::memcpy(&exponents, &before.exponents[block.inSum], sizeof top);
+    top = __builtin_elementwise_max(top, exponents);
+
+    // Totals are in units of the last bit that survives alignment to `top`. A
+    // term is under 2^(fractionBits + 2), so the products' sum fits 32 bits.
+    Strip<int> unit = top - adder.fractionBits, products = {}, start = {};
+    Strip<float> values;
+    std::memcpy(&values, &before.significands[block.inSum], sizeof values);
+    addAligned(start, values, exponents - unit);
+    for (size_t k = 0; k < block.size; ++k) {
+      size_t at = block.inB + k * width;
+      std::memcpy(&exponents, &b.exponents[at], sizeof exponents);
+      std::memcpy(&values, &b.significands[at], sizeof values);
+      addAligned(products, values * a.significands[block.inA + k],
+                 exponents + a.exponents[block.inA + k] - unit);
+    }
+
+    bool allFinite = a.allFinite && b.allFinite && before.allFinite;
+    if (allFinite && format == f32 && truncateIfNormal(products, start, unit, sums))
+      return;
     for (unsigned j = 0; j < strip; ++j) {
-      float special = significands[j] + sumSpecials(block, j);
-      if (!std::isfinite(special)) {
-        sums[j] = format.encode(special);
-        continue;
-      }
-      int unit = top[j] - adder.fractionBits;
-      totals[j] += int(significands[j] * Term::powerOfTwo(exponents[j] - unit));
-      sums[j] = round(totals[j], unit);
+      float special = allFinite ? 0 : before.special(block.inSum + j) + sumSpecials(block, j);
+      sums[j] = std::isfinite(special) ? round(int64_t{products[j]} + start[j], unit[j])
+                                       : format.encode(special);
     }
   }
 
-  void raiseToLargestProduct(Block block, Strip<int> &top) const {
-    for (size_t k = 0; k < block.size; ++k) {
-      int left = a.exponents[block.inA + k];
-      const int *right = &b.exponents[block.inB + k * b.columns];
-      for (unsigned j = 0; j < strip; ++j)
-        top[j] = std::max(top[j], left + right[j]);
-    }
+  /// Adds `values * 2^shift`, truncated. Anything small enough to truncate to
+  /// zero serves below 2^-64.
+  [[gnu::always_inline]] static void addAligned(Strip<int> &total, const Strip<float> &values,
+                         const Strip<int> &shift) {
+    Strip<int> field = __builtin_elementwise_max(shift + 127, Strip<int>{} + 63);
+    total += __builtin_convertvector(values * Strip<float>(field << 23), Strip<int>);
   }
 
-  /// In units of the last bit that survives alignment to `top`.
-  Strip<int64_t> sumAligned(Block block, const Strip<int> &top) const {
-    // A term is under 2^(fractionBits + 2), so a block's sum fits.
-    Strip<int32_t> totals = {};
-    for (size_t k = 0; k < block.size; ++k) {
-      float left = a.significands[block.inA + k];
-      int shift = a.exponents[block.inA + k] + adder.fractionBits;
-      const float *right = &b.significands[block.inB + k * b.columns];
-      const int *exponents = &b.exponents[block.inB + k * b.columns];
-      for (unsigned j = 0; j < strip; ++j)
-        totals[j] += int(left * right[j] *
-                         Term::powerOfTwo(shift + exponents[j] - top[j]));
-    }
-    Strip<int64_t> wide;
-    std::ranges::copy(totals, wide.begin());
-    return wide;
+  /// Does what `round` does, for a whole strip, unless a sum may be subnormal or
+  /// overflow. In an f64, each is exact.
+  [[gnu::always_inline]] bool truncateIfNormal(const Strip<int> &products, const Strip<int> &start,
+                        const Strip<int> &unit, uint64_t *sums) const {
+    constexpr int largestUnit = 127 - 33;
+    Strip<int> isZero = (products | start) == 0;
+    if (__builtin_reduce_or(((unit < f32.minExponent()) | (unit > largestUnit)) & ~isZero))
+      return false;
+    Strip<double> total = __builtin_convertvector(products, Strip<double>) +
+                          __builtin_convertvector(start, Strip<double>);
+    Strip<uint64_t> kept = Strip<uint64_t>(total) &
+                           ~lowBits(f64.fractionBits - adder.result.fractionBits);
+    Strip<float> scaled = __builtin_convertvector(Strip<double>(kept), Strip<float>) *
+                          Strip<float>(((unit + 127) & ~isZero) << 23);
+    auto bits = __builtin_convertvector(Strip<uint32_t>(scaled), Strip<uint64_t>);
+    std::memcpy(sums, &bits, sizeof bits);
+    return true;
   }
 
   /// Finite unless a product of the block is not.
@@ -163,8 +172,7 @@ private:
     float sum = 0;
     if (!a.allFinite || !b.allFinite)
       for (size_t k = 0; k < block.size; ++k)
-        sum += a.specials[block.inA + k] *
-               b.specials[block.inB + k * b.columns + column];
+        sum += a.special(block.inA + k) * b.special(block.inB + k * width + column);
     return sum;
   }
 
@@ -185,9 +193,16 @@ private:
   }
 
   Adder adder;
+  Type sumType;
   Format format;
   Terms a, b;
+  size_t depth, width;
 };
+
+void multiplyAddFloats(const TensorCore &core, const Matrix &left,
+                       const Matrix &right, Matrix &sum) {
+  callWidest([&] { FloatProduct(core, left, right).addTo(sum); });
+}
 
 /// Hopper's `mma` has no fp8 unit. ptxas widens the operands to f16, multiplies
 /// the first two of every four along k and then the other two, starting from
@@ -206,7 +221,7 @@ void multiplyAddWidened(const TensorCore &core, const Matrix &left,
   TensorCore halves = core;
   halves.a = halves.b = {Type::Kind::Float, 16, 1, &f16};
   Matrix product(sum.rows, sum.columns);
-  FloatProduct(halves, a, b).addTo(product);
+  multiplyAddFloats(halves, a, b, product);
 
   const Format &format = *core.accumulator.format;
   for (size_t i = 0; i < sum.elements.size(); ++i)
@@ -256,7 +271,7 @@ void TensorCore::multiplyAdd(const Matrix &left, const Matrix &right,
       instruction == Instruction::Mma)
     return multiplyAddWidened(*this, left, right, sum);
   if (a.isFloat() && !a.is(f64))
-    return FloatProduct(*this, left, right).addTo(sum);
+    return multiplyAddFloats(*this, left, right, sum);
   for (size_t row = 0; row < sum.rows; ++row) {
     for (size_t column = 0; column < sum.columns; ++column) {
       uint64_t &element = sum.at(row, column);

@@ -26,7 +26,7 @@ TEST(Decoding, NamesWhatItDoesNotKnowEvenIfThatNeverRuns) {
            {"add.odd.s32 r0, r1, r2;", "modifier `.odd`"},
            {"add.s24 r0, r1, r2;", ".s24"},
            {"min.xorsign.abs.f64 d0, d1, d2;", "`.xorsign`"},
-           {"mov.u32 r0, %clock;", "%clock"},
+           {"mov.u32 r0, %pm0;", "%pm0"},
            {"mov.u32 r64, 0;", "r64"},
            {"add.s64 r0, d1, d2;", "`r0` is not a register for 64 bits"},
            {"add.s32 r0, r1;", "too few operands"},

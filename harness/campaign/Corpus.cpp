@@ -80,22 +80,26 @@ checkEach(size_t count, int jobs,
   return results;
 }
 
-reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
-                           int jobs) {
-  std::vector<program::Program> programs;
-  programs.reserve(files.size());
+std::vector<NamedCase> readCorpus(const std::vector<fs::path> &files) {
+  std::vector<NamedCase> cases;
+  cases.reserve(files.size());
   for (const fs::path &file : files)
-    programs.push_back(program::parseFile(file));
+    cases.push_back({file, program::parseFile(file)});
+  return cases;
+}
+
+reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,
+                           int jobs) {
   std::vector<Rig> rigs;
   while (rigs.size() < jobs)
     rigs.push_back(rig.clone());
   reports::Setup setup = rig.setup();
 
   auto check = [&](size_t index, int lane) {
-    const program::Program &program = programs[index];
+    const program::Program &program = cases[index].program;
     program::Expectation expectation = expectationOf(program, setup);
     Verdict expected = expectation.verdict;
-    How how{.where = program.source ? How::Where::Nowhere : How::Where::Device};
+    How how{.where = onlyCompiles(program) ? How::Where::Nowhere : How::Where::Device};
     Trial trial = rigs[lane].run(program, how);
     // A fresh worker tells a failure of this case from what an earlier one left
     // behind. Either is a failure.
@@ -114,15 +118,19 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<fs::path> &files,
         !showsFinding(trial, {{.signature = expectation.signature}});
     if (isAnotherError)
       trial.message = "not the expected error: " + signatureOf(trial, program);
-    return CaseResult{.file = files[index],
+    if (const std::string &obstacle = cases[index].obstacle;
+        trial.passed() && !obstacle.empty() && setup.mode() != reports::Mode::CompileOnly)
+      trial.fail({Verdict::Inconclusive, {}, "only compiled: " + obstacle});
+    return CaseResult{.file = cases[index].name,
                       .expected = expected,
                       .verdict = trial.verdict,
                       .message = trial.message,
-                      .mode = program.source ? reports::Mode::CompileOnly
+                      .mode = onlyCompiles(program) ? reports::Mode::CompileOnly
                                              : setup.mode(),
-                      .isAnotherError = isAnotherError};
+                      .isAnotherError = isAnotherError,
+.warnings = trial.describeWarnings()};
   };
-  return {setup.device, checkEach(files.size(), jobs, check)};
+  return {setup.device, checkEach(cases.size(), jobs, check)};
 }
 
 } // namespace tilefuzz::harness

@@ -16,10 +16,18 @@ findFiles(const std::vector<std::string> &paths, std::string_view suffix);
 program::Expectation expectationOf(const program::Program &program,
                                    const reports::Setup &setup);
 
-/// Every file is parsed before any runs. Throws InputError, EnvironmentError
-/// and Interrupted.
-reports::Check checkCorpus(const Rig &rig,
-                           const std::vector<std::filesystem::path> &files,
+struct NamedCase {
+  std::string name;
+  program::Program program;
+  /// Why it is only compiled, if its user wanted it run.
+  std::string obstacle;
+};
+
+/// Throws InputError.
+std::vector<NamedCase> readCorpus(const std::vector<std::filesystem::path> &files);
+
+/// Throws InputError, EnvironmentError and Interrupted.
+reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,
                            int jobs);
 
 /// Calls `check` with each index below `count` and the lane that it is on, and

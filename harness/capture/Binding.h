@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/capture/Record.h"
+#include "harness/ttir/ir/Module.h"
 
 namespace tilefuzz::harness::capture {
 
@@ -11,6 +12,8 @@ struct Backing {
   size_t storage = 0;
   /// Whether the storage goes on beyond the buffer.
   bool isCut = false;
+  /// Whether it begins before it.
+  bool startsLate = false;
   /// Where the earliest argument points, in elements.
   int64_t firstPointer = 0;
 };
@@ -29,23 +32,25 @@ public:
   program::Program part(llvm::ArrayRef<int64_t> starts,
                         llvm::ArrayRef<int64_t> ends) const;
 
+  /// What the kernel's arguments get of such a part.
+  std::vector<program::Argument> arguments(llvm::ArrayRef<int64_t> starts) const;
+
   /// By parameter. Nothing for a scalar.
   llvm::ArrayRef<std::optional<Backing>> backings() const { return backing; }
 
 private:
-  /// A pointer argument, `offset` elements into the buffer `parameter`.
-  struct View {
-    program::ValueId value;
-    size_t parameter;
-    int64_t offset;
-  };
-
   program::Program kernel;
+  /// Has the parameters, and no ops.
+  program::Program inputs;
+  std::vector<program::Argument> passed;
   std::vector<std::optional<Backing>> backing;
-  std::vector<View> views;
 
-  void bindPointer(program::Parameter parameter, const Argument &argument,
-                   const Record &record);
+  void bindPointer(program::DType dtype, const Argument &argument, const Record &record);
 };
+
+/// For a kernel outside the language: a case with each storage whole, and
+/// `source` with its arguments. Throws InputError.
+program::Program bindSource(program::Source source, const ttir::ir::Module &module,
+                            const Record &record);
 
 } // namespace tilefuzz::harness::capture

@@ -1,5 +1,6 @@
 tilefuzz_library(capture
-  SOURCES Binding.cpp CaseFolder.cpp Fit.cpp GridCut.cpp Record.cpp Watch.cpp
+  SOURCES Binding.cpp CaseFolder.cpp Events.cpp Fit.cpp GridCut.cpp Record.cpp
+          Watch.cpp
   LINK tilefuzz-ttir)
 
 # The hook lies under resourceDirectory(), in a build and in the tarball.

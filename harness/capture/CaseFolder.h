@@ -14,14 +14,19 @@ namespace tilefuzz::harness::capture {
 struct Saved {
   std::string kernel;
   std::string caller;
-  /// The case. Empty if the launch could not become one.
-  std::filesystem::path tile;
-  /// The Triton IR, if there is no case or the launch failed.
-  std::filesystem::path ttir;
-  /// Why there is no case.
-  std::string obstacle;
   /// As in Record.
+  std::string label;
+  /// The case, with inputs. Empty if the launch could not become one.
+  std::filesystem::path tile;
+  /// The IR, if there is no case or the launch failed.
+  std::filesystem::path ttir;
+  /// A script, if the launch failed before it had any IR.
+  std::filesystem::path script;
+  /// Why its results cannot be judged.
+  std::string obstacle;
+  /// These two are as in Record.
   std::string failure;
+  bool isRefused = false;
   std::optional<program::Diagnostic> undefined;
   std::vector<std::string> notes;
 };
@@ -45,12 +50,17 @@ private:
   /// The lines of the user's files.
   std::map<std::string, std::vector<std::string>> sources;
 
-  ttir::ir::Module read(const Record &record);
-  program::Program import(const Record &record, Saved &saved);
+  ttir::IrTool &readerFor(const Record &record);
+  program::Program import(const Record &record, const ttir::ir::Module &module,
+                          program::Source source, Saved &saved);
+  std::optional<program::Program> caseOf(const Record &record, Saved &saved);
   void quoteSources(program::Program &program);
-  std::filesystem::path stemFor(const std::string &kernel,
-                                const std::string &tile,
-                                const std::string &ttir) const;
 };
+
+/// Writes files that differ only in their extension, which is each one's key, and
+/// gives their path without it. It is the first like `name` under which `folder`
+/// has nothing else. Throws EnvironmentError.
+std::filesystem::path saveUnderFreeName(const std::filesystem::path &folder, std::string name,
+                                        const std::map<std::string, std::string> &files);
 
 } // namespace tilefuzz::harness::capture

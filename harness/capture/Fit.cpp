@@ -104,7 +104,8 @@ private:
          llvm::enumerate(program.parameters, binding.backings())) {
       Footprint touched = evaluator.buffers().footprint(index);
       result.footprints.push_back(touched);
-      needsMore |= backing && backing->isCut && touched.overruns;
+      needsMore |= backing && ((backing->isCut && touched.overruns) ||
+                               (backing->startsLate && touched.underruns));
       // The message about an access out of bounds must have the true bounds.
       bool isWhole =
           keepsAll || !backing || touched.overruns || touched.underruns;
@@ -157,7 +158,9 @@ private:
   }
 
   Fitted finish(const Probe &probed) const {
-    Fitted fitted{binding.part(probed.starts, probed.ends)};
+    Fitted fitted{.program = binding.part(probed.starts, probed.ends),
+                  .cut = probed.cut,
+                  .arguments = binding.arguments(probed.starts)};
     Program &program = fitted.program;
     program.launch = launch;
     cutGrid(program, probed.cut);
@@ -181,6 +184,10 @@ private:
           "the grid of {} is cut to {}: the first{} along each axis",
           fmt::join(launch.grid, " x "), fmt::join(probed.cut.kept, " x "),
           probed.cut.keepsEnds ? " and the last" : ""));
+    for (auto [parameter, backing] : llvm::zip_equal(program.parameters, binding.backings()))
+      if (probed.undefined && backing && backing->isCut)
+        fitted.notes.push_back(fmt::format("the case keeps {} elements of {}, which has more",
+                                           parameter.elements, program.values[parameter.value].name));
     noteLostAliasing(probed, fitted.notes);
     return fitted;
   }

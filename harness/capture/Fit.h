@@ -4,6 +4,7 @@
 
 #include "harness/capture/Record.h"
 #include "program/Verifier.h"
+#include "harness/capture/GridCut.h"
 
 namespace tilefuzz::harness::capture {
 
@@ -14,6 +15,9 @@ struct Fitted {
   std::vector<std::string> notes;
   /// Why the kernel is undefined on these inputs, if it is.
   std::optional<program::Diagnostic> undefined;
+  GridCut cut;
+  /// What the arguments of the kernel's own IR get.
+  std::vector<program::Argument> arguments;
 };
 
 /// `kernel` has a parameter for each argument of `record`. The case keeps at

@@ -5,6 +5,7 @@
 #include "harness/workers/Files.h"
 #include "reports/StoredJson.h"
 #include "reports/Text.h"
+#include "harness/targets/triton/OwnIr.h"
 
 namespace fs = std::filesystem;
 namespace json = llvm::json;
@@ -17,7 +18,8 @@ static constexpr reports::StoredFormat format{"tilefuzz-launch", 1};
 bool fromJSON(const json::Value &value, Storage &storage, json::Path at) {
   json::ObjectMapper mapper(value, at);
   std::optional<std::string> file;
-  if (!mapper || !mapper.map("size", storage.size) || !mapper.map("file", file))
+  if (!mapper || !mapper.map("size", storage.size) || !mapper.map("file", file) ||
+ !mapper.map("starts_late", storage.startsLate))
     return false;
   storage.file = file.value_or("");
   return true;
@@ -37,16 +39,12 @@ bool fromJSON(const json::Value &value, Argument &argument, json::Path at) {
 }
 // NOLINTEND(misc-use-internal-linkage)
 
-static std::vector<fs::path> filesIn(const fs::path &spool,
+std::vector<fs::path> filesIn(const fs::path &spool,
                                      std::string_view extension) {
   std::vector<fs::path> files = listDirectory(spool);
   std::erase_if(files,
                 [&](auto &file) { return file.extension() != extension; });
   return files;
-}
-
-std::vector<fs::path> recordsIn(const fs::path &spool) {
-  return filesIn(spool, ".json");
 }
 
 Record readRecord(const fs::path &file) {
@@ -55,7 +53,10 @@ Record readRecord(const fs::path &file) {
   std::vector<int> grid;
   format.read(file, [&](const json::Value &value, json::Path at) {
     json::ObjectMapper mapper(value, at);
-    return mapper.map("name", record.name) && mapper.map("ttir", record.ttir) &&
+    if (const json::Object *options = value.getAsObject()->getObject("options"))
+      record.settings = triton::settingsIn(*options);
+    return mapper.map("name", record.name) && mapper.map("ir", record.ir) &&
+           mapper.map("label", record.label) && mapper.map("script", record.script) &&
            mapper.map("grid", grid) && mapper.map("warps", launch.warps) &&
            mapper.map("stages", launch.stages) &&
            mapper.map("ctas", launch.ctas) && mapper.map("arch", record.arch) &&
@@ -64,7 +65,7 @@ Record readRecord(const fs::path &file) {
            mapper.map("arguments", record.arguments) &&
            mapper.map("storages", record.storages) &&
            mapper.map("notes", record.notes) &&
-           mapper.map("runs", record.runs) &&
+           mapper.map("is_stale", record.isStale) &&
            mapper.map("only_compiles", record.onlyCompiles);
   });
   for (auto [extent, given] : llvm::zip(launch.grid, grid))
@@ -75,7 +76,9 @@ Record readRecord(const fs::path &file) {
     if (!storage.file.empty())
       storage.file = file.parent_path() / storage.file;
 
-  fs::path end = fs::path(file).replace_extension(".end");
+  fs::path refusal = fs::path(file).replace_extension(".refusal");
+  record.isRefused = fs::exists(refusal);
+  fs::path end = record.isRefused ? refusal : fs::path(file).replace_extension(".end");
   record.failure = fs::exists(end) ? reports::oneLine(readFile(end))
                                    : "the program ended during this launch";
   return record;
@@ -84,9 +87,7 @@ Record readRecord(const fs::path &file) {
 std::vector<Problem> problemsIn(const fs::path &spool) {
   using Kind = Problem::Kind;
   std::vector<Problem> problems;
-  for (auto [kind, suffix] : {std::pair(Kind::Failure, ".failure"),
-                              {Kind::Unsaved, ".problem"},
-                              {Kind::Limit, ".limit"}})
+  for (auto [kind, suffix] : {std::pair(Kind::Unsaved, ".problem"), {Kind::Limit, ".limit"}, {Kind::Choice, ".choice"}})
     for (const fs::path &file : filesIn(spool, suffix))
       problems.push_back({kind, reports::oneLine(readFile(file))});
   std::ranges::sort(problems, {}, &Problem::text);

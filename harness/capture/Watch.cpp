@@ -31,17 +31,34 @@ static std::string pythonPath() {
   return others.empty() ? hook : hook + ":" + others.str();
 }
 
+static llvm::json::Value settingsFor(const WatchOptions &options) {
+  const Architecture &gpu = *options.arch;
+  fs::path library = fs::absolute(binaryDirectory() / "../lib/tilefuzz/emulator.so");
+  return llvm::json::Object{
+      {"arch", options.arch.number()},
+      {"gpu", llvm::json::Object{
+           {"model", gpu.model.empty() ? "NVIDIA " + options.arch.name() : std::string(gpu.model)},
+           {"multiprocessors", gpu.multiprocessors},
+           {"resident_threads", gpu.residentThreads},
+           {"shared_bytes", gpu.sharedKiB * 1024}}},
+      {"library", library.string()},
+      {"emulates", options.emulates},
+      {"threads", options.threads},
+      {"configs", options.configs},
+      {"outlasts_failures", options.outlastsFailures},
+      {"captures", options.captures},
+      {"shapes", options.shapes},
+      {"kernels", options.kernels},
+      {"elements", program::limits::totalBufferElements}};
+}
+
 Ending watch(const WatchOptions &options, const fs::path &spool) {
   // For Python to print where it was, and to run its `finally` blocks.
   static constexpr Seconds grace{2};
-  writeFile(spool / "settings",
-            reports::render(llvm::json::Object{
-                {"arch", options.arch.number()},
-                {"shapes", options.shapes},
-                {"elements", program::limits::totalBufferElements}}));
+  writeFile(spool / "settings", reports::render(settingsFor(options)));
   ForegroundProcess process({options.command,
                              {{"PYTHONPATH", pythonPath()},
-                              {"TILEFUZZ_CAPTURE", fs::absolute(spool)}}},
+                              {"TILEFUZZ_SPOOL", fs::absolute(spool)}}},
                             options.keepStdoutClean);
   Clock::time_point start = Clock::now();
   Seconds deadline{options.seconds.value_or(INFINITY)};
@@ -59,7 +76,7 @@ Ending watch(const WatchOptions &options, const fs::path &spool) {
   if (ending && !wasInterrupted)
     return {ending->text, ending->exitStatus == 0};
   process.killAll();
-  return {wasInterrupted ? "an interrupt" : "a timeout"};
+  return {wasInterrupted ? "an interrupt" : "a timeout", false, true};
 }
 
 } // namespace tilefuzz::harness::capture

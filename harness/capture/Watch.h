@@ -15,10 +15,21 @@ struct WatchOptions {
   std::vector<std::string> command;
   /// Of wall time.
   std::optional<double> seconds;
-  /// For a machine with no GPU.
+  /// The GPU's, real or emulated.
   Arch arch;
+  bool emulates = false;
+  /// For one launch on the emulator.
+  int threads = 1;
+  /// The most configurations for an autotuner to try. Zero for all.
+  int configs = 0;
+  /// Whether an autotuner goes on after a configuration that fails.
+  bool outlastsFailures = false;
+
+  bool captures = false;
   /// The most launches to save of one compiled kernel.
   int shapes = 0;
+  /// Globs for the names of the kernels to save. Empty for all.
+  std::vector<std::string> kernels;
   /// Sends its stdout to stderr.
   bool keepStdoutClean = false;
 };
@@ -27,6 +38,8 @@ struct Ending {
   /// "exit status 0", "SIGSEGV", "a timeout" or "an interrupt".
   std::string text;
   bool isSuccess = false;
+  /// By the deadline or by Ctrl-C.
+  bool wasStopped = false;
 };
 
 /// Fills `spool`, and says how the command ended. Ctrl-C ends the command and

@@ -163,8 +163,8 @@ void declareFindings(CLI::App &app, Arguments &arguments) {
 void declareImport(CLI::App &app, Arguments &arguments) {
   Declaration import(app, arguments, "import", "Convert Triton IR to a case",
                      importCommand);
-  import.files("FILE", "A .ttir file, from a bug report or from Triton's cache")
-      .output("Write the case here")
+  import.files("FILE|DIR", "A file of Triton IR, or a folder of Triton's cache")
+      .output("Write the case here, or a folder's cases (default: tilefuzz-import)")
       .path(
           "--target", arguments.target, "TARGET",
           "The Triton that parses the file: triton (default) or triton:PYTHON");
@@ -182,33 +182,26 @@ void declareImport(CLI::App &app, Arguments &arguments) {
   import.launch();
 }
 
-void declareCapture(CLI::App &app, Arguments &arguments) {
-  Declaration capture(app, arguments, "capture",
-                      "Run your own program, and save its launches as cases",
-                      captureCommand);
-  capture.files("COMMAND", "After --, such as python script.py", /*many=*/true)
-      .path("--out", arguments.output, "DIR", "Default: tilefuzz-capture");
-  capture.parsed("--timeout", "TIME",
-                 "End the command after this long, and keep what it launched",
-                 [&seconds = arguments.seconds](const std::string &text) {
-                   seconds = parseDuration(text);
-                 });
-  capture.number("--programs", arguments.capture.programs, 1,
-                 program::limits::instances,
-                 "Keep at most this many program instances of a grid (default: "
-                 "all of a small launch, else up to 8)");
-  capture.number(
-      "--shapes", arguments.capture.shapes, 1, 1 << 16,
-      "Save at most this many launches of each compiled kernel (default: 16)");
-  capture
+void declareUsersCommands(CLI::App &app, Arguments &arguments) {
+  const std::string aCommand = "After --, such as python script.py";
+  Declaration(app, arguments, "emulate",
+              "Run your own Triton program or tests, with no GPU", emulateCommand)
+      .command(aCommand);
+  Declaration(app, arguments, "capture",
+              "Run your own program, and save its launches as cases", captureCommand)
+      .command(aCommand)
+      .capturing("tilefuzz-capture")
       .path("--python", arguments.capture.python, "PYTHON",
             "The Python whose Triton parses the IR (default: the command's)")
-      .path("--target", arguments.target, "TARGET",
-            "Also run each case on this target")
-      .arch()
-      .device()
-      .jobs()
-      .json();
+      .path("--target", arguments.target, "TARGET", "Also run each case on this target");
+  Declaration upgrade(app, arguments, "upgrade",
+                      "Run your own program on two Tritons, and list what newly fails",
+                      upgradeCommand);
+  upgrade.app.add_option("--old", arguments.capture.oldPython, "Has the Triton that you use")
+      ->type_name("PYTHON")->required();
+  upgrade.app.add_option("--new", arguments.capture.newPython, "Has the one that you want")
+      ->type_name("PYTHON")->required();
+  upgrade.command("After --, such as script.py or pytest tests/").capturing("tilefuzz-upgrade");
 }
 
 void declareCommands(CLI::App &app, Arguments &arguments) {
@@ -266,7 +259,7 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   bisect.targets("--target", "Repeat for each build, oldest first")->required();
   bisect.files("FILE|FINDING", aCase).arch().limits().device().out().json();
   declareImport(app, arguments);
-  declareCapture(app, arguments);
+  declareUsersCommands(app, arguments);
   declareFindings(app, arguments);
   declare("report", "Write a report as HTML, JUnit, JSON and Markdown",
           reportCommand)
@@ -275,7 +268,7 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
             "Default: report/ in the first campaign folder")
       .json();
   declare("check", "Check cases against their expected verdicts", checkCommand)
-      .files("DIR", "Folders of .tile files, or such files", /*many=*/true)
+      .files("DIR", "Folders of .tile files or of Triton's cache, or .tile files", /*many=*/true)
       .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")
       .jobs()
       .compiler()

@@ -71,7 +71,12 @@ struct Arguments {
     std::optional<int64_t> programs;
     /// Zero unless given.
     int shapes = 0;
+    int configs = 0;
+    std::vector<std::string> kernels;
     std::string python;
+    /// These three are for `upgrade`.
+    std::string oldPython, newPython;
+    bool outlastsFailures = false;
   } capture;
 
   /// For Triton IR, in place of what its first line says. Zero when not given.

@@ -2,8 +2,10 @@ tilefuzz_program(tilefuzz
   SOURCES Arguments.cpp Bisect.cpp Capture.cpp Case.cpp Check.cpp Compile.cpp
           Console.cpp Curate.cpp Doctor.cpp Examples.cpp Explain.cpp
           Findings.cpp Fuzz.cpp Import.cpp Main.cpp Minimize.cpp
-          NamedTargets.cpp Outputs.cpp Report.cpp Run.cpp
+          NamedTargets.cpp Outputs.cpp Report.cpp Run.cpp Capturing.cpp
+          Emulate.cpp ImportedCases.cpp Upgrade.cpp
   LINK tilefuzz-libfuzzer tilefuzz-capture)
+add_dependencies(tilefuzz emulator-library)
 set_property(SOURCE Arguments.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_VERSION="${PROJECT_VERSION}")
 

@@ -99,8 +99,13 @@ static void readCase(const Arguments &arguments, Case &loaded) {
 }
 
 static void settleForSource(const Arguments &arguments, Case &loaded) {
-  refuseOptionsThatRun(arguments, loaded.path);
-  loaded.rig.device = "none";
+  if (onlyCompiles(loaded.program)) {
+    refuseOptionsThatRun(arguments, loaded.path);
+    loaded.rig.device = "none";
+  } else if (arguments.explain) {
+    throw InputError(loaded.path + " is outside the tile language, so nothing "
+                                   "explains its results");
+  }
   TargetChoice &target = loaded.rig.target;
   target.arch = target.arch
                     ? target.arch
@@ -129,7 +134,7 @@ Case loadCase(const Arguments &arguments) {
   }
   if (!loaded.finding)
     readCase(arguments, loaded);
-  bool isCaptured = false;
+  bool isCaptured = loaded.program.original.has_value();
   walk(loaded.program.body, [&](const program::Op &op) {
     isCaptured |= op.location.origin != nullptr;
   });
@@ -185,8 +190,7 @@ static std::string describeOrigin(const Trial &trial) {
       reports::oneLine(toString(*trial.location.origin)));
 }
 
-std::string describe(const Trial &trial, const std::string &path,
-                     reports::Mode mode) {
+static std::string describeVerdict(const Trial &trial, const std::string &path, reports::Mode mode) {
   std::string text(nameOf(trial.verdict, mode));
   if (!trial.ran() && !trial.place.stage.empty())
     text += " in " + trial.place.str();
@@ -195,6 +199,14 @@ std::string describe(const Trial &trial, const std::string &path,
                        trial.location.column, trial.message,
                        describeOrigin(trial));
   return text + "\n" + (trial.message.empty() ? "" : trial.message + "\n");
+}
+
+std::string describe(const Trial &trial, const std::string &path,
+                     reports::Mode mode) {
+  std::string text;
+  for (const std::string &warning : trial.describeWarnings())
+    text += fmt::format("warning: {}\n", reports::oneLine(warning));
+  return describeVerdict(trial, path, mode) + text;
 }
 
 llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
@@ -210,6 +222,8 @@ llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                             {"outcome", outcomeOf(trial, setup.mode())},
                             {"device", setup.device},
                             {"setup", setup}};
+  if (!trial.warnings.empty())
+    fields["warnings"] = llvm::json::Array(llvm::map_range(trial.describeWarnings(), reports::textToJSON));
   if (!trial.frames.empty())
     fields["frames"] = trial.frames;
   if (trial.location.line != 0)

@@ -11,6 +11,8 @@
 #include "reports/Json.h"
 #include "reports/Judgement.h"
 #include "reports/Text.h"
+#include "harness/cli/ImportedCases.h"
+#include "harness/ttir/Cache.h"
 
 #include <fmt/format.h>
 
@@ -28,13 +30,42 @@ static ExitStatus conclude(const Arguments &arguments,
   return statusOf(judge(check));
 }
 
+static bool holdsCases(const std::string &folder) {
+  return llvm::any_of(std::filesystem::recursive_directory_iterator(folder),
+                      [](const std::filesystem::path &file) {
+                        return llvm::StringRef(file.native()).ends_with_insensitive(".tile");
+                      });
+}
+
 ExitStatus checkCommand(const Arguments &arguments) {
-  std::vector<std::filesystem::path> files =
-      findFiles(arguments.paths, ".tile");
-  Rig rig = openRig(arguments.rigChoice());
+  std::vector<std::string> others;
+  std::vector<std::filesystem::path> cached;
+  for (const std::string &path : arguments.paths) {
+    std::error_code ignored;
+    size_t before = cached.size();
+    if (std::filesystem::is_directory(path, ignored))
+      llvm::append_range(cached, ttir::findCached(path));
+    if (cached.size() == before || holdsCases(path))
+      others.push_back(path);
+  }
+  std::vector<NamedCase> cases;
+  if (!others.empty())
+    cases = readCorpus(findFiles(others, ".tile"));
+  RigChoice choice = arguments.rigChoice();
+  if (!cached.empty()) {
+    Arguments reading = arguments;
+    if (arguments.target.empty())
+      choice.target.spec = "triton";
+    else if (!arguments.target.starts_with("triton"))
+      reading.target.clear();
+    if (!choice.target.arch)
+      choice.target.arch = ttir::readCachedLaunch(cached[0]).value_or(ttir::LaunchComment()).arch;
+    llvm::append_range(cases, importCache(cached, reading));
+  }
+  Rig rig = openRig(choice);
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
-  return conclude(arguments, checkCorpus(rig, files, arguments.jobs));
+  return conclude(arguments, checkCorpus(rig, cases, arguments.jobs));
 }
 
 static CaseResult replayFile(const Arguments &arguments,

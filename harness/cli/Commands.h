@@ -26,6 +26,8 @@ ExitStatus reportCommand(const Arguments &arguments);
 ExitStatus checkCommand(const Arguments &arguments);
 ExitStatus replayCommand(const Arguments &arguments);
 ExitStatus captureCommand(const Arguments &arguments);
+ExitStatus emulateCommand(const Arguments &arguments);
+ExitStatus upgradeCommand(const Arguments &arguments);
 ExitStatus faultsCommand(const Arguments &arguments);
 ExitStatus doctorCommand(const Arguments &arguments);
 

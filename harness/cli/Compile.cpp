@@ -34,7 +34,7 @@ ExitStatus compileCommand(const Arguments &arguments) {
     throw InputError("a cubin is binary; write it to a file with -o");
   bool isIr = ttir::holdsIr(arguments.paths.at(0));
   Case loaded = isIr ? Case{arguments.paths[0]} : loadCase(arguments);
-  if (isIr || loaded.program.source)
+  if (isIr || onlyCompiles(loaded.program))
     throw InputError(
         fmt::format("{} is IR, and this command needs a case in the tile "
                     "language; 'tilefuzz import' makes one",

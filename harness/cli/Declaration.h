@@ -188,6 +188,32 @@ public:
     return *this;
   }
 
+  /// For the commands that run one of the user's.
+  Declaration &command(const std::string &help) {
+    files("COMMAND", help, /*many=*/true);
+    parsed("--timeout", "TIME", "End the command after this long",
+           [&seconds = arguments.seconds](const std::string &text) {
+             seconds = parseDuration(text);
+           });
+    number("--configs", arguments.capture.configs, 1, 1 << 16,
+           "Try at most this many configurations of each autotuner (default: all)");
+    return arch().jobs().json();
+  }
+
+  Declaration &capturing(const std::string &folder) {
+    path("--out", arguments.output, "DIR", "Default: " + folder);
+    app.add_option("--kernel", arguments.capture.kernels,
+                   "Save only the kernels whose names match, as in 'attn_*'")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    number("--programs", arguments.capture.programs, 1, program::limits::instances,
+           "Keep at most this many program instances of a grid (default: "
+           "all of a small launch, else up to 8)");
+    number("--shapes", arguments.capture.shapes, 1, 1 << 16,
+           "Save at most this many launches of each compiled kernel (default: 16)");
+    return device();
+  }
+
   Declaration &generator() {
     app.add_option("--profile", arguments.generator.profile,
                    "What programs focus on")

@@ -43,6 +43,14 @@ constexpr auto examples = std::to_array<Example>({
     {"fuzz", "The third of eight machines",
      "tilefuzz fuzz --seed 7 --shard 3/8 --time 8h --out shards/3"},
 
+    {"emulate", "Run a test suite that was written for a GPU",
+     "tilefuzz emulate -- pytest tests/"},
+    {"emulate", "Run a script as on an A100, with one autotune configuration",
+     "tilefuzz emulate --arch sm_80 --configs 1 -- python train.py"},
+
+    {"upgrade", "See whether a newer Triton breaks your kernels",
+     "tilefuzz upgrade --old venv/bin/python --new next/bin/python -- train.py"},
+
     {"capture", "Save each launch of a script as a case",
      "tilefuzz capture -- python train.py"},
     {"capture", "Do so for a test suite, and see which cases fail on Triton",

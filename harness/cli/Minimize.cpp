@@ -3,7 +3,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
-#include "harness/targets/triton/Printers.h"
+#include "harness/targets/triton/OwnIr.h"
 #include "harness/triage/Diagnosis.h"
 #include "harness/triage/TestCommand.h"
 #include "harness/workers/Interrupt.h"
@@ -39,8 +39,7 @@ static MinimizeOptions optionsFor(const Arguments &arguments,
 static std::string printLike(const Case &loaded, const Program &program) {
   if (!loaded.isIrFile)
     return print(program);
-  return triton::printLaunchComment(program.launch, loaded.rig.target.arch) +
-         program.source.value().text;
+  return triton::printIrFile(program, loaded.rig.target.arch);
 }
 
 /// `fields` are those of `--json` that tell of the failure.
@@ -142,6 +141,8 @@ static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
     fields[field] = *record.getAsObject()->get(field);
   fmt::print(stderr, "{}: {}\n{}", name(trial.verdict),
              reports::oneLine(trial.message), describeCause(finding));
+  if (rig.target().originalFor(loaded.program) && (smallest.source || originalOf(smallest)))
+    showNotices({onlyOriginalFails});
   emitMinimized(arguments, loaded,
                 {smallest, reduction.tests, reduction.finished},
                 std::move(fields));

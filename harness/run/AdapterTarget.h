@@ -32,8 +32,6 @@ protected:
 
   /// The fields of a `compile` request that describe the program.
   virtual llvm::json::Object describe(const program::Program &program) const;
-  /// Whether `describe` takes a case with such a source.
-  virtual bool reads(const program::Source &) const { return false; }
   /// Lets a target that knows its compiler's messages judge a `refused` answer.
   virtual void reviewRefusal(Failure &failure) const;
   /// In CPU seconds.

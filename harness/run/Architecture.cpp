@@ -10,20 +10,20 @@ namespace tilefuzz::harness {
 
 // clang-format off
 static constexpr auto architectures = std::to_array<Architecture>({
-    //                                        fp8    clusters wgmma  sums   emulated measured
-    {0,   "",   48,  ""},
-    {70,  "",   96,  ""},
-    {75,  "",   64,  "Tesla T4"},
-    {80,  "",   163, "NVIDIA A100",           false, false,   false, true,  true},
-    {86,  "",   99,  "NVIDIA A10",            false, false,   false, true,  true},
-    {87,  "",   163, "",                      false, false,   false, true,  true},
-    {89,  "",   99,  "NVIDIA L4",             true,  false,   false, true,  true},
-    {90,  "a",  227, "NVIDIA H100",           true,  true,    true,  true,  true,    true},
-    {100, "af", 227, "NVIDIA B200",           true,  true},
-    {103, "af", 227, "NVIDIA B300",           true,  true},
-    {110, "af", 227, "NVIDIA Thor",           true,  true},
-    {120, "af", 99,  "NVIDIA RTX PRO 6000",   true,  true},
-    {121, "af", 99,  "NVIDIA GB10",           true,  true},
+    //                                        SMs  each  fp8    clusters wgmma  sums   emulated measured
+    {0,   "",   48,  "",                      1,   1024},
+    {70,  "",   96,  "",                      80,  2048},
+    {75,  "",   64,  "Tesla T4",              40,  1024},
+    {80,  "",   163, "NVIDIA A100",           108, 2048, false, false,   false, true,  true},
+    {86,  "",   99,  "NVIDIA A10",            72,  1536, false, false,   false, true,  true},
+    {87,  "",   163, "",                      16,  1536, false, false,   false, true,  true},
+    {89,  "",   99,  "NVIDIA L4",             58,  1536, true,  false,   false, true,  true},
+    {90,  "a",  227, "NVIDIA H100",           132, 2048, true,  true,    true,  true,  true,    true},
+    {100, "af", 227, "NVIDIA B200",           148, 2048, true,  true},
+    {103, "af", 227, "NVIDIA B300",           148, 2048, true,  true},
+    {110, "af", 227, "NVIDIA Thor",           20,  1536, true,  true},
+    {120, "af", 99,  "NVIDIA RTX PRO 6000",   188, 1536, true,  true},
+    {121, "af", 99,  "NVIDIA GB10",           48,  1536, true,  true},
 });
 // clang-format on
 

@@ -19,6 +19,9 @@ struct Architecture {
   int sharedKiB;
   /// A GPU that has it, as the driver names that. May be empty.
   std::string_view model;
+  /// How many that GPU has, and how many threads each holds at once.
+  int multiprocessors;
+  int residentThreads;
 
   /// Conversions and tensor cores for e4m3 and e5m2.
   bool hasFp8 = false;

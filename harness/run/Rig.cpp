@@ -200,6 +200,7 @@ CompileOptions Rig::optionsFor(const How &how) const {
   CompileOptions options = choice.compile;
   options.timeout = how.timeout > 0 ? how.timeout : options.timeout;
   options.assemble = how.assemble.value_or(options.assemble);
+  options.withoutHints = how.withoutHints;
   if (how.cure == ptxasCure)
     options.optimizePtx = false;
   else if (!how.cure.empty())
@@ -232,19 +233,38 @@ void Rig::assemble(const program::Program &program, const How &how,
     askPtxas(trial, options.optimizePtx);
 }
 
-Trial Rig::compileSource(const program::Program &program, const How &how) {
+oracle::Contract Rig::contractFor(const program::Program &program) const {
+  oracle::Contract own = artifactContract();
+  if (const program::Source *original = compiler->originalFor(program))
+    own.fusesMultiplyAdd &= original->settings.fuses;
+  return own;
+}
+
+/// Nothing says what it should write, but it must not fault, race or hang.
+Trial Rig::runSource(const program::Program &program, const How &how) {
   Trial trial;
-  if (record(compiler->compile(program, optionsFor(how)), trial) && device &&
-      how.where != How::Where::Nowhere)
-    trial.fail({Verdict::Inconclusive,
-                {},
-                "IR as it stands has no inputs, so it is only compiled"});
+  Compilation compilation = compiler->compile(program, optionsFor(how));
+  if (!record(compilation, trial) || !device || how.where == How::Where::Nowhere)
+    return trial;
+  std::string unchecked = "IR as it stands has no inputs, so it is only compiled";
+  if (!onlyCompiles(program)) {
+    trial.artifact = std::move(compilation.artifact);
+    unchecked = "results not checked, since the kernel is outside the language";
+    // The emulator sees more, and spares the GPU.
+    if (canEmulate())
+      runUnjudged(emulator(), program, trial);
+    if (isOnGpu() && how.where != How::Where::Emulator && !isFinding(trial.verdict))
+      runUnjudged(*device, program, trial);
+  }
+  if (!isFinding(trial.verdict))
+    trial.fail({Verdict::Inconclusive, {},
+                unchecked + (trial.passed() ? "" : "; " + trial.message)});
   return trial;
 }
 
 Trial Rig::runArtifact(const program::Program &program, const How &how) {
   Trial trial;
-  Judge judge(program, artifactContract(), trial);
+  Judge judge(program, contractFor(program), trial);
   if (trial.verdict == Verdict::Invalid)
     return trial;
   Compilation compilation = compiler->compile(program, optionsFor(how));
@@ -339,11 +359,14 @@ static void reviewUndefined(const program::Program &program,
 }
 
 Trial Rig::run(const program::Program &program, const How &how) {
-  Trial trial = program.source     ? compileSource(program, how)
+  Trial trial = program.source     ? runSource(program, how)
                 : usesOwnCode(how) ? runInTarget(program, how)
                                    : runArtifact(program, how);
   reviewUndefined(program, contract(), trial);
   reviewOverrun(program, how, trial);
+  if (program.original && !originalOf(program))
+    trial.warnings.push_back({"the case has been edited, so its ops are compiled "
+                              "in place of the original IR"});
   spent += trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
   return trial;
 }
@@ -351,7 +374,7 @@ Trial Rig::run(const program::Program &program, const How &how) {
 Trial Rig::emulate(const program::Program &program,
                    const program::Artifact &artifact, bool fuse) {
   Trial trial;
-  Judge judge(program, artifactContract(), trial);
+  Judge judge(program, contractFor(program), trial);
   trial.artifact = artifact;
   if (!canEmulate())
     trial.fail({Verdict::Inconclusive, {}, "the architecture is not emulated"});

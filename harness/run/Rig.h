@@ -43,9 +43,11 @@ struct How {
   double timeout = 0;
   /// Whether to make a cubin even if no GPU needs it. Default: the rig's.
   std::optional<bool> assemble;
+  /// As in `CompileOptions`.
+  bool withoutHints = false;
 
   How with(std::string_view other) const {
-    return {where, std::string(other), timeout, assemble};
+    return {where, std::string(other), timeout, assemble, withoutHints};
   }
 };
 
@@ -122,7 +124,8 @@ private:
   CompileOptions optionsFor(const How &how) const;
   oracle::Contract artifactContract() const;
   bool usesOwnCode(const How &how) const;
-  Trial compileSource(const program::Program &program, const How &how);
+  oracle::Contract contractFor(const program::Program &program) const;
+  Trial runSource(const program::Program &program, const How &how);
   Trial runArtifact(const program::Program &program, const How &how);
   Trial runInTarget(const program::Program &program, const How &how);
   void launch(Judge &judge, const Trial &trial, const How &how);

@@ -68,6 +68,8 @@ struct CompileOptions {
   /// Whether to make a cubin.
   bool assemble = true;
   bool optimizePtx = true;
+  /// Whether to leave out the hints and assumptions of a program's original.
+  bool withoutHints = false;
   /// Intermediate texts to keep.
   std::set<std::string> emit;
   /// Optional passes to leave out, each time that they would run.
@@ -151,6 +153,10 @@ public:
   /// The same compiler with a worker of its own, for another thread.
   virtual std::unique_ptr<Target> clone() const = 0;
 
+  /// Whether `compile` takes such IR. It then prefers a program's original to
+  /// its body.
+  virtual bool reads(const program::Source &) const { return false; }
+
   /// Throws EnvironmentError and Interrupted.
   virtual Compilation compile(const program::Program &program,
                               const CompileOptions &options) = 0;
@@ -167,6 +173,12 @@ public:
 
   /// The next compile gets a worker that has compiled nothing.
   virtual void refresh() = 0;
+
+  /// The original that `compile` would take, if any.
+  const program::Source *originalFor(const program::Program &program) const {
+    const program::Source *original = originalOf(program);
+    return original && reads(*original) ? original : nullptr;
+  }
 
   /// May compile, and run a script. Throws EnvironmentError and Interrupted.
   virtual Exhibits document(const Charge &) { return {}; }

@@ -39,6 +39,16 @@ bool Trial::hasAllOutputs() const {
   return llvm::none_of(execution.outputs, std::mem_fn(&program::Memory::empty));
 }
 
+std::vector<std::string> Trial::describeWarnings() const {
+  std::vector<std::string> lines;
+  for (const program::Diagnostic &warning : warnings) {
+    lines.push_back(warning.message);
+    if (const auto &origin = warning.location.origin)
+      lines.back() += ", at " + toString(*origin);
+  }
+  return lines;
+}
+
 reports::OracleShares Trial::shares() const {
   auto total = double(std::max<int64_t>(tightness.total(), 1));
   return {double(tightness.exact) / total, double(tightness.bounded) / total,
@@ -149,13 +159,25 @@ void Judge::run(Target &target) {
   });
 }
 
-/// A case has no assertions. A compiler that is asked to debug adds its own,
-/// against the overflows that a case may rely on.
+/// The language has no assertions. They are the user's own, or those that a
+/// compiler adds when asked to debug, against overflows that a case may rely on.
 static void excuseAssertion(Failure &failure) {
   if (failure.kind != program::FailureKind::DeviceAssertion)
     return;
   failure.verdict = Verdict::Inconclusive;
-  failure.message = "an assertion that the compiler added stopped the kernel";
+  failure.message = "an assertion stopped the kernel";
+}
+
+void runUnjudged(Device &device, const program::Program &program, Trial &trial) {
+  trial.onGpu = device.isGpu();
+  trial.execution = device.run(trial.artifact.value(), inputsOf(program));
+  trial.cpu.execute += trial.execution.cpuSeconds;
+  Failure failure = trial.execution.failure.value_or(Failure{Verdict::Pass});
+  excuseAssertion(failure);
+  // No oracle has bounded its work.
+  if (failure.kind == program::FailureKind::StepLimit)
+    failure = {Verdict::Inconclusive, {}, "it is too large for the emulator"};
+  trial.fail(failure);
 }
 
 Execution Judge::launchBatch(size_t first, Launcher launch) const {

@@ -5,6 +5,7 @@
 #include "harness/run/Device.h"
 #include "harness/run/Target.h"
 #include "oracle/Oracle.h"
+#include "program/Verifier.h"
 #include "reports/Records.h"
 
 namespace tilefuzz::harness {
@@ -20,6 +21,8 @@ struct Trial {
   /// For `invalid` the undefined op, and for `mismatch` the store.
   program::Location location;
   std::optional<reports::WrongTile> wrongTile;
+  /// What its author should know of the program, whatever the verdict.
+  std::vector<program::Diagnostic> warnings;
 
   /// Present when the program compiled, unless its target kept the code.
   std::optional<program::Artifact> artifact;
@@ -48,6 +51,8 @@ struct Trial {
   bool harmedGpu() const { return onGpu && isHarmful(); }
   bool isHarmful() const;
   bool hasAllOutputs() const;
+  /// Each with the line of the user's source, if it has one.
+  std::vector<std::string> describeWarnings() const;
   reports::OracleShares shares() const;
 };
 
@@ -101,6 +106,9 @@ private:
   Execution launchBatch(size_t first, Launcher launch) const;
   bool findMismatch(size_t inputSet, const program::Memory &memory);
 };
+
+/// Runs the trial's artifact for what the device itself can see.
+void runUnjudged(Device &device, const program::Program &program, Trial &trial);
 
 /// Removes the second half of `outputs`, which repeats the `launches` of the
 /// first, and gives the first launch whose bits changed.

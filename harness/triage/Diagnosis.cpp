@@ -195,8 +195,16 @@ private:
         (!result.reduction.wasStopped &&
          (smallest.trial.artifact || rig.runsItself())))
       result.blame = blame(rig, symptom, smallest);
+    bool keepsIr = smallest.program.source || originalOf(smallest.program);
+    if (keepsIr && rig.target().originalFor(original.program))
+      result.blame.evidence.emplace_back(onlyOriginalFails);
     if (!result.reduction.finished)
       return;
+    // Any change would be one of the translation, which does not fail.
+    if (originalOf(smallest.program)) {
+      result.needs.trigger = {"its own IR"};
+      return;
+    }
     result.needs = findNeeds(rig, symptom, smallest.program, original.program);
     if (result.needs.sawFlakiness && symptom.tries == 1 && !hangs()) {
       symptom.tries = mostTries;

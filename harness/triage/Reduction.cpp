@@ -98,11 +98,31 @@ private:
     recent.clear();
   }
 
+  /// A program shrinks further than IR, and a compile needs no inputs.
+  void chooseForm() {
+    Program other = start.program;
+    other.original.reset();
+    bool usesOriginal = rig.target().originalFor(start.program);
+    if (usesOriginal && stillFails(other, 0)) {
+      accept(other);
+      result.smallest = start = best;
+      return;
+    }
+    if (usesOriginal)
+      other = start.trial.ran() ? start.program : asSource(start.program);
+    if (other.source && !start.trial.ran()) {
+      other.source->arguments.clear();
+      other.parameters.clear();
+    }
+    best.program = start.program = std::move(other);
+  }
+
   /// Each candidate that still hangs costs a whole deadline, so the first try
   /// has a short one. That may slip to a program that is only slow, and then
   /// the next try has a longer one.
   void minimizeAndConfirm() {
     double full = rig.timeout();
+    chooseForm();
     if (hangs() && isLarge(start.program)) {
       std::optional<Hang> small = rig.findSmallHang(
           {start.program, start.trial.failure()}, symptom.how);
@@ -129,7 +149,7 @@ private:
     isHurried = timeout < rig.timeout();
     Predicate fails = std::bind_front(&Reducer::stillFails, this);
     Minimized minimized =
-        start.program.source
+        start.program.source || start.program.original
             ? minimizeSource(rig.targetChoice(), start.program, fails, watched)
             : minimize(start.program, fails, watched);
     result.wasStopped = !minimized.finished;

@@ -1,5 +1,6 @@
 tilefuzz_library(ttir
-  SOURCES Dump.cpp Emitter.cpp Idioms.cpp Import.cpp Inputs.cpp IrFile.cpp
+  SOURCES Cache.cpp Original.cpp
+          Dump.cpp Emitter.cpp Idioms.cpp Import.cpp Inputs.cpp IrFile.cpp
           IrTool.cpp Paste.cpp PrettyMark.cpp Signs.cpp TranslateArithmetic.cpp
           TranslateCasts.cpp TranslateMemory.cpp TranslateRegions.cpp
           TranslateShapes.cpp Translator.cpp ir/Flatten.cpp ir/Module.cpp

@@ -247,9 +247,9 @@ static void readSetting(LaunchComment &comment, StringRef key, StringRef text) {
     *counts.at(key) = parseCount(text);
   else if (key == "arch" && program::parseArch(text))
     comment.arch = *program::parseArch(text);
-  else
+  else if (!comment.settings.read(key, text))
     throw InputError(fmt::format("'{}({})' is none of grid(X, Y, Z), warps(N), "
-                                 "stages(N), ctas(N) and arch(sm_NN)",
+                                 "stages(N), ctas(N), arch(sm_NN), maxnreg(N), fusion(off), ftz(off) and debug(on)",
                                  key.str(), text.str()));
 }
 

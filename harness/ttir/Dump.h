@@ -62,6 +62,7 @@ struct LaunchComment {
   /// Triton's defaults where it says nothing.
   program::Launch launch = {.stages = 3};
   Arch arch;
+  program::Settings settings;
 
   bool operator==(const LaunchComment &) const = default;
 };

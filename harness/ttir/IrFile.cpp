@@ -2,9 +2,9 @@
 
 #include "harness/ttir/IrFile.h"
 
-#include "harness/targets/triton/Printers.h"
+#include "harness/targets/triton/OwnIr.h"
 #include "harness/targets/triton/Refusals.h"
-#include "harness/ttir/Dump.h"
+#include "harness/ttir/Cache.h"
 #include "program/Text.h"
 #include "program/TextFile.h"
 
@@ -27,14 +27,17 @@ static std::string readIr(const std::filesystem::path &file) {
   if (file.extension() != ".tile")
     return readText(file);
   program::Program stored = program::parseFile(file);
-  return triton::printLaunchComment(stored.launch, {}) +
-         stored.source.value_or(program::Source()).text;
+  if (!stored.source)
+    stored.source = stored.original.value_or(program::Source());
+  return triton::printIrFile(stored, {});
 }
 
 IrFile IrFile::load(const std::string &path, TargetChoice choice,
-                    const program::Launch &given) {
+                    const program::Launch &given, std::optional<IrTool> warm) {
   std::string text = readIr(path);
-  auto [launch, arch] = readLaunchComment(text, path);
+  LaunchComment comment = readLaunchComment(text, path);
+  auto [launch, arch, settings] =
+      comment == LaunchComment() ? readCachedLaunch(path).value_or(comment) : comment;
   launch.grid = given.grid[0] ? given.grid : launch.grid;
   launch.warps = given.warps ? given.warps : launch.warps;
   launch.stages = given.stages ? given.stages : launch.stages;
@@ -52,10 +55,10 @@ IrFile IrFile::load(const std::string &path, TargetChoice choice,
         launch.warps, launch.ctas));
   if (launch.ctas > 1 && !choice.arch->hasClusters)
     throw InputError(fmt::format("{}: several CTAs need sm_90 or later", path));
-  IrTool tool(choice);
+  IrTool tool = warm ? std::move(*warm) : IrTool(choice);
   ir::Module module = tool.read(text, path);
   std::string marked = dump.markedIr(path);
-  return {choice, std::move(tool), std::move(module), launch,
+  return {choice, std::move(tool), std::move(module), launch, settings, text,
           marked == ir ? "" : marked};
 }
 
@@ -64,6 +67,7 @@ std::vector<program::Program> IrFile::cases() {
   if (!plain)
     throw EnvironmentError(fmt::format(
         "Triton cannot read back the generic form of {}", module.file));
+  plain->source.value().settings = settings;
   std::vector<program::Program> all = {*plain};
   if (!marked.empty() && tool.accepts(marked))
     all.emplace_back(*plain).source.value().text = validText(marked);

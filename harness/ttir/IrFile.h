@@ -12,9 +12,10 @@ bool holdsIr(const std::filesystem::path &file);
 /// Its functions throw InputError and EnvironmentError.
 struct IrFile {
   /// What is zero in `launch`, and a target or an architecture that `choice`
-  /// lacks, comes from the file or is Triton's default.
+  /// lacks, comes from the file, or from Triton's cache beside it, or is Triton's
+  /// default. A `tool` spares it the start of a worker.
   static IrFile load(const std::string &path, TargetChoice choice,
-                     const program::Launch &launch);
+                     const program::Launch &launch, std::optional<IrTool> tool = {});
 
   /// The case without location marks, which pasting may have broken. But the
   /// passes that write line tables read whole ones, and may fail on them. So if
@@ -25,6 +26,9 @@ struct IrFile {
   IrTool tool;
   ir::Module module;
   program::Launch launch;
+  program::Settings settings;
+  /// As it was read.
+  std::string text;
   /// Empty if it has no marks.
   std::string marked;
 };

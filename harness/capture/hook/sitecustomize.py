@@ -1,4 +1,4 @@
-"""Starts the capture in each Python that `tilefuzz capture` runs, then steps out of the way."""
+"""Starts the hooks in each Python that tilefuzz watches, then steps out of the way."""
 
 import os
 import sys
@@ -6,10 +6,13 @@ from pathlib import Path
 
 
 def _start() -> None:
-    if sys.version_info >= (3, 8) and "TILEFUZZ_CAPTURE" in os.environ:
-        import tilefuzz_capture
+    if sys.version_info >= (3, 8) and "TILEFUZZ_SPOOL" in os.environ:
+        # Their folder is about to leave the path.
+        import tilefuzz_capture  # noqa: F401
+        import tilefuzz_gpu  # noqa: F401
+        import tilefuzz_hook
 
-        tilefuzz_capture.watch_imports()
+        tilefuzz_hook.watch_imports()
 
     here = Path(__file__).parent
     sys.path[:] = [entry for entry in sys.path if Path(entry) != here]

@@ -6,6 +6,7 @@
 #include "harness/reduce/ir/Reducers.h"
 #include "harness/ttir/ir/Edits.h"
 #include "harness/ttir/ir/Generic.h"
+#include "harness/ttir/Original.h"
 
 #include <fmt/format.h>
 
@@ -77,9 +78,9 @@ class IrSearch {
 public:
   IrSearch(const TargetChoice &reader, const program::Program &failing,
            int lanes)
-      : tools(lanes, IrTool(reader)) {
-    adopt({tools[0].read(failing.source.value().text, "the case's source"),
-           failing.launch});
+      : tools(lanes, IrTool(reader)), failing(failing),
+        source(failing.source ? *failing.source : failing.original.value()) {
+    adopt({tools[0].read(source.text, "the case's source"), failing.launch});
   }
 
   IrKernel best;
@@ -95,6 +96,8 @@ public:
 private:
   /// One for each lane.
   std::vector<IrTool> tools;
+  program::Program failing;
+  program::Source source;
   Size bestSize = {};
   /// False while the failure needs dead code, which is then left alone.
   bool isSwept = false;
@@ -106,6 +109,20 @@ private:
     isSwept = sizeOf(kernel) == bestSize;
   }
 
+  std::optional<program::Program> caseOf(const IrKernel &kernel, int lane) {
+    std::optional<program::Program> bare = tools[lane].caseOf(kernel.module, kernel.launch);
+    if (!bare)
+      return std::nullopt;
+    program::Source &edited = bare->source.value();
+    edited.settings = source.settings;
+    if (source.arguments.empty())
+      return bare;
+    edited.arguments = source.arguments;
+    program::Program like = failing;
+    like.launch = kernel.launch;
+    return withKernel(like, kernel.module, std::move(edited));
+  }
+
   std::optional<Search::Candidate> attempt(const Edit &edit) {
     auto kernel = std::make_shared<IrKernel>(best);
     edit(*kernel);
@@ -114,10 +131,7 @@ private:
     if (sizeOf(*kernel) >= bestSize)
       return std::nullopt;
     return Search::Candidate{hashOf(*kernel),
-                             [this, kernel](int lane) {
-                               return tools[lane].caseOf(kernel->module,
-                                                         kernel->launch);
-                             },
+                             [this, kernel](int lane) { return caseOf(*kernel, lane); },
                              [this, kernel] { adopt(*kernel); }};
   }
 };

@@ -1,5 +1,5 @@
 tilefuzz_library(triton
-  SOURCES Evidence.cpp Folding.cpp IrExpressions.cpp Numerics.cpp PrintIr.cpp
+  SOURCES Evidence.cpp Folding.cpp IrExpressions.cpp Numerics.cpp OwnIr.cpp PrintIr.cpp
           PrintPython.cpp Probes.cpp PythonExpressions.cpp Refusals.cpp
           Script.cpp Signature.cpp TritonTarget.cpp
   LINK tilefuzz-emit)

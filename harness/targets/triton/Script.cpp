@@ -41,7 +41,7 @@ static std::string printLaunch(const Program &program, size_t inputSet,
   for (auto [parameter, entry, bytes] :
        llvm::zip_equal(program.parameters, signatureOf(program),
                        materialize(program, inputSet))) {
-    if (parts.route == Route::Ir && entry.equalTo1)
+    if (parts.route == Route::Ir && entry.equalTo1 && parts.arguments.empty())
       continue;
     DType dtype = program.typeOf(parameter.value).dtype;
     text += fmt::format(
@@ -52,12 +52,24 @@ static std::string printLaunch(const Program &program, size_t inputSet,
     types.push_back(fmt::format("{}: {:?}", types.size(), entry.type));
   }
   text += "}\n";
+  std::vector<std::string> passed = {"*args.values()"};
+  if (!parts.arguments.empty()) {
+    passed = types = {};
+    std::vector<KernelParameter> signature = signatureOf(program);
+    for (const Argument &argument : parts.arguments) {
+      const KernelParameter &entry = signature[argument.parameter];
+      passed.push_back(fmt::format("args[{:?}]", entry.name));
+      if (argument.offset != 0)
+        passed.back() += fmt::format(".data_ptr() + {}", argument.offset);
+      types.push_back(fmt::format("{}: {:?}", types.size(), entry.type));
+    }
+  }
   // The launcher knows neither the IR's `f64` nor which integers are unsigned.
   if (parts.route == Route::Ir)
     text += fmt::format("compiled.src.signature = {{{}}}\n",
                         fmt::join(types, ", "));
-  return text + fmt::format("compiled[{}](*args.values())\n",
-                            fmt::join(program.launch.grid, ", "));
+  return text + fmt::format("compiled[{}]({})\n",
+                            fmt::join(program.launch.grid, ", "), fmt::join(passed, ", "));
 }
 
 std::string printScript(const Charge &charge, const ScriptParts &parts) {

@@ -15,6 +15,8 @@ struct ScriptParts {
   std::string kernel;
   /// From the adapter: Python that makes `compiled` from `kernel`.
   std::string call;
+  /// Of a kernel whose arguments are not simply the parameters.
+  std::vector<program::Argument> arguments;
 };
 
 /// The script exits with status 0 once the bug is fixed.

@@ -14,6 +14,8 @@
 #include "harness/targets/triton/Script.h"
 #include "harness/targets/triton/Signature.h"
 #include "program/TextFile.h"
+#include "harness/targets/triton/OwnIr.h"
+#include "program/ArtifactJson.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -74,6 +76,8 @@ public:
 
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
+    if (originalFor(program))
+      return compileOriginal(program, options);
     if (!program.source && route == Route::Python &&
         options.skip.contains(frontEndPass))
       return openIrRoute()->compile(program, options);
@@ -92,26 +96,30 @@ public:
     return describe(program);
   }
 
+  bool reads(const program::Source &source) const override {
+    return (source.language == "ttir" || source.language == "ttgir") &&
+           release() >= Release(3, 0);
+  }
+
   Exhibits document(const Charge &charge) override {
+    const Program program =
+        originalFor(charge.program) ? asSource(charge.program) : charge.program;
     double timeout = deadlineOf(charge.options);
     Evidence evidence = gatherEvidence(
         charge, timeout,
         [&](const CompileOptions &options, const json::Object &wanted) {
           llvm::SaveAndRestore saving(wantedExhibits, &wanted);
           refresh();
-          return askAdapter(charge.program, options);
+          return askAdapter(program, options);
         });
     refresh();
     Exhibits exhibits{std::move(evidence.files), evidence.passCommand};
-    const Program &program = charge.program;
     std::string kernel = print(program);
     bool isIr = program.source || route == Route::Ir;
     exhibits.files[isIr ? "kernel." + languageOf(program) : "kernel.py"] =
-        program.source
-            ? printLaunchComment(program.launch, choice.arch) + kernel
-            : kernel;
+        program.source ? printIrFile(program, choice.arch) : kernel;
     if (evidence.call.empty() ||
-        (program.source && emit::needsLaunch(charge.failure))) {
+        (onlyCompiles(program) && emit::needsLaunch(charge.failure))) {
       exhibits.confirmation =
           "There is no script, since this Triton does not take the program.";
       return exhibits;
@@ -122,7 +130,8 @@ public:
       tried.files[tried.script] = printScript(
           charge, {fmt::format("Triton {} for {}", targetInfo.release,
                                choice.arch.name()),
-                   isIr ? Route::Ir : route, text, evidence.call});
+                   isIr ? Route::Ir : route, text, evidence.call,
+ program.source ? program.source->arguments : std::vector<program::Argument>()});
       ScratchDirectory home;
       emit::confirm(tried, charge,
                     {.python = python,
@@ -180,9 +189,17 @@ private:
     return irRoute->probed->clone();
   }
 
-  bool reads(const program::Source &source) const override {
-    return (source.language == "ttir" || source.language == "ttgir") &&
-           release() >= Release(3, 0);
+  Compilation compileOriginal(const Program &program,
+                              const CompileOptions &options) {
+    Program own = asSource(withoutTensors(program));
+    std::string &text = own.source.value().text;
+    if (options.withoutHints)
+      text = withoutHints(text);
+    Compilation compilation = compile(own, options);
+    for (const std::string &form : options.emit)
+      if (auto printed = form == "ttir" ? text : printForm(form, program, choice.arch, dialect))
+        compilation.texts[form] = *printed;
+    return compilation;
   }
 
   std::string languageOf(const Program &program) const {
@@ -309,13 +326,19 @@ TargetKind kind(Route route) {
 
 json::Object requestFor(const Program &program, const std::string &language,
                         const std::string &source) {
-  return json::Object{{"language", language},
+  json::Object request{{"language", language},
                       {"source", validText(source)},
                       {"parameters", signatureOf(program)},
                       {"grid", json::Array(program.launch.grid)},
                       {"warps", program.launch.warps},
                       {"stages", program.launch.stages},
                       {"ctas", program.launch.ctas}};
+  if (!program.source)
+    return request;
+  request["options"] = optionsFor(program.source->settings);
+  if (!onlyCompiles(program))
+    request["arguments"] = program.source->arguments;
+  return request;
 }
 
 json::Object requestFor(const Target &target, const Program &program) {

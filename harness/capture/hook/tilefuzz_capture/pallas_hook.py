@@ -16,7 +16,9 @@ import threading
 from pathlib import Path
 from typing import Any, Callable
 
-from .record import ARCH, MOST_ELEMENTS, Launch, Pointer, Storage, is_new, report_problem, saving
+from tilefuzz_hook.spool import SETTINGS, report_problem
+
+from .record import MOST_ELEMENTS, Launch, Pointer, Storage, is_new, is_wanted, saving
 
 _DEFAULT_WARPS = 4
 _DEFAULT_STAGES = 3
@@ -54,7 +56,7 @@ def _describe(context: Any, params: dict[str, Any], has_gpu: bool) -> Launch:
     options = params["compiler_params"]
     if options is not None and type(options) is not _internal("pallas.triton.core").CompilerParams:
         raise NotImplementedError("only the Triton back end is captured")
-    arch = ARCH
+    arch = SETTINGS["arch"]
     if has_gpu:
         arch = int(sys.modules["jax"].devices()[0].compute_capability.replace(".", ""))
     result = _internal("pallas.triton.lowering").lower_jaxpr_to_triton_module(
@@ -63,7 +65,7 @@ def _describe(context: Any, params: dict[str, Any], has_gpu: bool) -> Launch:
     _drop_unused_loads(result.module.operation)
     return Launch(
         name=params["jaxpr"].debug_info.func_name,
-        ttir=result.module.operation.get_asm(enable_debug_info=True),
+        ir=result.module.operation.get_asm(enable_debug_info=True),
         grid=tuple(result.grid),
         warps=getattr(options, "num_warps", None) or _DEFAULT_WARPS,
         stages=getattr(options, "num_stages", None) or _DEFAULT_STAGES,
@@ -115,7 +117,7 @@ def _watch(context: Any, operands: Any, params: dict[str, Any], has_gpu: bool) -
     launch.caller = launch.caller or params["jaxpr"].debug_info.func_src_info.partition(" at ")[2]
     pointers = _pointers(params)
     shapes = [str(block.array_aval) for block in params["grid_mapping"].block_mappings]
-    key = repr((launch.ttir, shapes, launch.grid, launch.warps, launch.stages, pointers))
+    key = repr((launch.ir, shapes, launch.grid, launch.warps, launch.stages, pointers))
     if has_gpu and not params["interpret"] and is_new("compile " + key):
         launches = vars(_lowered).setdefault("launches", [])
         launches.append(dataclasses.replace(launch, only_compiles=True))
@@ -131,7 +133,8 @@ def _watch_lowering(lower: Callable[..., Any]) -> Callable[..., Any]:
     def watched(context: Any, *operands: Any, **params: Any) -> Any:
         platforms = context.module_context.platforms
         try:
-            _watch(context, operands, params, "cuda" in platforms)
+            if is_wanted(params["jaxpr"].debug_info.func_name):
+                _watch(context, operands, params, "cuda" in platforms)
         except Exception as error:
             name = params["jaxpr"].debug_info.func_name
             first_line = str(error).strip().partition("\n")[0]

@@ -1,29 +1,24 @@
-"""The launch record, and the spool folder through which it reaches `tilefuzz capture`.
+"""The launch record, which is written before its launch starts.
 
-Many processes and threads share the folder, and any may die at any time. So a file appears whole or
-not at all, and a record is written before its launch starts. harness/capture/Record.h reads it.
+harness/capture/Record.h reads it.
 """
 
 from __future__ import annotations
 
 import contextlib
-import hashlib
+import fnmatch
 import json
-import os
 import sys
-import threading
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Iterator
 
-# Read once, since a test may clear the environment.
-_SPOOL = Path(os.environ["TILEFUZZ_CAPTURE"])
-_SETTINGS = json.loads((_SPOOL / "settings").read_text())
-#: The architecture to assume where there is no GPU.
-ARCH: int = _SETTINGS["arch"]
+from tilefuzz_hook.spool import FOLDER, SETTINGS, digest, own_name, report_problem, write
+
 #: No case can hold more of one storage.
-MOST_ELEMENTS: int = _SETTINGS["elements"]
+MOST_ELEMENTS: int = SETTINGS["elements"]
+#: An autotuner expects these, and goes on to its next configuration.
+_REFUSALS = ("OutOfResources", "CompileTimeAssertionFailure")
 
 _seen: set[str] = set()
 
@@ -34,6 +29,8 @@ class Storage:
 
     size: int
     data: bytes | memoryview | None
+    #: Whether the memory began earlier.
+    starts_late: bool = False
 
 
 @dataclass
@@ -57,8 +54,8 @@ class Scalar:
 @dataclass
 class Launch:
     name: str
-    #: As the front end made it, with locations.
-    ttir: str
+    #: As the front end made it, with locations. Empty while that is still to come.
+    ir: str
     grid: tuple[int, ...]
     warps: int
     stages: int
@@ -70,63 +67,36 @@ class Launch:
     arguments: list[Pointer | Scalar] = field(default_factory=list)
     storages: list[Storage] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    #: False where there is no GPU to run it.
-    runs: bool = True
+    #: Tells the kernel's launches apart, in the same words for every release.
+    label: str = ""
+    #: By Triton's names.
+    options: dict[str, Any] = field(default_factory=dict)
+    #: Compiles it, without the user's program.
+    script: str = ""
+    #: Whether an earlier launch, which did not run, may have left its inputs unwritten.
+    is_stale: bool = False
     #: A compile with no arguments, which is of interest only if it fails.
     only_compiles: bool = False
 
 
-def _digest(data: str | bytes | memoryview) -> str:
-    if isinstance(data, str):
-        data = data.encode(errors="backslashreplace")
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def _write(name: str, data: bytes | memoryview) -> None:
-    partial = _SPOOL / f"{os.getpid()}-{threading.get_ident()}.partial"
-    try:
-        partial.write_bytes(data)
-        partial.replace(_SPOOL / name)
-    finally:
-        partial.unlink(missing_ok=True)
+def is_wanted(kernel: str) -> bool:
+    return any(fnmatch.fnmatchcase(kernel, glob) for glob in SETTINGS["kernels"] or ["*"])
 
 
 def _claim(name: str) -> bool:
     """True for the first of all processes that asks."""
     try:
-        (_SPOOL / f"{name}.claim").touch(exist_ok=False)
+        (FOLDER / f"{name}.claim").touch(exist_ok=False)
     except FileExistsError:
         return False
     return True
 
 
-def report_problem(kernel: str, why: str, kind: str = "problem") -> None:
-    """Tells the user, once, of a launch that was not saved.
-
-    `kind` is "failure" if the compiler failed, and "limit" if it has saved enough like it.
-    """
-    text = f"{kernel}: {why}"
-    try:
-        _write(f"{_digest(text)}.{kind}", text.encode(errors="backslashreplace"))
-    except OSError as error:
-        print(f"tilefuzz: {text}; and {error}", file=sys.stderr)
-
-
-class FrontEndError(Exception):
-    """The compiler's front end raised its `__cause__`."""
-
-
-@contextlib.contextmanager
-def in_front_end(kernel: str) -> Iterator[None]:
-    """Leaves a failure behind if the process dies or hangs in the block."""
-    mark = f"{os.getpid()}-{threading.get_ident()}.failure"
-    _write(mark, f"{kernel}: not saved: the program ended in the compiler's front end".encode())
-    try:
-        yield
-    except Exception as error:
-        raise FrontEndError from error
-    finally:
-        (_SPOOL / mark).unlink()
+def cause_of(error: BaseException) -> str:
+    # The front end wraps it in errors that quote the source.
+    while error.__cause__:
+        error = error.__cause__
+    return f"{type(error).__name__}: {getattr(error, 'error_message', None) or error}"
 
 
 def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
@@ -138,10 +108,10 @@ def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
     if key in _seen:
         return False
     _seen.add(key)
-    if not _claim(_digest(key)):
+    if not _claim(digest(key)):
         return False
-    most = _SETTINGS["shapes"]
-    if not variant or any(_claim(f"{_digest(variant)}-{slot}") for slot in range(most)):
+    most = SETTINGS["shapes"]
+    if not variant or any(_claim(f"{digest(variant)}-{slot}") for slot in range(most)):
         return True
     report_problem(
         kernel, f"only its first {most} shapes were saved; --shapes sets how many", "limit"
@@ -150,12 +120,10 @@ def is_new(key: str, *, kernel: str = "", variant: str = "") -> bool:
 
 
 def _save_storage(storage: Storage) -> dict[str, Any]:
-    if storage.data is None:
-        return {"size": storage.size, "file": None}
-    name = f"{_digest(storage.data)}.bin"
-    if not (_SPOOL / name).exists():
-        _write(name, storage.data)
-    return {"size": storage.size, "file": name}
+    name = None if storage.data is None else f"{digest(storage.data)}.bin"
+    if name and storage.data is not None and not (FOLDER / name).exists():
+        write(name, storage.data)
+    return {"size": storage.size, "file": name, "starts_late": storage.starts_late}
 
 
 def _describe(argument: Pointer | Scalar) -> dict[str, Any]:
@@ -170,7 +138,7 @@ def _describe(argument: Pointer | Scalar) -> dict[str, Any]:
 @contextlib.contextmanager
 def saving(launch: Launch) -> Iterator[None]:
     """Writes the record at once, and afterwards how the block ended."""
-    stem = f"{time.time_ns():020}-{os.getpid()}-{threading.get_ident()}"
+    stem = f"{time.time_ns():020}-{own_name()}"
     try:
         record = {
             **vars(launch),
@@ -181,17 +149,18 @@ def saving(launch: Launch) -> Iterator[None]:
             "arguments": [_describe(argument) for argument in launch.arguments],
             "storages": [_save_storage(storage) for storage in launch.storages],
         }
-        _write(f"{stem}.json", json.dumps(record).encode())
+        write(f"{stem}.json", json.dumps(record).encode())
     except OSError as error:
         report_problem(launch.name, f"{error}; set TMPDIR to a folder with more room")
 
-    def end(failure: str) -> None:
+    def end(failure: str, kind: str = "end") -> None:
         with contextlib.suppress(OSError):
-            _write(f"{stem}.end", failure.encode(errors="backslashreplace"))
+            write(f"{stem}.{kind}", failure.encode(errors="backslashreplace"))
 
     try:
         yield
     except Exception as error:
-        end(f"{type(error).__name__}: {error}")
+        failure = cause_of(error)
+        end(failure, "refusal" if failure.startswith(_REFUSALS) else "end")
         raise
     end("")

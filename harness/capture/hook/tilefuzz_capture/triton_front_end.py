@@ -6,7 +6,7 @@ import collections
 import inspect
 import sys
 from dataclasses import dataclass
-from typing import Any, Callable, Iterator
+from typing import Any, Callable
 
 
 @dataclass
@@ -16,6 +16,9 @@ class Specialized(Exception):  # noqa: N818
     source: Any
     target: Any
     options: dict[str, Any]
+
+    def is_gluon(self) -> bool:
+        return bool(getattr(self.source.fn, "is_gluon", bool)())
 
     def ttir(self) -> str:
         compiler = sys.modules["triton.compiler.compiler"]
@@ -33,34 +36,6 @@ class Specialized(Exception):  # noqa: N818
             module_map=getattr(backend, "get_module_map", dict)(),
         )
         return str(module)
-
-    def arguments(self, values: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
-        """The name, Triton's type and the value of each argument that the IR's entry has."""
-        names = self.source.fn.arg_names
-        # Releases name a parameter by itself, by its index, or by its path through tuples.
-        constants = {
-            key if isinstance(key, tuple) else (names.index(key) if key in names else key,)
-            for key in self.source.constants
-        }
-
-        def flatten(
-            name: str, kind: Any, value: Any, path: tuple[int, ...]
-        ) -> Iterator[tuple[str, str, Any]]:
-            if kind == "constexpr" or path in constants:
-                return
-            if isinstance(kind, tuple):
-                for index, part in enumerate(kind):
-                    yield from flatten(f"{name}_{index}", part, value[index], (*path, index))
-            elif kind.startswith("tensordesc"):
-                yield name, "*" + kind.partition("<")[2].partition("[")[0], value.base
-                yield from ((f"{name}_shape{i}", "i32", n) for i, n in enumerate(value.shape))
-                yield from ((f"{name}_stride{i}", "i64", n) for i, n in enumerate(value.strides))
-            else:
-                yield name, kind, value
-
-        for index, name in enumerate(names):
-            kind = self.source.signature.get(name, self.source.signature.get(index, "constexpr"))
-            yield from flatten(name, kind, values.get(name), (index,))
 
 
 def _call_with(function: Callable[..., Any], **offered: Any) -> Any:

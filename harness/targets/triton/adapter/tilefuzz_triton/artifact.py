@@ -55,7 +55,7 @@ def check_assembler(ptxas: str, folder: Path) -> None:
 
 def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:
     """Constants are dropped from the entry point, and pointers to scratch memory follow."""
-    passed = [
+    passed: list[Message] = request.arguments or [
         {"buffer" if parameter.type.startswith("*") else "scalar": index}
         for index, parameter in enumerate(request.parameters)
         if not parameter.equal_to_1

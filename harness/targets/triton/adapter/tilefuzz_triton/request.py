@@ -27,6 +27,10 @@ class Request:
     warps: int
     stages: int
     ctas: int
+    #: Further options of `triton.compile`.
+    options: Message = field(default_factory=dict)
+    #: What the kernel's arguments get, as in an artifact, if not simply the parameters.
+    arguments: list[Message] | None = None
     assemble: bool = True
     optimize_ptx: bool = True
     emit: list[str] = field(default_factory=list)

@@ -85,7 +85,7 @@ class StagedPipeline(Pipeline):
     def _options(self) -> dict[str, Any]:
         request = self.request
         shape = {"num_warps": request.warps, "num_stages": request.stages, "num_ctas": request.ctas}
-        return {**shape, **launch_options(self.triton)}
+        return {**shape, **launch_options(self.triton), **request.options}
 
     def _watch(self, stages: dict[str, Any]) -> None:
         make_cubin = stages["cubin"]

@@ -1,0 +1,14 @@
+// Runs the blocks of a launch, on one thread or many.
+
+#pragma once
+
+#include "emulator/machine/Launch.h"
+
+namespace tilefuzz::emulator {
+
+/// Says why it stopped early: of several blocks that stop, for the first. With
+/// `isSerial`, blocks start in order, and one gives way only while it waits for
+/// another.
+std::optional<Stop> runGrid(Launch &launch, bool isSerial);
+
+} // namespace tilefuzz::emulator

@@ -1,0 +1,70 @@
+// What a replay of a launch changes, and what a run of it has seen.
+
+#pragma once
+
+#include "emulator/Stop.h"
+#include "emulator/machine/Code.h"
+
+#include <set>
+
+namespace tilefuzz::emulator {
+
+/// Ticks once for each instruction of a block that accesses memory.
+using Time = uint32_t;
+
+/// Names one byte of one read, in a way that holds for a replay too.
+struct ByteRead {
+  uint64_t block;
+  /// Since the block's start.
+  Time time;
+  /// Shared addresses lie below all global ones.
+  uint64_t address;
+
+  auto operator<=>(const ByteRead &) const = default;
+};
+
+/// The value that a byte would have had, had a store come earlier or later.
+struct Alternative {
+  uint8_t value;
+  uint8_t storingWarp;
+  uint64_t storingBlock;
+  const Instruction *store;
+};
+
+using Alternatives = std::map<ByteRead, Alternative>;
+
+/// Dropping alternatives can hide a race, but never invent one.
+inline constexpr size_t maxAlternatives = 1 << 18;
+
+/// What a replay reads in place of unwritten memory. Two are needed, since a
+/// maximum or a comparison may treat either as it treats a NaN.
+enum class Filling : uint8_t { None, Zeros, Large };
+
+/// A large word is finite in every float format, and differs from its
+/// neighbours in sign and value.
+constexpr uint32_t fillingAt(Filling filling, uint64_t address) {
+  uint32_t mixed = (address / 4 * 0x9E3779B97F4A7C15) >> 32;
+  return filling == Filling::Large ? 0x7B407B40 | (mixed & 0x803B803B) : 0;
+}
+
+struct Variation {
+  const Alternatives *alternatives = nullptr;
+  Filling filling = Filling::None;
+  /// If set, only its reads get the filling.
+  const Instruction *reader = nullptr;
+  uint64_t stepLimit = ~uint64_t{0};
+
+  bool isReplay() const { return alternatives || filling != Filling::None; }
+};
+
+/// Of one block, or of a whole grid. The maps with integer keys are by block.
+struct Observations {
+  Alternatives alternatives;
+  /// The instructions that read unwritten memory.
+  std::set<const Instruction *> unwritten;
+  /// The first read that a replay changed, as it would be reported.
+  std::map<uint64_t, Stop> substitutions;
+  std::map<uint64_t, std::string> printed;
+};
+
+} // namespace tilefuzz::emulator

@@ -1,0 +1,60 @@
+// Parses the IR that a `.tile` file holds.
+
+#include "program/Parser.h"
+#include "program/Typing.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::program {
+
+Argument Parser::parseSourceArgument() {
+  Token name = lexer.peek();
+  ValueId value = parseUse();
+  auto parameter = llvm::find_if(program.parameters,
+                                 [&](auto &each) { return each.value == value; });
+  if (parameter == program.parameters.end())
+    lexer.fail(name.location, fmt::format("'{}' is not a parameter", name.text));
+  Argument argument{Argument::Kind::Scalar,
+                    uint32_t(parameter - program.parameters.begin())};
+  if (!program.isBuffer(*parameter))
+    return argument;
+  argument.kind = Argument::Kind::Buffer;
+  if (lexer.accept("offset")) {
+    constexpr int64_t farthest = int64_t(1) << 38;
+    lexer.expect("(");
+    argument.offset = lexer.expectInteger(-farthest, farthest);
+    lexer.expect(")");
+  }
+  return argument;
+}
+
+void Parser::parseSource(bool isOriginal) {
+  if (program.source || program.original)
+    throw TypeError("the file has a 'source' or an 'original' already");
+  Source &source = (isOriginal ? program.original : program.source).emplace();
+  source.language = lexer.expectWord("a language").text;
+  lexer.expect("ops");
+  lexer.expect("(");
+  source.ops = static_cast<int>(lexer.expectInteger(0, INT32_MAX));
+  lexer.expect(")");
+  while (lexer.peek().kind == Token::Kind::Word) {
+    Token key = lexer.take();
+    if (key.text == "arguments")
+      lexer.expectList([&] { source.arguments.push_back(parseSourceArgument()); });
+    else if (!source.settings.read(key.text, lexer.expectTextInParentheses()))
+      lexer.fail(key.location, "expected arguments(...), maxnreg(N), or fusion, "
+                               "ftz or debug with (on) or (off)");
+  }
+  if (isOriginal)
+    source.translation = lexer.expectString("the digest of the ops above");
+  lexer.expectEndOfLine();
+  while (lexer.peek().kind == Token::Kind::Verbatim) {
+    llvm::StringRef line = lexer.take().text.substr(1);
+    line.consume_front(" ");
+    source.text += line.str() + '\n';
+    lexer.expectEndOfLine();
+  }
+}
+
+} // namespace tilefuzz::program
