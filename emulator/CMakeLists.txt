@@ -50,7 +50,8 @@ tilefuzz_test(emulator
   SOURCES test/ArithmeticTest.cpp test/ControlTest.cpp test/ConversionTest.cpp
           test/DecodeTest.cpp test/FusionTest.cpp test/MatrixTest.cpp
           test/MemoryTest.cpp test/RaceTest.cpp test/Snippet.cpp
-          test/TensorCopyTest.cpp test/TensorCoreTest.cpp
+          test/TensorCopyTest.cpp test/TensorCoreTest.cpp test/CallTest.cpp
+          test/GridTest.cpp
   LINK tilefuzz-emulator)
 target_include_directories(emulator-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -42,7 +42,8 @@ json::Value toJSON(const Argument &argument) {
   switch (argument.kind) {
   case Argument::Kind::Buffer:
     if (argument.offset != 0)
-      return json::Object{{"buffer", argument.parameter}, {"offset", argument.offset}};
+      return json::Object{{"buffer", argument.parameter},
+                          {"offset", argument.offset}};
     return json::Object{{"buffer", argument.parameter}};
   case Argument::Kind::Scalar:
     return json::Object{{"scalar", argument.parameter}};
@@ -66,7 +67,8 @@ bool fromJSON(const json::Value &value, Argument &argument, json::Path path) {
   argument = {};
   if (object && object->get("buffer"))
     return readCount(object->get("buffer"), argument.parameter, path) &&
-           json::ObjectMapper(value, path).mapOptional("offset", argument.offset);
+           json::ObjectMapper(value, path)
+               .mapOptional("offset", argument.offset);
   if (object && object->get("scalar")) {
     argument.kind = Argument::Kind::Scalar;
     return readCount(object->get("scalar"), argument.parameter, path);

@@ -11,10 +11,11 @@ namespace tilefuzz::program {
 Argument Parser::parseSourceArgument() {
   Token name = lexer.peek();
   ValueId value = parseUse();
-  auto parameter = llvm::find_if(program.parameters,
-                                 [&](auto &each) { return each.value == value; });
+  auto parameter = llvm::find_if(
+      program.parameters, [&](auto &each) { return each.value == value; });
   if (parameter == program.parameters.end())
-    lexer.fail(name.location, fmt::format("'{}' is not a parameter", name.text));
+    lexer.fail(name.location,
+               fmt::format("'{}' is not a parameter", name.text));
   Argument argument{Argument::Kind::Scalar,
                     uint32_t(parameter - program.parameters.begin())};
   if (!program.isBuffer(*parameter))
@@ -41,10 +42,12 @@ void Parser::parseSource(bool isOriginal) {
   while (lexer.peek().kind == Token::Kind::Word) {
     Token key = lexer.take();
     if (key.text == "arguments")
-      lexer.expectList([&] { source.arguments.push_back(parseSourceArgument()); });
+      lexer.expectList(
+          [&] { source.arguments.push_back(parseSourceArgument()); });
     else if (!source.settings.read(key.text, lexer.expectTextInParentheses()))
-      lexer.fail(key.location, "expected arguments(...), maxnreg(N), or fusion, "
-                               "ftz or debug with (on) or (off)");
+      lexer.fail(key.location,
+                 "expected arguments(...), maxnreg(N), or fusion, "
+                 "ftz or debug with (on) or (off)");
   }
   if (isOriginal)
     source.translation = lexer.expectString("the digest of the ops above");

@@ -4,9 +4,9 @@
 
 #include "program/Op.h"
 #include "program/Recipe.h"
+#include "program/Source.h"
 #include "program/Type.h"
 #include "program/Verdict.h"
-#include "program/Source.h"
 
 #include <set>
 

@@ -44,11 +44,12 @@ static std::string digestOf(const Program &program) {
                .body = program.body};
   for (Parameter &parameter : bare.parameters)
     if (bare.isBuffer(parameter))
-      parameter = {parameter.value, 1, std::vector<Recipe>(program.inputSets())};
+      parameter = {parameter.value, 1,
+                   std::vector<Recipe>(program.inputSets())};
   walk(bare.body, [](Op &op) { op.location = {}; });
   std::string text = print(bare);
-  return fmt::format("{:016x}",
-                     llvm::xxh3_64bits(llvm::StringRef(text).split('\n').second));
+  return fmt::format(
+      "{:016x}", llvm::xxh3_64bits(llvm::StringRef(text).split('\n').second));
 }
 
 void setOriginal(Program &program, Source original) {
@@ -74,11 +75,13 @@ bool onlyCompiles(const Program &program) {
 
 std::string printSource(const Program &program,
                         const std::vector<std::string> &names) {
-  const Source *source = program.source ? &*program.source : originalOf(program);
+  const Source *source =
+      program.source ? &*program.source : originalOf(program);
   if (!source)
     return "";
-  std::string text = fmt::format("{} {} ops({}){}", program.source ? "source" : "\noriginal",
-                                 source->language, source->ops, source->settings.print());
+  std::string text =
+      fmt::format("{} {} ops({}){}", program.source ? "source" : "\noriginal",
+                  source->language, source->ops, source->settings.print());
   std::vector<std::string> arguments;
   for (const Argument &argument : source->arguments) {
     arguments.push_back(names[program.parameters[argument.parameter].value]);
@@ -89,8 +92,10 @@ std::string printSource(const Program &program,
     text += fmt::format(" arguments({})", fmt::join(arguments, ", "));
   if (!program.source)
     text += fmt::format(" \"{}\"", source->translation);
-  for (llvm::StringRef line : llvm::split(llvm::StringRef(source->text).rtrim('\n'), '\n'))
-    text += fmt::format("\n|{}{}", line.empty() ? "" : " ", std::string_view(line));
+  for (llvm::StringRef line :
+       llvm::split(llvm::StringRef(source->text).rtrim('\n'), '\n'))
+    text +=
+        fmt::format("\n|{}{}", line.empty() ? "" : " ", std::string_view(line));
   return text + '\n';
 }
 

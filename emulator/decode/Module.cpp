@@ -45,8 +45,9 @@ void markUsedResults(Code &code) {
     for (Register source : instruction.sources)
       isRead[source.slot] = true;
   for (Instruction &instruction : code.instructions)
-    instruction.isResultUsed = llvm::any_of(
-        instruction.results, [&](Register result) { return isRead[result.slot]; });
+    instruction.isResultUsed =
+        llvm::any_of(instruction.results,
+                     [&](Register result) { return isRead[result.slot]; });
 }
 
 class ModuleDecoder {
@@ -226,7 +227,8 @@ private:
   }
 
   void statement() {
-    Instruction statement{.line = line, .mark = mark, .markInKernel = markInKernel};
+    Instruction statement{
+        .line = line, .mark = mark, .markInKernel = markInKernel};
     Token first = lexer.peek();
     if (lexer.accept("@"))
       statement.guard = guard();

@@ -103,8 +103,12 @@ double fmaOfHalves(double a, double b, double c) {
 /// `floatExtreme` for f32, without a branch.
 void emitSingleExtreme(Decoder &d, bool maximum) {
   auto pick = [=](uint32_t a, uint32_t b) {
-    auto rank = [](uint32_t x) { return int32_t(x ^ (int32_t(x) >> 31 & INT32_MAX)); };
-    auto isNaN = [](uint32_t x) { return int32_t(x & INT32_MAX) > int32_t(f32.infinity()); };
+    auto rank = [](uint32_t x) {
+      return int32_t(x ^ (int32_t(x) >> 31 & INT32_MAX));
+    };
+    auto isNaN = [](uint32_t x) {
+      return int32_t(x & INT32_MAX) > int32_t(f32.infinity());
+    };
     uint32_t better = (rank(a) < rank(b)) == maximum ? b : a;
     uint32_t withoutA = isNaN(b) ? uint32_t(f32.canonicalNaN()) : b;
     return isNaN(a) ? withoutA : isNaN(b) ? a : better;

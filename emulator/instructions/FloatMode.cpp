@@ -34,20 +34,24 @@ void emitViaDouble(Decoder &d, FloatMode mode, unsigned arity,
   Register b = arity > 1 ? d.source(type) : a;
   Register c = arity > 2 ? d.source(type) : a;
   if (type.is(f32) && !mode.clamps && !mode.rectifies)
-    return d.emit([=, kept = mode.flushes ? uint32_t(f32.signBit()) : ~0u](Warp &warp) {
-      // The host's own conversions do the same, far faster.
-      auto flush = [=](uint32_t x) { return x & uint32_t(f32.infinity()) ? x : x & kept; };
-      Lanes values;
-      for (unsigned lane = 0; lane < warpSize; ++lane) {
-        auto read = [&](Register source) {
-          return std::bit_cast<float>(flush(warp.lanes(source)[lane]));
-        };
-        auto value = float(function(read(a), read(b), read(c)));
-        values[lane] = std::isnan(value) ? f32.canonicalNaN()
-                                         : flush(std::bit_cast<uint32_t>(value));
-      }
-      warp.write(result, values);
-    });
+    return d.emit(
+        [=, kept = mode.flushes ? uint32_t(f32.signBit()) : ~0u](Warp &warp) {
+          // The host's own conversions do the same, far faster.
+          auto flush = [=](uint32_t x) {
+            return x & uint32_t(f32.infinity()) ? x : x & kept;
+          };
+          Lanes values;
+          for (unsigned lane = 0; lane < warpSize; ++lane) {
+            auto read = [&](Register source) {
+              return std::bit_cast<float>(flush(warp.lanes(source)[lane]));
+            };
+            auto value = float(function(read(a), read(b), read(c)));
+            values[lane] = std::isnan(value)
+                               ? f32.canonicalNaN()
+                               : flush(std::bit_cast<uint32_t>(value));
+          }
+          warp.write(result, values);
+        });
   auto element = [=](uint64_t x, uint64_t y, uint64_t z) {
     double first = mode.decode(x);
     double value = function(first, arity > 1 ? mode.decode(y) : first,

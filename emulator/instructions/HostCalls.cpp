@@ -25,9 +25,10 @@ public:
   T at(uint64_t generic) {
     Space space = spaceOfGeneric(generic);
     T value;
-    std::memcpy(&value,
-                port.check({space, generic - windowOf(space)}, lane, sizeof value),
-                sizeof value);
+    std::memcpy(
+        &value,
+        port.check({space, generic - windowOf(space)}, lane, sizeof value),
+        sizeof value);
     return value;
   }
   template <class T = uint64_t>
@@ -134,8 +135,9 @@ void emitFailure(Decoder &d, uint64_t message, uint64_t file, uint64_t line,
 
 bool emitIfHostCall(Decoder &d, std::string_view name,
                     std::span<const Symbol> arguments) {
-  if (llvm::any_of(arguments,
-                   [](const Symbol &each) { return each.space != Space::Local; }))
+  if (llvm::any_of(arguments, [](const Symbol &each) {
+        return each.space != Space::Local;
+      }))
     return false;
   if (name == "vprintf" && arguments.size() == 2)
     emitPrint(d, arguments[0].address, arguments[1].address);

@@ -5,8 +5,8 @@
 #include "emulator/machine/AddressMap.h"
 #include "emulator/machine/MemoryPort.h"
 
-#include <cstring>
 #include "emulator/machine/Block.h"
+#include <cstring>
 
 namespace tilefuzz::emulator {
 namespace {
@@ -61,7 +61,8 @@ struct Transfer {
   }
   unsigned bytes() const { return type.bytes() * length; }
 
-  /// Calls `use` with a zero of the unsigned type that is as wide as an element.
+  /// Calls `use` with a zero of the unsigned type that is as wide as an
+  /// element.
   template <class Use>
   void withElement(Use use) const {
     switch (type.bytes()) {
@@ -86,8 +87,9 @@ struct Transfer {
 bool emitIfClock(Decoder &d, Register result) {
   const Operand &source = d.peek();
   if (source.kind != Operand::Kind::Name ||
-      !llvm::is_contained({"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"},
-                          source.name))
+      !llvm::is_contained(
+          {"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"},
+          source.name))
     return false;
   d.next();
   d.emit([=](Warp &warp) {
@@ -139,7 +141,8 @@ void decodeLoad(Decoder &d) {
       size_t size = transfer.bytes();
       if (warp.active() != allLanes)
         std::memset(bytes.data(), 0, size * warpSize);
-      MemoryPort(warp, transfer.ordering).loadLanes(address, size, bytes.data());
+      MemoryPort(warp, transfer.ordering)
+          .loadLanes(address, size, bytes.data());
       uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
       for (size_t i = 0; i < results.size(); ++i) {
         WideLanes values;
@@ -170,7 +173,8 @@ void decodeStore(Decoder &d) {
           std::memcpy(&bytes[lane * size + i * sizeof element], &element,
                       sizeof element);
         }
-      MemoryPort(warp, transfer.ordering).storeLanes(address, size, bytes.data());
+      MemoryPort(warp, transfer.ordering)
+          .storeLanes(address, size, bytes.data());
     });
   });
 }

@@ -64,8 +64,8 @@ void PendingStores::add(Warp &warp, unsigned lane,
   port.sharedAccess().end = Access::unfinished;
   for (BoxChunk &chunk : chunks)
     port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
-  stores.push_back(
-      {&warp.instruction(), port.sharedAccess(), std::move(chunks), lane, committed[lane]});
+  stores.push_back({&warp.instruction(), port.sharedAccess(), std::move(chunks),
+                    lane, committed[lane]});
 }
 
 void PendingStores::commit(LaneMask lanes) {

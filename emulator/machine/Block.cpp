@@ -68,7 +68,8 @@ Block::State Block::resume() {
 }
 
 void Block::runSlice() {
-  uint64_t limit = std::min(launch.options.stepLimit, launch.variation.stepLimit);
+  uint64_t limit =
+      std::min(launch.options.stepLimit, launch.variation.stepLimit);
   uint64_t spent = launch.steps;
   lastStep = std::min(launch.options.blockStepLimit,
                       steps + std::min(limit - std::min(limit, spent), ~steps));

@@ -6,10 +6,10 @@
 
 #include <llvm/Support/Allocator.h>
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
-#include <map>
 
 namespace tilefuzz::emulator {
 

@@ -43,7 +43,8 @@ bool claim(std::span<uint32_t> owners, GlobalMemory::Touch touch,
 
 uint32_t wordAt(std::span<const uint8_t> bytes, size_t offset) {
   uint32_t word = 0;
-  std::memcpy(&word, &bytes[offset], std::min(sizeof word, bytes.size() - offset));
+  std::memcpy(&word, &bytes[offset],
+              std::min(sizeof word, bytes.size() - offset));
   return word;
 }
 
@@ -72,10 +73,11 @@ void GlobalMemory::add(const Buffer &buffer) {
 GlobalMemory::Area &GlobalMemory::areaAt(uint64_t address) {
   auto found = areas.find(address >> regionBits);
   if (found == areas.end())
-    throw Stop(Outcome::Status::Fault,
-               fmt::format("out of bounds: the global address {:#x} is in no buffer",
-                           address),
-               {}, Outcome::Place::NoBuffer);
+    throw Stop(
+        Outcome::Status::Fault,
+        fmt::format("out of bounds: the global address {:#x} is in no buffer",
+                    address),
+        {}, Outcome::Place::NoBuffer);
   return found->second;
 }
 
@@ -87,8 +89,10 @@ GlobalMemory::Page &GlobalMemory::pageOf(Area &area, uint64_t index) {
   if (!entry.load())
     entry.store(&pages.emplace_back());
   uint64_t start = index * pageBytes;
-  area.firstTouched = area.endTouched ? std::min(area.firstTouched, start) : start;
-  area.endTouched = std::clamp(start + pageBytes, area.endTouched, area.bytes.size());
+  area.firstTouched =
+      area.endTouched ? std::min(area.firstTouched, start) : start;
+  area.endTouched =
+      std::clamp(start + pageBytes, area.endTouched, area.bytes.size());
   return *entry.load();
 }
 

@@ -33,7 +33,8 @@ public:
     /// The first page that was touched, and the end of the last, in bytes.
     uint64_t firstTouched = 0, endTouched = 0;
     /// Null where untouched. From `calloc`, which commits no memory.
-    std::unique_ptr<Page *[], decltype(&std::free)> pages = {nullptr, std::free};
+    std::unique_ptr<Page *[], decltype(&std::free)> pages = {nullptr,
+                                                             std::free};
   };
 
   enum class Touch { Read, Write, Atomic };

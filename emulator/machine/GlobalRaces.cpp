@@ -55,9 +55,9 @@ bool GlobalRaces::isOrdered(Id earlier, Id later, const Clock &after) {
 void GlobalRaces::note(Id read, uint64_t address, uint8_t value, Id store) {
   const Event &reader = events[read], &writer = events[store];
   if (alternatives.size() < maxAlternatives)
-    alternatives.try_emplace(
-        {reader.block, reader.sinceStart, address},
-        Alternative{value, uint8_t(writer.warp), writer.block, writer.instruction});
+    alternatives.try_emplace({reader.block, reader.sinceStart, address},
+                             Alternative{value, uint8_t(writer.warp),
+                                         writer.block, writer.instruction});
 }
 
 void GlobalRaces::read(Id event, const Clock &after, uint64_t address,
@@ -93,7 +93,8 @@ void GlobalRaces::write(Id event, const Clock &after, const Region &region,
 
     bool follows = isOrdered(byte.write, event, after);
     if (!follows && changes && contests.size() < maxAlternatives)
-      contests.try_emplace(address, Contest{&region, byte.write, event, before});
+      contests.try_emplace(address,
+                           Contest{&region, byte.write, event, before});
     else if (auto contest = contests.find(address);
              contest != contests.end() && follows && !isStrong &&
              isOrdered(contest->second.first, event, after))
@@ -117,13 +118,13 @@ std::optional<Stop> GlobalRaces::lastingContest(const Request &request) const {
                        describeBlock(event.block, request.call.grid),
                        event.instruction->describe());
   };
-  return Stop(Outcome::Status::Race,
-              fmt::format("race: what stays at {} depends on which writes it "
-                          "last, {} or {}",
-                          contest.region->describe(address),
-                          describe(contest.first), describe(contest.second)),
-              {events[contest.first].instruction,
-               events[contest.second].instruction});
+  return Stop(
+      Outcome::Status::Race,
+      fmt::format("race: what stays at {} depends on which writes it "
+                  "last, {} or {}",
+                  contest.region->describe(address), describe(contest.first),
+                  describe(contest.second)),
+      {events[contest.first].instruction, events[contest.second].instruction});
 }
 
 } // namespace tilefuzz::emulator

@@ -15,10 +15,10 @@ constexpr uint64_t stepsBeforeThreads = 20'000;
 class Grid {
 public:
   Grid(Launch &launch, bool isSerial)
-      : launch(launch),
-        end(uint64_t{launch.call.grid[0]} * launch.call.grid[1] *
-            launch.call.grid[2]),
-        threads(isSerial ? 1 : std::min<uint64_t>(launch.options.threads, end)) {}
+      : launch(launch), end(uint64_t{launch.call.grid[0]} *
+                            launch.call.grid[1] * launch.call.grid[2]),
+        threads(isSerial ? 1
+                         : std::min<uint64_t>(launch.options.threads, end)) {}
 
   std::optional<Stop> run() {
     work(/*isFirst=*/true);

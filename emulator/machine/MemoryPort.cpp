@@ -226,7 +226,8 @@ void MemoryPort::store(Location location, unsigned lane,
     else
       block.races.writeAtomically(offset, value.size());
     if (!block.isSharedWritten.empty())
-      std::fill_n(&block.isSharedWritten[offset / 4], (value.size() + 3) / 4, 1);
+      std::fill_n(&block.isSharedWritten[offset / 4], (value.size() + 3) / 4,
+                  1);
   }
   std::memcpy(bytes, value.data(), value.size());
 }
@@ -257,13 +258,28 @@ void MemoryPort::forEachRun(const Address &address, unsigned size,
 
 void MemoryPort::loadLanes(const Address &address, unsigned size,
                            uint8_t *values) {
+  auto isUniform = [&](Register part) {
+    const Lanes &all = warp.lanes(part);
+    return std::memcmp(all.data(), &all[1], sizeof all - sizeof all[0]) == 0;
+  };
+  // Most often, this is a parameter.
+  if (address.space != Space::Local && address.space != Space::Generic &&
+      isUniform(address.base) &&
+      (!address.base.wide || isUniform(address.base.upperHalf()))) {
+    load(locate(address, 0), 0, {values, size});
+    for (size_t filled = size; filled < size_t{size} * warpSize; filled *= 2)
+      std::memcpy(values + filled, values, filled);
+    return;
+  }
   std::optional<Run> last;
   forEachRun(address, size, warp.active(), [&](const Run &run) {
-    std::span value(values + size_t{run.first} * size, size_t{run.count} * size);
-    // Many lanes often load one scalar.
-    if (last && last->count >= run.count && run.location.space != Space::Local &&
-        last->location == run.location) {
-      std::memcpy(value.data(), values + size_t{last->first} * size, value.size());
+    std::span value(values + size_t{run.first} * size,
+                    size_t{run.count} * size);
+    // Groups of lanes often load the same.
+    if (last && last->count >= run.count &&
+        run.location.space != Space::Local && last->location == run.location) {
+      std::memcpy(value.data(), values + size_t{last->first} * size,
+                  value.size());
       return;
     }
     load(run.location, run.first, value, size);
@@ -282,7 +298,8 @@ void MemoryPort::storeLanes(const Address &address, unsigned size,
                [&](const Run &run) { runs.push_back(run); });
     for (const Run &run : llvm::reverse(runs))
       store(run.location, run.first,
-            {values + size_t{run.first} * size, size_t{run.count} * size}, size);
+            {values + size_t{run.first} * size, size_t{run.count} * size},
+            size);
   }
 }
 

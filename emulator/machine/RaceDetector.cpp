@@ -13,8 +13,7 @@ void Clock::join(const Clock &other) {
     times[warp] = std::max(times[warp], other.times[warp]);
 }
 
-RaceDetector::RaceDetector(const Code &code, unsigned warps,
-                           bool isReplay)
+RaceDetector::RaceDetector(const Code &code, unsigned warps, bool isReplay)
     : code(code), warps(warps), isReplay(isReplay) {
   if (isReplay)
     return;
@@ -73,7 +72,8 @@ void RaceDetector::checkWrites(const Access &access, uint32_t offset,
     bool contested = last.contested && last.time > blockStart;
     if ((unordered || contested) && last.overwritten != value[i])
       note(access.start, offset + i,
-           {last.overwritten, last.warp, block, &code.instructions[last.instruction]});
+           {last.overwritten, last.warp, block,
+            &code.instructions[last.instruction]});
   }
 }
 
@@ -125,9 +125,9 @@ void RaceDetector::checkReads(const Access &access, uint32_t offset,
       for (uint32_t byte = std::max(offset, word * wordBytes);
            byte < std::min(end, (word + 1) * wordBytes); ++byte)
         if (before[byte - offset] != value[byte - offset])
-          note(
-              last.start, byte,
-              {value[byte - offset], uint8_t(access.warp), block, access.instruction});
+          note(last.start, byte,
+               {value[byte - offset], uint8_t(access.warp), block,
+                access.instruction});
     }
   }
 }

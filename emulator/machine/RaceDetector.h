@@ -61,7 +61,8 @@ public:
                const Clock &after);
 
   /// `value` is what the read saw.
-  void read(const Access &access, uint32_t offset, std::span<const uint8_t> value);
+  void read(const Access &access, uint32_t offset,
+            std::span<const uint8_t> value);
   /// Ends an asynchronous read.
   void finishRead(const Access &access, uint32_t offset, uint32_t size);
   void write(const Access &access, uint32_t offset, const uint8_t *before,

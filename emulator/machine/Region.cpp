@@ -11,13 +11,14 @@ std::string Region::describe(uint64_t address) const {
 }
 
 void Region::reject(uint64_t address, uint64_t size, uint64_t alignment) const {
-  throw Stop(Outcome::Status::Fault,
-             holds(address, size)
-                 ? fmt::format("misaligned access: {} is not a multiple of {}",
-                               describe(address), alignment)
-                 : fmt::format("out of bounds: {} bytes at {}, which has {} bytes",
-                               size, describe(address), bytes.size()),
-             {}, isShared ? Outcome::Place::SharedMemory : Outcome::Place::Elsewhere);
+  throw Stop(
+      Outcome::Status::Fault,
+      holds(address, size)
+          ? fmt::format("misaligned access: {} is not a multiple of {}",
+                        describe(address), alignment)
+          : fmt::format("out of bounds: {} bytes at {}, which has {} bytes",
+                        size, describe(address), bytes.size()),
+      {}, isShared ? Outcome::Place::SharedMemory : Outcome::Place::Elsewhere);
 }
 
 } // namespace tilefuzz::emulator

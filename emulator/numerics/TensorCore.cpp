@@ -46,11 +46,14 @@ struct Terms {
   [[gnu::always_inline]] Terms(const Matrix &matrix, Type type)
       : matrix(matrix), format(*type.format),
         padding(type.is(tf32) ? tf32Padding : 0),
-        significands(std::make_unique_for_overwrite<float[]>(matrix.elements.size())),
-        exponents(std::make_unique_for_overwrite<int[]>(matrix.elements.size())) {
+        significands(
+            std::make_unique_for_overwrite<float[]>(matrix.elements.size())),
+        exponents(
+            std::make_unique_for_overwrite<int[]>(matrix.elements.size())) {
     const uint64_t *elements = matrix.elements.data();
     const Format own = format;
-    const auto sign = uint32_t(own.signBit()), infinity = uint32_t(own.infinity());
+    const auto sign = uint32_t(own.signBit()),
+               infinity = uint32_t(own.infinity());
     const auto unit = std::bit_cast<float>((127 - own.fractionBits) << 23);
     const int shift = padding;
     float *__restrict values = significands.get();
@@ -68,7 +71,8 @@ struct Terms {
     allFinite = specials == 0;
   }
 
-  /// The element if it is not finite, else one of its sign that cannot overflow.
+  /// The element if it is not finite, else one of its sign that cannot
+  /// overflow.
   float special(size_t index) const {
     double value = format.decode(matrix.elements[index] >> padding);
     return std::isfinite(value) ? significands[index] : float(value);
@@ -85,7 +89,8 @@ struct Terms {
 
 class FloatProduct {
 public:
-  [[gnu::always_inline]] FloatProduct(const TensorCore &core, const Matrix &left, const Matrix &right)
+  [[gnu::always_inline]] FloatProduct(const TensorCore &core,
+                                      const Matrix &left, const Matrix &right)
       : adder(adderFor(core.arch, core.a)), sumType(core.accumulator),
         format(*core.accumulator.format), a(left, core.a), b(right, core.b),
         depth(left.columns), width(right.columns) {}
@@ -107,11 +112,13 @@ private:
     size_t inA, inB, inSum, size;
   };
 
-  [[gnu::always_inline]] void addBlock(Block block, const Terms &before, uint64_t *sums) const {
+  [[gnu::always_inline]] void addBlock(Block block, const Terms &before,
+                                       uint64_t *sums) const {
     Strip<int> exponents, top = Strip<int>{} + adder.lowestExponent;
     for (size_t k = 0; k < block.size; ++k) {
       std::memcpy(&exponents, &b.exponents[block.inB + k * width], sizeof top);
-      top = __builtin_elementwise_max(top, exponents + a.exponents[block.inA + k]);
+      top = __builtin_elementwise_max(top,
+                                      exponents + a.exponents[block.inA + k]);
     }
     std::memcpy(&exponents, &before.exponents[block.inSum], sizeof top);
     top = __builtin_elementwise_max(top, exponents);
@@ -131,38 +138,51 @@ private:
     }
 
     bool allFinite = a.allFinite && b.allFinite && before.allFinite;
-    if (allFinite && format == f32 && truncateIfNormal(products, start, unit, sums))
+    if (allFinite && format == f32 &&
+        truncateIfNormal(products, start, unit, sums))
       return;
     for (unsigned j = 0; j < strip; ++j) {
-      float special = allFinite ? 0 : before.special(block.inSum + j) + sumSpecials(block, j);
-      sums[j] = std::isfinite(special) ? round(int64_t{products[j]} + start[j], unit[j])
-                                       : format.encode(special);
+      float special =
+          allFinite ? 0
+                    : before.special(block.inSum + j) + sumSpecials(block, j);
+      sums[j] = std::isfinite(special)
+                    ? round(int64_t{products[j]} + start[j], unit[j])
+                    : format.encode(special);
     }
   }
 
   /// Adds `values * 2^shift`, truncated. Anything small enough to truncate to
   /// zero serves below 2^-64.
-  [[gnu::always_inline]] static void addAligned(Strip<int> &total, const Strip<float> &values,
-                         const Strip<int> &shift) {
-    Strip<int> field = __builtin_elementwise_max(shift + 127, Strip<int>{} + 63);
-    total += __builtin_convertvector(values * Strip<float>(field << 23), Strip<int>);
+  [[gnu::always_inline]] static void addAligned(Strip<int> &total,
+                                                const Strip<float> &values,
+                                                const Strip<int> &shift) {
+    Strip<int> field =
+        __builtin_elementwise_max(shift + 127, Strip<int>{} + 63);
+    total +=
+        __builtin_convertvector(values * Strip<float>(field << 23), Strip<int>);
   }
 
-  /// Does what `round` does, for a whole strip, unless a sum may be subnormal or
-  /// overflow. In an f64, each is exact.
-  [[gnu::always_inline]] bool truncateIfNormal(const Strip<int> &products, const Strip<int> &start,
-                        const Strip<int> &unit, uint64_t *sums) const {
+  /// Does what `round` does, for a whole strip, unless a sum may be subnormal
+  /// or overflow. In an f64, each is exact.
+  [[gnu::always_inline]] bool truncateIfNormal(const Strip<int> &products,
+                                               const Strip<int> &start,
+                                               const Strip<int> &unit,
+                                               uint64_t *sums) const {
     constexpr int largestUnit = 127 - 33;
     Strip<int> isZero = (products | start) == 0;
-    if (__builtin_reduce_or(((unit < f32.minExponent()) | (unit > largestUnit)) & ~isZero))
+    if (__builtin_reduce_or(
+            ((unit < f32.minExponent()) | (unit > largestUnit)) & ~isZero))
       return false;
     Strip<double> total = __builtin_convertvector(products, Strip<double>) +
                           __builtin_convertvector(start, Strip<double>);
-    Strip<uint64_t> kept = Strip<uint64_t>(total) &
-                           ~lowBits(f64.fractionBits - adder.result.fractionBits);
-    Strip<float> scaled = __builtin_convertvector(Strip<double>(kept), Strip<float>) *
-                          Strip<float>(((unit + 127) & ~isZero) << 23);
-    auto bits = __builtin_convertvector(Strip<uint32_t>(scaled), Strip<uint64_t>);
+    Strip<uint64_t> kept =
+        Strip<uint64_t>(total) &
+        ~lowBits(f64.fractionBits - adder.result.fractionBits);
+    Strip<float> scaled =
+        __builtin_convertvector(Strip<double>(kept), Strip<float>) *
+        Strip<float>(((unit + 127) & ~isZero) << 23);
+    auto bits =
+        __builtin_convertvector(Strip<uint32_t>(scaled), Strip<uint64_t>);
     std::memcpy(sums, &bits, sizeof bits);
     return true;
   }
@@ -172,7 +192,8 @@ private:
     float sum = 0;
     if (!a.allFinite || !b.allFinite)
       for (size_t k = 0; k < block.size; ++k)
-        sum += a.special(block.inA + k) * b.special(block.inB + k * width + column);
+        sum += a.special(block.inA + k) *
+               b.special(block.inB + k * width + column);
     return sum;
   }
 

@@ -99,7 +99,8 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,
     const program::Program &program = cases[index].program;
     program::Expectation expectation = expectationOf(program, setup);
     Verdict expected = expectation.verdict;
-    How how{.where = onlyCompiles(program) ? How::Where::Nowhere : How::Where::Device};
+    How how{.where = onlyCompiles(program) ? How::Where::Nowhere
+                                           : How::Where::Device};
     Trial trial = rigs[lane].run(program, how);
     // A fresh worker tells a failure of this case from what an earlier one left
     // behind. Either is a failure.
@@ -119,16 +120,17 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,
     if (isAnotherError)
       trial.message = "not the expected error: " + signatureOf(trial, program);
     if (const std::string &obstacle = cases[index].obstacle;
-        trial.passed() && !obstacle.empty() && setup.mode() != reports::Mode::CompileOnly)
+        trial.passed() && !obstacle.empty() &&
+        setup.mode() != reports::Mode::CompileOnly)
       trial.fail({Verdict::Inconclusive, {}, "only compiled: " + obstacle});
     return CaseResult{.file = cases[index].name,
                       .expected = expected,
                       .verdict = trial.verdict,
                       .message = trial.message,
                       .mode = onlyCompiles(program) ? reports::Mode::CompileOnly
-                                             : setup.mode(),
+                                                    : setup.mode(),
                       .isAnotherError = isAnotherError,
-.warnings = trial.describeWarnings()};
+                      .warnings = trial.describeWarnings()};
   };
   return {setup.device, checkEach(cases.size(), jobs, check)};
 }

@@ -24,7 +24,8 @@ struct NamedCase {
 };
 
 /// Throws InputError.
-std::vector<NamedCase> readCorpus(const std::vector<std::filesystem::path> &files);
+std::vector<NamedCase>
+readCorpus(const std::vector<std::filesystem::path> &files);
 
 /// Throws InputError, EnvironmentError and Interrupted.
 reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,

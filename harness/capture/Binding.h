@@ -33,7 +33,8 @@ public:
                         llvm::ArrayRef<int64_t> ends) const;
 
   /// What the kernel's arguments get of such a part.
-  std::vector<program::Argument> arguments(llvm::ArrayRef<int64_t> starts) const;
+  std::vector<program::Argument>
+  arguments(llvm::ArrayRef<int64_t> starts) const;
 
   /// By parameter. Nothing for a scalar.
   llvm::ArrayRef<std::optional<Backing>> backings() const { return backing; }
@@ -45,12 +46,14 @@ private:
   std::vector<program::Argument> passed;
   std::vector<std::optional<Backing>> backing;
 
-  void bindPointer(program::DType dtype, const Argument &argument, const Record &record);
+  void bindPointer(program::DType dtype, const Argument &argument,
+                   const Record &record);
 };
 
 /// For a kernel outside the language: a case with each storage whole, and
 /// `source` with its arguments. Throws InputError.
-program::Program bindSource(program::Source source, const ttir::ir::Module &module,
+program::Program bindSource(program::Source source,
+                            const ttir::ir::Module &module,
                             const Record &record);
 
 } // namespace tilefuzz::harness::capture

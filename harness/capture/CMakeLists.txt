@@ -14,8 +14,9 @@ install(DIRECTORY test/examples/ DESTINATION share/tilefuzz/example/kernels
         PATTERN __pycache__ EXCLUDE)
 
 tilefuzz_test(capture
-  SOURCES test/CaptureTest.cpp test/FitTest.cpp
+  SOURCES test/CaptureTest.cpp test/EmulateTest.cpp test/FitTest.cpp
+          test/OwnIrTest.cpp
   LINK tilefuzz-capture
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device)
-set_property(SOURCE test/CaptureTest.cpp APPEND PROPERTY
-             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
+target_compile_definitions(capture-test PRIVATE
+  TILEFUZZ_TEST_TORCH_PYTHON="${TILEFUZZ_TEST_TORCH_PYTHON}")

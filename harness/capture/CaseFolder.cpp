@@ -2,15 +2,15 @@
 
 #include "harness/capture/CaseFolder.h"
 
+#include "harness/capture/Binding.h"
 #include "harness/capture/Fit.h"
 #include "harness/targets/triton/OwnIr.h"
 #include "harness/ttir/Import.h"
+#include "harness/ttir/Original.h"
 #include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Text.h"
-#include "harness/ttir/Original.h"
-#include "harness/capture/Binding.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -36,15 +36,18 @@ static std::string shortened(const std::string &path) {
 /// seen.
 static std::string withoutPlace(llvm::StringRef message, const Record &record) {
   static const llvm::Regex place("^([0-9]+:)* ");
-  return reports::oneLine(message.consume_front(record.name + ":") ? place.sub("", message)
-                                                                   : message.str());
+  return reports::oneLine(message.consume_front(record.name + ":")
+                              ? place.sub("", message)
+                              : message.str());
 }
 
-/// Triton puts a hint on the op that made its value, which may be lines earlier.
+/// Triton puts a hint on the op that made its value, which may be lines
+/// earlier.
 static int lineOfHint(const std::vector<std::string> &lines, int first) {
   static constexpr size_t farthest = 20;
   static const llvm::Regex call("(multiple_of|max_contiguous) *\\(");
-  for (size_t line = first; line >= 1 && line <= std::min(lines.size(), first + farthest); ++line)
+  for (size_t line = first;
+       line >= 1 && line <= std::min(lines.size(), first + farthest); ++line)
     if (call.match(lines[line - 1]))
       return int(line);
   return first;
@@ -74,7 +77,8 @@ void CaseFolder::quoteSources(Program &program) {
 
 ttir::IrTool &CaseFolder::readerFor(const Record &record) {
   std::string spec = "triton:" + (python.empty() ? record.python : python);
-  return readers.try_emplace(spec, TargetChoice{spec, record.arch}).first->second;
+  return readers.try_emplace(spec, TargetChoice{spec, record.arch})
+      .first->second;
 }
 
 Program CaseFolder::import(const Record &record, const ttir::ir::Module &module,
@@ -87,7 +91,8 @@ Program CaseFolder::import(const Record &record, const ttir::ir::Module &module,
 
   Fitted fitted = fit(std::move(imported.program), record, programs);
   if (fitted.undefined && record.isStale)
-    throw InputError("an earlier launch, which did not run, left its inputs unwritten");
+    throw InputError(
+        "an earlier launch, which did not run, left its inputs unwritten");
   for (const std::string &note : imported.notes)
     saved.notes.push_back(withoutPlace(note, record));
   llvm::append_range(saved.notes, fitted.notes);
@@ -95,13 +100,15 @@ Program CaseFolder::import(const Record &record, const ttir::ir::Module &module,
   // Such a line is one of the IR, which the user never sees.
   if (saved.undefined)
     saved.undefined->message =
-        llvm::Regex("on line [0-9]+").sub("by another op", saved.undefined->message);
+        llvm::Regex("on line [0-9]+")
+            .sub("by another op", saved.undefined->message);
 
   source.arguments = fitted.arguments;
-  source.text = triton::forCutGrid(source.text, record.launch.grid, fitted.cut.kept,
-                                   fitted.cut.keepsEnds);
+  source.text = triton::forCutGrid(source.text, record.launch.grid,
+                                   fitted.cut.kept, fitted.cut.keepsEnds);
   if (auto misfit = ttir::findMisfit(module, fitted.program, source.arguments))
-    saved.notes.push_back("its translation is compiled in its place, since " + *misfit);
+    saved.notes.push_back("its translation is compiled in its place, since " +
+                          *misfit);
   else
     setOriginal(fitted.program, std::move(source));
   return std::move(fitted.program);
@@ -109,7 +116,8 @@ Program CaseFolder::import(const Record &record, const ttir::ir::Module &module,
 
 std::optional<Program> CaseFolder::caseOf(const Record &record, Saved &saved) {
   auto addObstacle = [&](const std::string &text) {
-    saved.obstacle += (saved.obstacle.empty() ? "" : "; ") + withoutPlace(text, record);
+    saved.obstacle +=
+        (saved.obstacle.empty() ? "" : "; ") + withoutPlace(text, record);
   };
   try {
     if (record.onlyCompiles)
@@ -130,7 +138,8 @@ std::optional<Program> CaseFolder::caseOf(const Record &record, Saved &saved) {
     addObstacle(error.what());
   } catch (const EnvironmentError &error) {
     // The command's run is over, so its IR at least must be kept.
-    addObstacle(fmt::format("name a Python that can read it with --python: {}", error.what()));
+    addObstacle(fmt::format("name a Python that can read it with --python: {}",
+                            error.what()));
   }
   return std::nullopt;
 }
@@ -147,7 +156,9 @@ fs::path saveUnderFreeName(const fs::path &folder, std::string name,
     return fs::exists(stem + extension, ignored) &&
            (own == files.end() || readFile(stem + extension) != own->second);
   };
-  for (int count = 2; llvm::any_of(std::array{".tile", ".ttir", ".repro.py"}, isTaken); ++count)
+  for (int count = 2;
+       llvm::any_of(std::array{".tile", ".ttir", ".repro.py"}, isTaken);
+       ++count)
     stem = folder / fmt::format("{}-{}", name, count);
   for (const auto &[extension, text] : files)
     writeFile(stem + extension, text);
@@ -166,7 +177,8 @@ Saved CaseFolder::save(const Record &record) {
   std::map<std::string, std::string> files;
   if (record.ir.empty()) {
     if (!record.script.empty())
-      saved.script = saveUnderFreeName(root, record.name, {{".repro.py", record.script}}) += ".repro.py";
+      saved.script = saveUnderFreeName(
+          root, record.name, {{".repro.py", record.script}}) += ".repro.py";
     return saved;
   }
   std::optional<Program> program = caseOf(record, saved);
@@ -181,7 +193,8 @@ Saved CaseFolder::save(const Record &record) {
   }
   if (!program || !record.failure.empty())
     files[".ttir"] = triton::printIrFile(
-        {.launch = record.launch, .source = {{.text = record.ir, .settings = record.settings}}},
+        {.launch = record.launch,
+         .source = {{.text = record.ir, .settings = record.settings}}},
         record.arch);
   std::string stem = saveUnderFreeName(root, record.name, files);
   if (program)

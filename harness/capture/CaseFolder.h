@@ -57,10 +57,11 @@ private:
   void quoteSources(program::Program &program);
 };
 
-/// Writes files that differ only in their extension, which is each one's key, and
-/// gives their path without it. It is the first like `name` under which `folder`
-/// has nothing else. Throws EnvironmentError.
-std::filesystem::path saveUnderFreeName(const std::filesystem::path &folder, std::string name,
-                                        const std::map<std::string, std::string> &files);
+/// Writes files that differ only in their extension, which is each one's key,
+/// and gives their path without it. It is the first like `name` under which
+/// `folder` has nothing else. Throws EnvironmentError.
+std::filesystem::path
+saveUnderFreeName(const std::filesystem::path &folder, std::string name,
+                  const std::map<std::string, std::string> &files);
 
 } // namespace tilefuzz::harness::capture

@@ -15,7 +15,8 @@ namespace json = llvm::json;
 namespace tilefuzz::harness::capture {
 
 bool Incident::isLike(const Incident &other) const {
-  return std::tie(status, kernel, lines) == std::tie(other.status, other.kernel, other.lines) &&
+  return std::tie(status, kernel, lines) ==
+             std::tie(other.status, other.kernel, other.lines) &&
          (!isUnemulated() || message == other.message);
 }
 
@@ -37,8 +38,9 @@ static bool add(const json::Value &event, Events &events) {
       !mapper.mapOptional("test", incident.test))
     return false;
   events.onHost += isOnHost;
-  auto earlier = llvm::find_if(
-      events.incidents, [&](const Incident &each) { return each.isLike(incident); });
+  auto earlier = llvm::find_if(events.incidents, [&](const Incident &each) {
+    return each.isLike(incident);
+  });
   if (incident.status == "finished")
     ++events.finished;
   else if (incident.status == "assertion")
@@ -56,7 +58,8 @@ Events eventsIn(const std::filesystem::path &spool) {
     std::ifstream file(path);
     // A process that was killed may have left half a line, with no end.
     for (std::string line; std::getline(file, line) && !file.eof();) {
-      std::optional<json::Value> event = llvm::expectedToOptional(json::parse(line));
+      std::optional<json::Value> event =
+          llvm::expectedToOptional(json::parse(line));
       if (!event || !add(*event, events))
         throw InputError(fmt::format("{} is damaged", path.string()));
     }
@@ -65,12 +68,13 @@ Events eventsIn(const std::filesystem::path &spool) {
 }
 
 json::Value toJSON(const Incident &incident) {
-  return json::Object{{"kind", incident.status},
-                      {"kernel", incident.kernel},
-                      {"lines", incident.lines},
-                      {"message", incident.message},
-                      {"test", incident.test.empty() ? nullptr : json::Value(incident.test)},
-                      {"launches", incident.launches}};
+  return json::Object{
+      {"kind", incident.status},
+      {"kernel", incident.kernel},
+      {"lines", incident.lines},
+      {"message", incident.message},
+      {"test", incident.test.empty() ? nullptr : json::Value(incident.test)},
+      {"launches", incident.launches}};
 }
 
 } // namespace tilefuzz::harness::capture

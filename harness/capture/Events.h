@@ -15,8 +15,8 @@ struct Incident {
   std::string kernel;
   /// As `file:line: text`.
   std::vector<std::string> lines;
-  /// These three are of the first: the emulator's words, those with the rest for
-  /// the user, and the test of pytest's that was running, if any.
+  /// These three are of the first: the emulator's words, those with the rest
+  /// for the user, and the test of pytest's that was running, if any.
   std::string message, text, test;
   int64_t launches = 1;
 

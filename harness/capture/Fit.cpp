@@ -184,10 +184,12 @@ private:
           "the grid of {} is cut to {}: the first{} along each axis",
           fmt::join(launch.grid, " x "), fmt::join(probed.cut.kept, " x "),
           probed.cut.keepsEnds ? " and the last" : ""));
-    for (auto [parameter, backing] : llvm::zip_equal(program.parameters, binding.backings()))
+    for (auto [parameter, backing] :
+         llvm::zip_equal(program.parameters, binding.backings()))
       if (probed.undefined && backing && backing->isCut)
-        fitted.notes.push_back(fmt::format("the case keeps {} elements of {}, which has more",
-                                           parameter.elements, program.values[parameter.value].name));
+        fitted.notes.push_back(fmt::format(
+            "the case keeps {} elements of {}, which has more",
+            parameter.elements, program.values[parameter.value].name));
     noteLostAliasing(probed, fitted.notes);
     return fitted;
   }

@@ -2,9 +2,9 @@
 
 #pragma once
 
+#include "harness/capture/GridCut.h"
 #include "harness/capture/Record.h"
 #include "program/Verifier.h"
-#include "harness/capture/GridCut.h"
 
 namespace tilefuzz::harness::capture {
 

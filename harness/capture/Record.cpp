@@ -2,10 +2,10 @@
 
 #include "harness/capture/Record.h"
 
+#include "harness/targets/triton/OwnIr.h"
 #include "harness/workers/Files.h"
 #include "reports/StoredJson.h"
 #include "reports/Text.h"
-#include "harness/targets/triton/OwnIr.h"
 
 namespace fs = std::filesystem;
 namespace json = llvm::json;
@@ -18,8 +18,9 @@ static constexpr reports::StoredFormat format{"tilefuzz-launch", 1};
 bool fromJSON(const json::Value &value, Storage &storage, json::Path at) {
   json::ObjectMapper mapper(value, at);
   std::optional<std::string> file;
-  if (!mapper || !mapper.map("size", storage.size) || !mapper.map("file", file) ||
- !mapper.map("starts_late", storage.startsLate))
+  if (!mapper || !mapper.map("size", storage.size) ||
+      !mapper.map("file", file) ||
+      !mapper.map("starts_late", storage.startsLate))
     return false;
   storage.file = file.value_or("");
   return true;
@@ -40,7 +41,7 @@ bool fromJSON(const json::Value &value, Argument &argument, json::Path at) {
 // NOLINTEND(misc-use-internal-linkage)
 
 std::vector<fs::path> filesIn(const fs::path &spool,
-                                     std::string_view extension) {
+                              std::string_view extension) {
   std::vector<fs::path> files = listDirectory(spool);
   std::erase_if(files,
                 [&](auto &file) { return file.extension() != extension; });
@@ -56,8 +57,9 @@ Record readRecord(const fs::path &file) {
     if (const json::Object *options = value.getAsObject()->getObject("options"))
       record.settings = triton::settingsIn(*options);
     return mapper.map("name", record.name) && mapper.map("ir", record.ir) &&
-           mapper.map("label", record.label) && mapper.map("script", record.script) &&
-           mapper.map("grid", grid) && mapper.map("warps", launch.warps) &&
+           mapper.map("label", record.label) &&
+           mapper.map("script", record.script) && mapper.map("grid", grid) &&
+           mapper.map("warps", launch.warps) &&
            mapper.map("stages", launch.stages) &&
            mapper.map("ctas", launch.ctas) && mapper.map("arch", record.arch) &&
            mapper.map("python", record.python) &&
@@ -78,7 +80,8 @@ Record readRecord(const fs::path &file) {
 
   fs::path refusal = fs::path(file).replace_extension(".refusal");
   record.isRefused = fs::exists(refusal);
-  fs::path end = record.isRefused ? refusal : fs::path(file).replace_extension(".end");
+  fs::path end =
+      record.isRefused ? refusal : fs::path(file).replace_extension(".end");
   record.failure = fs::exists(end) ? reports::oneLine(readFile(end))
                                    : "the program ended during this launch";
   return record;
@@ -87,7 +90,9 @@ Record readRecord(const fs::path &file) {
 std::vector<Problem> problemsIn(const fs::path &spool) {
   using Kind = Problem::Kind;
   std::vector<Problem> problems;
-  for (auto [kind, suffix] : {std::pair(Kind::Unsaved, ".problem"), {Kind::Limit, ".limit"}, {Kind::Choice, ".choice"}})
+  for (auto [kind, suffix] : {std::pair(Kind::Unsaved, ".problem"),
+                              {Kind::Limit, ".limit"},
+                              {Kind::Choice, ".choice"}})
     for (const fs::path &file : filesIn(spool, suffix))
       problems.push_back({kind, reports::oneLine(readFile(file))});
   std::ranges::sort(problems, {}, &Problem::text);

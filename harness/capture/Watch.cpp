@@ -33,14 +33,16 @@ static std::string pythonPath() {
 
 static llvm::json::Value settingsFor(const WatchOptions &options) {
   const Architecture &gpu = *options.arch;
-  fs::path library = fs::absolute(binaryDirectory() / "../lib/tilefuzz/emulator.so");
+  fs::path library =
+      fs::absolute(binaryDirectory() / "../lib/tilefuzz/emulator.so");
   return llvm::json::Object{
       {"arch", options.arch.number()},
-      {"gpu", llvm::json::Object{
-           {"model", gpu.model.empty() ? "NVIDIA " + options.arch.name() : std::string(gpu.model)},
-           {"multiprocessors", gpu.multiprocessors},
-           {"resident_threads", gpu.residentThreads},
-           {"shared_bytes", gpu.sharedKiB * 1024}}},
+      {"gpu", llvm::json::Object{{"model", gpu.model.empty()
+                                               ? "NVIDIA " + options.arch.name()
+                                               : std::string(gpu.model)},
+                                 {"multiprocessors", gpu.multiprocessors},
+                                 {"resident_threads", gpu.residentThreads},
+                                 {"shared_bytes", gpu.sharedKiB * 1024}}},
       {"library", library.string()},
       {"emulates", options.emulates},
       {"threads", options.threads},
@@ -56,10 +58,10 @@ Ending watch(const WatchOptions &options, const fs::path &spool) {
   // For Python to print where it was, and to run its `finally` blocks.
   static constexpr Seconds grace{2};
   writeFile(spool / "settings", reports::render(settingsFor(options)));
-  ForegroundProcess process({options.command,
-                             {{"PYTHONPATH", pythonPath()},
-                              {"TILEFUZZ_SPOOL", fs::absolute(spool)}}},
-                            options.keepStdoutClean);
+  ForegroundProcess process(
+      {options.command,
+       {{"PYTHONPATH", pythonPath()}, {"TILEFUZZ_SPOOL", fs::absolute(spool)}}},
+      options.keepStdoutClean);
   Clock::time_point start = Clock::now();
   Seconds deadline{options.seconds.value_or(INFINITY)};
   bool wasInterrupted = false;

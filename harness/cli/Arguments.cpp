@@ -164,7 +164,8 @@ void declareImport(CLI::App &app, Arguments &arguments) {
   Declaration import(app, arguments, "import", "Convert Triton IR to a case",
                      importCommand);
   import.files("FILE|DIR", "A file of Triton IR, or a folder of Triton's cache")
-      .output("Write the case here, or a folder's cases (default: tilefuzz-import)")
+      .output(
+          "Write the case here, or a folder's cases (default: tilefuzz-import)")
       .path(
           "--target", arguments.target, "TARGET",
           "The Triton that parses the file: triton (default) or triton:PYTHON");
@@ -185,23 +186,34 @@ void declareImport(CLI::App &app, Arguments &arguments) {
 void declareUsersCommands(CLI::App &app, Arguments &arguments) {
   const std::string aCommand = "After --, such as python script.py";
   Declaration(app, arguments, "emulate",
-              "Run your own Triton program or tests, with no GPU", emulateCommand)
+              "Run your own Triton program or tests, with no GPU",
+              emulateCommand)
       .command(aCommand);
   Declaration(app, arguments, "capture",
-              "Run your own program, and save its launches as cases", captureCommand)
+              "Run your own program, and save its launches as cases",
+              captureCommand)
       .command(aCommand)
       .capturing("tilefuzz-capture")
       .path("--python", arguments.capture.python, "PYTHON",
             "The Python whose Triton parses the IR (default: the command's)")
-      .path("--target", arguments.target, "TARGET", "Also run each case on this target");
-  Declaration upgrade(app, arguments, "upgrade",
-                      "Run your own program on two Tritons, and list what newly fails",
-                      upgradeCommand);
-  upgrade.app.add_option("--old", arguments.capture.oldPython, "Has the Triton that you use")
-      ->type_name("PYTHON")->required();
-  upgrade.app.add_option("--new", arguments.capture.newPython, "Has the one that you want")
-      ->type_name("PYTHON")->required();
-  upgrade.command("After --, such as script.py or pytest tests/").capturing("tilefuzz-upgrade");
+      .path("--target", arguments.target, "TARGET",
+            "Also run each case on this target");
+  Declaration upgrade(
+      app, arguments, "upgrade",
+      "Run your own program on two Tritons, and list what newly fails",
+      upgradeCommand);
+  upgrade.app
+      .add_option("--old", arguments.capture.oldPython,
+                  "Has the Triton that you use")
+      ->type_name("PYTHON")
+      ->required();
+  upgrade.app
+      .add_option("--new", arguments.capture.newPython,
+                  "Has the one that you want")
+      ->type_name("PYTHON")
+      ->required();
+  upgrade.command("After --, such as script.py or pytest tests/")
+      .capturing("tilefuzz-upgrade");
 }
 
 void declareCommands(CLI::App &app, Arguments &arguments) {
@@ -268,7 +280,9 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
             "Default: report/ in the first campaign folder")
       .json();
   declare("check", "Check cases against their expected verdicts", checkCommand)
-      .files("DIR", "Folders of .tile files or of Triton's cache, or .tile files", /*many=*/true)
+      .files("DIR",
+             "Folders of .tile files or of Triton's cache, or .tile files",
+             /*many=*/true)
       .path("--junit", arguments.junit, "FILE", "Also write JUnit XML")
       .jobs()
       .compiler()

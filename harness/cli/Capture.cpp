@@ -20,13 +20,15 @@ using reports::textToJSON;
 
 static std::string describe(const Saved &saved) {
   std::string file = saved.script.empty() ? caseFileOf(saved) : saved.script;
-  std::string text = fmt::format("{}: {} at {}\n", file.empty() ? "not saved" : file,
-                                 saved.kernel, saved.caller);
+  std::string text =
+      fmt::format("{}: {} at {}\n", file.empty() ? "not saved" : file,
+                  saved.kernel, saved.caller);
   for (const std::string &note : saved.notes)
     text += fmt::format("  {}\n", note);
   if (!saved.obstacle.empty())
     text += fmt::format("  {}: {}\n",
-                        saved.tile.empty() ? "saved as Triton IR" : "results not checked",
+                        saved.tile.empty() ? "saved as Triton IR"
+                                           : "results not checked",
                         saved.obstacle);
   if (saved.undefined) {
     text +=
@@ -36,7 +38,8 @@ static std::string describe(const Saved &saved) {
       text += fmt::format("  {}\n", toString(*origin));
   }
   if (!saved.failure.empty())
-    text += fmt::format("  {}: {}\n", saved.isRefused ? "refused" : "FAILED", saved.failure);
+    text += fmt::format("  {}: {}\n", saved.isRefused ? "refused" : "FAILED",
+                        saved.failure);
   if (!saved.failure.empty() && !saved.tile.empty())
     text += fmt::format("  its Triton IR is {}\n", saved.ttir.string());
   return text;
@@ -61,7 +64,8 @@ static json::Value fieldsOf(const Saved &saved) {
 }
 
 /// The cases may all pass although the command's own launches did not.
-static void addCommandsProblems(reports::Check &check, const Captured &captured) {
+static void addCommandsProblems(reports::Check &check,
+                                const Captured &captured) {
   using Status = reports::Outcome::Status;
   for (const Saved &saved : captured.launches)
     if (!saved.failure.empty() && !saved.isRefused)
@@ -70,8 +74,9 @@ static void addCommandsProblems(reports::Check &check, const Captured &captured)
           fmt::format("The launch of {} at {} failed: {}", saved.kernel,
                       saved.caller, saved.failure));
   for (const capture::Incident &incident : captured.events.incidents)
-    check.problems.emplace_back(incident.isUnemulated() ? Status::Incomplete : Status::Failed,
-                                "While the command ran: " + incident.sentence());
+    check.problems.emplace_back(
+        incident.isUnemulated() ? Status::Incomplete : Status::Failed,
+        "While the command ran: " + incident.sentence());
   if (!captured.ending.isSuccess)
     check.problems.emplace_back(
         Status::Incomplete, fmt::format("The command ended with {}, so it may "
@@ -79,7 +84,8 @@ static void addCommandsProblems(reports::Check &check, const Captured &captured)
                                         captured.ending.text));
 }
 
-static std::string whyNothing(const Arguments &arguments, const Captured &captured) {
+static std::string whyNothing(const Arguments &arguments,
+                              const Captured &captured) {
   if (!captured.ending.isSuccess)
     return "no launch was captured before the command failed";
   if (!arguments.capture.kernels.empty())
@@ -110,12 +116,12 @@ ExitStatus captureCommand(const Arguments &given) {
   for (const capture::Problem &problem : problems)
     texts.push_back(textToJSON(problem.text));
   if (arguments.json)
-    emitResult(reports::render(
-        json::Object{{"ending", ending.text},
-                     {"launches", json::Array(llvm::map_range(launches, fieldsOf))},
-                     {"problems", std::move(texts)},
-                     {"incidents", events.incidents},
-                     {"check", check}}));
+    emitResult(reports::render(json::Object{
+        {"ending", ending.text},
+        {"launches", json::Array(llvm::map_range(launches, fieldsOf))},
+        {"problems", std::move(texts)},
+        {"incidents", events.incidents},
+        {"check", check}}));
   else if (check)
     emitResult(summary(*check));
   if (check)

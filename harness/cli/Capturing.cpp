@@ -50,8 +50,9 @@ static void preferRealGpu(capture::WatchOptions &options) {
     options.emulates = error.meansNoGpu();
   }
   if (options.emulates)
-    showNotices({fmt::format("there is no GPU, so the command runs on an emulated {}",
-                             options.arch.name())});
+    showNotices(
+        {fmt::format("there is no GPU, so the command runs on an emulated {}",
+                     options.arch.name())});
 }
 
 Captured runCapture(const Arguments &arguments,
@@ -66,7 +67,8 @@ Captured runCapture(const Arguments &arguments,
   }
   capture::WatchOptions options = watchOptions(arguments);
   options.captures = true;
-  options.shapes = arguments.capture.shapes ? arguments.capture.shapes : usualShapes;
+  options.shapes =
+      arguments.capture.shapes ? arguments.capture.shapes : usualShapes;
   options.kernels = arguments.capture.kernels;
   preferRealGpu(options);
 
@@ -96,15 +98,19 @@ static NamedCase caseOf(const Saved &saved) {
     return {saved.tile, program::parseFile(saved.tile)};
   // Each target says for itself whether it reads this.
   std::string text = readFile(saved.ttir);
-  auto [launch, arch, settings] = ttir::readLaunchComment(text, saved.ttir.string());
+  auto [launch, arch, settings] =
+      ttir::readLaunchComment(text, saved.ttir.string());
   bool isLaidOut = text.find("ttg.num-warps") != std::string::npos;
   return {saved.ttir,
           {.launch = launch,
-           .source = {{.language = isLaidOut ? "ttgir" : "ttir", .text = text, .settings = settings}}},
+           .source = {{.language = isLaidOut ? "ttgir" : "ttir",
+                       .text = text,
+                       .settings = settings}}},
           saved.obstacle};
 }
 
-reports::Check checkCaptured(const Arguments &arguments, const Captured &captured) {
+reports::Check checkCaptured(const Arguments &arguments,
+                             const Captured &captured) {
   Rig rig = openRig(arguments.rigChoice());
   showNotices(rig.notices());
   showNotices({describe(rig.setup())});
@@ -115,7 +121,8 @@ reports::Check checkCaptured(const Arguments &arguments, const Captured &capture
   reports::Check check = checkCorpus(rig, cases, arguments.jobs);
   using Kind = capture::Problem::Kind;
   for (const auto &[kind, text] : captured.problems)
-    if (kind == Kind::Unsaved || (kind == Kind::Limit && arguments.capture.shapes == 0))
+    if (kind == Kind::Unsaved ||
+        (kind == Kind::Limit && arguments.capture.shapes == 0))
       check.problems.emplace_back(reports::Outcome::Status::Incomplete, text);
   return check;
 }

@@ -32,6 +32,7 @@ const std::filesystem::path &caseFileOf(const capture::Saved &saved);
 
 /// With one row for each launch that has such a file, in their order, and with
 /// what kept launches from the list as its problems.
-reports::Check checkCaptured(const Arguments &arguments, const Captured &captured);
+reports::Check checkCaptured(const Arguments &arguments,
+                             const Captured &captured);
 
 } // namespace tilefuzz::harness

@@ -190,7 +190,8 @@ static std::string describeOrigin(const Trial &trial) {
       reports::oneLine(toString(*trial.location.origin)));
 }
 
-static std::string describeVerdict(const Trial &trial, const std::string &path, reports::Mode mode) {
+static std::string describeVerdict(const Trial &trial, const std::string &path,
+                                   reports::Mode mode) {
   std::string text(nameOf(trial.verdict, mode));
   if (!trial.ran() && !trial.place.stage.empty())
     text += " in " + trial.place.str();
@@ -223,7 +224,8 @@ llvm::json::Object resultFields(const Trial &trial, const Rig &rig,
                             {"device", setup.device},
                             {"setup", setup}};
   if (!trial.warnings.empty())
-    fields["warnings"] = llvm::json::Array(llvm::map_range(trial.describeWarnings(), reports::textToJSON));
+    fields["warnings"] = llvm::json::Array(
+        llvm::map_range(trial.describeWarnings(), reports::textToJSON));
   if (!trial.frames.empty())
     fields["frames"] = trial.frames;
   if (trial.location.line != 0)

@@ -5,14 +5,14 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "harness/cli/ImportedCases.h"
 #include "harness/run/Replay.h"
+#include "harness/ttir/Cache.h"
 #include "program/Error.h"
 #include "reports/JUnit.h"
 #include "reports/Json.h"
 #include "reports/Judgement.h"
 #include "reports/Text.h"
-#include "harness/cli/ImportedCases.h"
-#include "harness/ttir/Cache.h"
 
 #include <fmt/format.h>
 
@@ -31,10 +31,11 @@ static ExitStatus conclude(const Arguments &arguments,
 }
 
 static bool holdsCases(const std::string &folder) {
-  return llvm::any_of(std::filesystem::recursive_directory_iterator(folder),
-                      [](const std::filesystem::path &file) {
-                        return llvm::StringRef(file.native()).ends_with_insensitive(".tile");
-                      });
+  return llvm::any_of(
+      std::filesystem::recursive_directory_iterator(folder),
+      [](const std::filesystem::path &file) {
+        return llvm::StringRef(file.native()).ends_with_insensitive(".tile");
+      });
 }
 
 ExitStatus checkCommand(const Arguments &arguments) {
@@ -59,7 +60,9 @@ ExitStatus checkCommand(const Arguments &arguments) {
     else if (!arguments.target.starts_with("triton"))
       reading.target.clear();
     if (!choice.target.arch)
-      choice.target.arch = ttir::readCachedLaunch(cached[0]).value_or(ttir::LaunchComment()).arch;
+      choice.target.arch = ttir::readCachedLaunch(cached[0])
+                               .value_or(ttir::LaunchComment())
+                               .arch;
     llvm::append_range(cases, importCache(cached, reading));
   }
   Rig rig = openRig(choice);

@@ -196,7 +196,8 @@ public:
              seconds = parseDuration(text);
            });
     number("--configs", arguments.capture.configs, 1, 1 << 16,
-           "Try at most this many configurations of each autotuner (default: all)");
+           "Try at most this many configurations of each autotuner (default: "
+           "all)");
     return arch().jobs().json();
   }
 
@@ -206,11 +207,13 @@ public:
                    "Save only the kernels whose names match, as in 'attn_*'")
         ->type_name("GLOB")
         ->allow_extra_args(false);
-    number("--programs", arguments.capture.programs, 1, program::limits::instances,
+    number("--programs", arguments.capture.programs, 1,
+           program::limits::instances,
            "Keep at most this many program instances of a grid (default: "
            "all of a small launch, else up to 8)");
     number("--shapes", arguments.capture.shapes, 1, 1 << 16,
-           "Save at most this many launches of each compiled kernel (default: 16)");
+           "Save at most this many launches of each compiled kernel (default: "
+           "16)");
     return device();
   }
 

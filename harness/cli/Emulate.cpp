@@ -25,28 +25,34 @@ static reports::Outcome outcomeOf(const Captured &run) {
     // Under pytest, what is not emulated skips a test and fails none.
     explainsEnding |= incident.test.empty() || !incident.isUnemulated();
     if (incident.isUnemulated()) {
-      outcome.addUnchecked("not emulated: " + incident.message, incident.launches);
+      outcome.addUnchecked("not emulated: " + incident.message,
+                           incident.launches);
     } else {
       outcome.failed += incident.launches;
       outcome.addNews(1);
     }
   }
   if (outcome.unchecked > 0)
-    outcome.addProblem(Status::Incomplete, "Not all that the command did could be emulated.");
+    outcome.addProblem(Status::Incomplete,
+                       "Not all that the command did could be emulated.");
   for (const auto &[kind, text] : run.problems)
     if (kind == capture::Problem::Kind::Unsaved)
       outcome.addProblem(Status::Incomplete, text);
   if (!run.ending.isSuccess)
-    outcome.addProblem(explainsEnding || run.ending.wasStopped ? Status::Incomplete : Status::Failed,
-                       fmt::format("The command ended with {}.", run.ending.text));
+    outcome.addProblem(
+        explainsEnding || run.ending.wasStopped ? Status::Incomplete
+                                                : Status::Failed,
+        fmt::format("The command ended with {}.", run.ending.text));
   else if (outcome.total() == 0)
-    outcome.addProblem(Status::Incomplete,
-                       "The command launched no Triton kernel, or did so from a Python "
-                       "that does not read PYTHONPATH (-I, -E or -S).");
+    outcome.addProblem(
+        Status::Incomplete,
+        "The command launched no Triton kernel, or did so from a Python "
+        "that does not read PYTHONPATH (-I, -E or -S).");
   return outcome;
 }
 
-static std::string describe(const Captured &run, const reports::Outcome &outcome) {
+static std::string describe(const Captured &run,
+                            const reports::Outcome &outcome) {
   std::string text;
   for (const Incident &incident : run.events.incidents) {
     text += fmt::format("\n{}\n", incident.text);
@@ -55,8 +61,10 @@ static std::string describe(const Captured &run, const reports::Outcome &outcome
     if (incident.launches > 1)
       text += fmt::format("  and in {} more\n", incident.launches - 1);
   }
-  text += fmt::format("\nKernel launches on the emulated {}: {} clean, {} failed, {} not emulated\n",
-                      run.arch.name(), outcome.passed, outcome.failed, outcome.unchecked);
+  text += fmt::format("\nKernel launches on the emulated {}: {} clean, {} "
+                      "failed, {} not emulated\n",
+                      run.arch.name(), outcome.passed, outcome.failed,
+                      outcome.unchecked);
   for (const std::string &problem : outcome.problems)
     text += problem + '\n';
   return text;
@@ -73,11 +81,13 @@ ExitStatus emulateCommand(const Arguments &arguments) {
     if (kind == capture::Problem::Kind::Choice)
       showNotices({text});
   if (run.events.onHost > 0)
-    showNotices({fmt::format("a GPU would refuse the CPU tensors in {} of the launches",
-                             run.events.onHost)});
+    showNotices(
+        {fmt::format("a GPU would refuse the CPU tensors in {} of the launches",
+                     run.events.onHost)});
   if (run.events.assertions > 0)
-    showNotices({fmt::format("{} failed, and the command was told",
-                             counted(run.events.assertions, "device assertion"))});
+    showNotices(
+        {fmt::format("{} failed, and the command was told",
+                     counted(run.events.assertions, "device assertion"))});
   reports::Outcome outcome = outcomeOf(run);
   if (arguments.json)
     emitResult(reports::render(json::Object{{"ending", run.ending.text},

@@ -20,15 +20,18 @@ static ExitStatus importFolder(const Arguments &arguments) {
   const std::string &folder = arguments.paths.at(0);
   std::vector<fs::path> files = ttir::findCached(folder);
   if (files.empty())
-    throw InputError(fmt::format("{} holds no kernel that Triton has cached", folder));
+    throw InputError(
+        fmt::format("{} holds no kernel that Triton has cached", folder));
   if (!arguments.scalars.empty())
     throw InputError("--scalar is for one file, and not for a folder");
-  fs::path out = arguments.output.empty() ? "tilefuzz-import" : arguments.output;
+  fs::path out =
+      arguments.output.empty() ? "tilefuzz-import" : arguments.output;
   ExitStatus status = ExitStatus::Clean;
   for (const auto &[name, program, obstacle] : importCache(files, arguments)) {
     // `check` would take a bare source for a case that need only compile.
     if (!obstacle.empty()) {
-      showNotices({fmt::format("{} is left out: {}", name, reports::oneLine(obstacle))});
+      showNotices({fmt::format("{} is left out: {}", name,
+                               reports::oneLine(obstacle))});
       status = ExitStatus::BadEnvironment;
       continue;
     }
@@ -54,7 +57,8 @@ ExitStatus importCommand(const Arguments &arguments) {
   const std::string &file = arguments.paths.at(0);
   if (std::error_code ignored; fs::is_directory(file, ignored))
     return importFolder(arguments);
-  auto raw = ttir::IrFile::load(file, arguments.rigChoice().target, arguments.launch);
+  auto raw =
+      ttir::IrFile::load(file, arguments.rigChoice().target, arguments.launch);
   ImportedCase made = translate(raw, arguments);
   showNotices(made.notes);
   emitResult(print(made.program), arguments.output);

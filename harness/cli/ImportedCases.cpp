@@ -16,7 +16,8 @@ namespace tilefuzz::harness {
 
 using program::Argument;
 
-ImportedCase importCase(ttir::IrFile &file, const std::vector<std::string> &scalars) {
+ImportedCase importCase(ttir::IrFile &file,
+                        const std::vector<std::string> &scalars) {
   const ttir::ir::Module &module = file.module;
   try {
     checkLaunch(file.launch);
@@ -28,19 +29,21 @@ ImportedCase importCase(ttir::IrFile &file, const std::vector<std::string> &scal
   auto [program, notes] = ttir::importKernel(module, {file.launch});
   ttir::MadeInputs made = ttir::makeInputs(program, module, scalars);
   made.notes.insert(made.notes.begin(), notes.begin(), notes.end());
-  program.description = reports::oneLine(
-      fmt::format("The kernel {} of {}.", module.entry()->word("sym_name").str(),
-                  fs::path(module.file).filename().string()));
+  program.description = reports::oneLine(fmt::format(
+      "The kernel {} of {}.", module.entry()->word("sym_name").str(),
+      fs::path(module.file).filename().string()));
 
   program::Source original = ttir::sourceOf(file.tool, module, file.text);
   original.settings = file.settings;
   for (auto [index, parameter] : llvm::enumerate(program.parameters))
-    original.arguments.push_back(
-        {program.isBuffer(parameter) ? Argument::Kind::Buffer : Argument::Kind::Scalar,
-         uint32_t(index)});
+    original.arguments.push_back({program.isBuffer(parameter)
+                                      ? Argument::Kind::Buffer
+                                      : Argument::Kind::Scalar,
+                                  uint32_t(index)});
   if (auto misfit = ttir::findMisfit(module, program, original.arguments))
-    made.notes.push_back(fmt::format(
-        "{}: its translation is compiled in its place, since {}", module.file, *misfit));
+    made.notes.push_back(
+        fmt::format("{}: its translation is compiled in its place, since {}",
+                    module.file, *misfit));
   else
     setOriginal(program, std::move(original));
   return {std::move(made), std::move(program)};
@@ -52,8 +55,9 @@ static NamedCase importCached(ttir::IrFile &file) {
     ImportedCase imported = importCase(file, {});
     if (!imported.undefined)
       return {named.name, std::move(imported.program)};
-    named.obstacle = "no guess at its inputs suits it; 'tilefuzz capture' saves "
-                     "the real ones";
+    named.obstacle =
+        "no guess at its inputs suits it; 'tilefuzz capture' saves "
+        "the real ones";
   } catch (const InputError &error) {
     named.obstacle = error.what();
   }
@@ -67,7 +71,8 @@ std::vector<NamedCase> importCache(const std::vector<fs::path> &files,
   std::optional<ttir::IrTool> tool;
   Progress progress;
   for (const fs::path &path : files) {
-    progress.update(fmt::format("importing {} of {}", cases.size() + 1, files.size()));
+    progress.update(
+        fmt::format("importing {} of {}", cases.size() + 1, files.size()));
     auto file = ttir::IrFile::load(path, arguments.rigChoice().target,
                                    arguments.launch, std::move(tool));
     cases.push_back(importCached(file));

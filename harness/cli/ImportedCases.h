@@ -14,11 +14,13 @@ struct ImportedCase : ttir::MadeInputs {
 };
 
 /// Throws InputError, which is OutsideLanguage for such a kernel.
-ImportedCase importCase(ttir::IrFile &file, const std::vector<std::string> &scalars);
+ImportedCase importCase(ttir::IrFile &file,
+                        const std::vector<std::string> &scalars);
 
 /// One for each kernel in a folder of Triton's cache. One that cannot be judged
 /// is only its source. Throws InputError and EnvironmentError.
-std::vector<NamedCase> importCache(const std::vector<std::filesystem::path> &files,
-                                   const Arguments &arguments);
+std::vector<NamedCase>
+importCache(const std::vector<std::filesystem::path> &files,
+            const Arguments &arguments);
 
 } // namespace tilefuzz::harness

@@ -141,7 +141,8 @@ static void minimizeFailure(const Arguments &arguments, const Case &loaded) {
     fields[field] = *record.getAsObject()->get(field);
   fmt::print(stderr, "{}: {}\n{}", name(trial.verdict),
              reports::oneLine(trial.message), describeCause(finding));
-  if (rig.target().originalFor(loaded.program) && (smallest.source || originalOf(smallest)))
+  if (rig.target().originalFor(loaded.program) &&
+      (smallest.source || originalOf(smallest)))
     showNotices({onlyOriginalFails});
   emitMinimized(arguments, loaded,
                 {smallest, reduction.tests, reduction.finished},

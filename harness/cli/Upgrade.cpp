@@ -41,7 +41,8 @@ struct Side {
 };
 
 /// The command is given as the user would type it, or as Python's arguments.
-std::vector<std::string> commandFor(const std::string &python, std::vector<std::string> words) {
+std::vector<std::string> commandFor(const std::string &python,
+                                    std::vector<std::string> words) {
   std::string first = fs::path(words.front()).filename();
   if (first == "pytest")
     words.insert(words.begin(), "-m")[1] = first;
@@ -59,10 +60,13 @@ Fate fateOf(const Saved &saved, const reports::CaseResult *row) {
   return {CaseState::Failed, type.str(), message.str(), file, saved.isRefused};
 }
 
-Side runSide(Arguments arguments, const std::string &python, const char *folder) {
+Side runSide(Arguments arguments, const std::string &python,
+             const char *folder) {
   arguments.paths = commandFor(python, arguments.paths);
   arguments.target = "triton:" + python;
-  arguments.output = fs::path(arguments.output.empty() ? "tilefuzz-upgrade" : arguments.output) / folder;
+  arguments.output = fs::path(arguments.output.empty() ? "tilefuzz-upgrade"
+                                                       : arguments.output) /
+                     folder;
   arguments.capture.outlastsFailures = true;
   Side side{runCapture(arguments, [](const Saved &) {})};
   if (side.captured.ending.wasStopped && !arguments.seconds)
@@ -72,9 +76,12 @@ Side runSide(Arguments arguments, const std::string &python, const char *folder)
   auto row = check.cases.begin();
   for (const Saved &saved : side.captured.launches) {
     Fate fate = fateOf(saved, caseFileOf(saved).empty() ? nullptr : &*row++);
-    auto [entry, isNew] = side.fates.try_emplace(
-        fmt::format("{} at {}, with {}", saved.kernel, saved.caller, saved.label), fate);
-    if (!isNew && entry->second.state != CaseState::Failed && fate.state != CaseState::Passed)
+    auto [entry, isNew] =
+        side.fates.try_emplace(fmt::format("{} at {}, with {}", saved.kernel,
+                                           saved.caller, saved.label),
+                               fate);
+    if (!isNew && entry->second.state != CaseState::Failed &&
+        fate.state != CaseState::Passed)
       entry->second = fate;
   }
   return side;
@@ -94,9 +101,10 @@ public:
     for (const auto &[status, text] : after.problems)
       outcome.addProblem(status, text);
     if (outcome.unchecked > 0 || outcome.passed == 0)
-      outcome.addProblem(Status::Incomplete, outcome.total() == 0
-                                                 ? "No launch was captured."
-                                                 : "Not every launch was seen to be right.");
+      outcome.addProblem(Status::Incomplete,
+                         outcome.total() == 0
+                             ? "No launch was captured."
+                             : "Not every launch was seen to be right.");
   }
 
   reports::Outcome outcome;
@@ -105,8 +113,8 @@ public:
 
 private:
   void list(const char *change, const std::string &launch, const Fate &fate) {
-    text += fmt::format("{}: {}\n  {}: {}\n", change, reports::oneLine(launch), fate.kind,
-                        reports::oneLine(fate.message));
+    text += fmt::format("{}: {}\n  {}: {}\n", change, reports::oneLine(launch),
+                        fate.kind, reports::oneLine(fate.message));
     if (!fate.file.empty())
       text += fmt::format("  {}\n", fate.file);
     changes.push_back(json::Object{{"change", change},
@@ -138,14 +146,17 @@ private:
     for (const Incident &incident : after.events.incidents)
       if (incident.isUnemulated())
         outcome.addProblem(Status::Incomplete, incident.sentence());
-      else if (llvm::none_of(before.events.incidents,
-                             [&](const Incident &old) { return old.isLike(incident); }))
-        outcome.addProblem(Status::Failed, "Only with the new Triton: " + incident.sentence());
+      else if (llvm::none_of(before.events.incidents, [&](const Incident &old) {
+                 return old.isLike(incident);
+               }))
+        outcome.addProblem(Status::Failed,
+                           "Only with the new Triton: " + incident.sentence());
     if (!after.ending.isSuccess)
-      outcome.addProblem(
-          before.ending.isSuccess ? Status::Failed : Status::Incomplete,
-          fmt::format("The command ended with {} on the old Triton, and with {} on the new.",
-                      before.ending.text, after.ending.text));
+      outcome.addProblem(before.ending.isSuccess ? Status::Failed
+                                                 : Status::Incomplete,
+                         fmt::format("The command ended with {} on the old "
+                                     "Triton, and with {} on the new.",
+                                     before.ending.text, after.ending.text));
   }
 };
 
@@ -153,17 +164,22 @@ private:
 
 ExitStatus upgradeCommand(const Arguments &arguments) {
   // A mistyped Python should show before the first run, and not after it.
-  for (const std::string &python : {arguments.capture.oldPython, arguments.capture.newPython})
-    Rig checked = openRig({.target = {.spec = "triton:" + python, .arch = arguments.arch, .onlySources = true},
+  for (const std::string &python :
+       {arguments.capture.oldPython, arguments.capture.newPython})
+    Rig checked = openRig({.target = {.spec = "triton:" + python,
+                                      .arch = arguments.arch,
+                                      .onlySources = true},
                            .device = "none"});
   Side before = runSide(arguments, arguments.capture.oldPython, "old");
   Side after = runSide(arguments, arguments.capture.newPython, "new");
   auto [outcome, text, changes] = Comparison(before, after);
   if (arguments.json)
-    emitResult(reports::render(json::Object{{"changes", std::move(changes)}, {"outcome", outcome}}));
+    emitResult(reports::render(
+        json::Object{{"changes", std::move(changes)}, {"outcome", outcome}}));
   else
-    emitResult(fmt::format("{}{}\nWith the new Triton: {}; {} newly failing\n", text,
-                           caveatsOf(outcome), countsOf(outcome), outcome.news));
+    emitResult(fmt::format("{}{}\nWith the new Triton: {}; {} newly failing\n",
+                           text, caveatsOf(outcome), countsOf(outcome),
+                           outcome.news));
   return statusOf(outcome);
 }
 

@@ -22,7 +22,9 @@ Arena::Arena(const std::vector<Argument> &arguments,
       std::memcpy(&slot.value, bytes.data(),
                   std::min(bytes.size(), sizeof slot.value));
     } else if (argument.kind == Argument::Kind::Buffer) {
-      slot = {place(memory.at(argument.parameter), argument.parameter) + argument.offset, true};
+      slot = {place(memory.at(argument.parameter), argument.parameter) +
+                  argument.offset,
+              true};
     } else if (argument.bytes > 0) {
       slot = {place(program::Bytes(argument.bytes), std::nullopt), true};
     }

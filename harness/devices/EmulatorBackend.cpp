@@ -51,7 +51,8 @@ std::string sourceLinesOf(const emulator::Outcome &outcome) {
     for (const auto &[file, line] : {site.own, site.inKernel}) {
       std::error_code ignored;
       std::string place = file + ":" + std::to_string(line);
-      if (std::filesystem::exists(file, ignored) && !llvm::is_contained(lines, place))
+      if (std::filesystem::exists(file, ignored) &&
+          !llvm::is_contained(lines, place))
         lines.push_back(place);
     }
   return lines.empty() ? "" : " (from " + llvm::join(lines, ", ") + ")";
@@ -73,7 +74,8 @@ public:
     if (verdict == Verdict::Inconclusive)
       throw KernelFailure(verdict, "not emulated: " + outcome.message);
     if (verdict != Verdict::Pass)
-      throw KernelFailure(verdict, outcome.message + sourceLinesOf(outcome), kindOf(outcome));
+      throw KernelFailure(verdict, outcome.message + sourceLinesOf(outcome),
+                          kindOf(outcome));
   }
 
   bool isApproximate() const override { return kernel->isApproximate(); }

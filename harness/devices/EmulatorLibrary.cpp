@@ -64,13 +64,14 @@ json::Value describe(const Outcome &outcome) {
   for (auto [first, end] : outcome.touched)
     touched.push_back(json::Array{first, end});
   for (const auto &[own, inKernel] : outcome.sites)
-    sites.push_back(json::Array{json::Array{json::fixUTF8(own.file), own.line},
-                                json::Array{json::fixUTF8(inKernel.file), inKernel.line}});
+    sites.push_back(
+        json::Array{json::Array{json::fixUTF8(own.file), own.line},
+                    json::Array{json::fixUTF8(inKernel.file), inKernel.line}});
   return json::Object{{"status", nameOf(outcome.status)},
                       {"message", json::fixUTF8(outcome.message)},
                       {"is_stray", outcome.place == Outcome::Place::NoBuffer},
                       {"sites", std::move(sites)},
-{"touched", std::move(touched)},
+                      {"touched", std::move(touched)},
                       {"printed", json::fixUTF8(outcome.printed)}};
 }
 
@@ -87,8 +88,11 @@ Outcome launch(const emulator::Kernel &kernel, const CLaunch &given) {
     rest = rest.subspan(1 + value.size());
   }
   for (const CBuffer &each : std::span(given.buffers, given.bufferCount))
-    call.buffers.push_back({each.name, {each.bytes, each.size}, each.address,
-                            unsigned(each.elementBytes), each.marksUnwritten != 0});
+    call.buffers.push_back({each.name,
+                            {each.bytes, each.size},
+                            each.address,
+                            unsigned(each.elementBytes),
+                            each.marksUnwritten != 0});
   return kernel.run(call, {.stepLimit = given.stepLimit,
                            .threads = unsigned(given.threads),
                            .residentBlocks = given.residentBlocks,
@@ -123,7 +127,8 @@ const char *tilefuzzLaunch(void *loaded, const void *given) {
     outcome = launch(kernel, *static_cast<const CLaunch *>(given));
   } catch (const std::exception &error) {
     outcome = {Outcome::Status::Unknown,
-               std::string("the host lacks memory or threads: ") + error.what()};
+               std::string("the host lacks memory or threads: ") +
+                   error.what()};
   }
   answer = llvm::formatv("{0}", describe(outcome));
   return answer.c_str();

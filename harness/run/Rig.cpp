@@ -244,20 +244,24 @@ oracle::Contract Rig::contractFor(const program::Program &program) const {
 Trial Rig::runSource(const program::Program &program, const How &how) {
   Trial trial;
   Compilation compilation = compiler->compile(program, optionsFor(how));
-  if (!record(compilation, trial) || !device || how.where == How::Where::Nowhere)
+  if (!record(compilation, trial) || !device ||
+      how.where == How::Where::Nowhere)
     return trial;
-  std::string unchecked = "IR as it stands has no inputs, so it is only compiled";
+  std::string unchecked =
+      "IR as it stands has no inputs, so it is only compiled";
   if (!onlyCompiles(program)) {
     trial.artifact = std::move(compilation.artifact);
     unchecked = "results not checked, since the kernel is outside the language";
     // The emulator sees more, and spares the GPU.
     if (canEmulate())
       runUnjudged(emulator(), program, trial);
-    if (isOnGpu() && how.where != How::Where::Emulator && !isFinding(trial.verdict))
+    if (isOnGpu() && how.where != How::Where::Emulator &&
+        !isFinding(trial.verdict))
       runUnjudged(*device, program, trial);
   }
   if (!isFinding(trial.verdict))
-    trial.fail({Verdict::Inconclusive, {},
+    trial.fail({Verdict::Inconclusive,
+                {},
                 unchecked + (trial.passed() ? "" : "; " + trial.message)});
   return trial;
 }
@@ -365,8 +369,9 @@ Trial Rig::run(const program::Program &program, const How &how) {
   reviewUndefined(program, contract(), trial);
   reviewOverrun(program, how, trial);
   if (program.original && !originalOf(program))
-    trial.warnings.push_back({"the case has been edited, so its ops are compiled "
-                              "in place of the original IR"});
+    trial.warnings.push_back(
+        {"the case has been edited, so its ops are compiled "
+         "in place of the original IR"});
   spent += trial.cpu.compile + trial.cpu.assemble + trial.cpu.execute;
   return trial;
 }

@@ -160,7 +160,8 @@ void Judge::run(Target &target) {
 }
 
 /// The language has no assertions. They are the user's own, or those that a
-/// compiler adds when asked to debug, against overflows that a case may rely on.
+/// compiler adds when asked to debug, against overflows that a case may rely
+/// on.
 static void excuseAssertion(Failure &failure) {
   if (failure.kind != program::FailureKind::DeviceAssertion)
     return;
@@ -168,7 +169,8 @@ static void excuseAssertion(Failure &failure) {
   failure.message = "an assertion stopped the kernel";
 }
 
-void runUnjudged(Device &device, const program::Program &program, Trial &trial) {
+void runUnjudged(Device &device, const program::Program &program,
+                 Trial &trial) {
   trial.onGpu = device.isGpu();
   trial.execution = device.run(trial.artifact.value(), inputsOf(program));
   trial.cpu.execute += trial.execution.cpuSeconds;

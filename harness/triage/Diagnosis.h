@@ -10,7 +10,8 @@ namespace tilefuzz::harness {
 
 /// When the reduction was stopped, nothing else has been learnt of a kernel.
 inline constexpr const char *onlyOriginalFails =
-    "Only the kernel's own IR fails, and not its translation, so the IR was reduced.";
+    "Only the kernel's own IR fails, and not its translation, so the IR was "
+    "reduced.";
 
 struct Diagnosis {
   /// As it was found, but for skipped passes that did not matter.

@@ -26,8 +26,11 @@ std::vector<fs::path> findCached(const fs::path &folder) {
       if (file.extension() != ".ttgir" || beside(file, ".json").empty())
         continue;
       // Gluon has no Triton IR, and its `.source` needs passes of its own.
-      fs::path optimized = beside(file, ".ttir"), first = beside(file, ".source");
-      found.push_back(optimized.empty() ? file : first.empty() ? optimized : first);
+      fs::path optimized = beside(file, ".ttir"),
+               first = beside(file, ".source");
+      found.push_back(optimized.empty() ? file
+                      : first.empty()   ? optimized
+                                        : first);
     }
   } catch (const fs::filesystem_error &error) {
     throw InputError(fmt::format("cannot read {}: {}", error.path1().string(),
@@ -43,7 +46,8 @@ std::optional<LaunchComment> readCachedLaunch(const fs::path &ir) {
     return std::nullopt;
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(readText(file));
   if (!parsed)
-    throw InputError(fmt::format("{}: {}", file.string(), toString(parsed.takeError())));
+    throw InputError(
+        fmt::format("{}: {}", file.string(), toString(parsed.takeError())));
   const llvm::json::Object *options = parsed->getAsObject();
   if (!options || !options->getInteger("num_warps"))
     return std::nullopt;

@@ -249,7 +249,8 @@ static void readSetting(LaunchComment &comment, StringRef key, StringRef text) {
     comment.arch = *program::parseArch(text);
   else if (!comment.settings.read(key, text))
     throw InputError(fmt::format("'{}({})' is none of grid(X, Y, Z), warps(N), "
-                                 "stages(N), ctas(N), arch(sm_NN), maxnreg(N), fusion(off), ftz(off) and debug(on)",
+                                 "stages(N), ctas(N), arch(sm_NN), maxnreg(N), "
+                                 "fusion(off), ftz(off) and debug(on)",
                                  key.str(), text.str()));
 }
 

@@ -36,8 +36,9 @@ IrFile IrFile::load(const std::string &path, TargetChoice choice,
                     const program::Launch &given, std::optional<IrTool> warm) {
   std::string text = readIr(path);
   LaunchComment comment = readLaunchComment(text, path);
-  auto [launch, arch, settings] =
-      comment == LaunchComment() ? readCachedLaunch(path).value_or(comment) : comment;
+  auto [launch, arch, settings] = comment == LaunchComment()
+                                      ? readCachedLaunch(path).value_or(comment)
+                                      : comment;
   launch.grid = given.grid[0] ? given.grid : launch.grid;
   launch.warps = given.warps ? given.warps : launch.warps;
   launch.stages = given.stages ? given.stages : launch.stages;
@@ -58,8 +59,9 @@ IrFile IrFile::load(const std::string &path, TargetChoice choice,
   IrTool tool = warm ? std::move(*warm) : IrTool(choice);
   ir::Module module = tool.read(text, path);
   std::string marked = dump.markedIr(path);
-  return {choice, std::move(tool), std::move(module), launch, settings, text,
-          marked == ir ? "" : marked};
+  return {
+      choice, std::move(tool),           std::move(module), launch, settings,
+      text,   marked == ir ? "" : marked};
 }
 
 std::vector<program::Program> IrFile::cases() {

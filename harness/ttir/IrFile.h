@@ -12,10 +12,11 @@ bool holdsIr(const std::filesystem::path &file);
 /// Its functions throw InputError and EnvironmentError.
 struct IrFile {
   /// What is zero in `launch`, and a target or an architecture that `choice`
-  /// lacks, comes from the file, or from Triton's cache beside it, or is Triton's
-  /// default. A `tool` spares it the start of a worker.
+  /// lacks, comes from the file, or from Triton's cache beside it, or is
+  /// Triton's default. A `tool` spares it the start of a worker.
   static IrFile load(const std::string &path, TargetChoice choice,
-                     const program::Launch &launch, std::optional<IrTool> tool = {});
+                     const program::Launch &launch,
+                     std::optional<IrTool> tool = {});
 
   /// The case without location marks, which pasting may have broken. But the
   /// passes that write line tables read whole ones, and may fail on them. So if

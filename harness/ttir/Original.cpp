@@ -20,7 +20,8 @@ using program::Program;
 Program bind(Program kernel, const Program &inputs,
              llvm::ArrayRef<Argument> arguments) {
   using namespace program;
-  const std::vector<Parameter> given = std::exchange(kernel.parameters, inputs.parameters);
+  const std::vector<Parameter> given =
+      std::exchange(kernel.parameters, inputs.parameters);
   std::vector<bool> isBound(inputs.parameters.size());
   std::vector<Op> prologue;
   Builder builder(kernel, prologue);
@@ -28,19 +29,22 @@ Program bind(Program kernel, const Program &inputs,
     ValueId &buffer = kernel.parameters[argument.parameter].value;
     if (!isBound[argument.parameter]) {
       isBound[argument.parameter] = true;
-      buffer = argument.offset == 0
-                   ? own.value
-                   : kernel.addValue(kernel.typeOf(own.value),
-                                     kernel.values[own.value].name + "_storage");
+      buffer =
+          argument.offset == 0
+              ? own.value
+              : kernel.addValue(kernel.typeOf(own.value),
+                                kernel.values[own.value].name + "_storage");
     }
     if (buffer == own.value)
       continue;
     int64_t offset = argument.offset / byteSize(kernel.typeOf(buffer).dtype);
     Type type = Type::number(llvm::isInt<32>(offset) ? DType::I32 : DType::I64);
-    builder.emit(OpKind::AddPtr, {buffer, builder.constant(type, double(offset))});
+    builder.emit(OpKind::AddPtr,
+                 {buffer, builder.constant(type, double(offset))});
     prologue.back().results = {own.value};
   }
-  kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(), prologue.end());
+  kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(),
+                         prologue.end());
   return kernel;
 }
 
@@ -56,34 +60,39 @@ program::Source sourceOf(IrTool &tool, const ir::Module &module,
   std::optional<std::string> usable =
       tool.accepts(lines) ? validText(lines) : tool.print(module);
   if (!usable)
-    throw EnvironmentError(
-        fmt::format("Triton cannot read back the generic form of {}", module.file));
+    throw EnvironmentError(fmt::format(
+        "Triton cannot read back the generic form of {}", module.file));
   return {isGpuIr(module) ? "ttgir" : "ttir", *usable, countOps(module)};
 }
 
-std::optional<std::string> findMisfit(const ir::Module &module, const Program &inputs,
+std::optional<std::string> findMisfit(const ir::Module &module,
+                                      const Program &inputs,
                                       llvm::ArrayRef<Argument> arguments) {
   const ir::Values &own = module.entry()->body().arguments;
-  if (own.size() != arguments.size() || llvm::any_of(own, [&](ir::ValueId each) {
+  if (own.size() != arguments.size() ||
+      llvm::any_of(own, [&](ir::ValueId each) {
         return module.typeOf(each).starts_with("!tt.tensordesc");
       }))
     return "it takes a descriptor from the host";
   llvm::SmallVector<llvm::StringRef> attributes;
   module.entry()->find("arg_attrs").value_or("").split(attributes, '}');
   attributes.resize(own.size());
-  for (auto [value, argument, promises] : llvm::zip_equal(own, arguments, attributes)) {
+  for (auto [value, argument, promises] :
+       llvm::zip_equal(own, arguments, attributes)) {
     const program::Parameter &parameter = inputs.parameters[argument.parameter];
     const std::string &type = module.typeOf(value);
-    if (type.starts_with("!tt.ptr") != inputs.isBuffer(parameter) || type == "f16" ||
-        type == "bf16" || type.starts_with("tensor"))
+    if (type.starts_with("!tt.ptr") != inputs.isBuffer(parameter) ||
+        type == "f16" || type == "bf16" || type.starts_with("tensor"))
       return fmt::format("it takes an argument of the type {}", type);
     program::DType dtype = inputs.typeOf(parameter.value).dtype;
     int64_t divisor = 1;
     promises.split("tt.divisibility = ").second.consumeInteger(10, divisor);
     if (isInteger(dtype) && !inputs.isBuffer(parameter) && divisor > 1 &&
-        decodeInteger(dtype, elementAt(parameter.recipes[0], dtype, 0)) % divisor != 0)
-      return fmt::format("it was specialised for a multiple of {} as '{}'", divisor,
-                         inputs.values[parameter.value].name);
+        decodeInteger(dtype, elementAt(parameter.recipes[0], dtype, 0)) %
+                divisor !=
+            0)
+      return fmt::format("it was specialised for a multiple of {} as '{}'",
+                         divisor, inputs.values[parameter.value].name);
   }
   return std::nullopt;
 }
@@ -99,9 +108,11 @@ std::optional<Program> withKernel(const Program &like, const ir::Module &module,
   }
   ImportOptions options{like.launch};
   for (const Argument &argument : source.arguments)
-    options.dtypes.emplace_back(like.typeOf(like.parameters[argument.parameter].value).dtype);
+    options.dtypes.emplace_back(
+        like.typeOf(like.parameters[argument.parameter].value).dtype);
   try {
-    Program other = ttir::bind(importKernel(module, options).program, like, source.arguments);
+    Program other = ttir::bind(importKernel(module, options).program, like,
+                               source.arguments);
     other.launch = like.launch;
     if (verify(other))
       return std::nullopt;

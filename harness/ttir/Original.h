@@ -19,9 +19,9 @@ program::Source sourceOf(IrTool &tool, const ir::Module &module,
 
 /// Why the kernel of `module` cannot be launched on these parameters of
 /// `inputs`, if it cannot.
-std::optional<std::string> findMisfit(const ir::Module &module,
-                                      const program::Program &inputs,
-                                      llvm::ArrayRef<program::Argument> arguments);
+std::optional<std::string>
+findMisfit(const ir::Module &module, const program::Program &inputs,
+           llvm::ArrayRef<program::Argument> arguments);
 
 /// `like` with another kernel, which `source` and `module` both hold. It has a
 /// body if `like` has one. Nothing if the kernel does not fit.

@@ -1,6 +1,6 @@
-// `tilefuzz capture` on real scripts, with Triton and a mock of PyTorch.
+// `tilefuzz capture` on real scripts.
 
-#include "harness/cli/test/CommandLine.h"
+#include "harness/capture/test/UsersProgram.h"
 #include "program/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,34 +12,11 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
-const std::string python = TILEFUZZ_TEST_PYTHON;
-const std::string triton = "triton:" + python;
-const std::string kernels = "harness/capture/test/scripts/kernels.py";
+const std::string kernels = scripts + "kernels.py";
 const std::string examples = "harness/capture/test/examples/";
 
-class Capture : public CommandLine {
-protected:
-  Output capture(const Words &options, const Words &command) const {
-    Words words = {"capture", "--out", path("cases"), "--device", "emulator"};
-    llvm::append_range(words, options);
-    llvm::append_range(words, Words{"--", python});
-    llvm::append_range(words, command);
-    return tilefuzz(words,
-                    {"PYTHONPATH=harness/capture/test/mock:" + path("site"),
-                     "TRITON_HOME=" + path("home"),
-                     "CUDA_VISIBLE_DEVICES=", "PYTHONDONTWRITEBYTECODE=1"});
-  }
-
-  Words files() const {
-    Words names;
-    for (const fs::path &file : listDirectory(path("cases")))
-      if (file.has_extension())
-        names.push_back(file.filename());
-    return names;
-  }
-};
+using Capture = UsersProgram;
 
 TEST_F(Capture, UsersKernelsPassOnTheInTreeCompiler) {
   for (auto [name, launches] :
@@ -58,8 +35,8 @@ TEST_F(Capture, AttentionPassesInFp8OnTritonWhereABuriedBugShows) {
   capture({}, {examples + "attention.py", "1", "1", "128"});
   capture({}, {examples + "buried_bug.py"});
   Output checked = tilefuzz({"check", path("cases/attention-3.tile"),
-                             path("cases/assimilate.tile"), "--target", triton,
-                             "--device", "emulator", "-j", "1"});
+                             path("cases/assimilate.tile"), "--target",
+                             tritonTarget, "--device", "emulator", "-j", "1"});
   EXPECT_THAT(checked.out, HasSubstr("1 passed, 1 failed, 0 skipped"));
   EXPECT_THAT(checked.out, testing::ContainsRegex("assimilate.tile.*assert"));
 }
@@ -99,8 +76,9 @@ TEST_F(Capture, ATargetIsCheckedFirstAndWhatItCannotTakeIsSkipped) {
               HasSubstr("1 skipped"));
 }
 
-TEST_F(Capture, AKernelThatWasOnlyCompiledHasNotPassed) {
-  Output captured = capture({"--target", triton}, {kernels, "only_assembly"});
+TEST_F(Capture, AKernelWhoseResultsWereNotCheckedHasNotPassed) {
+  Output captured =
+      capture({"--target", tritonTarget}, {kernels, "only_assembly"});
   EXPECT_EQ(captured.status, 3);
   EXPECT_THAT(captured.out, HasSubstr("0 passed, 0 failed, 1 skipped"));
 }
@@ -129,12 +107,11 @@ TEST_F(Capture, ACommandThatFailsMayHaveHadMoreLaunches) {
 
 TEST_F(Capture, NamesTheUsersLineForAFaultAndForAnOpOutsideTheLanguage) {
   Output captured = capture({}, {kernels, "faulty"});
-  ASSERT_THAT(files(), ElementsAre("assembly.ttir", "scale.tile"));
+  ASSERT_THAT(files(), ElementsAre("assembly.tile", "scale.tile"));
   EXPECT_THAT(captured.out,
               testing::ContainsRegex("inline_asm.*kernels.py:24"));
-  EXPECT_THAT(
-      readFile(path("cases/assembly.ttir")),
-      testing::StartsWith("// tilefuzz: launch grid(1, 1, 1) warps(2)"));
+  EXPECT_THAT(readFile(path("cases/assembly.tile")),
+              HasSubstr("launch grid(1) warps(2)"));
 
   Output run = tilefuzz({"run", path("cases/scale.tile")});
   EXPECT_EQ(run.status, 2);

@@ -4,9 +4,9 @@
 
 #include "harness/reduce/Search.h"
 #include "harness/reduce/ir/Reducers.h"
+#include "harness/ttir/Original.h"
 #include "harness/ttir/ir/Edits.h"
 #include "harness/ttir/ir/Generic.h"
-#include "harness/ttir/Original.h"
 
 #include <fmt/format.h>
 
@@ -110,7 +110,8 @@ private:
   }
 
   std::optional<program::Program> caseOf(const IrKernel &kernel, int lane) {
-    std::optional<program::Program> bare = tools[lane].caseOf(kernel.module, kernel.launch);
+    std::optional<program::Program> bare =
+        tools[lane].caseOf(kernel.module, kernel.launch);
     if (!bare)
       return std::nullopt;
     program::Source &edited = bare->source.value();
@@ -130,9 +131,10 @@ private:
       sweep(kernel->module);
     if (sizeOf(*kernel) >= bestSize)
       return std::nullopt;
-    return Search::Candidate{hashOf(*kernel),
-                             [this, kernel](int lane) { return caseOf(*kernel, lane); },
-                             [this, kernel] { adopt(*kernel); }};
+    return Search::Candidate{
+        hashOf(*kernel),
+        [this, kernel](int lane) { return caseOf(*kernel, lane); },
+        [this, kernel] { adopt(*kernel); }};
   }
 };
 

@@ -11,10 +11,11 @@
 
 namespace tilefuzz::harness {
 
-/// As `minimize`, for a case with a `source` or an `original`, which the compiler of `reader`
-/// parses and prints. A kernel that is run keeps its arguments, and an original is
-/// translated anew, so that the oracle still judges it. What it cannot parse stays as it is. Throws
-/// EnvironmentError and Interrupted.
+/// As `minimize`, for a case with a `source` or an `original`, which the
+/// compiler of `reader` parses and prints. A kernel that is run keeps its
+/// arguments, and an original is translated anew, so that the oracle still
+/// judges it. What it cannot parse stays as it is. Throws EnvironmentError and
+/// Interrupted.
 Minimized minimizeSource(const TargetChoice &reader,
                          const program::Program &failing,
                          const Predicate &stillFails,

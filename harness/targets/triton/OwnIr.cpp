@@ -1,4 +1,5 @@
-// Edits IR line by line, so that all else stays as its author's Triton wrote it.
+// Edits IR line by line, so that all else stays as its author's Triton wrote
+// it.
 
 #include "harness/targets/triton/OwnIr.h"
 
@@ -45,7 +46,8 @@ std::string printIrFile(const program::Program &program, Arch arch) {
 
 std::string withoutHints(StringRef ir) {
   // An argument's divisibility is the JIT's, and true. It is no `dense`.
-  static const llvm::Regex hint(R"(tt\.((contiguity|divisibility|constancy) = dense))");
+  static const llvm::Regex hint(
+      R"(tt\.((contiguity|divisibility|constancy) = dense))");
   std::string text;
   for (StringRef line : llvm::split(ir, '\n')) {
     if (line.ltrim().starts_with("llvm.intr.assume"))
@@ -68,7 +70,8 @@ std::string forCutGrid(StringRef ir, std::array<uint32_t, 3> grid,
     llvm::SmallVector<StringRef> parts;
     int axis = query.match(line, &parts) ? parts[4][0] - 'x' : -1;
     auto define = [&](std::string_view name, const std::string &op) {
-      text += fmt::format("{}%{} = {} : i32{}\n", parts[1].str(), name, op, parts[5].str());
+      text += fmt::format("{}%{} = {} : i32{}\n", parts[1].str(), name, op,
+                          parts[5].str());
     };
     if (axis < 0 || kept[axis] == grid[axis] ||
         (parts[3] == "program_id" && (!keepsEnds || kept[axis] == 1))) {
@@ -81,7 +84,8 @@ std::string forCutGrid(StringRef ir, std::array<uint32_t, 3> grid,
       define(id + ".kept", fmt::format("arith.constant {}", kept[axis] - 1));
       define(id + ".last", fmt::format("arith.constant {}", grid[axis] - 1));
       define(id + ".is", fmt::format("arith.cmpi eq, %{0}, %{0}.kept", id));
-      define(parts[2], fmt::format("arith.select %{0}.is, %{0}.last, %{0}", id));
+      define(parts[2],
+             fmt::format("arith.select %{0}.is, %{0}.last, %{0}", id));
     }
   }
   return text;

@@ -69,7 +69,8 @@ static std::string printLaunch(const Program &program, size_t inputSet,
     text += fmt::format("compiled.src.signature = {{{}}}\n",
                         fmt::join(types, ", "));
   return text + fmt::format("compiled[{}]({})\n",
-                            fmt::join(program.launch.grid, ", "), fmt::join(passed, ", "));
+                            fmt::join(program.launch.grid, ", "),
+                            fmt::join(passed, ", "));
 }
 
 std::string printScript(const Charge &charge, const ScriptParts &parts) {

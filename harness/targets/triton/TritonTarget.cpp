@@ -8,14 +8,14 @@
 #include "harness/targets/triton/Evidence.h"
 #include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Numerics.h"
+#include "harness/targets/triton/OwnIr.h"
 #include "harness/targets/triton/Printers.h"
 #include "harness/targets/triton/Probes.h"
 #include "harness/targets/triton/Refusals.h"
 #include "harness/targets/triton/Script.h"
 #include "harness/targets/triton/Signature.h"
-#include "program/TextFile.h"
-#include "harness/targets/triton/OwnIr.h"
 #include "program/ArtifactJson.h"
+#include "program/TextFile.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -131,7 +131,8 @@ public:
           charge, {fmt::format("Triton {} for {}", targetInfo.release,
                                choice.arch.name()),
                    isIr ? Route::Ir : route, text, evidence.call,
- program.source ? program.source->arguments : std::vector<program::Argument>()});
+                   program.source ? program.source->arguments
+                                  : std::vector<program::Argument>()});
       ScratchDirectory home;
       emit::confirm(tried, charge,
                     {.python = python,
@@ -197,7 +198,9 @@ private:
       text = withoutHints(text);
     Compilation compilation = compile(own, options);
     for (const std::string &form : options.emit)
-      if (auto printed = form == "ttir" ? text : printForm(form, program, choice.arch, dialect))
+      if (auto printed = form == "ttir"
+                             ? text
+                             : printForm(form, program, choice.arch, dialect))
         compilation.texts[form] = *printed;
     return compilation;
   }
@@ -327,12 +330,12 @@ TargetKind kind(Route route) {
 json::Object requestFor(const Program &program, const std::string &language,
                         const std::string &source) {
   json::Object request{{"language", language},
-                      {"source", validText(source)},
-                      {"parameters", signatureOf(program)},
-                      {"grid", json::Array(program.launch.grid)},
-                      {"warps", program.launch.warps},
-                      {"stages", program.launch.stages},
-                      {"ctas", program.launch.ctas}};
+                       {"source", validText(source)},
+                       {"parameters", signatureOf(program)},
+                       {"grid", json::Array(program.launch.grid)},
+                       {"warps", program.launch.warps},
+                       {"stages", program.launch.stages},
+                       {"ctas", program.launch.ctas}};
   if (!program.source)
     return request;
   request["options"] = optionsFor(program.source->settings);

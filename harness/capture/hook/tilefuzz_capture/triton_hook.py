@@ -100,7 +100,9 @@ def _without_descriptors(given: list[Argument]) -> Iterator[Argument]:
         if kind.startswith("tensordesc"):
             yield Argument(name, "*" + kind.partition("<")[2].partition("[")[0], value.base)
             yield from (Argument(f"{name}_shape{i}", "i32", n) for i, n in enumerate(value.shape))
-            yield from (Argument(f"{name}_stride{i}", "i64", n) for i, n in enumerate(value.strides))
+            yield from (
+                Argument(f"{name}_stride{i}", "i64", n) for i, n in enumerate(value.strides)
+            )
         else:
             yield Argument(name, kind, value)
 
@@ -183,7 +185,9 @@ def _watch_jit(run: Callable[..., Any]) -> Callable[..., Any]:
                 bare,
                 extents,
                 list(arguments(specialized.source, values)),
-                lambda: _attempt(bare, lambda: run(kernel, *args, grid=grid, warmup=True, **kwargs)),
+                lambda: _attempt(
+                    bare, lambda: run(kernel, *args, grid=grid, warmup=True, **kwargs)
+                ),
             )
 
         with _watching(kernel.__name__, describe), _seen_to(launch=True):
@@ -217,7 +221,9 @@ def _describe_compiled(compiled: Any, grid: tuple[int, ...], args: Any) -> Launc
     source, options = compiled.src, compiled.metadata._asdict()
     values = by_name(source, args)
     given = list(arguments(source, values))
-    if 0 in grid or not is_distinct(compiled.name, compiled.hash, (), [a.value for a in given], grid):
+    if 0 in grid or not is_distinct(
+        compiled.name, compiled.hash, (), [a.value for a in given], grid
+    ):
         return None
     text = label({**values, "num_warps": options["num_warps"]}, grid)
     bare = _bare(compiled.name, options["target"], options, text)

@@ -80,7 +80,12 @@ class Kernel:
         self._ctas = getattr(about, "num_ctas", 1)
         self._resident_blocks = PROPERTIES.resident_blocks(threads, about.shared)
         self._handle = _library().tilefuzzLoad(
-            compiled.asm["ptx"].encode(), about.name.encode(), ARCH, threads, about.shared, self._ctas
+            compiled.asm["ptx"].encode(),
+            about.name.encode(),
+            ARCH,
+            threads,
+            about.shared,
+            self._ctas,
         )
         weakref.finalize(self, _library().tilefuzzUnload, self._handle).atexit = False
 

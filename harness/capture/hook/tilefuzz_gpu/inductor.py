@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 from typing import Any
 
 from .properties import ARCH, PROPERTIES
 
 
-def install() -> None:
-    import torch._inductor.config as config
+def _call_once(self: Any, call: Any, *_: Any, **__: Any) -> float:
+    """The first of a kernel's configurations then wins."""
+    call()
+    return 1.0
 
-    config.cpu_backend = "triton"
-    # These would rewrite convolutions and products for a CPU's own libraries.
-    config.layout_optimization = False
-    described = sys.modules["torch._inductor.runtime.hints"].DeviceProperties
+
+def install() -> None:
+    importlib.import_module("torch._inductor.config").cpu_backend = "triton"  # type: ignore[attr-defined]
+    interfaces = importlib.import_module("torch._dynamo.device_interface")
+    interfaces.CudaInterface.get_raw_stream = staticmethod(lambda _: 0)
+    helpers: Any = importlib.import_module("torch._inductor.runtime.triton_helpers")
+    helpers.set_driver_to_cpu = helpers.set_driver_to_gpu
+    benchmarking = importlib.import_module("torch._inductor.runtime.benchmarking")
+    type(benchmarking.benchmarker).benchmark_gpu = _call_once
+    type(benchmarking.benchmarker).benchmark_cpu = _call_once
+
+    described = importlib.import_module("torch._inductor.runtime.hints").DeviceProperties
 
     def create(device: Any) -> Any:
         known = {**vars(PROPERTIES), "type": "cuda", "index": 0, "cc": ARCH}

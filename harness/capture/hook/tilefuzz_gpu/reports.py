@@ -17,6 +17,9 @@ from tilefuzz_hook.triton_launch import caller, is_library
 
 from .emulator import Outcome
 
+#: pytest then leaves this file out of a traceback.
+__tracebackhide__ = True
+
 _HEADLINES = {
     "fault": "illegal access",
     "race": "race",

@@ -82,7 +82,7 @@ _STAND_INS = {
     ),
     **dict.fromkeys(
         ["current_device", "memory_allocated", "max_memory_allocated", "memory_reserved"]
-        + ["max_memory_reserved"],
+        + ["max_memory_reserved", "_exchange_device", "_maybe_exchange_device"],
         0,
     ),
     "device_count": 1,

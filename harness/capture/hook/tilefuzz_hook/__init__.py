@@ -15,7 +15,7 @@ _ALL_HOOKS = [
     ("torch", _EMULATES, "tilefuzz_gpu.torch_cuda"),
     ("torch", _EMULATES, "tilefuzz_gpu.torch_tensors"),
     ("torch._inductor.config", True, "tilefuzz_hook.inductor"),
-    ("torch._inductor.runtime.hints", _EMULATES, "tilefuzz_gpu.inductor"),
+    ("torch._inductor.graph", _EMULATES, "tilefuzz_gpu.inductor"),
     ("triton", _EMULATES, "tilefuzz_gpu.triton_driver"),
     ("triton", True, "tilefuzz_hook.autotuning"),
     ("triton", _CAPTURES, "tilefuzz_capture.triton_hook"),

@@ -60,7 +60,9 @@ def arguments(source: Any, values: dict[str, Any]) -> Iterator[Argument]:
 def is_library(file: str) -> bool:
     """Whether it is Triton's, PyTorch's or a hook's, and so not the user's."""
     folders = {Path(__file__).parents[1]}
-    folders.update(Path(sys.modules[n].__path__[0]) for n in ("triton", "torch") if n in sys.modules)
+    folders.update(
+        Path(sys.modules[n].__path__[0]) for n in ("triton", "torch") if n in sys.modules
+    )
     return file == contextlib.__file__ or not folders.isdisjoint(Path(file).parents)
 
 

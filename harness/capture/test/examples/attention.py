@@ -9,8 +9,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def attend(
@@ -70,25 +68,24 @@ def attention(
 
 
 def run(dtype, tolerance, batch, heads, length, features=64):
-    q = torch.randn(batch, heads, length, features, device=DEVICE).to(dtype)
-    k = torch.randn(batch, heads, length, features, device=DEVICE).to(dtype)
+    q = torch.randn(batch, heads, length, features, device="cuda").to(dtype)
+    k = torch.randn(batch, heads, length, features, device="cuda").to(dtype)
     # Tensor cores want an fp8 V with its keys adjacent.
     if dtype.itemsize == 1:
-        v = torch.randn(batch, heads, features, length, device=DEVICE).to(dtype).transpose(2, 3)
+        v = torch.randn(batch, heads, features, length, device="cuda").to(dtype).transpose(2, 3)
     else:
-        v = torch.randn(batch, heads, length, features, device=DEVICE).to(dtype)
-    out = torch.empty(*q.shape, device=DEVICE, dtype=dtype if dtype.itemsize > 1 else torch.float16)
-    log_sum = torch.empty(batch, heads, length, device=DEVICE)
+        v = torch.randn(batch, heads, length, features, device="cuda").to(dtype)
+    out = torch.empty(*q.shape, device="cuda", dtype=dtype if dtype.itemsize > 1 else torch.float16)
+    log_sum = torch.empty(batch, heads, length, device="cuda")
     attention[(triton.cdiv(length, 128), batch * heads)](
         q, k, v, out, log_sum, features**-0.5, length,
         q.stride(1), q.stride(2), v.stride(2), v.stride(3),
         QUERIES=128, KEYS=64, FEATURES=features, num_warps=8, num_stages=3,
     )  # fmt: skip
-    if DEVICE == "cuda":
-        expected = torch.nn.functional.scaled_dot_product_attention(
-            q.float(), k.float(), v.float().contiguous(), is_causal=True
-        )
-        torch.testing.assert_close(out.float(), expected, atol=tolerance, rtol=tolerance)
+    expected = torch.nn.functional.scaled_dot_product_attention(
+        q.float(), k.float(), v.float().contiguous(), is_causal=True
+    )
+    torch.testing.assert_close(out.float(), expected, atol=tolerance, rtol=tolerance)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def standardize(raw_ptr, out_ptr, spread_ptr, samples, LIMIT: tl.constexpr, BLOCK: tl.constexpr):
@@ -78,22 +76,22 @@ def drift(state_ptr, prior_ptr, out_ptr, samples, BLOCK: tl.constexpr):
 def step(raw, gain, prior):
     (states, sensors), samples = gain.shape, raw.shape[1]
     block = triton.next_power_of_2(samples)
-    readings = torch.zeros(sensors, samples, device=DEVICE, dtype=torch.float16)
-    spread = torch.ones(sensors, device=DEVICE)
+    readings = torch.zeros(sensors, samples, device="cuda", dtype=torch.float16)
+    spread = torch.ones(sensors, device="cuda")
     standardize[(sensors,)](raw, readings, spread, samples, LIMIT=4.0, BLOCK=block)
 
-    state = torch.zeros(states, samples, device=DEVICE, dtype=torch.float64)
+    state = torch.zeros(states, samples, device="cuda", dtype=torch.float64)
     grid = (triton.cdiv(states, 32), triton.cdiv(samples, 32))
     assimilate[grid](gain, readings, spread, prior, state, states, sensors, samples, 0.9, 0.01, 32)
 
-    change = torch.empty(states, device=DEVICE, dtype=torch.float64)
+    change = torch.empty(states, device="cuda", dtype=torch.float64)
     drift[(states,)](state, prior, change, samples, BLOCK=block)
     return state, change
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    gain = torch.randn(48, 80, device=DEVICE, dtype=torch.float64)
-    state = torch.randn(48, 96, device=DEVICE, dtype=torch.float64)
+    gain = torch.randn(48, 80, device="cuda", dtype=torch.float64)
+    state = torch.randn(48, 96, device="cuda", dtype=torch.float64)
     for _ in range(5):
-        state, change = step(torch.randn(80, 96, device=DEVICE), gain, state)
+        state, change = step(torch.randn(80, 96, device="cuda"), gain, state)

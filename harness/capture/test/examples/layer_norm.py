@@ -4,8 +4,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def layer_norm(X, Y, Gain, Bias, Mean, Scale, stride, width, eps, BLOCK: tl.constexpr):
@@ -40,13 +38,12 @@ def layer_norm(X, Y, Gain, Bias, Mean, Scale, stride, width, eps, BLOCK: tl.cons
 if __name__ == "__main__":
     torch.manual_seed(0)
     rows, width, eps = 48, 1200, 1e-5
-    x = torch.randn(rows, width, device=DEVICE, dtype=torch.float16)
-    gain = torch.randn(width, device=DEVICE, dtype=torch.float16)
-    bias = torch.randn(width, device=DEVICE, dtype=torch.float16)
+    x = torch.randn(rows, width, device="cuda", dtype=torch.float16)
+    gain = torch.randn(width, device="cuda", dtype=torch.float16)
+    bias = torch.randn(width, device="cuda", dtype=torch.float16)
     y = torch.empty_like(x)
-    mean = torch.empty(rows, device=DEVICE)
-    scale = torch.empty(rows, device=DEVICE)
+    mean = torch.empty(rows, device="cuda")
+    scale = torch.empty(rows, device="cuda")
     layer_norm[(rows,)](x, y, gain, bias, mean, scale, x.stride(0), width, eps, BLOCK=512)
-    if DEVICE == "cuda":
-        expected = torch.nn.functional.layer_norm(x, (width,), gain, bias, eps)
-        torch.testing.assert_close(y, expected, atol=1e-2, rtol=1e-2)
+    expected = torch.nn.functional.layer_norm(x, (width,), gain, bias, eps)
+    torch.testing.assert_close(y, expected, atol=1e-2, rtol=1e-2)

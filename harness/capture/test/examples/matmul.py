@@ -9,8 +9,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def leaky_relu(x):
@@ -57,15 +55,14 @@ def matmul(
 if __name__ == "__main__":
     torch.manual_seed(0)
     M, N, K = map(int, sys.argv[1:] or (200, 176, 208))
-    a = torch.randn(M, K, device=DEVICE, dtype=torch.float16)
-    b = torch.randn(N, K, device=DEVICE, dtype=torch.float16).t()
-    c = torch.empty(M, N, device=DEVICE, dtype=torch.float16)
+    a = torch.randn(M, K, device="cuda", dtype=torch.float16)
+    b = torch.randn(N, K, device="cuda", dtype=torch.float16).t()
+    c = torch.empty(M, N, device="cuda", dtype=torch.float16)
 
     def grid(meta):
         return (triton.cdiv(M, meta["TM"]) * triton.cdiv(N, meta["TN"]),)
 
     for _ in range(3):
         matmul[grid](a, b, c, M, N, K, *a.stride(), *b.stride(), *c.stride())
-    if DEVICE == "cuda":
-        expected = torch.nn.functional.leaky_relu(a.float() @ b.float())
-        torch.testing.assert_close(c.float(), expected, atol=1e-2, rtol=1e-2)
+    expected = torch.nn.functional.leaky_relu(a.float() @ b.float())
+    torch.testing.assert_close(c.float(), expected, atol=1e-2, rtol=1e-2)

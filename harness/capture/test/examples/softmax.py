@@ -4,8 +4,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def softmax(out_ptr, x_ptr, out_stride, x_stride, rows, columns, BLOCK: tl.constexpr):
@@ -19,10 +17,9 @@ def softmax(out_ptr, x_ptr, out_stride, x_stride, rows, columns, BLOCK: tl.const
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    x = torch.randn(123, 800, device=DEVICE)[:, 7:788]
+    x = torch.randn(123, 800, device="cuda")[:, 7:788]
     rows, columns = x.shape
-    out = torch.empty(rows, columns, device=DEVICE)
+    out = torch.empty(rows, columns, device="cuda")
     block = triton.next_power_of_2(columns)
     softmax[(32,)](out, x, out.stride(0), x.stride(0), rows, columns, BLOCK=block, num_warps=8)
-    if DEVICE == "cuda":
-        torch.testing.assert_close(out, torch.softmax(x, dim=1))
+    torch.testing.assert_close(out, torch.softmax(x, dim=1))

@@ -4,8 +4,6 @@ import torch
 import triton
 import triton.language as tl
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
 
 @triton.jit
 def add(x_ptr, y_ptr, out_ptr, n, BLOCK: tl.constexpr):
@@ -17,17 +15,16 @@ def add(x_ptr, y_ptr, out_ptr, n, BLOCK: tl.constexpr):
 
 
 def add_into(out, x, y):
-    expected = x + y if DEVICE == "cuda" else None
+    expected = x + y
     n = out.numel()
     add[lambda meta: (triton.cdiv(n, meta["BLOCK"]),)](x, y, out, n, BLOCK=1024)
-    if DEVICE == "cuda":
-        torch.testing.assert_close(out, expected)
+    torch.testing.assert_close(out, expected)
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    x = torch.randn(50_021, device=DEVICE)
-    y = torch.randn(50_021, device=DEVICE)
+    x = torch.randn(50_021, device="cuda")
+    y = torch.randn(50_021, device="cuda")
     add_into(torch.empty_like(x), x, y)
     add_into(x, x, y)
     add_into(y[:25_001], y[:25_001], y[25_001:50_002])

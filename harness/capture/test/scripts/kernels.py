@@ -26,7 +26,7 @@ def assembly(x_ptr):
 
 
 def launch(n=128, factor=0.5):
-    scale[(triton.cdiv(n, 64),)](torch.tensor(list(range(n))), torch.empty(n), factor, n)
+    scale[(triton.cdiv(n, 64),)](torch.arange(n).float(), torch.empty(n), factor, n)
 
 
 def repeats():
@@ -74,15 +74,6 @@ def exits_early():
 
 
 def launch_until(disaster):
-    """With a GPU that is there for long enough for Triton to start compiling."""
-
-    class Driver:
-        get_current_device = get_current_stream = staticmethod(lambda *_: 0)
-
-        def get_current_target(self):
-            return triton.backends.compiler.GPUTarget("cuda", 90, 32)
-
-    triton.runtime.driver.set_active(Driver())
     triton.knobs.runtime.jit_cache_hook = lambda **_: disaster()
     launch()
 

@@ -1,0 +1,60 @@
+// `tilefuzz emulate`.
+
+#include "harness/capture/test/UsersProgram.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+using Emulate = UsersProgram;
+
+TEST_F(Emulate, TestsWrittenForAGpuPassOnEachKindOfTensorCopy) {
+  for (auto [arch, filter] : {std::pair("sm_90", ""), {"sm_80", "descri"}}) {
+    Output run =
+        watch({"emulate", "--arch", arch}, underPytest("gpu_suite.py", filter));
+    EXPECT_EQ(run.status, 0) << run.out << run.err;
+    EXPECT_THAT(run.err, ContainsRegex(std::string(arch) +
+                                       ": [0-9]+ clean, 0 failed, 0 not"));
+  }
+}
+
+TEST_F(Emulate, WhatAGpuHidesFailsItsTestAndNamesTheUsersLine) {
+  Output run = watch({"emulate"}, underPytest("hidden_bugs.py"));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, HasSubstr("6 failed, 1 passed, 1 skipped"));
+  EXPECT_THAT(run.err, HasSubstr("1 clean, 6 failed, 1 not emulated"));
+  for (const char *report : {"illegal access in copy\n.*hidden_bugs.py:18: .*# "
+                             "The load.\n.*offset 508 of `x`",
+                             "unwritten memory in copy\n[^\n]*# The load.",
+                             "race in count\n[^\n]*# The sum.",
+                             "deadlock in wait\n[^\n]*# The wait."})
+    EXPECT_THAT(run.err, ContainsRegex(report));
+}
+
+TEST_F(Emulate, WhatIsNotEmulatedIsNamedAndIsNoPass) {
+  Output run = watch({"emulate", "--json"},
+                     underPytest("hidden_bugs.py", "right or cluster"));
+  EXPECT_EQ(run.status, 3);
+  EXPECT_EQ(run.json().getString("ending"), "exit status 0");
+  EXPECT_THAT(run.out, HasSubstr("not emulated: clusters"));
+}
+
+TEST_F(Emulate, ACommandThatFailsOrLaunchesNothingIsNotClean) {
+  EXPECT_EQ(watch({"emulate"}, {"-c", "raise SystemExit(7)"}).status, 1);
+  Output idle = watch({"emulate"}, {"-c", ""});
+  EXPECT_EQ(idle.status, 3);
+  EXPECT_THAT(idle.err, HasSubstr("launched no Triton kernel"));
+}
+
+TEST_F(Emulate, ACapOnConfigurationsIsHeededAndShown) {
+  Output run = watch({"emulate", "--configs", "1"},
+                     underPytest("gpu_suite.py", "autotuner"));
+  EXPECT_THAT(run.out, HasSubstr("assert {32} == {32, 64}"));
+  EXPECT_THAT(run.err,
+              HasSubstr("double: only 1 of its autotune configurations"));
+}
+
+} // namespace
+} // namespace tilefuzz::harness
