@@ -91,10 +91,11 @@ void GlobalRaces::write(Id event, const Clock &after, const Region &region,
       if (changes && !isOrdered(read, event, after))
         note(read, address, stored, event);
 
-    bool follows = isOrdered(byte.write, event, after);
+    Id rival = isStrong ? byte.plainWrite : byte.write;
+    bool follows = isOrdered(rival, event, after);
     if (!follows && changes && contests.size() < maxAlternatives)
       contests.try_emplace(address,
-                           Contest{&region, byte.write, event, before});
+                           Contest{&region, rival, event, before});
     else if (auto contest = contests.find(address);
              contest != contests.end() && follows && !isStrong &&
              isOrdered(contest->second.first, event, after))
@@ -104,6 +105,8 @@ void GlobalRaces::write(Id event, const Clock &after, const Region &region,
       byte.write = event;
       byte.overwritten = before;
     }
+    if (!isStrong)
+      byte.plainWrite = event;
     ++address;
   }
 }

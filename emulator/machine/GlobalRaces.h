@@ -50,7 +50,8 @@ public:
 
 private:
   struct Byte {
-    Id write = 0;
+    /// The last write, and the last that was not atomic.
+    Id write = 0, plainWrite = 0;
     /// The last read, and the last one before it from another block, or failing
     /// that, from another warp.
     Id read = 0, otherRead = 0;

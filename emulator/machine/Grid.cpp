@@ -96,7 +96,7 @@ private:
             ? ""
             : fmt::format(" and {} other blocks", waiting.size() - 1);
     if (next < end)
-      others += ", which fill the device,";
+      others += ", which fill the device";
     return first.stopAll(
         Outcome::Status::Deadlock,
         fmt::format("deadlock: nothing will end the loop of {}{}",

@@ -94,7 +94,7 @@ Snippet meeting(uint32_t blocks, uint32_t count) {
 TEST(Waiting, BlocksThatFitTheDeviceCanWaitForEachOther) {
   EXPECT_THAT(meeting(20, 20).words(), ElementsAre(20, 20, 0, 0));
   expectStop(meeting(20, 20).run({.residentBlocks = 8}), Status::Deadlock,
-             {"7 other blocks, which fill the device", "ld.volatile"});
+             {"7 other blocks, which fill the device"});
 }
 
 TEST(Waiting, ForWhatNeverComesIsADeadlockAndALongCountIsNot) {

@@ -38,7 +38,7 @@ TEST(Original, ComesBackFromItsTextWithItsSettingsAndArguments) {
       text,
       testing::HasSubstr(
           "original ttir ops(1) maxnreg(64) fusion(off) "
-          "arguments(x offset(-32), n) \"DIGEST\"\n| first\n|\n|   third\n"));
+          "arguments(x offset(-32), n) \"ca5b2df00df00dc1\"\n| first\n|\n|   third\n"));
   Program again = parse(text);
   ASSERT_TRUE(originalOf(again));
   EXPECT_EQ(print(again), text);

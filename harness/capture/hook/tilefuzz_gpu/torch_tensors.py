@@ -7,6 +7,7 @@ sees the truth, and so stays on its CPU paths.
 from __future__ import annotations
 
 import functools
+import re
 import sys
 import threading
 from typing import Any, Callable, Iterator
@@ -15,7 +16,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils import _device as default_device
 
-from . import memory
+from . import memory, reports
 from .torch_cuda import is_cuda, is_pytorchs
 
 _Tensor = torch._C.TensorBase
@@ -35,6 +36,7 @@ _EMPTIES = {
     _Tensor.new_empty,
     _Tensor.new_empty_strided,
 }
+_PRODUCTS = {torch.mm, torch.bmm, torch.addmm, torch.baddbmm}
 #: These take a device only to describe it.
 _DESCRIBERS = {torch.device, torch._C._nn._parse_to}
 
@@ -76,6 +78,9 @@ def _without_cuda(
         return func, args, kwargs, _CPU
     if func is _Tensor.pin_memory:
         return _Tensor.clone, args[:1], {}, None
+    if func in _PRODUCTS and kwargs.get("out_dtype"):  # Only CUDA has these.
+        wide = tuple(each.to(kwargs["out_dtype"]) for each in args)
+        return func, wide, {k: v for k, v in kwargs.items() if k != "out_dtype"}, None
     destination = kwargs.get("device")
     kwargs = {name: value for name, value in kwargs.items() if name != "pin_memory"}
     if is_cuda(destination):
@@ -90,7 +95,13 @@ def _without_cuda(
 
 def _call(func: Any, args: tuple[Any, ...], kwargs: dict[str, Any], caller: str) -> Any:
     func, args, kwargs, destination = _without_cuda(func, args, kwargs)
-    result = func(*args, **kwargs)
+    try:
+        result = func(*args, **kwargs)
+    except NotImplementedError as error:
+        # PyTorch tells this case from others by its words alone.
+        if missing := re.match(r"Could not run '(.*?)' with arguments from the 'CPU'", str(error)):
+            reports.refuse(f"PyTorch's {missing[1]}, which has no CPU kernel")
+        raise
     if not isinstance(result, (torch.Tensor, tuple, list)):
         return result
     if isinstance(destination, torch.Tensor):

@@ -56,13 +56,15 @@ def test_a_tensor_is_where_it_was_put_and_a_move_copies_it():
         assert torch.zeros(1).is_cuda
 
 
-def test_seeds_streams_and_autocast_work():
+def test_seeds_streams_autocast_and_wide_products_work():
     def draw():
         return torch.rand(4, device="cuda", generator=torch.Generator("cuda").manual_seed(1))
 
     with torch.cuda.stream(torch.cuda.Stream()), torch.autocast("cuda"):
         assert torch.equal(draw(), draw())
         assert (draw()[None] @ draw()[:, None]).dtype == torch.float16
+    halves = ramp(4).half().view(2, 2)
+    assert torch.mm(halves, halves, out_dtype=torch.float32).tolist() == [[2, 3], [6, 11]]
     torch.cuda.synchronize()
 
 
