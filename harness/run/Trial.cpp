@@ -119,12 +119,12 @@ bool Judge::findMismatch(size_t inputSet, const program::Memory &memory) {
 }
 
 bool isRepeatable(const program::Program &program) {
-  bool addsFloatsInAnyOrder = false;
+  bool showsOrder = false;
   walk(program.body, [&](const program::Op &op) {
-    addsFloatsInAnyOrder |= op.kind == program::OpKind::AtomicAdd &&
-                            isFloat(subjectDType(program, op));
+    showsOrder |= needsOrder(op) || (op.kind == program::OpKind::AtomicAdd &&
+                                     isFloat(subjectDType(program, op)));
   });
-  return !addsFloatsInAnyOrder;
+  return !showsOrder;
 }
 
 std::optional<size_t> takeRepeats(std::vector<program::Memory> &outputs,

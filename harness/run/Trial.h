@@ -58,7 +58,7 @@ struct FailingCase {
 };
 
 /// Whether every launch must write the same bits. Atomic additions of floats
-/// may come in any order.
+/// may come in any order, and so may those that fetch or exchange.
 bool isRepeatable(const program::Program &program);
 
 /// In bytes of a program's parameters.
