@@ -90,6 +90,8 @@ public:
     case OpForm::Expand:
     case OpForm::Reshape:
     case OpForm::Hint:
+    case OpForm::Assume:
+    case OpForm::Barrier:
     case OpForm::Unary:
     case OpForm::Binary:
     case OpForm::Ternary:
@@ -145,6 +147,11 @@ public:
       return markReduced(lane);
     case OpForm::Scan:
       return markPrefix(lane);
+    case OpForm::Histogram:
+      for (size_t source = 0; source < all[0]->live.size(); ++source)
+        for (Execution *operand : all)
+          mark(operand, int64_t(source));
+      return;
     }
   }
 

@@ -1,31 +1,42 @@
-// The ops of the language that the in-tree compiler does not take.
+// The features of the language that the in-tree compiler does not take.
 
 #pragma once
 
-#include "program/Program.h"
+#include "program/Analysis.h"
 
 namespace tilefuzz::compiler {
 
 struct Gap {
-  program::OpKind op;
+  /// A name of `program::features`.
+  std::string_view feature;
   std::string_view reason;
 };
 
-/// An op that is listed here gives `unsupported`, and never reaches the
-/// importer, whose case for it can be `llvm_unreachable`. There is none: the
-/// compiler takes the whole language.
-inline constexpr std::array<Gap, 0> gaps = {};
+/// A program with one of these gives `unsupported`, and never reaches the
+/// importer, whose case for it can be `llvm_unreachable`.
+inline constexpr auto gaps = std::to_array<Gap>({
+    {"barrier", "its passes take a load to see only the inputs"},
+    {"histogram", "it has no lowering for it"},
+    {"atomic.fetch", "its atomics give no result"},
+    {"atomic_xchg", "its atomics only combine"},
+    {"atomic_cas", "its atomics only combine"},
+    {"atomic_add.bf16", "it has no lowering for it"},
+    {"atomic_min.f32", "PTX has no such atomic"},
+    {"atomic_min.f64", "PTX has no such atomic"},
+    {"atomic_max.f32", "PTX has no such atomic"},
+    {"atomic_max.f64", "PTX has no such atomic"},
+    {"dot.tf32x3", "it does not split the operands of a dot"},
+    {"rank.high", "its tiles have at most four axes"},
+});
 
-/// The first op of `program` that is among `declared`, as `op: reason`.
+/// The first of `declared` that `program` has, as `feature: reason`.
 inline std::optional<std::string> findGap(const program::Program &program,
                                           llvm::ArrayRef<Gap> declared = gaps) {
-  std::optional<std::string> found;
-  walk(program.body, [&](const program::Op &op) {
-    for (const Gap &gap : declared)
-      if (!found && gap.op == op.kind)
-        found = std::string(name(op.kind)).append(": ").append(gap.reason);
-  });
-  return found;
+  std::set<std::string> present = features(program);
+  for (const Gap &gap : declared)
+    if (std::string feature(gap.feature); present.contains(feature))
+      return feature.append(": ").append(gap.reason);
+  return std::nullopt;
 }
 
 } // namespace tilefuzz::compiler

@@ -320,6 +320,11 @@ private:
       return importBlock(op.regions[0], sides);
     };
     switch (op.form()) {
+    case OpForm::Assume:
+      return {};
+    case OpForm::Barrier:
+    case OpForm::Histogram:
+      llvm_unreachable("these are gaps");
     case OpForm::Const:
       return {createFilled(
           builder, builder.getLoc(), type,

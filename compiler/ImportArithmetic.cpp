@@ -88,6 +88,27 @@ constexpr auto rows = std::to_array<Row>({
     {OpKind::Sin, make<math::SinOp>},
     {OpKind::Cos, make<math::CosOp>},
     {OpKind::Erf, make<math::ErfOp>},
+    {OpKind::Expm1, make<math::ExpM1Op>},
+    {OpKind::Log1p, make<math::Log1pOp>},
+    {OpKind::Log2, make<math::Log2Op>},
+    {OpKind::Log10, make<math::Log10Op>},
+    {OpKind::Tan, make<math::TanOp>},
+    {OpKind::Asin, make<math::AsinOp>},
+    {OpKind::Acos, make<math::AcosOp>},
+    {OpKind::Atan, make<math::AtanOp>},
+    {OpKind::Sinh, make<math::SinhOp>},
+    {OpKind::Cosh, make<math::CoshOp>},
+    {OpKind::Tanh, make<math::TanhOp>},
+    {OpKind::Asinh, make<math::AsinhOp>},
+    {OpKind::Acosh, make<math::AcoshOp>},
+    {OpKind::Atanh, make<math::AtanhOp>},
+    {OpKind::Erfc, make<math::ErfcOp>},
+    {OpKind::Trunc, make<math::TruncOp>},
+    {OpKind::Round, make<math::RoundOp>},
+    {OpKind::Rint, make<math::RoundEvenOp>},
+    {OpKind::Pow, make<math::PowFOp>},
+    {OpKind::Atan2, make<math::Atan2Op>},
+    {OpKind::Fmod, make<arith::RemFOp>},
     {OpKind::Fma, make<math::FmaOp>},
     {OpKind::Clamp, clamp},
     {OpKind::Eq, floats<CmpF::OEQ>, integers<CmpI::eq>},
@@ -99,8 +120,9 @@ constexpr auto rows = std::to_array<Row>({
 });
 
 constexpr bool isArithmetic(const program::OpInfo &op) {
-  return op.form == OpForm::Unary || op.form == OpForm::Binary ||
-         op.form == OpForm::Ternary || op.form == OpForm::Compare;
+  return preciseOf(op.kind) == op.kind &&
+         (op.form == OpForm::Unary || op.form == OpForm::Binary ||
+          op.form == OpForm::Ternary || op.form == OpForm::Compare);
 }
 
 static_assert(std::ranges::count_if(program::opTable, isArithmetic) ==
@@ -111,7 +133,7 @@ static_assert(std::ranges::count_if(program::opTable, isArithmetic) ==
 
 Value importArithmetic(ImplicitLocOpBuilder &builder, OpKind kind,
                        program::DType dtype, ValueRange operands) {
-  const Row &row = *std::ranges::find(rows, kind, &Row::kind);
+  const Row &row = *std::ranges::find(rows, preciseOf(kind), &Row::kind);
   Rule rule = isFloat(dtype)      ? row.onFloats
               : isUnsigned(dtype) ? row.onUnsigned
                                   : row.onIntegers;

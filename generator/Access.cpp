@@ -124,9 +124,9 @@ void update(Draft &draft, OpKind kind, ValueId value) {
     for (Axis &axis : frame)
       axis = drawAxis(draft, axis.extent, nullptr);
   DType dtype = draft.dtypeOf(value);
-  // A long sum in f16 is too loose to judge.
+  // A long sum in 16 bits is too loose to judge.
   bool lanesMeet =
-      !frame.empty() && dtype != DType::F16 && draft.dice.chance(0.6);
+      !frame.empty() && bitWidth(dtype) > 16 && draft.dice.chance(0.6);
   Array array(draft, frame, dtype, "totals",
               {.isOutput = !lanesMeet, .isShared = true});
   if (lanesMeet)

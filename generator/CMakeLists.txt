@@ -29,6 +29,7 @@ tilefuzz_library(generator SOURCES
   rules/Elementwise.cpp
   rules/Idioms.cpp
   rules/Loops.cpp
+  rules/Ordered.cpp
   rules/Product.cpp
   rules/Shapes.cpp
   rules/Shuffles.cpp

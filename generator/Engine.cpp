@@ -18,6 +18,11 @@ struct Row {
   int weight;
   /// Its weight as the first step, where its theme need not be on.
   int opening = 0;
+
+  /// One row stands for all the library's functions.
+  std::string_view feature() const {
+    return isLibrary(kind) ? "library" : name(kind);
+  }
 };
 
 constexpr auto ruleTable = [] {
@@ -32,6 +37,7 @@ constexpr auto ruleTable = [] {
       {indexAsData, Range, Indices, 8, 2},
       {maskAsData, Range, Indices, 4, 1},
       {positionAsData, ProgramId, Indices, 4},
+      {assume, Assume, Hints, 2},
 
       {binary, Add, Arithmetic, 10},
       {binary, Sub, Arithmetic, 7},
@@ -59,6 +65,7 @@ constexpr auto ruleTable = [] {
       {ofPositive, Rsqrt, Math, 2},
       {ofPositive, Log, Math, 3},
       {ofPositive, Sqrt, Math, 3},
+      {callLibrary, Tanh, Math, 8},
       {compare, Eq, Selects, 2},
       {compare, Ne, Selects, 2},
       {compare, Lt, Selects, 1},
@@ -81,16 +88,22 @@ constexpr auto ruleTable = [] {
       {join, Join, Shuffles, 5},
       {split, Split, Shuffles, 5},
       {gather, Gather, Shuffles, 6},
+      {cutIntoPairs, Reshape, Shuffles, 2},
+      {throughMemory, Barrier, Shuffles, 2},
       {reduce, ReduceSum, Reductions, 8},
       {reduce, ReduceMax, Reductions, 3},
       {reduce, ReduceMin, Reductions, 3},
       {argReduce, ArgMax, Reductions, 2},
       {argReduce, ArgMin, Reductions, 2},
+      {histogram, Histogram, Reductions, 1},
       {softmax, ReduceMax, Math, 1, 2},
       {multiplyThenSum, ReduceSum, Reductions, 2, 3},
 
       {combineOne, Reduce, Combiners, 5},
       {combineTwo, Reduce, Combiners, 2},
+      {combineMany, Reduce, Combiners, 1},
+      {welford, Reduce, Combiners, 1},
+      {combineMany, Scan, Combiners, 1},
       {combineWithIndex, Reduce, Combiners, 2},
       {combineOne, Scan, Combiners, 10},
       {combineTwo, Scan, Combiners, 2},
@@ -104,6 +117,10 @@ constexpr auto ruleTable = [] {
       {atomic, AtomicAnd, Atomics, 2},
       {atomic, AtomicOr, Atomics, 2},
       {atomic, AtomicXor, Atomics, 3},
+      {fetch, AtomicAdd, Atomics, 1},
+      {fetch, AtomicMax, Atomics, 1},
+      {fetch, AtomicXchg, Atomics, 1},
+      {fetch, AtomicCas, Atomics, 1},
 
       {dot, Dot, Dots, 10, 5},
       {matmulLoop, Dot, Dots, 0, 25},
@@ -129,7 +146,8 @@ constexpr std::array servingOps = {
 
 static_assert(std::ranges::all_of(opTable,
                                   [](const OpInfo &op) {
-                                    return std::ranges::count(
+                                    return isLibrary(op.kind) +
+                                           std::ranges::count(
                                                ruleTable, op.kind, &Row::kind) +
                                            std::ranges::count(servingOps,
                                                               op.kind);
@@ -140,7 +158,7 @@ std::vector<int> openingWeights(const Style &style) {
   std::vector<int> weights;
   for (const Row &row : ruleTable) {
     int weight = row.opening * (style.stresses(row.theme) ? 8 : 1);
-    weights.push_back(style.allows(name(row.kind)) ? weight : 0);
+    weights.push_back(style.allows(row.feature()) ? weight : 0);
   }
   return weights;
 }
@@ -152,7 +170,7 @@ std::vector<int> drawWeights(Draft &draft) {
     if (draft.style.stresses(row.theme))
       favour = 30;
     double weight = row.weight * favour * draft.style.level(row.theme);
-    weights.push_back(draft.style.allows(name(row.kind)) ? int(weight) : 0);
+    weights.push_back(draft.style.allows(row.feature()) ? int(weight) : 0);
   }
   return weights;
 }

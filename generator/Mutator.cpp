@@ -64,7 +64,8 @@ Survey keepDefinedInputs(Program &program) {
   Survey survey;
   for (size_t set = program.inputSets(); set-- > 0;) {
     {
-      oracle::Prediction prediction(program, set, oracle::Contract::weakest());
+      oracle::Prediction prediction(program, set, oracle::Contract::weakest(),
+                                    {}, oracle::Reading::Strict);
       if (!prediction.undefined()) {
         ++survey.sets;
         survey.tightness += prediction.tightness();

@@ -34,10 +34,12 @@ static bool passesErrors(const Program &program, const Op &op) {
               return passesErrors(program, inner);
             }));
   }
-  return !llvm::is_contained({Min, Max, And, Or, Shr, Floor, Ceil, Clamp, Cos,
-                              Erf, ReduceMax, ReduceMin, ArgMax, ArgMin,
-                              AtomicMin, AtomicMax, AtomicAnd, AtomicOr},
-                             op.kind);
+  return !llvm::is_contained(
+      {Min,    Max,       And,       Or,        Shr,       Floor,     Ceil,
+       Clamp,  Cos,       Erf,       Tanh,      Erfc,      Cosh,      Trunc,
+       Round,  Rint,      Histogram, AtomicCas, ReduceMax, ReduceMin, ArgMax,
+       ArgMin, AtomicMin, AtomicMax, AtomicAnd, AtomicOr},
+      op.kind);
 }
 
 namespace {

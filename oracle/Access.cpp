@@ -4,7 +4,6 @@
 
 #include "oracle/IntegerArithmetic.h"
 #include "oracle/Ops.h"
-#include "oracle/UndefinedOp.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -12,12 +11,13 @@
 
 namespace tilefuzz::oracle {
 
-void refuseToSteer(const Range &range, std::string_view role) {
-  throw UndefinedOp(fmt::format("has {} that {}", role,
-                                range.isUndefined()
-                                    ? "comes from a lane that was masked off"
-                                    : "depends on how floats were rounded"),
-                    !range.isUndefined());
+UndefinedOp cannotSteer(const Range &range, std::string_view role) {
+  if (range.isUndefined())
+    return UndefinedOp::meetingLane(
+        fmt::format("has {} that comes from a lane that was masked off", role));
+  return UndefinedOp(
+      fmt::format("has {} that depends on how floats were rounded", role),
+      /*dependsOnRounding=*/true);
 }
 
 Tile movePointers(const Tile &pointers, const Tile &offsets) {
@@ -90,6 +90,13 @@ static Lanes<Range> exactLanes(const std::vector<int64_t> &values) {
   return Lanes<Range>::generate(values.size(), [&](int64_t lane) {
     return Range::exactly(values[lane]);
   });
+}
+
+Access Access::toEach(size_t buffer, const std::vector<int64_t> &offsets) {
+  return {buffer,
+          {std::ssize(offsets)},
+          exactLanes(offsets),
+          Lanes<Range>::uniform(Range::exactly(1))};
 }
 
 Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes) {

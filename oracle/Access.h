@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/Tile.h"
+#include "oracle/UndefinedOp.h"
 #include "program/Op.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -16,6 +17,9 @@ struct Access {
   Lanes<Range> offsets;
   /// Exact.
   Lanes<Range> mask;
+
+  /// With one lane for each of `offsets`.
+  static Access toEach(size_t buffer, const std::vector<int64_t> &offsets);
 
   /// Calls `visit(lane, offset)` for each lane that is not masked off.
   template <typename Visitor>
@@ -34,13 +38,13 @@ struct Store {
   program::Location location;
 };
 
-[[noreturn]] void refuseToSteer(const Range &range, std::string_view role);
+UndefinedOp cannotSteer(const Range &range, std::string_view role);
 
 /// The value of a lane that steers the program, as an address, a mask or a
 /// bound does. Throws UndefinedOp, naming it as `role`, unless it is exact.
 inline int64_t steeringValue(const Range &range, std::string_view role) {
   if (!range.isExact())
-    refuseToSteer(range, role);
+    throw cannotSteer(range, role);
   return range.low;
 }
 

@@ -1,7 +1,8 @@
-// Integer atomics commute exactly. Float ones are one sum with the contents.
+// Integer atomics commute exactly. Float adds are one sum with the contents.
 
 #include "oracle/Atomics.h"
 
+#include "oracle/FloatArithmetic.h"
 #include "oracle/IntegerArithmetic.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -18,66 +19,72 @@ OpKind combinedBy(OpKind atomic) {
   return table.at(atomic);
 }
 
-void Atomics::apply(OpKind kind, const Store &update,
-                    const program::Bytes &initial) {
-  const Tile &value = update.value;
-  DType dtype = value.type.dtype;
-  OpKind operation = combinedBy(kind);
-  update.access.forEach([&](int64_t lane, int64_t offset) {
-    Total &total = totals[offset];
-    if (total.updates++ == 0) {
-      Bits bits = readElement(initial, dtype, offset);
-      if (value.floats)
-        total.sum =
-            OpenSum::of(Enclosure::exactly(decodeFloat(dtype, bits)), dtype);
-      else
-        total.integer = Range::exactly(decodeInteger(dtype, bits));
-    }
-    total.location = update.location;
-    if (value.floats)
-      total.sum += OpenSum::of(value.floats[lane], dtype);
-    else
-      total.integer =
-          accumulate(operation, total.integer, value.integers[lane], dtype);
-  });
+static Cell combined(OpKind kind, const Cell &before, const Cell &operand,
+                     const Range &expected, DType dtype) {
+  if (kind == OpKind::AtomicXchg)
+    return operand;
+  if (kind == OpKind::AtomicCas) {
+    Range matches = compare(OpKind::Eq, before.integer, expected, dtype);
+    if (!matches.isExact())
+      return before | operand;
+    return matches.low ? operand : before;
+  }
+  if (isInteger(dtype))
+    return {.integer = accumulate(combinedBy(kind), before.integer,
+                                  operand.integer, dtype)};
+  // Targets compare the bits, so a NaN wins or loses by its sign.
+  auto choose = [&](bool keepsNaN) {
+    return extreme(combinedBy(kind), before.real, operand.real,
+                   Format::of(dtype), keepsNaN);
+  };
+  return {.real = choose(false) | choose(true)};
 }
 
-Enclosure Atomics::Total::floatResults() const {
+void Atomics::apply(const program::Op &op, int64_t offset, const Cell &before,
+                    const Cell &operand, const Range &expected) {
+  if (op.kind != OpKind::AtomicAdd || isInteger(dtype))
+    return assign(offset, combined(op.kind, before, operand, expected, dtype),
+                  op.location);
+  Total &total = totals[offset];
+  if (total.adds++ == 0)
+    total.sum = OpenSum::of(before.real, dtype);
+  total.sum += OpenSum::of(operand.real, dtype);
+  total.location = op.location;
+}
+
+void Atomics::assign(int64_t offset, const Cell &contents,
+                     const program::Location &location) {
+  totals[offset] = {.contents = contents, .location = location};
+}
+
+Enclosure Atomics::Total::sumResults() const {
   if (sum.dtype != DType::F32 || sum.quantum >= singleFormat.leastExponent)
     return sum.close();
   // Each term and each partial sum may be a subnormal that is flushed.
-  double lost = double(2 * updates + 1) * singleFormat.leastNormal();
+  double lost = double(2 * adds + 1) * singleFormat.leastNormal();
   OpenSum flushed = sum;
   flushed.low = addDown(sum.low, -lost);
   flushed.high = addUp(sum.high, lost);
   return flushed.close();
 }
 
-std::vector<Store> Atomics::outcomes(size_t buffer, DType dtype) const {
+Cell Atomics::contentsAt(int64_t offset) const {
+  const Total &total = totals.at(offset);
+  return total.adds > 0 ? Cell{.real = total.sumResults()} : total.contents;
+}
+
+std::vector<Store> Atomics::outcomes(size_t buffer) const {
   std::map<int, std::vector<int64_t>> offsetsByLine;
   for (const auto &[offset, total] : totals)
     offsetsByLine[total.location.line].push_back(offset);
   std::vector<Store> stores;
   for (std::vector<int64_t> &offsets : llvm::make_second_range(offsetsByLine)) {
     llvm::sort(offsets);
-    program::Shape shape = {int64_t(offsets.size())};
-    auto places = Lanes<Range>::generate(
-        shape[0], [&](int64_t lane) { return Range::exactly(offsets[lane]); });
-    Tile value{program::Type::number(dtype, shape)};
-    if (isFloat(dtype))
-      value.floats = mapLanes(
-          [&](const Range &place) {
-            return totals.at(place.low).floatResults();
-          },
-          places);
-    else
-      value.integers = mapLanes(
-          [&](const Range &place) { return totals.at(place.low).integer; },
-          places);
-    stores.push_back(
-        {{buffer, shape, places, Lanes<Range>::uniform(Range::exactly(1))},
-         value,
-         totals.at(offsets.front()).location});
+    Access access = Access::toEach(buffer, offsets);
+    Tile value =
+        tileOfCells(program::Type::number(dtype, access.shape),
+                    [&](int64_t lane) { return contentsAt(offsets[lane]); });
+    stores.push_back({access, value, totals.at(offsets.front()).location});
   }
   return stores;
 }

@@ -1,55 +1,52 @@
-// The parameters of a launch: their contents, and what was done to each
-// element.
+// The parameters of a launch, and how far each instance has come.
 
 #pragma once
 
-#include "oracle/Atomics.h"
-#include "program/Program.h"
+#include "oracle/Buffer.h"
 
 namespace tilefuzz::oracle {
 
-/// What a launch did with one buffer.
-struct Footprint {
-  /// The lowest element accessed, and one past the highest. Both 0 for none.
-  int64_t first = 0;
-  int64_t end = 0;
-  bool isRead = false;
-  bool isWritten = false;
-  /// Whether an access fell before the buffer, or after it.
-  bool underruns = false;
-  bool overruns = false;
-};
-
-/// No element is read after it is written, so loads see only the inputs, and
-/// stores are only recorded. Copies share each parameter until it changes.
+/// Copies share each parameter until it changes.
 class Buffers {
 public:
   /// Catches up with the parameters of a program that may have changed.
   void update(const program::Program &program, size_t inputSet);
 
+  /// These forward to the Buffer of a parameter.
   size_t size() const { return entries.size(); }
-  /// A scalar, or a pointer to a buffer's first element.
-  const Tile &argument(size_t parameter) const;
-  /// For messages.
-  std::string nameOf(size_t parameter) const;
-  const program::Bytes &initial(size_t parameter) const;
-  /// Each written element is in one of these, with its final value.
-  std::vector<std::shared_ptr<const Store>> stores(size_t parameter) const;
-  bool isWritten(size_t parameter, int64_t element) const;
-  Footprint footprint(size_t parameter) const;
+  const Tile &argument(size_t parameter) const {
+    return entries[parameter]->argument();
+  }
+  std::string nameOf(size_t parameter) const {
+    return entries[parameter]->name();
+  }
+  const program::Bytes &initial(size_t parameter) const {
+    return entries[parameter]->initial();
+  }
+  std::vector<std::shared_ptr<const Store>> stores(size_t parameter) const {
+    return entries[parameter]->finalStores();
+  }
+  bool isWritten(size_t parameter, int64_t element) const {
+    return entries[parameter]->isWritten(element);
+  }
+  Footprint footprint(size_t parameter) const {
+    return entries[parameter]->footprint();
+  }
 
-  /// Lanes that are masked off are undefined. These two throw UndefinedOp.
-  Tile load(const program::Op &op, const Access &access, int64_t instance);
-  /// For stores of any kind, and atomics.
-  void write(const program::Op &op, const Access &access, const Tile &value,
-             int64_t instance);
+  /// No copy shares it any more.
+  Buffer &change(size_t parameter);
+  Clock &clockOf(int64_t instance);
+
+  /// As in Buffer, for all of them.
+  bool hasRivals() const;
+  void foresee(const Buffers &firstRun);
+
+  /// After the launch, leaves open all that the order of instances may decide.
+  void allowEveryOrder(const program::Program &program);
 
 private:
-  struct Entry;
-  std::vector<std::shared_ptr<Entry>> entries;
-
-  /// Checks an access against the bounds and the earlier ones, and records it.
-  Entry &record(const program::Op &op, const Access &access, int64_t instance);
+  std::vector<std::shared_ptr<Buffer>> entries;
+  std::vector<Clock> clocks;
 };
 
 } // namespace tilefuzz::oracle

@@ -2,6 +2,9 @@ tilefuzz_library(oracle SOURCES
   Access.cpp
   Atomics.cpp
   Bitcast.cpp
+  Breaches.cpp
+  Buffer.cpp
+  BufferAccess.cpp
   Buffers.cpp
   Cast.cpp
   Chains.cpp
@@ -17,16 +20,23 @@ tilefuzz_library(oracle SOURCES
   FloatArithmetic.cpp
   Format.cpp
   Functions.cpp
+  Histogram.cpp
+  History.cpp
   Instance.cpp
+  InstanceDiagnostics.cpp
   IntegerArithmetic.cpp
   Lanewise.cpp
+  Library.cpp
   Matrix.cpp
   Moves.cpp
   OpenSum.cpp
   Oracle.cpp
+  RealFunctions.cpp
   Reduce.cpp
+  Schedule.cpp
   Series.cpp
   Tile.cpp
+  Welford.cpp
   simulation/Heap.cpp
   simulation/RandomTarget.cpp
   simulation/RealArithmetic.cpp
@@ -37,9 +47,10 @@ target_link_libraries(tilefuzz-oracle PRIVATE Eigen3::Eigen)
 
 tilefuzz_test(oracle
   SOURCES test/CombinerTest.cpp test/ContractTest.cpp test/ConversionTest.cpp
-          test/EvaluatorTest.cpp test/ExplanationTest.cpp test/MemoryTest.cpp
-          test/OpsTest.cpp test/PredictionTest.cpp
-          test/SoundnessTest.cpp
+          test/EvaluatorTest.cpp test/ExplanationTest.cpp test/LeniencyTest.cpp
+          test/LibraryTest.cpp test/MemoryTest.cpp test/OpsTest.cpp
+          test/PredictionTest.cpp test/ScheduleTest.cpp test/SoundnessTest.cpp
+          test/WelfordTest.cpp
   LINK tilefuzz-oracle)
 target_include_directories(oracle-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -4,9 +4,7 @@
 #include "oracle/IntegerArithmetic.h"
 #include "oracle/OpenSum.h"
 #include "oracle/Ops.h"
-#include "oracle/UndefinedOp.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace tilefuzz::oracle {
@@ -130,7 +128,7 @@ Enclosure FloatCast::operator()(const Range &x) const {
   return result;
 }
 
-static Range toInteger(const Enclosure &x, DType from, DType to) {
+static Range toInteger(const Enclosure &x, DType, DType to) {
   if (to == DType::I1)
     return compare(program::OpKind::Ne, x, Enclosure::exactly(0));
   if (x.isUndefined())
@@ -138,8 +136,7 @@ static Range toInteger(const Enclosure &x, DType from, DType to) {
   double low = std::trunc(x.least()), high = std::trunc(x.greatest());
   double limit = powerOfTwo(bitWidth(to) - !isUnsigned(to));
   if (x.may(NonFinite) || low < (isUnsigned(to) ? 0 : -limit) || high >= limit)
-    throw UndefinedOp(fmt::format("gets {}, which {} cannot hold",
-                                  toString(x, from), name(to)));
+    return Range::undefined();
   return wrap(Wide(low), Wide(high), to);
 }
 

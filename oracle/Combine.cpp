@@ -10,6 +10,7 @@
 #include "oracle/IntegerArithmetic.h"
 #include "oracle/Ops.h"
 #include "oracle/UndefinedOp.h"
+#include "oracle/Welford.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -143,13 +144,6 @@ void Sweep::checkLaws(size_t part) const {
   }
 }
 
-static Tile anything(const Type &type) {
-  if (isFloat(type.dtype))
-    return {type, Lanes<Enclosure>::uniform(Enclosure::all(type.dtype))};
-  return {.type = type,
-          .integers = Lanes<Range>::uniform(Range::all(type.dtype))};
-}
-
 Tile Sweep::resultOf(size_t part) const {
   checkLaws(part);
   std::vector<int64_t> places(elementCount(lines.resultShape));
@@ -171,7 +165,7 @@ Tile Sweep::resultOf(size_t part) const {
                   Lanes<Range>::generate(places.size(), [&](int64_t lane) {
                     return Range{0, isUnordered[places[lane]]};
                   })};
-  return select(isOpen, anything(result.type), result);
+  return select(isOpen, Tile::anything(result.type), result);
 }
 
 /// Any value, on the lines that have no undefined lane.
@@ -186,7 +180,7 @@ static Tile unbounded(size_t part, llvm::ArrayRef<Tile> operands,
                      lines.fold(stateAt, [&](const Range &state, int64_t lane) {
                        return state | stateAt(lane);
                      })};
-  Tile all = anything(operands[part].type.withShape(lines.resultShape));
+  Tile all = Tile::anything(operands[part].type.withShape(lines.resultShape));
   return select(isDefined, all, all);
 }
 
@@ -203,12 +197,18 @@ std::vector<Tile> combine(const Program &program, const Op &op,
   Combiner combiner(program, op.regions.front());
   Lines lines = linesOf(program, op);
   std::optional<Sweep> sweep;
+  std::optional<Welford> welford =
+      op.kind == OpKind::Reduce ? Welford::recognise(combiner) : std::nullopt;
   auto resultOf = [&](size_t part) {
     const Tile &x = operands[part];
     if (std::optional<OpKind> kind = combiner.simpleOp(part))
       return fold(*kind, x, lines, contract);
     if (lines.extent == 1)
       return reshape(x, lines.resultShape);
+    if (std::optional<OpKind> kind = combiner.extremeThatKeepsNaN(part))
+      return fold(*kind, x, lines, {.propagatesNaN = true});
+    if (welford)
+      return welford->reduce(part, operands, lines, contract);
     if (combiner.isRecurrence(part) && op.kind == OpKind::Reduce)
       throw UndefinedOp("has a combiner whose result depends on the order");
     if (combiner.isRecurrence(part))
@@ -234,7 +234,8 @@ int64_t workToCombine(const Program &program, const Op &op) {
   int64_t perElement = 0;
   for (size_t part = 0; part < combiner.parts(); ++part)
     perElement +=
-        combiner.simpleOp(part) || combiner.rounds(part)
+        combiner.simpleOp(part) || combiner.extremeThatKeepsNaN(part) ||
+                combiner.rounds(part)
             ? 1
             : applications * int64_t(op.regions.front().ops.size() + 1);
   return lines.count * lines.extent * perElement;

@@ -2,6 +2,7 @@
 
 #include "oracle/Combiner.h"
 
+#include "oracle/Breaches.h"
 #include "oracle/Ops.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -52,6 +53,27 @@ std::optional<OpKind> Combiner::simpleOp(size_t part) const {
   return std::nullopt;
 }
 
+/// As in `where(a > b | a != a, a, b)`.
+std::optional<OpKind> Combiner::extremeThatKeepsNaN(size_t part) const {
+  using enum OpKind;
+  const Op *choice = definition(body.yields[part]);
+  if (!choice || choice->kind != Where || !isFloat(dtypes[part]))
+    return std::nullopt;
+  ValueId kept = choice->operands[1], other = choice->operands[2];
+  const Op *either = definition(choice->operands[0]);
+  if (!either || either->kind != Or ||
+      std::minmax<ValueId>({kept, other}) !=
+          std::pair<ValueId, ValueId>(part, laterSide(part)))
+    return std::nullopt;
+  for (size_t side : {0, 1})
+    if (const Op *order = definition(either->operands[side]);
+        order && order->operands == Values{kept, other} &&
+        (order->kind == Gt || order->kind == Lt) &&
+        isOpOn(either->operands[1 - side], Ne, kept, kept))
+      return order->kind == Gt ? Max : Min;
+  return std::nullopt;
+}
+
 bool Combiner::isRecurrence(size_t part) const {
   size_t rate = 1 - part;
   const Op *last = definition(body.yields[part]);
@@ -75,9 +97,10 @@ static bool isRounding(const Op &op, llvm::ArrayRef<DType> dtypes) {
     DType from = dtypes[op.operands[0]];
     return bitWidth(to) < 32 || bitWidth(from) >= bitWidth(to);
   }
-  return isFloat(to) && !llvm::is_contained({Const, Min, Max, Clamp, Neg, Abs,
-                                             Floor, Ceil, Where, Bitcast},
-                                            op.kind);
+  return isFloat(to) &&
+         !llvm::is_contained({Const, Min, Max, Clamp, Neg, Abs, Floor, Ceil,
+                              Trunc, Round, Rint, Where, Bitcast},
+                             op.kind);
 }
 
 bool Combiner::rounds(size_t part) const {
@@ -113,6 +136,9 @@ Parts Combiner::apply(const Parts &earlier, const Parts &later,
                          ? Tile::exactly(earlier.front().type.withDType(dtype),
                                          op.attributes.literal)
                          : lanewise(op, values, dtype, contract));
+    if (std::optional<UndefinedOp> breach =
+            findBreach(op, values, values.back()))
+      throw std::move(*breach);
   }
   Parts results;
   for (ValueId value : body.yields)

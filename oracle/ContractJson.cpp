@@ -2,6 +2,8 @@
 
 #include "oracle/Contract.h"
 
+#include "program/Op.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace json = llvm::json;
@@ -102,11 +104,15 @@ static bool read(const json::Value &value, std::optional<DType> &dtype,
 }
 
 static bool isFunctionKey(llvm::StringRef key) {
+  using enum program::OpKind;
   auto [op, dtype] = key.split('.');
-  return llvm::is_contained({"div", "sqrt", "rsqrt", "exp", "exp2", "log",
-                             "sin", "cos", "erf", "floor", "ceil"},
-                            op) &&
-         (dtype == "f32" || dtype == "f64");
+  const auto *row = std::ranges::find(program::opTable, std::string_view(op),
+                                      &program::OpInfo::keyword);
+  return row != program::opTable.end() && (dtype == "f32" || dtype == "f64") &&
+         (isLibrary(row->kind) ||
+          llvm::is_contained(
+              {Div, Sqrt, Rsqrt, Exp, Exp2, Log, Sin, Cos, Erf, Floor, Ceil},
+              row->kind));
 }
 
 static bool isDotKey(llvm::StringRef key) {

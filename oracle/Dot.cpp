@@ -221,6 +221,19 @@ static Enclosure narrowToTf32(const Enclosure &x, const Contract &contract) {
              : used;
 }
 
+/// The same for a tf32x3 dot. Narrowing the lesser part of an operand loses
+/// 2^-20 of it, and so does leaving out the product of two such parts, which
+/// the two operands share. The lesser part of an infinity is NaN.
+static Enclosure splitInTwo(const Enclosure &x) {
+  Enclosure greater = tf32Format.round(x, RoundingMode::NearestAway);
+  if (greater.may(Enclosure::Infinities))
+    return x | Enclosure::only(Enclosure::NonFinite);
+  if (!x.hasInterval() || (x.isExact() && greater == x))
+    return x;
+  double error = x.magnitude() * 0x1.8p-20 + tf32Format.leastSubnormal();
+  return x | doubleFormat.between(x.low - error, x.high + error);
+}
+
 /// The rate of a dot of this depth, whether on a tensor core or by adds. It
 /// has one rounding to spare, which `OpenSum::close` takes off. A core drops
 /// bits of at most `truncated` products, and aligns to at most `share` of the
@@ -300,7 +313,8 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
   if (left.integers)
     return integerDot(left, right, accumulator, contract);
 
-  bool isTf32 = precision == program::Precision::Tf32;
+  bool isTf32 = precision != program::Precision::Ieee;
+  bool splits = precision == program::Precision::Tf32x3;
   auto entry =
       contract.dots.find(std::string(isTf32 ? "tf32" : name(left.type.dtype)));
   const BlockSum *core =
@@ -308,12 +322,14 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
   // A tensor core aligns a subnormal operand as if it were the least normal.
   double leastNormal = core ? Format::of(left.type.dtype).leastNormal() : 0;
   auto used = [&](const Tile &tile) {
-    auto narrow = [&](const Enclosure &x) { return narrowToTf32(x, contract); };
+    auto narrow = [&](const Enclosure &x) {
+      return splits ? splitInTwo(x) : narrowToTf32(x, contract);
+    };
     return isTf32 ? Tile{tile.type, mapLanes(narrow, tile.floats)} : tile;
   };
 
   DType dtype = accumulator.type.dtype;
-  int64_t depth = left.type.shape.back();
+  int64_t depth = left.type.shape.back() * (splits ? 3 : 1);
   double rate = rateOf(depth, core, Format::of(dtype).roundoff(), depth, 1);
   auto sums = sumProducts(
       used(left), used(right), leastNormal, [&](int64_t lane, OpenSum sum) {

@@ -50,6 +50,8 @@ private:
   Tile quotient() const;
   Tile extreme() const;
   Tile function(Enclosure (Function::*apply)(const Enclosure &) const) const;
+  Tile library() const;
+  Tile computedBy(const Function &function, Lanes<Enclosure> results) const;
   Enclosure beforeLastMultiply(const Enclosure &result,
                                const Enclosure &operand) const;
   int identitySign(const Enclosure &operand, const Enclosure &other,
@@ -252,7 +254,22 @@ Tile Elementwise::extreme() const {
 Tile Elementwise::function(Enclosure (Function::*apply)(const Enclosure &)
                                const) const {
   Function function(kind, dtype, contract);
-  Tile result{x.type, mapLanes(std::bind_front(apply, &function), x.floats)};
+  return computedBy(function,
+                    mapLanes(std::bind_front(apply, &function), x.floats));
+}
+
+Tile Elementwise::library() const {
+  if (info(kind).form == program::OpForm::Unary)
+    return function(&Function::unary);
+  Function function(kind, dtype, contract);
+  return computedBy(function,
+                    mapLanes(std::bind_front(&Function::binary, &function),
+                             x.floats, y.floats));
+}
+
+Tile Elementwise::computedBy(const Function &function,
+                             Lanes<Enclosure> results) const {
+  Tile result{x.type, std::move(results)};
   if (contract.fusesMultiplyAdd && function.mayEndInMultiply())
     result.unrounded =
         mapLanes(std::bind_front(&Elementwise::beforeLastMultiply, this),
@@ -304,7 +321,10 @@ Tile Elementwise::seenThrough(Tile result) const {
 
 Tile Elementwise::evaluate() const {
   bool onFloats = isFloat(dtype);
-  switch (kind) {
+  switch (preciseOf(kind)) {
+#define FUNCTION(kind, ...) case OpKind::kind:
+#include "program/Library.def"
+    return library();
   case OpKind::Add:
     return onFloats ? sum() : integers(add, std::plus());
   case OpKind::Sub:
@@ -388,6 +408,7 @@ Tile Elementwise::evaluate() const {
   case OpKind::Split:
   case OpKind::Gather:
   case OpKind::Hint:
+  case OpKind::Assume:
   case OpKind::Fma:
   case OpKind::Clamp:
   case OpKind::Bitcast:
@@ -397,6 +418,9 @@ Tile Elementwise::evaluate() const {
   case OpKind::AtomicAnd:
   case OpKind::AtomicOr:
   case OpKind::AtomicXor:
+  case OpKind::AtomicXchg:
+  case OpKind::AtomicCas:
+  case OpKind::Barrier:
   case OpKind::Descriptor:
   case OpKind::LoadDesc:
   case OpKind::StoreDesc:
@@ -404,6 +428,7 @@ Tile Elementwise::evaluate() const {
   case OpKind::ArgMin:
   case OpKind::Reduce:
   case OpKind::Scan:
+  case OpKind::Histogram:
   case OpKind::For:
   case OpKind::While:
   case OpKind::If:

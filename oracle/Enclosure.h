@@ -45,7 +45,8 @@ struct Enclosure {
     MinusInfinity = 4,
     PlusZero = 8,
     MinusZero = 16,
-    /// The lane was masked off with no `other`, or computed from such a lane.
+    /// The lane was masked off with no `other`, broke a rule such as that on
+    /// division by zero, or was computed from such a lane.
     Undefined = 32,
     Infinities = PlusInfinity | MinusInfinity,
     Zeros = PlusZero | MinusZero,

@@ -27,6 +27,30 @@ public:
     }
     return std::nullopt;
   }
+
+  Undefinedness runProgram(Reading reading) {
+    const std::vector<program::Op> &ops = grid.program.body.ops;
+    grid.reading = reading;
+    grid.synchronizes = synchronizes(grid.program);
+    grid.charge(ops, grid.program.launch.instances());
+    grid.buffers.update(grid.program, inputSet);
+    Undefinedness undefined = forEachInstance(
+        1, [&](Instance &instance) { return instance.run(ops); });
+    frames.clear();
+    return undefined;
+  }
+
+  /// A load that races with a later write has given its lanes before that is
+  /// known. In a second run they are undefined. If no output depends on them,
+  /// the results of the first run stand.
+  Undefinedness runAgain() {
+    State second{{grid.program, grid.contract, grid.workLimit}, inputSet};
+    second.grid.buffers.update(grid.program, inputSet);
+    second.grid.buffers.foresee(grid.buffers);
+    Undefinedness undefined = second.runProgram(Reading::Lenient);
+    grid.warnings = std::move(second.grid.warnings);
+    return undefined;
+  }
 };
 
 Evaluator::Evaluator(const program::Program &program, size_t inputSet,
@@ -41,9 +65,10 @@ void Evaluator::observe(Observer observer) {
 
 Undefinedness Evaluator::evaluate(const program::Op &op) {
   state->grid.buffers.update(state->grid.program, state->inputSet);
+  state->grid.reading = Reading::Strict;
   // Copying the buffers would cost more than most ops do.
   using enum program::OpKind;
-  bool mayAccess = !op.regions.empty() || writesMemory(op) || op.kind == Load ||
+  bool mayAccess = !op.regions.empty() || hasEffect(op) || op.kind == Load ||
                    op.kind == LoadBlock || op.kind == LoadDesc;
   Checkpoint before = mayAccess ? checkpoint() : Checkpoint{.work = work()};
   try {
@@ -67,14 +92,20 @@ void Evaluator::enterLoop(const program::Op &loop) {
   });
 }
 
-Undefinedness Evaluator::evaluateProgram() {
-  const std::vector<program::Op> &ops = state->grid.program.body.ops;
-  state->grid.charge(ops, instances());
-  state->grid.buffers.update(state->grid.program, state->inputSet);
-  Undefinedness undefined = state->forEachInstance(
-      1, [&](Instance &instance) { return instance.run(ops); });
-  state->frames.clear();
+Undefinedness Evaluator::evaluateProgram(Reading reading) {
+  Grid &grid = state->grid;
+  Undefinedness undefined = state->runProgram(reading);
+  if (!undefined && grid.buffers.hasRivals())
+    undefined = state->runAgain();
+  if (undefined)
+    grid.warnings.clear();
+  else
+    grid.buffers.allowEveryOrder(grid.program);
   return undefined;
+}
+
+const std::vector<program::Diagnostic> &Evaluator::warnings() const {
+  return state->grid.warnings;
 }
 
 Evaluator::Checkpoint Evaluator::checkpoint() const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/Contract.h"
+#include "oracle/Reading.h"
 #include "oracle/Tile.h"
 #include "program/Verifier.h"
 
@@ -56,8 +57,9 @@ public:
   void observe(Observer observer);
 
   /// Runs `op`, its regions included, in every instance. It must be well typed
-  /// but need not be in a block yet. An op that is undefined, or that throws
-  /// InputError by passing the limit on work, is taken back.
+  /// but need not be in a block yet. The reading is strict. An op that is
+  /// undefined, or that throws InputError by passing the limit on work, is
+  /// taken back.
   [[nodiscard]] Undefinedness evaluate(const program::Op &op);
 
   /// Gives the counter and the carried values of a `for` or a `while` their
@@ -67,7 +69,11 @@ public:
 
   /// Runs the program's whole body, one instance after another, and keeps no
   /// values. Throws InputError past the limit on work.
-  [[nodiscard]] Undefinedness evaluateProgram();
+  [[nodiscard]] Undefinedness
+  evaluateProgram(Reading reading = Reading::Lenient);
+  /// The rules that a defined program broke in `evaluateProgram`, with at most
+  /// one for each op. Its results hold if the compiler makes nothing of them.
+  const std::vector<program::Diagnostic> &warnings() const;
 
   Checkpoint checkpoint() const;
   /// Takes back the ops evaluated since. Their values may not be used again.

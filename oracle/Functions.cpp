@@ -6,6 +6,7 @@
 #include "oracle/Series.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <cfloat>
 #include <numbers>
@@ -18,10 +19,14 @@ static DType workingDType(DType dtype) {
   return dtype == DType::F64 ? DType::F64 : DType::F32;
 }
 
+static bool hasExactResult(program::OpKind kind) {
+  using enum program::OpKind;
+  return llvm::is_contained({Floor, Ceil, Trunc, Round, Rint, Fmod}, kind);
+}
+
 Function::Function(program::OpKind kind, DType dtype, const Contract &contract)
-    : format(Format::of(dtype)), working(Format::of(workingDType(dtype))),
-      givesWholeNumbers(kind == program::OpKind::Floor ||
-                        kind == program::OpKind::Ceil) {
+    : kind(kind), format(Format::of(dtype)),
+      working(Format::of(workingDType(dtype))), isExact(hasExactResult(kind)) {
   auto entry = contract.functions.find(
       fmt::format("{}.{}", name(kind), name(workingDType(dtype))));
   if (entry != contract.functions.end()) {

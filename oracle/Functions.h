@@ -16,7 +16,7 @@ public:
   /// Whether it is an approximation whose last step gives the op's result. That
   /// step may be a multiply, which a later add can fuse with.
   bool mayEndInMultiply() const {
-    return isApproximate && !givesWholeNumbers && &format == &working;
+    return isApproximate && !isExact && &format == &working;
   }
 
   Enclosure exp(const Enclosure &x) const;
@@ -31,13 +31,19 @@ public:
   Enclosure ceil(const Enclosure &x) const;
   Enclosure quotient(const Enclosure &x, const Enclosure &y) const;
 
+  // Library.cpp: any op of program/Library.def that none of the above is.
+  Enclosure unary(const Enclosure &x) const;
+  Enclosure binary(const Enclosure &x, const Enclosure &y) const;
+
 private:
+  program::OpKind kind;
   const Format &format;
   /// What the function is computed in, before it is rounded to `format`.
   const Format &working;
   Approximation error;
   bool isApproximate = false;
-  bool givesWholeNumbers;
+  /// Whether the real result is a number of the dtype, as that of `floor` is.
+  bool isExact;
 
   Enclosure flushed(const Enclosure &x) const;
   /// What the target may give where the real result is in `real`.

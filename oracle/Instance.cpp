@@ -2,8 +2,8 @@
 
 #include "oracle/Instance.h"
 
+#include "oracle/Breaches.h"
 #include "oracle/Ops.h"
-#include "oracle/UndefinedOp.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -81,6 +81,8 @@ Instance::Instance(Grid &grid, int64_t index, std::vector<Tile> &values)
 }
 
 void Instance::define(const Op &op, ValueId value, Tile tile) {
+  if (!isLoop(op) && op.kind != OpKind::If)
+    traceBreach(op, tile);
   if (grid.observer)
     grid.observer({op, value, index}, tile);
   assert(tile.type == grid.program.typeOf(value));
@@ -140,17 +142,56 @@ Access Instance::accessOf(const Op &op) const {
   return pointerAccess(pointers, mask ? &values[*mask] : nullptr);
 }
 
+/// Gives what a load or an atomic found.
+Tile Instance::accessMemory(const Op &op, const Access &access) {
+  Visit visit{op,           access,
+              index,        grid.buffers.clockOf(index),
+              grid.reading, grid.synchronizes};
+  Buffer &buffer = grid.buffers.change(access.buffer);
+  Tile found;
+  if (op.form() == OpForm::Atomic)
+    found = buffer.update(visit, values[op.operands[1]],
+                          op.kind == OpKind::AtomicCas ? &values[op.operands[2]]
+                                                       : nullptr);
+  else if (writesMemory(op))
+    buffer.store(visit, values[op.operands[1]]);
+  else
+    found = buffer.load(visit);
+  if (!visit.warning.empty())
+    warn(op, UndefinedOp(visit.warning), Diagnostic::Concern::MissingBarrier);
+  if (!visit.race.empty())
+    found.breach =
+        std::make_shared<Diagnostic>(diagnose(op, UndefinedOp(visit.race)));
+  return found;
+}
+
+/// A barrier holds only the threads of one CTA.
+void Instance::tick(const Op &op) {
+  using enum OpForm;
+  if (!llvm::is_contained(
+          {Barrier, Dot, Reduce, ArgReduce, Combine, Scan, Histogram},
+          op.form()) &&
+      !op.attributes.fetches)
+    return;
+  Clock &clock = grid.buffers.clockOf(index);
+  ++clock.meetings;
+  clock.barriers += op.form() == Barrier && grid.program.launch.ctas == 1;
+}
+
 Tile Instance::load(const Op &op) {
   Access access = accessOf(op);
-  Tile loaded = grid.buffers.load(op, access, index);
-  Tile mask{.integers = access.mask};
+  Tile loaded = accessMemory(op, access);
+  auto paddedWith = [&](const Tile &padding) {
+    Tile padded = select({.integers = access.mask}, loaded, padding);
+    padded.breach = loaded.breach;
+    return padded;
+  };
   if (op.kind == OpKind::Load && otherOf(op))
-    return select(mask, loaded, values[*otherOf(op)]);
+    return paddedWith(values[*otherOf(op)]);
   if (op.kind != OpKind::LoadDesc && op.attributes.padding == Padding::None)
     return loaded;
   double padding = op.attributes.padding == Padding::NaN ? NAN : 0;
-  return select(
-      mask, loaded,
+  return paddedWith(
       constant(loaded.type, encodeNumber(loaded.type.dtype, padding)));
 }
 
@@ -189,8 +230,13 @@ void Instance::execute(const Op &op) {
   case OpForm::Gather:
     return give(gather(operand(0), operand(1), attributes.axis));
   case OpForm::Hint:
-    checkHint(operand(0), attributes.multiple, attributes.contiguous);
+    warn(op,
+         findFalseHint(operand(0), attributes.multiple, attributes.contiguous),
+         Diagnostic::Concern::FalseHint);
     return give(operand(0));
+  case OpForm::Assume:
+    return warn(op, findFalseAssumption(operand(0).integers[0]),
+                Diagnostic::Concern::FalseAssumption);
   case OpForm::Unary:
   case OpForm::Binary:
   case OpForm::Ternary:
@@ -209,7 +255,11 @@ void Instance::execute(const Op &op) {
   case OpForm::StoreBlock:
   case OpForm::StoreDesc:
   case OpForm::Atomic:
-    return grid.buffers.write(op, accessOf(op), operand(1), index);
+    if (Tile found = accessMemory(op, accessOf(op)); attributes.fetches)
+      give(std::move(found));
+    return;
+  case OpForm::Barrier:
+    return;
   case OpForm::BlockPtr:
   case OpForm::Descriptor:
     return give(makeWindow(op));
@@ -227,6 +277,9 @@ void Instance::execute(const Op &op) {
   case OpForm::Scan:
     return defineAll(op, op.results,
                      combine(grid.program, op, tilesOf(op.operands), contract));
+  case OpForm::Histogram:
+    return give(histogram(operand(0), maskOf(op) ? &operand(1) : nullptr,
+                          type().shape[0]));
   case OpForm::For:
   case OpForm::While:
   case OpForm::If:
@@ -310,6 +363,7 @@ Undefinedness Instance::runOp(const Op &op) {
   if (op.kind == OpKind::If)
     return runIf(op);
   execute(op);
+  tick(op);
   return std::nullopt;
 }
 
@@ -319,10 +373,7 @@ Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
       if (Undefinedness undefined = runOp(op))
         return undefined;
     } catch (const UndefinedOp &cause) {
-      std::string message = fmt::format("'{}' {}", name(op.kind), cause.what());
-      if (grid.program.launch.instances() > 1)
-        message += fmt::format(" (in instance {})", index);
-      return Diagnostic{message, op.location, cause.dependsOnRounding};
+      return blame(op, cause);
     }
   }
   return std::nullopt;

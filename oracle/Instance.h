@@ -5,6 +5,8 @@
 #include "oracle/Buffers.h"
 #include "oracle/Evaluator.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace tilefuzz::oracle {
 
 /// What all the instances of a launch share.
@@ -17,6 +19,12 @@ struct Grid {
   Observer observer;
   /// By ValueId, whether a `const` defined it.
   std::vector<bool> isConstant;
+  Reading reading = Reading::Strict;
+  /// As the function of that name says of the program.
+  bool synchronizes = false;
+  /// At most one for each op, which are `warned`.
+  std::vector<program::Diagnostic> warnings;
+  llvm::DenseSet<const program::Op *> warned;
 
   /// Counts the work of running `ops` that many `times`, apart from their
   /// loops' bodies and their branches. Throws InputError past the limit.
@@ -52,7 +60,20 @@ private:
   Tile programId(int axis) const;
   Tile makeWindow(const program::Op &op) const;
   Access accessOf(const program::Op &op) const;
+  Tile accessMemory(const program::Op &op, const Access &access);
   Tile load(const program::Op &op);
+  void tick(const program::Op &op);
+
+  // InstanceDiagnostics.cpp
+  program::Diagnostic diagnose(const program::Op &op,
+                               const UndefinedOp &cause) const;
+  /// Throws `breach` under a strict reading.
+  void warn(const program::Op &op, const std::optional<UndefinedOp> &breach,
+            program::Diagnostic::Concern concern);
+  /// Gives the result of `op` the breach behind its undefined lanes.
+  void traceBreach(const program::Op &op, Tile &result);
+  program::Diagnostic blame(const program::Op &op,
+                            const UndefinedOp &cause) const;
 };
 
 } // namespace tilefuzz::oracle

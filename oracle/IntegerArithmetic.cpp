@@ -2,9 +2,6 @@
 
 #include "oracle/IntegerArithmetic.h"
 
-#include "oracle/UndefinedOp.h"
-
-#include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -23,6 +20,12 @@ Range wrap(Wide low, Wide high, DType dtype) {
 
 static bool eitherUndefined(const Range &x, const Range &y) {
   return x.isUndefined() || y.isUndefined();
+}
+
+/// Whether an operand is `value`, which decides the result even if the other is
+/// undefined.
+static bool eitherIs(int64_t value, const Range &x, const Range &y) {
+  return x == Range::exactly(value) || y == Range::exactly(value);
 }
 
 /// For an operation that is monotonic in each operand.
@@ -55,6 +58,8 @@ Range subtract(const Range &x, const Range &y, DType dtype) {
 }
 
 Range multiply(const Range &x, const Range &y, DType dtype) {
+  if (eitherIs(0, x, y))
+    return Range::exactly(0);
   return atCorners(x, y, signless(dtype), std::multiplies());
 }
 
@@ -65,20 +70,20 @@ Range absolute(const Range &x, DType dtype) {
   return wrap(std::max<Wide>(-high, 0), std::max(-low, high), dtype);
 }
 
-static void checkShift(const Range &count, DType dtype) {
-  if (!count.isUndefined() && (count.low < 0 || count.high >= bitWidth(dtype)))
-    throw UndefinedOp(fmt::format("shifts by {}, which is not from 0 to {}",
-                                  toString(count, dtype), bitWidth(dtype) - 1));
+bool canShift(const Range &count, DType dtype) {
+  return !count.isUndefined() && count.low >= 0 && count.high < bitWidth(dtype);
 }
 
 Range shiftLeft(const Range &x, const Range &count, DType dtype) {
-  checkShift(count, dtype);
+  if (!canShift(count, dtype))
+    return Range::undefined();
   return atCorners(x, count, signless(dtype),
                    [](Wide a, Wide b) { return a << b; });
 }
 
 Range shiftRight(const Range &x, const Range &count, DType dtype) {
-  checkShift(count, dtype);
+  if (!canShift(count, dtype))
+    return Range::undefined();
   return atCorners(x, count, dtype, [](Wide a, Wide b) { return a >> b; });
 }
 
@@ -90,27 +95,21 @@ Range maximum(const Range &x, const Range &y, DType dtype) {
   return atCorners(x, y, dtype, [](Wide a, Wide b) { return std::max(a, b); });
 }
 
-static void checkDivision(const Range &x, const Range &y, DType dtype) {
-  if (y.isUndefined())
-    throw UndefinedOp("divides by a lane that was masked off");
-  if (y.contains(0))
-    throw UndefinedOp(y.isExact() ? "divides by zero" : "may divide by zero",
-                      !y.isExact());
-  if (!isUnsigned(dtype) && y.contains(-1) &&
-      (x.isUndefined() || x.low == Range::all(dtype).low))
-    throw UndefinedOp("may divide the least integer by -1",
-                      /*dependsOnRounding=*/!x.isExact() || !y.isExact());
+bool canDivide(const Range &x, const Range &y, DType dtype) {
+  bool mayOverflow = !isUnsigned(dtype) && y.contains(-1) &&
+                     (x.isUndefined() || x.low == Range::all(dtype).low);
+  return !y.isUndefined() && !y.contains(0) && !mayOverflow;
 }
 
 Range divide(const Range &x, const Range &y, DType dtype) {
-  checkDivision(x, y, dtype);
+  if (!canDivide(x, y, dtype))
+    return Range::undefined();
   return atCorners(x, y, dtype, std::divides());
 }
 
 Range remainder(const Range &x, const Range &y, DType dtype) {
-  checkDivision(x, y, dtype);
-  if (x.isUndefined())
-    return x;
+  if (x.isUndefined() || !canDivide(x, y, dtype))
+    return Range::undefined();
   Wide low = x.least(dtype), high = x.greatest(dtype), by = y.least(dtype);
   if (y.isExact() && low / by == high / by)
     return wrap(low % by, high % by, dtype);
@@ -134,6 +133,8 @@ static Range bitwise(const Range &x, const Range &y, DType dtype,
 }
 
 Range bitAnd(const Range &x, const Range &y, DType dtype) {
+  if (eitherIs(0, x, y))
+    return Range::exactly(0);
   Range result = bitwise(x, y, dtype, std::bit_and());
   if (result.low < result.high)
     for (const Range &operand : {x, y})
@@ -143,6 +144,8 @@ Range bitAnd(const Range &x, const Range &y, DType dtype) {
 }
 
 Range bitOr(const Range &x, const Range &y, DType dtype) {
+  if (int64_t ones = decodeInteger(dtype, ~Bits(0)); eitherIs(ones, x, y))
+    return Range::exactly(ones);
   Range result = bitwise(x, y, dtype, std::bit_or());
   if (result.low == 0)
     result.low = std::max(x.low, y.low);

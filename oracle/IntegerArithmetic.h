@@ -15,7 +15,9 @@ Range add(const Range &x, const Range &y, DType dtype);
 Range subtract(const Range &x, const Range &y, DType dtype);
 Range multiply(const Range &x, const Range &y, DType dtype);
 Range absolute(const Range &x, DType dtype);
-/// These four throw UndefinedOp.
+/// Where these two fail, the four after them give an undefined lane.
+bool canShift(const Range &count, DType dtype);
+bool canDivide(const Range &x, const Range &y, DType dtype);
 Range shiftLeft(const Range &x, const Range &count, DType dtype);
 Range shiftRight(const Range &x, const Range &count, DType dtype);
 Range divide(const Range &x, const Range &y, DType dtype);

@@ -3,9 +3,7 @@
 
 #include "oracle/FloatArithmetic.h"
 #include "oracle/Ops.h"
-#include "oracle/UndefinedOp.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace tilefuzz::oracle {
@@ -46,24 +44,19 @@ static Tile fma(const Tile &x, const Tile &y, const Tile &z,
   return result;
 }
 
-static void checkBounds(const Enclosure &low, const Enclosure &high,
-                        DType dtype) {
-  if (!low.isUndefined() && !high.isUndefined() &&
-      compare(OpKind::Le, low, high).contains(0))
-    throw UndefinedOp(
-        fmt::format("has the bounds {} and {}, which {} in order",
-                    toString(low, dtype), toString(high, dtype),
-                    low.isExact() && high.isExact() ? "are not" : "may not be"),
-        !low.isExact() || !high.isExact());
-}
-
 static Tile clamp(const Tile &x, const Tile &low, const Tile &high,
                   const Contract &contract) {
-  for (int64_t lane = 0;
-       lane < std::max(low.floats.stored(), high.floats.stored()); ++lane)
-    checkBounds(low.floats[lane], high.floats[lane], x.type.dtype);
-  Tile result = elementwise(
-      OpKind::Min, elementwise(OpKind::Max, x, low, contract), high, contract);
+  Tile lowest = low;
+  lowest.floats = mapLanes(
+      [](const Enclosure &first, const Enclosure &last) {
+        return compare(OpKind::Le, first, last).contains(0)
+                   ? Enclosure::undefined()
+                   : first;
+      },
+      low.floats, high.floats);
+  Tile result =
+      elementwise(OpKind::Min, elementwise(OpKind::Max, x, lowest, contract),
+                  high, contract);
   Lanes<bool> mayBeNaN = mapLanes(
       [](const Enclosure &set) { return set.may(Enclosure::NaN); }, x.floats);
   if (contract.propagatesNaN || !llvm::is_contained(mayBeNaN, true))

@@ -8,13 +8,30 @@
 namespace tilefuzz::oracle {
 
 inline std::map<std::string, Approximation> libdeviceFunctions() {
-  return {{"exp.f32", {.ulps = 2}},   {"exp.f64", {.ulps = 1}},
-          {"exp2.f32", {.ulps = 2}},  {"exp2.f64", {.ulps = 1}},
-          {"log.f32", {.ulps = 1}},   {"log.f64", {.ulps = 1}},
-          {"rsqrt.f32", {.ulps = 2}}, {"rsqrt.f64", {.ulps = 1}},
-          {"sin.f32", {.ulps = 2}},   {"sin.f64", {.ulps = 2}},
-          {"cos.f32", {.ulps = 2}},   {"cos.f64", {.ulps = 2}},
-          {"erf.f32", {.ulps = 2}},   {"erf.f64", {.ulps = 2}}};
+  struct Row {
+    std::string name;
+    /// In ulps.
+    double f32, f64;
+  };
+  static const std::vector<Row> rows = {
+      {"exp", 2, 1},   {"exp2", 2, 1}, {"expm1", 1, 1}, {"log", 1, 1},
+      {"log1p", 1, 1}, {"log2", 1, 1}, {"log10", 2, 1}, {"rsqrt", 2, 1},
+      {"sin", 2, 2},   {"cos", 2, 2},  {"tan", 4, 2},   {"asin", 2, 2},
+      {"acos", 2, 2},  {"atan", 2, 2}, {"atan2", 3, 2}, {"sinh", 3, 2},
+      {"cosh", 2, 1},  {"tanh", 2, 1}, {"asinh", 3, 3}, {"acosh", 4, 3},
+      {"atanh", 3, 2}, {"erf", 2, 2},  {"erfc", 4, 5},  {"pow", 4, 2},
+      {"fmod", 0, 0}};
+  // The intrinsics __expf, __logf, __log2f and __fdividef.
+  std::map<std::string, Approximation> functions = {
+      {"fast_exp.f32", {.ulps = 2, .ulpsPerUnit = 1.25}},
+      {"fast_log.f32", {.ulps = 3, .absolute = 0x1p-21}},
+      {"fast_log2.f32", {.ulps = 2, .absolute = 0x1p-22}},
+      {"fast_div.f32", {.ulps = 2, .flushesReciprocal = true}}};
+  for (const Row &row : rows) {
+    functions[row.name + ".f32"] = {.ulps = row.f32};
+    functions[row.name + ".f64"] = {.ulps = row.f64};
+  }
+  return functions;
 }
 
 /// `own`, and for every other function a libdevice that is built to flush f32

@@ -1,13 +1,10 @@
 // The ops that only move lanes. They vanish in registers, so what a lane knows
 // about how it was computed moves with it.
 
-#include "oracle/Access.h"
 #include "oracle/Lines.h"
 #include "oracle/OpenSum.h"
 #include "oracle/Ops.h"
-#include "oracle/UndefinedOp.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace tilefuzz::oracle {
@@ -110,32 +107,38 @@ Tile half(const Tile &x, int which) {
 
 Tile gather(const Tile &x, const Tile &indices, int axis) {
   Lines from(x.type.shape, axis), to(indices.type.shape, axis);
+  auto isInside = [&](const Range &index) {
+    return !index.isUndefined() && index.low >= 0 && index.high < from.extent;
+  };
   std::vector<int64_t> sources(indices.size());
+  bool isPlain = true;
   to.forEach([&](int64_t line, int64_t, int64_t lane) {
-    int64_t index = steeringValue(indices.integers[lane], "an index");
-    if (index < 0 || index >= from.extent)
-      throw UndefinedOp(
-          fmt::format("has the index {}, which is not from 0 to {}", index,
-                      from.extent - 1));
-    sources[lane] = from.laneAt(line, index);
+    const Range &index = indices.integers[lane];
+    isPlain &= index.isExact() && isInside(index);
+    sources[lane] = from.laneAt(line, isInside(index) ? index.low : 0);
   });
-  return pick(x, indices.type.shape, sources);
-}
-
-void checkHint(const Tile &x, int64_t multiple, int64_t contiguous) {
-  if (multiple == 1 && contiguous == 1)
-    return;
-  for (int64_t lane = 0; lane < x.size(); ++lane) {
-    int64_t value = steeringValue(x.integers[lane], "an element");
-    bool startsRun = lane % contiguous == 0;
-    if (startsRun && value % multiple != 0)
-      throw UndefinedOp(
-          fmt::format("is false: element {} is {}, which is no multiple of {}",
-                      lane, value, multiple));
-    if (!startsRun && Wide(value) - 1 != x.integers[lane - 1].low)
-      throw UndefinedOp(fmt::format("is false: element {} is {}, after {}",
-                                    lane, value, x.integers[lane - 1].low));
-  }
+  Tile result = pick(x, indices.type.shape, sources);
+  if (isPlain)
+    return result;
+  auto unite = [&]<typename Set>(Lanes<Set> &lanes, const Lanes<Set> &all) {
+    if (!all)
+      return;
+    lanes = Lanes<Set>::generate(sources.size(), [&](int64_t lane) {
+      const Range &index = indices.integers[lane];
+      if (!isInside(index))
+        return Set::undefined();
+      Set set = all[sources[lane]];
+      for (int64_t step = 1; step <= index.high - index.low; ++step)
+        set = set | all[sources[lane] + step * from.stride];
+      return set;
+    });
+  };
+  unite(result.floats, x.floats);
+  unite(result.unrounded, x.unrounded);
+  unite(result.integers, x.integers);
+  result.sums = {};
+  result.filler = {};
+  return result;
 }
 
 template <typename Set>
@@ -143,6 +146,8 @@ static Set choose(const Range &condition, const Set &ifTrue,
                   const Set &ifFalse) {
   if (condition.isExact())
     return condition.low ? ifTrue : ifFalse;
+  if (ifTrue == ifFalse && ifTrue.isExact())
+    return ifTrue;
   if (condition.isUndefined() || ifTrue.isUndefined() || ifFalse.isUndefined())
     return Set::undefined();
   return ifTrue | ifFalse;

@@ -43,13 +43,13 @@ double growthOf(double rate) {
   return rate < 700 ? boundExp(rate * slack).high : INFINITY;
 }
 
-static bool isNeverRounded(const OpenSum &sum, const Format &format) {
-  int precision = std::min<int>(sum.precision, format.precision);
-  if (sum.quantum <= format.leastExponent - precision)
+bool OpenSum::isNeverRounded() const {
+  const Format &format = Format::of(dtype);
+  int bits = std::min<int>(precision, format.precision);
+  if (quantum <= format.leastExponent - bits)
     return false;
   // The totals are exact unless they come close to filling a double.
-  double peak = sum.peak() * (1 + 0x1p-50);
-  return peak < powerOfTwo(std::min(sum.quantum + precision, 1023));
+  return peak() * (1 + 0x1p-50) < powerOfTwo(std::min(quantum + bits, 1023));
 }
 
 /// The error of all steps but the last, for partial sums up to `total`. A step
@@ -80,7 +80,7 @@ Enclosure OpenSum::close() const {
   const Format &format = Format::of(dtype);
   // Rounding the bounds accounts for the last step.
   double earlierRate = rate - format.roundoff();
-  bool isReal = earlierRate <= 0 || isNeverRounded(*this, format);
+  bool isReal = earlierRate <= 0 || isNeverRounded();
   // Most sums are of exact terms, and far from overflow.
   if (double rounded = format.round(low);
       isReal && !(traits & ~Truncates) && low == high && rounded != 0 &&

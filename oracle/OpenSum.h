@@ -75,6 +75,8 @@ struct OpenSum {
   static OpenSum valueAt(const Tile &tile, int64_t lane);
 
   double peak() const { return std::max(positive, negative); }
+  /// By the rule for exact sums.
+  bool isNeverRounded() const;
   OpenSum negated() const;
   OpenSum &operator+=(const OpenSum &other);
 

@@ -1,6 +1,7 @@
 // The ops that compute one tile from others. Those on memory are in Access.h.
 //
-// Operands are well typed. Any of these may throw UndefinedOp.
+// Operands are well typed. A lane that breaks a rule comes out undefined, and
+// Breaches.h says why.
 
 #pragma once
 
@@ -30,7 +31,6 @@ Tile join(const Tile &first, const Tile &second);
 /// Result 0 or 1 of a `split`.
 Tile half(const Tile &x, int which);
 Tile gather(const Tile &x, const Tile &indices, int axis);
-void checkHint(const Tile &x, int64_t multiple, int64_t contiguous);
 Tile select(const Tile &condition, const Tile &ifTrue, const Tile &ifFalse);
 
 // Elementwise.cpp
@@ -70,6 +70,11 @@ Tile fold(program::OpKind kind, const Tile &x, const Lines &lines,
 Tile reduce(program::OpKind kind, const Tile &x, int axis,
             const Contract &contract);
 
+// Histogram.cpp
+
+/// `mask` may be null.
+Tile histogram(const Tile &x, const Tile *mask, int64_t bins);
+
 // Chains.cpp
 
 /// The product of the floats on each line.
@@ -80,7 +85,7 @@ Tile recurAlong(const Tile &inputs, const Tile &rates, const Lines &lines,
 
 // Combine.cpp
 
-/// The results of a `reduce` or a `scan`.
+/// The results of a `reduce` or a `scan`. Throws UndefinedOp.
 std::vector<Tile> combine(const program::Program &program,
                           const program::Op &op, llvm::ArrayRef<Tile> operands,
                           const Contract &contract);

@@ -13,15 +13,18 @@ using program::Bytes;
 
 struct Prediction::State {
   Undefinedness undefined;
+  std::vector<program::Diagnostic> warnings;
   Buffers buffers;
 };
 
 Prediction::Prediction(const program::Program &program, size_t inputSet,
-                       const Contract &contract, Observer observer)
+                       const Contract &contract, Observer observer,
+                       Reading reading)
     : state(std::make_unique<State>()) {
   Evaluator evaluator(program, inputSet, contract);
   evaluator.observe(std::move(observer));
-  state->undefined = evaluator.evaluateProgram();
+  state->undefined = evaluator.evaluateProgram(reading);
+  state->warnings = evaluator.warnings();
   state->buffers = evaluator.buffers();
 }
 
@@ -30,6 +33,10 @@ Prediction::~Prediction() = default;
 
 const std::optional<program::Diagnostic> &Prediction::undefined() const {
   return state->undefined;
+}
+
+const std::vector<program::Diagnostic> &Prediction::warnings() const {
+  return state->warnings;
 }
 
 Tightness Prediction::tightness() const {

@@ -35,13 +35,17 @@ class Prediction {
 public:
   /// `program` must verify. Throws InputError past the limit on work.
   Prediction(const program::Program &program, size_t inputSet,
-             const Contract &contract, Observer observer = {});
+             const Contract &contract, Observer observer = {},
+             Reading reading = Reading::Lenient);
   Prediction(Prediction &&) noexcept;
   ~Prediction();
 
   /// Why and where the program is undefined on these inputs. If it is, the
   /// other queries mean nothing.
   const std::optional<program::Diagnostic> &undefined() const;
+
+  /// As `Evaluator::warnings`.
+  const std::vector<program::Diagnostic> &warnings() const;
 
   /// Of the elements that the launch writes.
   Tightness tightness() const;

@@ -42,6 +42,14 @@ Tile Tile::exactly(program::Type type, llvm::ArrayRef<Bits> bits) {
   return tile;
 }
 
+Tile Tile::anything(program::Type type) {
+  DType dtype = type.dtype;
+  if (isFloat(dtype))
+    return {std::move(type), Lanes<Enclosure>::uniform(Enclosure::all(dtype))};
+  return {.type = std::move(type),
+          .integers = Lanes<Range>::uniform(Range::all(dtype))};
+}
+
 bool Tile::isUndefined(int64_t lane) const {
   return floats ? floats[lane].isUndefined() : integers[lane].isUndefined();
 }

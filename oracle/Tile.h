@@ -6,6 +6,10 @@
 #include "oracle/Lanes.h"
 #include "program/Type.h"
 
+namespace tilefuzz::program {
+struct Diagnostic;
+} // namespace tilefuzz::program
+
 namespace tilefuzz::oracle {
 
 /// Counts of finite, non-zero, computed elements, by how tightly the oracle
@@ -67,9 +71,13 @@ struct Tile {
   /// Whether it was made from the bits of a rounded product, which a compiler
   /// may find again behind a `bitcast`.
   bool hidesProduct = false;
+  /// The broken rule that left lanes undefined, unless a mask did.
+  std::shared_ptr<const program::Diagnostic> breach;
 
   /// Exact numbers. `bits` has an entry for each lane, or one for all.
   static Tile exactly(program::Type type, llvm::ArrayRef<Bits> bits);
+  /// Every lane may hold every value.
+  static Tile anything(program::Type type);
 
   int64_t size() const { return type.elements(); }
 

@@ -49,7 +49,7 @@ private:
     bool anyNeeded = false;
     for (const Op &op : llvm::reverse(block.ops)) {
       bool needed =
-          writesMemory(op) ||
+          hasEffect(op) ||
           llvm::any_of(op.results, [&](ValueId value) { return live[value]; });
       if (isLoop(op))
         needed = visitLoop(op, needed);
@@ -124,11 +124,15 @@ static void removeDeadOps(Block &block, const std::vector<bool> &live) {
       for (size_t index = op.results.size(); index-- > 0;)
         if (!live[isLoop(op) ? Carries(op).carried[index] : op.results[index]])
           removeResult(op, index);
+    if (op.attributes.fetches && !live[op.result()]) {
+      op.attributes.fetches = false;
+      op.results.clear();
+    }
     for (Block &region : op.regions)
       removeDeadOps(region, live);
   }
   std::erase_if(block.ops, [&](const Op &op) {
-    return !writesMemory(op) && llvm::all_of(op.regions, [](const Block &body) {
+    return !hasEffect(op) && llvm::all_of(op.regions, [](const Block &body) {
       return body.ops.empty();
     }) && llvm::none_of(op.results, [&](ValueId value) { return live[value]; });
   });

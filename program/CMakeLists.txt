@@ -24,6 +24,7 @@ tilefuzz_library(program SOURCES
   TypingRegions.cpp
   TypingShapes.cpp
   Verifier.cpp
+  Version.cpp
   edit/Axes.cpp
   edit/Cleanups.cpp
   edit/Graph.cpp

@@ -113,6 +113,7 @@ inline constexpr DTypeSet integers = signedIntegers | unsignedIntegers;
 /// The floats that have arithmetic: fp8 is only moved, cast and fed to `dot`.
 inline constexpr DTypeSet floats = {DType::F16, DType::BF16, DType::F32,
                                     DType::F64};
+inline constexpr DTypeSet single = {DType::F32};
 inline constexpr DTypeSet fp8 = {DType::F8E4M3, DType::F8E5M2};
 inline constexpr DTypeSet numbers = integers | floats;
 inline constexpr DTypeSet bitwise = boolean | integers;
@@ -122,8 +123,9 @@ inline constexpr DTypeSet index = {DType::I32};
 inline constexpr DTypeSet hintable = {DType::I32, DType::I64};
 inline constexpr DTypeSet atomicIntegers = {DType::I32, DType::I64, DType::U32,
                                             DType::U64};
-inline constexpr DTypeSet atomicNumbers =
-    atomicIntegers | DTypeSet{DType::F16, DType::F32, DType::F64};
+inline constexpr DTypeSet atomicWords =
+    atomicIntegers | DTypeSet{DType::F32, DType::F64};
+inline constexpr DTypeSet atomicNumbers = atomicIntegers | floats;
 /// Those with a size in bytes.
 inline constexpr DTypeSet sized = numbers | fp8;
 inline constexpr DTypeSet all = boolean | sized;

@@ -1,6 +1,7 @@
 // Names what a program contains.
 
 #include "program/Analysis.h"
+#include "program/Limits.h"
 #include "program/Spelling.h"
 
 #include <fmt/format.h>
@@ -38,13 +39,15 @@ static void addSettings(const Op &op, std::set<std::string> &names) {
     names.insert(fmt::format("pad.{}", name(attributes.padding)));
   if (attributes.rounding != Rounding::Unstated)
     names.insert(fmt::format("rounding.{}", name(attributes.rounding)));
-  if (attributes.precision == Precision::Tf32)
-    names.emplace("dot.tf32");
+  if (attributes.precision != Precision::Ieee)
+    names.insert(fmt::format("dot.{}", name(attributes.precision)));
+  bool combines = op.kind == OpKind::Reduce || op.kind == OpKind::Scan;
   const std::pair<bool, const char *> flags[] = {
       {attributes.reverse, "scan.reverse"},
-      {(op.kind == OpKind::Reduce || op.kind == OpKind::Scan) &&
-           op.operands.size() == 2,
-       "combine.pair"},
+      {combines && op.operands.size() == 2, "combine.pair"},
+      {combines && op.operands.size() > 2, "combine.many"},
+      {attributes.fetches, "atomic.fetch"},
+      {isLibrary(op.kind), "library"},
       {attributes.loop.stages != 0, "for.stages"},
       {attributes.loop.unroll != 1, "for.unroll"},
       {attributes.loop.flatten, "for.flatten"},
@@ -75,6 +78,10 @@ std::set<std::string> features(const Program &program) {
   // time.
   llvm::SmallDenseSet<unsigned, 128> uses, types;
   walk(program.body, [&](const Op &op) {
+    if (op.kind == OpKind::Barrier || op.kind == OpKind::Assume) {
+      names.emplace(name(op.kind));
+      return;
+    }
     DType subject = subjectDType(program, op);
     if (uses.insert(unsigned(op.kind) << 8 | unsigned(subject)).second) {
       names.emplace(name(op.kind));
@@ -85,7 +92,9 @@ std::set<std::string> features(const Program &program) {
       const Type &type = program.typeOf(result);
       if (types.insert(type.rank() << 8 | unsigned(type.dtype)).second) {
         names.emplace(name(type.dtype));
-        if (!type.isScalar())
+        if (type.rank() > limits::usualRank)
+          names.emplace("rank.high");
+        else if (!type.isScalar())
           names.insert(fmt::format("rank.{}", type.rank()));
       }
       if (op.kind == OpKind::Cast)

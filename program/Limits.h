@@ -9,7 +9,10 @@ namespace tilefuzz::program::limits {
 /// Up to the first embedded tensor, and with them all.
 inline constexpr int64_t fileBytes = 16 << 20;
 inline constexpr int64_t fileBytesWithTensors = 1 << 30;
-inline constexpr int rank = 4;
+/// Enough to cut the largest tile into extents of 2, as a sort does.
+inline constexpr int rank = 16;
+/// Tiles of more axes have the feature `rank.high`.
+inline constexpr int usualRank = 4;
 inline constexpr int64_t tileElements = 1 << 16;
 inline constexpr int64_t totalBufferElements = 1 << 26;
 inline constexpr int64_t instances = 1 << 12;

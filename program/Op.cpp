@@ -18,6 +18,16 @@ bool writesMemory(const Op &op) {
       op.form());
 }
 
+bool hasEffect(const Op &op) {
+  return writesMemory(op) || op.kind == OpKind::Barrier ||
+         op.kind == OpKind::Assume;
+}
+
+bool needsOrder(const Op &op) {
+  return op.attributes.fetches || op.kind == OpKind::AtomicXchg ||
+         op.kind == OpKind::AtomicCas;
+}
+
 bool isElementwise(OpForm form) {
   return llvm::is_contained({OpForm::Unary, OpForm::Binary, OpForm::Ternary,
                              OpForm::Compare, OpForm::Where, OpForm::Cast,
@@ -26,10 +36,11 @@ bool isElementwise(OpForm form) {
 }
 
 std::optional<ValueId> maskOf(const Op &op) {
-  if (op.kind == OpKind::Load && op.operands.size() > 1)
+  if ((op.kind == OpKind::Load || op.kind == OpKind::Histogram) &&
+      op.operands.size() > 1)
     return op.operands[1];
   if ((op.kind == OpKind::Store || op.form() == OpForm::Atomic) &&
-      op.operands.size() > 2)
+      op.kind != OpKind::AtomicCas && op.operands.size() > 2)
     return op.operands[2];
   return std::nullopt;
 }

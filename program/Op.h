@@ -52,6 +52,8 @@ enum class OpForm : uint8_t {
   Gather,
   /// (x), a scalar or of rank 1; `multiple`, `contiguous`.
   Hint,
+  /// (condition), a scalar; no result.
+  Assume,
   /// (x)
   Unary,
   /// (x, y)
@@ -72,8 +74,11 @@ enum class OpForm : uint8_t {
   Load,
   /// (pointers, value [, mask])
   Store,
-  /// (pointers, value [, mask]), with no result.
+  /// (pointers, value [, mask]), or for `atomic_cas` (pointers, value,
+  /// expected). It has a result if it `fetches`.
   Atomic,
+  /// No operands, and no result.
+  Barrier,
   /// (base, shape..., strides..., offsets...), all i32 scalars but the base;
   /// `order` lists the axes from fastest to slowest, as a hint.
   BlockPtr,
@@ -95,11 +100,13 @@ enum class OpForm : uint8_t {
   Reduce,
   /// (tile); removes `axis`, giving i32.
   ArgReduce,
-  /// (one or two tiles); removes `axis`. Its region, the combiner, takes the
+  /// (tiles...); removes `axis`. Its region, the combiner, takes the
   /// scalars (earlier..., later...) and yields one for each tile.
   Combine,
   /// As Combine, but it keeps `axis`; `reverse`.
   Scan,
+  /// (tile [, mask]), of rank 1, giving a count for each bin.
+  Histogram,
   /// (from, to, step, initial...); `loop`. Its one region takes (counter,
   /// carried...) and yields the next carried values.
   For,
@@ -129,6 +136,30 @@ constexpr const OpInfo &info(OpKind kind) {
 }
 constexpr std::string_view name(OpKind kind) { return info(kind).keyword; }
 
+/// Whether it is a row of Library.def.
+constexpr bool isLibrary(OpKind kind) {
+  switch (kind) {
+#define FUNCTION(kind, ...) case OpKind::kind:
+#include "program/Library.def"
+    return true;
+  default:
+    return false;
+  }
+}
+
+/// The op that a `fast_` one approximates. Any other stands for itself.
+constexpr OpKind preciseOf(OpKind kind) {
+  switch (kind) {
+#define FUNCTION(...)
+#define FAST(kind, keyword, form, precise)                                     \
+  case OpKind::kind:                                                           \
+    return OpKind::precise;
+#include "program/Library.def"
+  default:
+    return kind;
+  }
+}
+
 /// How a float-to-float cast rounds. `Unstated` means `Nearest`, but a target
 /// passes a stated mode on to its compiler, even on a cast that widens.
 enum class Rounding : uint8_t { Unstated, Nearest, TowardZero };
@@ -138,7 +169,9 @@ enum class Rounding : uint8_t { Unstated, Nearest, TowardZero };
 enum class Padding : uint8_t { None, Zero, NaN };
 
 /// `Tf32` allows an f32 dot to narrow its operands to 10 fraction bits.
-enum class Precision : uint8_t { Ieee, Tf32 };
+/// `Tf32x3` allows it to split each into two such parts, and to leave out the
+/// product of the lesser parts.
+enum class Precision : uint8_t { Ieee, Tf32, Tf32x3 };
 
 /// What a `for` asks of the optimiser. None of it changes the meaning.
 struct LoopOptions {
@@ -168,6 +201,8 @@ struct Attributes {
   int32_t contiguous = 1;
   bool reverse = false;
   LoopOptions loop;
+  /// An atomic gives what memory held before it.
+  bool fetches = false;
 
   bool operator==(const Attributes &) const = default;
 };
@@ -218,6 +253,11 @@ struct Op {
 
 /// Whether the op itself writes to memory: a store of any kind, or an atomic.
 bool writesMemory(const Op &op);
+/// Whether the op matters even where nothing uses a result of it.
+bool hasEffect(const Op &op);
+/// Whether it is an atomic for which it matters which other came before it: one
+/// that fetches or exchanges.
+bool needsOrder(const Op &op);
 inline bool isLoop(const Op &op) {
   return op.kind == OpKind::For || op.kind == OpKind::While;
 }
@@ -225,7 +265,7 @@ inline bool isLoop(const Op &op) {
 /// alone.
 bool isElementwise(OpForm form);
 
-/// The mask of a `load`, a `store` or an atomic.
+/// The mask of a `load`, a `store`, an atomic or a `histogram`.
 std::optional<ValueId> maskOf(const Op &op);
 /// What the masked-off lanes of a `load` give.
 std::optional<ValueId> otherOf(const Op &op);

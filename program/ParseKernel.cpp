@@ -5,6 +5,7 @@
 #include "program/Parser.h"
 #include "program/Spelling.h"
 #include "program/Typing.h"
+#include "program/Version.h"
 
 #include <fmt/format.h>
 
@@ -39,13 +40,16 @@ constexpr auto attributeRules = std::to_array<AttributeRule>({
     {OpForm::Scan, "combine", true},       {OpForm::For, "stages", false},
     {OpForm::For, "unroll", false},        {OpForm::For, "flatten", false},
     {OpForm::For, "specialize", false},    {OpForm::For, "carry", false},
-    {OpForm::While, "carry", false},
+    {OpForm::While, "carry", false},       {OpForm::Atomic, "expected", false},
+    {OpForm::Atomic, "fetch", false},      {OpForm::Histogram, "mask", false},
 });
 
 /// The attributes that are a bare word.
 bool *flagNamed(std::string_view word, Attributes &attributes) {
   if (word == "reverse")
     return &attributes.reverse;
+  if (word == "fetch")
+    return &attributes.fetches;
   if (word == "flatten")
     return &attributes.loop.flatten;
   return word == "specialize" ? &attributes.loop.specialize : nullptr;
@@ -182,6 +186,8 @@ static void gatherOperands(OpKind kind,
                            Values &operands) {
   if (named.contains("other") && !named.contains("mask"))
     throw TypeError("'other' needs a 'mask'");
+  if (named.contains("expected") != (kind == OpKind::AtomicCas))
+    throw TypeError("'atomic_cas', and no other op, has 'expected(...)'");
   size_t length = 0;
   for (const AttributeRule &rule : attributeRules) {
     if (rule.form != info(kind).form)
@@ -271,6 +277,10 @@ void Parser::parseOp(Block &block, int depth) {
     lexer.fail(keyword.location, error.what());
   }
   lexer.expectEndOfLine();
+  if (int needed = versionOf(program, op); needed > version)
+    lexer.fail(keyword.location,
+               fmt::format("this '{}' needs a file that starts with 'tile {}'",
+                           keyword.text, needed));
 
   if (names.size() != op.results.size())
     lexer.fail(start,

@@ -4,6 +4,7 @@
 #include "program/Spelling.h"
 #include "program/Text.h"
 #include "program/Typing.h"
+#include "program/Version.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -78,7 +79,7 @@ public:
 
   std::string run() {
     printMarked('#', openingComment(program));
-    write("tile {}\n", program.source ? 2 : 1);
+    write("tile {}\n", versionOf(program));
     printLaunch();
     printParameters();
     printExtraInputs();
@@ -280,6 +281,8 @@ private:
       printAttribute("mask", names[*mask]);
     if (std::optional<ValueId> other = otherOf(op))
       printAttribute("other", names[*other]);
+    if (op.kind == OpKind::AtomicCas)
+      printAttribute("expected", names[operands[2]]);
     if (op.kind == OpKind::BlockPtr || op.kind == OpKind::Descriptor) {
       BlockPtrOperands parts(op);
       printAttribute("shape", list(parts.shape));
@@ -301,6 +304,7 @@ private:
     printCount("multiple", attributes.multiple, 1);
     printCount("contiguous", attributes.contiguous, 1);
     printFlag("reverse", attributes.reverse);
+    printFlag("fetch", attributes.fetches);
     printCount("stages", attributes.loop.stages, 0);
     printCount("unroll", attributes.loop.unroll, 1);
     printFlag("flatten", attributes.loop.flatten);

@@ -82,6 +82,8 @@ std::vector<std::string> valueNames(const Program &program) {
 }
 
 DType subjectDType(const Program &program, const Op &op) {
+  if (op.kind == OpKind::Barrier)
+    return DType::I1;
   if (op.form() == OpForm::Where)
     return program.typeOf(op.operands[1]).dtype;
   return program.typeOf(op.operands.empty() ? op.result() : op.operands[0])

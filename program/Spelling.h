@@ -13,8 +13,8 @@ inline constexpr std::array<std::string_view, 3> roundingWords = {"", "nearest",
                                                                   "zero"};
 inline constexpr std::array<std::string_view, 3> paddingWords = {"", "zero",
                                                                  "nan"};
-inline constexpr std::array<std::string_view, 2> precisionWords = {"ieee",
-                                                                   "tf32"};
+inline constexpr std::array<std::string_view, 3> precisionWords = {
+    "ieee", "tf32", "tf32x3"};
 inline constexpr std::array<std::string_view, 7> recipeWords = {
     "poison", "values", "whole", "uniform", "normal", "edges", "file"};
 
@@ -27,8 +27,9 @@ constexpr std::optional<size_t> positionalOperands(OpForm form) {
   for (OpForm two : {OpForm::Store, OpForm::Atomic, OpForm::StoreDesc})
     if (form == two)
       return 2;
-  for (OpForm one : {OpForm::Load, OpForm::BlockPtr, OpForm::Advance,
-                     OpForm::Descriptor, OpForm::LoadDesc, OpForm::While})
+  for (OpForm one :
+       {OpForm::Load, OpForm::BlockPtr, OpForm::Advance, OpForm::Descriptor,
+        OpForm::LoadDesc, OpForm::Histogram, OpForm::While})
     if (form == one)
       return 1;
   return std::nullopt;

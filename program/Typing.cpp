@@ -42,6 +42,9 @@ std::vector<Type> TypingRules::infer() const {
     return {gather()};
   case OpForm::Hint:
     return {hint()};
+  case OpForm::Assume:
+    condition(1);
+    return {};
   case OpForm::Unary:
     return {elementwise(1)};
   case OpForm::Binary:
@@ -61,8 +64,12 @@ std::vector<Type> TypingRules::infer() const {
   case OpForm::Load:
     return {load()};
   case OpForm::Store:
-  case OpForm::Atomic:
     store();
+    return {};
+  case OpForm::Atomic:
+    return atomic();
+  case OpForm::Barrier:
+    arity(0, 0);
     return {};
   case OpForm::BlockPtr:
     return {blockPtr()};
@@ -90,6 +97,8 @@ std::vector<Type> TypingRules::infer() const {
   case OpForm::Combine:
   case OpForm::Scan:
     return combine();
+  case OpForm::Histogram:
+    return {histogram()};
   case OpForm::For:
     return loop();
   case OpForm::While:
@@ -107,7 +116,7 @@ bool needsStatedType(OpForm form) {
   return llvm::is_contained({OpForm::Const, OpForm::Range, OpForm::Splat,
                              OpForm::Broadcast, OpForm::Reshape, OpForm::Cast,
                              OpForm::Bitcast, OpForm::BlockPtr,
-                             OpForm::Descriptor},
+                             OpForm::Descriptor, OpForm::Histogram},
                             form);
 }
 

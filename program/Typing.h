@@ -14,8 +14,8 @@ struct TypeError : std::runtime_error {
 };
 
 /// Whether operands and attributes leave the result type open, so that it has
-/// to be stated: const, range, splat, broadcast, reshape, the casts, block_ptr
-/// and descriptor.
+/// to be stated: const, range, splat, broadcast, reshape, the casts, block_ptr,
+/// descriptor and histogram.
 bool needsStatedType(OpForm form);
 
 /// The result types of `op`, whose own `results` are not read. Of regions, only

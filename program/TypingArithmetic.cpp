@@ -71,4 +71,12 @@ Type TypingRules::reduce() const {
   return type;
 }
 
+Type TypingRules::histogram() const {
+  arity(1, 2);
+  require(numbers(0).rank() == 1 && stated->rank() == 1,
+          "the operand and the result must have rank 1");
+  expect(1, operand(0).withDType(DType::I1), "the mask");
+  return operand(0).withShape(stated->shape);
+}
+
 } // namespace tilefuzz::program

@@ -34,6 +34,17 @@ void TypingRules::store() const {
   expect(2, pointee().withDType(DType::I1), "the mask");
 }
 
+std::vector<Type> TypingRules::atomic() const {
+  if (op.kind == OpKind::AtomicCas) {
+    arity(3, 3);
+    expect(1, pointee(), "the value");
+    expect(2, numbers(1), "the expected value");
+  } else {
+    store();
+  }
+  return attributes.fetches ? std::vector{pointee()} : std::vector<Type>();
+}
+
 const Type &TypingRules::window() const {
   return operandOf(Type::Kind::BlockPointer, 0, "a block pointer");
 }

@@ -8,13 +8,12 @@
 namespace tilefuzz::program {
 
 std::vector<Type> TypingRules::combine() const {
-  arity(1, 2);
+  arity(1, limits::results);
   require(!numbers(0).isScalar(), "the operand must be a tile");
   axisBelow(operand(0).rank());
   std::vector<Type> types = typesOf(op.operands);
   for (auto [index, type] : llvm::enumerate(types)) {
-    expect(index, numbers(index).withShape(operand(0).shape),
-           "the second operand");
+    expect(index, numbers(index).withShape(operand(0).shape), "each operand");
     if (op.kind == OpKind::Reduce)
       type.shape.erase(type.shape.begin() + attributes.axis);
   }

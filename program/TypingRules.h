@@ -57,6 +57,7 @@ private:
   Type bitcast() const;
   Type dot() const;
   Type reduce() const;
+  Type histogram() const;
 
   // TypingMemory.cpp
   const Type &pointers() const;
@@ -64,6 +65,7 @@ private:
   Type addPtr() const;
   Type load() const;
   void store() const;
+  std::vector<Type> atomic() const;
   const Type &window() const;
   Type blockPtr() const;
   Type advance() const;

@@ -12,6 +12,21 @@ struct Diagnostic {
   /// Whether the rule is broken only for some of the ways in which floats may
   /// be rounded. The program may then be right, but has no one result.
   bool dependsOnRounding = false;
+
+  /// What a warning is about.
+  enum class Concern : uint8_t {
+    Other,
+    /// The location is that of a `hint`.
+    FalseHint,
+    /// The location is that of an `assume`.
+    FalseAssumption,
+    /// An op is undefined in a lane that no output depends on.
+    DiscardedLane,
+    /// Two accesses of one instance are taken to come in the order of the text,
+    /// although no `barrier` promises that.
+    MissingBarrier,
+  };
+  Concern concern = Concern::Other;
 };
 
 /// The first rule that `program` breaks. Whether a well-formed program is also

@@ -37,7 +37,8 @@ SmallVector<Value> sourcesOfResult(OpResult result) {
 
 bool isCheap(Operation *op) {
   if (op->hasTrait<OpTrait::Elementwise>())
-    return !isa<math::MathDialect>(op->getDialect()) && !isa<arith::DivFOp>(op);
+    return !isa<math::MathDialect>(op->getDialect()) &&
+           !isa<arith::DivFOp, arith::RemFOp>(op);
   return isa<arith::ConstantOp, RangeOp, SplatOp, ViewOpInterface,
              ConvertLayoutOp>(op);
 }

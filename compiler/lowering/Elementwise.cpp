@@ -2,6 +2,8 @@
 
 #include "compiler/lowering/Lowering.h"
 
+#include <llvm/ADT/StringSwitch.h>
+
 using namespace mlir;
 
 namespace tilefuzz::compiler {
@@ -60,14 +62,25 @@ Value compareFloats(Emitter &emit, Operation *op, ValueRange operands) {
   return emit.make<LLVM::FCmpOp>(predicate, operands[0], operands[1]);
 }
 
-/// libdevice names its functions as C does, and so does `math`. It has none for
-/// f16 and bf16.
+/// libdevice names its functions as C does, and so does MLIR but for these.
+StringRef nameInC(Operation *op) {
+  StringRef name = op->getName().stripDialect();
+  return llvm::StringSwitch<StringRef>(name)
+      .Case("powf", "pow")
+      .Case("remf", "fmod")
+      .Case("roundeven", "rint")
+      .Default(name);
+}
+
+/// libdevice has no functions for f16 and bf16.
 Value callLibdevice(Emitter &emit, Operation *op, ValueRange operands) {
-  std::string name = "__nv_" + op->getName().stripDialect().str();
+  std::string name = "__nv_" + nameInC(op).str();
   Type type = operands[0].getType(), f32 = emit.builder.getF32Type();
   if (type.isF64())
-    return emit.callLibdevice(name, operands[0]);
-  Value wide = castScalar(emit, operands[0], type, f32);
+    return emit.callLibdevice(name, operands);
+  SmallVector<Value> wide;
+  for (Value operand : operands)
+    wide.push_back(castScalar(emit, operand, type, f32));
   return castScalar(emit, emit.callLibdevice(name + "f", wide), f32, type);
 }
 
@@ -123,6 +136,27 @@ Registers lowerElementwise(Emitter &emit, Operation *op) {
       on<math::SinOp>(callLibdevice),
       on<math::CosOp>(callLibdevice),
       on<math::ErfOp>(callLibdevice),
+      on<math::ExpM1Op>(callLibdevice),
+      on<math::Log1pOp>(callLibdevice),
+      on<math::Log2Op>(callLibdevice),
+      on<math::Log10Op>(callLibdevice),
+      on<math::TanOp>(callLibdevice),
+      on<math::AsinOp>(callLibdevice),
+      on<math::AcosOp>(callLibdevice),
+      on<math::AtanOp>(callLibdevice),
+      on<math::SinhOp>(callLibdevice),
+      on<math::CoshOp>(callLibdevice),
+      on<math::TanhOp>(callLibdevice),
+      on<math::AsinhOp>(callLibdevice),
+      on<math::AcoshOp>(callLibdevice),
+      on<math::AtanhOp>(callLibdevice),
+      on<math::ErfcOp>(callLibdevice),
+      on<math::TruncOp>(callLibdevice),
+      on<math::RoundOp>(callLibdevice),
+      on<math::RoundEvenOp>(callLibdevice),
+      on<math::PowFOp>(callLibdevice),
+      on<math::Atan2Op>(callLibdevice),
+      on<arith::RemFOp>(callLibdevice),
   };
   Rule rule = rules.lookup(op->getName().getTypeID());
   if (!rule)

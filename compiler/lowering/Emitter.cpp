@@ -205,16 +205,17 @@ Value Emitter::shuffle(Value value, Value lane, NVVM::ShflKind kind) {
   return fromBits(moved, value.getType());
 }
 
-Value Emitter::callLibdevice(StringRef name, Value argument) {
+Value Emitter::callLibdevice(StringRef name, ValueRange arguments) {
   auto callee = cast<ModuleOp>(function->getParentOp())
                     .lookupSymbol<LLVM::LLVMFuncOp>(name);
   if (!callee) {
     OpBuilder outside(function);
     callee = LLVM::LLVMFuncOp::create(
         outside, location, name,
-        LLVM::LLVMFunctionType::get(argument.getType(), argument.getType()));
+        LLVM::LLVMFunctionType::get(arguments[0].getType(),
+                                    llvm::to_vector(arguments.getTypes())));
   }
-  return make<LLVM::CallOp>(callee, ValueRange(argument)).getResult();
+  return make<LLVM::CallOp>(callee, arguments).getResult();
 }
 
 Block *Emitter::addBlock(ValueRange like) {

@@ -101,7 +101,7 @@ public:
                 llvm::StringRef constraints, mlir::ValueRange operands,
                 Effect effect = Effect::None);
   /// Calls a function of libdevice whose result has its argument's type.
-  mlir::Value callLibdevice(llvm::StringRef name, mlir::Value argument);
+  mlir::Value callLibdevice(llvm::StringRef name, mlir::ValueRange arguments);
 
   /// An empty block, whose arguments have the types of `like`.
   mlir::Block *addBlock(mlir::ValueRange like = {});

@@ -19,10 +19,8 @@ if on {
   store out, y
 }
 )");
-  EXPECT_EQ(findGap(nested, Gap{program::OpKind::Erf, "not yet"}),
-            "erf: not yet");
-  EXPECT_EQ(findGap(nested, Gap{program::OpKind::Sin, "not yet"}),
-            std::nullopt);
+  EXPECT_EQ(findGap(nested, Gap{"erf", "not yet"}), "erf: not yet");
+  EXPECT_EQ(findGap(nested, Gap{"sin", "not yet"}), std::nullopt);
 }
 
 } // namespace

@@ -51,7 +51,7 @@ public:
                         : emit(kind, {earlier[tile], later[tile]});
   }
 
-  /// Adds the op, and offers its results. The second may only serve the first.
+  /// Adds the op, and offers its results. The others may only serve the first.
   void finish(OpKind kind, int axis, Values yields) {
     Attributes attributes{.axis = axis};
     attributes.reverse = kind == Scan && draft.dice.chance(0.35) &&
@@ -62,8 +62,9 @@ public:
     Values results =
         draft.add(kind == Scan ? "running" : "combined", std::move(op));
     deliver(draft, results[0]);
-    if (results.size() > 1 && draft.dice.chance(0.9))
-      draft.attempt([&] { deliver(draft, results[1]); });
+    for (ValueId other : llvm::drop_begin(results))
+      if (draft.dice.chance(0.9))
+        draft.attempt([&] { deliver(draft, other); });
   }
 
 private:
@@ -117,6 +118,43 @@ void combineTwo(Draft &draft, OpKind kind) {
   combiner.finish(
       kind, axis,
       {combiner.merge(streams[0].kind, 0), combiner.merge(streams[1].kind, 1)});
+}
+
+void combineMany(Draft &draft, OpKind kind) {
+  ValueId x = operandFor(draft, kind, 1, Role::Term);
+  int axis = drawAxisOf(draft, x);
+  std::vector<Stream> streams = {drawStream(draft, x, axis)};
+  Values tiles = {streams[0].tile};
+  for (size_t count = draft.dice.pick({3, 3, 4}); tiles.size() < count;) {
+    DType dtype = draft.style.drawDType(draft.dice, info(kind).dtypes, kind);
+    ValueId y =
+        loadOperand(draft, draft.typeOf(x).withDType(dtype), Role::Term);
+    tiles.push_back(streams.emplace_back(drawStream(draft, y, axis)).tile);
+  }
+  Combiner combiner(draft, tiles);
+  Values yields;
+  for (auto [index, stream] : llvm::enumerate(streams))
+    yields.push_back(combiner.merge(stream.kind, index));
+  combiner.finish(kind, axis, yields);
+}
+
+/// The mean and the squared deviations, as a normalisation finds them.
+void welford(Draft &draft, OpKind kind) {
+  ValueId x = convert(draft, operandFor(draft, Exp, 1, Role::Term), DType::F32);
+  Type type = draft.typeOf(x);
+  Combiner combiner(draft,
+                    {x, constant(draft, type, 0), constant(draft, type, 1)});
+  const Values &a = combiner.earlier;
+  const Values &b = combiner.later;
+  ValueId weight = combiner.merge(Add, 2);
+  ValueId gap = combiner.emit(Sub, {b[0], a[0]});
+  ValueId shift = combiner.emit(Mul, {gap, combiner.emit(Div, {b[2], weight})});
+  ValueId between =
+      combiner.emit(Mul, {combiner.emit(Mul, {gap, a[2]}), shift});
+  combiner.finish(kind, drawAxisOf(draft, x),
+                  {combiner.emit(Add, {a[0], shift}),
+                   combiner.emit(Add, {combiner.merge(Add, 1), between}),
+                   weight});
 }
 
 /// The greatest or least element with its index. The index breaks ties.

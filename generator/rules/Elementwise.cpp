@@ -7,6 +7,8 @@
 #include "generator/Quality.h"
 #include "generator/rules/Rules.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <cmath>
 
 namespace tilefuzz::generator::rules {
@@ -86,6 +88,38 @@ void ofPositive(Draft &draft, OpKind kind) {
             ? loadOperand(draft, draft.typeOf(x), Role::Positive)
             : combine(draft, OpKind::Mul, x, x);
   deliver(draft, apply(draft, kind, {x}));
+}
+
+void callLibrary(Draft &draft, OpKind) {
+  using enum OpKind;
+  std::vector<OpKind> kinds;
+  for (const OpInfo &row : opTable)
+    if (isLibrary(row.kind) && draft.style.allows(row.keyword))
+      kinds.push_back(row.kind);
+  require(!kinds.empty());
+  OpKind kind = kinds[draft.dice.below(kinds.size())];
+  auto isAmong = [&](std::initializer_list<OpKind> some) {
+    return llvm::is_contained(some, preciseOf(kind));
+  };
+  if (isAmong({Log, Log2, Log10, Log1p}))
+    return ofPositive(draft, kind);
+  if (isAmong({Trunc, Round, Rint}))
+    return unary(draft, kind);
+  if (isAmong({Div, Fmod, Atan2}))
+    return divide(draft, kind);
+  Values operands;
+  if (isAmong({Pow, Acosh})) {
+    ValueId x = operandFor(draft, kind);
+    operands = {loadOperand(draft, draft.typeOf(x), Role::Positive)};
+    if (kind == Pow)
+      operands.push_back(scaleWithin(draft, x, 2));
+    else
+      operands[0] = applyConstant(draft, Add, operands[0], 1);
+  } else {
+    double bound = isAmong({Asin, Acos, Atanh, Tan}) ? 0.9 : 3;
+    operands = {scaleWithin(draft, operandFor(draft, kind), bound)};
+  }
+  deliver(draft, apply(draft, kind, operands));
 }
 
 static ValueId comparison(Draft &draft, OpKind kind, ValueId x) {

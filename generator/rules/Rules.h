@@ -10,21 +10,26 @@ namespace tilefuzz::generator::rules {
 using Rule = void(Draft &, OpKind);
 
 // Elementwise.cpp
-Rule binary, divide, shift, unary, ofBounded, ofPositive, fusedMultiplyAdd,
-    clamp, compare, select, selectInfinity, changeDType, reinterpret;
+Rule binary, divide, shift, unary, ofBounded, ofPositive, callLibrary,
+    fusedMultiplyAdd, clamp, compare, select, selectInfinity, changeDType,
+    reinterpret;
 
 // Shapes.cpp
-Rule splat, expand, broadcast, transpose, reduce, argReduce;
+Rule splat, expand, broadcast, transpose, reduce, argReduce, histogram;
 
 // Shuffles.cpp
-Rule reshapeTile, flip, join, split, gather;
+Rule reshapeTile, flip, join, split, gather, cutIntoPairs;
 
 // Combiners.cpp
-Rule combineOne, combineTwo, combineWithIndex, linearRecurrence, fillForward;
+Rule combineOne, combineTwo, combineMany, welford, combineWithIndex,
+    linearRecurrence, fillForward;
 
 // Sources.cpp
 Rule loadTile, loadScalar, loadIndirectly, loadWithoutOther, indexAsData,
-    maskAsData, positionAsData;
+    maskAsData, positionAsData, assume;
+
+// Ordered.cpp
+Rule throughMemory, fetch;
 
 // Dots.cpp
 Rule dot, matmulLoop, persistentMatmul, chainedDots;

@@ -32,7 +32,7 @@ void splat(Draft &draft, OpKind kind) {
 
 static ValueId expandAnywhere(Draft &draft, ValueId x) {
   int rank = draft.typeOf(x).rank();
-  require(rank < limits::rank);
+  require(rank < limits::usualRank);
   return draft.emit("expanded", OpKind::Expand, {x},
                     {.axis = static_cast<int>(draft.dice.between(0, rank))});
 }
@@ -85,6 +85,18 @@ void reduce(Draft &draft, OpKind kind) {
   if (draft.dice.chance(0.35))
     deliver(draft, combine(draft, drawMerge(draft, type.dtype), x,
                            spreadAcross(draft, reduced, axis, type.shape)));
+}
+
+void histogram(Draft &draft, OpKind kind) {
+  Type type =
+      Type::number(DType::I32, {drawExtent(draft, 2, roomForTile(draft))});
+  int64_t bins = drawExtent(draft, 2, 64);
+  Values operands = {
+      applyConstant(draft, OpKind::And, loadOperand(draft, type), bins - 1)};
+  if (draft.dice.chance(0.4) && draft.style.allows("histogram.mask"))
+    operands.push_back(loadOperand(draft, type.withDType(DType::I1)));
+  deliver(draft,
+          draft.emit("counts", kind, operands, {}, type.withShape({bins})));
 }
 
 } // namespace tilefuzz::generator::rules

@@ -9,6 +9,8 @@
 #include "program/Builder.h"
 #include "program/Limits.h"
 
+#include <bit>
+
 namespace tilefuzz::generator::rules {
 
 void reshapeTile(Draft &draft, OpKind kind) {
@@ -28,7 +30,7 @@ void flip(Draft &draft, OpKind kind) {
 void join(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind);
   Type type = draft.typeOf(x);
-  require(type.rank() < limits::rank &&
+  require(type.rank() < limits::usualRank &&
           type.elements() <= 16 * draft.style.threads() &&
           type.elements() <= roomForTile(draft));
   ValueId pairs = apply(draft, kind, {x, partnerOf(draft, x)});
@@ -44,7 +46,7 @@ void split(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind, 1);
   Shape shape = draft.shapeOf(x);
   if (shape.back() != 2) {
-    require(shape.back() > 2 && shape.size() < limits::rank);
+    require(shape.back() > 2 && shape.size() < limits::usualRank);
     bool takesHalves = draft.dice.chance(0.35);
     shape.back() /= 2;
     shape.insert(shape.end() - takesHalves, 2);
@@ -55,6 +57,21 @@ void split(Draft &draft, OpKind kind) {
   Values parts = draft.add("half", makeOp(draft.program, kind, {x}));
   deliver(draft, parts[0]);
   deliver(draft, parts[1]);
+}
+
+/// A step of a sort: the tile is cut into extents of 2, and each pair along one
+/// of them is swapped, or gives its greater element.
+void cutIntoPairs(Draft &draft, OpKind) {
+  ValueId x = operandFor(draft, OpKind::ReduceMax, 1);
+  Shape shape = draft.shapeOf(x);
+  int rank = std::countr_zero(uint64_t(elementCount(shape)));
+  require(rank > limits::usualRank);
+  OpKind step = draft.dice.pick({OpKind::Flip, OpKind::ReduceMax});
+  ValueId cube = apply(draft, step, {reshape(draft, x, Shape(rank, 2))},
+                       {.axis = static_cast<int>(draft.dice.below(rank))});
+  if (step != OpKind::Flip)
+    shape = {elementCount(shape) / 2};
+  deliver(draft, reshape(draft, cube, shape));
 }
 
 /// Indices of `shape`: from memory, or computed from one or two of its axes.

@@ -89,4 +89,15 @@ void positionAsData(Draft &draft, OpKind kind) {
   deliver(draft, apply(draft, drawMerge(draft, type.dtype), {x, term}));
 }
 
+/// A true bound on the instance's position.
+void assume(Draft &draft, OpKind kind) {
+  int axis = static_cast<int>(draft.dice.below(2));
+  ValueId position = draft.emit("pid", OpKind::ProgramId, {}, {.axis = axis});
+  ValueId holds = draft.dice.chance(0.5)
+                      ? applyConstant(draft, OpKind::Ge, position, 0)
+                      : applyConstant(draft, OpKind::Lt, position,
+                                      draft.style.launch.grid[axis]);
+  draft.store(kind, {holds});
+}
+
 } // namespace tilefuzz::generator::rules

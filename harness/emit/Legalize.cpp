@@ -65,7 +65,7 @@ private:
     bool isFunction = op.form() == OpForm::Unary && op.kind != OpKind::Neg &&
                       op.kind != OpKind::Abs;
     bool isHalf = isFloat(type.dtype) && bitWidth(type.dtype) == 16;
-    if (isHalf && (op.kind == OpKind::Div || isFunction))
+    if (isHalf && (op.kind == OpKind::Div || isFunction || isLibrary(op.kind)))
       return computeAsF32(builder, op, type.dtype);
     return std::nullopt;
   }

@@ -40,13 +40,27 @@ static Search::Hash hashProgram(Program program) {
   return Search::hashOf(lists + print(program, Tensors::Beside));
 }
 
-/// Many edits make a `while` endless, which is cheaper to learn under a limit
-/// that is near the work of the original.
-static int64_t workLimitFor(const Program &failing,
-                            const oracle::Contract &contract) {
+namespace {
+
+/// What the oracle asks of a candidate.
+struct Admission {
+  oracle::Reading reading;
+  int64_t workLimit;
+};
+
+} // namespace
+
+/// Only a program that needs a lenient reading itself passes that on. Many
+/// edits make a `while` endless, which is cheaper to learn under a limit that
+/// is near the work of the original.
+static Admission admissionFor(const Program &failing,
+                              const oracle::Contract &contract) {
+  using enum oracle::Reading;
   constexpr int64_t most = oracle::defaultWorkLimit;
-  int64_t work = workIfDefined(failing, contract, most).value_or(most);
-  return std::min(most, 2 * work + most / 32);
+  for (oracle::Reading reading : {Strict, Lenient})
+    if (auto work = workIfDefined(failing, contract, most, reading))
+      return {reading, std::min(most, 2 * *work + most / 32)};
+  return {Lenient, most};
 }
 
 namespace {
@@ -56,7 +70,7 @@ public:
   ProgramSearch(const Program &failing, const Predicate &stillFails,
                 const MinimizeOptions &options)
       : search(failing, hashProgram(withNames(failing)), stillFails, options),
-        contract(options.contract), workLimit(workLimitFor(failing, contract)) {
+        contract(options.contract), admission(admissionFor(failing, contract)) {
     adopt(failing);
   }
 
@@ -73,8 +87,7 @@ public:
 
 private:
   const oracle::Contract &contract;
-  /// On the oracle's work for a candidate.
-  int64_t workLimit;
+  Admission admission;
   /// Its ValueIds stay from one step to the next.
   std::optional<Subject> best;
   Size bestSize;
@@ -115,7 +128,8 @@ private:
 
   std::optional<Search::Candidate> attempt(const Edit &edit) {
     std::optional<Program> candidate = makeCandidate(edit);
-    if (!candidate || !workIfDefined(*candidate, contract, workLimit))
+    if (!candidate || !workIfDefined(*candidate, contract, admission.workLimit,
+                                     admission.reading))
       return std::nullopt;
     Program named = withNames(*candidate);
     Search::Hash hash = hashProgram(named);

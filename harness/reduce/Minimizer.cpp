@@ -50,6 +50,7 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"inline-branch", inlineBranches},
     // Removes all hints, or one.
     {"drop-hints", dropHints},
+    {"drop-barriers", dropBarriersAndAssumptions},
 
     // Replaces a value by a load.
     {"load", loadValues},

@@ -70,7 +70,7 @@ Reducer inlineLoops, unrollLoops, dropCarries, shortenLoops;
 Reducer inlineBranches;
 Reducer simplifyCombiners;
 Reducer usePlainAddresses, storeForAtomics;
-Reducer dropOptions, dropHints;
+Reducer dropOptions, dropHints, dropBarriersAndAssumptions;
 Reducer shrinkExtents;
 Reducer dropAxes;
 Reducer simplifyDTypes;

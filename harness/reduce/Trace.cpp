@@ -13,21 +13,28 @@ static constexpr int64_t traceBudget = 1 << 23;
 /// What a sample takes beside its elements, in the same unit.
 static constexpr int64_t sampleOverhead = 16;
 
-static bool runsToTheEnd(oracle::Evaluator &evaluator) {
+static bool runsToTheEnd(oracle::Evaluator &evaluator,
+                         oracle::Reading reading) {
   try {
-    return !evaluator.evaluateProgram();
+    return !evaluator.evaluateProgram(reading);
   } catch (const InputError &) {
     return false;
   }
 }
 
+static bool isFalsePromise(const Diagnostic &warning) {
+  return warning.concern == Diagnostic::Concern::FalseHint ||
+         warning.concern == Diagnostic::Concern::FalseAssumption;
+}
+
 std::optional<int64_t> workIfDefined(const Program &program,
                                      const oracle::Contract &contract,
-                                     int64_t limit) {
+                                     int64_t limit, oracle::Reading reading) {
   int64_t work = 0;
   for (size_t set = 0; set < program.inputSets(); ++set) {
     oracle::Evaluator evaluator(program, set, contract, limit);
-    if (!runsToTheEnd(evaluator))
+    if (!runsToTheEnd(evaluator, reading) ||
+        llvm::any_of(evaluator.warnings(), isFalsePromise))
       return std::nullopt;
     work = std::max(work, evaluator.work());
   }
@@ -115,7 +122,7 @@ Trace::Trace(const Program &program, const Graph &graph,
     for (ValueId value : completedBy(defined))
       record(value, defined.instance);
   });
-  runsToTheEnd(evaluator);
+  runsToTheEnd(evaluator, oracle::Reading::Lenient);
   for (size_t index = 0; index < evaluator.buffers().size(); ++index)
     for (const auto &store : evaluator.buffers().stores(index))
       note(store->access);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/Contract.h"
+#include "oracle/Reading.h"
 #include "oracle/Tile.h"
 #include "program/edit/Graph.h"
 
@@ -11,10 +12,11 @@ namespace tilefuzz::harness::minimizer {
 using namespace program;
 
 /// The oracle's most work on any input set of `program`. Nothing if that is
-/// beyond `limit`, or if the program is undefined.
+/// beyond `limit`, if the program is undefined, or if it has a false hint or
+/// assumption.
 std::optional<int64_t> workIfDefined(const Program &program,
                                      const oracle::Contract &contract,
-                                     int64_t limit);
+                                     int64_t limit, oracle::Reading reading);
 
 /// When something ran: the three program ids, then the counter of each loop
 /// around it that has one.

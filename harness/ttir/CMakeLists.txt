@@ -1,9 +1,10 @@
 tilefuzz_library(ttir
   SOURCES Dump.cpp Emitter.cpp Idioms.cpp Import.cpp Inputs.cpp IrFile.cpp
           IrTool.cpp Paste.cpp PrettyMark.cpp Signs.cpp TranslateArithmetic.cpp
-          TranslateCasts.cpp TranslateMemory.cpp TranslateRegions.cpp
-          TranslateShapes.cpp Translator.cpp ir/Flatten.cpp ir/Module.cpp
-          ir/ParseGeneric.cpp ir/PrintGeneric.cpp ir/Sweep.cpp
+          TranslateCasts.cpp TranslateLibrary.cpp TranslateMemory.cpp
+          TranslateRegions.cpp TranslateShapes.cpp Translator.cpp
+          ir/Flatten.cpp ir/Module.cpp ir/ParseGeneric.cpp
+          ir/PrintGeneric.cpp ir/Sweep.cpp
   LINK tilefuzz-triton)
 
 set(tests test/DumpTest.cpp test/ImportTest.cpp test/PasteTest.cpp)

@@ -21,6 +21,11 @@ public:
   /// The flipped value and the axis, if `last` gives a flip's integers.
   std::optional<std::pair<ir::ValueId, int64_t>>
   find(const ir::Op &last) const {
+    // A sort swaps single pairs.
+    if (last.name == "arith.xori")
+      if (std::optional<int64_t> axis = swappedAxis(last.results[0]);
+          axis && shapeOf(last.results[0])[*axis] == 2)
+        return std::pair(last.operands[0], *axis);
     if (last.name != "tt.reshape")
       return std::nullopt;
     const auto shape = shapeOf(last.results[0]);
@@ -54,10 +59,10 @@ public:
     return op && op->name == name ? op : nullptr;
   }
 
-private:
   const ir::Module &module;
-  std::vector<const ir::Op *> defining;
+  const std::vector<const ir::Op *> defining;
 
+private:
   program::Shape shapeOf(ir::ValueId value) const {
     return ir::Shaped(module.typeOf(value)).shape;
   }
@@ -109,8 +114,7 @@ void recogniseFlips(ir::Module &module) {
   const FlipFinder finder(before);
   walk(module.root, [&](ir::Op &op) {
     bool restoresType = op.name == "tt.bitcast";
-    const ir::Op *last =
-        restoresType ? finder.definedBy(op.operands[0], "tt.reshape") : &op;
+    const ir::Op *last = restoresType ? finder.defining[op.operands[0]] : &op;
     auto flip = last ? finder.find(*last) : std::nullopt;
     if (!flip)
       return;

@@ -7,8 +7,8 @@
 
 namespace tilefuzz::harness::ttir {
 
-/// Rewrites each inlined `tl.flip`, whose tiles have more axes than a program's
-/// may, as one op named `flip` with an `axis`. The rest of it is left dead.
+/// Rewrites each inlined `tl.flip`, and each swap of pairs in a sort, as one op
+/// named `flip` with an `axis`. The rest of it is left dead.
 void recogniseFlips(ir::Module &module);
 
 /// `reduce_sum`, `reduce_max`, `reduce_min`, `argmax` or `argmin`, if that is

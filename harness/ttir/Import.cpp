@@ -14,9 +14,7 @@ namespace tilefuzz::harness::ttir {
 /// Drops the ops that change no output of a defined program.
 static std::vector<std::string> dropBystanders(ir::Module &module) {
   static const std::map<std::string, std::string> kinds = {
-      {"tt.assert", "assertions"},         {"tt.print", "prints"},
-      {"llvm.intr.assume", "assumptions"}, {"gpu.barrier", "barriers"},
-      {"ttg.barrier", "barriers"},         {"ttg.local_barrier", "barriers"}};
+      {"tt.assert", "assertions"}, {"tt.print", "prints"}};
   std::set<std::string> notes;
   walkBlocks(module.root, [&](ir::Block &block) {
     std::erase_if(block.ops, [&](const ir::Op &op) {

@@ -51,7 +51,7 @@ public:
            StringRef(module.typeOf(op.results[0])).contains("xui"), decisive);
     if (op.name == "tt.make_range" || op.name == "tt.get_program_id")
       vote(op.results[0], false);
-    if (op.name == "tt.dot")
+    if (op.name == "tt.dot" || op.name == "tt.histogram")
       for (ir::ValueId operand : op.operands)
         vote(operand, false);
     if (op.regions.empty())
@@ -105,7 +105,7 @@ private:
     else if (name.ends_with("store") || name == "tt.atomic_rmw" ||
              name == "tt.join")
       alike = alike.take_front(2);
-    else if (name.starts_with("tt."))
+    else if (name.starts_with("tt.") && name != "tt.atomic_cas")
       alike = alike.take_front();
     for (ir::ValueId operand : alike) {
       join(operand, alike.front());

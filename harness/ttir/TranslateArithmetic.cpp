@@ -4,10 +4,6 @@
 #include "harness/ttir/Translator.h"
 #include "program/Typing.h"
 
-#include <fmt/format.h>
-
-#include <numbers>
-
 namespace tilefuzz::harness::ttir {
 
 using namespace program;
@@ -27,24 +23,10 @@ static const llvm::StringMap<OpKind> &namesakes() {
       {"arith.shli", Shl}, {"arith.shrsi", Shr}, {"arith.shrui", Shr},
       {"math.absi", Abs}, {"math.absf", Abs}, {"math.floor", Floor},
       {"math.ceil", Ceil}, {"math.exp", Exp}, {"math.exp2", Exp2},
-      {"math.log", Log}, {"math.log2", Log}, {"math.sqrt", Sqrt},
+      {"math.log", Log}, {"math.log2", Log2}, {"math.sqrt", Sqrt},
       {"math.rsqrt", Rsqrt}, {"math.sin", Sin}, {"math.cos", Cos},
       {"math.erf", Erf}, {"math.fma", Fma}, {"tt.precise_sqrt", Sqrt},
-      {"tt.precise_divf", Div}};
-  return table;
-}
-
-/// libdevice's functions, without `__nv_` and the `f` of those for f32.
-static const llvm::StringMap<StringRef> &libraryFunctions() {
-  static const llvm::StringMap<StringRef> table = {
-      {"abs", "math.absi"}, {"llabs", "math.absi"}, {"fabs", "math.absf"},
-      {"floor", "math.floor"}, {"ceil", "math.ceil"}, {"exp", "math.exp"},
-      {"fast_exp", "math.exp"}, {"exp2", "math.exp2"}, {"log", "math.log"},
-      {"log2", "math.log2"}, {"sqrt", "math.sqrt"}, {"rsqrt", "math.rsqrt"},
-      {"sin", "math.sin"}, {"cos", "math.cos"}, {"erf", "math.erf"},
-      {"fma", "math.fma"}, {"fmin", "arith.minnumf"}, {"fmax", "arith.maxnumf"},
-      {"fsqrt_rn", "tt.precise_sqrt"}, {"dsqrt_rn", "tt.precise_sqrt"},
-      {"fdiv_rn", "tt.precise_divf"}, {"ddiv_rn", "tt.precise_divf"}};
+      {"tt.precise_divf", Div}, {"arith.remf", Fmod}, {"math.tanh", Tanh}};
   return table;
 }
 // clang-format on
@@ -60,6 +42,8 @@ void Translator::addArithmeticRules(Rules &rules) {
   rules["arith.cmpf"] = &Translator::compareFloats;
   rules["arith.select"] = &Translator::select;
   rules["tt.dot"] = &Translator::dot;
+  rules["tt.histogram"] = &Translator::histogram;
+  rules["llvm.intr.assume"] = &Translator::assume;
 }
 
 /// What the op comes to on single bits, of which a signed 1 is -1.
@@ -71,37 +55,17 @@ static OpKind onBits(OpKind kind, bool isSigned) {
   return kind == Mul ? And : kind;
 }
 
-ValueId Translator::applyByName(StringRef name, const Values &operands) {
-  OpKind kind = namesakes().at(name);
+Values Translator::namesake(const ir::Op &op) {
+  const Values operands = alikeOperands(op);
+  OpKind kind = namesakes().at(op.name);
   DType dtype = dtypeOf(operands[0]);
   if (dtype == DType::I1)
-    kind = onBits(kind, name.ends_with("si"));
+    kind = onBits(kind, op.name.ends_with("si"));
   if (kind == Xor && bitsOf(operands[1]) == encodeInteger(dtype, -1))
-    return emit(Not, {operands[0]});
-  ValueId result = emit(kind, operands);
-  if (name.contains("precise"))
-    note("a correctly rounded division or root becomes the ordinary one");
-  if (name != "math.log2")
-    return result;
-  note("log2 becomes log, times a constant");
-  return emit(Mul, {result, like(result, std::numbers::log2e)});
-}
-
-Values Translator::namesake(const ir::Op &op) {
-  return {applyByName(op.name, alikeOperands(op))};
-}
-
-Values Translator::library(const ir::Op &op) {
-  StringRef symbol = op.word("symbol");
-  StringRef stem = symbol;
-  if (stem.consume_front("__nv_") && !libraryFunctions().contains(stem))
-    stem.consume_back("f");
-  if (stem == symbol || !libraryFunctions().contains(stem) ||
-      op.operands.empty())
-    throw TypeError(fmt::format("it calls {}", symbol.str()));
-  Values operands = alikeOperands(op);
-  operands[0] = withSign(operands[0], false);
-  return {applyByName(libraryFunctions().at(stem), operands)};
+    return {emit(Not, {operands[0]})};
+  if (op.name.starts_with("tt.precise"))
+    note("a correctly rounded op becomes the ordinary one");
+  return {emit(kind, operands)};
 }
 
 Values Translator::keepNaN(const ir::Op &op) {
@@ -184,9 +148,11 @@ Values Translator::dot(const ir::Op &op) {
   DType dtype = dtypeOf(operands[0]);
   DType sum = dtypeOf(operands[2]);
   int64_t precision = op.number("inputPrecision").value_or(2);
-  bool isTf32 = dtype == DType::F32 && precision != 2;
-  if (isTf32 && precision != 0)
-    note("a dot of several narrower products becomes a tf32 dot");
+  Attributes attributes;
+  if (dtype == DType::F32 && precision != 2)
+    attributes.precision = precision == 1 ? Precision::Tf32x3 : Precision::Tf32;
+  if (dtype == DType::F32 && precision > 2)
+    note("a dot of several bf16 products becomes a tf32 dot");
   if (int64_t narrow = op.number("maxNumImpreciseAcc").value_or(0);
       isFp8(dtype) && narrow > 0 && narrow < typeOf(operands[0]).shape.back())
     note("an fp8 dot loses its limit on imprecise accumulation");
@@ -194,9 +160,19 @@ Values Translator::dot(const ir::Op &op) {
     note("a dot with an f16 accumulator sums in f32, and then narrows");
     operands[2] = cast(operands[2], DType::F32);
   }
-  return {cast(emit(Dot, operands,
-                    {.precision = isTf32 ? Precision::Tf32 : Precision::Ieee}),
-               sum)};
+  return {cast(emit(Dot, operands, attributes), sum)};
+}
+
+Values Translator::histogram(const ir::Op &op) {
+  Values operands = {cast(operand(op, 0), DType::I32)};
+  addMask(operands, op, 1);
+  return {emit(Histogram, operands, {}, resultType(op).withDType(DType::I32))};
+}
+
+Values Translator::assume(const ir::Op &op) {
+  if (bitsOf(operand(op, 0)) == 1)
+    return {};
+  return emitAll(Assume, {operand(op, 0)});
 }
 
 } // namespace tilefuzz::harness::ttir

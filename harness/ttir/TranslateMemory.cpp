@@ -15,6 +15,9 @@ void Translator::addMemoryRules(Rules &rules) {
   rules["tt.load"] = &Translator::load;
   rules["tt.store"] = &Translator::store;
   rules["tt.atomic_rmw"] = &Translator::atomic;
+  rules["tt.atomic_cas"] = &Translator::compareAndSwap;
+  for (const char *name : {"gpu.barrier", "ttg.barrier", "ttg.local_barrier"})
+    rules[name] = &Translator::barrier;
   rules["tt.make_tensor_ptr"] = &Translator::window;
   rules["tt.make_tensor_descriptor"] = &Translator::descriptor;
   rules["tt.advance"] = &Translator::advance;
@@ -80,25 +83,66 @@ Values Translator::store(const ir::Op &op) {
   return emitAll(OpKind::Store, operands);
 }
 
+/// Whether `mask` is made from the sign of the float `value`, within `depth`
+/// ops.
+bool Translator::testsSignOf(ValueId mask, ValueId value, int depth) const {
+  const Op *op = definition(mask);
+  return op && depth > 0 && llvm::any_of(op->operands, [&](ValueId source) {
+           return source == value || testsSignOf(source, value, depth - 1);
+         });
+}
+
+Values Translator::emitAtomic(const ir::Op &op, OpKind kind,
+                              const Values &operands) {
+  Values found = emitAll(kind, operands, {.fetches = uses[op.results[0]] > 0});
+  return found.empty() ? found : Values{fromStored(found[0], op)};
+}
+
 Values Translator::atomic(const ir::Op &op) {
   using enum OpKind;
-  // In Triton's order, from 1. An exchange comes after them.
-  static constexpr std::array kinds = {AtomicAnd, AtomicOr,  AtomicXor,
-                                       AtomicAdd, AtomicAdd, AtomicMax,
-                                       AtomicMin, AtomicMax, AtomicMin};
+  // In Triton's order, from 1.
+  static constexpr std::array kinds = {
+      AtomicAnd, AtomicOr,  AtomicXor, AtomicAdd, AtomicAdd,
+      AtomicMax, AtomicMin, AtomicMax, AtomicMin, AtomicXchg};
   auto index = static_cast<size_t>(op.number("atomic_rmw_op").value_or(0) - 1);
-  if (index >= kinds.size() || uses[op.results[0]] > 0)
-    throw TypeError("what it gives depends on the order of the lanes");
-  ValueId pointer = operand(op, 0);
+  if (index >= kinds.size())
+    throw TypeError("it is of an unknown kind");
+  OpKind kind = kinds[index];
+  ValueId pointer = operand(op, 0), value = operand(op, 1);
   DType dtype = dtypeOf(pointer);
-  if (isFloat(dtype) != isFloat(resultType(op).dtype) ||
-      readsUnsigned(op).value_or(isUnsigned(dtype)) != isUnsigned(dtype))
+  std::optional<bool> onUnsigned = readsUnsigned(op);
+  // The front end takes the extreme of floats as that of their bits: signed
+  // where the operand is positive, and else the opposite one, unsigned.
+  const Op *bits = definition(value);
+  while (bits && bits->kind == Cast && isInteger(dtypeOf(bits->operands[0])))
+    bits = definition(bits->operands[0]);
+  if (isFloat(dtype) && onUnsigned && bits && bits->kind == Bitcast &&
+      op.operands.size() > 2 &&
+      testsSignOf(operand(op, 2), bits->operands[0], 8)) {
+    if (*onUnsigned)
+      kind = kind == AtomicMax ? AtomicMin : AtomicMax;
+    value = bits->operands[0];
+  } else if (kind != AtomicXchg &&
+             (isFloat(dtype) != isFloat(resultType(op).dtype) ||
+              onUnsigned.value_or(isUnsigned(dtype)) != isUnsigned(dtype))) {
     throw TypeError("it takes its buffer for one of another dtype");
-  Values operands = {pointer, toStored(operand(op, 1), pointer)};
+  }
+  Values operands = {pointer, toStored(value, pointer)};
   // The front end gives every atomic a mask.
   if (op.operands.size() > 2 && bitsOf(operand(op, 2)) != 1)
     addMask(operands, op, 2);
-  return emitAll(kinds[index], operands);
+  return emitAtomic(op, kind, operands);
+}
+
+Values Translator::compareAndSwap(const ir::Op &op) {
+  ValueId pointer = operand(op, 0);
+  return emitAtomic(op, OpKind::AtomicCas,
+                    {pointer, toStored(operand(op, 2), pointer),
+                     toStored(operand(op, 1), pointer)});
+}
+
+Values Translator::barrier(const ir::Op &) {
+  return emitAll(OpKind::Barrier, {});
 }
 
 Values Translator::window(const ir::Op &op) {

@@ -5,6 +5,7 @@
 #include "program/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace tilefuzz::harness::ttir {
 
@@ -87,7 +88,26 @@ Values Translator::whileLoop(const ir::Op &op) {
   return appendLoop(std::move(loop));
 }
 
+/// Without an `if`: the one side that a constant chooses, or else both.
+Values Translator::flatBranch(const ir::Op &op) {
+  auto side = [&](size_t index) {
+    return op.regions[index].empty()
+               ? Values()
+               : signedAsResults(translateBlock(op.body(index), {}), op);
+  };
+  ValueId condition = operand(op, 0);
+  if (std::optional<Bits> holds = bitsOf(condition))
+    return side(*holds ? 0 : 1);
+  Values results = side(0), others = side(1);
+  for (auto [result, other] : llvm::zip_equal(results, others))
+    result = emit(OpKind::Where,
+                  {spread(condition, typeOf(result).shape), result, other});
+  return results;
+}
+
 Values Translator::branch(const ir::Op &op) {
+  if (isInCombiner)
+    return flatBranch(op);
   std::array<Block, 2> arms;
   for (size_t side = 0; side < arms.size(); ++side)
     if (!op.regions[side].empty())
@@ -134,6 +154,7 @@ Values Translator::combine(const ir::Op &op) {
         program.addValue(typeOf(tiles[index % tiles.size()]).withShape({}),
                          module.values[argument].name));
   auto fill = [&] {
+    llvm::SaveAndRestore entered(isInCombiner, true);
     combiner.yields =
         signedAsResults(translateBlock(op.body(), combiner.arguments), op);
   };

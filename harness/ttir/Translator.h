@@ -29,6 +29,7 @@ private:
   std::vector<int> uses;
   /// What each value of the IR has become.
   std::vector<ValueId> translated;
+  bool isInCombiner = false;
   /// From a note to the line that it first concerned.
   std::map<std::string, int> notes;
 
@@ -56,8 +57,6 @@ private:
   // TranslateArithmetic.cpp
   static void addArithmeticRules(Rules &rules);
   Values namesake(const ir::Op &op);
-  Values library(const ir::Op &op);
-  ValueId applyByName(llvm::StringRef name, const Values &operands);
   Values keepNaN(const ir::Op &op);
   Values clamp(const ir::Op &op);
   Values highProduct(const ir::Op &op);
@@ -65,6 +64,11 @@ private:
   Values compareFloats(const ir::Op &op);
   Values select(const ir::Op &op);
   Values dot(const ir::Op &op);
+  Values histogram(const ir::Op &op);
+  Values assume(const ir::Op &op);
+
+  // TranslateLibrary.cpp
+  Values library(const ir::Op &op);
 
   // TranslateCasts.cpp
   static void addCastRules(Rules &rules);
@@ -96,7 +100,11 @@ private:
   Values addPointer(const ir::Op &op);
   Values load(const ir::Op &op);
   Values store(const ir::Op &op);
+  bool testsSignOf(ValueId mask, ValueId value, int depth) const;
+  Values emitAtomic(const ir::Op &op, OpKind kind, const Values &operands);
   Values atomic(const ir::Op &op);
+  Values compareAndSwap(const ir::Op &op);
+  Values barrier(const ir::Op &op);
   Values window(const ir::Op &op);
   ValueId describe(ValueId base, llvm::ArrayRef<ir::ValueId> sizes,
                    const program::Shape &shape);
@@ -113,6 +121,7 @@ private:
   Values forLoop(const ir::Op &op);
   Values whileLoop(const ir::Op &op);
   Values branch(const ir::Op &op);
+  Values flatBranch(const ir::Op &op);
   bool countsAlong(ValueId value, int axis) const;
   Values combine(const ir::Op &op);
 };

@@ -115,7 +115,8 @@ Register RandomTarget::add(const Register &x, const Register &y, DType dtype) {
 
 Register RandomTarget::dot(llvm::ArrayRef<std::pair<Real, Real>> pairs,
                            const Register &accumulator, DType dtype,
-                           bool isTf32) {
+                           Precision precision) {
+  bool isTf32 = precision != Precision::Ieee;
   std::vector<Addend> terms =
       takes(true) ? termsOf(accumulator) : std::vector<Addend>{accumulator};
   auto entry = contract.dots.find(std::string(isTf32 ? "tf32" : name(dtype)));
@@ -128,10 +129,17 @@ Register RandomTarget::dot(llvm::ArrayRef<std::pair<Real, Real>> pairs,
     return std::bit_cast<float>((std::bit_cast<uint32_t>(float(value)) + half) &
                                 ~0x1FFFU);
   };
-  for (auto [x, y] : pairs) {
+  auto addProduct = [&](Real x, Real y) {
     terms.push_back(product(operand(x), operand(y), accumulatorOf(dtype)));
     terms.back().core = usesCore ? &entry->second : nullptr;
     terms.back().leastExponent = 1 - info(dtype).bias();
+  };
+  for (auto [x, y] : pairs) {
+    addProduct(x, y);
+    if (narrows && precision == Precision::Tf32x3) {
+      addProduct(x - operand(x), y);
+      addProduct(x, y - operand(y));
+    }
   }
   return sum(std::move(terms), accumulatorOf(dtype));
 }
@@ -169,7 +177,7 @@ Real RandomTarget::cast(Real value, DType from, DType to, Rounding rounding) {
 
 /// Rounding twice, through a Real, would not be correct for an f64.
 static double nearestResult(OpKind kind, double x, double y) {
-  if (kind == OpKind::Div)
+  if (preciseOf(kind) == OpKind::Div)
     return x / y;
   return kind == OpKind::Sqrt ? std::sqrt(x)
                               : double(realResult(kind, DType::F64, x, y));

@@ -43,7 +43,8 @@ public:
   /// `terms` in a random order and grouping.
   Register sum(std::vector<Addend> terms, program::DType dtype);
   Register dot(llvm::ArrayRef<std::pair<Real, Real>> pairs,
-               const Register &accumulator, program::DType dtype, bool isTf32);
+               const Register &accumulator, program::DType dtype,
+               program::Precision precision);
   Real atomicAdd(Real x, Real y, program::DType dtype);
 
 private:

@@ -46,6 +46,27 @@ static const std::map<OpKind, Real (*)(Real, Real)> &onReals() {
       {Sin, [](Real x, Real) { return std::sin(x); }},
       {Cos, [](Real x, Real) { return std::cos(x); }},
       {Erf, [](Real x, Real) { return std::erf(x); }},
+      {Expm1, [](Real x, Real) { return std::expm1(x); }},
+      {Log1p, [](Real x, Real) { return std::log1p(x); }},
+      {Log2, [](Real x, Real) { return std::log2(x); }},
+      {Log10, [](Real x, Real) { return std::log10(x); }},
+      {Tan, [](Real x, Real) { return std::tan(x); }},
+      {Asin, [](Real x, Real) { return std::asin(x); }},
+      {Acos, [](Real x, Real) { return std::acos(x); }},
+      {Atan, [](Real x, Real) { return std::atan(x); }},
+      {Sinh, [](Real x, Real) { return std::sinh(x); }},
+      {Cosh, [](Real x, Real) { return std::cosh(x); }},
+      {Tanh, [](Real x, Real) { return std::tanh(x); }},
+      {Asinh, [](Real x, Real) { return std::asinh(x); }},
+      {Acosh, [](Real x, Real) { return std::acosh(x); }},
+      {Atanh, [](Real x, Real) { return std::atanh(x); }},
+      {Erfc, [](Real x, Real) { return std::erfc(x); }},
+      {Trunc, [](Real x, Real) { return std::trunc(x); }},
+      {Round, [](Real x, Real) { return std::round(x); }},
+      {Rint, [](Real x, Real) { return std::rint(x); }},
+      {Pow, [](Real x, Real y) { return std::pow(x, y); }},
+      {Atan2, [](Real x, Real y) { return std::atan2(x, y); }},
+      {Fmod, [](Real x, Real y) { return std::fmod(x, y); }},
       {Eq, [](Real x, Real y) { return Real(x == y); }},
       {Ne, [](Real x, Real y) { return Real(x != y); }},
       {Lt, [](Real x, Real y) { return Real(x < y); }},
@@ -82,7 +103,7 @@ Real realResult(OpKind kind, DType dtype, Real x, Real y, Real z) {
   if (isInteger(dtype))
     if (auto row = onIntegers().find(kind); row != onIntegers().end())
       return decodeReal(dtype, row->second(Whole(x), Whole(y)));
-  return onReals().at(kind)(x, y);
+  return onReals().at(preciseOf(kind))(x, y);
 }
 
 } // namespace tilefuzz::oracle

@@ -28,7 +28,6 @@ struct Datum {
 
 struct PendingAtomic {
   const Op *op;
-  size_t buffer;
   int64_t offset;
   Real operand;
 };
@@ -50,7 +49,8 @@ private:
   Random random{options.seed};
   RandomTarget target{options.contract, random};
   Units rounded{program, &target, random}, precise{program, nullptr, random};
-  std::vector<PendingAtomic> atomics;
+  /// By buffer, the atomics whose order nothing has fixed yet.
+  std::map<size_t, std::vector<PendingAtomic>> atomics;
   Place instance;
   /// More than the oracle's limit on work lets a defined program make.
   int64_t tripsLeft = 1 << 21;
@@ -71,7 +71,10 @@ private:
   void makeWindow(const Op &op);
   std::optional<int64_t> addressOf(const Op &op, const Place &place) const;
   Register load(const Op &op, const Place &place) const;
+  void settleAtomics(size_t buffer);
+  Real exchange(const Op &op, const Place &place, int64_t address);
   void write(const Op &op);
+  void histogram(const Op &op);
   Register dot(const Op &op, const Place &place);
   Register reduce(const Op &op, Place place);
   void combine(const Op &op);
@@ -182,16 +185,58 @@ Register Interpreter::load(const Op &op, const Place &place) const {
   return Register::of(op.attributes.padding == Padding::NaN ? NAN : 0);
 }
 
+void Interpreter::settleAtomics(size_t buffer) {
+  std::vector<PendingAtomic> pending = std::exchange(atomics[buffer], {});
+  shuffle<PendingAtomic>(pending, random);
+  for (const auto &[op, offset, operand] : pending)
+    heap.write(buffer, offset,
+               unitsOf(*op).atomic(*op, heap.read(buffer, offset), operand));
+}
+
+/// Applies one lane of an atomic at once, and gives what it found.
+Real Interpreter::exchange(const Op &op, const Place &place, int64_t address) {
+  size_t buffer = values[op.operands[0]].buffer;
+  Real found = heap.read(buffer, address);
+  Real operand = at(op.operands[1], place).value;
+  if (op.kind != OpKind::AtomicCas)
+    heap.write(buffer, address, unitsOf(op).atomic(op, found, operand));
+  else if (found == at(op.operands[2], place).value)
+    heap.write(buffer, address, operand);
+  return found;
+}
+
 void Interpreter::write(const Op &op) {
   size_t buffer = values[op.operands[0]].buffer;
+  bool mayWait = op.form() == OpForm::Atomic && !needsOrder(op);
+  if (!mayWait ||
+      (!atomics[buffer].empty() && atomics[buffer].back().op->kind != op.kind))
+    settleAtomics(buffer);
+  Registers found;
   forEachPlace(shapeOf(op.operands[1]), [&](const Place &place) {
     std::optional<int64_t> address = addressOf(op, place);
     Real value = at(op.operands[1], place).value;
-    if (address && op.form() == OpForm::Atomic)
-      atomics.push_back({&op, buffer, *address, value});
+    if (needsOrder(op))
+      found.push_back(
+          Register::of(address ? exchange(op, place, *address) : 0));
+    else if (address && mayWait)
+      atomics[buffer].push_back({&op, *address, value});
     else if (address)
       heap.write(buffer, *address, value);
   });
+  if (op.attributes.fetches)
+    values[op.result()].lanes = std::move(found);
+}
+
+void Interpreter::histogram(const Op &op) {
+  Registers counts(shapeOf(op.result())[0]);
+  std::optional<ValueId> mask = maskOf(op);
+  forEachPlace(shapeOf(op.operands[0]), [&](const Place &place) {
+    Real bin = at(op.operands[0], place).value;
+    if (bin >= 0 && bin < counts.size() &&
+        (!mask || at(*mask, place).value != 0))
+      ++counts[size_t(bin)].value;
+  });
+  values[op.result()].lanes = std::move(counts);
 }
 
 Register Interpreter::dot(const Op &op, const Place &place) {
@@ -338,12 +383,18 @@ void Interpreter::execute(const Op &op) {
   case OpForm::Load:
   case OpForm::LoadBlock:
   case OpForm::LoadDesc:
+    settleAtomics(values[op.operands[0]].buffer);
     return give([&](const Place &place) { return load(op, place); });
   case OpForm::Store:
   case OpForm::StoreBlock:
   case OpForm::StoreDesc:
   case OpForm::Atomic:
     return write(op);
+  case OpForm::Assume:
+  case OpForm::Barrier:
+    return;
+  case OpForm::Histogram:
+    return histogram(op);
   case OpForm::BlockPtr:
   case OpForm::Advance:
   case OpForm::Descriptor:
@@ -388,10 +439,8 @@ Heap Interpreter::runGrid() {
     if (count++ % options.instanceStride == 0)
       run(program.body);
   });
-  shuffle<PendingAtomic>(atomics, random);
-  for (const auto &[op, buffer, offset, operand] : atomics)
-    heap.write(buffer, offset,
-               unitsOf(*op).atomic(*op, heap.read(buffer, offset), operand));
+  for (size_t buffer = 0; buffer < program.parameters.size(); ++buffer)
+    settleAtomics(buffer);
   return std::move(heap);
 }
 

@@ -44,8 +44,7 @@ Register Units::dot(const Op &op, llvm::ArrayRef<std::pair<Real, Real>> pairs,
                     const Register &accumulator) {
   DType dtype = program.typeOf(op.operands[0]).dtype;
   if (target && isFloat(dtype))
-    return target->dot(pairs, accumulator, dtype,
-                       op.attributes.precision == Precision::Tf32);
+    return target->dot(pairs, accumulator, dtype, op.attributes.precision);
   Real sum = 0;
   for (auto [x, y] : pairs)
     sum += x * y;
@@ -114,7 +113,9 @@ void Units::combine(const Op &op, llvm::MutableArrayRef<Registers> line) {
 
 Real Units::atomic(const Op &op, Real contents, Real operand) {
   DType dtype = program.typeOf(op.operands[1]).dtype;
-  if (target && isFloat(dtype))
+  if (op.kind == OpKind::AtomicXchg)
+    return operand;
+  if (target && isFloat(dtype) && op.kind == OpKind::AtomicAdd)
     return target->atomicAdd(contents, operand, dtype);
   return realResult(combinedBy(op.kind), dtype, contents, operand);
 }

@@ -12,7 +12,7 @@ namespace tilefuzz::oracle {
 
 /// A `.tile` file without its first line.
 inline program::Program parseLines(std::string_view lines) {
-  return program::parse(fmt::format("tile 1\n{}\n", lines));
+  return program::parse(fmt::format("tile 2\n{}\n", lines));
 }
 
 inline program::ValueId valueNamed(const program::Program &program,

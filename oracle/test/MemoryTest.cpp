@@ -32,6 +32,7 @@ TEST(Atomics, CombineAllLanesAndInstancesWithTheContents) {
        std::initializer_list<std::tuple<const char *, const char *, double>>{
            {"atomic_add", "i32", 75},
            {"atomic_add", "f16", 75},
+           {"atomic_add", "bf16", 75},
            {"atomic_min", "i64", 3},
            {"atomic_max", "u32", 15},
            {"atomic_and", "i32", 1},
@@ -125,7 +126,8 @@ TEST(Undefined, EachBrokenRuleOfAtomicsAndDescriptorsIsNamedWithItsLine) {
            {"v = const 1 : i32\natomic_add x, v\nw = load x",
             "7: 'load' reads x[0], which 'atomic_add' also writes"},
        })
-    EXPECT_THAT(whyUndefined(Prediction(parseLines(described(ops)), 0, {})),
+    EXPECT_THAT(whyUndefined(Prediction(parseLines(described(ops)), 0, {}, {},
+                                        Reading::Strict)),
                 testing::StartsWith(why))
         << ops;
 }

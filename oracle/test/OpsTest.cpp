@@ -353,5 +353,31 @@ TEST(Series, BoundsOnASineHoldThePeaksInsideAnInterval) {
   EXPECT_EQ(boundSine(-3.2, -3.1, 1).low, -1);
 }
 
+TEST(Histograms, CountTheLanesThatTheMaskKeeps) {
+  auto counts = [](const std::string &bins, std::string_view mask) {
+    return allLanes(withInputs({{"t", "i32", 1, 8, bins}},
+                               fmt::format("x = reshape t : i32[8]\n"
+                                           "i = range : i32[8]\n"
+                                           "m = gt i, x\n"
+                                           "r = histogram x {} : i32[4]",
+                                           mask)));
+  };
+  EXPECT_EQ(counts("values(3, 1, 3, 0, 3, 1, 3, 3)", ""), "1; 2; 0; 5");
+  EXPECT_EQ(counts("values(3, 1, 3, 0, 3, 1, 3, 3)", "mask(m)"), "1; 1; 0; 3");
+  // A lane outside the bins may be counted in any, or in none.
+  EXPECT_EQ(counts("values(0, 0, 0, 0, 0, 0, 1, 4)", ""),
+            "[6, 7]; [1, 2]; [0, 1]; [0, 1]");
+}
+
+TEST(Gathers, AnIndexThatMayGoEitherWayGivesBothElements) {
+  EXPECT_EQ(allowed("x = range start(5) : i32[4]\n"
+                    "f = const 3 : f32[1]\n"
+                    "q = div f, f\n"
+                    "i = cast q : i32[1]\n"
+                    "r = gather x, i axis(0)",
+                    Contract::unstated()),
+            "[5, 6]");
+}
+
 } // namespace
 } // namespace tilefuzz::oracle

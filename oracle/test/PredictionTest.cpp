@@ -30,15 +30,18 @@ holed = load xs mask(m)
 )";
 
 Prediction predict(std::string_view ops, std::string_view launch = "") {
-  return {parseLines(fmt::format("{}{}{}", launch, prologue, ops)), 0,
-          Contract::weakest()};
+  return {parseLines(fmt::format("{}{}{}", launch, prologue, ops)),
+          0,
+          Contract::weakest(),
+          {},
+          Reading::Strict};
 }
 
 std::string whyUndefined(std::string_view ops, std::string_view launch = "") {
   return oracle::whyUndefined(predict(ops, launch));
 }
 
-TEST(Undefined, EachCaseIsNamedWithItsLine) {
+TEST(Undefined, AStrictReadingNamesEachCaseWithItsLine) {
   for (
       auto [ops, why] :
       std::initializer_list<std::pair<const char *, const char *>>{

@@ -58,10 +58,11 @@ private:
     uint64_t choice = random.below(16);
     if (choice < 6)
       return builder.emit(
-          pick({Add, Add, Add, Sub, Mul, Mul, Mul, Div, Min, Max}), {x, y});
+          pick({Add, Add, Add, Sub, Mul, Mul, Mul, Div, Min, Max, Pow, Fmod}),
+          {x, y});
     if (choice < 9)
       return builder.emit(pick({Neg, Abs, Floor, Ceil, Exp, Exp2, Log, Sqrt,
-                                Rsqrt, Sin, Cos, Erf}),
+                                Rsqrt, Sin, Cos, Erf, Tanh, Log1p, Rint}),
                           {x});
     if (choice == 9)
       return builder.emit(Fma, {x, y, operand()});
@@ -112,8 +113,10 @@ private:
     Values operands = {builder.cast(x, narrow), builder.cast(y, narrow),
                        builder.cast(operand(), accumulatorOf(narrow))};
     return builder.cast(
-        builder.emit(OpKind::Dot, operands,
-                     {.precision = isTf32 ? Precision::Tf32 : Precision::Ieee}),
+        builder.emit(
+            OpKind::Dot, operands,
+            {.precision = isTf32 ? pick({Precision::Tf32, Precision::Tf32x3})
+                                 : Precision::Ieee}),
         dtype);
   }
 };
@@ -188,6 +191,21 @@ TEST(Soundness, AnFp8ProductThatLosesNoBitsWidensNothing) {
   Enclosure bounds = coreDot("f8e4m3", left + ")", oneThenMany(256, 1));
   EXPECT_TRUE(bounds.contains(65536 + 30 * 16));
   EXPECT_FALSE(bounds.contains(65536 + 28 * 16));
+}
+
+TEST(Soundness, ATf32x3DotRefusesTheResultOfATf32One) {
+  // The operand is 1 + 2^-12, which narrows to 1.
+  auto square = [](std::string_view precision) {
+    return resultOf(fmt::format("x = const 1.000244140625 : f32[1, 1]\n"
+                                "z = const 0 : f32[1, 1]\n"
+                                "r = dot x, x, z precision({})",
+                                precision),
+                    Contract::unstated())
+        .floats[0];
+  };
+  EXPECT_TRUE(square("tf32").contains(1));
+  EXPECT_TRUE(square("tf32x3").contains(1 + 0x1p-11));
+  EXPECT_FALSE(square("tf32x3").contains(1 + 0x1p-11 - 0x1p-16));
 }
 
 TEST(Soundness, ADotThatDropsOneProductIsRefused) {

@@ -86,7 +86,11 @@ private:
     case OpForm::Splat:
     case OpForm::Reshape:
     case OpForm::BlockPtr:
+    case OpForm::Assume:
+    case OpForm::Barrier:
       return;
+    case OpForm::Histogram:
+      return tieInPlace(operands);
     case OpForm::Descriptor: {
       const Type &type = program.typeOf(op.result());
       floors.emplace_back(Axis{op.result(), type.rank() - 1},

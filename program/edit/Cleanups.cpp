@@ -147,7 +147,7 @@ void mergeIn(const Program &program, Block &block, Visible &visible,
     Visible none;
     for (Block &region : op.regions)
       mergeIn(program, region, hasCombiner(op) ? none : visible, renaming);
-    if (op.results.size() != 1 || !op.regions.empty())
+    if (op.results.size() != 1 || !op.regions.empty() || hasEffect(op))
       continue;
     if (auto twin = findTwin(op); twin != visible.end())
       renaming[op.result()] = twin->second->result();

@@ -16,6 +16,8 @@ bool isLoad(const Op &op) {
 ValueId anchorOf(const Op &op) {
   if (op.form() == OpForm::For)
     return ForOperands(op).counter;
+  if (op.kind == OpKind::Barrier)
+    return std::numeric_limits<ValueId>::max();
   return op.results.empty() ? op.operands.front() : op.results.front();
 }
 

@@ -79,6 +79,8 @@ static void storeForAtomic(const Subject &subject, Program &program,
                            const Op &atomic) {
   Slots slots(subject, subject.graph.countersAround(atomic));
   changeOp(program, atomic, [&](Op &op, Builder &builder) {
+    if (op.kind == OpKind::AtomicCas)
+      op.operands.pop_back();
     op.kind = OpKind::Store;
     op.operands[0] = freshAddress(
         program, builder, subject.program.typeOf(op.operands[0]), {}, slots);
@@ -87,7 +89,7 @@ static void storeForAtomic(const Subject &subject, Program &program,
 
 void storeForAtomics(const Subject &subject, Edits &edits) {
   for (const Op *op : subject.graph.stores)
-    if (op->form() == OpForm::Atomic)
+    if (op->form() == OpForm::Atomic && !op->attributes.fetches)
       edits.push_back(
           {fmt::format("store for {} {}", name(op->kind), anchorOf(*op)),
            [&subject, op](Program &program) {

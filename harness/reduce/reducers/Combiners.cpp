@@ -1,4 +1,4 @@
-// Turns combiners into plain sums, and pairs into single tiles.
+// Turns combiners into plain sums, and drops their tiles.
 
 #include "harness/reduce/FreshBuffers.h"
 #include "harness/reduce/Size.h"
@@ -28,13 +28,14 @@ static Values reduceBySum(Program &program, const Op &op,
   return sums;
 }
 
-/// What is left is valid only if the other yield does not need this tile.
+/// What is left is valid only if no other yield needs this tile.
 static void dropTile(const Subject &subject, Program &program,
                      const Op &original, size_t index) {
   replaceByLoad(subject, program, original.results[index]);
   changeOp(program, original, [&](Op &op, Builder &) {
     Block &combiner = op.regions[0];
-    combiner.arguments.erase(combiner.arguments.begin() + 2 + index);
+    combiner.arguments.erase(combiner.arguments.begin() + op.results.size() +
+                             index);
     for (Values *values :
          {&op.operands, &op.results, &combiner.arguments, &combiner.yields})
       values->erase(values->begin() + index);
@@ -58,8 +59,8 @@ void simplifyCombiners(const Subject &subject, Edits &edits) {
       changeOp(program, *original,
                [&](Op &op, Builder &) { sumEachTile(program, op); });
     });
-    if (original->results.size() == 2)
-      for (size_t index : {1, 0})
+    if (original->results.size() > 1)
+      for (size_t index = original->results.size(); index-- > 0;)
         propose(fmt::format("drop tile {}", index),
                 [=, &subject](Program &program) {
                   dropTile(subject, program, *original, index);

@@ -119,4 +119,26 @@ void dropHints(const Subject &subject, Edits &edits) {
   });
 }
 
+void dropBarriersAndAssumptions(const Subject &subject, Edits &edits) {
+  for (OpKind kind : {OpKind::Barrier, OpKind::Assume}) {
+    int count = 0;
+    walk(subject.program.body, [&](const Op &op) { count += op.kind == kind; });
+    auto drop = [&](int first, int end) {
+      edits.push_back(
+          {fmt::format("drop {} {} to {} of {}", name(kind), first, end, count),
+           [=](Program &program) {
+             int next = 0;
+             rewriteOps(program.body, [&](Op &op, auto &) {
+               int index = op.kind == kind ? next++ : -1;
+               return index < first || index >= end;
+             });
+           }});
+    };
+    if (count > 1)
+      drop(0, count);
+    for (int index = 0; index < count; ++index)
+      drop(index, index + 1);
+  }
+}
+
 } // namespace tilefuzz::harness::minimizer

@@ -51,7 +51,7 @@ json::Array optionalPasses() {
 json::Object unsupported() {
   json::Object reasons;
   for (const compiler::Gap &gap : compiler::gaps)
-    reasons[llvm::StringRef(name(gap.op))] = llvm::StringRef(gap.reason);
+    reasons[llvm::StringRef(gap.feature)] = llvm::StringRef(gap.reason);
   return reasons;
 }
 

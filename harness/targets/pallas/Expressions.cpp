@@ -54,6 +54,20 @@ constexpr std::string_view spellingOf(OpKind kind, DType dtype) {
   case Rsqrt: return "lax.rsqrt({})";
   case Sin: return "jnp.sin({})";
   case Cos: return "jnp.cos({})";
+  case Expm1: return "jnp.expm1({})";
+  case Log1p: return "jnp.log1p({})";
+  case Tan: return "jnp.tan({})";
+  case Asin: return "lax.asin({})";
+  case Acos: return "lax.acos({})";
+  case Atan: return "lax.atan({})";
+  case Sinh: return "lax.sinh({})";
+  case Cosh: return "lax.cosh({})";
+  case Tanh: return "lax.tanh({})";
+  case Asinh: return "lax.asinh({})";
+  case Acosh: return "lax.acosh({})";
+  case Atanh: return "lax.atanh({})";
+  case Pow: return "lax.pow({}, {})";
+  case Atan2: return "lax.atan2({}, {})";
   case Clamp: return "lax.clamp({1}, {0}, {2})";
   case Eq: return "{} == {}";
   case Ne: return "{} != {}";
@@ -68,6 +82,9 @@ constexpr std::string_view spellingOf(OpKind kind, DType dtype) {
   case ArgMax: return "lax.argmax({}, {}, {})";
   case ArgMin: return "lax.argmin({}, {}, {})";
   case Scan: return "lax.cumsum({}, axis={})";
+  case Log2: case Log10: case Erfc: case Trunc: case Round: case Rint: case Fmod:
+  case FastExp: case FastLog: case FastLog2: case FastDiv: case Assume:
+  case Barrier: case Histogram: case AtomicXchg: case AtomicCas:
   case Const: case ProgramId: case Range: case Splat: case Expand:
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Erf: case Fma: case Where: case Cast:
@@ -182,6 +199,9 @@ std::string Expressions::expression(const Op &op) const {
     return access(op);
   case OpForm::Dot:
     return dot(op);
+  case OpForm::Assume:
+  case OpForm::Barrier:
+  case OpForm::Histogram:
   case OpForm::Flip:
   case OpForm::Gather:
   case OpForm::BlockPtr:

@@ -1,8 +1,8 @@
 // The one table of what makes a program `unsupported` on Pallas.
 //
 // A row needs a ground in JAX's lowering: a primitive that has no rule, or a
-// refusal in so many words. What JAX means to lower, and fails at, is a
-// finding.
+// refusal in so many words. Or it says that the printer lacks the feature. What
+// JAX means to lower, and fails at, is a finding.
 
 #include "harness/targets/pallas/Gaps.h"
 
@@ -54,9 +54,37 @@ struct Gap {
   bool isOpenOn(Arch arch) const { return !closedBy || !((*arch).*closedBy); }
 };
 
+constexpr std::string_view noIntrinsics = "JAX has no fast intrinsics";
+constexpr std::string_view noFloatExtremes =
+    "Triton IR has this atomic only on integers";
+constexpr std::string_view notPrinted = "tilefuzz does not print it as Pallas";
+
 constexpr auto gaps = std::to_array<Gap>({
     {"gather", "Pallas does not lower lax.gather"},
     {"erf", "Pallas does not lower lax.erf"},
+    {"erfc", "Pallas does not lower lax.erfc"},
+    {"log2", "JAX makes it a quotient of logarithms"},
+    {"log10", "JAX makes it a product with a logarithm"},
+    {"trunc", "JAX has no primitive for it"},
+    {"round", "Pallas does not lower lax.round"},
+    {"rint", "Pallas does not lower lax.round"},
+    {"fmod", "Pallas does not call libdevice for it"},
+    {"fast_exp", noIntrinsics},
+    {"fast_log", noIntrinsics},
+    {"fast_log2", noIntrinsics},
+    {"fast_div", noIntrinsics},
+    {"histogram", "Pallas has no histogram"},
+    {"assume", "Pallas has no assumptions"},
+    {"barrier", notPrinted},
+    {"atomic.fetch", notPrinted},
+    {"atomic_xchg", notPrinted},
+    {"atomic_cas", notPrinted},
+    {"atomic_add.bf16", notPrinted},
+    {"atomic_min.f32", noFloatExtremes},
+    {"atomic_min.f64", noFloatExtremes},
+    {"atomic_max.f32", noFloatExtremes},
+    {"atomic_max.f64", noFloatExtremes},
+    {"dot.tf32x3", notPrinted},
     {"dot.batch", "Pallas takes only matrices in a dot"},
     {"reduce.other",
      "Pallas does not lower lax.reduce, so it has only sums and extremes",

@@ -188,10 +188,14 @@ std::string IrExpressions::expression(const Op &op) {
   case OpForm::StoreBlock:
     return access("tt.store", op, 1);
   case OpForm::Atomic:
-    return fmt::format(
-        "{} = tt.atomic_rmw {}, relaxed, gpu, {} : ({}) -> {}", newName(),
-        spellingOf(op.kind).ir.of(subjectDType(program, op)), list(op.operands),
-        types(op.operands), type(op.operands[1]));
+    return attributes.fetches ? atomic(op) : newName() + " = " + atomic(op);
+  case OpForm::Barrier:
+    return "gpu.barrier";
+  case OpForm::Assume:
+    return fmt::format("llvm.intr.assume {} : i1", names[op.operands[0]]);
+  case OpForm::Histogram:
+    return fmt::format("tt.histogram {} : {} -> {}", list(op.operands),
+                       type(op.operands[0]), type(op.result()));
   case OpForm::BlockPtr:
     return blockPointer(op);
   case OpForm::Advance:
@@ -238,6 +242,11 @@ std::string IrExpressions::reshape(const std::string &value, const Type &from,
 std::string IrExpressions::arithmetic(const Op &op) {
   const Type &subject = typeOf(op.operands[0]);
   std::string operands = list(op.operands);
+  if (isLibrary(op.kind))
+    return fmt::format("tt.extern_elementwise {} {{libname = \"\", libpath = "
+                       "\"\", pure = true, symbol = \"{}\"}} : ({}) -> {}",
+                       operands, librarySymbol(op.kind, subject.dtype),
+                       types(op.operands), type(subject));
   bool isBinaryInIr = op.kind == OpKind::Abs ? isUnsigned(subject.dtype)
                                              : op.form() == OpForm::Unary &&
                                                    isInteger(subject.dtype);
@@ -301,6 +310,58 @@ std::string IrExpressions::load(const Op &op) {
   return result.dtype == DType::I1
              ? isNonZero(temporary(loaded), stored(result))
              : loaded;
+}
+
+std::string IrExpressions::atomic(const Op &op) {
+  Values operands = op.operands;
+  DType dtype = subjectDType(program, op);
+  if (op.kind == OpKind::AtomicCas) {
+    std::swap(operands[1], operands[2]);
+    return fmt::format("tt.atomic_cas {}, gpu, {} : ({}) -> {}",
+                       semanticsOf(op), list(operands), types(operands),
+                       type(operands[1]));
+  }
+  if (isFloat(dtype) &&
+      (op.kind == OpKind::AtomicMin || op.kind == OpKind::AtomicMax))
+    return atomicOnBits(op);
+  return fmt::format("tt.atomic_rmw {}, {}, gpu, {} : ({}) -> {}",
+                     spellingOf(op.kind).ir.of(dtype), semanticsOf(op),
+                     list(operands), types(operands), type(operands[1]));
+}
+
+std::string IrExpressions::atomicOnBits(const Op &op) {
+  const Type &floats = typeOf(op.operands[1]);
+  DType raw = floats.dtype == DType::F32 ? DType::I32 : DType::I64;
+  auto asBits = [&](ValueId value) {
+    return temporary(fmt::format("tt.bitcast {} : {} -> {}", names[value],
+                                 type(value),
+                                 type(typeOf(value).withDType(raw))));
+  };
+  std::string pointers = asBits(op.operands[0]), bits = asBits(op.operands[1]);
+  std::string words = type(floats.withDType(raw));
+  std::string flags = type(floats.withDType(DType::I1));
+  std::string zero = temporary(constant(floats.withDType(raw), 0));
+  auto hasSign = [&](std::string_view comparison) {
+    return temporary(fmt::format("arith.cmpi {}, {}, {} : {}", comparison, bits,
+                                 zero, words));
+  };
+  auto update = [&](std::string_view kind, std::string mask) {
+    if (std::optional<ValueId> given = maskOf(op))
+      mask = temporary(
+          fmt::format("arith.andi {}, {} : {}", mask, names[*given], flags));
+    return temporary(fmt::format(
+        "tt.atomic_rmw {0}, {1}, gpu, {2}, {3}, {4} : ({5}, {6}, {7}) -> {6}",
+        kind, semanticsOf(op), pointers, bits, mask,
+        type(typeOf(op.operands[0]).withDType(raw)), words, flags));
+  };
+  bool isMax = op.kind == OpKind::AtomicMax;
+  std::string isPositive = hasSign("sge");
+  std::string ifPositive = update(isMax ? "max" : "min", isPositive);
+  std::string ifNegative = update(isMax ? "umin" : "umax", hasSign("slt"));
+  std::string found =
+      temporary(fmt::format("arith.select {}, {}, {} : {}, {}", isPositive,
+                            ifPositive, ifNegative, flags, words));
+  return fmt::format("tt.bitcast {} : {} -> {}", found, words, type(floats));
 }
 
 std::string IrExpressions::widened(llvm::ArrayRef<ValueId> values) {

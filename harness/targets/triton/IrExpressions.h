@@ -50,6 +50,10 @@ private:
   std::string access(std::string_view opName, const program::Op &op,
                      size_t dataIndex);
   std::string load(const program::Op &op);
+  std::string atomic(const program::Op &op);
+  /// The IR has no minimum or maximum of floats in memory. Their bits are
+  /// ordered as signed integers if positive, and against unsigned ones if not.
+  std::string atomicOnBits(const program::Op &op);
   /// The values as i64, with commas between them.
   std::string widened(llvm::ArrayRef<program::ValueId> values);
   std::string descriptor(const program::Op &op);

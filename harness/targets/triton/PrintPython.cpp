@@ -29,7 +29,13 @@ public:
       : PythonExpressions(source, dialect) {}
 
   std::string print() {
-    text = "import triton\nimport triton.language as tl\n\n\n";
+    text = "import triton\nimport triton.language as tl\n";
+    bool callsLibrary = false;
+    walk(program.body,
+         [&](const Op &op) { callsLibrary |= isLibrary(op.kind); });
+    if (callsLibrary)
+      line("from triton.language.extra import libdevice");
+    text += "\n\n";
     walk(program.body, [&](const Op &op) {
       if (op.kind == OpKind::Reduce || op.kind == OpKind::Scan)
         printCombiner(op);

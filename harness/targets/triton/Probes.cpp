@@ -93,6 +93,26 @@ static constexpr auto table = std::to_array<Probe>({
      .spelling = &Dialect::flip,
      .route = Route::Python},
     {"gather", "y = gather x, rows axis(1)"},
+    {"library", "y = tanh x"},
+    {"dot.tf32x3", "y = dot x, x, x precision(tf32x3)"},
+    {"histogram",
+     "flat = reshape rows : i32[1024]\n"
+     "counts = histogram flat : i32[32]\n"
+     "line = expand counts axis(0)\n"
+     "y = broadcast line : i32[32, 32]",
+     "i32"},
+    {"histogram.mask",
+     "few = lt lanes, lanes\n"
+     "counts = histogram lanes mask(few) : i32[32]\n"
+     "line = expand counts axis(0)\n"
+     "y = broadcast line : i32[32, 32]",
+     "i32"},
+    {"assume", "id = program_id axis(0)\n"
+               "zero = const 0 : i32\n"
+               "holds = ge id, zero\n"
+               "assume holds\n"
+               "y = add x, x"},
+    {"atomic_add.bf16", "atomic_add sources, x\ny = add x, x", "bf16"},
     {.capability = "tl.range with num_stages",
      .statements = "for i from 0 to 2 step 1 stages(2) {\n}\ny = add x, x",
      .spelling = &Dialect::loopStages},
@@ -111,7 +131,7 @@ llvm::ArrayRef<Probe> probes() { return table; }
 
 program::Program Probe::program() const {
   return program::parse(fmt::format(R"(# The probe for this capability: {0}.
-tile 1
+tile 2
 buffer in : {1}[1024] = whole(seed 1, -2, 2)
 buffer out : {2}[1024]
 lanes = range : i32[32]

@@ -202,9 +202,14 @@ std::string PythonExpressions::expression(const Op &op) const {
   case OpForm::StoreBlock:
     return store(op);
   case OpForm::Atomic:
-    return fmt::format("{}({}, {}{}, sem=\"relaxed\")",
-                       spellingOf(op.kind).python.integers, operand(op, 0),
-                       operand(op, 1), accessOptions(op));
+    return atomic(op);
+  case OpForm::Barrier:
+    return "tl.debug_barrier()";
+  case OpForm::Assume:
+    return fmt::format("tl.assume({})", operand(op, 0));
+  case OpForm::Histogram:
+    return fmt::format("tl.histogram({}, {}{})", operand(op, 0),
+                       typeOf(op.result()).shape[0], accessOptions(op));
   case OpForm::BlockPtr:
     return blockPointer(op);
   case OpForm::Advance:
@@ -254,6 +259,9 @@ std::string PythonExpressions::hint(const Op &op) const {
 }
 
 std::string PythonExpressions::arithmetic(const Op &op) const {
+  if (isLibrary(op.kind))
+    return fmt::format("libdevice.{}({})", libraryFunction(op.kind),
+                       list(op.operands));
   DType dtype = subjectDType(program, op);
   std::string second = op.operands.size() > 1
                            ? operand(op, 1)
@@ -307,6 +315,13 @@ std::string PythonExpressions::store(const Op &op) const {
   bool isBoolean = subjectDType(program, op) == DType::I1;
   return fmt::format("tl.store({}, {}{}{})", operand(op, 0), operand(op, 1),
                      isBoolean ? to(DType::I8) : "", accessOptions(op));
+}
+
+std::string PythonExpressions::atomic(const Op &op) const {
+  return fmt::format("{}({}, {}{}{}, sem=\"{}\")",
+                     spellingOf(op.kind).python.integers, operand(op, 0),
+                     op.kind == OpKind::AtomicCas ? operand(op, 2) + ", " : "",
+                     operand(op, 1), accessOptions(op), semanticsOf(op));
 }
 
 std::string PythonExpressions::blockPointer(const Op &op) const {

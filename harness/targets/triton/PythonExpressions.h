@@ -44,6 +44,7 @@ private:
   /// Triton treats an i1 in memory as an i8, and does not always convert it.
   std::string load(const program::Op &op) const;
   std::string store(const program::Op &op) const;
+  std::string atomic(const program::Op &op) const;
   std::string blockPointer(const program::Op &op) const;
   /// Triton takes only the number 1 for the last stride.
   std::string descriptor(const program::Op &op) const;

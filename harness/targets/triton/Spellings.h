@@ -76,11 +76,16 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   case ArgMax: return {{"tl.argmax({}, axis={})"}, {}};
   case ArgMin: return {{"tl.argmin({}, axis={})"}, {}};
   case AtomicAdd: return {{"tl.atomic_add"}, {"add", "fadd"}};
+  case AtomicXchg: return {{"tl.atomic_xchg"}, {"exch"}};
+  case AtomicCas: return {{"tl.atomic_cas"}, {}};
   case AtomicMin: return {{"tl.atomic_min"}, {"min", "", "umin"}};
   case AtomicMax: return {{"tl.atomic_max"}, {"max", "", "umax"}};
   case AtomicAnd: return {{"tl.atomic_and"}, {"and"}};
   case AtomicOr: return {{"tl.atomic_or"}, {"or"}};
   case AtomicXor: return {{"tl.atomic_xor"}, {"xor"}};
+#define FUNCTION(kind, ...) case kind:
+#include "program/Library.def"
+  case Assume: case Barrier: case Histogram:
   case Const: case ProgramId: case Range: case Splat: case Expand:
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Where: case Cast: case Bitcast:
@@ -92,6 +97,26 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   }
   // clang-format on
   __builtin_unreachable();
+}
+
+/// What `triton.language.extra.libdevice` calls an op of program/Library.def.
+inline std::string libraryFunction(program::OpKind kind) {
+  if (kind == program::OpKind::FastDiv)
+    return "fast_dividef";
+  return std::string(name(kind)) + (preciseOf(kind) == kind ? "" : "f");
+}
+
+/// What libdevice itself calls it, on f32 or f64.
+inline std::string librarySymbol(program::OpKind kind, program::DType dtype) {
+  if (kind == program::OpKind::FastDiv)
+    return "__nv_fast_fdividef";
+  return "__nv_" + std::string(name(kind)) +
+         (dtype == program::DType::F32 ? "f" : "");
+}
+
+/// An atomic that others may wait for also publishes what came before it.
+inline std::string_view semanticsOf(const program::Op &atomic) {
+  return needsOrder(atomic) ? "acq_rel" : "relaxed";
 }
 
 } // namespace tilefuzz::harness::triton

@@ -3,6 +3,7 @@
 #include "harness/ttir/test/Reading.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -107,6 +108,85 @@ TEST_F(Import, FunctionsKeepTheirTreatmentOfNaN) {
                   DoubleNear(256, 1e-3)));
 }
 
+/// A call of libdevice's `name` on f32s.
+std::string call(const std::string &name, const std::vector<std::string> &in,
+                 const std::string &result = "f32") {
+  return fmt::format(
+      R"(%v = tt.extern_elementwise {} {{libname = "", libpath = "", )"
+      R"(pure = true, symbol = "__nv_{}"}} : ({}) -> {})",
+      fmt::join(in, ", "), name, fmt::join(std::vector(in.size(), "f32"), ", "),
+      result);
+}
+
+TEST_F(Import, LibraryFunctionsMeanWhatCDefines) {
+  const std::string prelude = R"(
+    %a = arith.constant -2.5 : f32
+    %b = arith.constant 2.0 : f32
+    %zero = arith.constant -0.0 : f32
+    %inf = arith.constant 0xFF800000 : f32
+    %nan = arith.constant 0x7FC00000 : f32)";
+  auto near = [](double value) { return testing::DoubleNear(value, 1e-5); };
+  EXPECT_THAT(
+      evaluate("f32", prelude,
+               {call("tanhf", {"%a"}), call("powf", {"%a", "%b"}),
+                call("atan2f", {"%b", "%zero"}), call("roundf", {"%a"}),
+                call("nearbyintf", {"%a"}), call("copysignf", {"%b", "%zero"}),
+                call("fast_fdividef", {"%a", "%b"}), call("frcp_rn", {"%b"}),
+                call("exp10f", {"%b"}), call("saturatef", {"%nan"}),
+                "%v = arith.remf %a, %b : f32"}),
+      ElementsAre(near(-0.986614), near(6.25), near(1.570796), -3, -2, -2,
+                  near(-1.25), near(0.5), near(100), 0, -0.5));
+  std::vector<std::string> tests;
+  for (const char *name : {"isnanf", "isinff", "finitef"})
+    for (const char *operand : {"%a", "%inf", "%nan"})
+      tests.push_back(call(name, {operand}, "i32"));
+  tests.push_back(call("signbitf", {"%zero"}, "i32"));
+  tests.push_back(call("signbitf", {"%b"}, "i32"));
+  tests.push_back(call("float2int_rd", {"%a"}, "i32"));
+  EXPECT_THAT(evaluate("i32", prelude, tests),
+              ElementsAre(0, 0, 1, 0, 1, 0, 1, 0, 0, 1, 0, -3));
+}
+
+TEST_F(Import, AtomicsKeepTheirResultsAndBarriersTheirPlace) {
+  Program swapped = import(kernel("%out: !tt.ptr<i32>", R"(
+    %one = arith.constant 1 : i32
+    %five = arith.constant 5 : i32
+    %nine = arith.constant 9 : i32
+    tt.store %out, %five : !tt.ptr<i32>
+    gpu.barrier
+    %a = tt.atomic_cas acq_rel, gpu, %out, %five, %nine : (!tt.ptr<i32>, i32, i32) -> i32
+    %b = tt.atomic_rmw exch, acq_rel, gpu, %out, %one : (!tt.ptr<i32>, i32) -> i32
+    %product = arith.muli %a, %b : i32
+    %next = tt.addptr %out, %one : !tt.ptr<i32>, i32
+    tt.store %next, %product : !tt.ptr<i32>)"));
+  EXPECT_THAT(output(swapped), ElementsAre(1, 45));
+  EXPECT_THAT(features(swapped), IsSupersetOf({"barrier", "atomic.fetch"}));
+}
+
+TEST_F(Import, ABranchInACombinerBecomesAChoiceAndItsDeadTilesGo) {
+  Program largest = import(kernel("%out: !tt.ptr<i32>", R"(
+    %i = tt.make_range {start = 3 : i32, end = 11 : i32} : tensor<8xi32>
+    %r = "tt.reduce"(%i) <{axis = 0 : i32}> ({
+    ^bb0(%a: i32, %b: i32):
+      %dead = tt.splat %a : i32 -> tensor<1xi32>
+      %yes = arith.constant true
+      %above = scf.if %yes -> i1 {
+        %c = arith.cmpi sgt, %a, %b : i32
+        scf.yield %c : i1
+      } else {
+        scf.yield %yes : i1
+      }
+      %kept = scf.if %above -> i32 {
+        scf.yield %a : i32
+      } else {
+        scf.yield %b : i32
+      }
+      tt.reduce.return %kept : i32
+    }) : (tensor<8xi32>) -> i32
+    tt.store %out, %r : !tt.ptr<i32>)"));
+  EXPECT_THAT(output(largest), ElementsAre(10));
+}
+
 TEST_F(Import, CallsEarlyReturnsAndWideLoopsKeepTheirFlow) {
   const std::string text = R"(
     tt.func public @k(%n: i64, %out: !tt.ptr<i64>) {
@@ -198,17 +278,14 @@ TEST_F(Import, StandardReductionsAreRecognisedFromTritonAndFromPallas) {
 TEST_F(Import, WhatCannotBeImportedIsNamedWithItsLine) {
   expectRefusal(kernel("%p: !tt.ptr<f32>", R"(
     %x = tt.load %p : !tt.ptr<f32>
-    %y = tt.extern_elementwise %x {libname = "", libpath = "", pure = true, symbol = "__nv_tanhf"} : (f32) -> f32 loc("user.py":12:3)
+    %y = tt.extern_elementwise %x {libname = "", libpath = "", pure = true, symbol = "__nv_lgammaf"} : (f32) -> f32 loc("user.py":12:3)
     tt.store %p, %y : !tt.ptr<f32>)"),
                 "k.ttir:3: this 'tt.extern_elementwise' is outside the tile "
-                "language: it calls __nv_tanhf (from user.py:12)");
-  expectRefusal(kernel("%p: !tt.ptr<i32>, %x: i32", R"(
-    %old = tt.atomic_cas relaxed, gpu, %p, %x, %x : (!tt.ptr<i32>, i32, i32) -> i32)"),
-                "k.ttir:2: 'tt.atomic_cas' is outside the tile language");
-  expectRefusal(kernel("%p: !tt.ptr<i32>, %x: i32", R"(
-    %old = tt.atomic_rmw add, relaxed, gpu, %p, %x : (!tt.ptr<i32>, i32) -> i32
-    tt.store %p, %old : !tt.ptr<i32>)"),
-                "k.ttir:2: this 'tt.atomic_rmw'");
+                "language: it calls __nv_lgammaf (from user.py:12)");
+  expectRefusal(kernel("%x: i64", R"(
+    %p = tt.int_to_ptr %x : i64 -> !tt.ptr<i64>
+    tt.store %p, %x : !tt.ptr<i64>)"),
+                "k.ttir:2: 'tt.int_to_ptr' is outside the tile language");
   expectRefusal(kernel("", "\ntt.call @k() : () -> ()"), "form a cycle");
   expectRefusal(kernel("", "\n  %x = arith.addi %y : i32"), "k.ttir:2:21: ");
   expectRefusal("", "k.ttir: it holds no Triton IR");
