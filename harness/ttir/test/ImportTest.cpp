@@ -114,7 +114,7 @@ std::string call(const std::string &name, const std::vector<std::string> &in,
   return fmt::format(
       R"(%v = tt.extern_elementwise {} {{libname = "", libpath = "", )"
       R"(pure = true, symbol = "__nv_{}"}} : ({}) -> {})",
-      fmt::join(in, ", "), name, fmt::join(std::vector(in.size(), "f32"), ", "),
+      fmt::join(in, ", "), name, fmt::join(std::vector<std::string>(in.size(), "f32"), ", "),
       result);
 }
 
