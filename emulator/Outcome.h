@@ -39,8 +39,15 @@ struct Outcome {
     Unwritten,
     Interrupted,
   };
-  /// Where the address of a fault is, or should be.
-  enum class Place { Elsewhere, SharedMemory, NoBuffer };
+  enum class Place {
+    Elsewhere,
+    /// A fault's address is there, or should be.
+    SharedMemory,
+    /// A fault's global address is near none.
+    NoBuffer,
+    /// A race is on it.
+    GlobalMemory,
+  };
 
   Status status = Status::Finished;
   /// What happened, with the instruction and its line.

@@ -31,13 +31,16 @@ enum class FailureKind : uint8_t {
   DependsOnRounding,
   /// The emulator gave up on a kernel that was still at work.
   StepLimit,
+  /// The race is on global memory, where the kernel and not its compiler
+  /// decides the order.
+  GlobalRace,
 };
 
 /// As stored, in the order of the enum.
 inline constexpr auto failureKindNames = std::to_array<std::string_view>(
     {"other", "silent", "small-dot", "assembler-too-old", "out-of-gpu-memory",
      "device-assertion", "shared-memory-fault", "stray-write", "missing-write",
-     "depends-on-rounding", "step-limit"});
+     "depends-on-rounding", "step-limit", "global-race"});
 
 constexpr const auto &namesOf(FailureKind) { return failureKindNames; }
 

@@ -94,8 +94,7 @@ void GlobalRaces::write(Id event, const Clock &after, const Region &region,
     Id rival = isStrong ? byte.plainWrite : byte.write;
     bool follows = isOrdered(rival, event, after);
     if (!follows && changes && contests.size() < maxAlternatives)
-      contests.try_emplace(address,
-                           Contest{&region, rival, event, before});
+      contests.try_emplace(address, Contest{&region, rival, event, before});
     else if (auto contest = contests.find(address);
              contest != contests.end() && follows && !isStrong &&
              isOrdered(contest->second.first, event, after))
@@ -127,7 +126,8 @@ std::optional<Stop> GlobalRaces::lastingContest(const Request &request) const {
                   "last, {} or {}",
                   contest.region->describe(address), describe(contest.first),
                   describe(contest.second)),
-      {events[contest.first].instruction, events[contest.second].instruction});
+      {events[contest.first].instruction, events[contest.second].instruction},
+      Outcome::Place::GlobalMemory);
 }
 
 } // namespace tilefuzz::emulator

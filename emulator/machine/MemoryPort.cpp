@@ -178,7 +178,9 @@ void MemoryPort::substitute(const Region &region, uint64_t address,
                     instruction.describe(),
                     who(other.storingWarp, other.storingBlock),
                     other.store->describe()),
-        std::vector{&instruction, other.store});
+        std::vector{&instruction, other.store},
+        region.isShared ? Outcome::Place::Elsewhere
+                        : Outcome::Place::GlobalMemory);
   }
 }
 

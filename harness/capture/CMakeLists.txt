@@ -15,7 +15,7 @@ install(DIRECTORY test/examples/ DESTINATION share/tilefuzz/example/kernels
 
 tilefuzz_test(capture
   SOURCES test/CaptureTest.cpp test/EmulateTest.cpp test/FitTest.cpp
-          test/OwnIrTest.cpp
+          test/IdiomsTest.cpp test/OwnIrTest.cpp
   LINK tilefuzz-capture
   NEEDS tilefuzz tilefuzz-builtin tilefuzz-device)
 target_compile_definitions(capture-test PRIVATE

@@ -39,6 +39,8 @@ program::FailureKind kindOf(const emulator::Outcome &outcome) {
     return program::FailureKind::DeviceAssertion;
   if (outcome.status == emulator::Outcome::Status::StepLimit)
     return program::FailureKind::StepLimit;
+  if (outcome.place == emulator::Outcome::Place::GlobalMemory)
+    return program::FailureKind::GlobalRace;
   return outcome.place == emulator::Outcome::Place::SharedMemory
              ? program::FailureKind::SharedMemoryFault
              : program::FailureKind::Other;

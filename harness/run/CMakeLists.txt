@@ -1,5 +1,6 @@
 tilefuzz_library(run
   SOURCES AdapterTarget.cpp Architecture.cpp Device.cpp Execution.cpp Hang.cpp
+          KernelsFault.cpp
           Replay.cpp Rig.cpp SavedArtifact.cpp SecondOpinion.cpp Skips.cpp
           TargetTable.cpp Toolkit.cpp Trial.cpp WrongTile.cpp
   LINK tilefuzz-workers tilefuzz-oracle tilefuzz-reduce tilefuzz-reports)

@@ -2,6 +2,7 @@
 
 #include "harness/run/Rig.h"
 
+#include "harness/run/KernelsFault.h"
 #include "harness/run/SecondOpinion.h"
 #include "harness/run/Skips.h"
 #include "program/Error.h"
@@ -368,6 +369,7 @@ Trial Rig::run(const program::Program &program, const How &how) {
                                    : runArtifact(program, how);
   reviewUndefined(program, contract(), trial);
   reviewOverrun(program, how, trial);
+  reviewWarnings(*this, program, how, trial);
   if (program.original && !originalOf(program))
     trial.warnings.push_back(
         {"the case has been edited, so its ops are compiled "

@@ -34,11 +34,10 @@ TEST(Original, ComesBackFromItsTextWithItsSettingsAndArguments) {
   std::string text = print(translated());
   EXPECT_THAT(text, testing::StartsWith("tile 2\n"));
   // Stored cases hold this digest.
-  EXPECT_THAT(
-      text,
-      testing::HasSubstr(
-          "original ttir ops(1) maxnreg(64) fusion(off) "
-          "arguments(x offset(-32), n) \"ca5b2df00df00dc1\"\n| first\n|\n|   third\n"));
+  EXPECT_THAT(text, testing::HasSubstr(
+                        "original ttir ops(1) maxnreg(64) fusion(off) "
+                        "arguments(x offset(-32), n) \"ca5b2df00df00dc1\"\n| "
+                        "first\n|\n|   third\n"));
   Program again = parse(text);
   ASSERT_TRUE(originalOf(again));
   EXPECT_EQ(print(again), text);
