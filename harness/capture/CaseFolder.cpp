@@ -191,7 +191,7 @@ Saved CaseFolder::save(const Record &record) {
     for (const auto &[name, bytes] : tensorFiles(*program))
       writeFile(root / name, llvm::toStringRef(bytes));
   }
-  if (!program || !record.failure.empty())
+  if (!saved.obstacle.empty() || !record.failure.empty())
     files[".ttir"] = triton::printIrFile(
         {.launch = record.launch,
          .source = {{.text = record.ir, .settings = record.settings}}},

@@ -18,7 +18,7 @@ struct Saved {
   std::string label;
   /// The case, with inputs. Empty if the launch could not become one.
   std::filesystem::path tile;
-  /// The IR, if there is no case or the launch failed.
+  /// The IR, if there is an obstacle or the launch failed.
   std::filesystem::path ttir;
   /// A script, if the launch failed before it had any IR.
   std::filesystem::path script;
