@@ -47,6 +47,9 @@ struct Options {
   uint64_t residentBlocks = 1024;
   /// Without this, garbage simply reaches the outputs, for an oracle to see.
   bool findsUnwritten = false;
+  /// The ISA forbids a use of a `wgmma`'s result before its wait, so that is a
+  /// race. With this it waits instead, as the code that ptxas makes of it does.
+  bool waitsForProducts = false;
   /// Asked many times a second, by the thread that launches.
   std::function<bool()> isInterrupted;
 };

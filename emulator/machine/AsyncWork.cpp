@@ -119,26 +119,33 @@ void PendingProducts::add(Warp &warp, const Access &access,
 }
 
 void PendingProducts::wait(Warp &warp, uint64_t kept) {
+  finishUpTo(warp, openGroup - 1 - std::min(kept, openGroup - 1));
+}
+
+void PendingProducts::finishUpTo(Warp &warp, uint64_t group) {
   RaceDetector &races = warp.block.races;
   // A tick, so that barriers before the wait do not cover the reads.
   MemoryPort(warp).sharedAccess();
-  while (!products.empty() && openGroup - products.front().group > kept) {
+  while (!products.empty() && products.front().group <= group) {
     for (uint32_t chunk : products.front().chunks)
       races.finishRead(products.front().access, chunk, chunkBytes);
     products.pop_front();
   }
 }
 
-void PendingProducts::observe(const Instruction &instruction) {
+void PendingProducts::observe(Warp &warp, const Instruction &instruction) {
   if (instruction.role == Instruction::Role::Accumulates)
     return;
   uint64_t newest = 0;
   for (Register source : instruction.sources)
     newest = std::max(newest, producers[source.slot]);
   if (newest >= products.front().group &&
-      instruction.role == Instruction::Role::Computes)
-    throw Stop(Outcome::Status::Race,
-               "the result of a wgmma is used before wgmma.wait_group");
+      instruction.role == Instruction::Role::Computes) {
+    if (!warp.block.launch.options.waitsForProducts)
+      throw Stop(Outcome::Status::Race,
+                 "the result of a wgmma is used before wgmma.wait_group");
+    finishUpTo(warp, std::exchange(newest, 0));
+  }
   for (Register result : instruction.results)
     producers[result.slot] = newest;
 }

@@ -92,7 +92,7 @@ public:
   /// Ends all but the newest `kept` committed groups.
   void wait(Warp &warp, uint64_t kept);
   /// To be called before each instruction, unless `empty`.
-  void observe(const Instruction &instruction);
+  void observe(Warp &warp, const Instruction &instruction);
 
 private:
   struct Product {
@@ -100,6 +100,8 @@ private:
     std::vector<uint32_t> chunks;
     uint64_t group;
   };
+
+  void finishUpTo(Warp &warp, uint64_t group);
 
   std::deque<Product> products;
   /// Groups count from 1, so that 0 is never in flight.

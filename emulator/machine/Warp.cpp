@@ -65,7 +65,7 @@ inline void Warp::step() {
   if (activeLanes == 0)
     return;
   if (!products.empty())
-    products.observe(next);
+    products.observe(*this, next);
   next.handler(next.operands, *this);
 }
 

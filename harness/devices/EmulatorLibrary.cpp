@@ -97,6 +97,7 @@ Outcome launch(const emulator::Kernel &kernel, const CLaunch &given) {
                            .threads = unsigned(given.threads),
                            .residentBlocks = given.residentBlocks,
                            .findsUnwritten = true,
+                           .waitsForProducts = true,
                            .isInterrupted = given.isInterrupted});
 }
 

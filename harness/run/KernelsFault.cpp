@@ -29,10 +29,19 @@ static bool passesWithoutHints(Rig &rig, Program program, How how) {
   return rig.run(program, how).passed();
 }
 
+/// A GPU shows such a race only as a wrong or an unsteady result.
+static bool racesOnGlobalMemory(Rig &rig, const Program &program,
+                                const Trial &trial) {
+  bool asksEmulator = trial.onGpu && trial.artifact;
+  return (asksEmulator ? rig.emulate(program, *trial.artifact).kind
+                       : trial.kind) == FailureKind::GlobalRace;
+}
+
 void reviewWarnings(Rig &rig, const Program &program, How how, Trial &trial) {
-  if (!isFinding(trial.verdict) || !trial.ran() || how.withoutHints)
+  if (!isFinding(trial.verdict) || !trial.ran() || how.withoutHints ||
+      trial.warnings.empty())
     return;
-  bool races = trial.kind == FailureKind::GlobalRace;
+  bool races = racesOnGlobalMemory(rig, program, trial);
   auto warning = llvm::find_if(trial.warnings, [&](const Diagnostic &each) {
     return races ? each.concern == Concern::MissingBarrier
                  : each.concern == Concern::FalseHint ||

@@ -107,7 +107,8 @@ TEST_F(Capture, ACommandThatFailsMayHaveHadMoreLaunches) {
 
 TEST_F(Capture, NamesTheUsersLineForAFaultAndForAnOpOutsideTheLanguage) {
   Output captured = capture({}, {kernels, "faulty"});
-  ASSERT_THAT(files(), ElementsAre("assembly.tile", "assembly.ttir", "scale.tile"));
+  ASSERT_THAT(files(),
+              ElementsAre("assembly.tile", "assembly.ttir", "scale.tile"));
   EXPECT_THAT(captured.out,
               testing::ContainsRegex("inline_asm.*kernels.py:24"));
   EXPECT_THAT(readFile(path("cases/assembly.tile")),

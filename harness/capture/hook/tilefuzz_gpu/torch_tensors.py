@@ -62,9 +62,10 @@ def _is_on_host(tensor: Any) -> bool:
     return allocation is None or bool(allocation.is_on_host)
 
 
-def _place(results: Any, is_on_host: bool) -> None:
+def _place(results: Any, is_on_host: bool, *, is_named: bool = True) -> None:
+    """A place that no argument names yields to one that the storage has already."""
     for allocation in filter(None, map(_allocation, _tensors([results]))):
-        if allocation.is_on_host is None:
+        if is_named or allocation.is_on_host is None:
             allocation.is_on_host = is_on_host
 
 
@@ -120,7 +121,7 @@ def _call(func: Any, args: tuple[Any, ...], kwargs: dict[str, Any], caller: str)
     if func in _EMPTIES and not to_host and "out" not in kwargs and _allocation(result):
         memory.mark_unwritten(result)
     if to_host or destination is not None:
-        _place(result, to_host)
+        _place(result, to_host, is_named=destination is not None)
     return result
 
 
@@ -174,7 +175,7 @@ def _with_mode(function: Callable[..., Any]) -> Callable[..., Any]:
 def _with_default_device(
     self: Any, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
 ) -> Any:
-    """For the mode of `torch.set_default_device`, which runs after ours."""
+    """For the mode of `torch.set_default_device`."""
     kwargs = kwargs or {}
     if func not in default_device._device_constructors() or kwargs.get("device") is not None:
         return func(*args, **kwargs)

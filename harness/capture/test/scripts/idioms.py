@@ -64,7 +64,7 @@ def tally(order, counts):
 @triton.jit
 def tail_sum(x, out, n):
     total = 0.0
-    for at in range(tl.program_id(0).to(tl.int64), n):
+    for at in range(tl.program_id(0).to(tl.int64) * n, n):
         total += tl.load(x + at)
     tl.store(out, total)
 
