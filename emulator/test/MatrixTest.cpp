@@ -154,7 +154,9 @@ TEST(Wgmma, ResultsMayBeMovedButNotUsedBeforeTheWait) {
              {});
   expectStop(groupProduct({}, move + use + waitForAll).run(), Status::Race,
              {"before wgmma.wait_group", "add.f32"});
-  EXPECT_EQ(groupProduct({}, move + use + waitForAll).run({.waitsForProducts = true}).values(),
+  EXPECT_EQ(groupProduct({}, move + use + waitForAll)
+                .run({.waitsForProducts = true})
+                .values(),
             groupProduct({}, move + waitForAll + use).words());
 }
 

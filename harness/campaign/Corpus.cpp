@@ -119,6 +119,8 @@ reports::Check checkCorpus(const Rig &rig, const std::vector<NamedCase> &cases,
         !showsFinding(trial, {{.signature = expectation.signature}});
     if (isAnotherError)
       trial.message = "not the expected error: " + signatureOf(trial, program);
+    if (rig.isOnGpu() && trial.ran() && !trial.onGpu)
+      trial.message.insert(0, "on the emulator: ");
     if (const std::string &obstacle = cases[index].obstacle;
         trial.passed() && !obstacle.empty() &&
         setup.mode() != reports::Mode::CompileOnly)

@@ -64,7 +64,7 @@ ExitStatus runCommand(const Arguments &arguments) {
       fields["explain"] = std::move(precision.outputs);
     emitResult(reports::render(std::move(fields)));
   } else {
-    showNotices({describe(rig.setup())});
+    showNotices({describe(rig.setupOf(trial))});
     emitResult(describe(trial, loaded.path, rig.setup().mode()) +
                precision.text);
   }

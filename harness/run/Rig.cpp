@@ -179,7 +179,8 @@ Device &Rig::emulator() {
   return *spareEmulator;
 }
 
-void Rig::launch(Judge &judge, const Trial &trial, const How &how) {
+void Rig::launch(Judge &judge, const Trial &trial, const How &how,
+                 bool screens) {
   using Where = How::Where;
   if (how.where == Where::Emulator && canEmulate())
     judge.run(emulator());
@@ -188,7 +189,7 @@ void Rig::launch(Judge &judge, const Trial &trial, const How &how) {
   bool isStrict = how.where == Where::DeviceAfterEmulator;
   // A compiler that lacks one of its passes may emit anything.
   bool isCrippled = !how.cure.empty() && how.cure != ptxasCure;
-  if (isOnGpu() && canEmulate() && (isStrict || isCrippled || choice.screen)) {
+  if (isOnGpu() && canEmulate() && (isStrict || isCrippled || screens)) {
     judge.run(emulator());
     if (isFinding(trial.verdict) &&
         (isStrict || trial.verdict != Verdict::Mismatch))
@@ -276,7 +277,8 @@ Trial Rig::runArtifact(const program::Program &program, const How &how) {
   if (!record(compilation, trial) || !compiler->info().givesArtifacts)
     return trial;
   trial.artifact = std::move(compilation.artifact);
-  launch(judge, trial, how);
+  // A GPU seldom shows a race, and someone's own kernel gets only this one run.
+  launch(judge, trial, how, choice.screen || compiler->originalFor(program));
   // Triage repeats a refusal by ptxas without running anything.
   bool asksOnlyForCubin =
       how.where == How::Where::Nowhere && how.assemble == true;

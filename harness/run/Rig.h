@@ -128,7 +128,7 @@ private:
   Trial runSource(const program::Program &program, const How &how);
   Trial runArtifact(const program::Program &program, const How &how);
   Trial runInTarget(const program::Program &program, const How &how);
-  void launch(Judge &judge, const Trial &trial, const How &how);
+  void launch(Judge &judge, const Trial &trial, const How &how, bool screens);
   void assemble(const program::Program &program, const How &how, Trial &trial);
   void reviewOverrun(const program::Program &program, const How &how,
                      Trial &trial);
