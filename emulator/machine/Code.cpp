@@ -16,7 +16,7 @@ std::string Instruction::describe() const {
   std::string shown = llvm::join(words, " ");
   if (shown.size() > longest)
     shown = shown.substr(0, longest) + "...";
-  return fmt::format("`{}` on line {}", shown, line);
+  return fmt::format("`{}` on PTX line {}", shown, line);
 }
 
 std::array<uint32_t, 3> blockAt(uint64_t index, std::array<uint32_t, 3> grid) {

@@ -42,7 +42,7 @@ struct Instruction {
   /// Points into the PTX.
   std::string_view text;
 
-  /// "`ld.global.b32 %r1, [%rd1]` on line 12".
+  /// "`ld.global.b32 %r1, [%rd1]` on PTX line 12".
   std::string describe() const;
 };
 

@@ -7,7 +7,7 @@
 namespace tilefuzz::emulator {
 
 std::string Region::describe(uint64_t address) const {
-  return fmt::format("offset {} of {}", int64_t(address - base), name);
+  return fmt::format("byte offset {} of {}", int64_t(address - base), name);
 }
 
 void Region::reject(uint64_t address, uint64_t size, uint64_t alignment) const {

@@ -25,7 +25,7 @@ struct Region {
       reject(address, size, alignment);
     return bytes.data() + (address - base);
   }
-  /// "offset 12 of buffer 0".
+  /// "byte offset 12 of buffer 0".
   std::string describe(uint64_t address) const;
 
 private:

@@ -113,7 +113,7 @@ TEST(Barriers, LetAProducerArriveWithoutWaiting) {
 
 TEST(Barriers, ThatNobodyCanCompleteAreADeadlock) {
   expectStop(Snippet{"bar.sync warp;", 64}.run(), Status::Deadlock,
-             {"warp 1 is at `bar.sync warp` on line 10"});
+             {"warp 1 is at `bar.sync warp` on PTX line 10"});
   expectStop(Snippet{"mbarrier.init.shared.b64 [smem], 1;"
                      "mbarrier.try_wait.parity.shared.b64 p0, [smem], 0;"}
                  .run(),
@@ -136,7 +136,7 @@ TEST(MBarriers, OrderAConsumerAfterItsProducer) {
 
 TEST(StepLimit, EndsALoopThatDoesNot) {
   Result result = Snippet{"spin: bra spin;"}.run({.stepLimit = 1000});
-  expectStop(result, Status::StepLimit, {"`bra spin` on line 10"});
+  expectStop(result, Status::StepLimit, {"`bra spin` on PTX line 10"});
   EXPECT_EQ(result.steps, 1000);
 }
 

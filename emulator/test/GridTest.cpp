@@ -53,7 +53,7 @@ TEST(BetweenBlocks, ClearingWhatOthersAddToIsARace) {
 TEST(BetweenBlocks, StoresToOneAddressRaceOnlyIfTheirValuesDiffer) {
   EXPECT_EQ(grid(3, "st.global.u32 [out], 7;").words()[0], 7);
   expectStop(grid(3, "st.global.u32 [out], r0;").run(), Status::Race,
-             {"what stays at offset 0"});
+             {"what stays at byte offset 0"});
   EXPECT_EQ(
       grid(4, "mad.wide.u32 d0, r0, 1, out; st.global.u8 [d0], r0;").words()[0],
       0x03020100);

@@ -44,7 +44,7 @@ TEST(Garbage, FillsRegistersAndSharedMemory) {
 TEST(Faults, NameTheInstructionTheBufferAndTheOffset) {
   expectStop(
       Snippet{"st.global.b32 [mine+4], 0;"}.run(), Status::Fault,
-      {"`st.global.b32 [mine+4], 0` on line 10", "buffer 1", "offset 128"});
+      {"`st.global.b32 [mine+4], 0` on PTX line 10", "buffer 1", "offset 128"});
   expectStop(Snippet{"ld.global.b8 r0, [in+-1];"}.run(), Status::Fault,
              {"out of bounds", "offset -1 of buffer 0"});
   expectStop(Snippet{"ld.global.v4.b32 {r0, r1, r2, r3}, [in+8];"}.run(),

@@ -26,8 +26,8 @@ TEST(Races, AreFoundWhenTheWriteHappensToComeFirst) {
   expectStop(runPair("@p0 st.shared.b32 [slot], 1;\n"
                      "@!p0 ld.shared.b32 r0, [other];"),
              Status::Race,
-             {"warp 1 reads", "`@!p0 ld.shared.b32 r0, [other]` on line 12",
-              "warp 0 writes", "`@p0 st.shared.b32 [slot], 1` on line 11"});
+             {"warp 1 reads", "`@!p0 ld.shared.b32 r0, [other]` on PTX line 12",
+              "warp 0 writes", "`@p0 st.shared.b32 [slot], 1` on PTX line 11"});
 }
 
 TEST(Races, AreFoundWhenTheWriteHappensToComeLast) {

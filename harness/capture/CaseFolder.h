@@ -24,9 +24,10 @@ struct Saved {
   std::filesystem::path script;
   /// Why its results cannot be judged.
   std::string obstacle;
-  /// These two are as in Record.
+  /// These three are as in Record.
   std::string failure;
   bool isRefused = false;
+  std::string incident;
   std::optional<program::Diagnostic> undefined;
   std::vector<std::string> notes;
 };

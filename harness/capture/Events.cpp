@@ -14,9 +14,14 @@ namespace json = llvm::json;
 
 namespace tilefuzz::harness::capture {
 
+llvm::StringRef inAnyPython(llvm::StringRef place) {
+  auto [whole, installed] = place.rsplit("-packages/");
+  return installed.empty() ? whole : installed;
+}
+
 bool Incident::isLike(const Incident &other) const {
-  return std::tie(status, kernel, lines) ==
-             std::tie(other.status, other.kernel, other.lines) &&
+  return status == other.status && kernel == other.kernel &&
+         std::ranges::equal(lines, other.lines, {}, inAnyPython, inAnyPython) &&
          (!isUnemulated() || message == other.message);
 }
 
@@ -45,6 +50,8 @@ static bool add(const json::Value &event, Events &events) {
     ++events.finished;
   else if (incident.status == "assertion")
     ++events.assertions;
+  else if (incident.status == "gave up")
+    events.gaveUp = true;
   else if (earlier != events.incidents.end())
     ++earlier->launches;
   else

@@ -10,7 +10,8 @@ namespace tilefuzz::harness::capture {
 
 /// The launches that went wrong in one way, at the same lines of one kernel.
 struct Incident {
-  /// `fault`, `race`, `deadlock`, `unwritten` or `unemulated`.
+  /// `fault`, `race`, `deadlock`, `unwritten`, `unemulated`, or `uncaught` for an
+  /// assertion that ended a thread.
   std::string status;
   std::string kernel;
   /// As `file:line: text`.
@@ -32,8 +33,13 @@ struct Events {
   int64_t onHost = 0;
   /// The user's program was told of these as a GPU would tell it.
   int64_t assertions = 0;
+  /// Whether a process died of something that is not emulated.
+  bool gaveUp = false;
   std::vector<Incident> incidents;
 };
+
+/// A path or a `file:line`, without the folder of the Python that it is installed in.
+llvm::StringRef inAnyPython(llvm::StringRef place);
 
 /// Throws InputError.
 Events eventsIn(const std::filesystem::path &spool);

@@ -12,6 +12,7 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
+#include <llvm/ADT/IntEqClasses.h>
 
 namespace tilefuzz::harness::capture {
 
@@ -61,6 +62,36 @@ Recipe plainest(const Recipe &recipe, DType dtype, int64_t elements) {
     return parseElement(dtype, formatElement(dtype, bits)) == bits;
   });
   return isExact ? Recipe::values(std::move(literals)) : recipe;
+}
+
+/// By value, whether some load or atomic may take a pointer that comes from it.
+/// One that the oracle never reaches may still run in a compiled kernel that
+/// races, and must then see what the user's tensor held.
+std::vector<bool> findReadable(const Program &program) {
+  llvm::IntEqClasses related(program.values.size());
+  std::vector<ValueId> read;
+  walk(program.body, [&](const Op &op) {
+    Values handles = op.operands;
+    llvm::append_range(handles, op.results);
+    for (const Block &region : op.regions) {
+      llvm::append_range(handles, region.arguments);
+      llvm::append_range(handles, region.yields);
+    }
+    llvm::erase_if(handles, [&](ValueId each) { return program.typeOf(each).isNumber(); });
+    for (ValueId handle : handles)
+      related.join(handles.front(), handle);
+    using enum OpForm;
+    if (llvm::is_contained({Load, LoadBlock, LoadDesc, Atomic}, op.form()))
+      read.push_back(handles.front());
+  });
+  related.compress();
+  std::vector<bool> isRead(related.getNumClasses()), readable;
+  for (ValueId value : read)
+    isRead[related[value]] = true;
+  readable.reserve(program.values.size());
+  for (ValueId value = 0; value < program.values.size(); ++value)
+    readable.push_back(isRead[related[value]]);
+  return readable;
 }
 
 class Fitter {
@@ -164,10 +195,10 @@ private:
     Program &program = fitted.program;
     program.launch = launch;
     cutGrid(program, probed.cut);
-    for (auto [parameter, touched] :
-         llvm::zip_equal(program.parameters, probed.footprints)) {
+    std::vector<bool> isReadable = findReadable(program);
+    for (Parameter &parameter : program.parameters) {
       Recipe &recipe = parameter.recipes[0];
-      if (recipe.tensor && !touched.isRead && !probed.undefined)
+      if (recipe.tensor && !isReadable[parameter.value] && !probed.undefined)
         recipe = Recipe();
       else if (recipe.tensor)
         recipe = plainest(recipe, recipe.tensor->dtype, parameter.elements);

@@ -57,6 +57,8 @@ struct Record {
   /// Whether that was a refusal, such as an autotuner expects: the kernel needs
   /// too much of the GPU, or fails its own `static_assert`.
   bool isRefused = false;
+  /// What the emulated GPU reported of it.
+  std::string incident;
 };
 
 /// Sorted, which for the records, in `.json`, is oldest first.

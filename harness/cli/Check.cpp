@@ -38,6 +38,35 @@ static bool holdsCases(const std::string &folder) {
       });
 }
 
+static void addCheck(reports::Check &all, const Arguments &arguments,
+                     const std::vector<NamedCase> &cases) {
+  Rig rig = openRig(arguments.rigChoice());
+  showNotices(rig.notices());
+  showNotices({describe(rig.setup())});
+  reports::Check check = checkCorpus(rig, cases, arguments.jobs);
+  all.device = check.device;
+  llvm::append_range(all.cases, check.cases);
+}
+
+/// Each kernel is checked for its own architecture, unless the user names one.
+static void addCached(reports::Check &all, Arguments arguments,
+                      const std::vector<std::filesystem::path> &files) {
+  if (arguments.target.empty())
+    arguments.target = "triton";
+  std::map<Arch, std::vector<std::filesystem::path>> groups;
+  for (const std::filesystem::path &file : files)
+    groups[arguments.arch ? arguments.arch
+                          : ttir::readCachedLaunch(file).value_or(ttir::LaunchComment()).arch]
+        .push_back(file);
+  for (const auto &[arch, group] : groups) {
+    arguments.arch = arch;
+    Arguments reading = arguments;
+    if (!arguments.target.starts_with("triton"))
+      reading.target.clear();
+    addCheck(all, arguments, importCache(group, reading));
+  }
+}
+
 ExitStatus checkCommand(const Arguments &arguments) {
   std::vector<std::string> others;
   std::vector<std::filesystem::path> cached;
@@ -49,26 +78,11 @@ ExitStatus checkCommand(const Arguments &arguments) {
     if (cached.size() == before || holdsCases(path))
       others.push_back(path);
   }
-  std::vector<NamedCase> cases;
+  reports::Check check;
   if (!others.empty())
-    cases = readCorpus(findFiles(others, ".tile"));
-  RigChoice choice = arguments.rigChoice();
-  if (!cached.empty()) {
-    Arguments reading = arguments;
-    if (arguments.target.empty())
-      choice.target.spec = "triton";
-    else if (!arguments.target.starts_with("triton"))
-      reading.target.clear();
-    if (!choice.target.arch)
-      choice.target.arch = ttir::readCachedLaunch(cached[0])
-                               .value_or(ttir::LaunchComment())
-                               .arch;
-    llvm::append_range(cases, importCache(cached, reading));
-  }
-  Rig rig = openRig(choice);
-  showNotices(rig.notices());
-  showNotices({describe(rig.setup())});
-  return conclude(arguments, checkCorpus(rig, cases, arguments.jobs));
+    addCheck(check, arguments, readCorpus(findFiles(others, ".tile")));
+  addCached(check, arguments, cached);
+  return conclude(arguments, check);
 }
 
 static CaseResult replayFile(const Arguments &arguments,

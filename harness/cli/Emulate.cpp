@@ -5,7 +5,6 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "reports/Json.h"
-#include "reports/Text.h"
 
 #include <fmt/format.h>
 
@@ -14,16 +13,12 @@ namespace json = llvm::json;
 namespace tilefuzz::harness {
 
 using capture::Incident;
-using reports::counted;
 using Status = reports::Outcome::Status;
 
 static reports::Outcome outcomeOf(const Captured &run) {
   const capture::Events &events = run.events;
-  reports::Outcome outcome{.passed = events.finished + events.assertions};
-  bool explainsEnding = false;
+  reports::Outcome outcome{.passed = events.finished};
   for (const Incident &incident : events.incidents) {
-    // Under pytest, what is not emulated skips a test and fails none.
-    explainsEnding |= incident.test.empty() || !incident.isUnemulated();
     if (incident.isUnemulated()) {
       outcome.addUnchecked("not emulated: " + incident.message,
                            incident.launches);
@@ -35,12 +30,15 @@ static reports::Outcome outcomeOf(const Captured &run) {
   if (outcome.unchecked > 0)
     outcome.addProblem(Status::Incomplete,
                        "Not all that the command did could be emulated.");
+  // A test may expect these, so they are neither clean nor a problem.
+  if (events.assertions > 0)
+    outcome.addUnchecked("stopped by a device assertion", events.assertions);
   for (const auto &[kind, text] : run.problems)
     if (kind == capture::Problem::Kind::Unsaved)
       outcome.addProblem(Status::Incomplete, text);
   if (!run.ending.isSuccess)
     outcome.addProblem(
-        explainsEnding || run.ending.wasStopped ? Status::Incomplete
+        events.gaveUp || run.ending.wasStopped ? Status::Incomplete
                                                 : Status::Failed,
         fmt::format("The command ended with {}.", run.ending.text));
   else if (outcome.total() == 0)
@@ -63,8 +61,9 @@ static std::string describe(const Captured &run,
   }
   text += fmt::format("\nKernel launches on the emulated {}: {} clean, {} "
                       "failed, {} not emulated\n",
-                      run.arch.name(), outcome.passed, outcome.failed,
-                      outcome.unchecked);
+                      run.arch.name(), outcome.passed, outcome.failed, outcome.unchecked - run.events.assertions);
+  if (run.events.assertions > 0)
+    text += fmt::format("{} more stopped at a device assertion, which the command was told of.\n", run.events.assertions);
   for (const std::string &problem : outcome.problems)
     text += problem + '\n';
   return text;
@@ -84,10 +83,6 @@ ExitStatus emulateCommand(const Arguments &arguments) {
     showNotices(
         {fmt::format("a GPU would refuse the CPU tensors in {} of the launches",
                      run.events.onHost)});
-  if (run.events.assertions > 0)
-    showNotices(
-        {fmt::format("{} failed, and the command was told",
-                     counted(run.events.assertions, "device assertion"))});
   reports::Outcome outcome = outcomeOf(run);
   if (arguments.json)
     emitResult(reports::render(json::Object{{"ending", run.ending.text},

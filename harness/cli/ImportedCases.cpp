@@ -7,6 +7,7 @@
 #include "harness/ttir/Original.h"
 #include "program/Typing.h"
 #include "reports/Text.h"
+#include "program/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -73,10 +74,15 @@ std::vector<NamedCase> importCache(const std::vector<fs::path> &files,
   for (const fs::path &path : files) {
     progress.update(
         fmt::format("importing {} of {}", cases.size() + 1, files.size()));
-    auto file = ttir::IrFile::load(path, arguments.rigChoice().target,
-                                   arguments.launch, std::move(tool));
-    cases.push_back(importCached(file));
-    tool.emplace(std::move(file.tool));
+    try {
+      auto file = ttir::IrFile::load(path, arguments.rigChoice().target,
+                                     arguments.launch, std::exchange(tool, std::nullopt));
+      cases.push_back(importCached(file));
+      tool.emplace(std::move(file.tool));
+    } catch (const InputError &error) {
+      // A cache often has the kernels of several releases.
+      cases.push_back({path, {.source = {{"ttir", validText(readFile(path))}}}, error.what()});
+    }
   }
   return cases;
 }

@@ -54,6 +54,9 @@ std::vector<std::string> commandFor(const std::string &python,
 
 Fate fateOf(const Saved &saved, const reports::CaseResult *row) {
   std::string file = saved.script.empty() ? caseFileOf(saved) : saved.script;
+  auto [headline, report] = llvm::StringRef(saved.incident).split("; ");
+  if (!headline.empty() && row && stateOf(*row) != CaseState::Failed)
+    return {CaseState::Failed, headline.str(), report.str(), file};
   if (row && (stateOf(*row) == CaseState::Failed || saved.failure.empty()))
     return {stateOf(*row), std::string(name(row->verdict)), row->message, file};
   auto [type, message] = llvm::StringRef(saved.failure).split(": ");
@@ -77,8 +80,7 @@ Side runSide(Arguments arguments, const std::string &python,
   for (const Saved &saved : side.captured.launches) {
     Fate fate = fateOf(saved, caseFileOf(saved).empty() ? nullptr : &*row++);
     auto [entry, isNew] =
-        side.fates.try_emplace(fmt::format("{} at {}, with {}", saved.kernel,
-                                           saved.caller, saved.label),
+        side.fates.try_emplace(fmt::format("{} at {}, with {}", saved.kernel, capture::inAnyPython(saved.caller).str(), saved.label),
                                fate);
     if (!isNew && entry->second.state != CaseState::Failed &&
         fate.state != CaseState::Passed)

@@ -45,6 +45,8 @@ std::vector<std::string> Trial::describeWarnings() const {
     lines.push_back(warning.message);
     if (const auto &origin = warning.location.origin)
       lines.back() += ", at " + toString(*origin);
+    if (llvm::is_contained(llvm::drop_end(lines), lines.back()))
+      lines.pop_back();
   }
   return lines;
 }

@@ -23,6 +23,7 @@ public:
   /// The copy starts its own worker when it first needs one.
   IrTool(const IrTool &other);
   IrTool(IrTool &&) = default;
+  IrTool &operator=(IrTool &&) = default;
 
   /// Throws InputError, as `file:line:column: cause`, unless the dump parses,
   /// verifies and has a kernel.

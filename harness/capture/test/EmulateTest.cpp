@@ -23,8 +23,8 @@ TEST_F(Emulate, TestsWrittenForAGpuPassOnEachKindOfTensorCopy) {
 TEST_F(Emulate, WhatAGpuHidesFailsItsTestAndNamesTheUsersLine) {
   Output run = watch({"emulate"}, underPytest("hidden_bugs.py"));
   EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.out, HasSubstr("6 failed, 1 passed, 1 skipped"));
-  EXPECT_THAT(run.err, HasSubstr("1 clean, 6 failed, 1 not emulated"));
+  EXPECT_THAT(run.out, HasSubstr("7 failed, 1 passed, 1 skipped"));
+  EXPECT_THAT(run.err, HasSubstr("1 clean, 6 failed, 2 not emulated"));
   for (const char *report : {"illegal access in copy\n.*hidden_bugs.py:18: .*# "
                              "The load.\n.*offset 508 of `x`",
                              "unwritten memory in copy\n[^\n]*# The load.",
@@ -43,6 +43,7 @@ TEST_F(Emulate, WhatIsNotEmulatedIsNamedAndIsNoPass) {
 
 TEST_F(Emulate, ACommandThatFailsOrLaunchesNothingIsNotClean) {
   EXPECT_EQ(watch({"emulate"}, {"-c", "raise SystemExit(7)"}).status, 1);
+  EXPECT_EQ(watch({"emulate"}, {"-c", "import torch; torch.cuda.CUDAGraph()"}).status, 3);
   Output idle = watch({"emulate"}, {"-c", ""});
   EXPECT_EQ(idle.status, 3);
   EXPECT_THAT(idle.err, HasSubstr("launched no Triton kernel"));

@@ -81,6 +81,23 @@ TEST_F(Fit, ASmallLaunchStaysWholeAndItsOutputLosesItsContents) {
   EXPECT_EQ(result(fitted, 1, 4095), 3095);
 }
 
+TEST_F(Fit, ABufferThatOnlyAnUntakenBranchLoadsKeepsItsContents) {
+  addStorage(2);
+  addStorage(2);
+  Fitted fitted = launch(1, {0, 1}, {1, 1}, {}, R"(tile 1
+buffer from : i32[1] = 0
+buffer to : i32[1] = 0
+scalar n : i32 = 0
+never = lt n, n
+if never {
+  x = load from
+  store to, x
+}
+)");
+  EXPECT_NE(fitted.program.parameters[0].recipes[0], Recipe());
+  EXPECT_EQ(fitted.program.parameters[1].recipes[0], Recipe());
+}
+
 TEST_F(Fit, ViewsOfOneStorageShareABufferAndKeepTheirAlignment) {
   addStorage(4096);
   Fitted fitted = launch(1, {0, 2001}, {0, 1027});

@@ -11,8 +11,9 @@ import json
 import sys
 import time
 from dataclasses import dataclass, field
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
+from tilefuzz_gpu.reports import KernelError
 from tilefuzz_hook.spool import FOLDER, SETTINGS, digest, own_name, report_problem, write
 
 #: No case can hold more of one storage.
@@ -136,8 +137,8 @@ def _describe(argument: Pointer | Scalar) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def saving(launch: Launch) -> Iterator[None]:
-    """Writes the record at once, and afterwards how the block ended."""
+def saving(launch: Launch, reports: Sequence[Exception] = ()) -> Iterator[None]:
+    """Writes the record at once, and afterwards how the block ended, and what it put in `reports`."""
     stem = f"{time.time_ns():020}-{own_name()}"
     try:
         record = {
@@ -163,4 +164,6 @@ def saving(launch: Launch) -> Iterator[None]:
         failure = cause_of(error)
         end(failure, "refusal" if failure.startswith(_REFUSALS) else "end")
         raise
+    if faults := [each for each in reports if isinstance(each, KernelError)]:
+        end(str(faults[0]).replace("\n  ", "; "), "incident")
     end("")

@@ -149,7 +149,8 @@ def _watching(name: str, describe: Callable[[], Launch | None]) -> Iterator[None
     if launch is None:
         yield
         return
-    with saving(launch):
+    STATE.errors = []
+    with saving(launch, STATE.errors):
         yield
         # A fault or a hang is then laid at this launch's door.
         if not launch.only_compiles:

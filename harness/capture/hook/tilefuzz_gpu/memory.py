@@ -34,9 +34,14 @@ class Allocation:
 
     #: None counts as the device: PyTorch makes gradients where no hook sees it.
     is_on_host: bool | None = None
+    is_pinned: bool = False
     marks_unwritten: bool = False
     #: Zero until it is asked for.
     address: int = 0
+
+    def is_reached(self) -> bool:
+        """Whether a GPU could access it."""
+        return self.is_pinned or not self.is_on_host
 
 
 _regions = (_REGIONS[count % len(_REGIONS)] for count in itertools.count())

@@ -10,7 +10,7 @@ from typing import Any, Generator
 
 import pytest
 
-from .reports import STATE, KernelError, NotEmulatedError
+from .reports import STATE, KernelError, NotEmulatedError, is_unemulated
 
 
 def install() -> None:
@@ -21,6 +21,12 @@ def install() -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: Any) -> None:
     STATE.test, STATE.errors = item.nodeid, []
+
+
+def _explains(errors: list[Exception], failure: Any) -> bool:
+    """A test that got round what is not emulated, and then failed, has still failed."""
+    lost_results = any(isinstance(each, NotEmulatedError) and each.is_of_launch for each in errors)
+    return lost_results or is_unemulated(failure and failure.value)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -34,7 +40,7 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
         del report.wasxfail
     if faults and not (report.failed and call.excinfo and call.excinfo.value in faults):
         report.outcome, report.longrepr = "failed", str(faults[0])
-    elif not faults and any(isinstance(error, NotEmulatedError) for error in errors):
+    elif errors and not faults and (not report.failed or _explains(errors, call.excinfo)):
         reason = " ".join(str(errors[0]).split())
         report.outcome = "skipped"
         report.longrepr = (item.location[0], (item.location[1] or 0) + 1, reason)

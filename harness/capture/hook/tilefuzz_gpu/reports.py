@@ -5,10 +5,12 @@ harness/capture/Events.h reads the lines that this writes.
 
 from __future__ import annotations
 
+import atexit
 import json
 import linecache
 import os
 import sys
+import threading
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -34,13 +36,26 @@ class KernelError(RuntimeError):
 
 
 class NotEmulatedError(RuntimeError):
+    #: Whether it is of a launch, which then wrote nothing.
+    is_of_launch = False
+
+
+def is_unemulated(error: BaseException | None) -> bool:
+    """Whether that is its cause."""
+    return isinstance(error, NotEmulatedError) or (
+        error is not None and is_unemulated(error.__cause__ or error.__context__)
+    )
+
+
+class _DeviceAssertionError(RuntimeError):
     pass
 
 
 @dataclass
 class _State:
-    #: These two are set while pytest runs a test.
+    #: Set while pytest runs a test.
     test: str = ""
+    #: Collects them, for a test or for a captured launch.
     errors: list[Exception] | None = None
     #: Whether any launch has left its outputs unwritten.
     has_lost_results: bool = False
@@ -71,8 +86,10 @@ def _raise(kernel: str, outcome: Outcome) -> None:
     text = [headline, *lines, outcome.message]
     if place and kernel:
         text.append(f"launched at {_quote(place)}")
-    is_unemulated = outcome.status == "unemulated"
-    error = (NotEmulatedError if is_unemulated else KernelError)("\n  ".join(text))
+    error: Exception = KernelError("\n  ".join(text))
+    if outcome.status == "unemulated":
+        error = NotEmulatedError(str(error))
+        error.is_of_launch = bool(kernel)
     _log(
         status=outcome.status,
         kernel=kernel,
@@ -87,6 +104,24 @@ def _raise(kernel: str, outcome: Outcome) -> None:
     # A capture goes on to the later launches.
     if not SETTINGS["captures"] or not kernel:
         raise error
+
+
+def install() -> None:
+    """Tells tilefuzz of the errors that the user's program did not catch."""
+    in_thread = threading.excepthook
+
+    def note_in_thread(arguments: Any) -> None:
+        if isinstance(error := arguments.exc_value, _DeviceAssertionError):
+            text = "\n  ".join(str(error).splitlines())
+            _log(status="uncaught", kernel="", message=str(error), text=text)
+        in_thread(arguments)
+
+    def note_ending() -> None:
+        if is_unemulated(getattr(sys, "last_value", None)):
+            _log(status="gave up", kernel="")
+
+    threading.excepthook = note_in_thread
+    atexit.register(note_ending)
 
 
 def refuse(feature: str) -> NoReturn:
@@ -107,4 +142,4 @@ def conclude(kernel: str, outcome: Outcome, has_host_tensors: bool = False) -> N
     if outcome.status == "assertion":
         # A GPU does not hide this, and a test may expect it.
         print(outcome.message, file=sys.stderr)
-        raise RuntimeError(f"CUDA error: device-side assert triggered\n{outcome.message}")
+        raise _DeviceAssertionError(f"CUDA error: device-side assert triggered\n{outcome.message}")

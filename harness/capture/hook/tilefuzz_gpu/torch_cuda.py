@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import math
@@ -86,6 +87,7 @@ _STAND_INS = {
         0,
     ),
     "device_count": 1,
+    "memory_stats": collections.defaultdict(int),
     "is_current_stream_capturing": False,
     "is_bf16_supported": ARCH >= 80,
     "get_arch_list": [f"sm_{ARCH}"],
@@ -113,6 +115,7 @@ def _install_generators() -> None:
 
     torch.Generator = Generator
     torch.cuda.manual_seed = torch.cuda.manual_seed_all = _seed
+    torch.cuda.initial_seed = torch.initial_seed
     torch.cuda.get_rng_state = lambda *_, **__: torch.get_rng_state()
     torch.cuda.set_rng_state = lambda state, *_, **__: torch.set_rng_state(state)
 
@@ -131,9 +134,31 @@ def _install_autocast() -> None:
         start(self, on_cpu(device_type), dtype, *args, **kwargs)
 
     torch.autocast.__init__ = init
+    cast = torch.amp.autocast_mode._cast
+    torch.amp.autocast_mode._cast = lambda value, device, dtype: cast(value, on_cpu(device), dtype)
     torch.is_autocast_enabled = lambda device_type="cuda": is_enabled(on_cpu(device_type))
     torch.get_autocast_dtype = lambda device_type: dtype_of(on_cpu(device_type))
     torch.get_autocast_gpu_dtype = lambda: dtype_of("cpu")
+
+
+def _install_accelerator() -> None:
+    def for_users(real: Callable[..., Any], answer: Any) -> Callable[..., Any]:
+        @functools.wraps(real)
+        def ask(*args: Any, **kwargs: Any) -> Any:
+            caller = sys._getframe(1).f_globals.get("__name__", "")
+            return real(*args, **kwargs) if is_pytorchs(caller) else answer
+
+        return ask
+
+    for name, answer in {
+        "is_available": True,
+        "current_accelerator": torch.device("cuda"),
+        "device_count": 1,
+        "current_device_index": 0,
+        "synchronize": None,
+    }.items():
+        if real := getattr(getattr(torch, "accelerator", None), name, None):
+            setattr(torch.accelerator, name, for_users(real, answer))
 
 
 def install() -> None:
@@ -147,3 +172,4 @@ def install() -> None:
     torch.version.cuda = torch.version.cuda or "12.8"
     _install_generators()
     _install_autocast()
+    _install_accelerator()

@@ -100,7 +100,7 @@ class _Launcher:
             if self._follows_pointers or not outcome.is_stray:
                 break
             self._follows_pointers = True
-        on_host = any(memory.allocation_of(each).is_on_host for each in packed.storages)
+        on_host = not all(memory.allocation_of(each).is_reached() for each in packed.storages)
         reports.conclude(name, outcome, on_host)
 
 
@@ -110,6 +110,19 @@ def _call_once(call: Callable[[], Any], *_: Any, quantiles: Any = None, **option
     if quantiles and len(quantiles) > 1:
         return [math.nan] * len(quantiles)
     return [math.nan] if options.get("return_mode") == "all" else math.nan
+
+
+class _Cublas:
+    """For the reference results that Triton's tests and tutorials ask of cuBLAS."""
+
+    def __init__(self, workspace: Any) -> None:
+        pass
+
+    def matmul(self, a: Any, b: Any, out: Any) -> None:
+        out.copy_(a.float() @ b.float().T)
+
+    def gemm(self, a: Any, b: Any, c: Any, out: Any, alpha: float, beta: float) -> None:
+        out.copy_(alpha * (a.float() @ b.float().T) + beta * c.float())
 
 
 def _start_driver(driver: Any) -> None:
@@ -123,6 +136,9 @@ def install() -> None:
     triton = sys.modules["triton"]
     driver = triton.backends.backends["nvidia"].driver
     driver.__init__, driver.is_active = _start_driver, staticmethod(lambda: True)
+
+    if hasattr(triton._C.libtriton.nvidia, "cublas"):
+        triton._C.libtriton.nvidia.cublas.CublasLt = _Cublas
 
     testing: Any = importlib.import_module("triton.testing")
     testing.do_bench = testing.do_bench_cudagraph = _call_once

@@ -12,8 +12,10 @@ from .spool import SETTINGS, report_problem
 _EMULATES, _CAPTURES = SETTINGS["emulates"], SETTINGS["captures"]
 #: A library, whether it needs a hook, and the module whose `install()` that is.
 _ALL_HOOKS = [
+    ("torch", _EMULATES, "tilefuzz_gpu.reports"),
     ("torch", _EMULATES, "tilefuzz_gpu.torch_cuda"),
     ("torch", _EMULATES, "tilefuzz_gpu.torch_tensors"),
+    ("torch", _EMULATES, "tilefuzz_gpu.torch_library"),
     ("torch._inductor.config", True, "tilefuzz_hook.inductor"),
     ("torch._inductor.graph", _EMULATES, "tilefuzz_gpu.inductor"),
     ("triton", _EMULATES, "tilefuzz_gpu.triton_driver"),

@@ -69,6 +69,8 @@ def is_library(file: str) -> bool:
 def caller() -> str:
     """The user's innermost `file:line`."""
     for frame, line in traceback.walk_stack(sys._getframe()):
-        if not is_library(frame.f_code.co_filename) and frame.f_code.co_filename != "<string>":
-            return f"{frame.f_code.co_filename}:{line}"
+        file = frame.f_code.co_filename
+        is_generated = file == "<string>" or "._inductor." in frame.f_globals.get("__name__", "")
+        if not is_library(file) and not is_generated:
+            return f"{file}:{line}"
     return ""

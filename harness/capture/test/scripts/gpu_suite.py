@@ -180,6 +180,35 @@ def test_a_backward_pass_and_a_thread_have_the_gpu_too():
     assert torch.equal(results[0], 2 * ramp())
 
 
+def test_an_op_of_the_dispatcher_has_the_gpu_too():
+    @torch.library.custom_op("suite::doubled", mutates_args=(), device_types="cuda")
+    def op(x: torch.Tensor) -> torch.Tensor:
+        return doubled(x + torch.zeros(1, device="cuda"))
+
+    op.register_kernel("cpu")(lambda x: x * 3)
+    assert torch.equal(op(ramp()), 2 * ramp())
+    assert op(torch.ones(1)).item() == 3
+
+
+def test_pinned_saved_and_old_style_tensors_keep_their_places(tmp_path):
+    pinned, out = torch.ones(100).pin_memory(), ramp()
+    double[(1,)](pinned, out, 100)
+    assert pinned.is_pinned() and out.eq(2).all()
+    torch.save(out, tmp_path / "out")
+    assert torch.load(tmp_path / "out").is_cuda
+    assert not torch.load(tmp_path / "out", map_location="cpu").is_cuda
+    old = torch.FloatTensor([1])
+    old.cuda().zero_()
+    assert old.item() == 1
+
+
+def test_a_norm_sums_its_gradient_in_f32():
+    bias = torch.zeros(8, dtype=torch.float16, device="cuda", requires_grad=True)
+    x = torch.randn(8192, 8, device="cuda").half()
+    torch.nn.functional.layer_norm(x, (8,), torch.ones_like(bias), bias).sum().backward()
+    assert bias.grad.eq(8192).all()
+
+
 def test_a_device_assertion_raises():
     """It is last, since it leaves a real GPU unusable."""
 

@@ -64,3 +64,9 @@ def test_deadlock():
 
 def test_cluster():
     copy[(1,)](zeros(), zeros(), num_ctas=2)
+
+
+def test_own_failure_after_a_detour():
+    with contextlib.suppress(RuntimeError):
+        torch.cuda.CUDAGraph()
+    assert zeros().any()
