@@ -3,6 +3,7 @@
 
 #include "harness/store/Capabilities.h"
 
+#include "program/Text.h"
 #include "reports/StoredJson.h"
 
 namespace json = llvm::json;
@@ -16,11 +17,17 @@ findLostCapabilities(const std::filesystem::path &out,
                      const reports::Setup &setup, const TargetInfo &info) {
   std::filesystem::path path = out / "capabilities.json";
   std::map<std::string, std::vector<std::string>> neverSeen;
+  int language = 1;
   std::error_code ignored;
   if (std::filesystem::exists(path, ignored))
     format.read(path, [&](const json::Value &value, json::Path at) {
-      return json::ObjectMapper(value, at).map("unsupported", neverSeen);
+      json::ObjectMapper fields(value, at);
+      return fields && fields.map("unsupported", neverSeen) &&
+             fields.mapOptional("language", language);
     });
+  // A record from an older language says nothing of the features since.
+  if (language < program::formatVersion)
+    neverSeen.clear();
 
   auto [record, isFirst] = neverSeen.try_emplace(setup.name + " " + setup.arch);
   std::map<std::string, std::string> lost;
@@ -36,7 +43,8 @@ findLostCapabilities(const std::filesystem::path &out,
   for (const auto &[target, features] : neverSeen)
     targets[target] = features;
   storeFile(path,
-            format.render(json::Object{{"unsupported", std::move(targets)}}));
+            format.render(json::Object{{"language", program::formatVersion},
+                                       {"unsupported", std::move(targets)}}));
   return lost;
 }
 
