@@ -95,7 +95,7 @@ TEST_F(Fit, AnUpdateInPlaceIsDefinedAndAShiftedOneIsNot) {
   EXPECT_EQ(result(launch(2, {0, 0}, {0, 0}), 0, 511), -489);
   Fitted shifted = launch(2, {0, 0}, {0, 1});
   ASSERT_TRUE(shifted.undefined);
-  EXPECT_THAT(shifted.undefined->message, HasSubstr("another lane loads"));
+  EXPECT_THAT(shifted.undefined->message, HasSubstr("which is also stored"));
 }
 
 TEST_F(Fit, AGridPastTheLimitKeepsItsFirstAndLastPrograms) {
