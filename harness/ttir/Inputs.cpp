@@ -64,7 +64,10 @@ void fit(Attempt &attempt, const oracle::Buffers &buffers) {
   }
 }
 
-Attempt measure(Program program) {
+/// A strict reading keeps the search from guesses that are defined by luck,
+/// such as a stride of 0 that makes all lanes store one value.
+Attempt measure(Program program,
+                oracle::Reading reading = oracle::Reading::Strict) {
   Attempt attempt{std::move(program)};
   while (!interrupted()) {
     std::vector<bool> isComputed(attempt.program.values.size());
@@ -74,7 +77,7 @@ Attempt measure(Program program) {
       isComputed[made.value] = true;
     });
     try {
-      attempt.undefined = evaluator.evaluateProgram();
+      attempt.undefined = evaluator.evaluateProgram(reading);
     } catch (const InputError &tooLong) {
       attempt.undefined = {tooLong.what(),
                            attempt.program.body.ops.front().location};
@@ -150,7 +153,9 @@ public:
           candidate.parameters[index].recipes = {recipe};
           consider(std::move(candidate));
         }
-    return best;
+    return best.undefined
+               ? measure(withContents(best.program), oracle::Reading::Lenient)
+               : best;
   }
 
   std::vector<std::string> notes(const Attempt &attempt) const {

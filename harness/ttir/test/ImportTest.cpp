@@ -114,8 +114,8 @@ std::string call(const std::string &name, const std::vector<std::string> &in,
   return fmt::format(
       R"(%v = tt.extern_elementwise {} {{libname = "", libpath = "", )"
       R"(pure = true, symbol = "__nv_{}"}} : ({}) -> {})",
-      fmt::join(in, ", "), name, fmt::join(std::vector<std::string>(in.size(), "f32"), ", "),
-      result);
+      fmt::join(in, ", "), name,
+      fmt::join(std::vector<std::string>(in.size(), "f32"), ", "), result);
 }
 
 TEST_F(Import, LibraryFunctionsMeanWhatCDefines) {
@@ -252,6 +252,15 @@ TEST_F(Import, GuessedScalarsKeepStoresApartAndAgreeWithTheDump) {
   EXPECT_EQ(row % 16, 0);
   EXPECT_NE(column % 16, 0);
   EXPECT_EQ(strided.parameters[0].elements, 31 * (row + 32 * column) + 1);
+}
+
+TEST_F(Import, AKernelWithAFalseHintStillGetsInputs) {
+  EXPECT_THAT(output(import(kernel("%out: !tt.ptr<i32>", R"(
+    %id = tt.get_program_id x : i32
+    %three = arith.constant 3 : i32
+    %odd = arith.addi %id, %three {tt.divisibility = dense<2> : tensor<1xi32>} : i32
+    tt.store %out, %odd : !tt.ptr<i32>)"))),
+              ElementsAre(3));
 }
 
 TEST_F(Import, ADescriptorFromTheHostGetsSizesThatItAllows) {
