@@ -20,7 +20,8 @@ static bool isFeatureWord(llvm::StringRef word) {
       "nan",        "tf32",    "inf",     "carry", "nested", "rounding",
       "nearest",    "rank",    "warps",   "grid",  "stages", "atomic",
       "batch",      "reverse", "combine", "pair",  "unroll", "flatten",
-      "specialize", "ctas"};
+      "specialize", "ctas",    "tf32x3",  "fetch", "many",   "high",
+      "library"};
   return llvm::is_contained(settings, word) || dtypeNamed(word) ||
          (!word.empty() && llvm::all_of(word, llvm::isDigit)) ||
          llvm::any_of(opTable, [&](const OpInfo &op) {

@@ -49,16 +49,19 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     // The emulator cannot run what Triton makes of these.
     {Theme::Knobs, 0.009},
     {Theme::Bends, 0.55},
+    // The default target cannot compile these.
+    {Theme::Extras, 0.01},
 }};
 
 /// A program that has the first theme stresses the second. Warps are given
 /// roles only in matmul loops, and the kernels with the largest tiles convert
 /// and pad them.
-constexpr std::array<std::pair<Theme, Theme>, 4> companions = {{
+constexpr std::array<std::pair<Theme, Theme>, 5> companions = {{
     {Theme::Knobs, Theme::Dots},
     {Theme::Knobs, Theme::Descriptors},
     {Theme::HugeTiles, Theme::HugeTiles},
     {Theme::HugeTiles, Theme::Masks},
+    {Theme::Extras, Theme::Extras},
 }};
 
 struct Profile {
@@ -78,6 +81,7 @@ const std::vector<Profile> &profileTable() {
       {"layout", {Layout, Shuffles, Reductions, HighRanks}},
       {"indexing", {Indices, OddStrides}},
       {"knobs", {Knobs, LoopOptions}},
+      {"extras", {Extras, Atomics}},
   };
   return table;
 }
@@ -130,6 +134,9 @@ bool Style::allows(std::string_view feature) const {
 }
 
 bool Style::allows(OpKind kind, DType dtype) const {
+  if (info(kind).form == OpForm::Atomic && !has(Theme::Extras) &&
+      (dtype == DType::BF16 || (isFloat(dtype) && kind != OpKind::AtomicAdd)))
+    return false;
   return without().empty() ||
          (allows(name(kind)) && allows(name(dtype)) &&
           allows(fmt::format("{}.{}", name(kind), name(dtype))));

@@ -40,8 +40,10 @@ enum class Theme : uint8_t {
   HugeTiles,
   Knobs,
   Bends,
+  /// What the in-tree compiler lacks, and more of the library's functions.
+  Extras,
 };
-inline constexpr size_t themeCount = static_cast<size_t>(Theme::Bends) + 1;
+inline constexpr size_t themeCount = static_cast<size_t>(Theme::Extras) + 1;
 
 enum class InputKind : uint8_t { Whole, Real, Edges };
 

@@ -18,7 +18,11 @@ TEST(DefaultPrograms, AreVariedAndTightlyJudged) {
   EXPECT_LT(census.mostlyUndecided, 0.01 * census.programs);
 
   // The rarer pairs and the shapes of whole field cases need more programs.
-  std::vector<std::string> missing = census.missingFeatures();
+  Census wider = census;
+  for (uint64_t seed = 0; seed < 200; ++seed)
+    wider.add(generator::generate(seed, {"extras"}));
+  EXPECT_EQ(wider.undefinedSets, 0);
+  std::vector<std::string> missing = wider.missingFeatures();
   EXPECT_THAT(missing, testing::Each(testing::HasSubstr(".")));
   EXPECT_LE(missing.size(), legalPairs().size() / 4);
   auto share = [&](const std::string &name) {

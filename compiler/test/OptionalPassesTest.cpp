@@ -1,5 +1,6 @@
 // The compiler without its optional passes.
 
+#include "compiler/Gaps.h"
 #include "compiler/test/Fixture.h"
 #include "generator/Generator.h"
 #include "program/Text.h"
@@ -53,10 +54,13 @@ TEST(OptionalPasses, TheWrongResultFaultGoesAwayWithItsOwnPassAlone) {
 
 TEST(OptionalPasses, GeneratedProgramsAreRightWithoutEach) {
   Compiler compiler(optionsFor(90));
+  generator::Options options;
+  for (const Gap &gap : gaps)
+    options.without.emplace(gap.feature);
   uint64_t seed = 0;
   for (const OptionalPass &pass : optionalPasses())
     for (int count = 0; count < 5; ++count) {
-      program::Program program = generator::generate(++seed);
+      program::Program program = generator::generate(++seed, options);
       Result result = compiler.compile(program, {}, {std::string(pass.name)});
       EXPECT_TRUE(runsCorrectly(program, result, oracle::Contract::weakest()))
           << "seed " << seed << " without " << pass.name;

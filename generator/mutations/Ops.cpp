@@ -28,7 +28,7 @@ static bool computesData(const Site &site, const Op &op) {
 void swapOp(Site &site) {
   using enum OpForm;
   Op &op = site.pickOp([&](const Op &op) {
-    return op.form() == Atomic ||
+    return (op.form() == Atomic && isInteger(subjectDType(site.program, op))) ||
            (computesData(site, op) &&
             llvm::is_contained({Unary, Binary, Compare, Reduce, ArgReduce},
                                op.form()));
@@ -37,6 +37,7 @@ void swapOp(Site &site) {
       site.pickIf(opTable,
                   [&](const OpInfo &row) {
                     return row.form == op.form() && row.kind != op.kind &&
+                           !needsOrder(Op{row.kind}) &&
                            row.dtypes.contains(subjectDType(site.program, op));
                   })
           .kind;

@@ -20,9 +20,10 @@ Product::Product(Draft &draft, DTypeSet legal, double tuned, bool mayBatch)
       isAligned(draft.dice.chance(tuned)) {
   if (dtype == DType::F32 && draft.style.allows("dot.tf32") &&
       draft.dice.chance(0.6))
-    precision = draft.dice.chance(0.1) && draft.style.allows("dot.tf32x3")
-                    ? Precision::Tf32x3
-                    : Precision::Tf32;
+    precision =
+        draft.style.has(Theme::Extras) && draft.style.allows("dot.tf32x3")
+            ? Precision::Tf32x3
+            : Precision::Tf32;
   isSmall = !isAligned && draft.wants(Theme::TinyTiles, 0.12);
   if (mayBatch && draft.wants(Theme::HighRanks, 0.7) &&
       draft.style.allows("dot.batch"))

@@ -32,8 +32,8 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "5bde3955312f6d25 e96c9cee21642f02 a2e520ad1ff82e52 "
-            "9788197f96092a7e 8471a02adc5fdeac 5eaa6fab460cdcc2");
+            "400e3594dd5ae2d4 55ad71117442ced3 36326483f29ea9c1 "
+            "8a32dc66d58e36c2 7e8a24d81ce63475 a82cdc3f0ccf2207");
 }
 
 } // namespace

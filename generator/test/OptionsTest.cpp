@@ -38,7 +38,8 @@ TEST(Profiles, MakeTheirFeatureMoreCommon) {
                                               {"loops", "for"},
                                               {"layout", "rank.3"},
                                               {"indexing", "rem"},
-                                              {"knobs", "ctas"}};
+                                              {"knobs", "ctas"},
+                                              {"extras", "library"}};
   EXPECT_EQ(marks.size() + 1, profiles().size());
   std::multiset<std::string> usual = featuresOf("default");
   for (const auto &[profile, feature] : marks)

@@ -12,11 +12,13 @@ TEST(Soundness, SimulatedRunsOfGeneratedProgramsLandInsideTheBounds) {
   const oracle::Contract contracts[] = {
       oracle::Contract::weakest(), {.fusesMultiplyAdd = true}, {}};
   uint64_t runs = 0;
-  forEachProgram(60, {}, [&](const program::Program &program) {
+  auto check = [&](const program::Program &program) {
     const oracle::Contract &contract = contracts[runs++ % std::size(contracts)];
     for (size_t set = 0; set < program.inputSets(); ++set)
       EXPECT_TRUE(oracle::staysInside(program, set, contract, runs));
-  });
+  };
+  forEachProgram(60, {}, check);
+  forEachProgram(60, {"extras"}, check);
 }
 
 } // namespace

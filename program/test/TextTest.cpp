@@ -155,6 +155,36 @@ TEST(Text, TheManualDefinesEveryOpAndItsExampleParses) {
   }
 }
 
+TEST(Text, EachNewOpNeedsVersion2AndComesBackAsItWas) {
+  const std::string start = "launch grid(1) warps(4) stages(1)\n"
+                            "buffer p : i32[1] = 0\n"
+                            "buffer q : f32[1] = 0\n\n"
+                            "n = const 1 : i32\n"
+                            "yes = eq n, n\n"
+                            "x = const 1 : f32\n"
+                            "i = range : i32[2]\n"
+                            "m = eq i, i\n"
+                            "a = const 1 : f32[2, 2]\n";
+  EXPECT_EQ(print(parse("tile 2\n" + start)), "tile 1\n" + start);
+  for (const char *op :
+       {"y = tanh x", "y = pow x, x", "barrier", "assume yes",
+        "h = histogram i mask(m) : i32[8]", "atomic_xchg p, n",
+        "old = atomic_add p, n mask(yes) fetch", "atomic_max q, x",
+        "old = atomic_cas p, n expected(n) fetch",
+        "d = dot a, a, a precision(tf32x3) : f32[2, 2]",
+        "cube = reshape a : f32[1, 1, 1, 2, 2]",
+        "r, s, t = reduce i, i, i axis(0) combine(b, c, d, e, f, g) {\n"
+        "  yield b, c, d\n}"}) {
+    std::string body = start + op + "\n";
+    EXPECT_EQ(print(parse("tile 2\n" + body)), "tile 2\n" + body);
+    EXPECT_THROW(parse("tile 1\n" + body), InputError) << op;
+  }
+  for (const char *op : {"atomic_cas p, n", "atomic_add p, n expected(n)",
+                         "atomic_cas p, n mask(yes) expected(n)",
+                         "old = atomic_add p, n", "barrier n", "assume m"})
+    EXPECT_THROW(parse("tile 2\n" + start + op + "\n"), InputError) << op;
+}
+
 TEST(Text, ASourceKeepsItsLinesAndNeedsVersion2) {
   const std::string body = "launch grid(100000) warps(64) stages(3)\n\n"
                            "source ttir ops(2)\n"

@@ -15,7 +15,7 @@ struct Option {
 
 void dropMask(Op &op) {
   if (maskOf(op))
-    op.operands.truncate(isLoad(op) ? 1 : 2);
+    op.operands.truncate(writesMemory(op) ? 2 : 1);
   op.attributes.checkedAxes.clear();
   op.attributes.padding = Padding::None;
 }

@@ -123,6 +123,25 @@ store here, n
               HasSubstr("hint n multiple(16)"));
 }
 
+TEST(DropBarriers, LeavesTheOneThatOrdersTwoAccesses) {
+  std::string reduced = reduce(dropBarriersAndAssumptions, R"(
+buffer y : i32[1]
+buffer z : i32[1]
+scalar n : i32 = 16
+same = eq n, n
+assume same
+barrier
+store y, n
+barrier
+again = load y
+store z, again
+barrier
+)");
+  EXPECT_THAT(reduced, HasSubstr("store y, n\nbarrier\nagain"));
+  EXPECT_EQ(llvm::StringRef(reduced).count("barrier"), 1);
+  EXPECT_THAT(reduced, testing::Not(HasSubstr("assume")));
+}
+
 TEST(SimplifyDTypes, StaysUnsignedIfThatIsNeeded) {
   EXPECT_THAT(reduce(simplifyDTypes, tally, mentions(": u")),
               HasSubstr("y : u32"));

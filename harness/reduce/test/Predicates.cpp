@@ -101,7 +101,7 @@ Minimized minimizeWith(const Program &program, const Fails &fails,
 
 std::string reduce(Reducer reducer, const std::string &text,
                    const Fails &fails) {
-  const std::string version = "tile 1\n";
+  const std::string version = "tile 2\n";
   Predicate predicate = [&](const Program &candidate, int) {
     return fails(candidate);
   };
