@@ -165,12 +165,13 @@ Tile Instance::accessMemory(const Op &op, const Access &access) {
   return found;
 }
 
-/// A barrier holds only the threads of one CTA.
+/// Targets let the warps meet where data moves between lanes. A barrier holds
+/// only the threads of one CTA.
 void Instance::tick(const Op &op) {
   using enum OpForm;
-  if (!llvm::is_contained(
-          {Barrier, Dot, Reduce, ArgReduce, Combine, Scan, Histogram},
-          op.form()) &&
+  if (!llvm::is_contained({Barrier, Dot, Reduce, ArgReduce, Combine, Scan,
+                           Histogram, Reshape, Transpose, Gather},
+                          op.form()) &&
       !op.attributes.fetches)
     return;
   Clock &clock = grid.buffers.clockOf(index);

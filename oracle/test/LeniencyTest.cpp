@@ -205,6 +205,9 @@ TEST(Races, StoresOfOneValueAreHarmless) {
 TEST(Races, AnOrderThatTargetsKeepButDoNotPromiseIsAWarning) {
   expectWarning("store xs, j\nw = load xs\nstore os, w", 18,
                 Concern::MissingBarrier, {3, 2, 1, 0});
+  expectWarning("store os, zero\nsquare = reshape v : i32[2, 2]\n"
+                "flat = reshape square : i32[4]\natomic_add ob, flat",
+                20, Concern::MissingBarrier, {10, 0, 0, 0});
   expectWarning("store os, v\nstore os, j", 18, Concern::MissingBarrier,
                 {3, 2, 1, 0});
   expectWarning(
