@@ -37,6 +37,7 @@ tilefuzz_library(oracle SOURCES
   Series.cpp
   Tile.cpp
   Welford.cpp
+  ZeroFactors.cpp
   simulation/Heap.cpp
   simulation/RandomTarget.cpp
   simulation/RealArithmetic.cpp

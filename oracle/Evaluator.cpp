@@ -45,6 +45,7 @@ public:
   /// the results of the first run stand.
   Undefinedness runAgain() {
     State second{{grid.program, grid.contract, grid.workLimit}, inputSet};
+    second.grid.zerosHideLanes = grid.zerosHideLanes;
     second.grid.buffers.update(grid.program, inputSet);
     second.grid.buffers.foresee(grid.buffers);
     Undefinedness undefined = second.runProgram(Reading::Lenient);
@@ -95,6 +96,16 @@ void Evaluator::enterLoop(const program::Op &loop) {
 Undefinedness Evaluator::evaluateProgram(Reading reading) {
   Grid &grid = state->grid;
   Undefinedness undefined = state->runProgram(reading);
+  // Only a program that needs it starts over with that licence, so that one
+  // which discards such products gets no warning.
+  if (undefined && grid.metUndefinedLane && reading == Reading::Lenient) {
+    grid.zerosHideLanes = true;
+    grid.buffers = {};
+    grid.work = 0;
+    grid.warnings.clear();
+    grid.warned.clear();
+    undefined = state->runProgram(reading);
+  }
   if (!undefined && grid.buffers.hasRivals())
     undefined = state->runAgain();
   if (undefined)

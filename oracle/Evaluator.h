@@ -21,7 +21,8 @@ struct Definition {
 };
 
 /// Sees each value as it is defined, and may replace it by one of its type.
-/// It does not see the values inside a combiner.
+/// It does not see the values inside a combiner. Under a lenient reading, it
+/// may see a program start over after a store of an undefined lane.
 using Observer = std::function<void(const Definition &, Tile &)>;
 
 /// Why and where a program is undefined, if it is.

@@ -4,6 +4,7 @@
 
 #include "oracle/Breaches.h"
 #include "oracle/Ops.h"
+#include "oracle/ZeroFactors.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -196,6 +197,27 @@ Tile Instance::load(const Op &op) {
       constant(loaded.type, encodeNumber(loaded.type.dtype, padding)));
 }
 
+/// Runs a `mul` or a `dot` in which zeros hide undefined lanes, if `op` is one.
+bool Instance::multiplyByZeros(const Op &op) {
+  if ((op.kind != OpKind::Mul && op.kind != OpKind::Dot) ||
+      !values[op.operands[0]].floats)
+    return false;
+  Tile left = values[op.operands[0]], right = values[op.operands[1]];
+  if (!hideBehindZeros(op.kind, left, right))
+    return false;
+  warn(op,
+       UndefinedOp(
+           "multiplies 0 by an undefined lane, such as one loaded with "
+           "no 'other'; that is 0 only if the lane happens to be finite"),
+       Diagnostic::Concern::ZeroTimesUndefined);
+  define(op, op.result(),
+         op.kind == OpKind::Mul
+             ? elementwise(op.kind, left, right, grid.contract)
+             : dot(left, right, values[op.operands[2]], op.attributes.precision,
+                   grid.contract));
+  return true;
+}
+
 void Instance::execute(const Op &op) {
   const Attributes &attributes = op.attributes;
   const Contract &contract = grid.contract;
@@ -363,7 +385,8 @@ Undefinedness Instance::runOp(const Op &op) {
     return runWhile(op);
   if (op.kind == OpKind::If)
     return runIf(op);
-  execute(op);
+  if (!grid.zerosHideLanes || !multiplyByZeros(op))
+    execute(op);
   tick(op);
   return std::nullopt;
 }
@@ -374,6 +397,7 @@ Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
       if (Undefinedness undefined = runOp(op))
         return undefined;
     } catch (const UndefinedOp &cause) {
+      grid.metUndefinedLane = cause.meetsUndefinedLane;
       return blame(op, cause);
     }
   }

@@ -22,6 +22,10 @@ struct Grid {
   Reading reading = Reading::Strict;
   /// As the function of that name says of the program.
   bool synchronizes = false;
+  /// Whether a float zero times an undefined lane is zero, with a warning.
+  bool zerosHideLanes = false;
+  /// Whether an access or a bound has needed an undefined lane.
+  bool metUndefinedLane = false;
   /// At most one for each op, which are `warned`.
   std::vector<program::Diagnostic> warnings;
   llvm::DenseSet<const program::Op *> warned;
@@ -62,6 +66,7 @@ private:
   Access accessOf(const program::Op &op) const;
   Tile accessMemory(const program::Op &op, const Access &access);
   Tile load(const program::Op &op);
+  bool multiplyByZeros(const program::Op &op);
   void tick(const program::Op &op);
 
   // InstanceDiagnostics.cpp

@@ -22,6 +22,8 @@ struct Diagnostic {
     FalseAssumption,
     /// An op is undefined in a lane that no output depends on.
     DiscardedLane,
+    /// A float zero times an undefined lane is taken to be zero.
+    ZeroTimesUndefined,
     /// Two accesses of one instance are taken to come in the order of the text,
     /// although no `barrier` promises that.
     MissingBarrier,

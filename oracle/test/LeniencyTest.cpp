@@ -89,6 +89,31 @@ TEST(MaskedLanes, AnOperandThatDoesNotDecideLeavesThemUndefined) {
                 StartsWith("18: 'store' writes out[3] from a lane"));
 }
 
+TEST(MaskedLanes, AFloatZeroHidesThemWithAWarningOnlyIfAnOutputNeedsThat) {
+  const std::string factors = "w = cast holed : f32[4]\nd = cast j : f32[4]\n";
+  const std::string product = factors + "p = mul w, d\nr = cast p : i32[4]\n";
+  expectWarning(product + "store os, r", 19, Concern::ZeroTimesUndefined,
+                {3, 4, 3, 0});
+  EXPECT_THAT(predict(product + "store os, r mask(m)").warnings(), IsEmpty());
+
+  auto dotOf = [&](std::string_view left, std::string_view right) {
+    return factors + fmt::format("a = reshape {} : f32[1, 4]\n"
+                                 "b = reshape {} : f32[4, 1]\n"
+                                 "z = const 0 : f32[1, 1]\n"
+                                 "p = dot a, b, z\n"
+                                 "r = cast p : i32[1, 1]\n"
+                                 "at = splat out : ptr<i32>[1, 1]\n"
+                                 "store at, r",
+                                 left, right);
+  };
+  expectWarning(dotOf("w", "d"), 22, Concern::ZeroTimesUndefined,
+                {10, 0, 0, 0});
+  expectWarning(dotOf("d", "w"), 22, Concern::ZeroTimesUndefined,
+                {10, 0, 0, 0});
+  EXPECT_THAT(whyUndefined(predict(dotOf("w", "w"))),
+              StartsWith("25: 'store' writes out[0] from a lane"));
+}
+
 TEST(DiscardedLanes, ABrokenRuleThereIsAWarning) {
   expectWarning("q = div three, j\nstore os, q mask(m)", 17,
                 Concern::DiscardedLane, {1, 1, 3, 0});
