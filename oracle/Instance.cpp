@@ -4,6 +4,7 @@
 
 #include "oracle/Breaches.h"
 #include "oracle/Ops.h"
+#include "oracle/ZeroFactors.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -165,12 +166,13 @@ Tile Instance::accessMemory(const Op &op, const Access &access) {
   return found;
 }
 
-/// A barrier holds only the threads of one CTA.
+/// Targets let the warps meet where data moves between lanes. A barrier holds
+/// only the threads of one CTA.
 void Instance::tick(const Op &op) {
   using enum OpForm;
-  if (!llvm::is_contained(
-          {Barrier, Dot, Reduce, ArgReduce, Combine, Scan, Histogram},
-          op.form()) &&
+  if (!llvm::is_contained({Barrier, Dot, Reduce, ArgReduce, Combine, Scan,
+                           Histogram, Reshape, Transpose, Gather},
+                          op.form()) &&
       !op.attributes.fetches)
     return;
   Clock &clock = grid.buffers.clockOf(index);
@@ -193,6 +195,27 @@ Tile Instance::load(const Op &op) {
   double padding = op.attributes.padding == Padding::NaN ? NAN : 0;
   return paddedWith(
       constant(loaded.type, encodeNumber(loaded.type.dtype, padding)));
+}
+
+/// Runs a `mul` or a `dot` in which zeros hide undefined lanes, if `op` is one.
+bool Instance::multiplyByZeros(const Op &op) {
+  if ((op.kind != OpKind::Mul && op.kind != OpKind::Dot) ||
+      !values[op.operands[0]].floats)
+    return false;
+  Tile left = values[op.operands[0]], right = values[op.operands[1]];
+  if (!hideBehindZeros(op.kind, left, right))
+    return false;
+  warn(op,
+       UndefinedOp(
+           "multiplies 0 by an undefined lane, such as one loaded with "
+           "no 'other'; that is 0 only if the lane happens to be finite"),
+       Diagnostic::Concern::ZeroTimesUndefined);
+  define(op, op.result(),
+         op.kind == OpKind::Mul
+             ? elementwise(op.kind, left, right, grid.contract)
+             : dot(left, right, values[op.operands[2]], op.attributes.precision,
+                   grid.contract));
+  return true;
 }
 
 void Instance::execute(const Op &op) {
@@ -362,7 +385,8 @@ Undefinedness Instance::runOp(const Op &op) {
     return runWhile(op);
   if (op.kind == OpKind::If)
     return runIf(op);
-  execute(op);
+  if (!grid.zerosHideLanes || !multiplyByZeros(op))
+    execute(op);
   tick(op);
   return std::nullopt;
 }
@@ -373,6 +397,7 @@ Undefinedness Instance::run(llvm::ArrayRef<Op> ops) {
       if (Undefinedness undefined = runOp(op))
         return undefined;
     } catch (const UndefinedOp &cause) {
+      grid.metUndefinedLane = cause.meetsUndefinedLane;
       return blame(op, cause);
     }
   }

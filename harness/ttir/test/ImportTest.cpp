@@ -254,6 +254,15 @@ TEST_F(Import, GuessedScalarsKeepStoresApartAndAgreeWithTheDump) {
   EXPECT_EQ(strided.parameters[0].elements, 31 * (row + 32 * column) + 1);
 }
 
+TEST_F(Import, AKernelWithAFalseHintStillGetsInputs) {
+  EXPECT_THAT(output(import(kernel("%out: !tt.ptr<i32>", R"(
+    %id = tt.get_program_id x : i32
+    %three = arith.constant 3 : i32
+    %odd = arith.addi %id, %three {tt.divisibility = dense<2> : tensor<1xi32>} : i32
+    tt.store %out, %odd : !tt.ptr<i32>)"))),
+              ElementsAre(3));
+}
+
 TEST_F(Import, ADescriptorFromTheHostGetsSizesThatItAllows) {
   Program copy = import(kernel(
       "%to: !tt.tensordesc<tensor<16x16xf16>>, %0: i32, %1: i32, %2: i64, "
