@@ -14,7 +14,7 @@ from pathlib import Path
 
 def compile_kernel(printed: str) -> None:
     """`printed` is the unreduced kernel, whose comments give the launch and the types."""
-    import triton  # type: ignore[import-not-found, import-untyped, unused-ignore]
+    import triton
 
     kernel = runpy.run_path("kernel.py")["kernel"]
     notes = dict(re.findall(r"^# (\w+): (.*)", printed, re.MULTILINE))

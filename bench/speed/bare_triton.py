@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import triton  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import triton
 
 
 def source_of(request: dict[str, Any], path: Path) -> Any:

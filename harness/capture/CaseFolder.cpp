@@ -171,7 +171,7 @@ Saved CaseFolder::save(const Record &record) {
               .label = record.label,
               .failure = record.failure,
               .isRefused = record.isRefused,
-.incident = record.incident,
+              .incident = record.incident,
               .notes = record.notes};
   if (record.isRefused)
     return saved;

@@ -10,8 +10,8 @@ namespace tilefuzz::harness::capture {
 
 /// The launches that went wrong in one way, at the same lines of one kernel.
 struct Incident {
-  /// `fault`, `race`, `deadlock`, `unwritten`, `unemulated`, or `uncaught` for an
-  /// assertion that ended a thread.
+  /// `fault`, `race`, `deadlock`, `unwritten`, `unemulated`, or `uncaught` for
+  /// an assertion that ended a thread.
   std::string status;
   std::string kernel;
   /// As `file:line: text`.
@@ -38,7 +38,8 @@ struct Events {
   std::vector<Incident> incidents;
 };
 
-/// A path or a `file:line`, without the folder of the Python that it is installed in.
+/// A path or a `file:line`, without the folder of the Python that it is
+/// installed in.
 llvm::StringRef inAnyPython(llvm::StringRef place);
 
 /// Throws InputError.

@@ -11,8 +11,8 @@
 #include "program/Limits.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/MathExtras.h>
 #include <llvm/ADT/IntEqClasses.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace tilefuzz::harness::capture {
 
@@ -77,7 +77,8 @@ std::vector<bool> findReadable(const Program &program) {
       llvm::append_range(handles, region.arguments);
       llvm::append_range(handles, region.yields);
     }
-    llvm::erase_if(handles, [&](ValueId each) { return program.typeOf(each).isNumber(); });
+    llvm::erase_if(
+        handles, [&](ValueId each) { return program.typeOf(each).isNumber(); });
     for (ValueId handle : handles)
       related.join(handles.front(), handle);
     using enum OpForm;

@@ -78,7 +78,8 @@ Record readRecord(const fs::path &file) {
     if (!storage.file.empty())
       storage.file = file.parent_path() / storage.file;
 
-  if (fs::path report = fs::path(file).replace_extension(".incident"); fs::exists(report))
+  if (fs::path report = fs::path(file).replace_extension(".incident");
+      fs::exists(report))
     record.incident = readFile(report);
   fs::path refusal = fs::path(file).replace_extension(".refusal");
   record.isRefused = fs::exists(refusal);

@@ -56,7 +56,9 @@ static void addCached(reports::Check &all, Arguments arguments,
   std::map<Arch, std::vector<std::filesystem::path>> groups;
   for (const std::filesystem::path &file : files)
     groups[arguments.arch ? arguments.arch
-                          : ttir::readCachedLaunch(file).value_or(ttir::LaunchComment()).arch]
+                          : ttir::readCachedLaunch(file)
+                                .value_or(ttir::LaunchComment())
+                                .arch]
         .push_back(file);
   for (const auto &[arch, group] : groups) {
     arguments.arch = arch;

@@ -39,7 +39,7 @@ static reports::Outcome outcomeOf(const Captured &run) {
   if (!run.ending.isSuccess)
     outcome.addProblem(
         events.gaveUp || run.ending.wasStopped ? Status::Incomplete
-                                                : Status::Failed,
+                                               : Status::Failed,
         fmt::format("The command ended with {}.", run.ending.text));
   else if (outcome.total() == 0)
     outcome.addProblem(
@@ -61,9 +61,12 @@ static std::string describe(const Captured &run,
   }
   text += fmt::format("\nKernel launches on the emulated {}: {} clean, {} "
                       "failed, {} not emulated\n",
-                      run.arch.name(), outcome.passed, outcome.failed, outcome.unchecked - run.events.assertions);
+                      run.arch.name(), outcome.passed, outcome.failed,
+                      outcome.unchecked - run.events.assertions);
   if (run.events.assertions > 0)
-    text += fmt::format("{} more stopped at a device assertion, which the command was told of.\n", run.events.assertions);
+    text += fmt::format("{} more stopped at a device assertion, which the "
+                        "command was told of.\n",
+                        run.events.assertions);
   for (const std::string &problem : outcome.problems)
     text += problem + '\n';
   return text;

@@ -5,9 +5,9 @@
 #include "harness/cli/Console.h"
 #include "harness/ttir/Import.h"
 #include "harness/ttir/Original.h"
+#include "program/TextFile.h"
 #include "program/Typing.h"
 #include "reports/Text.h"
-#include "program/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -76,12 +76,15 @@ std::vector<NamedCase> importCache(const std::vector<fs::path> &files,
         fmt::format("importing {} of {}", cases.size() + 1, files.size()));
     try {
       auto file = ttir::IrFile::load(path, arguments.rigChoice().target,
-                                     arguments.launch, std::exchange(tool, std::nullopt));
+                                     arguments.launch,
+                                     std::exchange(tool, std::nullopt));
       cases.push_back(importCached(file));
       tool.emplace(std::move(file.tool));
     } catch (const InputError &error) {
       // A cache often has the kernels of several releases.
-      cases.push_back({path, {.source = {{"ttir", validText(readFile(path))}}}, error.what()});
+      cases.push_back({path,
+                       {.source = {{"ttir", validText(readFile(path))}}},
+                       error.what()});
     }
   }
   return cases;

@@ -79,9 +79,10 @@ Side runSide(Arguments arguments, const std::string &python,
   auto row = check.cases.begin();
   for (const Saved &saved : side.captured.launches) {
     Fate fate = fateOf(saved, caseFileOf(saved).empty() ? nullptr : &*row++);
-    auto [entry, isNew] =
-        side.fates.try_emplace(fmt::format("{} at {}, with {}", saved.kernel, capture::inAnyPython(saved.caller).str(), saved.label),
-                               fate);
+    auto [entry, isNew] = side.fates.try_emplace(
+        fmt::format("{} at {}, with {}", saved.kernel,
+                    capture::inAnyPython(saved.caller).str(), saved.label),
+        fate);
     if (!isNew && entry->second.state != CaseState::Failed &&
         fate.state != CaseState::Passed)
       entry->second = fate;

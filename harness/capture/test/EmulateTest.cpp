@@ -43,7 +43,9 @@ TEST_F(Emulate, WhatIsNotEmulatedIsNamedAndIsNoPass) {
 
 TEST_F(Emulate, ACommandThatFailsOrLaunchesNothingIsNotClean) {
   EXPECT_EQ(watch({"emulate"}, {"-c", "raise SystemExit(7)"}).status, 1);
-  EXPECT_EQ(watch({"emulate"}, {"-c", "import torch; torch.cuda.CUDAGraph()"}).status, 3);
+  EXPECT_EQ(
+      watch({"emulate"}, {"-c", "import torch; torch.cuda.CUDAGraph()"}).status,
+      3);
   Output idle = watch({"emulate"}, {"-c", ""});
   EXPECT_EQ(idle.status, 3);
   EXPECT_THAT(idle.err, HasSubstr("launched no Triton kernel"));

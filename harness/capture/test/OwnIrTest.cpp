@@ -50,8 +50,10 @@ TEST_F(OwnIr, TritonsCacheGivesEachKernelWithItsOptions) {
   expectUsersOptions(path("imported/affine.tile"));
 
   for (const char *name : {"k.ttir", "k.ttgir"})
-    writeFile(path("home/other/") + name, "tt.func public @k() {\n tt.since_removed\n}\n");
-  writeFile(path("home/other/k.json"), R"({"num_warps": 4, "target": {"arch": 80}})");
+    writeFile(path("home/other/") + name,
+              "tt.func public @k() {\n tt.since_removed\n}\n");
+  writeFile(path("home/other/k.json"),
+            R"({"num_warps": 4, "target": {"arch": 80}})");
   checked = onTriton({"check", path("home")});
   EXPECT_THAT(checked.out, HasSubstr("1 passed, 0 failed, 2 skipped"));
   EXPECT_THAT(checked.err, ContainsRegex("sm_80.*sm_90"));

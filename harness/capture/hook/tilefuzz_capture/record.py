@@ -138,7 +138,7 @@ def _describe(argument: Pointer | Scalar) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def saving(launch: Launch, reports: Sequence[Exception] = ()) -> Iterator[None]:
-    """Writes the record at once, and afterwards how the block ended, and what it put in `reports`."""
+    """Writes the record at once, and later how the block ended and what it put in `reports`."""
     stem = f"{time.time_ns():020}-{own_name()}"
     try:
         record = {

@@ -87,7 +87,7 @@ class Kernel:
             about.shared,
             self._ctas,
         )
-        weakref.finalize(self, _library().tilefuzzUnload, self._handle).atexit = False
+        weakref.finalize(self, _library().tilefuzzUnload, self._handle).atexit = False  # type: ignore[misc]
 
     def launch(
         self,

@@ -75,17 +75,13 @@ def _seed(seed: int) -> None:
     torch.default_generator.manual_seed(int(seed))
 
 
-_STAND_INS = {
-    **dict.fromkeys(
-        ["init", "_lazy_init", "set_device", "set_stream", "synchronize", "empty_cache"]
-        + ["ipc_collect", "reset_peak_memory_stats", "reset_max_memory_allocated"],
-        None,
-    ),
-    **dict.fromkeys(
-        ["current_device", "memory_allocated", "max_memory_allocated", "memory_reserved"]
-        + ["max_memory_reserved", "_exchange_device", "_maybe_exchange_device"],
-        0,
-    ),
+_DO_NOTHING = """init _lazy_init set_device set_stream synchronize empty_cache ipc_collect
+    reset_peak_memory_stats reset_max_memory_allocated"""
+_GIVE_ZERO = """current_device _exchange_device _maybe_exchange_device memory_allocated
+    max_memory_allocated memory_reserved max_memory_reserved"""
+_STAND_INS: dict[str, Any] = {
+    **dict.fromkeys(_DO_NOTHING.split()),
+    **dict.fromkeys(_GIVE_ZERO.split(), 0),
     "device_count": 1,
     "memory_stats": collections.defaultdict(int),
     "is_current_stream_capturing": False,

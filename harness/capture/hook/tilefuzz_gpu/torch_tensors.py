@@ -119,7 +119,7 @@ def _address(tensor: Any) -> int:
     return start + real - memory.host_address(storage) if is_reached else real
 
 
-class _CudaOnCpu(TorchFunctionMode):
+class _CudaOnCpu(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
     ) -> Any:
