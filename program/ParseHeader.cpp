@@ -198,6 +198,16 @@ Recipe Parser::parseRecipe(const Type &type, int64_t elements) {
   return recipe;
 }
 
+size_t Parser::parseParameterUse() {
+  Token name = lexer.peek();
+  auto parameter =
+      std::ranges::find(program.parameters, parseUse(), &Parameter::value);
+  if (parameter == program.parameters.end())
+    lexer.fail(name.location,
+               fmt::format("'{}' is not a parameter", name.text));
+  return parameter - program.parameters.begin();
+}
+
 void Parser::parseInputs() {
   if (extraInputs.size() + 1 == limits::inputSets)
     throw TypeError(
@@ -207,15 +217,11 @@ void Parser::parseInputs() {
   auto &changes = extraInputs.emplace_back();
   while (!lexer.accept("}")) {
     Token name = lexer.peek();
-    ValueId value = parseUse();
-    auto parameter = llvm::find_if(
-        program.parameters, [&](auto &each) { return each.value == value; });
-    if (parameter == program.parameters.end())
-      lexer.fail(name.location,
-                 fmt::format("'{}' is not a parameter", name.text));
+    size_t index = parseParameterUse();
+    const Parameter &parameter = program.parameters[index];
     lexer.expect("=");
-    size_t index = parameter - program.parameters.begin();
-    Recipe recipe = parseRecipe(program.typeOf(value), parameter->elements);
+    Recipe recipe =
+        parseRecipe(program.typeOf(parameter.value), parameter.elements);
     if (!changes.emplace(index, std::move(recipe)).second)
       lexer.fail(name.location, fmt::format("'{}' is given twice", name.text));
     lexer.expectEndOfLine();

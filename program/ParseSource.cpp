@@ -3,22 +3,12 @@
 #include "program/Parser.h"
 #include "program/Typing.h"
 
-#include <fmt/format.h>
-#include <llvm/ADT/STLExtras.h>
-
 namespace tilefuzz::program {
 
 Argument Parser::parseSourceArgument() {
-  Token name = lexer.peek();
-  ValueId value = parseUse();
-  auto parameter = llvm::find_if(
-      program.parameters, [&](auto &each) { return each.value == value; });
-  if (parameter == program.parameters.end())
-    lexer.fail(name.location,
-               fmt::format("'{}' is not a parameter", name.text));
-  Argument argument{Argument::Kind::Scalar,
-                    uint32_t(parameter - program.parameters.begin())};
-  if (!program.isBuffer(*parameter))
+  size_t index = parseParameterUse();
+  Argument argument{Argument::Kind::Scalar, uint32_t(index)};
+  if (!program.isBuffer(program.parameters[index]))
     return argument;
   argument.kind = Argument::Kind::Buffer;
   if (lexer.accept("offset")) {

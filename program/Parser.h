@@ -59,6 +59,8 @@ private:
 
   void define(const Token &name, ValueId value);
   ValueId parseUse();
+  /// Gives its index.
+  size_t parseParameterUse();
   /// Whether the line starts with `word` as a keyword, and not as a result.
   bool acceptKeyword(std::string_view word);
 

@@ -5,6 +5,7 @@
 
 #include "harness/ttir/Dump.h"
 #include "harness/ttir/Import.h"
+#include "oracle/Evaluator.h"
 #include "program/Builder.h"
 #include "program/TextFile.h"
 #include "program/Verifier.h"
@@ -97,6 +98,11 @@ std::optional<std::string> findMisfit(const ir::Module &module,
   return std::nullopt;
 }
 
+static bool keepsEveryRule(const Program &program) {
+  return !oracle::Evaluator(program, 0, oracle::Contract::weakest())
+              .evaluateProgram(oracle::Reading::Strict);
+}
+
 std::optional<Program> withKernel(const Program &like, const ir::Module &module,
                                   program::Source source) {
   if (findMisfit(module, like, source.arguments))
@@ -114,7 +120,7 @@ std::optional<Program> withKernel(const Program &like, const ir::Module &module,
     Program other = ttir::bind(importKernel(module, options).program, like,
                                source.arguments);
     other.launch = like.launch;
-    if (verify(other))
+    if (verify(other) || (!keepsEveryRule(other) && keepsEveryRule(like)))
       return std::nullopt;
     setOriginal(other, std::move(source));
     return other;

@@ -24,7 +24,8 @@ findMisfit(const ir::Module &module, const program::Program &inputs,
            llvm::ArrayRef<program::Argument> arguments);
 
 /// `like` with another kernel, which `source` and `module` both hold. It has a
-/// body if `like` has one. Nothing if the kernel does not fit.
+/// body if `like` has one. Nothing if the kernel does not fit, or bends a rule
+/// of the language where `like` bends none.
 std::optional<program::Program> withKernel(const program::Program &like,
                                            const ir::Module &module,
                                            program::Source source);
