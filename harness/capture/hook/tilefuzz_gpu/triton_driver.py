@@ -17,6 +17,9 @@ from .arguments import Packed, UnknownMemoryError
 from .emulator import Kernel, Outcome
 from .properties import ARCH, PROPERTIES
 
+#: pytest then leaves this file out of a traceback.
+__tracebackhide__ = True
+
 #: In a cubin's `.nv.info`, an attribute's format, its number and its size, then a symbol and this.
 _REGISTER_COUNT = re.compile(rb"\x04\x2f\x08\x00.{4}(.)\x00{3}", re.DOTALL)
 _FRAME_BYTES = re.compile(rb"\x04\x11\x08\x00.{4}(..)\x00{2}", re.DOTALL)
