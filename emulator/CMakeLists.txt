@@ -23,21 +23,34 @@ tilefuzz_library(emulator SOURCES
   instructions/MatrixMove.cpp
   instructions/Mma.cpp
   instructions/Move.cpp
+  instructions/ProductKind.cpp
+  instructions/Remote.cpp
+  instructions/SharedMatrix.cpp
   instructions/Synchronize.cpp
   instructions/TensorCopy.cpp
+  instructions/TensorMapEdit.cpp
+  instructions/Update.cpp
   instructions/Wgmma.cpp
+  instructions/tcgen05/Product.cpp
+  instructions/tcgen05/Tcgen05.cpp
+  instructions/tcgen05/Transfer.cpp
   machine/AsyncWork.cpp
   machine/Barriers.cpp
   machine/Block.cpp
+  machine/Cluster.cpp
   machine/Code.cpp
+  machine/DoubtfulReads.cpp
   machine/GlobalMemory.cpp
   machine/GlobalRaces.cpp
   machine/Grid.cpp
   machine/Launch.cpp
   machine/MemoryPort.cpp
+  machine/Ordering.cpp
   machine/RaceDetector.cpp
   machine/Region.cpp
   machine/TensorMap.cpp
+  machine/TensorMemory.cpp
+  machine/Timeline.cpp
   machine/Warp.cpp
   numerics/Format.cpp
   numerics/TensorCore.cpp

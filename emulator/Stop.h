@@ -27,6 +27,8 @@ struct Stop : std::runtime_error {
   /// The instructions in the message.
   std::vector<const Instruction *> named;
   Outcome::Place place;
+  /// Of the ISA. It ends the message, after the place where the launch stopped.
+  std::string rule;
 };
 
 /// The PTX cannot be read, or is not emulated.

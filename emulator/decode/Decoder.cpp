@@ -134,6 +134,8 @@ Register Decoder::source(const Operand &operand, Type type) {
   if (operand.kind != Operand::Kind::Name || operand.negated)
     refuse("an operand of `{}` is not a register or a number", opcode);
   Symbol symbol = symbols.find(operand.name);
+  if (symbol.space == Space::Shared)
+    return symbols.sharedAddress(symbol.address + operand.literal.bits, type.isWide());
   if (symbol.space)
     return symbols.constant(symbol.address + operand.literal.bits,
                             type.isWide());
@@ -218,7 +220,8 @@ Address Decoder::address(const Operand &operand, Space space) {
     return {read.emplace_back(symbol.reg), offset, space};
   }
   bool callParameter = space == Space::Param && symbol.space == Space::Local;
-  if (space != Space::Generic && space != symbol.space && !callParameter)
+  bool ownShared = space == Space::Cluster && symbol.space == Space::Shared;
+  if (space != Space::Generic && space != symbol.space && !callParameter && !ownShared)
     refuse("`{}` is not in the state space of `{}`", operand.name, opcode);
   return {symbols.constant(0, false), symbol.address + offset, *symbol.space};
 }

@@ -115,6 +115,8 @@ public:
            new (code.arena.Allocate<Handler>()) Handler(handler));
   }
   void setRole(Instruction::Role role) { instruction.role = role; }
+  void setWork(Work work) { instruction.work = work; }
+  void markTensorMemory() { code.usesTensorMemory = true; }
   /// Says that the ISA leaves the result's last bits open.
   void markApproximate() { code.approximate = true; }
   /// Says that the instruction is atomic or volatile.

@@ -171,10 +171,10 @@ private:
       code.minThreads = std::max<uint64_t>(product, 1);
     if (name == ".reqntid" || name == ".maxntid")
       code.maxThreads = std::min(code.maxThreads, product);
-    else if (name == ".reqnctapercluster" && product != 1)
-      refuse("clusters of several blocks");
+    else if (name == ".reqnctapercluster")
+      code.clusterBlocks = product;
     else if (!llvm::is_contained({".minnctapersm", ".maxnreg", ".noreturn",
-                                  ".explicitcluster", ".reqnctapercluster",
+                                  ".explicitcluster",
                                   ".maxclusterrank", ".blocksareclusters"},
                                  name))
       refuse("unknown directive `{}`", name);
@@ -331,8 +331,6 @@ private:
 } // namespace
 
 void decodeModule(const program::Artifact &artifact, bool fuse, Code &code) {
-  if (artifact.cluster != 1)
-    refuse("clusters of several blocks");
   ModuleDecoder(artifact, fuse, code).decode();
 }
 

@@ -1,5 +1,4 @@
-// The table of special registers. Threads lie along x, and a cluster is a
-// block.
+// The table of special registers. Threads lie along x, and so do the blocks of a cluster.
 
 #include "emulator/decode/SpecialRegisters.h"
 
@@ -22,6 +21,10 @@ template <int Axis>
 uint32_t grid(At at) {
   return at.grid[Axis];
 }
+uint32_t clusterBlocks(At at) { return at.clusterBlocks; }
+uint32_t cluster(At at) { return at.block[0] / at.clusterBlocks; }
+uint32_t clusters(At at) { return at.grid[0] / at.clusterBlocks; }
+uint32_t rank(At at) { return at.block[0] % at.clusterBlocks; }
 uint32_t thread(At at) { return at.thread; }
 uint32_t threads(At at) { return at.threads; }
 uint32_t warp(At at) { return at.thread / warpSize; }
@@ -43,25 +46,25 @@ SpecialRegister specialRegisterNamed(std::string_view name) {
       .Case("%ntid.y", fixed<1>)
       .Case("%ntid.z", fixed<1>)
       .Case("%ctaid.x", block<0>)
-      .Case("%clusterid.x", block<0>)
+      .Case("%clusterid.x", cluster)
       .Case("%ctaid.y", block<1>)
       .Case("%clusterid.y", block<1>)
       .Case("%ctaid.z", block<2>)
       .Case("%clusterid.z", block<2>)
       .Case("%nctaid.x", grid<0>)
-      .Case("%nclusterid.x", grid<0>)
+      .Case("%nclusterid.x", clusters)
       .Case("%nctaid.y", grid<1>)
       .Case("%nclusterid.y", grid<1>)
       .Case("%nctaid.z", grid<2>)
       .Case("%nclusterid.z", grid<2>)
-      .Case("%cluster_ctaid.x", fixed<0>)
+      .Case("%cluster_ctaid.x", rank)
       .Case("%cluster_ctaid.y", fixed<0>)
       .Case("%cluster_ctaid.z", fixed<0>)
-      .Case("%cluster_ctarank", fixed<0>)
-      .Case("%cluster_nctaid.x", fixed<1>)
+      .Case("%cluster_ctarank", rank)
+      .Case("%cluster_nctaid.x", clusterBlocks)
       .Case("%cluster_nctaid.y", fixed<1>)
       .Case("%cluster_nctaid.z", fixed<1>)
-      .Case("%cluster_nctarank", fixed<1>)
+      .Case("%cluster_nctarank", clusterBlocks)
       .Case("%smid", fixed<0>)
       .Case("%globaltimer_hi", fixed<0>)
       .Case("%warpid", warp)

@@ -181,4 +181,14 @@ Register Symbols::constant(uint64_t value, bool wide) {
   return entry->second;
 }
 
+Register Symbols::sharedAddress(uint32_t address, bool wide) {
+  auto [entry, isNew] = sharedAddresses.try_emplace(address);
+  if (isNew) {
+    entry->second = allocate(true);
+    code.sharedAddresses.push_back({entry->second.slot, address});
+    code.constants.push_back({entry->second.upperHalf().slot, 0});
+  }
+  return {entry->second.slot, wide};
+}
+
 } // namespace tilefuzz::emulator

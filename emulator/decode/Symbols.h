@@ -48,6 +48,8 @@ public:
   const std::vector<std::string_view> &branchTargets(std::string_view name);
 
   Register constant(uint64_t value, bool wide);
+  /// Holds `address` in the window of the thread's own block.
+  Register sharedAddress(uint32_t address, bool wide);
   /// Takes results that nobody wants.
   Register sink() const { return sinkRegister; }
   /// The condition code of `add.cc`.
@@ -82,6 +84,7 @@ private:
   Code &code;
   std::vector<Scope> scopes;
   std::array<std::unordered_map<uint64_t, Register>, 2> constants;
+  std::unordered_map<uint32_t, Register> sharedAddresses;
   std::unordered_map<std::string_view, std::vector<std::string_view>> tables;
   Register sinkRegister;
   Register carryRegister;

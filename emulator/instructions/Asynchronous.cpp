@@ -4,19 +4,24 @@
 
 #include "emulator/instructions/Families.h"
 #include "emulator/instructions/MemoryModifiers.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 #include "emulator/machine/MemoryPort.h"
 
 namespace tilefuzz::emulator {
 namespace {
 
-uint32_t mbarrierAddress(Warp &warp, const Address &address, unsigned lane) {
-  MemoryPort port(warp);
-  Location location = port.locate(address, lane);
-  if (location.space != Space::Shared)
-    faultInSharedMemory("the mbarrier is not in shared memory");
-  port.check(location, lane, sizeof(uint64_t));
-  return location.address;
+MBarrier &mbarrierOf(Warp &warp, const Address &address, unsigned lane) {
+  return mbarrierAt(warp, mbarrierAddress(warp, address, lane));
+}
+
+/// Ends the mbarrier at `address`, if there is one.
+void invalidate(Warp &warp, uint32_t address) {
+  if (rankOf(address) != warp.block.rank)
+    faultInSharedMemory("the mbarrier is in another block");
+  if (auto gone = warp.block.mbarriers.extract(address)) {
+    gone.mapped().checkUnused(warp.clock);
+    gone.mapped().drain();
+  }
 }
 
 struct AsyncCopy {
@@ -71,6 +76,7 @@ void emitCopy(Decoder &d) {
   }
   if (hasPolicy)
     d.source(b64Type);
+  d.setWork(Work::Copy);
   d.emit(copy);
 }
 
@@ -82,7 +88,7 @@ void emitArriveAfterCopies(Decoder &d) {
   Address address = d.address(d.space());
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()}) {
-      MBarrier &barrier = mbarrierAt(warp, address, lane);
+      MBarrier &barrier = mbarrierOf(warp, address, lane);
       barrier.addPending(counted ? 0 : 1);
       barrier.defer([&warp, lane, copies = warp.copies.started()](auto &self) {
         warp.copies.landFirst(warp, 1u << lane, copies);
@@ -101,8 +107,9 @@ void emitInitialize(Decoder &d, Space space) {
       uint32_t expected = warp.lanes(count)[lane];
       if (expected == 0 || expected > maxCount)
         fault("an mbarrier cannot count {} arrivals", expected);
-      warp.block.mbarriers.insert_or_assign(
-          mbarrierAddress(warp, address, lane), MBarrier(expected));
+      uint32_t place = mbarrierAddress(warp, address, lane);
+      invalidate(warp, place);
+      warp.block.mbarriers.try_emplace(place, expected, warp.tick());
     }
   });
 }
@@ -111,9 +118,7 @@ void emitInvalidate(Decoder &d, Space space) {
   Address address = d.address(space);
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()})
-      if (auto gone = warp.block.mbarriers.extract(
-              mbarrierAddress(warp, address, lane)))
-        gone.mapped().drain();
+      invalidate(warp, mbarrierAddress(warp, address, lane));
   });
 }
 
@@ -127,7 +132,7 @@ void emitArrive(Decoder &d, Space space) {
       d.operandsLeft() ? d.source(b32Type) : d.symbols.constant(1, false);
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()}) {
-      MBarrier &barrier = mbarrierAt(warp, address, lane);
+      MBarrier &barrier = mbarrierOf(warp, address, lane);
       uint32_t value = warp.lanes(amount)[lane];
       warp.set(state, lane, barrier.phase());
       if (expectsBytes)
@@ -142,7 +147,7 @@ void emitCountBytes(Decoder &d, Space space, int64_t sign) {
   Register bytes = d.source(b32Type);
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()})
-      mbarrierAt(warp, address, lane)
+      mbarrierOf(warp, address, lane)
           .expectBytes(sign * warp.lanes(bytes)[lane]);
   });
 }
@@ -157,17 +162,14 @@ void emitWait(Decoder &d, Space space, bool blocks) {
     d.source(b32Type);
   d.emit([=](Warp &warp) {
     LaneMask done = 0;
+    // Nearly always, all lanes ask the same.
+    std::optional<std::pair<uint64_t, uint32_t>> asked;
+    bool isOver = false;
     for (unsigned lane : EachBit{warp.active()}) {
-      MBarrier &barrier = mbarrierAt(warp, address, lane);
-      auto isOver = [&] {
-        return (barrier.phase() ^ warp.lanes(phase)[lane]) & 1;
-      };
-      if (!isOver())
-        barrier.catchUp();
-      if (isOver()) {
-        done |= 1u << lane;
-        warp.clock.join(barrier.clock());
-      }
+      std::pair question(warp.value(address.base, lane), warp.lanes(phase)[lane]);
+      if (std::exchange(asked, question) != question)
+        isOver = mbarrierOf(warp, address, lane).test(warp, question.second);
+      done |= LaneMask{isOver} << lane;
     }
     if (done != warp.active() && blocks)
       return warp.stall();
@@ -179,11 +181,43 @@ void emitWait(Decoder &d, Space space, bool blocks) {
 
 } // namespace
 
-MBarrier &mbarrierAt(Warp &warp, const Address &address, unsigned lane) {
-  auto found = warp.block.mbarriers.find(mbarrierAddress(warp, address, lane));
-  if (found == warp.block.mbarriers.end())
+uint32_t mbarrierAddress(Warp &warp, const Address &address, unsigned lane) {
+  MemoryPort port(warp);
+  Location location = port.locate(address, lane);
+  if (location.space != Space::Shared)
+    faultInSharedMemory("the mbarrier is not in shared memory");
+  port.check(location, lane, sizeof(uint64_t));
+  return location.address;
+}
+
+MBarrier &mbarrierAt(Warp &warp, uint32_t address) {
+  Block &owner = warp.cluster.blockOfRank(rankOf(address));
+  auto found = owner.mbarriers.find(address);
+  if (found == owner.mbarriers.end())
     fault("the mbarrier is not initialised");
+  Moment use = warp.tick();
+  found->second.use(use, warp.clock);
+  if (&owner != &warp.block)
+    owner.noticeVisit(use);
   return found->second;
+}
+
+void land(Warp &warp, uint32_t signal, std::vector<BoxChunk> chunks) {
+  MBarrier &barrier = mbarrierAt(warp, signal);
+  barrier.defer([&warp, &instruction = warp.instruction(), issued = warp.clock,
+                 chunks = std::move(chunks)](MBarrier &self) {
+    Agent engine = warp.launch.agents.copyEngine;
+    MemoryPort port(warp, instruction, issued, engine);
+    int64_t bytes = 0;
+    for (const BoxChunk &chunk : chunks) {
+      port.store({Space::Shared, chunk.sharedAddress}, 0,
+                 {chunk.data.data(), chunk.filled});
+      bytes += chunk.filled;
+    }
+    Clock landed = issued;
+    landed.times[engine] = port.onChipAccess().start;
+    self.completeBytes(bytes, landed);
+  });
 }
 
 void decodeAsyncCopy(Decoder &d) {

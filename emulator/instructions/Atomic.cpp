@@ -1,68 +1,15 @@
 // `atom` and `red`. Lanes take their turns in order.
 
-#include "emulator/instructions/FloatMode.h"
-#include "emulator/instructions/Lanewise.h"
+#include "emulator/instructions/Families.h"
 #include "emulator/instructions/MemoryModifiers.h"
+#include "emulator/instructions/Update.h"
 #include "emulator/machine/MemoryPort.h"
-#include "emulator/numerics/Double.h"
+#include "emulator/machine/Warp.h"
 
 #include <cstring>
 
 namespace tilefuzz::emulator {
 namespace {
-
-enum class Update { Add, Min, Max, And, Or, Xor, Exchange, Swap, Inc, Dec };
-
-constexpr Choice<Update> updates[] = {
-    {"add", Update::Add},  {"min", Update::Min},       {"max", Update::Max},
-    {"and", Update::And},  {"or", Update::Or},         {"xor", Update::Xor},
-    {"cas", Update::Swap}, {"exch", Update::Exchange}, {"inc", Update::Inc},
-    {"dec", Update::Dec},
-};
-
-uint64_t updateInteger(Update update, Type type, uint64_t old, uint64_t operand,
-                       uint64_t replacement) {
-  switch (update) {
-  case Update::Add:
-    return old + operand;
-  case Update::Min:
-    return isLess(type, operand, old) ? operand : old;
-  case Update::Max:
-    return isLess(type, old, operand) ? operand : old;
-  case Update::And:
-    return old & operand;
-  case Update::Or:
-    return old | operand;
-  case Update::Xor:
-    return old ^ operand;
-  case Update::Exchange:
-    return operand;
-  case Update::Swap:
-    return old == operand ? replacement : old;
-  case Update::Inc:
-    return old >= operand ? 0 : old + 1;
-  case Update::Dec:
-    return old == 0 || old > operand ? operand : old - 1;
-  }
-  __builtin_unreachable();
-}
-
-uint64_t updateFloat(Update update, FloatMode mode, uint64_t old,
-                     uint64_t operand) {
-  Type type = mode.type;
-  uint64_t result = 0;
-  for (unsigned i = 0; i < type.count; ++i) {
-    uint64_t a = type.element(old, i), b = type.element(operand, i);
-    double sum = mode.decode(a) + mode.decode(b);
-    uint64_t element =
-        update != Update::Add
-            ? floatExtreme(*type.format, update == Update::Max, a, b)
-        : type.isWide() ? propagateNaN(sum, {a, b})
-                        : mode.encode(sum);
-    result |= element << i * type.elementBits();
-  }
-  return result;
-}
 
 struct Atomic {
   static constexpr unsigned maxBytes = 16;
@@ -94,12 +41,7 @@ struct Atomic {
     std::array<uint64_t, maxBytes / 2> olds = {};
     for (size_t i = 0; i < operands.size(); ++i) {
       std::memcpy(&olds[i], &bytes[i * type.bytes()], type.bytes());
-      uint64_t old = type.extend(olds[i]);
-      uint64_t operand = type.extend(warp.value(operands[i], lane));
-      uint64_t value = type.isFloat()
-                           ? updateFloat(update, mode, old, operand)
-                           : updateInteger(update, type, old, operand,
-                                           warp.value(replacement, lane));
+      uint64_t value = updated(update, mode, olds[i], warp.value(operands[i], lane), warp.value(replacement, lane));
       std::memcpy(&bytes[i * type.bytes()], &value, type.bytes());
     }
     for (size_t i = 0; i < results.size(); ++i)
@@ -110,15 +52,14 @@ struct Atomic {
 } // namespace
 
 void decodeAtomic(Decoder &d) {
-  Atomic atomic{d.need(d.choose(updates), "an operation"), d.type()};
+  Atomic atomic{takeUpdate(d), d.type()};
   Type type = atomic.type;
   Space space = d.space();
   unsigned length = d.vectorLength();
   takeMemoryOrder(d);
   d.markStrongAccess(space);
   d.take("noftz");
-  d.check(type.bits >= 16 && type.bytes() * length <= Atomic::maxBytes &&
-          (!type.isFloat() || atomic.update <= Update::Max));
+  d.check(isDefinedFor(atomic.update, type) && type.bytes() * length <= Atomic::maxBytes);
   if (d.mnemonic() == "atom")
     atomic.results = d.results(type, length);
   atomic.address = d.address(space);

@@ -3,6 +3,7 @@
 #include "emulator/instructions/Collective.h"
 
 #include "emulator/instructions/Lanewise.h"
+#include "emulator/instructions/FloatMode.h"
 
 namespace tilefuzz::emulator {
 namespace {
@@ -54,6 +55,20 @@ constexpr Choice<Reduction> reductions[] = {
     {"xor", [](int64_t a, int64_t b) { return a ^ b; }},
 };
 
+template <bool Maximum, bool KeepsNaN>
+int64_t extremeOfSingles(int64_t a, int64_t b) {
+  return int64_t(floatExtreme(f32, Maximum, a, b, KeepsNaN));
+}
+
+Reduction takeReduction(Decoder &d, Type type) {
+  bool keepsNaN = type.isFloat() && d.take("NaN");
+  return d.need(
+      !type.isFloat() ? d.choose(reductions)
+      : keepsNaN ? d.choose<Reduction>({{"min", extremeOfSingles<false, true>}, {"max", extremeOfSingles<true, true>}})
+                 : d.choose<Reduction>({{"min", extremeOfSingles<false, false>}, {"max", extremeOfSingles<true, false>}}),
+      "an operation");
+}
+
 } // namespace
 
 void decodeShuffle(Decoder &d) {
@@ -91,12 +106,15 @@ void decodeVote(Decoder &d) {
 
 void decodeWarpReduce(Decoder &d) {
   d.require("sync");
-  Reduction reduce = d.need(d.choose(reductions), "an operation");
-  Type type = integerType(d);
-  d.check(type.bits == 32);
+  Type type = d.type();
+  d.check(type.bits == 32 && type.count == 1);
+  Reduction reduce = takeReduction(d, type);
+  uint64_t kept = type.isFloat() && d.take("abs") ? ~f32.signBit() : ~uint64_t{0};
   Register result = d.result(type), source = d.source(type);
   emitForMembers(d, [=](Warp &warp, const Lanes &members) {
     WideLanes values = warp.read(source, type);
+    for (uint64_t &value : values)
+      value &= kept;
     LaneMask reduced = 0;
     int64_t total = 0;
     for (unsigned lane : EachBit{warp.active()}) {

@@ -123,7 +123,8 @@ void floatToFloat(Decoder &d, Type to, Type from) {
     convert.rounding = d.rounding().value_or(Rounding::NearestEven);
   if (d.take("satfinite"))
     convert.overflow = Overflow::Saturate;
-  d.check(!from.is(tf32) && from.count <= to.count);
+  d.check(!from.is(tf32) && from.count <= to.count && !(to.isWide() && to.count > 1) &&
+          (to.format->hasNaN() || convert.overflow == Overflow::Saturate));
 
   unsigned width = to.elementBits();
   auto pack = [=](uint64_t high, uint64_t low) {
@@ -140,9 +141,43 @@ void floatToFloat(Decoder &d, Type to, Type from) {
     emitExtended(d, repack, to, from);
 }
 
+/// ue8m0 is the exponent field of an f32 or a bf16, but its 0 is no zero.
+void convertScales(Decoder &d) {
+  constexpr Type pair = b32Type.withBits(16);
+  constexpr uint64_t nan = 0xFF;
+  Type other = d.anyType();
+  Rounding rounding = d.need(d.rounding(), "a rounding mode");
+  bool isPair = other.is(bf16) && other.count == 2;
+  if (rounding == Rounding::NearestEven) {
+    d.check(isPair);
+    auto widen = [](uint64_t scale) {
+      return scale == nan ? bf16.canonicalNaN() : bf16.encode(std::ldexp(1, int(scale) - 127));
+    };
+    return emitExtended(d, [=](uint64_t a) { return widen(a >> 8) << 16 | widen(a & 0xFF); }, other, pair);
+  }
+  d.check(rounding != Rounding::Down && (isPair || other == f32Type));
+  uint64_t largest = d.take("satfinite") ? nan - 1 : nan;
+  auto narrow = [=](uint64_t bits) {
+    double size = std::abs(other.format->decode(bits));
+    if (std::isnan(size))
+      return nan;
+    size = std::clamp(size, 0x1p-127, 0x1p128);
+    int power = std::ilogb(size);
+    power += rounding == Rounding::Up && size > std::ldexp(1, power);
+    return std::min<uint64_t>(power + 127, largest);
+  };
+  auto pack = [=](uint64_t high, uint64_t low) { return narrow(high) << 8 | narrow(low); };
+  if (isPair)
+    emitExtended(d, [=](uint64_t a) { return pack(a >> 16, a & 0xFFFF); }, pair, other);
+  else
+    emitExtended(d, pack, pair, other, other);
+}
+
 } // namespace
 
 void decodeConvert(Decoder &d) {
+  if (d.take("ue8m0x2"))
+    return convertScales(d);
   Type to = d.anyType();
   Type from = d.anyType();
   if (to.isFloat() && from.isFloat())

@@ -50,6 +50,14 @@ auto onSingles(FloatMode mode, Operation operation) {
   };
 }
 
+/// For `.f32x2`.
+template <class Function>
+auto onPairs(Function onSingle) {
+  return [=](auto... operands) {
+    return onSingle(uint32_t(operands)...) | uint64_t{onSingle(uint32_t(operands >> 32)...)} << 32;
+  };
+}
+
 template <class Operation>
 auto onDoubles(Operation operation) {
   return [=](auto... operands) {
@@ -71,9 +79,11 @@ void emitArithmetic(Decoder &d, Operation operation, RealFunction onHalves) {
     mode.rectifies = Arity == 3 && d.take("relu");
     return emitViaDouble(d, mode, Arity, onHalves);
   }
-  d.check(!(type.isWide() && mode.flushes));
+  d.check(!(type.is(f64) && mode.flushes));
   withOperands<Arity>(d, type, [&](auto... operands) {
-    if (type.isWide())
+    if (type.count == 2)
+      emitRounded<uint64_t>(d, rounding, onPairs(onSingles(mode, operation)), operands...);
+    else if (type.isWide())
       emitRounded<uint64_t>(d, rounding, onDoubles(operation), operands...);
     else
       emitRounded<uint32_t>(d, rounding, onSingles(mode, operation),
@@ -118,6 +128,16 @@ void emitSingleExtreme(Decoder &d, bool maximum) {
   });
 }
 
+void emitExtremeOfThree(Decoder &d, FloatMode mode, bool maximum, bool keepsNaN) {
+  uint64_t kept = d.take("abs") ? ~f32.signBit() : ~uint64_t{0};
+  auto pick = [=](uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t first = floatExtreme(f32, maximum, a & kept, b & kept, keepsNaN);
+    uint64_t picked = floatExtreme(f32, maximum, first, c & kept, keepsNaN);
+    return mode.flushes ? f32.flush(picked) : picked;
+  };
+  emitExtended(d, pick, f32Type, f32Type, f32Type, f32Type);
+}
+
 } // namespace
 
 void decodeFloatAdd(Decoder &d) { emitBinary<std::plus<>>(d); }
@@ -159,6 +179,9 @@ void decodeFloatExtreme(Decoder &d) {
   Type type = mode.type;
   bool maximum = d.mnemonic() == "max";
   bool keepsNaN = !type.isWide() && d.take("NaN");
+  d.check(type.count == 1 || type.bits == 32);
+  if (type.is(f32) && d.operandsLeft() == 4)
+    return emitExtremeOfThree(d, mode, maximum, keepsNaN);
   // With `.xorsign.abs`, magnitudes are compared and the signs multiplied.
   uint64_t sign = 0;
   if (!type.isWide() && d.take("xorsign")) {
@@ -169,9 +192,7 @@ void decodeFloatExtreme(Decoder &d) {
     return emitSingleExtreme(d, maximum);
   auto pick = [=](uint64_t a, uint64_t b) {
     const Format &format = *type.format;
-    if (keepsNaN && (format.isNaN(a) || format.isNaN(b)))
-      return format.canonicalNaN();
-    uint64_t picked = floatExtreme(format, maximum, a & ~sign, b & ~sign);
+    uint64_t picked = floatExtreme(format, maximum, a & ~sign, b & ~sign, keepsNaN);
     if (!format.isNaN(picked))
       picked |= (a ^ b) & sign;
     return mode.flushes ? format.flush(picked) : picked;

@@ -33,7 +33,7 @@ void emitViaDouble(Decoder &d, FloatMode mode, unsigned arity,
   Register result = d.result(type), a = d.source(type);
   Register b = arity > 1 ? d.source(type) : a;
   Register c = arity > 2 ? d.source(type) : a;
-  if (type.is(f32) && !mode.clamps && !mode.rectifies)
+  if (type == f32Type && !mode.clamps && !mode.rectifies)
     return d.emit(
         [=, kept = mode.flushes ? uint32_t(f32.signBit()) : ~0u](Warp &warp) {
           // The host's own conversions do the same, far faster.
@@ -74,7 +74,9 @@ void emitViaDouble(Decoder &d, FloatMode mode, unsigned arity,
 }
 
 uint64_t floatExtreme(const Format &format, bool maximum, uint64_t a,
-                      uint64_t b) {
+                      uint64_t b, bool keepsNaN) {
+  if (keepsNaN && (format.isNaN(a) || format.isNaN(b)))
+    return format.canonicalNaN();
   if (format.isNaN(a) && format.isNaN(b))
     return format == f64 ? b | f64QuietBit : format.canonicalNaN();
   if (format.isNaN(a) || format.isNaN(b))

@@ -32,9 +32,9 @@ using RealFunction = double (*)(double, double, double);
 void emitViaDouble(Decoder &d, FloatMode mode, unsigned arity,
                    RealFunction function);
 
-/// `min` or `max` of two elements' bits. It prefers a number to a NaN, and
-/// orders -0 below +0.
+/// `min` or `max` of two elements' bits. It prefers a number to a NaN, unless
+/// it `keepsNaN`, and orders -0 below +0.
 uint64_t floatExtreme(const Format &format, bool maximum, uint64_t a,
-                      uint64_t b);
+                      uint64_t b, bool keepsNaN = false);
 
 } // namespace tilefuzz::emulator

@@ -4,7 +4,7 @@
 #include "emulator/instructions/HostCalls.h"
 
 #include "emulator/machine/AddressMap.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 #include "emulator/machine/MemoryPort.h"
 
 #include <fmt/printf.h>
@@ -102,7 +102,7 @@ std::string formatted(Reader &reader, llvm::StringRef format, uint64_t list) {
 void emitPrint(Decoder &d, uint64_t format, uint64_t list) {
   d.emit([=](Warp &warp) {
     constexpr size_t mostBytes = 1 << 26;
-    std::string &printed = warp.block.seen.printed[warp.block.index()];
+    std::string &printed = warp.cluster.seen.printed[warp.cluster.index()];
     for (unsigned lane : EachBit{warp.active()}) {
       Reader reader(warp, lane);
       printed += formatted(reader, reader.text(reader.argument(format)),
@@ -119,7 +119,7 @@ void emitFailure(Decoder &d, uint64_t message, uint64_t file, uint64_t line,
   d.emit([=](Warp &warp) {
     unsigned lane = std::countr_zero(warp.active());
     Reader reader(warp, lane);
-    auto [x, y, z] = blockAt(warp.block.index(), warp.block.launch.call.grid);
+    auto [x, y, z] = warp.launch.blockAt(warp.cluster.index(), warp.block.rank);
     throw Stop(Outcome::Status::Assertion,
                fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},0,0] "
                            "Assertion `{}` failed.",

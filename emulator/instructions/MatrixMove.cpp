@@ -1,4 +1,4 @@
-// Moves 8x8 matrices of 16-bit elements between shared memory and fragments.
+// Moves small matrices between shared memory and fragments.
 
 #include "emulator/instructions/Collective.h"
 #include "emulator/machine/MemoryPort.h"
@@ -6,38 +6,74 @@
 namespace tilefuzz::emulator {
 namespace {
 
-constexpr unsigned side = 8;
 constexpr unsigned rowBytes = 16;
+/// The rows that fill one register of each lane.
+constexpr unsigned rowsPerRegister = 8;
 
-/// Lane n holds elements 2n and 2n+1, so a fragment's bytes are the matrix in
-/// row-major order.
-std::span<uint8_t> rowOf(Lanes &fragment, size_t row) {
-  return {reinterpret_cast<uint8_t *>(fragment.data()) + row * rowBytes,
-          rowBytes};
+/// The bytes of up to four registers, lane after lane, or of their rows.
+struct Tile {
+  std::span<uint8_t> row(size_t index) {
+    return {bytes() + index * rowBytes, rowBytes};
+  }
+  uint8_t *bytes() { return reinterpret_cast<uint8_t *>(registers.data()); }
+
+  std::array<Lanes, 4> registers;
+};
+
+/// Without transposition, lane n holds bytes 4n to 4n+3 of a matrix, so the
+/// registers and the rows have the same bytes. With it, this gives the offset
+/// in the rows of a byte of a lane's register.
+using Transposition = unsigned (*)(unsigned index, unsigned lane, unsigned byte);
+
+unsigned of8x8Halves(unsigned index, unsigned lane, unsigned byte) {
+  return (index * 8 + lane % 4 * 2 + byte / 2) * rowBytes + lane / 4 * 2 + byte % 2;
 }
 
-Lanes transposed(const Lanes &fragment) {
-  using Elements = std::array<uint16_t, size_t{side} * side>;
-  auto from = std::bit_cast<Elements>(fragment);
-  Elements to;
-  for (unsigned row = 0; row < side; ++row)
-    for (unsigned column = 0; column < side; ++column)
-      to[row * side + column] = from[column * side + row];
-  return std::bit_cast<Lanes>(to);
+unsigned of16x16Bytes(unsigned index, unsigned lane, unsigned byte) {
+  return (index / 2 * 16 + lane % 4 * 4 + byte) * rowBytes + lane / 4 + index % 2 * 8;
+}
+
+unsigned of16x8Bytes(unsigned index, unsigned lane, unsigned byte) {
+  return (index * 8 + lane % 4 * 2 + byte % 2) * rowBytes + lane / 4 + byte / 2 * 8;
+}
+
+template <Transposition Place>
+Tile transpose(Tile from, unsigned count, bool toRows) {
+  Tile to;
+  for (unsigned index = 0; index < count; ++index)
+    for (unsigned at = 0; at < sizeof(Lanes); ++at) {
+      size_t inRegisters = index * sizeof(Lanes) + at,
+             inRows = Place(index, at / 4, at % 4);
+      to.bytes()[toRows ? inRows : inRegisters] =
+          from.bytes()[toRows ? inRegisters : inRows];
+    }
+  return to;
 }
 
 struct MatrixTransfer {
-  explicit MatrixTransfer(Decoder &d)
+  /// `ofBytes` is the shape that it has for 8-bit elements.
+  MatrixTransfer(Decoder &d, std::string_view ofBytes)
       : count(d.need(d.choose<unsigned>({{"x1", 1}, {"x2", 2}, {"x4", 4}}),
                      "a number of matrices")),
-        transposes(d.take("trans")), space(d.space()) {
-    d.require("m8n8");
-    d.require("b16");
+        space(d.space()) {
+    if (d.take("m8n8")) {
+      d.require("b16");
+      if (d.take("trans"))
+        rearrange = transpose<of8x8Halves>;
+      return;
+    }
+    for (std::string_view modifier : {ofBytes, {"b8"}, {"trans"}})
+      d.require(modifier);
+    bool isSquare = ofBytes == "m16n16";
+    rearrange = isSquare ? transpose<of16x16Bytes> : transpose<of16x8Bytes>;
+    count *= isSquare ? 2 : 1;
+    d.check(count <= 4);
   }
 
+  /// Of registers.
   unsigned count;
-  bool transposes;
   Space space;
+  Tile (*rearrange)(Tile, unsigned count, bool toRows) = nullptr;
 };
 
 /// Each lane gives the address of one row.
@@ -52,36 +88,38 @@ Location locateRow(const MemoryPort &port, const Address &address,
 } // namespace
 
 void decodeLoadMatrix(Decoder &d) {
-  MatrixTransfer transfer(d);
+  MatrixTransfer transfer(d, "m16n16");
   Registers results = d.results(b32Type, transfer.count);
   Address address = d.address(transfer.space);
   emitForWarp(d, [=](Warp &warp) {
     MemoryPort port(warp);
-    std::array<Lanes, warpSize / side> fragments;
-    for (unsigned lane = 0; lane < transfer.count * side; ++lane)
-      port.load(locateRow(port, address, lane), lane,
-                rowOf(fragments[lane / side], lane % side));
+    Tile tile;
+    for (unsigned lane = 0; lane < transfer.count * rowsPerRegister; ++lane)
+      port.load(locateRow(port, address, lane), lane, tile.row(lane));
+    if (transfer.rearrange)
+      tile = transfer.rearrange(tile, transfer.count, /*toRows=*/false);
     for (unsigned i = 0; i < transfer.count; ++i)
-      warp.write(results[i],
-                 transfer.transposes ? transposed(fragments[i]) : fragments[i]);
+      warp.write(results[i], tile.registers[i]);
   });
 }
 
 void decodeStoreMatrix(Decoder &d) {
-  MatrixTransfer transfer(d);
+  MatrixTransfer transfer(d, "m16n8");
   Address address = d.address(transfer.space);
   Registers sources = d.sources(b32Type, transfer.count);
   emitForWarp(d, [=](Warp &warp) {
     MemoryPort port(warp);
-    for (unsigned i = 0; i < transfer.count; ++i) {
-      const Lanes &source = warp.lanes(sources[i]);
-      Lanes fragment = transfer.transposes ? transposed(source) : source;
+    Tile tile;
+    for (unsigned i = 0; i < transfer.count; ++i)
+      tile.registers[i] = warp.lanes(sources[i]);
+    if (transfer.rearrange)
+      tile = transfer.rearrange(tile, transfer.count, /*toRows=*/true);
+    for (unsigned i = 0; i < transfer.count; ++i)
       // Of rows that go to one address, the first wins, as on an H200.
-      for (unsigned row = side; row-- > 0;) {
-        unsigned lane = i * side + row;
-        port.store(locateRow(port, address, lane), lane, rowOf(fragment, row));
+      for (unsigned row = rowsPerRegister; row-- > 0;) {
+        unsigned lane = i * rowsPerRegister + row;
+        port.store(locateRow(port, address, lane), lane, tile.row(lane));
       }
-    }
   });
 }
 
@@ -90,7 +128,7 @@ void decodeTransposeMatrix(Decoder &d) {
     d.require(modifier);
   Register result = d.result(b32Type), source = d.source(b32Type);
   emitForWarp(d, [=](Warp &warp) {
-    warp.write(result, transposed(warp.lanes(source)));
+    warp.write(result, transpose<of8x8Halves>({{warp.lanes(source)}}, 1, false).registers[0]);
   });
 }
 

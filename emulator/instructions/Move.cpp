@@ -4,8 +4,9 @@
 #include "emulator/instructions/MemoryModifiers.h"
 #include "emulator/machine/AddressMap.h"
 #include "emulator/machine/MemoryPort.h"
+#include "emulator/machine/Cluster.h"
+#include "emulator/instructions/Asynchronous.h"
 
-#include "emulator/machine/Block.h"
 #include <cstring>
 
 namespace tilefuzz::emulator {
@@ -94,7 +95,7 @@ bool emitIfClock(Decoder &d, Register result) {
   d.next();
   d.emit([=](Warp &warp) {
     WideLanes now;
-    now.fill(warp.block.steps);
+    now.fill(warp.cluster.steps);
     warp.write(result, now);
   });
   return true;
@@ -159,6 +160,8 @@ void decodeLoad(Decoder &d) {
 }
 
 void decodeStore(Decoder &d) {
+  if (d.take("async"))
+    return decodeAsyncStore(d);
   Transfer transfer(d);
   Address address = d.address(transfer.space);
   Registers sources = d.sources(transfer.type, transfer.length);
@@ -177,6 +180,12 @@ void decodeStore(Decoder &d) {
           .storeLanes(address, size, bytes.data());
     });
   });
+}
+
+/// It only warms a cache, and cannot fault.
+void decodePrefetch(Decoder &d) {
+  d.check(d.takeAny({"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"}));
+  d.address(d.space());
 }
 
 /// A policy only steers the caches, so its register may hold anything.

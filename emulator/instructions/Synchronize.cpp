@@ -1,8 +1,9 @@
-// Named barriers and fences.
+// Named barriers, the cluster barrier and fences.
 
 #include "emulator/instructions/Collective.h"
 #include "emulator/instructions/MemoryModifiers.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
+#include "emulator/machine/MemoryPort.h"
 
 namespace tilefuzz::emulator {
 namespace {
@@ -51,10 +52,44 @@ void emitReducingBarrier(Decoder &d) {
   });
 }
 
+/// A `.relaxed` arrival orders memory here, as any other does.
+void emitClusterBarrier(Decoder &d) {
+  takeMemoryOrder(d);
+  if (d.take("arrive"))
+    return emitForWarp(d, [](Warp &warp) { warp.cluster.barrier.arrive(warp); });
+  d.require("wait");
+  emitForWarp(d, [](Warp &warp) {
+    if (!warp.cluster.barrier.wait(warp))
+      warp.stall();
+  });
+}
+
+void emitAsyncProxyFence(Decoder &d) {
+  if (d.space() == Space::Global)
+    return;
+  d.emit([](Warp &warp) {
+    const Agents &agents = warp.launch.agents;
+    auto &times = warp.clock.times;
+    std::copy_n(times.begin(), agents.warps, &times[agents.of(0, Unit::Fenced)]);
+  });
+}
+
+void emitTensorMapAcquisition(Decoder &d) {
+  Address map = d.address(Space::Generic);
+  d.check(d.immediate() == sizeof(TensorMap));
+  d.emit([=](Warp &warp) {
+    Moment moment = warp.tick();
+    for (unsigned lane : EachBit{warp.active()})
+      warp.block.tensorMaps.acquire(MemoryPort(warp).locate(map, lane).address,
+                                    moment, warp.clock);
+  });
+}
+
 } // namespace
 
 void decodeBarrier(Decoder &d) {
-  d.check(!d.take("cluster"));
+  if (d.take("cluster"))
+    return emitClusterBarrier(d);
   if (d.take("warp")) {
     d.require("sync");
     return emitForMembers(d, [](Warp &, const Lanes &) {});
@@ -74,19 +109,19 @@ void decodeBarrier(Decoder &d) {
   });
 }
 
-/// Memory is sequentially consistent here, so a fence has nothing to do.
+/// Within one proxy, memory is sequentially consistent here, so only a proxy
+/// fence has anything to do.
 void decodeFence(Decoder &d) {
   takeMemoryOrder(d);
-  d.takeAny({"sc", "gl", "mbarrier_init"});
-  if (!d.take("proxy"))
+  d.takeAny({"sc", "gl", "mbarrier_init", "sync_restrict::shared::cta",
+             "sync_restrict::shared::cluster"});
+  if (!d.take("proxy") || d.take("alias"))
     return;
-  if (!d.take("tensormap::generic")) {
-    d.check(d.take("async") || d.take("alias"));
-    d.space();
-  } else if (d.operandsLeft()) {
-    d.address(Space::Generic);
-    d.check(d.immediate() == sizeof(TensorMap));
-  }
+  if (d.take("async") || d.take("async::generic"))
+    return emitAsyncProxyFence(d);
+  d.require("tensormap::generic");
+  if (d.operandsLeft())
+    emitTensorMapAcquisition(d);
 }
 
 } // namespace tilefuzz::emulator

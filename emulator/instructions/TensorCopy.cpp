@@ -1,10 +1,9 @@
-// `cp.async.bulk.tensor`, and the instructions that build its tensor maps.
+// `cp.async.bulk.tensor`: loads, stores and reductions through a tensor map.
 
 #include "emulator/instructions/Asynchronous.h"
-#include "emulator/instructions/Collective.h"
-#include "emulator/instructions/Families.h"
 #include "emulator/instructions/MemoryModifiers.h"
-#include "emulator/machine/Block.h"
+#include "emulator/instructions/Update.h"
+#include "emulator/machine/Cluster.h"
 #include "emulator/machine/MemoryPort.h"
 
 #include <cstring>
@@ -12,164 +11,165 @@
 namespace tilefuzz::emulator {
 namespace {
 
-struct Field {
-  uint32_t offset;
-  Type type = b32Type;
-  /// Zero unless an operand chooses among this many entries.
-  uint32_t entries = 0;
-};
-
-constexpr unsigned maxRank = TensorMap::maxRank;
-constexpr Choice<Field> fields[] = {
-    {"global_address", {offsetof(TensorMap, address), b64Type}},
-    {"global_stride", {offsetof(TensorMap, strides), b64Type, maxRank - 1}},
-    {"global_dim", {offsetof(TensorMap, extents), b32Type, maxRank}},
-    {"box_dim", {offsetof(TensorMap, box), b32Type, maxRank}},
-    {"element_stride", {offsetof(TensorMap, steps), b32Type, maxRank}},
-    {"rank", {offsetof(TensorMap, lastAxis)}},
-    {"elemtype", {offsetof(TensorMap, elementType)}},
-    {"interleave_layout", {offsetof(TensorMap, interleave)}},
-    {"swizzle_mode", {offsetof(TensorMap, swizzle)}},
-    {"fill_mode", {offsetof(TensorMap, fill)}},
-};
+using Direction = TensorMap::Direction;
 
 constexpr Choice<unsigned> ranks[] = {
     {"1d", 1}, {"2d", 2}, {"3d", 3}, {"4d", 4}, {"5d", 5}};
 
-/// Faults unless there is room for a whole map at `location`.
-uint8_t *mapBytes(MemoryPort &port, Location location, unsigned lane) {
-  return port.regionOf(location, lane)
-      .at(location.address, sizeof(TensorMap), TensorMap::alignment);
-}
-
-void emitReplace(Decoder &d) {
-  d.require("tile");
-  d.require("b1024");
-  Field field = d.need(d.choose(fields), "a field");
-  d.check(d.type() == field.type);
-  Address map = d.address(d.space());
-  if (field.entries) {
-    uint64_t entry = d.immediate();
-    d.check(entry < field.entries);
-    field.offset += entry * field.type.bytes();
-  }
-  Register source = d.source(field.type);
-  d.emit([=](Warp &warp) {
-    MemoryPort port(warp);
-    for (unsigned lane : EachBit{warp.active()}) {
-      Location location = port.locate(map, lane);
-      mapBytes(port, location, lane);
-      location.address += field.offset;
-      auto value =
-          std::bit_cast<std::array<uint8_t, 8>>(warp.value(source, lane));
-      port.store(location, lane, {value.data(), field.type.bytes()});
-    }
-  });
-}
-
-/// The whole warp makes one copy, from shared to global memory.
-void emitPublish(Decoder &d) {
-  d.check(d.space() == Space::Global && d.space() == Space::Shared);
-  d.require("tensormap::generic");
-  takeMemoryOrder(d);
-  Address to = d.address(Space::Global), from = d.address(Space::Shared);
-  d.check(d.immediate() == sizeof(TensorMap));
-  emitForWarp(d, [=](Warp &warp) {
-    MemoryPort port(warp);
-    unsigned lane = std::countr_zero(warp.active());
-    std::array<uint8_t, sizeof(TensorMap)> map;
-    port.load({Space::Shared, port.locate(from, lane).address}, lane, map,
-              TensorMap::alignment);
-    port.store(port.locate(to, lane), lane, map, TensorMap::alignment);
-  });
-}
-
 /// The operands that say what a tensor copy moves.
 struct Box {
-  TensorMap::Direction direction;
+  Direction direction;
+  /// For a gather or a scatter, the coordinates are a column and four rows.
+  bool isRows = false;
   Address map;
-  Registers corner;
+  Registers coordinates;
   Address shared;
 
-  std::vector<BoxChunk> cut(Warp &warp, unsigned lane) const {
+  void readCoordinates(Decoder &d) {
+    unsigned rank = d.need(d.choose(ranks), "a rank");
+    isRows = rank == 2 && d.take(direction == Direction::Load
+                                     ? "tile::gather4"
+                                     : "tile::scatter4");
+    d.take("tile");
+    std::tie(map, coordinates) = d.tensorAddress(isRows ? 5 : rank);
+  }
+
+  TensorMap readMap(Warp &warp, unsigned lane) const {
     MemoryPort port(warp);
     Location location = port.locate(map, lane);
     if (location.space == Space::Shared || location.space == Space::Local)
       fault("a tensor map cannot be used from {}",
             port.regionOf(location, lane).name);
+    if (location.space == Space::Global)
+      warp.block.tensorMaps.check(location.address, warp.clock);
     TensorMap contents;
-    std::memcpy(&contents, mapBytes(port, location, lane), sizeof contents);
-    llvm::SmallVector<int32_t, maxRank> coordinates;
-    for (Register coordinate : corner)
-      coordinates.push_back(warp.get<int32_t>(coordinate, lane));
+    std::memcpy(&contents,
+                port.check(location, lane, sizeof contents, TensorMap::alignment),
+                sizeof contents);
+    return contents;
+  }
+
+  std::vector<BoxChunk> cut(Warp &warp, unsigned lane,
+                            const TensorMap &contents) const {
+    MemoryPort port(warp);
+    llvm::SmallVector<int32_t, TensorMap::maxRank> at;
+    for (Register coordinate : coordinates)
+      at.push_back(warp.get<int32_t>(coordinate, lane));
+    uint32_t start = port.locate(shared, lane).address;
     std::vector<BoxChunk> chunks =
-        contents.cutBox(warp.block.launch, direction, coordinates,
-                        port.locate(shared, lane).address);
+        isRows ? contents.cutRows(warp.launch, direction, at[0],
+                                  std::span(at).subspan(1), start)
+               : contents.cutBox(warp.launch, direction, at, start);
     for (const BoxChunk &chunk : chunks)
       port.check({Space::Shared, chunk.sharedAddress}, lane, BoxChunk::bytes);
     return chunks;
   }
 };
 
-/// A load that has read global memory, and has yet to write shared memory.
-struct Landing {
-  Warp *warp;
-  const Instruction *instruction;
-  Clock issued;
-  std::vector<BoxChunk> chunks;
+/// A load rounds to tf32, and flushes, if the map's element type says so.
+void convertLoaded(TensorMap::Element element, BoxChunk &chunk) {
+  if (!element.flushes && !element.type.is(tf32))
+    return;
+  auto words = std::bit_cast<std::array<uint32_t, 4>>(chunk.data);
+  for (uint32_t &word : std::span(words).first(chunk.size / sizeof words[0]))
+    if (element.flushes)
+      word = f32.flush(word);
+    else if (!f32.isNaN(word))
+      word = tf32.encode(f32.decode(word)) << tf32Padding;
+  chunk.data = std::bit_cast<decltype(chunk.data)>(words);
+}
 
-  void operator()(MBarrier &barrier) const {
-    MemoryPort port(*warp, *instruction, issued, copyEngine);
-    for (const BoxChunk &chunk : chunks)
-      port.store({Space::Shared, chunk.sharedAddress}, 0, chunk.data);
-    Clock landed = issued;
-    landed.times[copyEngine] = port.sharedAccess().start;
-    barrier.completeBytes(int64_t(chunks.size() * BoxChunk::bytes), landed);
+struct Load {
+  Box box;
+  Address barrier;
+  /// One bit for each rank that gets a copy.
+  std::optional<Register> receivers;
+  /// With `.cta_group::2`, the mbarrier may be that of the receiver's peer.
+  bool signalsPair = false;
+
+  void operator()(Warp &warp) const {
+    for (unsigned lane : EachBit{warp.active()}) {
+      std::vector<BoxChunk> chunks = fetch(warp, lane);
+      uint32_t signal = mbarrierAddress(warp, barrier, lane);
+      unsigned pairBit = signalsPair ? 1 : 0;
+      if (!receivers) {
+        if ((rankOf(signal) ^ rankOf(chunks.front().sharedAddress)) > pairBit)
+          faultInSharedMemory("the mbarrier is not in the copy's block");
+        land(warp, signal, std::move(chunks));
+        continue;
+      }
+      for (unsigned rank : EachBit{warp.get<uint16_t>(*receivers, lane)}) {
+        for (BoxChunk &chunk : chunks)
+          chunk.sharedAddress = inRank(chunk.sharedAddress, rank);
+        land(warp, inRank(signal, (rank & ~pairBit) | (rankOf(signal) & pairBit)),
+             chunks);
+      }
+    }
+  }
+
+  std::vector<BoxChunk> fetch(Warp &warp, unsigned lane) const {
+    TensorMap map = box.readMap(warp, lane);
+    std::vector<BoxChunk> chunks = box.cut(warp, lane, map);
+    TensorMap::Element element = map.element();
+    MemoryPort port(warp);
+    for (BoxChunk &chunk : chunks) {
+      if (chunk.size > 0)
+        port.load({Space::Global, chunk.globalAddress}, lane,
+                  {chunk.data.data(), chunk.size}, /*alignment=*/1);
+      convertLoaded(element, chunk);
+    }
+    return chunks;
   }
 };
 
-void emitLoad(Decoder &d, unsigned rank) {
+void emitLoad(Decoder &d, Space to) {
   d.require("mbarrier::complete_tx::bytes");
-  Box box{.direction = TensorMap::Direction::Load,
-          .shared = d.address(Space::Shared)};
-  std::tie(box.map, box.corner) = d.tensorAddress(rank);
-  Address barrier = d.address(Space::Shared);
+  Load load{.box = {.direction = Direction::Load, .shared = d.address(to)},
+            .signalsPair = d.take("cta_group::2")};
+  d.take("cta_group::1");
+  load.box.readCoordinates(d);
+  load.barrier = d.address(load.signalsPair ? Space::Cluster : to);
+  if (d.take("multicast::cluster"))
+    load.receivers = d.source(b32Type.withBits(16));
   skipCacheHints(d);
+  d.setWork(Work::BulkLoad);
+  d.emit(load);
+}
+
+PendingStores::Reduction reductionOf(Update update, TensorMap::Element element) {
+  Type type = element.type;
+  if (!isDefinedFor(update, type) || type.is(tf32))
+    fault("a tensor reduction has no such operation for this element type");
+  return [=](std::span<uint8_t> old, std::span<const uint8_t> operands) {
+    for (size_t at = 0; at < old.size(); at += type.bytes()) {
+      uint64_t value = 0, operand = 0;
+      std::memcpy(&value, &old[at], type.bytes());
+      std::memcpy(&operand, &operands[at], type.bytes());
+      value = updated(update, {type, element.flushes}, value, operand);
+      std::memcpy(&old[at], &value, type.bytes());
+    }
+  };
+}
+
+void emitStore(Decoder &d, std::optional<Update> update) {
+  d.require("bulk_group");
+  Box box{Direction::Store};
+  box.readCoordinates(d);
+  box.shared = d.address(Space::Shared);
+  skipCacheHints(d);
+  d.setWork(Work::BulkStore);
+  if (update)
+    d.markStrongAccess(Space::Global);
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()}) {
-      std::vector<BoxChunk> chunks = box.cut(warp, lane);
-      MemoryPort port(warp);
-      for (BoxChunk &chunk : chunks)
-        if (chunk.size > 0)
-          port.load({Space::Global, chunk.globalAddress}, lane,
-                    {chunk.data.data(), chunk.size}, BoxChunk::bytes);
-      mbarrierAt(warp, barrier, lane)
-          .defer(Landing{&warp, &warp.instruction(), warp.clock,
-                         std::move(chunks)});
+      TensorMap map = box.readMap(warp, lane);
+      warp.stores.add(warp, lane, box.cut(warp, lane, map),
+                      update ? reductionOf(*update, map.element()) : nullptr);
     }
   });
 }
 
-void emitStore(Decoder &d, unsigned rank) {
-  d.require("bulk_group");
-  Box box{TensorMap::Direction::Store};
-  std::tie(box.map, box.corner) = d.tensorAddress(rank);
-  box.shared = d.address(Space::Shared);
-  skipCacheHints(d);
-  d.emit([=](Warp &warp) {
-    for (unsigned lane : EachBit{warp.active()})
-      warp.stores.add(warp, lane, box.cut(warp, lane));
-  });
-}
-
 } // namespace
-
-void decodeTensorMap(Decoder &d) {
-  if (d.take("cp_fenceproxy"))
-    return emitPublish(d);
-  d.require("replace");
-  emitReplace(d);
-}
 
 void decodeBulkCopy(Decoder &d) {
   if (d.take("commit_group"))
@@ -182,13 +182,17 @@ void decodeBulkCopy(Decoder &d) {
     });
   }
   d.check(d.take("tensor"));
-  d.take("tile");
-  unsigned rank = d.need(d.choose(ranks), "a rank");
+  std::optional<Update> update;
+  if (d.take("reduce")) {
+    update = takeUpdate(d);
+    d.check(update != Update::Exchange && update != Update::Swap);
+  }
   Space to = d.space(), from = d.space();
-  if (to == Space::Shared && from == Space::Global)
-    return emitLoad(d, rank);
+  if ((to == Space::Shared || to == Space::Cluster) && from == Space::Global &&
+      !update)
+    return emitLoad(d, to);
   d.check(to == Space::Global && from == Space::Shared);
-  emitStore(d, rank);
+  emitStore(d, update);
 }
 
 } // namespace tilefuzz::emulator

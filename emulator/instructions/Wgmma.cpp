@@ -2,102 +2,23 @@
 
 #include "emulator/instructions/Collective.h"
 #include "emulator/instructions/Fragments.h"
-#include "emulator/machine/AddressMap.h"
+#include "emulator/instructions/SharedMatrix.h"
 #include "emulator/machine/Block.h"
-#include "emulator/machine/MemoryPort.h"
 
 namespace tilefuzz::emulator {
 namespace {
 
 constexpr unsigned warpsInGroup = 4;
 constexpr unsigned rowsPerWarp = 16;
-constexpr unsigned chunkBytes = PendingProducts::chunkBytes;
-
-/// Where a matrix lies in shared memory. Its "outer" axis is M for A, and N for
-/// B. The contiguous axis is K, or the outer one if the matrix is transposed.
-class Descriptor {
-public:
-  explicit Descriptor(uint64_t bits)
-      : start(addressField(bits)), leading(addressField(bits >> 16)),
-        stride(addressField(bits >> 32)), baseOffset(bits >> 49 & 7),
-        width(bits >> 62 ? 256 >> (bits >> 62) : chunkBytes) {}
-
-  /// The address of a chunk, which is `byte` bytes along the contiguous axis
-  /// and `line` elements along the other.
-  uint32_t chunkAt(uint32_t line, uint32_t byte, bool transposed) const {
-    bool swapped = transposed && width == chunkBytes;
-    uint32_t address = start + line % 8 * width + byte % width +
-                       line / 8 * (swapped ? leading : stride) +
-                       byte / width * (swapped ? stride : leading);
-    uint32_t pattern = (address / 128 - baseOffset) % (width / chunkBytes);
-    return address ^ pattern * chunkBytes;
-  }
-
-private:
-  static uint32_t addressField(uint64_t bits) { return (bits & 0x3FFF) << 4; }
-
-  uint32_t start, leading, stride, baseOffset;
-  /// Of the swizzle pattern, in bytes; one chunk if there is none.
-  uint32_t width;
-};
 
 struct SharedOperand {
   Register descriptor;
   bool transposed = false;
+
+  SharedMatrix of(const Warp &warp, Type element) const {
+    return {warp.get<uint64_t>(descriptor, 0), transposed, element.bits, element.bits};
+  }
 };
-
-/// Reads operands from shared memory, and remembers which chunks it has read.
-class OperandReader {
-public:
-  explicit OperandReader(Warp &warp) : warp(warp), port(warp) {
-    port.sharedAccess().end = Access::unfinished;
-  }
-
-  /// Fills `matrix`, which starts at `first` along the outer axis.
-  void read(SharedOperand operand, const Fragment &shape, unsigned first,
-            Matrix &matrix) {
-    Descriptor descriptor(warp.get<uint64_t>(operand.descriptor, 0));
-    bool isB = shape.role == Fragment::Role::B;
-    bool alongRows = isB == operand.transposed;
-    unsigned lines = alongRows ? shape.rows : shape.columns;
-    unsigned length = alongRows ? shape.columns : shape.rows;
-    unsigned firstLine = operand.transposed ? 0 : first;
-    unsigned firstElement = operand.transposed ? first : 0;
-    unsigned bytes = shape.element.bytes();
-    for (unsigned line = 0; line < lines; ++line) {
-      for (unsigned at = 0; at < length; at += chunkBytes / bytes) {
-        Chunk chunk = load(descriptor.chunkAt(
-            firstLine + line, (firstElement + at) * bytes, operand.transposed));
-        for (unsigned i = 0; i * bytes < chunkBytes; ++i)
-          (alongRows ? matrix.at(line, at + i) : matrix.at(at + i, line)) =
-              chunk[i * bytes / 8] >> (i * bytes % 8 * 8) & lowBits(bytes * 8);
-      }
-    }
-  }
-
-  void leaveInFlight() {
-    warp.products.add(warp, port.sharedAccess(), std::move(chunks));
-  }
-
-private:
-  using Chunk = std::array<uint64_t, 2>;
-
-  Chunk load(uint32_t address) {
-    std::array<uint8_t, chunkBytes> bytes;
-    port.load({Space::Shared, address}, 0, bytes);
-    chunks.push_back(address - sharedBase);
-    return std::bit_cast<Chunk>(bytes);
-  }
-
-  Warp &warp;
-  MemoryPort port;
-  std::vector<uint32_t> chunks;
-};
-
-void negate(Matrix &matrix, Type element) {
-  for (uint64_t &bits : matrix.elements)
-    bits ^= uint64_t{1} << (element.bits - 1);
-}
 
 struct GroupProduct {
   TensorCore core;
@@ -111,18 +32,22 @@ struct GroupProduct {
   void operator()(Warp &warp) const {
     if ((warp.index | (warpsInGroup - 1)) >= warp.block.warps.size())
       fault("the warp is not in a whole group of four");
-    OperandReader reader(warp);
-    Matrix left = a.gather(warp), right(b.rows, b.columns);
-    if (sharedA)
-      reader.read(*sharedA, a, warp.index % warpsInGroup * rowsPerWarp, left);
-    reader.read(sharedB, b, 0, right);
+    warp.products.checkFenced(a.registers);
+    warp.products.checkFenced(sums.registers);
+    MemoryPort port(warp);
+    port.onChipAccess().end = Access::unfinished;
+    MatrixReader reader(port, warp.block.rank);
+    Matrix left = sharedA ? reader.readRows(sharedA->of(warp, core.a),
+                                            warp.index % warpsInGroup * rowsPerWarp, a.rows, a.columns)
+                          : a.gather(warp);
+    Matrix right = reader.readColumns(sharedB.of(warp, core.b), b.columns, b.rows);
     if (negates)
-      negate(left, core.a);
+      left.negate(core.a);
     Matrix sum = warp.where(accumulates) & 1 ? sums.gather(warp)
                                              : Matrix(sums.rows, sums.columns);
     core.multiplyAdd(left, right, sum);
     sums.scatter(warp, sum);
-    reader.leaveInFlight();
+    warp.products.add(warp, port.onChipAccess(), std::move(reader.chunks));
   }
 };
 
@@ -170,6 +95,7 @@ void emitProduct(Decoder &d) {
                        {B, core.b, shape.k, shape.n}};
   readOperands(d, product);
   d.setRole(Instruction::Role::Accumulates);
+  d.setWork(Work::Wgmma);
   emitForWarp(d, product);
 }
 
@@ -177,7 +103,7 @@ void emitProduct(Decoder &d) {
 
 void decodeWgmma(Decoder &d) {
   if (d.take("fence"))
-    return emitForWarp(d, [](Warp &) {});
+    return emitForWarp(d, [](Warp &warp) { warp.products.fence(); });
   if (d.take("commit_group"))
     return emitForWarp(d, [](Warp &warp) { warp.products.commit(); });
   if (d.take("wait_group"))

@@ -17,8 +17,38 @@ inline constexpr uint64_t firstBufferRegion = 8;
 /// Hardware reserves the shared addresses below this one.
 inline constexpr uint64_t sharedBase = 1024;
 
+/// As on a GPU, where compilers count on it, the bits of a shared address from
+/// this one up are the rank of its block in the cluster.
+inline constexpr unsigned rankShift = 24;
+inline constexpr unsigned maxClusterBlocks = 16;
+
+constexpr uint32_t windowOfRank(unsigned rank) { return rank << rankShift; }
+constexpr unsigned rankOf(uint64_t address) {
+  return uint32_t(address) >> rankShift;
+}
+/// The same place in another block.
+constexpr uint32_t inRank(uint32_t address, unsigned rank) {
+  return (address & lowBits(rankShift)) | windowOfRank(rank);
+}
+
+/// No PTX address reaches tensor memory. Here it lies above all shared memory,
+/// lane after lane, with its block's rank in the same bits.
+inline constexpr uint64_t tensorBase = uint64_t{1} << 32;
+inline constexpr uint32_t tensorLanes = 128;
+inline constexpr uint32_t tensorColumns = 512;
+
+struct Location {
+  /// Never generic, and `Shared` for the shared memory of any block.
+  Space space;
+  uint64_t address;
+
+  bool operator==(const Location &) const = default;
+};
+
 /// What `cvta` adds to an address in `space`.
 constexpr uint64_t windowOf(Space space) {
+  if (space == Space::Cluster)
+    space = Space::Shared;
   return space == Space::Global ? 0 : uint64_t(space) << regionBits;
 }
 

@@ -4,7 +4,7 @@
 
 #include "emulator/Stop.h"
 #include "emulator/machine/AddressMap.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 #include "emulator/machine/MemoryPort.h"
 
 namespace tilefuzz::emulator {
@@ -45,7 +45,7 @@ void PendingCopies::landFirst(Warp &warp, LaneMask lanes, uint64_t count) {
 }
 
 void PendingCopies::land(Warp &warp, Copy &copy, LaneMask lanes) {
-  MemoryPort port(warp, *copy.instruction, copy.issued, warp.index);
+  MemoryPort port(warp, *copy.instruction, copy.issued, warp.agent);
   for (unsigned lane : EachBit{lanes})
     port.store({Space::Shared, copy.destinations[lane]}, lane,
                {copy.data[lane].data(), copy.size});
@@ -58,14 +58,14 @@ void PendingCopies::dropLanded() {
 }
 
 void PendingStores::add(Warp &warp, unsigned lane,
-                        std::vector<BoxChunk> chunks) {
+                        std::vector<BoxChunk> chunks, Reduction reduction) {
   checkBacklog(stores.size());
   MemoryPort port(warp);
-  port.sharedAccess().end = Access::unfinished;
+  port.onChipAccess().end = Access::unfinished;
   for (BoxChunk &chunk : chunks)
     port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
-  stores.push_back({&warp.instruction(), port.sharedAccess(), std::move(chunks),
-                    lane, committed[lane]});
+  stores.push_back({&warp.instruction(), port.onChipAccess(), std::move(chunks),
+                    lane, committed[lane], std::move(reduction)});
 }
 
 void PendingStores::commit(LaneMask lanes) {
@@ -80,14 +80,14 @@ void PendingStores::wait(Warp &warp, LaneMask lanes, uint64_t kept,
            committed[store.lane] - store.group > kept;
   };
   // A tick, so that barriers before the wait do not cover the reads.
-  MemoryPort(warp).sharedAccess();
+  warp.tick();
+  SharedMemory &shared = warp.block.shared;
   for (Store &store : stores) {
     if (!isDue(store))
       continue;
     if (std::optional<Access> read = std::exchange(store.read, std::nullopt))
       for (const BoxChunk &chunk : store.chunks)
-        warp.block.races.finishRead(*read, chunk.sharedAddress - sharedBase,
-                                    BoxChunk::bytes);
+        shared.finishRead(*read, chunk.sharedAddress, BoxChunk::bytes);
     if (stage == Stage::Written)
       store.write(warp);
   }
@@ -102,20 +102,51 @@ void PendingStores::drain(Warp &warp) {
 }
 
 void PendingStores::Store::write(Warp &warp) const {
-  MemoryPort port(warp, *instruction, warp.clock, warp.index);
-  for (const BoxChunk &chunk : chunks)
-    if (chunk.size > 0)
-      port.store({Space::Global, chunk.globalAddress}, lane,
-                 {chunk.data.data(), chunk.size}, BoxChunk::bytes);
+  MemoryPort port(warp, *instruction, warp.clock, warp.agent,
+                  reduction ? MemoryPort::Ordering::Strong
+                            : MemoryPort::Ordering::Weak);
+  for (const BoxChunk &chunk : chunks) {
+    if (chunk.size == 0)
+      continue;
+    Location to{Space::Global, chunk.globalAddress};
+    std::array data = chunk.data;
+    std::span bytes(data.data(), chunk.size);
+    if (reduction) {
+      port.load(to, lane, bytes, BoxChunk::bytes);
+      reduction(bytes, chunk.data);
+    }
+    port.store(to, lane, bytes, BoxChunk::bytes);
+  }
+}
+
+void PendingProducts::checkFenced(std::span<const Register> operands) const {
+  if (lastFence == None)
+    breach(Rule::WgmmaFence, "no wgmma.fence comes before the first wgmma",
+           nullptr);
+  if (lastFence == Fresh)
+    return;
+  for (Register operand : operands)
+    if (const Origin &origin = origins[operand.slot];
+        origin.unfencedIn >= firstUnfenced)
+      breach(Rule::WgmmaFence, "no wgmma.fence comes between a wgmma and",
+             origin.instruction);
 }
 
 void PendingProducts::add(Warp &warp, const Access &access,
                           std::vector<uint32_t> chunks) {
   checkBacklog(products.size());
   products.push_back({access, std::move(chunks), openGroup});
-  producers.resize(warp.block.launch.code.slots);
+  origins.resize(warp.launch.code.slots);
   for (Register result : access.instruction->results)
-    producers[result.slot] = openGroup;
+    origins[result.slot] = {openGroup, access.instruction};
+}
+
+void PendingProducts::commit() {
+  ++openGroup;
+  if (lastFence == Fresh && !origins.empty()) {
+    lastFence = Spent;
+    firstUnfenced = openGroup;
+  }
 }
 
 void PendingProducts::wait(Warp &warp, uint64_t kept) {
@@ -123,12 +154,11 @@ void PendingProducts::wait(Warp &warp, uint64_t kept) {
 }
 
 void PendingProducts::finishUpTo(Warp &warp, uint64_t group) {
-  RaceDetector &races = warp.block.races;
   // A tick, so that barriers before the wait do not cover the reads.
-  MemoryPort(warp).sharedAccess();
+  warp.tick();
   while (!products.empty() && products.front().group <= group) {
     for (uint32_t chunk : products.front().chunks)
-      races.finishRead(products.front().access, chunk, chunkBytes);
+      warp.block.shared.finishRead(products.front().access, chunk, chunkBytes);
     products.pop_front();
   }
 }
@@ -136,18 +166,23 @@ void PendingProducts::finishUpTo(Warp &warp, uint64_t group) {
 void PendingProducts::observe(Warp &warp, const Instruction &instruction) {
   if (instruction.role == Instruction::Role::Accumulates)
     return;
-  uint64_t newest = 0;
+  Origin newest;
   for (Register source : instruction.sources)
-    newest = std::max(newest, producers[source.slot]);
-  if (newest >= products.front().group &&
-      instruction.role == Instruction::Role::Computes) {
-    if (!warp.block.launch.options.waitsForProducts)
-      throw Stop(Outcome::Status::Race,
-                 "the result of a wgmma is used before wgmma.wait_group");
-    finishUpTo(warp, std::exchange(newest, 0));
+    if (const Origin &origin = origins[source.slot];
+        std::tie(origin.group, origin.unfencedIn) >
+        std::tie(newest.group, newest.unfencedIn))
+      newest = origin;
+  if (instruction.role == Instruction::Role::Computes) {
+    if (!products.empty() && newest.group >= products.front().group) {
+      if (!warp.launch.options.waitsForProducts)
+        breach(Rule::WgmmaWait, "no wgmma.wait_group comes between the use of a result and",
+               newest.instruction);
+      finishUpTo(warp, newest.group);
+    }
+    newest = {0, &instruction, lastFence == Spent ? openGroup : 0};
   }
   for (Register result : instruction.results)
-    producers[result.slot] = newest;
+    origins[result.slot] = newest;
 }
 
 } // namespace tilefuzz::emulator

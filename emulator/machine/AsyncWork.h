@@ -2,10 +2,11 @@
 
 #pragma once
 
-#include "emulator/machine/RaceDetector.h"
 #include "emulator/machine/TensorMap.h"
+#include "emulator/machine/Timeline.h"
 
 #include <deque>
+#include <functional>
 
 namespace tilefuzz::emulator {
 
@@ -54,7 +55,12 @@ class PendingStores {
 public:
   enum class Stage { Read, Written };
 
-  void add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks);
+  /// Folds the second bytes into the first. Empty for a plain store.
+  using Reduction =
+      std::function<void(std::span<uint8_t>, std::span<const uint8_t>)>;
+
+  void add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks,
+           Reduction reduction);
   void commit(LaneMask lanes);
   /// Brings all but the newest `kept` committed groups of each lane to `stage`.
   void wait(Warp &warp, LaneMask lanes, uint64_t kept, Stage stage);
@@ -69,6 +75,7 @@ private:
     std::vector<BoxChunk> chunks;
     unsigned lane;
     uint32_t group;
+    Reduction reduction;
 
     void write(Warp &warp) const;
   };
@@ -85,13 +92,18 @@ class PendingProducts {
 public:
   static constexpr unsigned chunkBytes = 16;
 
-  bool empty() const { return products.empty(); }
-  /// `chunks` are the offsets of the shared memory that it reads.
+  bool isWatching() const { return !products.empty() || lastFence == Spent; }
+  void fence() { lastFence = Fresh; }
+  /// Stops the launch if a `wgmma` may not take these registers yet. LLVM
+  /// moves arithmetic across the fence, and ptxas mends that, so a fence counts
+  /// for everything up to the next commit.
+  void checkFenced(std::span<const Register> operands) const;
+  /// `chunks` are the addresses of the shared memory that it reads.
   void add(Warp &warp, const Access &access, std::vector<uint32_t> chunks);
-  void commit() { ++openGroup; }
+  void commit();
   /// Ends all but the newest `kept` committed groups.
   void wait(Warp &warp, uint64_t kept);
-  /// To be called before each instruction, unless `empty`.
+  /// To be called before each instruction, if it `isWatching`.
   void observe(Warp &warp, const Instruction &instruction);
 
 private:
@@ -101,13 +113,26 @@ private:
     uint64_t group;
   };
 
+  /// Where a register's value comes from.
+  struct Origin {
+    /// Of a `wgmma`.
+    uint64_t group = 0;
+    const Instruction *instruction = nullptr;
+    /// For any other, `openGroup` at the time, if no fence covered it.
+    uint64_t unfencedIn = 0;
+  };
+  enum Fence { None, Fresh, Spent };
+
   void finishUpTo(Warp &warp, uint64_t group);
 
   std::deque<Product> products;
   /// Groups count from 1, so that 0 is never in flight.
   uint64_t openGroup = 1;
-  /// Per register slot, the group that its value comes from.
-  std::vector<uint64_t> producers;
+  Fence lastFence = None;
+  /// The first group that the last fence does not cover.
+  uint64_t firstUnfenced = 0;
+  /// By register slot.
+  std::vector<Origin> origins;
 };
 
 } // namespace tilefuzz::emulator

@@ -3,7 +3,7 @@
 #include "emulator/machine/Barriers.h"
 
 #include "emulator/Stop.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 
 namespace tilefuzz::emulator {
 
@@ -50,12 +50,68 @@ void NamedBarriers::openIfComplete(Block &block, Barrier &barrier) {
   // These warps have done nothing since they arrived. One time for all of them
   // lets the race detector dismiss everything earlier with one comparison.
   for (unsigned warp : EachBit{barrier.waiting | exited})
-    barrier.clock.times[warp] = block.races.now();
+    barrier.clock.times[block.warps[warp].agent] = block.cluster.timeline.now();
   for (unsigned warp : EachBit{barrier.waiting}) {
     block.warps[warp].clock.join(barrier.clock);
     released[warp] = barrier.votes;
   }
   barrier = {};
+}
+
+void ClusterBarrier::arrive(Warp &warp) {
+  auto [entry, isFirst] = arrived.try_emplace(warp.agent, phase);
+  if (!isFirst && entry->second == phase)
+    fault("the warp has already arrived at the cluster barrier");
+  entry->second = phase;
+  ++arrivals;
+  arrivedClock.join(warp.clock);
+  openIfComplete(warp);
+}
+
+bool ClusterBarrier::wait(Warp &warp) {
+  auto own = arrived.find(warp.agent);
+  if (own == arrived.end() || own->second == phase)
+    return false;
+  arrived.erase(own);
+  warp.clock.join(completedClock);
+  return true;
+}
+
+void ClusterBarrier::noticeExit(Warp &warp) {
+  if (auto own = arrived.extract(warp.agent); own && own.mapped() == phase)
+    --arrivals;
+  arrivedClock.join(warp.clock);
+  openIfComplete(warp);
+}
+
+void ClusterBarrier::openIfComplete(const Warp &last) {
+  if (arrivals == 0 || arrivals < last.cluster.liveWarps())
+    return;
+  ++phase;
+  arrivals = 0;
+  completedClock = arrivedClock;
+}
+
+void MBarrier::use(const Moment &moment, const Clock &after) {
+  if (!after.isAfter(initialised))
+    breach(Rule::MBarrierInit, "the mbarrier may be used before",
+           initialised.instruction);
+  uses.add(moment);
+}
+
+void MBarrier::checkUnused(const Clock &after) const {
+  if (const Moment *late = uses.notBefore(after))
+    breach(Rule::MBarrierEnd, "the mbarrier may still be in use by",
+           late->instruction);
+}
+
+bool MBarrier::test(Warp &warp, uint32_t awaited) {
+  auto isOver = [&] { return (completedPhases ^ awaited) & 1; };
+  if (!isOver())
+    catchUp();
+  if (isOver())
+    warp.clock.join(completedClock);
+  return isOver();
 }
 
 void MBarrier::arrive(uint32_t count, const Clock &arriving) {

@@ -1,8 +1,8 @@
-// The state of a block's named barriers and mbarriers.
+// The state of named barriers, the cluster barrier and mbarriers.
 
 #pragma once
 
-#include "emulator/machine/RaceDetector.h"
+#include "emulator/machine/Clock.h"
 
 #include <functional>
 
@@ -48,14 +48,39 @@ private:
   std::array<std::optional<Votes>, maxWarps> released;
 };
 
+class ClusterBarrier {
+public:
+  void arrive(Warp &warp);
+  /// False until the phase of the warp's arrival is complete.
+  bool wait(Warp &warp);
+  void noticeExit(Warp &warp);
+
+private:
+  void openIfComplete(const Warp &last);
+
+  uint64_t phase = 0;
+  unsigned arrivals = 0;
+  /// By warp, until it has waited: the phase in which it arrived.
+  std::map<Agent, uint64_t> arrived;
+  Clock arrivedClock;
+  Clock completedClock;
+};
+
 class MBarrier {
 public:
-  explicit MBarrier(uint32_t count) : expected(count), pending(count) {}
+  MBarrier(uint32_t count, const Moment &initialised)
+      : initialised(initialised), expected(count), pending(count) {}
+
+  /// These stop the launch unless what comes `after` follows the
+  /// initialisation, or all uses.
+  void use(const Moment &moment, const Clock &after);
+  void checkUnused(const Clock &after) const;
 
   /// How many phases have completed.
   uint64_t phase() const { return completedPhases; }
-  /// What a thread that sees a phase complete is ordered after.
-  const Clock &clock() const { return completedClock; }
+  /// Whether the phase with the parity of `awaited` is over. If so, the warp
+  /// comes after all that arrived in it.
+  bool test(Warp &warp, uint32_t awaited);
 
   void arrive(uint32_t count, const Clock &arriving);
   void addPending(uint32_t count) { pending += count; }
@@ -66,14 +91,16 @@ public:
 
   /// Holds asynchronous work that signals this barrier until somebody waits.
   void defer(std::function<void(MBarrier &)> work);
-  /// Does deferred work, oldest first, until the current phase completes.
-  void catchUp();
   /// Does the work that nobody waited for, so that its conflicts are seen.
   void drain();
 
 private:
+  /// Does deferred work, oldest first, until the current phase completes.
+  void catchUp();
   void advanceIfComplete();
 
+  Moment initialised;
+  LastUses uses;
   int64_t expected;
   int64_t pending;
   int64_t pendingBytes = 0;

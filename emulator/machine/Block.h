@@ -1,81 +1,49 @@
-// One block of threads: its warps, shared memory and barriers.
+// One block of threads: its warps, on-chip memory and barriers.
 
 #pragma once
 
 #include "emulator/machine/Barriers.h"
+#include "emulator/machine/TensorMemory.h"
 #include "emulator/machine/Warp.h"
 
 namespace tilefuzz::emulator {
 
-/// Its storage serves many blocks of the grid, one after another.
 class Block {
 public:
-  enum class State {
-    Ended,
-    Busy,
-    /// It polls global memory, and changes none.
-    Waiting,
-    /// It will go round in a circle until global memory changes.
-    Stuck,
-  };
-
-  Block(Launch &launch, uint64_t &changes);
+  Block(Cluster &cluster, unsigned rank);
   Block(const Block &) = delete;
 
-  /// Becomes the block that `index` others precede.
-  void start(uint64_t index);
-  /// Runs for a short while.
-  State resume();
-  Observations takeObservations();
-  /// Adds where each warp is to `message`.
-  Stop stopAll(Outcome::Status status, std::string message) const;
+  /// Starts over, in the cluster that has just started.
+  void start(bool forgetsTimes);
+  void noticeExit(const Warp &warp);
+  /// Ends what was left in flight, once all blocks of the cluster have exited.
+  void drain();
+  /// Stops the launch if the block ended too soon, or left something behind.
+  void checkEnd() const;
 
-  uint64_t index() const { return position; }
+  /// Another block touches this one's shared memory.
+  void noticeVisit(const Moment &visit);
   std::string describe() const;
   /// One bit per warp.
   uint32_t exitedWarps() const { return exited; }
+  /// Only a kernel with `usesTensorMemory` has it.
+  TensorMemory &tensorMemory() { return *tensor; }
+  /// Of its warps and its shared memory.
+  uint64_t hash() const;
 
-  Launch &launch;
-  Region shared;
-  RaceDetector races;
-  /// What an atomic on shared memory is ordered after.
-  Clock atomics;
+  Cluster &cluster;
+  const unsigned rank;
+  SharedMemory shared;
   NamedBarriers barriers;
   /// By shared address.
   std::map<uint32_t, MBarrier> mbarriers;
+  TensorMapFences tensorMaps;
   std::vector<Warp> warps;
-  /// For each word of shared memory, if the launch looks for unwritten ones.
-  std::vector<uint8_t> isSharedWritten;
-  Observations seen;
-
-  uint64_t steps = 0;
-  /// No warp's turn goes past this step.
-  uint64_t lastStep = 0;
-  /// Counts the stores that changed global memory, of all blocks of this
-  /// thread.
-  uint64_t &changes;
-  /// Counts the atomic or volatile reads of global memory that are used.
-  uint64_t polls = 0;
 
 private:
-  /// Brent's search for a cycle, among the block's states.
-  struct Circle {
-    uint64_t changes = 0;
-    uint64_t remembered = 0;
-    uint64_t length = 0;
-    bool isClosed = false;
-  };
-
-  void runSlice();
-  void giveTurns();
-  void giveTurn(Warp &warp);
-  bool goesInCircles();
-
-  std::vector<uint8_t> sharedBytes;
-  uint64_t position = 0;
+  std::unique_ptr<TensorMemory> tensor;
   uint32_t exited = 0;
-  uint64_t slices = 0;
-  Circle circle;
+  LastUses visits;
 };
 
 } // namespace tilefuzz::emulator

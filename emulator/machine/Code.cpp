@@ -1,4 +1,4 @@
-// Names instructions and blocks in messages.
+// Names instructions in messages.
 
 #include "emulator/machine/Code.h"
 
@@ -17,16 +17,6 @@ std::string Instruction::describe() const {
   if (shown.size() > longest)
     shown = shown.substr(0, longest) + "...";
   return fmt::format("`{}` on PTX line {}", shown, line);
-}
-
-std::array<uint32_t, 3> blockAt(uint64_t index, std::array<uint32_t, 3> grid) {
-  return {uint32_t(index % grid[0]), uint32_t(index / grid[0] % grid[1]),
-          uint32_t(index / grid[0] / grid[1])};
-}
-
-std::string describeBlock(uint64_t index, std::array<uint32_t, 3> grid) {
-  auto [x, y, z] = blockAt(index, grid);
-  return fmt::format("block ({}, {}, {})", x, y, z);
 }
 
 Outcome Stop::outcome(const Code &code) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emulator/machine/Lanes.h"
+#include "emulator/machine/Ordering.h"
 
 #include <llvm/Support/Allocator.h>
 
@@ -30,6 +31,7 @@ struct Instruction {
   const void *operands = nullptr;
   std::optional<Predicate> guard;
   Role role = Role::Computes;
+  Work work = Work::Synchronous;
   /// Whether any instruction reads one of its results.
   bool isResultUsed = false;
   /// The index of the instruction that a branch goes to.
@@ -52,11 +54,9 @@ struct ThreadPosition {
   uint32_t threads = 0;
   std::array<uint32_t, 3> block = {};
   std::array<uint32_t, 3> grid = {};
+  /// A cluster's blocks lie along x.
+  uint32_t clusterBlocks = 1;
 };
-
-/// "block (1, 0, 0)", for the one that `index` others precede, along x first.
-std::string describeBlock(uint64_t index, std::array<uint32_t, 3> grid);
-std::array<uint32_t, 3> blockAt(uint64_t index, std::array<uint32_t, 3> grid);
 
 struct Code {
   struct Constant {
@@ -83,11 +83,14 @@ struct Code {
   bool approximate = false;
   /// Whether it has atomic or volatile accesses that may reach global memory.
   bool synchronises = false;
+  bool usesTensorMemory = false;
   /// By the numbers that `.file` gave them.
   std::map<uint32_t, std::string> files;
 
   uint32_t slots = 0;
   std::vector<Constant> constants;
+  /// Constants to which each block adds the window of its rank.
+  std::vector<Constant> sharedAddresses;
   std::vector<Special> specials;
 
   std::vector<Parameter> parameters;
@@ -102,6 +105,8 @@ struct Code {
   /// From `.reqntid` and `.maxntid`.
   uint64_t minThreads = 1;
   uint64_t maxThreads = uint64_t{maxWarps} * warpSize;
+  /// From `.reqnctapercluster`.
+  std::optional<uint64_t> clusterBlocks;
 };
 
 } // namespace tilefuzz::emulator

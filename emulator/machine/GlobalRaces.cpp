@@ -26,14 +26,14 @@ GlobalRaces::Byte &GlobalRaces::byteAt(uint64_t address) {
 }
 
 void GlobalRaces::release(Id event) {
-  std::vector<Id> &releases = blocks[events[event].block].releases;
+  std::vector<Id> &releases = clusters[events[event].cluster].releases;
   if (auto place = llvm::lower_bound(releases, event);
       place == releases.end() || *place != event)
     releases.insert(place, event);
 }
 
 void GlobalRaces::acquire(Id event, uint64_t address) {
-  blocks[events[event].block].acquired = event;
+  clusters[events[event].cluster].acquired = event;
   // A flag that is raised by a plain store works too.
   if (pages.contains(address / pageBytes))
     if (Id raised = byteAt(address).write)
@@ -44,20 +44,20 @@ bool GlobalRaces::isOrdered(Id earlier, Id later, const Clock &after) {
   const Event &first = events[earlier], &second = events[later];
   if (earlier == 0 || (first.isStrong && second.isStrong))
     return true;
-  if (first.block == second.block &&
+  if (first.cluster == second.cluster &&
       (first.warp == second.warp || first.time <= after.times[first.warp]))
     return true;
-  const std::vector<Id> &releases = blocks[first.block].releases;
+  const std::vector<Id> &releases = clusters[first.cluster].releases;
   auto next = llvm::lower_bound(releases, earlier);
-  return next != releases.end() && *next < blocks[second.block].acquired;
+  return next != releases.end() && *next < clusters[second.cluster].acquired;
 }
 
 void GlobalRaces::note(Id read, uint64_t address, uint8_t value, Id store) {
   const Event &reader = events[read], &writer = events[store];
   if (alternatives.size() < maxAlternatives)
-    alternatives.try_emplace({reader.block, reader.sinceStart, address},
-                             Alternative{value, uint8_t(writer.warp),
-                                         writer.block, writer.instruction});
+    alternatives.try_emplace({reader.cluster, reader.sinceStart, address},
+                             Alternative{value, /*lacksFence=*/false, writer.warp,
+                                         writer.cluster, writer.instruction});
 }
 
 void GlobalRaces::read(Id event, const Clock &after, uint64_t address,
@@ -72,8 +72,8 @@ void GlobalRaces::read(Id event, const Clock &after, uint64_t address,
 
     const Event &last = events[byte.read];
     bool keepsFarther =
-        byte.otherRead && events[byte.otherRead].block != self.block;
-    if (last.block != self.block || (last.warp != self.warp && !keepsFarther))
+        byte.otherRead && events[byte.otherRead].cluster != self.cluster;
+    if (last.cluster != self.cluster || (last.warp != self.warp && !keepsFarther))
       byte.otherRead = byte.read;
     byte.read = event;
     ++address;
@@ -116,9 +116,8 @@ std::optional<Stop> GlobalRaces::lastingContest(const Request &request) const {
   const auto &[address, contest] = *contests.begin();
   auto describe = [&](Id id) {
     const Event &event = events[id];
-    return fmt::format("warp {} of {} with {}", event.warp,
-                       describeBlock(event.block, request.call.grid),
-                       event.instruction->describe());
+    return fmt::format("{} with {}", request.describeWarp(event.cluster, event.warp),
+event.instruction->describe());
   };
   return Stop(
       Outcome::Status::Race,

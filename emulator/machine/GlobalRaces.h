@@ -1,16 +1,16 @@
 // Finds the global accesses that nothing orders, on the pages that an earlier
 // run found contested. As for shared memory, it only notes alternatives.
 //
-// Within a block, barriers order accesses. Between blocks, an access comes
-// before another if its block then made an atomic or volatile write, and the
-// other's block later made such a read and used the result. Which address they
+// Within a cluster, barriers order accesses. Between clusters, an access comes
+// before another if its cluster then made an atomic or volatile write, and the
+// other's cluster later made such a read and used the result. Which address they
 // used is ignored, so a wrong lock passes for the right one, and a right one is
 // never blamed.
 
 #pragma once
 
-#include "emulator/machine/RaceDetector.h"
 #include "emulator/machine/Region.h"
+#include "emulator/machine/Variation.h"
 
 #include <unordered_map>
 
@@ -23,9 +23,10 @@ public:
   /// One execution of an instruction by one warp.
   struct Event {
     const Instruction *instruction = nullptr;
-    uint64_t block = 0;
-    unsigned warp = 0;
-    /// By the block's clocks, and since its start.
+    uint64_t cluster = 0;
+    /// Counted through the cluster.
+    Agent warp = 0;
+    /// By the cluster's clocks, and since its start.
     Time time = 0, sinceStart = 0;
     bool isStrong = false;
   };
@@ -52,7 +53,7 @@ private:
   struct Byte {
     /// The last write, and the last that was not atomic.
     Id write = 0, plainWrite = 0;
-    /// The last read, and the last one before it from another block, or failing
+    /// The last read, and the last one before it from another cluster, or failing
     /// that, from another warp.
     Id read = 0, otherRead = 0;
     uint8_t overwritten = 0;
@@ -75,8 +76,8 @@ private:
   std::vector<Event> events = {{}};
   std::unordered_map<uint64_t, std::vector<Byte>> pages;
   std::pair<uint64_t, Byte *> lastPage = {0, nullptr};
-  /// By block.
-  std::unordered_map<uint64_t, Synchronisation> blocks;
+  /// By cluster.
+  std::unordered_map<uint64_t, Synchronisation> clusters;
   /// By address.
   std::map<uint64_t, Contest> contests;
 };

@@ -1,8 +1,8 @@
-// Hands out blocks to threads, and sets aside those that wait for others.
+// Hands out clusters to threads, and sets aside those that wait for others.
 
 #include "emulator/machine/Grid.h"
 
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 
 #include <future>
 
@@ -16,7 +16,7 @@ class Grid {
 public:
   Grid(Launch &launch, bool isSerial)
       : launch(launch), end(uint64_t{launch.call.grid[0]} *
-                            launch.call.grid[1] * launch.call.grid[2]),
+                            launch.call.grid[1] * launch.call.grid[2] / launch.artifact.cluster),
         threads(isSerial ? 1
                          : std::min<uint64_t>(launch.options.threads, end)) {}
 
@@ -32,75 +32,75 @@ public:
   }
 
 private:
-  using Blocks = std::deque<std::unique_ptr<Block>>;
+  using Clusters = std::deque<std::unique_ptr<Cluster>>;
 
-  static std::unique_ptr<Block> takeFirst(Blocks &blocks) {
-    std::unique_ptr<Block> first = std::move(blocks.front());
-    blocks.pop_front();
+  static std::unique_ptr<Cluster> takeFirst(Clusters &clusters) {
+    std::unique_ptr<Cluster> first = std::move(clusters.front());
+    clusters.pop_front();
     return first;
   }
 
   void work(bool isFirst) {
     uint64_t changes = 0;
-    Blocks waiting, spare;
+    Clusters waiting, spare;
     size_t stuck = 0;
     while (true) {
       uint64_t index =
-          waiting.size() < launch.options.residentBlocks ? next++ : end.load();
+          waiting.size() * launch.artifact.cluster < launch.options.residentBlocks ? next++ : end.load();
       bool isNew = index < end;
       if (!isNew && waiting.empty())
         return;
       if (isNew && spare.empty())
-        spare.push_back(std::make_unique<Block>(launch, changes));
-      std::unique_ptr<Block> block = takeFirst(isNew ? spare : waiting);
+        spare.push_back(std::make_unique<Cluster>(launch, changes));
+      std::unique_ptr<Cluster> cluster = takeFirst(isNew ? spare : waiting);
       if (isNew)
-        block->start(index);
+        cluster->start(index);
 
-      Block::State state = advance(*block, isFirst);
-      stuck = state == Block::State::Stuck ? stuck + 1 : 0;
-      if (state == Block::State::Ended) {
-        collect(*block);
-        spare.push_back(std::move(block));
+      Cluster::State state = advance(*cluster, isFirst);
+      stuck = state == Cluster::State::Stuck ? stuck + 1 : 0;
+      if (state == Cluster::State::Ended) {
+        collect(*cluster);
+        spare.push_back(std::move(cluster));
         continue;
       }
-      waiting.push_back(std::move(block));
+      waiting.push_back(std::move(cluster));
       if (!isNew && stuck >= waiting.size())
         stopAt(0, deadlockOf(waiting));
     }
   }
 
-  /// Until the block ends or waits. It ends when an earlier one has stopped.
-  Block::State advance(Block &block, bool isFirst) {
-    Block::State state = Block::State::Busy;
+  /// Until the cluster ends or waits. It ends when an earlier one has stopped.
+  Cluster::State advance(Cluster &cluster, bool isFirst) {
+    Cluster::State state = Cluster::State::Busy;
     try {
-      while (state == Block::State::Busy && block.index() < end) {
-        state = block.resume();
+      while (state == Cluster::State::Busy && cluster.index() < end) {
+        state = cluster.resume();
         if (isFirst) {
           checkInterrupt();
           startHelpers();
         }
       }
     } catch (const Stop &own) {
-      stopAt(block.index(), own);
+      stopAt(cluster.index(), own);
     }
-    // A block that waits for one that has stopped would wait for ever.
-    return block.index() >= end || (hasStopped && state != Block::State::Busy)
-               ? Block::State::Ended
+    // A cluster that waits for one that has stopped would wait for ever.
+    return cluster.index() >= end || (hasStopped && state != Cluster::State::Busy)
+               ? Cluster::State::Ended
                : state;
   }
 
-  Stop deadlockOf(const Blocks &waiting) const {
-    const Block &first = **std::ranges::min_element(waiting, {}, &Block::index);
+  Stop deadlockOf(const Clusters &waiting) const {
+    const Cluster &first = **std::ranges::min_element(waiting, {}, &Cluster::index);
     std::string others =
         waiting.size() == 1
             ? ""
-            : fmt::format(" and {} other blocks", waiting.size() - 1);
+            : fmt::format(" and {} other blocks", (waiting.size() - 1) * launch.artifact.cluster);
     if (next < end)
       others += ", which fill the device";
     return first.stopAll(
         Outcome::Status::Deadlock,
         fmt::format("deadlock: nothing will end the loop of {}{}",
-                    describeBlock(first.index(), launch.call.grid), others));
+                    launch.describeCluster(first.index()), others));
   }
 
   void startHelpers() {
@@ -123,7 +123,7 @@ private:
     stop = Stop(Outcome::Status::Interrupted, "interrupted");
   }
 
-  /// The blocks before `index` go on, since one of them may stop too.
+  /// The clusters before `index` go on, since one of them may stop too.
   void stopAt(uint64_t index, const Stop &why) {
     std::unique_lock guard(mutex);
     if (index >= end)
@@ -133,14 +133,14 @@ private:
     stop = why;
   }
 
-  void collect(Block &block) {
-    Observations own = block.takeObservations();
+  void collect(Cluster &cluster) {
+    Observations own = cluster.takeObservations();
     std::unique_lock guard(mutex);
     Observations &all = launch.seen;
     if (all.alternatives.size() < maxAlternatives)
       all.alternatives.merge(own.alternatives);
     else
-      block.races.stopNoting();
+      cluster.timeline.stopNoting();
     all.unwritten.merge(own.unwritten);
     all.substitutions.merge(own.substitutions);
     all.printed.merge(own.printed);
@@ -148,7 +148,7 @@ private:
 
   Launch &launch;
   std::atomic<uint64_t> next = 0;
-  /// No block from this one on need run.
+  /// No cluster from this one on need run.
   std::atomic<uint64_t> end;
   std::atomic<bool> hasStopped = false;
   const uint64_t threads;

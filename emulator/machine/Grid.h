@@ -1,4 +1,4 @@
-// Runs the blocks of a launch, on one thread or many.
+// Runs the clusters of a launch, on one thread or many.
 
 #pragma once
 
@@ -6,8 +6,8 @@
 
 namespace tilefuzz::emulator {
 
-/// Says why it stopped early: of several blocks that stop, for the first. With
-/// `isSerial`, blocks start in order, and one gives way only while it waits for
+/// Says why it stopped early: of several clusters that stop, for the first. With
+/// `isSerial`, clusters start in order, and one gives way only while it waits for
 /// another.
 std::optional<Stop> runGrid(Launch &launch, bool isSerial);
 

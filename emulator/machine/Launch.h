@@ -14,6 +14,19 @@ struct Request {
   const program::Artifact &artifact;
   const Call &call;
   const Options &options;
+
+  unsigned warpsPerBlock() const {
+    return (artifact.threads + warpSize - 1) / warpSize;
+  }
+  /// Clusters are counted along x first. Most are a single block.
+  std::array<uint32_t, 3> blockAt(uint64_t cluster, unsigned rank) const;
+  /// "block (1, 0, 0)".
+  std::string describeBlock(uint64_t cluster, unsigned rank) const;
+  std::string describeCluster(uint64_t cluster) const;
+  /// "warp 2 of block (1, 0, 0)". `warp` counts through the cluster.
+  std::string describeWarp(uint64_t cluster, unsigned warp) const;
+  /// Says whose `memory` it is, if a cluster has several blocks.
+  std::string nameOnChip(std::string_view memory, unsigned rank) const;
 };
 
 class Launch : public Request {
@@ -22,13 +35,14 @@ public:
   Launch(const Request &request, GlobalMemory &memory,
          const Variation &variation, GlobalRaces *globalRaces);
 
+  const Agents agents;
   GlobalMemory &memory;
   const Variation &variation;
   GlobalRaces *const globalRaces;
   Region parameters;
   Region constants;
 
-  /// Of the blocks that have ended or paused.
+  /// Of the clusters that have ended or paused.
   std::atomic<uint64_t> steps = 0;
   Observations seen;
 

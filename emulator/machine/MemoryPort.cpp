@@ -2,9 +2,7 @@
 
 #include "emulator/machine/MemoryPort.h"
 
-#include "emulator/Stop.h"
-#include "emulator/machine/AddressMap.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,21 +11,32 @@
 namespace tilefuzz::emulator {
 
 MemoryPort::MemoryPort(Warp &warp, Ordering ordering)
-    : warp(warp), instruction(warp.instruction()), after(warp.clock),
-      agent(warp.index), ordering(ordering) {}
+    : MemoryPort(warp, warp.instruction(), warp.clock, warp.agent, ordering) {}
 
 MemoryPort::MemoryPort(Warp &warp, const Instruction &instruction,
-                       const Clock &issued, unsigned writer)
-    : warp(warp), instruction(instruction), after(issued), agent(writer) {}
+                       const Clock &issued, Agent agent, Ordering ordering)
+    : warp(warp), cluster(warp.cluster), instruction(instruction),
+      after(issued), agent(agent), ordering(ordering) {}
 
 Location MemoryPort::locate(const Address &address, unsigned lane) const {
   uint64_t value = warp.value(address.base, lane) + address.offset;
-  if (address.space == Space::Global)
+  switch (address.space) {
+  case Space::Global:
     return {Space::Global, value};
-  if (address.space != Space::Generic)
+  case Space::Generic: {
+    Space space = spaceOfGeneric(value);
+    return {space, value - windowOf(space)};
+  }
+  case Space::Shared:
+    // The block's own memory, whichever rank the address names.
+    return {Space::Shared, rankOf(value) < warp.launch.artifact.cluster
+                               ? inRank(value, warp.block.rank)
+                               : uint32_t(value)};
+  case Space::Cluster:
+    return {Space::Shared, uint32_t(value)};
+  default:
     return {address.space, uint32_t(value)};
-  Space space = spaceOfGeneric(value);
-  return {space, value - windowOf(space)};
+  }
 }
 
 const Region &MemoryPort::regionOf(Location location, unsigned lane) {
@@ -35,201 +44,159 @@ const Region &MemoryPort::regionOf(Location location, unsigned lane) {
   case Space::Generic:
   case Space::Global:
     if (!area || (area->base ^ location.address) >> regionBits)
-      area = &warp.block.launch.memory.areaAt(location.address);
+      area = &warp.launch.memory.areaAt(location.address);
     return *area;
   case Space::Shared:
-    return warp.block.shared;
+  case Space::Cluster:
+    return blockOf(location.address).shared;
+  case Space::Tensor:
+    return blockOf(location.address).tensorMemory();
   case Space::Local:
     return warp.localMemory(lane);
   case Space::Const:
-    return warp.block.launch.constants;
+    return warp.launch.constants;
   case Space::Param:
-    return warp.block.launch.parameters;
+    return warp.launch.parameters;
   }
   __builtin_unreachable();
 }
 
-Access &MemoryPort::sharedAccess() {
+Block &MemoryPort::blockOf(uint64_t address) const {
+  unsigned rank = rankOf(address);
+  return rank == warp.block.rank || rank >= warp.launch.artifact.cluster
+             ? warp.block
+             : cluster.blocks[rank];
+}
+
+Access &MemoryPort::onChipAccess() {
   if (access)
     return *access;
   if (ordering == Ordering::Strong) {
-    warp.block.atomics.join(warp.clock);
-    warp.clock.join(warp.block.atomics);
+    cluster.atomics.join(warp.clock);
+    warp.clock.join(cluster.atomics);
   }
-  access = warp.block.races.begin(instruction, agent, after);
-  if (agent == warp.index)
-    warp.clock.times[warp.index] = access->start;
+  access = cluster.timeline.begin(instruction, agent, after);
+  if (agent == warp.agent)
+    warp.clock.times[agent] = access->start;
   return *access;
 }
 
 Time MemoryPort::moment() {
   if (time == 0) {
-    time = warp.block.races.tick();
-    if (agent == warp.index)
+    time = cluster.timeline.tick();
+    if (agent == warp.agent)
       warp.clock.times[agent] = time;
   }
   return time;
 }
 
 GlobalRaces::Id MemoryPort::globalEvent() {
-  Block &block = warp.block;
   if (event == 0)
-    event = block.launch.globalRaces->begin(
-        {&instruction, block.index(), warp.index, time,
-         block.races.sinceStart(time), ordering == Ordering::Strong});
+    event = warp.launch.globalRaces->begin(
+        {&instruction, cluster.index(), warp.agent, time,
+         cluster.timeline.sinceStart(time), ordering == Ordering::Strong});
   return event;
 }
 
-void MemoryPort::watchGlobalLoad(uint64_t address,
-                                 std::span<const uint8_t> value) {
-  Block &block = warp.block;
-  GlobalRaces *races = block.launch.globalRaces;
+bool MemoryPort::touchGlobal(uint64_t address, size_t size,
+                             GlobalMemory::Touch touch) {
+  return warp.launch.memory.touch(
+      *area, address, size, touch,
+      cluster.index() * warp.launch.agents.warps + warp.agent);
+}
+
+void MemoryPort::watchGlobalLoad(uint64_t address, std::span<uint8_t> value) {
+  const Launch &launch = warp.launch;
+  GlobalRaces *races = launch.globalRaces;
   bool isFirst = time == 0;
   moment();
   if (ordering == Ordering::Strong) {
-    block.polls += isFirst && instruction.isResultUsed;
+    cluster.polls += isFirst && instruction.isResultUsed;
     if (races && instruction.isResultUsed)
       races->acquire(globalEvent(), address);
-  } else if (!block.launch.variation.isReplay() &&
-             block.launch.memory.touch(*area, address, value.size(),
-                                       GlobalMemory::Touch::Read,
-                                       block.index() * maxWarps + warp.index) &&
+  } else if (!launch.variation.isReplay() &&
+             touchGlobal(address, value.size(), GlobalMemory::Touch::Read) &&
              races) {
     races->read(globalEvent(), after, address, value);
   }
+  if (launch.options.findsUnwritten && area->marksUnwritten)
+    doubts().fillUnwritten(*area, nullptr, address, value);
+  if (launch.variation.alternatives)
+    doubts().substitute(*area, time, address, value);
 }
 
 void MemoryPort::watchGlobalStore(uint64_t address,
                                   std::span<const uint8_t> value) {
   using enum GlobalMemory::Touch;
-  Block &block = warp.block;
   bool isStrong = ordering == Ordering::Strong;
   moment();
-  bool isContested = block.launch.memory.touch(
-      *area, address, value.size(), isStrong ? Atomic : Write,
-      block.index() * maxWarps + warp.index);
-  GlobalRaces *races = block.launch.globalRaces;
+  bool isContested =
+      touchGlobal(address, value.size(), isStrong ? Atomic : Write);
+  GlobalRaces *races = warp.launch.globalRaces;
   if (races && isContested)
     races->write(globalEvent(), after, *area, address, value);
   if (races && isStrong)
     races->release(globalEvent());
 }
 
-void MemoryPort::fillUnwritten(const Region &region, uint64_t address,
-                               std::span<uint8_t> value) {
-  Block &block = warp.block;
-  const Variation &variation = block.launch.variation;
-  uint64_t start = address - region.base, end = start + value.size();
-  for (uint64_t word = start & ~uint64_t{3}; word < end; word += 4) {
-    if (region.isShared
-            ? block.isSharedWritten[word / 4]
-            : word + 4 > region.bytes.size() ||
-                  std::memcmp(&region.bytes[word], &unwrittenWord, 4) != 0)
-      continue;
-    if (!variation.isReplay()) {
-      block.seen.unwritten.insert(&instruction);
-      return;
-    }
-    if (variation.filling == Filling::None ||
-        (variation.reader && variation.reader != &instruction))
-      return;
-    uint32_t filling = fillingAt(variation.filling, region.base + word);
-    uint64_t first = std::max(word, start);
-    for (uint64_t byte = first; byte < std::min(word + 4, end); ++byte)
-      value[byte - start] = filling >> byte % 4 * 8;
-    if (block.seen.substitutions.empty())
-      block.seen.substitutions.try_emplace(
-          block.index(), Outcome::Status::Unwritten,
-          fmt::format("the result depends on {}, which nobody wrote, and which "
-                      "warp {} of {} reads with {}",
-                      region.describe(region.base + first), warp.index,
-                      block.describe(), instruction.describe()),
-          std::vector{&instruction});
-  }
+template <class Cell>
+void MemoryPort::watchLoad(OnChipMemory<Cell> &memory, uint64_t address,
+                           std::span<uint8_t> value) {
+  const Access &current = onChipAccess();
+  if (memory.races && ordering == Ordering::Weak)
+    memory.races->read(current, address - memory.base, value);
+  if (!memory.isWritten.empty())
+    doubts().fillUnwritten(memory, memory.isWritten.data(), address, value);
+  if (warp.launch.variation.alternatives)
+    doubts().substitute(memory, current.start, address, value);
 }
 
-void MemoryPort::substitute(const Region &region, uint64_t address,
-                            std::span<uint8_t> value) {
-  Block &block = warp.block;
-  const Alternatives &all = *block.launch.variation.alternatives;
-  ByteRead first{block.index(),
-                 block.races.sinceStart(region.isShared ? access->start : time),
-                 address};
-  ByteRead end{first.block, first.time, address + value.size()};
-  for (auto entry = all.lower_bound(first);
-       entry != all.end() && entry->first < end; ++entry) {
-    const auto &[read, other] = *entry;
-    value[read.address - address] = other.value;
-    if (!block.seen.substitutions.empty())
-      continue;
-    auto who = [&](unsigned index, uint64_t of) -> std::string {
-      if (index == copyEngine)
-        return "the copy engine";
-      return region.isShared
-                 ? fmt::format("warp {}", index)
-                 : fmt::format("warp {} of {}", index,
-                               describeBlock(of, block.launch.call.grid));
-    };
-    block.seen.substitutions.try_emplace(
-        block.index(), Outcome::Status::Race,
-        fmt::format("race: what {} reads at {} with {} depends on when {} "
-                    "writes it with {}",
-                    who(agent, block.index()), region.describe(read.address),
-                    instruction.describe(),
-                    who(other.storingWarp, other.storingBlock),
-                    other.store->describe()),
-        std::vector{&instruction, other.store},
-        region.isShared ? Outcome::Place::Elsewhere
-                        : Outcome::Place::GlobalMemory);
-  }
+template <class Cell>
+void MemoryPort::watchStore(OnChipMemory<Cell> &memory, uint64_t address,
+                            std::span<const uint8_t> value) {
+  const Access &current = onChipAccess();
+  uint32_t offset = address - memory.base;
+  if (memory.races && ordering == Ordering::Weak)
+    memory.races->write(current, offset, &memory.bytes[offset], value);
+  else if (memory.races)
+    memory.races->writeAtomically(offset, value.size());
+  memory.markWritten(offset, value.size());
+}
+
+SharedMemory &MemoryPort::visitShared(uint64_t address) {
+  Block &owner = blockOf(address);
+  if (&owner != &warp.block)
+    owner.noticeVisit({&instruction, agent, onChipAccess().start});
+  return owner.shared;
 }
 
 void MemoryPort::load(Location location, unsigned lane,
                       std::span<uint8_t> value, uint64_t alignment) {
-  const Region &region = regionOf(location, lane);
+  auto [space, address] = location;
   std::memcpy(value.data(),
-              region.at(location.address, value.size(),
-                        alignment ? alignment : value.size()),
+              check(location, lane, value.size(), alignment),
               value.size());
-  Block &block = warp.block;
-  bool mayBeUnwritten = block.launch.options.findsUnwritten;
-  if (location.space == Space::Global) {
-    watchGlobalLoad(location.address, value);
-    mayBeUnwritten &= area->marksUnwritten;
-  } else if (location.space == Space::Shared) {
-    const Access &current = sharedAccess();
-    if (ordering == Ordering::Weak)
-      block.races.read(current, location.address - sharedBase, value);
-  } else {
-    return;
-  }
-  if (mayBeUnwritten)
-    fillUnwritten(region, location.address, value);
-  if (block.launch.variation.alternatives)
-    substitute(region, location.address, value);
+  if (space == Space::Global)
+    watchGlobalLoad(address, value);
+  else if (space == Space::Shared)
+    watchLoad(visitShared(address), address, value);
+  else if (space == Space::Tensor)
+    watchLoad(blockOf(address).tensorMemory(), address, value);
 }
 
 void MemoryPort::store(Location location, unsigned lane,
                        std::span<const uint8_t> value, uint64_t alignment) {
-  const Region &region = regionOf(location, lane);
-  uint8_t *bytes = region.at(location.address, value.size(),
-                             alignment ? alignment : value.size());
-  Block &block = warp.block;
-  if (location.space == Space::Const || location.space == Space::Param)
-    fault("{} is read-only", region.name);
-  if (location.space == Space::Global) {
-    watchGlobalStore(location.address, value);
-    block.changes += std::memcmp(bytes, value.data(), value.size()) != 0;
-  } else if (location.space == Space::Shared) {
-    const Access &current = sharedAccess();
-    uint32_t offset = location.address - sharedBase;
-    if (ordering == Ordering::Weak)
-      block.races.write(current, offset, bytes, value);
-    else
-      block.races.writeAtomically(offset, value.size());
-    if (!block.isSharedWritten.empty())
-      std::fill_n(&block.isSharedWritten[offset / 4], (value.size() + 3) / 4,
-                  1);
+  auto [space, address] = location;
+  uint8_t *bytes = check(location, lane, value.size(), alignment);
+  if (space == Space::Const || space == Space::Param)
+    fault("{} is read-only", regionOf(location, lane).name);
+  if (space == Space::Global) {
+    watchGlobalStore(address, value);
+    cluster.changes += std::memcmp(bytes, value.data(), value.size()) != 0;
+  } else if (space == Space::Shared) {
+    watchStore(visitShared(address), address, value);
+  } else if (space == Space::Tensor) {
+    watchStore(blockOf(address).tensorMemory(), address, value);
   }
   std::memcpy(bytes, value.data(), value.size());
 }
@@ -291,7 +258,7 @@ void MemoryPort::loadLanes(const Address &address, unsigned size,
 
 void MemoryPort::storeLanes(const Address &address, unsigned size,
                             const uint8_t *values) {
-  unsigned perTurn = address.space == Space::Shared
+  unsigned perTurn = address.space == Space::Shared || address.space == Space::Cluster
                          ? std::min(128 / size, warpSize)
                          : warpSize;
   for (unsigned first = 0; first < warpSize; first += perTurn) {

@@ -2,18 +2,13 @@
 
 #pragma once
 
-#include "emulator/machine/Launch.h"
-#include "emulator/machine/RaceDetector.h"
+#include "emulator/machine/AddressMap.h"
+#include "emulator/machine/OnChipMemory.h"
+#include "emulator/machine/DoubtfulReads.h"
 
 namespace tilefuzz::emulator {
 
-struct Location {
-  /// Never generic.
-  Space space;
-  uint64_t address;
-
-  bool operator==(const Location &) const = default;
-};
+class Block;
 
 class MemoryPort {
 public:
@@ -21,16 +16,15 @@ public:
   enum class Ordering { Weak, Strong };
 
   explicit MemoryPort(Warp &warp, Ordering ordering = Ordering::Weak);
-  /// For the landing of a copy that `instruction` started at `issued`.
-  /// `writer` is the warp's index, or `copyEngine`.
+  /// For asynchronous work that `instruction` started at `issued`.
   MemoryPort(Warp &warp, const Instruction &instruction, const Clock &issued,
-             unsigned writer);
+             Agent agent, Ordering ordering = Ordering::Weak);
 
   Location locate(const Address &address, unsigned lane) const;
   /// Only checks. Each of these faults for an access that is out of bounds, or
   /// whose address is not a multiple of `alignment`, by default its size.
-  uint8_t *check(Location location, unsigned lane, uint64_t size) {
-    return regionOf(location, lane).at(location.address, size, size);
+  uint8_t *check(Location location, unsigned lane, uint64_t size, uint64_t alignment = 0) {
+    return regionOf(location, lane).at(location.address, size, alignment ? alignment : size);
   }
   void load(Location location, unsigned lane, std::span<uint8_t> value,
             uint64_t alignment = 0);
@@ -45,8 +39,8 @@ public:
   void storeLanes(const Address &address, unsigned size, const uint8_t *values);
 
   const Region &regionOf(Location location, unsigned lane);
-  /// How the race detector knows this instruction's shared accesses.
-  Access &sharedAccess();
+  /// How the race detectors know this instruction's on-chip accesses.
+  Access &onChipAccess();
 
 private:
   /// Lanes that follow each other, as do their addresses.
@@ -58,22 +52,30 @@ private:
   template <class Visit>
   void forEachRun(const Address &address, unsigned size, LaneMask lanes,
                   Visit visit);
+  /// The warp's own, for an address that no block has.
+  Block &blockOf(uint64_t address) const;
   Time moment();
   GlobalRaces::Id globalEvent();
-  void watchGlobalLoad(uint64_t address, std::span<const uint8_t> value);
+  bool touchGlobal(uint64_t address, size_t size, GlobalMemory::Touch touch);
+  void watchGlobalLoad(uint64_t address, std::span<uint8_t> value);
   void watchGlobalStore(uint64_t address, std::span<const uint8_t> value);
-  void fillUnwritten(const Region &region, uint64_t address,
-                     std::span<uint8_t> value);
-  void substitute(const Region &region, uint64_t address,
-                  std::span<uint8_t> value);
+  template <class Cell>
+  void watchLoad(OnChipMemory<Cell> &memory, uint64_t address,
+                 std::span<uint8_t> value);
+  template <class Cell>
+  void watchStore(OnChipMemory<Cell> &memory, uint64_t address,
+                  std::span<const uint8_t> value);
+  SharedMemory &visitShared(uint64_t address);
+  DoubtfulReads doubts() const { return {cluster, instruction, agent}; }
 
   Warp &warp;
+  Cluster &cluster;
   const Instruction &instruction;
   const Clock &after;
-  unsigned agent;
+  Agent agent;
   Ordering ordering = Ordering::Weak;
   std::optional<Access> access;
-  /// Zero until the instruction has accessed global or shared memory.
+  /// Zero until the instruction has accessed global memory.
   Time time = 0;
   GlobalRaces::Id event = 0;
   /// Of the last global access.

@@ -1,140 +1,160 @@
-// Keeps the last accesses to each shared byte, and compares new ones with them.
+// Keeps the last accesses to each cell, and compares new ones with them.
 
 #include "emulator/machine/RaceDetector.h"
 
-#include "emulator/machine/AddressMap.h"
-
 #include <algorithm>
+#include <cstring>
 
 namespace tilefuzz::emulator {
+namespace {
 
-void Clock::join(const Clock &other) {
-  for (unsigned warp = 0; warp < times.size(); ++warp)
-    times[warp] = std::max(times[warp], other.times[warp]);
+template <class Cell>
+Cell cellAt(const uint8_t *bytes, size_t index) {
+  Cell cell;
+  std::memcpy(&cell, bytes + index * sizeof cell, sizeof cell);
+  return cell;
 }
 
-RaceDetector::RaceDetector(const Code &code, unsigned warps, bool isReplay)
-    : code(code), warps(warps), isReplay(isReplay) {
-  if (isReplay)
-    return;
-  size_t words = (code.sharedBytes + wordBytes - 1) / wordBytes;
-  writes.resize(code.sharedBytes);
-  settled.resize(words);
-  reads.resize(words * warps);
+} // namespace
+
+template <class Cell>
+RaceDetector<Cell>::RaceDetector(const Code &code, Timeline &timeline,
+                                 uint64_t base, size_t size)
+    : code(code), timeline(timeline), base(base), writes(size / sizeof(Cell)),
+      settled((size + wordBytes - 1) / wordBytes) {}
+
+template <class Cell>
+void RaceDetector<Cell>::forget() {
+  std::ranges::fill(writes, Write{});
+  std::ranges::fill(settled, 0);
+  readers.clear();
 }
 
-void RaceDetector::startBlock(uint64_t index) {
-  block = index;
-  // Long before the clock could wrap.
-  if (time >= Access::unfinished / 4) {
-    time = 0;
-    std::ranges::fill(writes, Write{});
-    std::ranges::fill(settled, 0);
-    std::ranges::fill(reads, Read{});
-  }
-  blockStart = ++time;
+template <class Cell>
+auto RaceDetector<Cell>::readerOf(const Access &access) -> Reader & {
+  auto isOwn = [&](const Reader &reader) {
+    return reader.agent == access.agent && reader.proxy == access.proxy;
+  };
+  if (lastReader >= readers.size() || !isOwn(readers[lastReader]))
+    lastReader = std::ranges::find_if(readers, isOwn) - readers.begin();
+  if (lastReader == readers.size())
+    readers.push_back(
+        {access.agent, access.proxy, std::vector<Read>(settled.size())});
+  return readers[lastReader];
 }
 
-Access RaceDetector::begin(const Instruction &instruction, unsigned warp,
-                           const Clock &after) {
-  ++time;
-  Time horizon =
-      *std::min_element(after.times.begin(), after.times.begin() + warps);
-  return {&instruction, warp, time, time, &after, horizon};
-}
-
-void RaceDetector::note(Time read, uint32_t offset,
-                        const Alternative &alternative) {
-  if (alternatives.size() < mostAlternatives)
-    alternatives.try_emplace({block, sinceStart(read), sharedBase + offset},
-                             alternative);
-}
-
-void RaceDetector::read(const Access &access, uint32_t offset,
-                        std::span<const uint8_t> value) {
-  if (isReplay)
-    return;
+template <class Cell>
+void RaceDetector<Cell>::read(const Access &access, uint32_t offset,
+                              std::span<const uint8_t> value) {
+  Read *reads = readerOf(access).reads.data();
+  const Read own{access.start, access.end};
   Time latest = 0;
   uint32_t last = (offset + value.size() - 1) / wordBytes;
   for (size_t word = offset / wordBytes; word <= last; ++word) {
     latest = std::max(latest, settled[word]);
-    reads[word * warps + access.warp] = {access.start, access.end};
+    reads[word] = own;
   }
   if (latest > access.horizon)
     checkWrites(access, offset, value);
 }
 
-void RaceDetector::checkWrites(const Access &access, uint32_t offset,
-                               std::span<const uint8_t> value) {
-  for (uint32_t i = 0; i < value.size(); ++i) {
-    const Write &last = writes[offset + i];
-    bool unordered = last.time > access.after->times[last.warp];
-    bool contested = last.contested && last.time > blockStart;
-    if ((unordered || contested) && last.overwritten != value[i])
-      note(access.start, offset + i,
-           {last.overwritten, last.warp, block,
-            &code.instructions[last.instruction]});
+template <class Cell>
+void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
+                                     std::span<const uint8_t> value) {
+  const Write *all = &writes[offset / sizeof(Cell)];
+  for (size_t i = 0; i < value.size() / sizeof(Cell); ++i) {
+    const Write &last = all[i];
+    bool isContested = last.isContested && timeline.isOfThisCluster(last.time);
+    if (!isContested &&
+        last.time <= timeline.knownTo(access, last.agent, Proxy(last.proxy)))
+      continue;
+    Alternative other{.lacksFence =
+                          isContested
+                              ? bool(last.lacksFence)
+                              : last.time <= access.after->times[last.agent],
+                      .storer = last.agent,
+                      .storingCluster = timeline.cluster(),
+                      .store = &code.instructions[last.instruction]};
+    for (size_t byte = i * sizeof(Cell); byte < (i + 1) * sizeof(Cell); ++byte) {
+      other.value = last.overwritten >> byte % sizeof(Cell) * 8;
+      if (other.value != value[byte])
+        timeline.note(access.start, base + offset + byte, other);
+    }
   }
 }
 
-void RaceDetector::finishRead(const Access &access, uint32_t offset,
-                              uint32_t size) {
-  if (isReplay)
-    return;
+template <class Cell>
+void RaceDetector<Cell>::finishRead(const Access &access, uint32_t offset,
+                                    uint32_t size) {
+  Read *reads = readerOf(access).reads.data();
   for (size_t word = offset / wordBytes; word * wordBytes < offset + size;
        ++word)
-    if (Read &last = reads[word * warps + access.warp];
-        last.start == access.start)
-      last.end = time;
+    if (reads[word].start == access.start)
+      reads[word].end = timeline.now();
 }
 
-void RaceDetector::write(const Access &access, uint32_t offset,
-                         const uint8_t *before,
-                         std::span<const uint8_t> value) {
-  if (isReplay)
-    return;
+template <class Cell>
+void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
+                               const uint8_t *before,
+                               std::span<const uint8_t> value) {
   checkReads(access, offset, before, value);
-  uint32_t instruction = access.instruction - code.instructions.data();
-  for (uint32_t i = 0; i < value.size(); ++i) {
-    Write &last = writes[offset + i];
-    bool unordered =
-        last.warp != access.warp && last.time > access.after->times[last.warp];
-    bool changes = before[i] != value[i];
+  auto instruction = uint32_t(access.instruction - code.instructions.data());
+  bool isOfThreads = access.agent < timeline.agents.warps;
+  Write *all = &writes[offset / sizeof(Cell)];
+  for (size_t i = 0; i < value.size() / sizeof(Cell); ++i) {
+    Write &last = all[i];
+    bool isUnordered =
+        last.agent != access.agent &&
+        last.time > timeline.knownTo(access, last.agent, Proxy(last.proxy));
+    auto old = cellAt<Cell>(before, i);
+    bool changes = old != cellAt<Cell>(value.data(), i);
     // Another lane of this instruction may have left the record already, and
     // storing the winner of a contest again does not settle it.
-    if (last.time == access.start || (unordered && !changes && last.contested))
+    if (last.time == access.start ||
+        (isUnordered && !changes && last.isContested))
       continue;
-    last = {access.start, instruction, uint8_t(access.warp), before[i],
-            unordered && changes};
-    Time &word = settled[(offset + i) / wordBytes];
-    bool escapesHorizon = last.contested || access.warp == copyEngine;
-    word = escapesHorizon ? Access::unfinished : std::max(word, access.start);
+    last = {access.start,
+            instruction,
+            uint32_t(access.proxy),
+            isUnordered && changes,
+            isUnordered && last.time <= access.after->times[last.agent],
+            old,
+            access.agent};
+    Time &word = settled[(offset + i * sizeof(Cell)) / wordBytes];
+    word = last.isContested || !isOfThreads ? Access::unfinished
+                                            : std::max(word, access.start);
   }
 }
 
-void RaceDetector::checkReads(const Access &access, uint32_t offset,
-                              const uint8_t *before,
-                              std::span<const uint8_t> value) {
+template <class Cell>
+void RaceDetector<Cell>::checkReads(const Access &access, uint32_t offset,
+                                    const uint8_t *before,
+                                    std::span<const uint8_t> value) {
   uint32_t end = offset + value.size();
-  for (uint32_t word = offset / wordBytes; word * wordBytes < end; ++word) {
-    for (unsigned warp = 0; warp < warps; ++warp) {
-      const Read &last = reads[size_t(word) * warps + warp];
-      if (last.end <= access.after->times[warp] || last.start <= blockStart)
+  for (const Reader &reader : readers) {
+    Time known = timeline.knownTo(access, reader.agent, reader.proxy);
+    for (uint32_t word = offset / wordBytes; word * wordBytes < end; ++word) {
+      const Read &last = reader.reads[word];
+      if (last.end <= known || !timeline.isOfThisCluster(last.start))
         continue;
       // An alternative for a byte that the read did not cover has no effect.
       for (uint32_t byte = std::max(offset, word * wordBytes);
            byte < std::min(end, (word + 1) * wordBytes); ++byte)
         if (before[byte - offset] != value[byte - offset])
-          note(last.start, byte,
-               {value[byte - offset], uint8_t(access.warp), block,
-                access.instruction});
+          timeline.note(last.start, base + byte,
+                        {value[byte - offset],
+                         last.end <= access.after->times[reader.agent],
+                         access.agent, timeline.cluster(), access.instruction});
     }
   }
 }
 
-void RaceDetector::writeAtomically(uint32_t offset, uint32_t size) {
-  if (!isReplay)
-    std::fill_n(writes.begin() + offset, size, Write{});
+template <class Cell>
+void RaceDetector<Cell>::writeAtomically(uint32_t offset, uint32_t size) {
+  std::fill_n(&writes[offset / sizeof(Cell)], size / sizeof(Cell), Write{});
 }
+
+template class RaceDetector<uint8_t>;
+template class RaceDetector<uint32_t>;
 
 } // namespace tilefuzz::emulator

@@ -3,10 +3,14 @@
 #include "emulator/machine/Region.h"
 
 #include "emulator/Stop.h"
+#include "emulator/machine/AddressMap.h"
 
 namespace tilefuzz::emulator {
 
 std::string Region::describe(uint64_t address) const {
+  if (uint64_t word = (address - base) / 4; space == Space::Tensor)
+    return fmt::format("lane {}, column {} of {}", word / tensorColumns,
+                       word % tensorColumns, name);
   return fmt::format("byte offset {} of {}", int64_t(address - base), name);
 }
 
@@ -18,7 +22,7 @@ void Region::reject(uint64_t address, uint64_t size, uint64_t alignment) const {
                         describe(address), alignment)
           : fmt::format("out of bounds: {} bytes at {}, which has {} bytes",
                         size, describe(address), bytes.size()),
-      {}, isShared ? Outcome::Place::SharedMemory : Outcome::Place::Elsewhere);
+      {}, space == Space::Shared ? Outcome::Place::SharedMemory : Outcome::Place::Elsewhere);
 }
 
 } // namespace tilefuzz::emulator

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include <cstdint>
+#include "emulator/ptx/Type.h"
+
 #include <span>
 #include <string>
 
@@ -13,7 +14,7 @@ struct Region {
   std::span<uint8_t> bytes;
   /// The address of the first byte.
   uint64_t base = 0;
-  bool isShared = false;
+  Space space = Space::Global;
 
   bool holds(uint64_t address, uint64_t size) const {
     uint64_t offset = address - base;

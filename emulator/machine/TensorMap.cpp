@@ -18,10 +18,6 @@ constexpr uint16_t filledNaN = 0x7FF7;
 constexpr uint32_t maxBoxExtent = 256;
 constexpr uint64_t strideLimit = uint64_t{1} << 40;
 
-/// By `.elemtype`. Zero for the types that a copy would flush, round or unpack.
-constexpr std::array<uint8_t, 16> elementSizes = {1, 2, 4, 4, 8, 8,
-                                                  2, 4, 0, 8, 2};
-
 void checkAligned(std::string_view what, int64_t bytes, uint32_t alignment) {
   if (bytes % alignment)
     fault("misaligned tensor copy: {} is {} bytes, not a multiple of {}", what,
@@ -48,18 +44,11 @@ void checkAxes(const TensorMap &map, size_t rank) {
   }
 }
 
-uint32_t elementBytes(const TensorMap &map) {
-  if (map.elementType >= elementSizes.size() || !elementSizes[map.elementType])
-    refuse("the tensor map's element type {} is not emulated", map.elementType);
-  return elementSizes[map.elementType];
-}
-
 void checkLayout(const TensorMap &map, uint32_t rowBytes) {
   if (map.interleave || map.fill > 1 || map.swizzle > widestSwizzle)
     refuse("a tensor map with interleave {}, fill {} and swizzle {} is not "
            "emulated",
            map.interleave, map.fill, map.swizzle);
-  checkAligned("a row of the box", rowBytes, chunkBytes);
   uint32_t width = chunkBytes << map.swizzle;
   if (map.swizzle && rowBytes > width)
     fault("a row of {} bytes is wider than its swizzle of {}", rowBytes, width);
@@ -88,51 +77,126 @@ uint32_t swizzled(uint32_t address, uint32_t mode) {
   return address ^ (address / lineBytes % (1u << mode) * chunkBytes);
 }
 
+/// Adds the chunks of one box after another.
+class Cutter {
+public:
+  Cutter(const TensorMap &map, const Launch &launch,
+         TensorMap::Direction direction, size_t rank, uint32_t shared)
+      : map(map), launch(launch),
+        isStore(direction == TensorMap::Direction::Store), shared(shared) {
+    checkAxes(map, rank);
+    TensorMap::Element element = map.element();
+    if (element.isPadded && isStore)
+      refuse("a store of padded elements is not emulated");
+    bits = element.type.bits;
+    step = element.isPadded ? chunkBytes * bits / 8 : chunkBytes;
+    checkAligned("a row of the box", bytesOf(map.box[0]), step);
+    checkLayout(map, bytesOf(map.box[0]) / step * chunkBytes);
+    checkAligned("the array's address", int64_t(map.address), chunkBytes);
+    checkAligned("the shared address", shared, lineBytes);
+  }
+
+  void add(std::span<const int32_t> corner) {
+    if (isStore && std::ranges::min(corner) < 0)
+      fault("a tensor store cannot start at the coordinate {}",
+            std::ranges::min(corner));
+    int64_t first = bytesOf(corner[0]), rowBytes = bytesOf(map.box[0]);
+    checkAligned("the box's offset in its row", first, chunkBytes);
+    uint64_t rows = 1;
+    for (size_t axis = 1; axis < corner.size(); ++axis)
+      rows *= map.box[axis];
+    if (rows * rowBytes > launch.code.sharedBytes)
+      faultInSharedMemory(fmt::format(
+          "out of bounds: a box of {} bytes does not fit in shared memory",
+          rows * rowBytes));
+    for (uint64_t row = 0; row < rows; ++row) {
+      std::optional<uint64_t> origin = rowAddress(map, corner, row);
+      for (int64_t byte = first; byte < first + rowBytes; byte += step)
+        addChunk(origin, byte);
+    }
+  }
+
+  std::vector<BoxChunk> chunks;
+
+private:
+  int64_t bytesOf(int64_t elements) const { return elements * bits / 8; }
+
+  void addChunk(std::optional<uint64_t> origin, int64_t byte) {
+    int64_t rowEnd = bytesOf(map.extents[0]);
+    if (isStore)
+      rowEnd += -rowEnd & (chunkBytes - 1);
+    BoxChunk chunk{.sharedAddress = swizzled(
+                       shared + chunks.size() * chunkBytes, map.swizzle),
+                   .filled = step};
+    int64_t size = std::min<int64_t>(rowEnd - byte, step);
+    if (origin && byte >= 0 && size > 0) {
+      chunk.size = size;
+      chunk.globalAddress = *origin + byte;
+      launch.memory.areaAt(map.address).at(chunk.globalAddress, size, 1);
+    }
+    if (map.fill && !isStore)
+      for (size_t at = 0; at < chunkBytes; ++at)
+        chunk.data[at] = filledNaN >> at % 2 * 8;
+    chunks.push_back(chunk);
+  }
+
+  const TensorMap &map;
+  const Launch &launch;
+  bool isStore;
+  uint32_t shared;
+  /// Of an element, and the bytes of global memory that go into a chunk.
+  uint32_t bits, step;
+};
+
 } // namespace
+
+TensorMap::Element TensorMap::element() const {
+  constexpr std::string_view names[] = {"u8",  "u16", "u32", "s32", "u64",
+                                        "s64", "f16", "f32", "f32", "f64",
+                                        "bf16", "tf32"};
+  constexpr uint32_t flushingSingle = 8, packed4 = 13, padded4 = 14;
+  if (elementType == packed4 || elementType == padded4)
+    return {.type = b32Type.withBits(4), .isPadded = elementType == padded4};
+  if (elementType >= std::size(names))
+    refuse("the tensor map's element type {} is not emulated", elementType);
+  return {typeNamed(names[elementType]).value_or(b32Type),
+          elementType == flushingSingle};
+}
 
 std::vector<BoxChunk> TensorMap::cutBox(const Launch &launch,
                                         Direction direction,
                                         std::span<const int32_t> corner,
                                         uint32_t shared) const {
-  checkAxes(*this, corner.size());
-  if (direction == Direction::Store && std::ranges::min(corner) < 0)
-    fault("a tensor store cannot start at the coordinate {}",
-          std::ranges::min(corner));
-  int64_t element = elementBytes(*this);
-  int64_t rowBytes = box[0] * element, first = corner[0] * element;
-  checkLayout(*this, rowBytes);
-  checkAligned("the array's address", int64_t(address), chunkBytes);
-  checkAligned("the box's offset in its row", first, chunkBytes);
-  checkAligned("the shared address", shared, lineBytes);
-  uint64_t rows = 1;
-  for (size_t axis = 1; axis < corner.size(); ++axis)
-    rows *= box[axis];
-  if (rows * rowBytes > launch.code.sharedBytes)
-    faultInSharedMemory(fmt::format(
-        "out of bounds: a box of {} bytes does not fit in shared memory",
-        rows * rowBytes));
+  Cutter cutter(*this, launch, direction, corner.size(), shared);
+  cutter.add(corner);
+  return std::move(cutter.chunks);
+}
 
-  int64_t rowEnd = extents[0] * element;
-  if (direction == Direction::Store)
-    rowEnd += -rowEnd & (chunkBytes - 1);
-  std::vector<BoxChunk> chunks;
-  for (uint64_t row = 0; row < rows; ++row) {
-    std::optional<uint64_t> origin = rowAddress(*this, corner, row);
-    for (int64_t byte = first; byte < first + rowBytes; byte += chunkBytes) {
-      BoxChunk chunk{swizzled(shared + chunks.size() * chunkBytes, swizzle)};
-      int64_t size = std::min<int64_t>(rowEnd - byte, chunkBytes);
-      if (origin && byte >= 0 && size > 0) {
-        chunk.size = size;
-        chunk.globalAddress = *origin + byte;
-        launch.memory.areaAt(address).at(chunk.globalAddress, size, chunkBytes);
-      }
-      if (fill && direction == Direction::Load)
-        for (size_t at = 0; at < chunkBytes; ++at)
-          chunk.data[at] = filledNaN >> at % 2 * 8;
-      chunks.push_back(chunk);
-    }
-  }
-  return chunks;
+std::vector<BoxChunk> TensorMap::cutRows(const Launch &launch,
+                                         Direction direction, int32_t column,
+                                         std::span<const int32_t> rows,
+                                         uint32_t shared) const {
+  Cutter cutter(*this, launch, direction, 2, shared);
+  if (box[1] != 1)
+    fault("the box of a gather or a scatter has {} rows, not 1", box[1]);
+  for (int32_t row : rows)
+    cutter.add(std::array{column, row});
+  return std::move(cutter.chunks);
+}
+
+void TensorMapFences::acquire(uint64_t address, const Moment &moment,
+                              const Clock &after) {
+  if (auto map = maps.find(address);
+      map != maps.end() && after.isAfter(map->second.change))
+    map->second.acquisitions.add(moment);
+}
+
+void TensorMapFences::check(uint64_t address, const Clock &after) const {
+  if (auto map = maps.find(address);
+      map != maps.end() && !map->second.acquisitions.anyBefore(after))
+    breach(Rule::TensorMapFence,
+           "the copy may see its tensor map as it was before",
+           map->second.change.instruction);
 }
 
 } // namespace tilefuzz::emulator

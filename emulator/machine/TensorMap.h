@@ -15,6 +15,8 @@ struct BoxChunk {
   uint32_t size = 0;
   uint64_t globalAddress = 0;
   std::array<uint8_t, bytes> data = {};
+  /// How many of its bytes a load writes. The others are padding.
+  uint32_t filled = bytes;
 };
 
 /// The ISA keeps the 128 bytes of a map opaque, so this layout is our own. Each
@@ -32,6 +34,19 @@ struct TensorMap {
   std::vector<BoxChunk> cutBox(const Launch &launch, Direction direction,
                                std::span<const int32_t> corner,
                                uint32_t shared) const;
+  /// The same for a gather or a scatter: boxes of one row, from `column` on.
+  std::vector<BoxChunk> cutRows(const Launch &launch, Direction direction,
+                                int32_t column, std::span<const int32_t> rows,
+                                uint32_t shared) const;
+
+  /// What its `elementType` stands for.
+  struct Element {
+    Type type;
+    bool flushes = false;
+    /// Sixteen elements take a whole chunk of shared memory.
+    bool isPadded = false;
+  };
+  Element element() const;
 
   uint64_t address;
   /// In bytes, from axis 1 on.
@@ -47,5 +62,24 @@ struct TensorMap {
   uint64_t unused;
 };
 static_assert(sizeof(TensorMap) == 128);
+
+/// The maps that a block has changed, and its fences that have acquired them.
+class TensorMapFences {
+public:
+  void change(uint64_t address, const Moment &moment) {
+    maps[address] = {moment};
+  }
+  void acquire(uint64_t address, const Moment &moment, const Clock &after);
+  /// Stops the launch unless a copy that starts `after` may use the map.
+  void check(uint64_t address, const Clock &after) const;
+
+private:
+  struct State {
+    Moment change;
+    LastUses acquisitions;
+  };
+
+  std::map<uint64_t, State> maps;
+};
 
 } // namespace tilefuzz::emulator

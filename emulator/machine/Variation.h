@@ -3,21 +3,18 @@
 #pragma once
 
 #include "emulator/Stop.h"
-#include "emulator/machine/Code.h"
+#include "emulator/machine/Clock.h"
 
 #include <set>
 
 namespace tilefuzz::emulator {
 
-/// Ticks once for each instruction of a block that accesses memory.
-using Time = uint32_t;
-
 /// Names one byte of one read, in a way that holds for a replay too.
 struct ByteRead {
-  uint64_t block;
-  /// Since the block's start.
+  uint64_t cluster;
+  /// Since the cluster's start.
   Time time;
-  /// Shared addresses lie below all global ones.
+  /// On-chip addresses lie below all global ones.
   uint64_t address;
 
   auto operator<=>(const ByteRead &) const = default;
@@ -25,10 +22,12 @@ struct ByteRead {
 
 /// The value that a byte would have had, had a store come earlier or later.
 struct Alternative {
-  uint8_t value;
-  uint8_t storingWarp;
-  uint64_t storingBlock;
-  const Instruction *store;
+  uint8_t value = 0;
+  /// Whether a proxy fence is all that the two accesses lack.
+  bool lacksFence = false;
+  Agent storer = 0;
+  uint64_t storingCluster = 0;
+  const Instruction *store = nullptr;
 };
 
 using Alternatives = std::map<ByteRead, Alternative>;
@@ -57,7 +56,7 @@ struct Variation {
   bool isReplay() const { return alternatives || filling != Filling::None; }
 };
 
-/// Of one block, or of a whole grid. The maps with integer keys are by block.
+/// Of one cluster, or of a whole grid. The integer keys are clusters.
 struct Observations {
   Alternatives alternatives;
   /// The instructions that read unwritten memory.

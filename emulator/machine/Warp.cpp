@@ -3,7 +3,7 @@
 #include "emulator/machine/Warp.h"
 
 #include "emulator/Stop.h"
-#include "emulator/machine/Block.h"
+#include "emulator/machine/Cluster.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,22 +13,25 @@
 namespace tilefuzz::emulator {
 
 Warp::Warp(Block &block, unsigned index)
-    : block(block), index(index),
-      instructions(block.launch.code.instructions.data()),
-      slots(std::make_unique_for_overwrite<Lanes[]>(block.launch.code.slots)),
-      localBytes(block.launch.code.localBytes * warpSize) {
-  size_t size = block.launch.code.localBytes;
+    : block(block), cluster(block.cluster), launch(cluster.launch), index(index),
+ agent(block.rank * launch.warpsPerBlock() + index),
+      instructions(launch.code.instructions.data()),
+      slots(std::make_unique_for_overwrite<Lanes[]>(launch.code.slots)),
+      localBytes(launch.code.localBytes * warpSize) {
+  size_t size = launch.code.localBytes;
   for (unsigned lane = 0; lane < warpSize; ++lane)
     locals[lane] = {"local memory",
                     std::span(localBytes).subspan(lane * size, size)};
 }
 
 void Warp::reset(ThreadPosition position) {
-  const Code &code = block.launch.code;
+  const Code &code = launch.code;
   std::memset(slots.get(), garbageByte, code.slots * sizeof(Lanes));
   std::ranges::fill(localBytes, garbageByte);
   for (const Code::Constant &constant : code.constants)
     slots[constant.slot].fill(constant.value);
+  for (const Code::Constant &address : code.sharedAddresses)
+    slots[address.slot].fill(address.value + windowOfRank(block.rank));
   for (const Code::Special &special : code.specials) {
     for (unsigned lane = 0; lane < warpSize; ++lane) {
       position.thread = index * warpSize + lane;
@@ -37,7 +40,8 @@ void Warp::reset(ThreadPosition position) {
   }
   live = lowBits(position.threads - index * warpSize);
   paths = {Path{0, live}};
-  clock.times.fill(block.races.now());
+  clock.times.assign(launch.agents.count(), cluster.timeline.now());
+  pipe = {};
   copies = {};
   stores = {};
   products = {};
@@ -45,7 +49,7 @@ void Warp::reset(ThreadPosition position) {
 
 void Warp::run() {
   uint64_t lastStep =
-      std::min(block.steps + timeSlice(block.launch.code), block.lastStep);
+      std::min(cluster.steps + timeSlice(launch.code), cluster.lastStep);
   for (Path &path : paths)
     path.stalled = false;
   do {
@@ -56,7 +60,7 @@ void Warp::run() {
     paths.erase(next);
     runPath(lastStep);
     addPath(current);
-  } while (flow != Flow::Yield && block.steps < lastStep);
+  } while (flow != Flow::Yield && cluster.steps < lastStep);
 }
 
 inline void Warp::step() {
@@ -64,7 +68,7 @@ inline void Warp::step() {
   activeLanes = next.guard ? current.lanes & where(*next.guard) : current.lanes;
   if (activeLanes == 0)
     return;
-  if (!products.empty())
+  if (products.isWatching())
     products.observe(*this, next);
   next.handler(next.operands, *this);
 }
@@ -73,7 +77,7 @@ void Warp::runPath(uint64_t lastStep) {
   auto *ahead =
       llvm::find_if(paths, [&](Path path) { return path.pc > current.pc; });
   uint32_t meeting = ahead == paths.end() ? ~0u : ahead->pc;
-  uint64_t &steps = block.steps;
+  uint64_t &steps = cluster.steps;
   flow = Flow::Next;
   while (flow == Flow::Next && current.pc != meeting && steps < lastStep) {
     step();
@@ -113,10 +117,14 @@ bool Warp::converge(LaneMask members) {
   return false;
 }
 
+Moment Warp::tick() {
+  return {&instruction(), agent, clock.times[agent] = cluster.timeline.tick()};
+}
+
 uint64_t Warp::hash() const {
   llvm::hash_code state = llvm::hash_combine(
       llvm::xxh3_64bits({reinterpret_cast<const uint8_t *>(slots.get()),
-                         block.launch.code.slots * sizeof(Lanes)}),
+                         launch.code.slots * sizeof(Lanes)}),
       llvm::xxh3_64bits(localBytes));
   for (const Path &path : paths)
     state = llvm::hash_combine(state, path.pc, path.lanes);
@@ -126,7 +134,7 @@ uint64_t Warp::hash() const {
 std::string Warp::describePaths(std::vector<const Instruction *> &named) const {
   std::string text;
   for (const Path &path : paths) {
-    text += text.empty() ? fmt::format("warp {} is", index) : " and";
+    text += text.empty() ? cluster.describeAgent(agent) + " is" : " and";
     text += " at " + instructions[path.pc].describe();
     named.push_back(&instructions[path.pc]);
     if (path.lanes != live)

@@ -17,6 +17,7 @@
 namespace tilefuzz::emulator {
 
 class Block;
+class Cluster;
 
 /// Steps after which other warps and blocks get a turn, in case one spins on
 /// them.
@@ -83,9 +84,18 @@ public:
   /// Stalls, and returns false, unless every live lane of `members` is here.
   bool converge(LaneMask members = allLanes);
 
+  /// Gives the running instruction a time, which only later barriers pass on.
+  Moment tick();
+
   Block &block;
+  Cluster &cluster;
+  Launch &launch;
+  /// In the block, and in the cluster.
   const unsigned index;
+  const Agent agent;
   Clock clock;
+  /// What its `tcgen05.mma` and `tcgen05.cp` come after, beyond `clock`.
+  Clock pipe;
   PendingCopies copies;
   PendingStores stores;
   PendingProducts products;

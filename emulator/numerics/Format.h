@@ -20,15 +20,20 @@ struct Format {
   int fractionBits;
   /// Without infinities, only the all-ones magnitude is a NaN.
   bool hasInfinity = true;
+  /// The formats of under eight bits have only numbers.
+  constexpr bool hasNaN() const { return bits() >= 8; }
 
   constexpr int bits() const { return 1 + exponentBits + fractionBits; }
   constexpr int minExponent() const { return 2 - (1 << (exponentBits - 1)); }
   constexpr uint64_t signBit() const { return uint64_t{1} << (bits() - 1); }
-  /// The NaN that NVIDIA hardware computes in every format but f64.
+  /// The NaN that NVIDIA hardware computes in every format but f64, or
+  /// the largest number of one that has none.
   constexpr uint64_t canonicalNaN() const { return signBit() - 1; }
   /// The first magnitude that is not finite.
   constexpr uint64_t infinity() const {
-    return hasInfinity ? lowBits(exponentBits) << fractionBits : canonicalNaN();
+    if (hasInfinity)
+      return lowBits(exponentBits) << fractionBits;
+    return hasNaN() ? canonicalNaN() : signBit();
   }
   constexpr uint64_t magnitude(uint64_t x) const { return x & (signBit() - 1); }
   constexpr bool isNaN(uint64_t x) const {
@@ -54,6 +59,9 @@ struct Format {
   bool operator==(const Format &) const = default;
 };
 
+inline constexpr Format e2m1{2, 1, false};
+inline constexpr Format e2m3{2, 3, false};
+inline constexpr Format e3m2{3, 2, false};
 inline constexpr Format e4m3{4, 3, false};
 inline constexpr Format e5m2{5, 2};
 inline constexpr Format f16{5, 10};

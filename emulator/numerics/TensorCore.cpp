@@ -5,6 +5,8 @@
 #include "emulator/numerics/Double.h"
 #include "emulator/numerics/WideVectors.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -24,13 +26,31 @@ struct Adder {
   Format result = f32;
 };
 
-Adder adderFor(int arch, Type input) {
-  bool hopper = arch >= 90;
-  if (input.bits == 8)
-    return {hopper ? 32u : 16u, 13, -133, Format{8, 13}};
-  unsigned blockSize = (hopper ? 256 : 128) / input.bits;
-  return hopper ? Adder{blockSize, 25, -133} : Adder{blockSize, 24, -132};
+constexpr int firstHopper = 90, firstRtxBlackwell = 120;
+
+bool isNarrowFloat(Type type) { return type.isFloat() && type.bits <= 8; }
+
+Adder adderFor(const TensorCore &core) {
+  bool isNew = core.arch >= firstHopper;
+  if (isNarrowFloat(core.a) && core.arch <= firstHopper)
+    return {isNew ? 32u : 16u, 13, -133, Format{8, 13}};
+  unsigned blockSize = (isNew ? 256 : 128) / std::max<unsigned>(core.a.bits, 8);
+  return isNew ? Adder{blockSize, 25, -133} : Adder{blockSize, 24, -132};
 }
+
+/// `total * 2^unit` is truncated to `kept`, yet overflows to infinity. Zero is
+/// positive.
+uint64_t truncateToSingle(int64_t total, int unit, const Format &kept) {
+  bool negative = total < 0;
+  uint64_t size = std::abs(total);
+  if (size != 0 && int(std::bit_width(size)) + unit > 128)
+    return f32.encode(negative ? -INFINITY : INFINITY);
+  uint64_t bits = kept.encode(negative, size, unit, Rounding::TowardZero)
+                  << (f32.bits() - kept.bits());
+  return f32.magnitude(bits) == 0 ? 0 : bits;
+}
+
+constexpr int scaleBias = 127;
 
 /// Columns that are summed side by side.
 constexpr unsigned strip = 8;
@@ -91,9 +111,17 @@ class FloatProduct {
 public:
   [[gnu::always_inline]] FloatProduct(const TensorCore &core,
                                       const Matrix &left, const Matrix &right)
-      : adder(adderFor(core.arch, core.a)), sumType(core.accumulator),
+      : adder(adderFor(core)), sumType(core.accumulator),
         format(*core.accumulator.format), a(left, core.a), b(right, core.b),
         depth(left.columns), width(right.columns) {}
+
+  /// By one power of two for each row and each column.
+  void scale(const BlockScales &scales) {
+    for (size_t i = 0; i < a.matrix.elements.size(); ++i)
+      a.exponents[i] += int(scales.a.elements[i / depth]) - scaleBias;
+    for (size_t i = 0; i < b.matrix.elements.size(); ++i)
+      b.exponents[i] += int(scales.b.elements[i % width]) - scaleBias;
+  }
 
   [[gnu::always_inline]] void addTo(Matrix &sum) const {
     for (size_t k = 0; k < depth; k += adder.blockSize) {
@@ -124,12 +152,15 @@ private:
     top = __builtin_elementwise_max(top, exponents);
 
     // Totals are in units of the last bit that survives alignment to `top`. A
-    // term is under 2^(fractionBits + 2), so the products' sum fits 32 bits.
+    // term is under 2^(fractionBits + 2), so 16 products fit 32 bits. Only
+    // narrow ones come in 32s, and they leave room for the accumulator.
     Strip<int> unit = top - adder.fractionBits, products = {}, start = {};
     Strip<float> values;
     std::memcpy(&values, &before.significands[block.inSum], sizeof values);
     addAligned(start, values, exponents - unit);
     for (size_t k = 0; k < block.size; ++k) {
+      if (k == 16)
+        start += std::exchange(products, Strip<int>{});
       size_t at = block.inB + k * width;
       std::memcpy(&exponents, &b.exponents[at], sizeof exponents);
       std::memcpy(&values, &b.significands[at], sizeof values);
@@ -197,20 +228,12 @@ private:
     return sum;
   }
 
-  /// An f16 sum is rounded to nearest. An f32 sum is truncated, yet overflows
-  /// to infinity. Either way, zero is positive.
+  /// An f16 sum is rounded to nearest, and its zero is positive too.
   uint64_t round(int64_t total, int unit) const {
-    bool negative = total < 0;
-    uint64_t size = std::abs(total);
-    uint64_t bits = 0;
-    if (format == f16)
-      bits = f16.encode(negative, size, unit, Rounding::NearestEven);
-    else if (size != 0 && int(std::bit_width(size)) + unit > 128)
-      bits = f32.encode(negative ? -INFINITY : INFINITY);
-    else
-      bits = adder.result.encode(negative, size, unit, Rounding::TowardZero)
-             << (f32.bits() - adder.result.bits());
-    return format.magnitude(bits) == 0 ? 0 : bits;
+    if (format != f16)
+      return truncateToSingle(total, unit, adder.result);
+    uint64_t bits = f16.encode(total < 0, std::abs(total), unit, Rounding::NearestEven);
+    return f16.magnitude(bits) == 0 ? 0 : bits;
   }
 
   Adder adder;
@@ -225,7 +248,7 @@ void multiplyAddFloats(const TensorCore &core, const Matrix &left,
   callWidest([&] { FloatProduct(core, left, right).addTo(sum); });
 }
 
-/// Hopper's `mma` has no fp8 unit. ptxas widens the operands to f16, multiplies
+/// On sm_90 to sm_110, `mma` has no fp8 unit. ptxas widens the operands to f16, multiplies
 /// the first two of every four along k and then the other two, starting from
 /// zero, and adds the accumulator with an ordinary rounded addition.
 void multiplyAddWidened(const TensorCore &core, const Matrix &left,
@@ -240,7 +263,7 @@ void multiplyAddWidened(const TensorCore &core, const Matrix &left,
           f16.encode(core.b.format->decode(right.at(k, column)));
   }
   TensorCore halves = core;
-  halves.a = halves.b = {Type::Kind::Float, 16, 1, &f16};
+  halves.a = halves.b = typeOf(f16);
   Matrix product(sum.rows, sum.columns);
   multiplyAddFloats(halves, a, b, product);
 
@@ -248,6 +271,77 @@ void multiplyAddWidened(const TensorCore &core, const Matrix &left,
   for (size_t i = 0; i < sum.elements.size(); ++i)
     sum.elements[i] = format.encode(format.decode(product.elements[i]) +
                                     format.decode(sum.elements[i]));
+}
+
+/// `significand * 2^exponent`, where a subnormal has the minimum exponent.
+struct Term {
+  double significand;
+  int exponent;
+
+  static Term of(const Format &format, uint64_t bits) {
+    int field = std::max(int(format.magnitude(bits) >> format.fractionBits), 1);
+    int exponent = field - 1 + format.minExponent();
+    return {std::ldexp(format.decode(bits), -exponent), exponent};
+  }
+};
+
+/// Four sums of 16 products are exact. With their scales, they and the
+/// accumulator are aligned as products are elsewhere, but to 35 bits.
+void multiplyAddFp4(const Matrix &left, const Matrix &right,
+                    const BlockScales &scales, Matrix &sum) {
+  constexpr size_t run = 16, runs = 4;
+  constexpr int fractionBits = 35;
+  auto decodeAll = [](const Matrix &matrix, auto decode) {
+    return llvm::map_to_vector<0>(matrix.elements, decode);
+  };
+  auto value = [](uint64_t bits) { return float(e2m1.decode(bits)); };
+  auto scale = [&](uint64_t bits) {
+    return scales.areE4m3 ? Term::of(e4m3, e4m3.magnitude(bits))
+                          : Term{1, int(bits) - scaleBias};
+  };
+  auto a = decodeAll(left, value), b = decodeAll(right, value);
+  auto ofRows = decodeAll(scales.a, scale), ofColumns = decodeAll(scales.b, scale);
+  size_t width = sum.columns, count = scales.a.columns;
+  std::vector<float> parts(runs * width);
+  for (size_t row = 0; row < sum.rows; ++row) {
+    std::ranges::fill(parts, 0);
+    for (size_t k = 0; k < run * runs; ++k)
+      for (size_t column = 0; column < width; ++column)
+        parts[k / run * width + column] +=
+            a[row * run * runs + k] * b[k * width + column];
+    for (size_t column = 0; column < width; ++column) {
+      uint64_t &element = sum.at(row, column);
+      std::array<Term, runs + 1> terms = {Term::of(f32, element)};
+      for (size_t part = 0; part < runs; ++part) {
+        Term x = ofRows[row * count + part * count / runs],
+             y = ofColumns[part * count / runs * width + column];
+        terms[part + 1] = {parts[part * width + column] * x.significand * y.significand,
+                           x.exponent + y.exponent};
+      }
+      if (!std::isfinite(terms[0].significand)) {
+        element = f32.encode(terms[0].significand);
+        continue;
+      }
+      int unit = std::ranges::max(terms, {}, &Term::exponent).exponent - fractionBits;
+      int64_t total = 0;
+      for (auto [significand, exponent] : terms)
+        if (!std::isnan(significand))
+          total += int64_t(std::ldexp(significand, exponent - unit));
+      element = truncateToSingle(total, unit, f32);
+    }
+  }
+}
+
+/// A scale that is a NaN makes its whole row or column one.
+void spreadNaNs(const BlockScales &scales, Matrix &sum) {
+  auto isNaN = [&](uint64_t bits) {
+    return scales.areE4m3 ? e4m3.isNaN(bits) : bits == 0xFF;
+  };
+  for (size_t part = 0; part < scales.a.columns; ++part)
+    for (size_t row = 0; row < sum.rows; ++row)
+      for (size_t column = 0; column < sum.columns; ++column)
+        if (isNaN(scales.a.at(row, part)) || isNaN(scales.b.at(part, column)))
+          sum.at(row, column) = f32.canonicalNaN();
 }
 
 uint64_t dotDoubles(const Matrix &left, const Matrix &right, size_t row,
@@ -274,21 +368,22 @@ uint64_t dotIntegers(const TensorCore &core, const Matrix &left,
 } // namespace
 
 bool TensorCore::exists() const {
-  if (a.count > 1 || b.count > 1 || accumulator.count > 1 ||
-      (a != b && (a.bits != 8 || b.bits != 8 || a.isFloat() != b.isFloat())))
+  bool mayDiffer = a.isFloat() ? isNarrowFloat(a) && isNarrowFloat(b)
+                               : !b.isFloat() && a.bits == b.bits;
+  if (a.count > 1 || b.count > 1 || accumulator.count > 1 || (a != b && !mayDiffer))
     return false;
   if (!a.isFloat())
     return a.bits == 8 && accumulator == Type{Type::Kind::Signed, 32};
   if (a.is(f64))
     return accumulator.is(f64) && instruction == Instruction::Mma;
   if (accumulator.is(f16))
-    return a.is(f16) || a.bits == 8;
+    return a.is(f16) || isNarrowFloat(a);
   return accumulator.is(f32) && !a.is(f32);
 }
 
 void TensorCore::multiplyAdd(const Matrix &left, const Matrix &right,
                              Matrix &sum) const {
-  if (a.isFloat() && a.bits == 8 && arch >= 90 &&
+  if (isNarrowFloat(a) && arch >= firstHopper && arch < firstRtxBlackwell &&
       instruction == Instruction::Mma)
     return multiplyAddWidened(*this, left, right, sum);
   if (a.isFloat() && !a.is(f64))
@@ -301,6 +396,19 @@ void TensorCore::multiplyAdd(const Matrix &left, const Matrix &right,
                     : dotIntegers(*this, left, right, row, column, element);
     }
   }
+}
+
+void TensorCore::multiplyAdd(const Matrix &left, const Matrix &right,
+                             const BlockScales &scales, Matrix &sum) const {
+  if (scales.a.columns > 1)
+    multiplyAddFp4(left, right, scales, sum);
+  else
+    callWidest([&] {
+      FloatProduct product(*this, left, right);
+      product.scale(scales);
+      product.addTo(sum);
+    });
+  spreadNaNs(scales, sum);
 }
 
 } // namespace tilefuzz::emulator

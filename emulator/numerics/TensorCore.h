@@ -26,12 +26,24 @@ struct Matrix {
     return elements[row * columns + column];
   }
 
+  void negate(Type element) {
+    for (uint64_t &bits : elements)
+      bits ^= uint64_t{1} << (element.bits - 1);
+  }
+
   unsigned rows, columns;
   std::vector<uint64_t> elements;
 };
 
+/// One byte for each run of a row of A, and of a column of B.
+struct BlockScales {
+  Matrix a, b;
+  /// Else they are ue8m0: powers of two.
+  bool areE4m3 = false;
+};
+
 struct TensorCore {
-  enum class Instruction { Mma, Wgmma };
+  enum class Instruction { Mma, Wgmma, Tcgen05 };
 
   Instruction instruction;
   /// The compute capability: 90 for sm_90.
@@ -44,6 +56,9 @@ struct TensorCore {
   bool exists() const;
   /// `sum += left * right`. The columns of `right` are a multiple of 8.
   void multiplyAdd(const Matrix &left, const Matrix &right, Matrix &sum) const;
+  /// The same with scales, for an f32 sum: one for 32 products, or two or four
+  /// for 64 of e2m1.
+  void multiplyAdd(const Matrix &left, const Matrix &right, const BlockScales &scales, Matrix &sum) const;
 };
 
 } // namespace tilefuzz::emulator

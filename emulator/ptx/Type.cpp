@@ -27,24 +27,27 @@ std::optional<Type> typeNamed(std::string_view name) {
       .Case("e5m2", Type{Float, 8, 1, &e5m2})
       .Case("e4m3x2", Type{Float, 16, 2, &e4m3})
       .Case("e5m2x2", Type{Float, 16, 2, &e5m2})
+      .Case("e2m1x2", Type{Float, 8, 2, &e2m1})
+      .Case("e2m3x2", Type{Float, 16, 2, &e2m3})
+      .Case("e3m2x2", Type{Float, 16, 2, &e3m2})
       .Case("f16", Type{Float, 16, 1, &f16})
       .Case("f16x2", Type{Float, 32, 2, &f16})
       .Case("bf16", Type{Float, 16, 1, &bf16})
       .Case("bf16x2", Type{Float, 32, 2, &bf16})
       .Case("tf32", Type{Float, 32, 1, &tf32})
       .Case("f32", f32Type)
+      .Case("f32x2", Type{Float, 64, 2, &f32})
       .Case("f64", Type{Float, 64, 1, &f64})
       .Case("pred", predicateType)
       .Default(std::nullopt);
 }
 
 std::optional<Space> spaceNamed(std::string_view name) {
-  // A cluster holds one block, so its shared memory is the block's.
   return llvm::StringSwitch<std::optional<Space>>(name)
       .Case("global", Space::Global)
       .Case("shared", Space::Shared)
       .Case("shared::cta", Space::Shared)
-      .Case("shared::cluster", Space::Shared)
+      .Case("shared::cluster", Space::Cluster)
       .Case("local", Space::Local)
       .Case("const", Space::Const)
       .Case("param", Space::Param)

@@ -34,7 +34,7 @@ struct Type {
   uint64_t element(uint64_t x, unsigned index) const {
     return x >> (index * elementBits()) & lowBits(elementBits());
   }
-  Type withBits(unsigned newBits) const { return {kind, uint8_t(newBits)}; }
+  constexpr Type withBits(unsigned newBits) const { return {kind, uint8_t(newBits)}; }
 
   bool operator==(const Type &) const = default;
 };
@@ -44,10 +44,26 @@ inline constexpr Type b32Type{Type::Kind::Bits, 32};
 inline constexpr Type b64Type{Type::Kind::Bits, 64};
 inline constexpr Type f32Type{Type::Kind::Float, 32, 1, &f32};
 
+/// A single value of that format, which may be narrower than a byte.
+constexpr Type typeOf(const Format &format) {
+  return {Type::Kind::Float, uint8_t(&format == &tf32 ? 32 : format.bits()), 1, &format};
+}
+
 /// `name` has no leading dot.
 std::optional<Type> typeNamed(std::string_view name);
 
-enum class Space : uint8_t { Generic, Global, Shared, Local, Const, Param };
+enum class Space : uint8_t {
+  Generic,
+  Global,
+  /// Of the thread's own block.
+  Shared,
+  Local,
+  Const,
+  Param,
+  /// The shared memory of any block of the cluster.
+  Cluster,
+  Tensor,
+};
 
 std::optional<Space> spaceNamed(std::string_view name);
 

@@ -17,6 +17,8 @@ from .emulator import Buffer
 
 _FLOATS = {"fp16": "e", "f16": "e", "fp32": "f", "f32": "f", "fp64": "d", "f64": "d"}
 _MOST_AXES = 5
+#: Among the element types of a tensor map.
+_TF32 = 11
 #: No storage has it, and the emulator's own variables stay far below it.
 _SCRATCH_REGION = 1 << 15
 
@@ -47,15 +49,18 @@ def _tensor_map(address: int, descriptor: Any, about: dict[str, Any]) -> bytes:
         return [*reversed(values), *[0] * count][:count]
 
     strides = [stride * about["elem_size"] for stride in descriptor.strides[:-1]]
+    *outer, inner = descriptor.shape
+    rounds = getattr(descriptor, "round_f32_to_tf32", False)
     return struct.pack(
         "<5Q20I8x",
         address,
         *axes(strides, _MOST_AXES - 1),
-        *axes(descriptor.shape),
+        # Triton counts padded fp4 in bytes, and the map in elements.
+        *axes([*outer, inner * 2 if about.get("fp4_padded") else inner]),
         *axes(about["block_size"]),
         *[1] * _MOST_AXES,
         len(descriptor.shape) - 1,
-        about["elem_type"],
+        _TF32 if rounds else about["elem_type"],
         0,
         about["swizzle"],
         getattr(descriptor, "padding", "zero") == "nan",
@@ -69,7 +74,7 @@ class Packed:
         self,
         arguments: Iterable[Argument],
         metadata: Any,
-        blocks: int,
+        instances: int,
         buffer_of: Callable[[Any, str, int], Buffer] = memory.buffer_of,
     ) -> None:
         self.words: list[bytes] = []
@@ -86,6 +91,7 @@ class Packed:
             else:
                 self.words.append(_scalar(kind, value))
         self._scratch: list[mmap.mmap] = []
+        blocks = instances * getattr(metadata, "num_ctas", 1)
         for size in ("global_scratch_size", "profile_scratch_size"):
             self._add_scratch((getattr(metadata, size, 0) or 0) * blocks)
 
