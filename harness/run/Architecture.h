@@ -8,6 +8,17 @@
 
 namespace tilefuzz::harness {
 
+/// How a generation's tensor cores sum products, by operand. What they do not
+/// take is absent.
+struct TensorCores {
+  oracle::BlockSum f16;
+  std::optional<oracle::BlockSum> bf16, tf32;
+  /// By `mma.sync`, or as f16 where that has no fp8.
+  oracle::BlockSum fp8ByMma;
+  /// By whichever instruction is the least exact, with f16's among them.
+  oracle::BlockSum fp8;
+};
+
 /// A row of the table.
 struct Architecture {
   /// The compute capability: 90 for sm_90.
@@ -28,9 +39,8 @@ struct Architecture {
   bool hasClusters = false;
   bool hasWgmma = false;
 
-  /// Whether the sums of its tensor cores are published. If not, dots are
-  /// judged more loosely.
-  bool hasKnownSums = false;
+  /// Null unless their sums are published. Dots are then judged more loosely.
+  const TensorCores *tensorCores = nullptr;
   bool isEmulated = false;
   /// Whether the contracts and the emulator were compared with such a GPU.
   bool isMeasured = false;
@@ -55,7 +65,7 @@ public:
   /// Whether such a GPU runs code for `code` with that suffix, if any.
   bool runs(Arch code, std::string_view suffix = {}) const;
 
-  /// How its widest instructions sum products, by operand, for a contract.
+  /// For a contract: by operand, a sum that allows for any of its instructions.
   std::map<std::string, oracle::BlockSum> tensorCoreSums() const;
   /// For the user, when that is not known.
   std::string looseDotsNotice() const;
@@ -67,7 +77,7 @@ private:
 /// Where neither the user nor a GPU names one.
 inline constexpr Arch usualArch = 90;
 
-/// Such as `sm_80 to sm_90`.
+/// Such as `sm_75 to sm_121`.
 std::string emulatedArchs();
 
 } // namespace tilefuzz::harness

@@ -162,7 +162,7 @@ TEST_F(Outcomes, CheckLooksIntoALinkedFolder) {
 
 TEST_F(Outcomes, BisectCallsNothingGoodThatNeverRan) {
   EXPECT_EQ(tilefuzz({"bisect", smallCase, "--target", good, "--target", good,
-                      "--arch", "sm_100"})
+                      "--arch", "sm_70"})
                 .status,
             3);
 }

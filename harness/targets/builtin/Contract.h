@@ -14,11 +14,9 @@ inline oracle::Contract builtinContract(Arch arch) {
   // docs/compiler.md: these functions are libdevice's, and keep subnormals.
   contract.functions = oracle::libdeviceFunctions();
   contract.dots = arch.tensorCoreSums();
-  // The compiler has no wgmma. For `mma.sync`, ptxas then widens fp8 to f16 and
-  // adds the accumulator by itself: one more rounding, which the shorter blocks
-  // of tf32 allow for.
-  if (arch->hasWgmma)
-    contract.dots["f8e4m3"] = contract.dots["f8e5m2"] = contract.dots["tf32"];
+  // The compiler uses the tensor cores through `mma.sync` alone.
+  if (const TensorCores *cores = arch->tensorCores)
+    contract.dots["f8e4m3"] = contract.dots["f8e5m2"] = cores->fp8ByMma;
   return contract;
 }
 

@@ -16,8 +16,6 @@ oracle::Contract contractInXla(Arch arch) {
                             .regroupsSums = true,
                             .roundsToTf32 = true,
                             .dots = arch.tensorCoreSums()};
-  if (!arch->hasKnownSums)
-    contract = contract.onUnknownTensorCores();
   // `jnp.maximum` and `jnp.minimum` document NaN for a NaN operand. `jnp.max`
   // and `jnp.min` are documented as NumPy's, which do the same, and `lax.clamp`
   // as giving an operand that is neither below nor above its bounds.

@@ -57,7 +57,7 @@ public:
     targetInfo.notices.push_back(whatIsChecked(hindrance));
     targetInfo.contract = contractInTriton(choice.arch);
     targetInfo.ownContract = contractInXla(choice.arch);
-    if (!choice.arch->hasKnownSums)
+    if (!choice.arch->tensorCores)
       targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     described = targetInfo;
     if (standIn)

@@ -30,7 +30,7 @@ static std::map<std::string, Approximation> functions() {
 }
 
 oracle::Contract contractFor(Arch arch) {
-  oracle::Contract contract{
+  return {
       // Triton's README, TRITON_DEFAULT_FP_FUSION; PTX ISA, mul and add.
       .fusesMultiplyAdd = true,
       // The descriptions of the passes `triton-combine`, which makes an addend
@@ -42,7 +42,6 @@ oracle::Contract contractFor(Arch arch) {
       .roundsToTf32 = true,
       .functions = functions(),
       .dots = arch.tensorCoreSums()};
-  return arch->hasKnownSums ? contract : contract.onUnknownTensorCores();
 }
 
 } // namespace tilefuzz::harness::triton

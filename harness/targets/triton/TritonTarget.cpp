@@ -288,7 +288,7 @@ private:
     if (fusion != targetInfo.identity.end() && fusion->second == "0" &&
         release() >= Release(3, 2))
       targetInfo.contract.fusesMultiplyAdd = false;
-    if (!choice.arch->hasKnownSums)
+    if (!choice.arch->tensorCores)
       targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     if (targetInfo.unsupported.contains(std::string(nanCapability)))
       targetInfo.notices.push_back(fmt::format(

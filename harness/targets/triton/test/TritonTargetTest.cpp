@@ -163,12 +163,12 @@ TEST(TritonTarget, FusionIsNotAllowedOnceItIsSwitchedOff) {
   expectTheCasesPass(rig);
 }
 
-TEST(TritonTarget, ANewArchitectureGetsLooserDotsAndANotice) {
-  auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 120});
+TEST(TritonTarget, UnpublishedTensorCoresGetLooserDotsAndANotice) {
+  auto target = openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 70});
   const oracle::Contract &contract = target->info().contract;
   EXPECT_EQ(contract.dots, oracle::Contract::weakest().dots);
   EXPECT_THAT(contract.casts, IsEmpty());
-  EXPECT_THAT(target->info().notices, Contains(HasSubstr("sm_120")));
+  EXPECT_THAT(target->info().notices, Contains(HasSubstr("sm_70")));
 }
 
 TEST(TritonTarget, AnUnknownArchitectureIsAnErrorAndNoFinding) {
