@@ -37,6 +37,13 @@ tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
 tilefuzz_program(known-findings SOURCES KnownFindings.cpp LINK tilefuzz-proof)
 tilefuzz_program(planted-faults SOURCES PlantedFaults.cpp LINK tilefuzz-proof)
 
+tilefuzz_library(deletions SOURCES Deletions.cpp LINK tilefuzz-emulator tilefuzz-run)
+tilefuzz_program(missing-sync SOURCES MissingSync.cpp LINK tilefuzz-deletions)
+tilefuzz_test(deletions SOURCES test/DeletionsTest.cpp LINK tilefuzz-deletions)
+
+tilefuzz_program(tensor-core-vectors SOURCES TensorCoreVectors.cpp
+  LINK tilefuzz-emulator tilefuzz-workers)
+
 tilefuzz_library(gpu-kernel
   SOURCES GpuKernel.cpp ../harness/devices/Driver.cpp
   LINK tilefuzz-proof)

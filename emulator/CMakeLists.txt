@@ -37,6 +37,7 @@ tilefuzz_library(emulator SOURCES
   machine/AsyncWork.cpp
   machine/Barriers.cpp
   machine/Block.cpp
+  machine/BulkStores.cpp
   machine/Cluster.cpp
   machine/Code.cpp
   machine/DoubtfulReads.cpp

@@ -68,9 +68,8 @@ void emitAsyncProxyFence(Decoder &d) {
   if (d.space() == Space::Global)
     return;
   d.emit([](Warp &warp) {
-    const Agents &agents = warp.launch.agents;
-    auto &times = warp.clock.times;
-    std::copy_n(times.begin(), agents.warps, &times[agents.of(0, Unit::Fenced)]);
+    warp.cover(Unit::Fenced);
+    warp.cover(Unit::Performed);
   });
 }
 

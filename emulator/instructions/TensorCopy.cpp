@@ -136,7 +136,7 @@ void emitLoad(Decoder &d, Space to) {
   d.emit(load);
 }
 
-PendingStores::Reduction reductionOf(Update update, TensorMap::Element element) {
+BulkStores::Reduction reductionOf(Update update, TensorMap::Element element) {
   Type type = element.type;
   if (!isDefinedFor(update, type) || type.is(tf32))
     fault("a tensor reduction has no such operation for this element type");
@@ -163,7 +163,7 @@ void emitStore(Decoder &d, std::optional<Update> update) {
   d.emit([=](Warp &warp) {
     for (unsigned lane : EachBit{warp.active()}) {
       TensorMap map = box.readMap(warp, lane);
-      warp.stores.add(warp, lane, box.cut(warp, lane, map),
+      warp.cluster.stores.add(warp, lane, box.cut(warp, lane, map),
                       update ? reductionOf(*update, map.element()) : nullptr);
     }
   });
@@ -173,12 +173,12 @@ void emitStore(Decoder &d, std::optional<Update> update) {
 
 void decodeBulkCopy(Decoder &d) {
   if (d.take("commit_group"))
-    return d.emit([](Warp &warp) { warp.stores.commit(warp.active()); });
+    return d.emit([](Warp &warp) { warp.cluster.stores.commit(warp); });
   if (d.take("wait_group")) {
-    using enum PendingStores::Stage;
+    using enum BulkStores::Stage;
     return d.emit([stage = d.take("read") ? Read : Written,
                    kept = d.immediate()](Warp &warp) {
-      warp.stores.wait(warp, warp.active(), kept, stage);
+      warp.cluster.stores.wait(warp, kept, stage);
     });
   }
   d.check(d.take("tensor"));

@@ -57,68 +57,6 @@ void PendingCopies::dropLanded() {
     copies.pop_front();
 }
 
-void PendingStores::add(Warp &warp, unsigned lane,
-                        std::vector<BoxChunk> chunks, Reduction reduction) {
-  checkBacklog(stores.size());
-  MemoryPort port(warp);
-  port.onChipAccess().end = Access::unfinished;
-  for (BoxChunk &chunk : chunks)
-    port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
-  stores.push_back({&warp.instruction(), port.onChipAccess(), std::move(chunks),
-                    lane, committed[lane], std::move(reduction)});
-}
-
-void PendingStores::commit(LaneMask lanes) {
-  for (unsigned lane : EachBit{lanes})
-    ++committed[lane];
-}
-
-void PendingStores::wait(Warp &warp, LaneMask lanes, uint64_t kept,
-                         Stage stage) {
-  auto isDue = [&](const Store &store) {
-    return (lanes >> store.lane & 1) &&
-           committed[store.lane] - store.group > kept;
-  };
-  // A tick, so that barriers before the wait do not cover the reads.
-  warp.tick();
-  SharedMemory &shared = warp.block.shared;
-  for (Store &store : stores) {
-    if (!isDue(store))
-      continue;
-    if (std::optional<Access> read = std::exchange(store.read, std::nullopt))
-      for (const BoxChunk &chunk : store.chunks)
-        shared.finishRead(*read, chunk.sharedAddress, BoxChunk::bytes);
-    if (stage == Stage::Written)
-      store.write(warp);
-  }
-  if (stage == Stage::Written)
-    std::erase_if(stores, isDue);
-}
-
-void PendingStores::drain(Warp &warp) {
-  for (const Store &store : stores)
-    store.write(warp);
-  stores.clear();
-}
-
-void PendingStores::Store::write(Warp &warp) const {
-  MemoryPort port(warp, *instruction, warp.clock, warp.agent,
-                  reduction ? MemoryPort::Ordering::Strong
-                            : MemoryPort::Ordering::Weak);
-  for (const BoxChunk &chunk : chunks) {
-    if (chunk.size == 0)
-      continue;
-    Location to{Space::Global, chunk.globalAddress};
-    std::array data = chunk.data;
-    std::span bytes(data.data(), chunk.size);
-    if (reduction) {
-      port.load(to, lane, bytes, BoxChunk::bytes);
-      reduction(bytes, chunk.data);
-    }
-    port.store(to, lane, bytes, BoxChunk::bytes);
-  }
-}
-
 void PendingProducts::checkFenced(std::span<const Register> operands) const {
   if (lastFence == None)
     breach(Rule::WgmmaFence, "no wgmma.fence comes before the first wgmma",

@@ -2,11 +2,9 @@
 
 #pragma once
 
-#include "emulator/machine/TensorMap.h"
 #include "emulator/machine/Timeline.h"
 
 #include <deque>
-#include <functional>
 
 namespace tilefuzz::emulator {
 
@@ -47,41 +45,6 @@ private:
   std::deque<Copy> copies;
   Lanes committed = {};
   uint64_t serial = 0;
-};
-
-/// A bulk store reads shared memory at once, but holds it until its thread has
-/// waited for the read, and writes global memory only when that is waited for.
-class PendingStores {
-public:
-  enum class Stage { Read, Written };
-
-  /// Folds the second bytes into the first. Empty for a plain store.
-  using Reduction =
-      std::function<void(std::span<uint8_t>, std::span<const uint8_t>)>;
-
-  void add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks,
-           Reduction reduction);
-  void commit(LaneMask lanes);
-  /// Brings all but the newest `kept` committed groups of each lane to `stage`.
-  void wait(Warp &warp, LaneMask lanes, uint64_t kept, Stage stage);
-  /// Writes what is left when the block ends.
-  void drain(Warp &warp);
-
-private:
-  struct Store {
-    const Instruction *instruction;
-    /// Empty once the read has been waited for.
-    std::optional<Access> read;
-    std::vector<BoxChunk> chunks;
-    unsigned lane;
-    uint32_t group;
-    Reduction reduction;
-
-    void write(Warp &warp) const;
-  };
-
-  std::vector<Store> stores;
-  Lanes committed = {};
 };
 
 /// `wgmma` is computed at once, but holds its shared operands and its result

@@ -18,6 +18,7 @@ void NamedBarriers::arrive(Warp &warp, const Arrival &arrival) {
   barrier.waiting |= waiting & 1u << warp.index;
   barrier.votes.ayes += arrival.votes.ayes;
   barrier.votes.voters += arrival.votes.voters;
+  warp.cover(Unit::Performed);
   barrier.clock.join(warp.clock);
   openIfComplete(warp.block, barrier);
 }
@@ -64,6 +65,7 @@ void ClusterBarrier::arrive(Warp &warp) {
     fault("the warp has already arrived at the cluster barrier");
   entry->second = phase;
   ++arrivals;
+  warp.cover(Unit::Performed);
   arrivedClock.join(warp.clock);
   openIfComplete(warp);
 }

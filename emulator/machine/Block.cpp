@@ -51,8 +51,6 @@ void Block::noticeExit(const Warp &warp) {
 void Block::drain() {
   for (auto &[address, barrier] : mbarriers)
     barrier.drain();
-  for (Warp &warp : warps)
-    warp.stores.drain(warp);
 }
 
 void Block::noticeVisit(const Moment &visit) { visits.add(visit); }

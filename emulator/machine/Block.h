@@ -5,6 +5,7 @@
 #include "emulator/machine/Barriers.h"
 #include "emulator/machine/TensorMemory.h"
 #include "emulator/machine/Warp.h"
+#include "emulator/machine/TensorMap.h"
 
 namespace tilefuzz::emulator {
 

@@ -25,6 +25,9 @@ enum class Unit : uint8_t {
   Threads,
   /// Those of its threads' accesses that a `fence.proxy.async` has followed.
   Fenced,
+  /// Those that such a fence or a barrier has followed. The ISA says that a
+  /// barrier waits until each read has its value, which no later write changes.
+  Performed,
   /// Its `tcgen05.mma` and `tcgen05.cp`, which run in order.
   Pipe,
   /// Those of them that a `tcgen05.fence::before_thread_sync` has followed.
@@ -39,7 +42,7 @@ public:
   Agents(unsigned warps, bool usesTensorMemory)
       : warps(warps),
         copyEngine(of(warps, usesTensorMemory ? Unit::TensorStores
-                                              : Unit::Fenced)) {}
+                                              : Unit::Performed)) {}
 
   Agent of(unsigned warp, Unit unit) const {
     return unsigned(unit) * warps + warp;
@@ -62,7 +65,7 @@ struct Moment {
 
 struct Clock {
   /// Empty until something is known.
-  llvm::SmallVector<Time, 17> times;
+  llvm::SmallVector<Time, 25> times;
 
   void join(const Clock &other) {
     if (times.empty())

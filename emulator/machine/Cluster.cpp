@@ -16,6 +16,7 @@ void Cluster::start(uint64_t index) {
   bool forgetsTimes = timeline.start(index);
   atomics = {};
   barrier = {};
+  stores = {};
   live = launch.agents.warps;
   steps = slices = 0;
   circle = {};
@@ -68,6 +69,7 @@ void Cluster::runSlice() {
   }
   for (Block &block : blocks)
     block.drain();
+  stores.drain();
   for (const Block &block : blocks)
     block.checkEnd();
 }

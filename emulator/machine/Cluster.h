@@ -4,6 +4,7 @@
 #pragma once
 
 #include "emulator/machine/Block.h"
+#include "emulator/machine/BulkStores.h"
 
 namespace tilefuzz::emulator {
 
@@ -42,6 +43,7 @@ public:
   /// What an atomic on shared memory is ordered after.
   Clock atomics;
   ClusterBarrier barrier;
+  BulkStores stores;
   std::deque<Block> blocks;
   Observations seen;
 

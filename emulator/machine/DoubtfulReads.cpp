@@ -26,7 +26,9 @@ Stop raceOf(const DoubtfulReads &reader, const Region &region, uint64_t address,
       who(reader.agent, cluster.index()), region.describe(address),
       reader.instruction.describe(), who(other.storer, other.storingCluster),
       other.store->describe());
-  if (!isGlobal)
+  if (isGlobal && other.store->work == Work::BulkStore && other.storingCluster == cluster.index())
+    message += ". " + cite(Rule::BulkWrite);
+  else if (!isGlobal)
     message += ". " + ruleBetween(reader.instruction.work, other.store->work,
                                   other.lacksFence ? Gap::ProxyFence
                                   : rank(reader.agent) == rank(other.storer)

@@ -119,6 +119,8 @@ void MemoryPort::watchGlobalLoad(uint64_t address, std::span<uint8_t> value) {
              races) {
     races->read(globalEvent(), after, address, value);
   }
+  if (ordering == Ordering::Weak)
+    cluster.stores.noteRead(cluster.timeline, time, address, value);
   if (launch.options.findsUnwritten && area->marksUnwritten)
     doubts().fillUnwritten(*area, nullptr, address, value);
   if (launch.variation.alternatives)

@@ -71,6 +71,8 @@ Passage ruleOf(Work work, Gap gap) {
 
 Passage ruleOf(Rule rule) {
   switch (rule) {
+  case Rule::BulkWrite:
+    return {"cp.async.bulk.wait_group", "only a wait without .read makes the writes of a bulk copy visible"};
   case Rule::WgmmaWait:
     return {"wgmma.wait_group",
             "the registers of a wgmma may not be touched until its wait"};

@@ -35,8 +35,9 @@ Proxy proxyOf(Work work);
 /// What two accesses lack, beyond what their kinds of work say.
 enum class Gap : uint8_t { Barrier, ClusterBarrier, ProxyFence };
 
-/// What a kernel must keep to, whether or not a breach changes its outputs.
+/// The rules that are not about two accesses to on-chip memory.
 enum class Rule : uint8_t {
+  BulkWrite,
   WgmmaWait,
   WgmmaFence,
   TensorMapFence,

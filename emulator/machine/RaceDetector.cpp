@@ -66,7 +66,7 @@ void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
     const Write &last = all[i];
     bool isContested = last.isContested && timeline.isOfThisCluster(last.time);
     if (!isContested &&
-        last.time <= timeline.knownTo(access, last.agent, Proxy(last.proxy)))
+        last.time <= timeline.writesBefore(access, last.agent, Proxy(last.proxy)))
       continue;
     Alternative other{.lacksFence =
                           isContested
@@ -105,7 +105,7 @@ void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
     Write &last = all[i];
     bool isUnordered =
         last.agent != access.agent &&
-        last.time > timeline.knownTo(access, last.agent, Proxy(last.proxy));
+        last.time > timeline.writesBefore(access, last.agent, Proxy(last.proxy));
     auto old = cellAt<Cell>(before, i);
     bool changes = old != cellAt<Cell>(value.data(), i);
     // Another lane of this instruction may have left the record already, and
@@ -132,7 +132,7 @@ void RaceDetector<Cell>::checkReads(const Access &access, uint32_t offset,
                                     std::span<const uint8_t> value) {
   uint32_t end = offset + value.size();
   for (const Reader &reader : readers) {
-    Time known = timeline.knownTo(access, reader.agent, reader.proxy);
+    Time known = timeline.readsBefore(access, reader.agent, reader.proxy);
     for (uint32_t word = offset / wordBytes; word * wordBytes < end; ++word) {
       const Read &last = reader.reads[word];
       if (last.end <= known || !timeline.isOfThisCluster(last.start))

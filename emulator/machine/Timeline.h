@@ -36,10 +36,13 @@ public:
   bool isOfThisCluster(Time moment) const { return moment > first; }
 
   Access begin(const Instruction &instruction, Agent agent, const Clock &after);
-  /// Up to when the accesses of `agent` in `proxy` are ordered before `access`.
-  Time knownTo(const Access &access, Agent agent, Proxy proxy) const {
-    bool crosses = proxy == Proxy::Generic && access.proxy == Proxy::Async;
-    return access.after->times[crosses ? agents.of(agent, Unit::Fenced) : agent];
+  /// Up to when the writes, or the reads, of `agent` in `proxy` are ordered
+  /// before `access`.
+  Time writesBefore(const Access &access, Agent agent, Proxy proxy) const {
+    return before(access, agent, proxy, Unit::Fenced);
+  }
+  Time readsBefore(const Access &access, Agent agent, Proxy proxy) const {
+    return before(access, agent, proxy, Unit::Performed);
   }
 
   void note(Time read, uint64_t address, const Alternative &alternative);
@@ -51,6 +54,11 @@ public:
   Alternatives alternatives;
 
 private:
+  Time before(const Access &access, Agent agent, Proxy proxy, Unit acrossProxies) const {
+    bool crosses = proxy == Proxy::Generic && access.proxy == Proxy::Async;
+    return access.after->times[crosses ? agents.of(agent, acrossProxies) : agent];
+  }
+
   uint64_t position = 0;
   size_t mostAlternatives = maxAlternatives;
   Time time = 0;

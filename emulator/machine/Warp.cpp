@@ -43,7 +43,6 @@ void Warp::reset(ThreadPosition position) {
   clock.times.assign(launch.agents.count(), cluster.timeline.now());
   pipe = {};
   copies = {};
-  stores = {};
   products = {};
 }
 
@@ -119,6 +118,10 @@ bool Warp::converge(LaneMask members) {
 
 Moment Warp::tick() {
   return {&instruction(), agent, clock.times[agent] = cluster.timeline.tick()};
+}
+
+void Warp::cover(Unit unit) {
+  std::copy_n(clock.times.begin(), launch.agents.warps, &clock.times[launch.agents.of(0, unit)]);
 }
 
 uint64_t Warp::hash() const {

@@ -86,6 +86,8 @@ public:
 
   /// Gives the running instruction a time, which only later barriers pass on.
   Moment tick();
+  /// Puts all the threads' accesses that it knows of into the entries of `unit`.
+  void cover(Unit unit);
 
   Block &block;
   Cluster &cluster;
@@ -97,7 +99,6 @@ public:
   /// What its `tcgen05.mma` and `tcgen05.cp` come after, beyond `clock`.
   Clock pipe;
   PendingCopies copies;
-  PendingStores stores;
   PendingProducts products;
 
 private:

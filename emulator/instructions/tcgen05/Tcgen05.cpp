@@ -52,7 +52,9 @@ void emitCommit(Decoder &d) {
   takeGroup(d);
   d.require("mbarrier::arrive::one");
   d.require("b64");
-  Address barrier = d.address(d.space());
+  // Only 32 bits of a generic address count. Triton gives a shared one for it.
+  d.space();
+  Address barrier = d.address(Space::Cluster);
   std::optional<Register> receivers;
   if (d.take("multicast::cluster"))
     receivers = d.source(b32Type.withBits(16));
