@@ -67,9 +67,9 @@ void GpuKernel::setArguments(const program::Memory &inputs) {
   freeBuffers();
   std::ranges::fill(values, 0);
   for (size_t index = 0; index < values.size(); ++index) {
-    auto [kind, parameter, bytes] = artifact.arguments[index];
+    auto [kind, parameter, bytes, offset] = artifact.arguments[index];
     if (kind == Kind::Buffer)
-      values[index] = upload(inputs.at(parameter));
+      values[index] = upload(inputs.at(parameter)) + offset;
     else if (kind == Kind::Scalar)
       std::memcpy(&values[index], inputs.at(parameter).data(),
                   std::min(inputs[parameter].size(), sizeof(uint64_t)));

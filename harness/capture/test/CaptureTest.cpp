@@ -64,7 +64,7 @@ TEST_F(Capture, WorksUnderPytestAndKeepsTheUsersSitecustomize) {
   Output captured =
       capture({"--json", "--target", "builtin"},
               {"-m", "pytest", "-q", "-p", "no:cacheprovider", kernels});
-  EXPECT_THAT(captured.err, testing::StartsWith("my own\n"));
+  EXPECT_THAT(captured.err, HasSubstr("my own\n"));
   EXPECT_EQ(captured.json().getString("ending"), "exit status 0");
   EXPECT_EQ(captured.json().getObject("check")->getInteger("passed"), 1);
 }

@@ -46,8 +46,8 @@ def many_shapes():
 
 
 def faulty():
-    launch(100)
     assembly[(1,)](torch.ones(1), num_warps=2)
+    launch(100)
 
 
 def only_assembly():
