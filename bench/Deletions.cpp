@@ -7,12 +7,20 @@
 namespace tilefuzz::bench {
 
 static constexpr std::string_view mbarrierWait = "mbarrier.try_wait";
-static constexpr std::string_view kinds[] = {
-    "bar.sync",         "barrier.sync",          "barrier.cluster.wait",
-    mbarrierWait,       "cp.async.wait",         "cp.async.bulk.wait_group",
-    "wgmma.wait_group", "wgmma.fence",           "tcgen05.wait::ld",
-    "tcgen05.wait::st", "tcgen05.fence",         "fence.proxy.async",
-    "fence.proxy.tensormap", "fence.mbarrier_init"};
+static constexpr std::string_view kinds[] = {"bar.sync",
+                                             "barrier.sync",
+                                             "barrier.cluster.wait",
+                                             mbarrierWait,
+                                             "cp.async.wait",
+                                             "cp.async.bulk.wait_group",
+                                             "wgmma.wait_group",
+                                             "wgmma.fence",
+                                             "tcgen05.wait::ld",
+                                             "tcgen05.wait::st",
+                                             "tcgen05.fence",
+                                             "fence.proxy.async",
+                                             "fence.proxy.tensormap",
+                                             "fence.mbarrier_init"};
 
 std::vector<Deletion> findDeletions(std::string_view ptx) {
   std::vector<Deletion> found;
@@ -34,7 +42,8 @@ std::vector<Deletion> findDeletions(std::string_view ptx) {
           kind, number, rest.data() - ptx.data(), rest.size());
       if (kind == mbarrierWait)
         deletion.replacement =
-            "mov.pred " + llvm::getToken(rest).second.split(',').first.trim().str() + ", 1";
+            "mov.pred " +
+            llvm::getToken(rest).second.split(',').first.trim().str() + ", 1";
     }
   }
   return found;

@@ -104,5 +104,6 @@ static int run() {
 
 int main(int argc, char **argv) {
   return bench::benchMain(argc, argv, category,
-                          "Deletes barriers, waits and fences from kernels\n", run);
+                          "Deletes barriers, waits and fences from kernels\n",
+                          run);
 }

@@ -1,5 +1,5 @@
-// tensor-core-vectors: holds the emulator's tensor cores to the hardware results
-// that Khattak and Mikaitis publish, in `model_validation/` of
+// tensor-core-vectors: holds the emulator's tensor cores to the hardware
+// results that Khattak and Mikaitis publish, in `model_validation/` of
 // north-numerical-computing/MATLAB-tensor-core.
 
 #include "bench/BenchMain.h"
@@ -30,8 +30,11 @@ struct Input {
   std::string_view name;
   const Format *format;
 };
-constexpr Input inputs[] = {
-    {"fp16", &f16}, {"bf16", &bf16}, {"tf32", &tf32}, {"E4M3", &e4m3}, {"E5M2", &e5m2}};
+constexpr Input inputs[] = {{"fp16", &f16},
+                            {"bf16", &bf16},
+                            {"tf32", &tf32},
+                            {"E4M3", &e4m3},
+                            {"E5M2", &e5m2}};
 
 /// Every number is the bits of an f32, written in that base.
 std::vector<uint64_t> readAs(Type type, const fs::path &path, int base) {
@@ -39,7 +42,8 @@ std::vector<uint64_t> readAs(Type type, const fs::path &path, int base) {
   std::ifstream file(path);
   for (std::string word; file >> word;) {
     uint64_t bits = std::stoul(word, nullptr, base);
-    values.push_back(type.bits == 32 ? bits : type.format->encode(f32.decode(bits)));
+    values.push_back(type.bits == 32 ? bits
+                                     : type.format->encode(f32.decode(bits)));
   }
   return values;
 }
@@ -54,7 +58,8 @@ size_t compare(Gpu gpu, Input input, Type sumType) {
   Type type = typeOf(*input.format);
   // Hopper's f32 sums of fp8 are of `wgmma`, and start from zero.
   bool isWgmma = gpu.arch == 90 && type.bits == 8 && sumType.is(f32);
-  TensorCore core{isWgmma ? TensorCore::Instruction::Wgmma : TensorCore::Instruction::Mma,
+  TensorCore core{isWgmma ? TensorCore::Instruction::Wgmma
+                          : TensorCore::Instruction::Mma,
                   gpu.arch, type, type, sumType};
   auto a = readAs(type, path('a', input.name), 16),
        b = readAs(type, path('b', input.name), 16),
@@ -96,5 +101,6 @@ static int run() {
 
 int main(int argc, char **argv) {
   return bench::benchMain(argc, argv, category,
-                          "Compares tensor-core sums with published ones\n", run);
+                          "Compares tensor-core sums with published ones\n",
+                          run);
 }

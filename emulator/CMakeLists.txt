@@ -20,6 +20,7 @@ tilefuzz_library(emulator SOURCES
   instructions/Fragments.cpp
   instructions/HostCalls.cpp
   instructions/Integer.cpp
+  instructions/LaunchControl.cpp
   instructions/MatrixMove.cpp
   instructions/Mma.cpp
   instructions/Move.cpp
@@ -65,7 +66,7 @@ tilefuzz_test(emulator
           test/DecodeTest.cpp test/FusionTest.cpp test/MatrixTest.cpp
           test/MemoryTest.cpp test/RaceTest.cpp test/Snippet.cpp
           test/TensorCopyTest.cpp test/TensorCoreTest.cpp test/CallTest.cpp
-          test/GridTest.cpp
+          test/GridTest.cpp test/ClusterTest.cpp test/TensorMemoryTest.cpp
   LINK tilefuzz-emulator)
 target_include_directories(emulator-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

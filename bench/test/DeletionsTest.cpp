@@ -8,7 +8,8 @@ namespace tilefuzz::bench {
 namespace {
 
 TEST(Deletions, KeepTheGuardAndTheLines) {
-  std::string ptx = "// bar.sync 0;\n\tbar.warp.sync -1;\n\t@%p1 bar.sync \t0;\n";
+  std::string ptx =
+      "// bar.sync 0;\n\tbar.warp.sync -1;\n\t@%p1 bar.sync \t0;\n";
   std::vector<Deletion> found = findDeletions(ptx);
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].line, 3U);

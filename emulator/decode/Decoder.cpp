@@ -72,7 +72,11 @@ void Decoder::require(std::string_view modifier) {
     lacks(fmt::format("`.{}`", modifier));
 }
 
-Type Decoder::anyType() { return need(takeParsed(typeNamed), "a type"); }
+Type Decoder::anyType() {
+  Type type = need(takeParsed(typeNamed), "a type");
+  check(type != b128Type);
+  return type;
+}
 
 Type Decoder::type() {
   Type type = anyType();
@@ -119,7 +123,7 @@ Register Decoder::result(const Operand &operand, Type type) {
   if (operand.kind != Operand::Kind::Name || operand.negated ||
       operand.literal.bits)
     refuse("a result of `{}` is not a register", opcode);
-  if (operand.name == "_")
+  if (operand.name == "_" && type != b128Type)
     return symbols.sink();
   Symbol symbol = symbols.find(operand.name);
   if (!symbol.writable)
@@ -129,13 +133,16 @@ Register Decoder::result(const Operand &operand, Type type) {
 }
 
 Register Decoder::source(const Operand &operand, Type type) {
+  if (type == b128Type)
+    checkHolds(symbols.find(operand.name), operand.name, type);
   if (operand.kind == Operand::Kind::Literal)
     return symbols.constant(operand.literal.as(type), type.isWide());
   if (operand.kind != Operand::Kind::Name || operand.negated)
     refuse("an operand of `{}` is not a register or a number", opcode);
   Symbol symbol = symbols.find(operand.name);
   if (symbol.space == Space::Shared)
-    return symbols.sharedAddress(symbol.address + operand.literal.bits, type.isWide());
+    return symbols.sharedAddress(symbol.address + operand.literal.bits,
+                                 type.isWide());
   if (symbol.space)
     return symbols.constant(symbol.address + operand.literal.bits,
                             type.isWide());
@@ -221,7 +228,8 @@ Address Decoder::address(const Operand &operand, Space space) {
   }
   bool callParameter = space == Space::Param && symbol.space == Space::Local;
   bool ownShared = space == Space::Cluster && symbol.space == Space::Shared;
-  if (space != Space::Generic && space != symbol.space && !callParameter && !ownShared)
+  if (space != Space::Generic && space != symbol.space && !callParameter &&
+      !ownShared)
     refuse("`{}` is not in the state space of `{}`", operand.name, opcode);
   return {symbols.constant(0, false), symbol.address + offset, *symbol.space};
 }

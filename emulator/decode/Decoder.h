@@ -115,6 +115,7 @@ public:
            new (code.arena.Allocate<Handler>()) Handler(handler));
   }
   void setRole(Instruction::Role role) { instruction.role = role; }
+  void setOffered(Register offered) { instruction.offered = offered; }
   void setWork(Work work) { instruction.work = work; }
   void markTensorMemory() { code.usesTensorMemory = true; }
   /// Says that the ISA leaves the result's last bits open.

@@ -174,8 +174,8 @@ private:
     else if (name == ".reqnctapercluster")
       code.clusterBlocks = product;
     else if (!llvm::is_contained({".minnctapersm", ".maxnreg", ".noreturn",
-                                  ".explicitcluster",
-                                  ".maxclusterrank", ".blocksareclusters"},
+                                  ".explicitcluster", ".maxclusterrank",
+                                  ".blocksareclusters"},
                                  name))
       refuse("unknown directive `{}`", name);
   }

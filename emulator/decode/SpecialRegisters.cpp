@@ -1,4 +1,5 @@
-// The table of special registers. Threads lie along x, and so do the blocks of a cluster.
+// The table of special registers. Threads lie along x, and so do the blocks of
+// a cluster.
 
 #include "emulator/decode/SpecialRegisters.h"
 

@@ -61,7 +61,10 @@ Register Symbols::allocate(bool wide) {
 }
 
 Symbol Symbols::newRegister(Type type) {
-  return {.reg = allocate(type.isWide()), .bits = type.bits, .writable = true};
+  Register reg = allocate(type.bits >= 64);
+  if (type == b128Type)
+    allocate(true);
+  return {.reg = reg, .bits = type.bits, .writable = true};
 }
 
 Symbol Symbols::newVariable(const Specifiers &specifiers,

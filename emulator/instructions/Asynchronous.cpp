@@ -166,7 +166,8 @@ void emitWait(Decoder &d, Space space, bool blocks) {
     std::optional<std::pair<uint64_t, uint32_t>> asked;
     bool isOver = false;
     for (unsigned lane : EachBit{warp.active()}) {
-      std::pair question(warp.value(address.base, lane), warp.lanes(phase)[lane]);
+      std::pair question(warp.value(address.base, lane),
+                         warp.lanes(phase)[lane]);
       if (std::exchange(asked, question) != question)
         isOver = mbarrierOf(warp, address, lane).test(warp, question.second);
       done |= LaneMask{isOver} << lane;

@@ -41,7 +41,9 @@ struct Atomic {
     std::array<uint64_t, maxBytes / 2> olds = {};
     for (size_t i = 0; i < operands.size(); ++i) {
       std::memcpy(&olds[i], &bytes[i * type.bytes()], type.bytes());
-      uint64_t value = updated(update, mode, olds[i], warp.value(operands[i], lane), warp.value(replacement, lane));
+      uint64_t value =
+          updated(update, mode, olds[i], warp.value(operands[i], lane),
+                  warp.value(replacement, lane));
       std::memcpy(&bytes[i * type.bytes()], &value, type.bytes());
     }
     for (size_t i = 0; i < results.size(); ++i)
@@ -59,7 +61,8 @@ void decodeAtomic(Decoder &d) {
   takeMemoryOrder(d);
   d.markStrongAccess(space);
   d.take("noftz");
-  d.check(isDefinedFor(atomic.update, type) && type.bytes() * length <= Atomic::maxBytes);
+  d.check(isDefinedFor(atomic.update, type) &&
+          type.bytes() * length <= Atomic::maxBytes);
   if (d.mnemonic() == "atom")
     atomic.results = d.results(type, length);
   atomic.address = d.address(space);

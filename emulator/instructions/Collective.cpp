@@ -2,8 +2,8 @@
 
 #include "emulator/instructions/Collective.h"
 
-#include "emulator/instructions/Lanewise.h"
 #include "emulator/instructions/FloatMode.h"
+#include "emulator/instructions/Lanewise.h"
 
 namespace tilefuzz::emulator {
 namespace {
@@ -64,8 +64,11 @@ Reduction takeReduction(Decoder &d, Type type) {
   bool keepsNaN = type.isFloat() && d.take("NaN");
   return d.need(
       !type.isFloat() ? d.choose(reductions)
-      : keepsNaN ? d.choose<Reduction>({{"min", extremeOfSingles<false, true>}, {"max", extremeOfSingles<true, true>}})
-                 : d.choose<Reduction>({{"min", extremeOfSingles<false, false>}, {"max", extremeOfSingles<true, false>}}),
+      : keepsNaN
+          ? d.choose<Reduction>({{"min", extremeOfSingles<false, true>},
+                                 {"max", extremeOfSingles<true, true>}})
+          : d.choose<Reduction>({{"min", extremeOfSingles<false, false>},
+                                 {"max", extremeOfSingles<true, false>}}),
       "an operation");
 }
 
@@ -78,13 +81,13 @@ void decodeShuffle(Decoder &d) {
   auto [result, inRange] = d.resultAndPredicate(b32Type);
   Register value = d.source(b32Type), operand = d.source(b32Type),
            control = d.source(b32Type);
-  emitForMembers(d, [=](Warp &warp, const Lanes &) {
+  emitForMembers(d, value, [=](Warp &warp, const Lanes &, const Lanes &offers) {
     Lanes values;
     Lanes valid;
     for (int lane = 0; lane < warpSize; ++lane) {
       auto source = shuffleSource(shuffle, lane, warp.lanes(operand)[lane],
                                   warp.lanes(control)[lane]);
-      values[lane] = warp.lanes(value)[source.value_or(lane)];
+      values[lane] = offers[source.value_or(lane)];
       valid[lane] = source.has_value();
     }
     warp.write(result, values);
@@ -97,11 +100,15 @@ void decodeVote(Decoder &d) {
   Vote vote = d.need(d.choose(votes), "a mode");
   Register result = d.result(d.type());
   Predicate predicate = d.predicate();
-  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
-    LaneMask ayes = warp.where(predicate);
-    for (unsigned lane : EachBit{warp.active()})
-      warp.set(result, lane, vote(ayes & members[lane], members[lane]));
-  });
+  emitForMembers(d, predicate.value,
+                 [=](Warp &warp, const Lanes &members, const Lanes &offers) {
+                   LaneMask ayes = 0;
+                   for (unsigned lane = 0; lane < warpSize; ++lane)
+                     ayes |= ((offers[lane] & 1) ^ predicate.negated) << lane;
+                   for (unsigned lane : EachBit{warp.active()})
+                     warp.set(result, lane,
+                              vote(ayes & members[lane], members[lane]));
+                 });
 }
 
 void decodeWarpReduce(Decoder &d) {
@@ -109,37 +116,40 @@ void decodeWarpReduce(Decoder &d) {
   Type type = d.type();
   d.check(type.bits == 32 && type.count == 1);
   Reduction reduce = takeReduction(d, type);
-  uint64_t kept = type.isFloat() && d.take("abs") ? ~f32.signBit() : ~uint64_t{0};
+  uint64_t kept =
+      type.isFloat() && d.take("abs") ? ~f32.signBit() : ~uint64_t{0};
   Register result = d.result(type), source = d.source(type);
-  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
-    WideLanes values = warp.read(source, type);
-    for (uint64_t &value : values)
-      value &= kept;
-    LaneMask reduced = 0;
-    int64_t total = 0;
-    for (unsigned lane : EachBit{warp.active()}) {
-      LaneMask self = 1u << lane;
-      if (LaneMask group = members[lane] | self; group != reduced) {
-        total = values[lane];
-        for (unsigned other : EachBit{group & ~self})
-          total = reduce(total, values[other]);
-        reduced = group;
-      }
-      warp.set(result, lane, total);
-    }
-  });
+  emitForMembers(
+      d, source, [=](Warp &warp, const Lanes &members, const Lanes &offers) {
+        WideLanes values;
+        for (unsigned lane = 0; lane < warpSize; ++lane)
+          values[lane] = type.extend(offers[lane]) & kept;
+        LaneMask reduced = 0;
+        int64_t total = 0;
+        for (unsigned lane : EachBit{warp.active()}) {
+          LaneMask self = 1u << lane;
+          if (LaneMask group = members[lane] | self; group != reduced) {
+            total = values[lane];
+            for (unsigned other : EachBit{group & ~self})
+              total = reduce(total, values[other]);
+            reduced = group;
+          }
+          warp.set(result, lane, total);
+        }
+      });
 }
 
 void decodeElect(Decoder &d) {
   d.require("sync");
   auto [leader, elected] = d.resultAndPredicate(b32Type);
-  emitForMembers(d, [=](Warp &warp, const Lanes &members) {
-    for (unsigned lane : EachBit{warp.active()}) {
-      unsigned first = std::countr_zero(members[lane]);
-      warp.set(leader, lane, first);
-      warp.set(elected, lane, lane == first);
-    }
-  });
+  emitForMembers(d, d.symbols.sink(),
+                 [=](Warp &warp, const Lanes &members, const Lanes &) {
+                   for (unsigned lane : EachBit{warp.active()}) {
+                     unsigned first = std::countr_zero(members[lane]);
+                     warp.set(leader, lane, first);
+                     warp.set(elected, lane, lane == first);
+                   }
+                 });
 }
 
 void decodeActiveMask(Decoder &d) {

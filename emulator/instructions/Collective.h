@@ -7,20 +7,24 @@
 
 namespace tilefuzz::emulator {
 
-/// Reads a member mask, and emits `handler` to run once those lanes are here.
-/// It gets each lane's mask, cut down to the lanes that execute it.
+/// Reads a member mask, and emits `handler` to run once those lanes are here,
+/// or at instructions like this one. It gets each lane's mask, cut down to the
+/// lanes that take part, and what each holds in its `offered` register.
 template <class Handler>
-void emitForMembers(Decoder &d, Handler handler) {
+void emitForMembers(Decoder &d, Register offered, Handler handler) {
   Register mask = d.source(b32Type);
+  d.setOffered(offered);
   d.emit([=](Warp &warp) {
     Lanes members = warp.lanes(mask);
     LaneMask everyone = 0;
-    for (unsigned lane : EachBit{warp.active()}) {
+    for (unsigned lane : EachBit{warp.active()})
       everyone |= members[lane];
-      members[lane] &= warp.active();
-    }
-    if (warp.converge(everyone))
-      handler(warp, members);
+    std::optional<Warp::Exchange> exchange = warp.exchange(everyone);
+    if (!exchange)
+      return;
+    for (LaneMask &own : members)
+      own &= exchange->lanes;
+    handler(warp, members, exchange->values);
   });
 }
 

@@ -123,7 +123,8 @@ void floatToFloat(Decoder &d, Type to, Type from) {
     convert.rounding = d.rounding().value_or(Rounding::NearestEven);
   if (d.take("satfinite"))
     convert.overflow = Overflow::Saturate;
-  d.check(!from.is(tf32) && from.count <= to.count && !(to.isWide() && to.count > 1) &&
+  d.check(!from.is(tf32) && from.count <= to.count &&
+          !(to.isWide() && to.count > 1) &&
           (to.format->hasNaN() || convert.overflow == Overflow::Saturate));
 
   unsigned width = to.elementBits();
@@ -151,9 +152,12 @@ void convertScales(Decoder &d) {
   if (rounding == Rounding::NearestEven) {
     d.check(isPair);
     auto widen = [](uint64_t scale) {
-      return scale == nan ? bf16.canonicalNaN() : bf16.encode(std::ldexp(1, int(scale) - 127));
+      return scale == nan ? bf16.canonicalNaN()
+                          : bf16.encode(std::ldexp(1, int(scale) - 127));
     };
-    return emitExtended(d, [=](uint64_t a) { return widen(a >> 8) << 16 | widen(a & 0xFF); }, other, pair);
+    return emitExtended(
+        d, [=](uint64_t a) { return widen(a >> 8) << 16 | widen(a & 0xFF); },
+        other, pair);
   }
   d.check(rounding != Rounding::Down && (isPair || other == f32Type));
   uint64_t largest = d.take("satfinite") ? nan - 1 : nan;
@@ -166,9 +170,12 @@ void convertScales(Decoder &d) {
     power += rounding == Rounding::Up && size > std::ldexp(1, power);
     return std::min<uint64_t>(power + 127, largest);
   };
-  auto pack = [=](uint64_t high, uint64_t low) { return narrow(high) << 8 | narrow(low); };
+  auto pack = [=](uint64_t high, uint64_t low) {
+    return narrow(high) << 8 | narrow(low);
+  };
   if (isPair)
-    emitExtended(d, [=](uint64_t a) { return pack(a >> 16, a & 0xFFFF); }, pair, other);
+    emitExtended(
+        d, [=](uint64_t a) { return pack(a >> 16, a & 0xFFFF); }, pair, other);
   else
     emitExtended(d, pack, pair, other, other);
 }

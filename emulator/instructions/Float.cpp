@@ -54,7 +54,8 @@ auto onSingles(FloatMode mode, Operation operation) {
 template <class Function>
 auto onPairs(Function onSingle) {
   return [=](auto... operands) {
-    return onSingle(uint32_t(operands)...) | uint64_t{onSingle(uint32_t(operands >> 32)...)} << 32;
+    return onSingle(uint32_t(operands)...) |
+           uint64_t{onSingle(uint32_t(operands >> 32)...)} << 32;
   };
 }
 
@@ -64,6 +65,29 @@ auto onDoubles(Operation operation) {
     return propagateNaN(operation(std::bit_cast<double>(operands)...),
                         {operands...});
   };
+}
+
+/// As in `fma.rn.f32.f16`, where all sources but the last are `narrow`.
+template <size_t Arity, class Function>
+void emitMixed(Decoder &d, Rounding rounding, Type narrow, Function onSingle) {
+  auto widen = [format = narrow.format](uint32_t half) {
+    return std::bit_cast<uint32_t>(float(format->decode(half)));
+  };
+  Register result = d.result(f32Type), a = d.source(narrow);
+  if constexpr (Arity == 2) {
+    emitRounded<uint32_t>(
+        d, rounding,
+        [=](uint32_t x, uint32_t z) { return onSingle(widen(x), z); }, result,
+        a, d.source(f32Type));
+  } else if constexpr (Arity == 3) {
+    Register b = d.source(narrow);
+    emitRounded<uint32_t>(
+        d, rounding,
+        [=](uint32_t x, uint32_t y, uint32_t z) {
+          return onSingle(widen(x), widen(y), z);
+        },
+        result, a, b, d.source(f32Type));
+  }
 }
 
 /// Emits `operation` in the host's own f32 or f64, or `onHalves` for the 16-bit
@@ -80,9 +104,15 @@ void emitArithmetic(Decoder &d, Operation operation, RealFunction onHalves) {
     return emitViaDouble(d, mode, Arity, onHalves);
   }
   d.check(!(type.is(f64) && mode.flushes));
+  if (d.hasFloatType()) {
+    Type narrow = d.type();
+    d.check(Arity > 1 && type == f32Type && narrow.bits == 16);
+    return emitMixed<Arity>(d, rounding, narrow, onSingles(mode, operation));
+  }
   withOperands<Arity>(d, type, [&](auto... operands) {
     if (type.count == 2)
-      emitRounded<uint64_t>(d, rounding, onPairs(onSingles(mode, operation)), operands...);
+      emitRounded<uint64_t>(d, rounding, onPairs(onSingles(mode, operation)),
+                            operands...);
     else if (type.isWide())
       emitRounded<uint64_t>(d, rounding, onDoubles(operation), operands...);
     else
@@ -128,7 +158,8 @@ void emitSingleExtreme(Decoder &d, bool maximum) {
   });
 }
 
-void emitExtremeOfThree(Decoder &d, FloatMode mode, bool maximum, bool keepsNaN) {
+void emitExtremeOfThree(Decoder &d, FloatMode mode, bool maximum,
+                        bool keepsNaN) {
   uint64_t kept = d.take("abs") ? ~f32.signBit() : ~uint64_t{0};
   auto pick = [=](uint64_t a, uint64_t b, uint64_t c) {
     uint64_t first = floatExtreme(f32, maximum, a & kept, b & kept, keepsNaN);
@@ -192,7 +223,8 @@ void decodeFloatExtreme(Decoder &d) {
     return emitSingleExtreme(d, maximum);
   auto pick = [=](uint64_t a, uint64_t b) {
     const Format &format = *type.format;
-    uint64_t picked = floatExtreme(format, maximum, a & ~sign, b & ~sign, keepsNaN);
+    uint64_t picked =
+        floatExtreme(format, maximum, a & ~sign, b & ~sign, keepsNaN);
     if (!format.isNaN(picked))
       picked |= (a ^ b) & sign;
     return mode.flushes ? format.flush(picked) : picked;

@@ -23,18 +23,22 @@ struct Tile {
 /// Without transposition, lane n holds bytes 4n to 4n+3 of a matrix, so the
 /// registers and the rows have the same bytes. With it, this gives the offset
 /// in the rows of a byte of a lane's register.
-using Transposition = unsigned (*)(unsigned index, unsigned lane, unsigned byte);
+using Transposition = unsigned (*)(unsigned index, unsigned lane,
+                                   unsigned byte);
 
 unsigned of8x8Halves(unsigned index, unsigned lane, unsigned byte) {
-  return (index * 8 + lane % 4 * 2 + byte / 2) * rowBytes + lane / 4 * 2 + byte % 2;
+  return (index * 8 + lane % 4 * 2 + byte / 2) * rowBytes + lane / 4 * 2 +
+         byte % 2;
 }
 
 unsigned of16x16Bytes(unsigned index, unsigned lane, unsigned byte) {
-  return (index / 2 * 16 + lane % 4 * 4 + byte) * rowBytes + lane / 4 + index % 2 * 8;
+  return (index / 2 * 16 + lane % 4 * 4 + byte) * rowBytes + lane / 4 +
+         index % 2 * 8;
 }
 
 unsigned of16x8Bytes(unsigned index, unsigned lane, unsigned byte) {
-  return (index * 8 + lane % 4 * 2 + byte % 2) * rowBytes + lane / 4 + byte / 2 * 8;
+  return (index * 8 + lane % 4 * 2 + byte % 2) * rowBytes + lane / 4 +
+         byte / 2 * 8;
 }
 
 template <Transposition Place>
@@ -128,7 +132,9 @@ void decodeTransposeMatrix(Decoder &d) {
     d.require(modifier);
   Register result = d.result(b32Type), source = d.source(b32Type);
   emitForWarp(d, [=](Warp &warp) {
-    warp.write(result, transpose<of8x8Halves>({{warp.lanes(source)}}, 1, false).registers[0]);
+    warp.write(
+        result,
+        transpose<of8x8Halves>({{warp.lanes(source)}}, 1, false).registers[0]);
   });
 }
 

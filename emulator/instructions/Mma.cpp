@@ -88,7 +88,8 @@ struct Product {
     else
       core.multiplyAdd(left, right,
                        {scaleA.gather(warp, sum.rows, scales),
-                        scaleB.gather(warp, sum.columns, scales), hasE4m3Scales},
+                        scaleB.gather(warp, sum.columns, scales),
+                        hasE4m3Scales},
                        sum);
     result.scatter(warp, sum);
   }
@@ -98,7 +99,8 @@ bool fitsKind(const TensorCore &core, Shape shape, ProductKind kind) {
   using enum ProductKind::Operands;
   bool isPacked = kind.operands == PackedFp4;
   return (isPacked ? core.a.is(e2m1) && core.b.is(e2m1)
-                   : kind.operands == Narrow && core.a.isFloat() && core.a.bits <= 8) &&
+                   : kind.operands == Narrow && core.a.isFloat() &&
+                         core.a.bits <= 8) &&
          shape.k == 256 / kind.containerBits() &&
          (kind.scales == 0 || core.accumulator.is(f32));
 }
@@ -117,17 +119,20 @@ void decodeMma(Decoder &d) {
   if (core.a.isWide())
     d.take("rn");
   unsigned bits = kind ? kind->containerBits() : core.a.bits;
-  d.check(core.exists() && resultType == core.accumulator &&
-          (kind ? fitsKind(core, shape, *kind) : bits >= 8 && core.b.bits >= 8) &&
-          hasShape(core.a, bits, shape));
+  d.check(
+      core.exists() && resultType == core.accumulator &&
+      (kind ? fitsKind(core, shape, *kind) : bits >= 8 && core.b.bits >= 8) &&
+      hasShape(core.a, bits, shape));
 
   using enum Fragment::Role;
   Type container = b32Type.withBits(bits);
   Fragment sums{Accumulator, resultType, shape.m, shape.n};
-  Product product{core, sums.asResult(d),
+  Product product{core,
+                  sums.asResult(d),
                   Fragment{A, container, shape.m, shape.k}.asSource(d),
                   Fragment{B, container, shape.k, shape.n}.asSource(d),
-                  sums.asSource(d), kind ? kind->scales : 0};
+                  sums.asSource(d),
+                  kind ? kind->scales : 0};
   if (product.scales > 0) {
     product.hasE4m3Scales = product.scales == 4 && d.take("ue4m3");
     if (!product.hasE4m3Scales)

@@ -1,11 +1,11 @@
 // Moves between registers, and loads and stores.
 
+#include "emulator/instructions/Asynchronous.h"
 #include "emulator/instructions/Lanewise.h"
 #include "emulator/instructions/MemoryModifiers.h"
 #include "emulator/machine/AddressMap.h"
-#include "emulator/machine/MemoryPort.h"
 #include "emulator/machine/Cluster.h"
-#include "emulator/instructions/Asynchronous.h"
+#include "emulator/machine/MemoryPort.h"
 
 #include <cstring>
 
@@ -44,6 +44,26 @@ void emitPack(Decoder &d, Type type, Register result) {
         values[lane] |= parts[lane] << i * part.bits;
     }
     warp.write(result, values);
+  });
+}
+
+void emitMoveOf128(Decoder &d) {
+  using Halves = std::array<Register, 2>;
+  auto halves = [&](auto one, auto list) -> Halves {
+    if (d.peek().kind == Operand::Kind::List) {
+      Registers both = list();
+      return {both[0], both[1]};
+    }
+    Register whole = one();
+    return {whole, whole.upper64()};
+  };
+  Halves to = halves([&] { return d.result(b128Type); },
+                     [&] { return d.results(b64Type, 2); });
+  Halves from = halves([&] { return d.source(b128Type); },
+                       [&] { return d.sources(b64Type, 2); });
+  d.emit([=](Warp &warp) {
+    for (size_t half = 0; half < 2; ++half)
+      warp.write(to[half], warp.read(from[half], b64Type));
   });
 }
 
@@ -104,6 +124,8 @@ bool emitIfClock(Decoder &d, Register result) {
 } // namespace
 
 void decodeMove(Decoder &d) {
+  if (d.take("b128"))
+    return emitMoveOf128(d);
   Type type = d.type();
   d.setRole(Instruction::Role::Moves);
   if (d.peek().kind == Operand::Kind::List)
@@ -184,7 +206,8 @@ void decodeStore(Decoder &d) {
 
 /// It only warms a cache, and cannot fault.
 void decodePrefetch(Decoder &d) {
-  d.check(d.takeAny({"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"}));
+  d.check(d.takeAny(
+      {"L1", "L2", "L2::evict_last", "L2::evict_normal", "tensormap"}));
   d.address(d.space());
 }
 

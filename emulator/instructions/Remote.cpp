@@ -21,8 +21,9 @@ void decodeMapAddress(Decoder &d) {
 
 void decodeRankOfAddress(Decoder &d) {
   d.space();
-  emitExtended(d, [](uint64_t address) { return rankOf(address); }, b32Type,
-               integerType(d));
+  emitExtended(
+      d, [](uint64_t address) { return rankOf(address); }, b32Type,
+      integerType(d));
 }
 
 void decodeAsyncStore(Decoder &d) {
@@ -42,7 +43,8 @@ void decodeAsyncStore(Decoder &d) {
       Location place = port.locate(to, lane);
       port.check(place, lane, size);
       uint32_t signal = mbarrierAddress(warp, barrier, lane);
-      if (place.space != Space::Shared || rankOf(place.address) != rankOf(signal))
+      if (place.space != Space::Shared ||
+          rankOf(place.address) != rankOf(signal))
         faultInSharedMemory("the store and its mbarrier are not in one block");
       BoxChunk chunk{.sharedAddress = uint32_t(place.address), .filled = size};
       for (size_t i = 0; i < length; ++i) {

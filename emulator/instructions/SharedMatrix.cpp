@@ -56,18 +56,19 @@ void MatrixReader::read(const SharedMatrix &source, unsigned first,
                         size_t outerStride, size_t depthStride) {
   Descriptor descriptor(source.descriptor);
   bool transposed = source.transposed;
-  unsigned lines = transposed ? depth : count, length = transposed ? count : depth;
+  unsigned lines = transposed ? depth : count,
+           length = transposed ? count : depth;
   size_t lineStride = transposed ? depthStride : outerStride,
          stride = transposed ? outerStride : depthStride;
   unsigned bits = source.elementBits,
            perChunk = chunkBytes * 8 / source.containerBits;
   for (unsigned line = 0; line < lines; ++line) {
     for (unsigned at = 0; at < length; at += perChunk) {
-      uint32_t address =
-          windowOfRank(rank) +
-          descriptor.chunkAt(transposed ? line : first + line,
-                             (transposed ? first + at : at) * source.containerBits / 8,
-                             transposed);
+      uint32_t address = windowOfRank(rank) +
+                         descriptor.chunkAt(transposed ? line : first + line,
+                                            (transposed ? first + at : at) *
+                                                source.containerBits / 8,
+                                            transposed);
       unsigned used = std::min(perChunk, length - at);
       std::array<uint8_t, chunkBytes + sizeof(uint32_t)> bytes = {};
       port.load({Space::Shared, address}, 0, {bytes.data(), used * bits / 8},

@@ -27,7 +27,8 @@ public:
   /// `count` rows from `first` on, each of `depth` elements.
   Matrix readRows(const SharedMatrix &source, unsigned first, unsigned count,
                   unsigned depth);
-  Matrix readColumns(const SharedMatrix &source, unsigned count, unsigned depth);
+  Matrix readColumns(const SharedMatrix &source, unsigned count,
+                     unsigned depth);
 
   /// The addresses that it has read.
   std::vector<uint32_t> chunks;

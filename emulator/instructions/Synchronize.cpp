@@ -56,7 +56,8 @@ void emitReducingBarrier(Decoder &d) {
 void emitClusterBarrier(Decoder &d) {
   takeMemoryOrder(d);
   if (d.take("arrive"))
-    return emitForWarp(d, [](Warp &warp) { warp.cluster.barrier.arrive(warp); });
+    return emitForWarp(d,
+                       [](Warp &warp) { warp.cluster.barrier.arrive(warp); });
   d.require("wait");
   emitForWarp(d, [](Warp &warp) {
     if (!warp.cluster.barrier.wait(warp))
@@ -91,7 +92,8 @@ void decodeBarrier(Decoder &d) {
     return emitClusterBarrier(d);
   if (d.take("warp")) {
     d.require("sync");
-    return emitForMembers(d, [](Warp &, const Lanes &) {});
+    return emitForMembers(d, d.symbols.sink(),
+                          [](Warp &, const Lanes &, const Lanes &) {});
   }
   d.take("cta");
   if (d.take("red"))

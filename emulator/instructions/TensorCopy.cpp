@@ -24,12 +24,14 @@ struct Box {
   Address map;
   Registers coordinates;
   Address shared;
+  /// Only in im2col mode.
+  Registers offsets;
 
   void readCoordinates(Decoder &d) {
     unsigned rank = d.need(d.choose(ranks), "a rank");
-    isRows = rank == 2 && d.take(direction == Direction::Load
-                                     ? "tile::gather4"
-                                     : "tile::scatter4");
+    isRows =
+        rank == 2 && d.take(direction == Direction::Load ? "tile::gather4"
+                                                         : "tile::scatter4");
     d.take("tile");
     std::tie(map, coordinates) = d.tensorAddress(isRows ? 5 : rank);
   }
@@ -43,9 +45,10 @@ struct Box {
     if (location.space == Space::Global)
       warp.block.tensorMaps.check(location.address, warp.clock);
     TensorMap contents;
-    std::memcpy(&contents,
-                port.check(location, lane, sizeof contents, TensorMap::alignment),
-                sizeof contents);
+    std::memcpy(
+        &contents,
+        port.check(location, lane, sizeof contents, TensorMap::alignment),
+        sizeof contents);
     return contents;
   }
 
@@ -56,10 +59,14 @@ struct Box {
     for (Register coordinate : coordinates)
       at.push_back(warp.get<int32_t>(coordinate, lane));
     uint32_t start = port.locate(shared, lane).address;
+    llvm::SmallVector<int32_t, TensorMap::maxRank> shifts;
+    for (Register offset : offsets)
+      shifts.push_back(warp.get<uint16_t>(offset, lane));
     std::vector<BoxChunk> chunks =
-        isRows ? contents.cutRows(warp.launch, direction, at[0],
-                                  std::span(at).subspan(1), start)
-               : contents.cutBox(warp.launch, direction, at, start);
+        !shifts.empty() ? contents.cutPixels(warp.launch, at, shifts, start)
+        : isRows        ? contents.cutRows(warp.launch, direction, at[0],
+                                           std::span(at).subspan(1), start)
+                        : contents.cutBox(warp.launch, direction, at, start);
     for (const BoxChunk &chunk : chunks)
       port.check({Space::Shared, chunk.sharedAddress}, lane, BoxChunk::bytes);
     return chunks;
@@ -101,7 +108,8 @@ struct Load {
       for (unsigned rank : EachBit{warp.get<uint16_t>(*receivers, lane)}) {
         for (BoxChunk &chunk : chunks)
           chunk.sharedAddress = inRank(chunk.sharedAddress, rank);
-        land(warp, inRank(signal, (rank & ~pairBit) | (rankOf(signal) & pairBit)),
+        land(warp,
+             inRank(signal, (rank & ~pairBit) | (rankOf(signal) & pairBit)),
              chunks);
       }
     }
@@ -129,6 +137,9 @@ void emitLoad(Decoder &d, Space to) {
   d.take("cta_group::1");
   load.box.readCoordinates(d);
   load.barrier = d.address(load.signalsPair ? Space::Cluster : to);
+  if (size_t rank = load.box.coordinates.size();
+      rank > 2 && !load.box.isRows && d.take("im2col"))
+    load.box.offsets = d.sources(b32Type.withBits(16), rank - 2);
   if (d.take("multicast::cluster"))
     load.receivers = d.source(b32Type.withBits(16));
   skipCacheHints(d);
@@ -164,7 +175,8 @@ void emitStore(Decoder &d, std::optional<Update> update) {
     for (unsigned lane : EachBit{warp.active()}) {
       TensorMap map = box.readMap(warp, lane);
       warp.cluster.stores.add(warp, lane, box.cut(warp, lane, map),
-                      update ? reductionOf(*update, map.element()) : nullptr);
+                              update ? reductionOf(*update, map.element())
+                                     : nullptr);
     }
   });
 }

@@ -53,7 +53,7 @@ uint64_t updateFloat(Update update, FloatMode mode, uint64_t old,
         update != Update::Add
             ? floatExtreme(*type.format, update == Update::Max, a, b)
         : type.is(f64) ? propagateNaN(sum, {a, b})
-                        : mode.encode(sum);
+                       : mode.encode(sum);
     result |= element << i * type.elementBits();
   }
   return result;

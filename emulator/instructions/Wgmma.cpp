@@ -16,7 +16,8 @@ struct SharedOperand {
   bool transposed = false;
 
   SharedMatrix of(const Warp &warp, Type element) const {
-    return {warp.get<uint64_t>(descriptor, 0), transposed, element.bits, element.bits};
+    return {warp.get<uint64_t>(descriptor, 0), transposed, element.bits,
+            element.bits};
   }
 };
 
@@ -37,10 +38,13 @@ struct GroupProduct {
     MemoryPort port(warp);
     port.onChipAccess().end = Access::unfinished;
     MatrixReader reader(port, warp.block.rank);
-    Matrix left = sharedA ? reader.readRows(sharedA->of(warp, core.a),
-                                            warp.index % warpsInGroup * rowsPerWarp, a.rows, a.columns)
-                          : a.gather(warp);
-    Matrix right = reader.readColumns(sharedB.of(warp, core.b), b.columns, b.rows);
+    Matrix left = sharedA
+                      ? reader.readRows(sharedA->of(warp, core.a),
+                                        warp.index % warpsInGroup * rowsPerWarp,
+                                        a.rows, a.columns)
+                      : a.gather(warp);
+    Matrix right =
+        reader.readColumns(sharedB.of(warp, core.b), b.columns, b.rows);
     if (negates)
       left.negate(core.a);
     Matrix sum = warp.where(accumulates) & 1 ? sums.gather(warp)

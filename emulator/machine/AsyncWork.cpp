@@ -113,7 +113,8 @@ void PendingProducts::observe(Warp &warp, const Instruction &instruction) {
   if (instruction.role == Instruction::Role::Computes) {
     if (!products.empty() && newest.group >= products.front().group) {
       if (!warp.launch.options.waitsForProducts)
-        breach(Rule::WgmmaWait, "no wgmma.wait_group comes between the use of a result and",
+        breach(Rule::WgmmaWait,
+               "no wgmma.wait_group comes between the use of a result and",
                newest.instruction);
       finishUpTo(warp, newest.group);
     }

@@ -68,7 +68,8 @@ void Block::checkEnd() const {
                fmt::format("race: {} may have ended when {} reaches into its "
                            "shared memory with {}. {}",
                            describe(), cluster.describeAgent(late->agent),
-                           late->instruction->describe(), cite(Rule::BlockExists)),
+                           late->instruction->describe(),
+                           cite(Rule::BlockExists)),
                {late->instruction});
 }
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "emulator/machine/Barriers.h"
+#include "emulator/machine/TensorMap.h"
 #include "emulator/machine/TensorMemory.h"
 #include "emulator/machine/Warp.h"
-#include "emulator/machine/TensorMap.h"
 
 namespace tilefuzz::emulator {
 

@@ -42,7 +42,8 @@ void BulkStores::wait(Warp &warp, uint64_t kept, Stage stage) {
       continue;
     if (std::optional<Access> read = std::exchange(store.read, std::nullopt))
       for (const BoxChunk &chunk : store.chunks)
-        warp.block.shared.finishRead(*read, chunk.sharedAddress, BoxChunk::bytes);
+        warp.block.shared.finishRead(*read, chunk.sharedAddress,
+                                     BoxChunk::bytes);
     if (stage == Stage::Written)
       write(store);
   }
@@ -56,7 +57,8 @@ void BulkStores::drain() {
   stores.clear();
 }
 
-void BulkStores::Store::apply(const BoxChunk &chunk, std::span<uint8_t> bytes) const {
+void BulkStores::Store::apply(const BoxChunk &chunk,
+                              std::span<uint8_t> bytes) const {
   if (reduction)
     reduction(bytes, chunk.data);
   else
@@ -92,15 +94,17 @@ void BulkStores::noteRead(Timeline &timeline, Time time, uint64_t address,
     auto [store, chunk] = target->second;
     uint64_t start = target->first;
     std::array<uint8_t, BoxChunk::bytes> later;
-    std::copy_n(store->warp->launch.memory.areaAt(start).at(start, chunk->size, 1),
-                chunk->size, later.begin());
+    std::copy_n(
+        store->warp->launch.memory.areaAt(start).at(start, chunk->size, 1),
+        chunk->size, later.begin());
     store->apply(*chunk, {later.data(), chunk->size});
     for (uint64_t byte = std::max(start, address);
          byte < std::min(start + chunk->size, end); ++byte)
       if (later[byte - start] != value[byte - address])
         timeline.note(time, byte,
                       {later[byte - start], /*lacksFence=*/false,
-                       store->warp->agent, timeline.cluster(), store->instruction});
+                       store->warp->agent, timeline.cluster(),
+                       store->instruction});
   }
 }
 

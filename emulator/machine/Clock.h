@@ -26,7 +26,7 @@ enum class Unit : uint8_t {
   /// Those of its threads' accesses that a `fence.proxy.async` has followed.
   Fenced,
   /// Those that such a fence or a barrier has followed. The ISA says that a
-  /// barrier waits until each read has its value, which no later write changes.
+  /// barrier waits until they are performed, so no later write overtakes them.
   Performed,
   /// Its `tcgen05.mma` and `tcgen05.cp`, which run in order.
   Pipe,

@@ -57,7 +57,8 @@ void Cluster::runSlice() {
   if (steps >= lastStep)
     throw stopAll(Outcome::Status::StepLimit,
                   fmt::format("no end after {} steps in {}",
-                              spent >= limit ? spent : steps, launch.describeCluster(index())));
+                              spent >= limit ? spent : steps,
+                              launch.describeCluster(index())));
   uint64_t pause = std::min(lastStep, steps + timeSlice(launch.code));
   while (live > 0) {
     if (steps >= pause)
@@ -65,7 +66,8 @@ void Cluster::runSlice() {
     uint64_t before = steps;
     giveTurns();
     if (steps == before)
-      throw stopAll(Outcome::Status::Deadlock, "deadlock in " + launch.describeCluster(index()));
+      throw stopAll(Outcome::Status::Deadlock,
+                    "deadlock in " + launch.describeCluster(index()));
   }
   for (Block &block : blocks)
     block.drain();

@@ -39,11 +39,17 @@ struct Instruction {
   uint32_t line = 0;
   /// As in `Site`.
   LineMark mark, markInKernel;
+  /// What each lane shows to the others, if they exchange values.
+  Register offered;
   std::span<const Register> sources;
   std::span<const Register> results;
   /// Points into the PTX.
   std::string_view text;
 
+  /// The mnemonic with its modifiers, if it has no guard.
+  std::string_view opcode() const {
+    return text.substr(0, text.find_first_of(" \t\r\n"));
+  }
   /// "`ld.global.b32 %r1, [%rd1]` on PTX line 12".
   std::string describe() const;
 };

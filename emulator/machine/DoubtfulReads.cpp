@@ -26,7 +26,8 @@ Stop raceOf(const DoubtfulReads &reader, const Region &region, uint64_t address,
       who(reader.agent, cluster.index()), region.describe(address),
       reader.instruction.describe(), who(other.storer, other.storingCluster),
       other.store->describe());
-  if (isGlobal && other.store->work == Work::BulkStore && other.storingCluster == cluster.index())
+  if (isGlobal && other.store->work == Work::BulkStore &&
+      other.storingCluster == cluster.index())
     message += ". " + cite(Rule::BulkWrite);
   else if (!isGlobal)
     message += ". " + ruleBetween(reader.instruction.work, other.store->work,
@@ -48,10 +49,14 @@ void DoubtfulReads::fillUnwritten(const Region &region,
   const Launch &launch = cluster.launch;
   const Variation &variation = launch.variation;
   uint64_t start = address - region.base, end = start + value.size();
+  if (isWritten &&
+      !std::memchr(&isWritten[start / 4], 0, (end + 3) / 4 - start / 4))
+    return;
   for (uint64_t word = start & ~uint64_t{3}; word < end; word += 4) {
-    if (isWritten ? isWritten[word / 4]
-                  : word + 4 > region.bytes.size() ||
-                        std::memcmp(&region.bytes[word], &unwrittenWord, 4) != 0)
+    if (isWritten
+            ? isWritten[word / 4]
+            : word + 4 > region.bytes.size() ||
+                  std::memcmp(&region.bytes[word], &unwrittenWord, 4) != 0)
       continue;
     if (!variation.isReplay()) {
       cluster.seen.unwritten.insert(&instruction);
@@ -67,12 +72,12 @@ void DoubtfulReads::fillUnwritten(const Region &region,
     if (cluster.seen.substitutions.empty())
       cluster.seen.substitutions.try_emplace(
           cluster.index(), Outcome::Status::Unwritten,
-          fmt::format("the result depends on {}, which nobody wrote, and which "
-                      "{} reads with {}",
-                      region.describe(region.base + first),
-                      launch.describeWarp(cluster.index(),
-                                          launch.agents.warpOf(agent)),
-                      instruction.describe()),
+          fmt::format(
+              "the result depends on {}, which nobody wrote, and which "
+              "{} reads with {}",
+              region.describe(region.base + first),
+              launch.describeWarp(cluster.index(), launch.agents.warpOf(agent)),
+              instruction.describe()),
           std::vector{&instruction});
   }
 }

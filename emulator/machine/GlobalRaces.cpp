@@ -56,8 +56,9 @@ void GlobalRaces::note(Id read, uint64_t address, uint8_t value, Id store) {
   const Event &reader = events[read], &writer = events[store];
   if (alternatives.size() < maxAlternatives)
     alternatives.try_emplace({reader.cluster, reader.sinceStart, address},
-                             Alternative{value, /*lacksFence=*/false, writer.warp,
-                                         writer.cluster, writer.instruction});
+                             Alternative{value, /*lacksFence=*/false,
+                                         writer.warp, writer.cluster,
+                                         writer.instruction});
 }
 
 void GlobalRaces::read(Id event, const Clock &after, uint64_t address,
@@ -73,7 +74,8 @@ void GlobalRaces::read(Id event, const Clock &after, uint64_t address,
     const Event &last = events[byte.read];
     bool keepsFarther =
         byte.otherRead && events[byte.otherRead].cluster != self.cluster;
-    if (last.cluster != self.cluster || (last.warp != self.warp && !keepsFarther))
+    if (last.cluster != self.cluster ||
+        (last.warp != self.warp && !keepsFarther))
       byte.otherRead = byte.read;
     byte.read = event;
     ++address;
@@ -116,8 +118,9 @@ std::optional<Stop> GlobalRaces::lastingContest(const Request &request) const {
   const auto &[address, contest] = *contests.begin();
   auto describe = [&](Id id) {
     const Event &event = events[id];
-    return fmt::format("{} with {}", request.describeWarp(event.cluster, event.warp),
-event.instruction->describe());
+    return fmt::format("{} with {}",
+                       request.describeWarp(event.cluster, event.warp),
+                       event.instruction->describe());
   };
   return Stop(
       Outcome::Status::Race,

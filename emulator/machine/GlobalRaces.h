@@ -3,9 +3,9 @@
 //
 // Within a cluster, barriers order accesses. Between clusters, an access comes
 // before another if its cluster then made an atomic or volatile write, and the
-// other's cluster later made such a read and used the result. Which address they
-// used is ignored, so a wrong lock passes for the right one, and a right one is
-// never blamed.
+// other's cluster later made such a read and used the result. Which address
+// they used is ignored, so a wrong lock passes for the right one, and a right
+// one is never blamed.
 
 #pragma once
 
@@ -53,8 +53,8 @@ private:
   struct Byte {
     /// The last write, and the last that was not atomic.
     Id write = 0, plainWrite = 0;
-    /// The last read, and the last one before it from another cluster, or failing
-    /// that, from another warp.
+    /// The last read, and the last one before it from another cluster, or
+    /// failing that, from another warp.
     Id read = 0, otherRead = 0;
     uint8_t overwritten = 0;
   };

@@ -15,12 +15,14 @@ constexpr uint64_t stepsBeforeThreads = 20'000;
 class Grid {
 public:
   Grid(Launch &launch, bool isSerial)
-      : launch(launch), end(uint64_t{launch.call.grid[0]} *
-                            launch.call.grid[1] * launch.call.grid[2] / launch.artifact.cluster),
+      : launch(launch),
+        end(uint64_t{launch.call.grid[0]} * launch.call.grid[1] *
+            launch.call.grid[2] / launch.artifact.cluster),
         threads(isSerial ? 1
                          : std::min<uint64_t>(launch.options.threads, end)) {}
 
   std::optional<Stop> run() {
+    launch.cancelCluster = [this] { return cancelLast(); };
     work(/*isFirst=*/true);
     for (std::future<void> &helper : helpers) {
       while (helper.wait_for(std::chrono::milliseconds(20)) !=
@@ -45,8 +47,10 @@ private:
     Clusters waiting, spare;
     size_t stuck = 0;
     while (true) {
-      uint64_t index =
-          waiting.size() * launch.artifact.cluster < launch.options.residentBlocks ? next++ : end.load();
+      uint64_t index = waiting.size() * launch.artifact.cluster <
+                               launch.options.residentBlocks
+                           ? next++
+                           : end.load();
       bool isNew = index < end;
       if (!isNew && waiting.empty())
         return;
@@ -84,17 +88,28 @@ private:
       stopAt(cluster.index(), own);
     }
     // A cluster that waits for one that has stopped would wait for ever.
-    return cluster.index() >= end || (hasStopped && state != Cluster::State::Busy)
+    return cluster.index() >= end ||
+                   (hasStopped && state != Cluster::State::Busy)
                ? Cluster::State::Ended
                : state;
   }
 
+  /// On a GPU, as many as it holds have started at once.
+  std::optional<uint64_t> cancelLast() {
+    uint64_t resident = launch.options.residentBlocks / launch.artifact.cluster;
+    if (hasStopped || end <= std::max(next.load(), resident))
+      return std::nullopt;
+    return --end;
+  }
+
   Stop deadlockOf(const Clusters &waiting) const {
-    const Cluster &first = **std::ranges::min_element(waiting, {}, &Cluster::index);
+    const Cluster &first =
+        **std::ranges::min_element(waiting, {}, &Cluster::index);
     std::string others =
         waiting.size() == 1
             ? ""
-            : fmt::format(" and {} other blocks", (waiting.size() - 1) * launch.artifact.cluster);
+            : fmt::format(" and {} other blocks",
+                          (waiting.size() - 1) * launch.artifact.cluster);
     if (next < end)
       others += ", which fill the device";
     return first.stopAll(

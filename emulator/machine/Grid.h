@@ -6,9 +6,9 @@
 
 namespace tilefuzz::emulator {
 
-/// Says why it stopped early: of several clusters that stop, for the first. With
-/// `isSerial`, clusters start in order, and one gives way only while it waits for
-/// another.
+/// Says why it stopped early: of several clusters that stop, for the first.
+/// With `isSerial`, clusters start in order, and one gives way only while it
+/// waits for another.
 std::optional<Stop> runGrid(Launch &launch, bool isSerial);
 
 } // namespace tilefuzz::emulator

@@ -32,6 +32,7 @@ inline constexpr Lanes laneBits = [] {
 /// Fills registers and memory that the kernel has not written. As a float of
 /// any format it is large and finite, and as an address it is out of bounds.
 inline constexpr uint8_t garbageByte = 0xDB;
+inline constexpr uint32_t garbageWord = garbageByte * 0x01010101u;
 
 /// A register, a special register or an immediate: each has a slot. A predicate
 /// is 0 or 1. Bits of the slot above a narrower register's are arbitrary.
@@ -41,6 +42,8 @@ struct Register {
   bool wide = false;
 
   Register upperHalf() const { return {slot + 1}; }
+  /// Of a register of 128 bits.
+  Register upper64() const { return {slot + 2, true}; }
 };
 
 struct Predicate {

@@ -41,9 +41,8 @@ Launch::Launch(const Request &request, GlobalMemory &memory,
                const Variation &variation, GlobalRaces *globalRaces)
     : Request(request),
       agents(warpsPerBlock() * artifact.cluster, code.usesTensorMemory),
-      memory(memory), variation(variation),
-      globalRaces(globalRaces), parameterBytes(code.parameterBytes),
-      constantBytes(code.constBytes) {
+      memory(memory), variation(variation), globalRaces(globalRaces),
+      parameterBytes(code.parameterBytes), constantBytes(code.constBytes) {
   checkShape();
   parameters = {"param memory", parameterBytes};
   constants = {"const memory", constantBytes};
@@ -74,7 +73,8 @@ void Launch::checkShape() const {
           artifact.entry, artifact.cluster, call.grid[0]);
   uint64_t threadBytes = code.slots * sizeof(uint32_t) + code.localBytes;
   if (code.sharedBytes > maxSharedBytes ||
-      threadBytes * std::max(artifact.threads, warpSize) * artifact.cluster > maxBlockBytes)
+      threadBytes * std::max(artifact.threads, warpSize) * artifact.cluster >
+          maxBlockBytes)
     refuse("a block of `{}` needs more memory than is emulated",
            artifact.entry);
 }

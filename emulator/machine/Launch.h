@@ -42,6 +42,9 @@ public:
   Region parameters;
   Region constants;
 
+  /// Takes a cluster that has not started out of the grid, and gives its index.
+  std::function<std::optional<uint64_t>()> cancelCluster;
+
   /// Of the clusters that have ended or paused.
   std::atomic<uint64_t> steps = 0;
   Observations seen;

@@ -100,9 +100,9 @@ GlobalRaces::Id MemoryPort::globalEvent() {
 
 bool MemoryPort::touchGlobal(uint64_t address, size_t size,
                              GlobalMemory::Touch touch) {
-  return warp.launch.memory.touch(
-      *area, address, size, touch,
-      cluster.index() * warp.launch.agents.warps + warp.agent);
+  return warp.launch.memory.touch(*area, address, size, touch,
+                                  cluster.index() * warp.launch.agents.warps +
+                                      warp.agent);
 }
 
 void MemoryPort::watchGlobalLoad(uint64_t address, std::span<uint8_t> value) {
@@ -175,8 +175,7 @@ SharedMemory &MemoryPort::visitShared(uint64_t address) {
 void MemoryPort::load(Location location, unsigned lane,
                       std::span<uint8_t> value, uint64_t alignment) {
   auto [space, address] = location;
-  std::memcpy(value.data(),
-              check(location, lane, value.size(), alignment),
+  std::memcpy(value.data(), check(location, lane, value.size(), alignment),
               value.size());
   if (space == Space::Global)
     watchGlobalLoad(address, value);
@@ -260,9 +259,10 @@ void MemoryPort::loadLanes(const Address &address, unsigned size,
 
 void MemoryPort::storeLanes(const Address &address, unsigned size,
                             const uint8_t *values) {
-  unsigned perTurn = address.space == Space::Shared || address.space == Space::Cluster
-                         ? std::min(128 / size, warpSize)
-                         : warpSize;
+  unsigned perTurn =
+      address.space == Space::Shared || address.space == Space::Cluster
+          ? std::min(128 / size, warpSize)
+          : warpSize;
   for (unsigned first = 0; first < warpSize; first += perTurn) {
     llvm::SmallVector<Run, warpSize> runs;
     forEachRun(address, size, warp.active() & lowBits(perTurn) << first,

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "emulator/machine/AddressMap.h"
-#include "emulator/machine/OnChipMemory.h"
 #include "emulator/machine/DoubtfulReads.h"
+#include "emulator/machine/OnChipMemory.h"
 
 namespace tilefuzz::emulator {
 
@@ -23,8 +23,10 @@ public:
   Location locate(const Address &address, unsigned lane) const;
   /// Only checks. Each of these faults for an access that is out of bounds, or
   /// whose address is not a multiple of `alignment`, by default its size.
-  uint8_t *check(Location location, unsigned lane, uint64_t size, uint64_t alignment = 0) {
-    return regionOf(location, lane).at(location.address, size, alignment ? alignment : size);
+  uint8_t *check(Location location, unsigned lane, uint64_t size,
+                 uint64_t alignment = 0) {
+    return regionOf(location, lane)
+        .at(location.address, size, alignment ? alignment : size);
   }
   void load(Location location, unsigned lane, std::span<uint8_t> value,
             uint64_t alignment = 0);

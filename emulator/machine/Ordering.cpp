@@ -72,7 +72,9 @@ Passage ruleOf(Work work, Gap gap) {
 Passage ruleOf(Rule rule) {
   switch (rule) {
   case Rule::BulkWrite:
-    return {"cp.async.bulk.wait_group", "only a wait without .read makes the writes of a bulk copy visible"};
+    return {
+        "cp.async.bulk.wait_group",
+        "only a wait without .read makes the writes of a bulk copy visible"};
   case Rule::WgmmaWait:
     return {"wgmma.wait_group",
             "the registers of a wgmma may not be touched until its wait"};
@@ -132,9 +134,9 @@ std::string ruleBetween(Work reader, Work writer, Gap gap) {
 }
 
 void breach(Rule rule, std::string_view what, const Instruction *other) {
-  Stop stop(Outcome::Status::Race,
-            fmt::format("race: {}{}", what,
-                        other ? " " + other->describe() : ""));
+  Stop stop(
+      Outcome::Status::Race,
+      fmt::format("race: {}{}", what, other ? " " + other->describe() : ""));
   if (other)
     stop.named.push_back(other);
   stop.rule = cite(rule);

@@ -46,7 +46,9 @@ auto RaceDetector<Cell>::readerOf(const Access &access) -> Reader & {
 template <class Cell>
 void RaceDetector<Cell>::read(const Access &access, uint32_t offset,
                               std::span<const uint8_t> value) {
-  Read *reads = readerOf(access).reads.data();
+  Reader &reader = readerOf(access);
+  reader.latest = std::max(reader.latest, access.end);
+  Read *reads = reader.reads.data();
   const Read own{access.start, access.end};
   Time latest = 0;
   uint32_t last = (offset + value.size() - 1) / wordBytes;
@@ -66,7 +68,7 @@ void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
     const Write &last = all[i];
     bool isContested = last.isContested && timeline.isOfThisCluster(last.time);
     if (!isContested &&
-        last.time <= timeline.writesBefore(access, last.agent, Proxy(last.proxy)))
+        last.time <= timeline.beforeRead(access, last.agent, Proxy(last.proxy)))
       continue;
     Alternative other{.lacksFence =
                           isContested
@@ -75,7 +77,8 @@ void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
                       .storer = last.agent,
                       .storingCluster = timeline.cluster(),
                       .store = &code.instructions[last.instruction]};
-    for (size_t byte = i * sizeof(Cell); byte < (i + 1) * sizeof(Cell); ++byte) {
+    for (size_t byte = i * sizeof(Cell); byte < (i + 1) * sizeof(Cell);
+         ++byte) {
       other.value = last.overwritten >> byte % sizeof(Cell) * 8;
       if (other.value != value[byte])
         timeline.note(access.start, base + offset + byte, other);
@@ -105,7 +108,7 @@ void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
     Write &last = all[i];
     bool isUnordered =
         last.agent != access.agent &&
-        last.time > timeline.writesBefore(access, last.agent, Proxy(last.proxy));
+        last.time > timeline.beforeWrite(access, last.agent, Proxy(last.proxy));
     auto old = cellAt<Cell>(before, i);
     bool changes = old != cellAt<Cell>(value.data(), i);
     // Another lane of this instruction may have left the record already, and
@@ -132,7 +135,9 @@ void RaceDetector<Cell>::checkReads(const Access &access, uint32_t offset,
                                     std::span<const uint8_t> value) {
   uint32_t end = offset + value.size();
   for (const Reader &reader : readers) {
-    Time known = timeline.readsBefore(access, reader.agent, reader.proxy);
+    Time known = timeline.beforeWrite(access, reader.agent, reader.proxy);
+    if (reader.latest <= known)
+      continue;
     for (uint32_t word = offset / wordBytes; word * wordBytes < end; ++word) {
       const Read &last = reader.reads[word];
       if (last.end <= known || !timeline.isOfThisCluster(last.start))

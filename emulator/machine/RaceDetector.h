@@ -58,6 +58,8 @@ private:
     Agent agent;
     Proxy proxy;
     std::vector<Read> reads;
+    /// No read ends later.
+    Time latest = 0;
   };
   static constexpr uint32_t wordBytes = 4;
 

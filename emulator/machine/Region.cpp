@@ -22,7 +22,9 @@ void Region::reject(uint64_t address, uint64_t size, uint64_t alignment) const {
                         describe(address), alignment)
           : fmt::format("out of bounds: {} bytes at {}, which has {} bytes",
                         size, describe(address), bytes.size()),
-      {}, space == Space::Shared ? Outcome::Place::SharedMemory : Outcome::Place::Elsewhere);
+      {},
+      space == Space::Shared ? Outcome::Place::SharedMemory
+                             : Outcome::Place::Elsewhere);
 }
 
 } // namespace tilefuzz::emulator

@@ -18,6 +18,8 @@ constexpr uint16_t filledNaN = 0x7FF7;
 constexpr uint32_t maxBoxExtent = 256;
 constexpr uint64_t strideLimit = uint64_t{1} << 40;
 
+using Place = llvm::SmallVector<int64_t, TensorMap::maxRank>;
+
 void checkAligned(std::string_view what, int64_t bytes, uint32_t alignment) {
   if (bytes % alignment)
     fault("misaligned tensor copy: {} is {} bytes, not a multiple of {}", what,
@@ -31,7 +33,8 @@ void checkAxes(const TensorMap &map, size_t rank) {
   for (size_t axis = 0; axis < rank; ++axis) {
     if (map.extents[axis] == 0)
       fault("axis {} of the tensor map is empty", axis);
-    if (map.box[axis] == 0 || map.box[axis] > maxBoxExtent)
+    bool isBoxed = axis == 0 || !map.isIm2col;
+    if (isBoxed && (map.box[axis] == 0 || map.box[axis] > maxBoxExtent))
       fault("a box cannot have an extent of {}", map.box[axis]);
     if (axis == 0)
       continue;
@@ -39,7 +42,7 @@ void checkAxes(const TensorMap &map, size_t rank) {
       fault("a tensor map cannot have a stride of {} bytes",
             int64_t(map.strides[axis - 1]));
     checkAligned("a stride", int64_t(map.strides[axis - 1]), chunkBytes);
-    if (map.steps[axis] != 1)
+    if (isBoxed && map.steps[axis] != 1)
       refuse("an element stride of {} is not emulated", map.steps[axis]);
   }
 }
@@ -56,18 +59,14 @@ void checkLayout(const TensorMap &map, uint32_t rowBytes) {
     refuse("a row that is narrower than its swizzle is not emulated");
 }
 
-/// Where row number `row` of the box crosses coordinate 0 of axis 0. Empty if
-/// the row is outside the array.
-std::optional<uint64_t> rowAddress(const TensorMap &map,
-                                   std::span<const int32_t> corner,
-                                   uint64_t row) {
+/// Where the row of `place` crosses coordinate 0 of axis 0. Empty if the row is
+/// outside the array.
+std::optional<uint64_t> rowAddress(const TensorMap &map, const Place &place) {
   uint64_t address = map.address;
-  for (size_t axis = 1; axis < corner.size(); ++axis) {
-    int64_t coordinate = corner[axis] + int64_t(row % map.box[axis]);
-    if (coordinate < 0 || coordinate >= map.extents[axis])
+  for (size_t axis = 1; axis < place.size(); ++axis) {
+    if (place[axis] < 0 || place[axis] >= map.extents[axis])
       return std::nullopt;
-    address += coordinate * map.strides[axis - 1];
-    row /= map.box[axis];
+    address += place[axis] * map.strides[axis - 1];
   }
   return address;
 }
@@ -77,13 +76,16 @@ uint32_t swizzled(uint32_t address, uint32_t mode) {
   return address ^ (address / lineBytes % (1u << mode) * chunkBytes);
 }
 
-/// Adds the chunks of one box after another.
+/// Adds the chunks of one row after another.
 class Cutter {
 public:
   Cutter(const TensorMap &map, const Launch &launch,
-         TensorMap::Direction direction, size_t rank, uint32_t shared)
+         TensorMap::Direction direction, size_t rank, uint32_t shared,
+         bool isIm2col = false)
       : map(map), launch(launch),
         isStore(direction == TensorMap::Direction::Store), shared(shared) {
+    if (isIm2col != bool(map.isIm2col))
+      fault("only one of the copy and its tensor map is in im2col mode");
     checkAxes(map, rank);
     TensorMap::Element element = map.element();
     if (element.isPadded && isStore)
@@ -96,24 +98,18 @@ public:
     checkAligned("the shared address", shared, lineBytes);
   }
 
-  void add(std::span<const int32_t> corner) {
-    if (isStore && std::ranges::min(corner) < 0)
+  void addRow(const Place &start) {
+    if (isStore && std::ranges::min(start) < 0)
       fault("a tensor store cannot start at the coordinate {}",
-            std::ranges::min(corner));
-    int64_t first = bytesOf(corner[0]), rowBytes = bytesOf(map.box[0]);
+            std::ranges::min(start));
+    int64_t first = bytesOf(start[0]);
     checkAligned("the box's offset in its row", first, chunkBytes);
-    uint64_t rows = 1;
-    for (size_t axis = 1; axis < corner.size(); ++axis)
-      rows *= map.box[axis];
-    if (rows * rowBytes > launch.code.sharedBytes)
-      faultInSharedMemory(fmt::format(
-          "out of bounds: a box of {} bytes does not fit in shared memory",
-          rows * rowBytes));
-    for (uint64_t row = 0; row < rows; ++row) {
-      std::optional<uint64_t> origin = rowAddress(map, corner, row);
-      for (int64_t byte = first; byte < first + rowBytes; byte += step)
-        addChunk(origin, byte);
-    }
+    if (chunks.size() * chunkBytes > launch.code.sharedBytes)
+      faultInSharedMemory(
+          "out of bounds: the box does not fit in shared memory");
+    std::optional<uint64_t> origin = rowAddress(map, start);
+    for (int64_t byte = 0; byte < bytesOf(map.box[0]); byte += step)
+      addChunk(origin, first + byte);
   }
 
   std::vector<BoxChunk> chunks;
@@ -151,9 +147,9 @@ private:
 } // namespace
 
 TensorMap::Element TensorMap::element() const {
-  constexpr std::string_view names[] = {"u8",  "u16", "u32", "s32", "u64",
-                                        "s64", "f16", "f32", "f32", "f64",
-                                        "bf16", "tf32"};
+  constexpr std::string_view names[] = {"u8",  "u16", "u32",  "s32",
+                                        "u64", "s64", "f16",  "f32",
+                                        "f32", "f64", "bf16", "tf32"};
   constexpr uint32_t flushingSingle = 8, packed4 = 13, padded4 = 14;
   if (elementType == packed4 || elementType == padded4)
     return {.type = b32Type.withBits(4), .isPadded = elementType == padded4};
@@ -168,7 +164,14 @@ std::vector<BoxChunk> TensorMap::cutBox(const Launch &launch,
                                         std::span<const int32_t> corner,
                                         uint32_t shared) const {
   Cutter cutter(*this, launch, direction, corner.size(), shared);
-  cutter.add(corner);
+  Place place(corner.begin(), corner.end());
+  for (size_t axis = 0; axis < place.size();) {
+    cutter.addRow(place);
+    for (axis = 1; axis < place.size() &&
+                   ++place[axis] == int64_t{corner[axis]} + box[axis];
+         ++axis)
+      place[axis] = corner[axis];
+  }
   return std::move(cutter.chunks);
 }
 
@@ -180,7 +183,33 @@ std::vector<BoxChunk> TensorMap::cutRows(const Launch &launch,
   if (box[1] != 1)
     fault("the box of a gather or a scatter has {} rows, not 1", box[1]);
   for (int32_t row : rows)
-    cutter.add(std::array{column, row});
+    cutter.addRow({column, row});
+  return std::move(cutter.chunks);
+}
+
+std::vector<BoxChunk> TensorMap::cutPixels(const Launch &launch,
+                                           std::span<const int32_t> corner,
+                                           std::span<const int32_t> offsets,
+                                           uint32_t shared) const {
+  Cutter cutter(*this, launch, Direction::Load, corner.size(), shared,
+                /*isIm2col=*/true);
+  Place base(corner.begin(), corner.end());
+  for (uint32_t pixel = 0; pixel < std::max(box[1], 1u); ++pixel) {
+    Place place = base;
+    for (size_t axis = 1; axis <= offsets.size(); ++axis)
+      place[axis] += offsets[axis - 1];
+    cutter.addRow(place);
+    size_t axis = 1;
+    for (; axis <= offsets.size(); ++axis) {
+      auto [lower, upper] =
+          std::bit_cast<std::array<int16_t, 2>>(box[axis + 1]);
+      base[axis] += steps[axis];
+      if (base[axis] < int64_t{extents[axis]} + upper)
+        break;
+      base[axis] = lower;
+    }
+    base.back() += axis > offsets.size();
+  }
   return std::move(cutter.chunks);
 }
 

@@ -39,6 +39,13 @@ struct TensorMap {
                                 int32_t column, std::span<const int32_t> rows,
                                 uint32_t shared) const;
 
+  /// The same in im2col mode, where each row is the channels of one pixel.
+  /// `offsets` are added to the coordinates between the first and the last.
+  std::vector<BoxChunk> cutPixels(const Launch &launch,
+                                  std::span<const int32_t> corner,
+                                  std::span<const int32_t> offsets,
+                                  uint32_t shared) const;
+
   /// What its `elementType` stands for.
   struct Element {
     Type type;
@@ -52,6 +59,8 @@ struct TensorMap {
   /// In bytes, from axis 1 on.
   std::array<uint64_t, maxRank - 1> strides;
   PerAxis extents;
+  /// For im2col: the channels and the pixels, and then for each spatial axis
+  /// the lower and the upper corner, in 16 bits each.
   PerAxis box;
   PerAxis steps;
   uint32_t lastAxis;
@@ -59,7 +68,8 @@ struct TensorMap {
   uint32_t interleave;
   uint32_t swizzle;
   uint32_t fill;
-  uint64_t unused;
+  uint32_t isIm2col;
+  uint32_t unused;
 };
 static_assert(sizeof(TensorMap) == 128);
 

@@ -62,7 +62,8 @@ void TensorMemory::checkAllFree() const {
     throw Stop(Outcome::Status::Fault,
                fmt::format("{} is not freed: the block ends with the {} "
                            "columns from {}. {}",
-                           name, allocation.count, allocation.by->describe(), cite(Rule::AllFreed)),
+                           name, allocation.count, allocation.by->describe(),
+                           cite(Rule::AllFreed)),
                {allocation.by});
 }
 

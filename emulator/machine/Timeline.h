@@ -36,12 +36,11 @@ public:
   bool isOfThisCluster(Time moment) const { return moment > first; }
 
   Access begin(const Instruction &instruction, Agent agent, const Clock &after);
-  /// Up to when the writes, or the reads, of `agent` in `proxy` are ordered
-  /// before `access`.
-  Time writesBefore(const Access &access, Agent agent, Proxy proxy) const {
+  /// Up to when what `agent` did in `proxy` is ordered before `access`.
+  Time beforeRead(const Access &access, Agent agent, Proxy proxy) const {
     return before(access, agent, proxy, Unit::Fenced);
   }
-  Time readsBefore(const Access &access, Agent agent, Proxy proxy) const {
+  Time beforeWrite(const Access &access, Agent agent, Proxy proxy) const {
     return before(access, agent, proxy, Unit::Performed);
   }
 
@@ -54,9 +53,11 @@ public:
   Alternatives alternatives;
 
 private:
-  Time before(const Access &access, Agent agent, Proxy proxy, Unit acrossProxies) const {
+  Time before(const Access &access, Agent agent, Proxy proxy,
+              Unit acrossProxies) const {
     bool crosses = proxy == Proxy::Generic && access.proxy == Proxy::Async;
-    return access.after->times[crosses ? agents.of(agent, acrossProxies) : agent];
+    return access.after
+        ->times[crosses ? agents.of(agent, acrossProxies) : agent];
   }
 
   uint64_t position = 0;

@@ -6,15 +6,16 @@
 #include "emulator/machine/Cluster.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/xxhash.h>
 
 #include <cstring>
-#include <llvm/Support/xxhash.h>
 
 namespace tilefuzz::emulator {
 
 Warp::Warp(Block &block, unsigned index)
-    : block(block), cluster(block.cluster), launch(cluster.launch), index(index),
- agent(block.rank * launch.warpsPerBlock() + index),
+    : block(block), cluster(block.cluster), launch(cluster.launch),
+      index(index), agent(block.rank * launch.warpsPerBlock() + index),
       instructions(launch.code.instructions.data()),
       slots(std::make_unique_for_overwrite<Lanes[]>(launch.code.slots)),
       localBytes(launch.code.localBytes * warpSize) {
@@ -109,11 +110,46 @@ void Warp::exit() {
   flow = Flow::Split;
 }
 
-bool Warp::converge(LaneMask members) {
-  if ((members & live & ~current.lanes) == 0)
+bool Warp::converge() {
+  if ((live & ~current.lanes) == 0)
     return true;
   stall();
   return false;
+}
+
+std::optional<Warp::Exchange> Warp::exchange(LaneMask members) {
+  if (ongoing)
+    return *ongoing;
+  Exchange all{activeLanes, lanes(instruction().offered)};
+  LaneMask missing = members & live & ~current.lanes;
+  if (missing == 0)
+    return all;
+  llvm::SmallVector<Path, 4> partners;
+  for (const Path &path : paths) {
+    const Instruction &other = instructions[path.pc];
+    if (!path.stalled || (path.lanes & ~missing) || other.guard ||
+        other.opcode() != instruction().opcode())
+      continue;
+    partners.push_back(path);
+    all.lanes |= path.lanes;
+    for (unsigned lane : EachBit{path.lanes})
+      all.values[lane] = lanes(other.offered)[lane];
+  }
+  if (missing & ~all.lanes) {
+    stall();
+    return std::nullopt;
+  }
+  llvm::erase_if(paths, [&](Path path) { return path.lanes & missing; });
+  llvm::SaveAndRestore ownPath(current);
+  llvm::SaveAndRestore ownLanes(activeLanes);
+  llvm::SaveAndRestore<const Exchange *> shown(ongoing, &all);
+  for (const Path &partner : partners) {
+    current = partner;
+    step();
+    addPath({partner.pc + 1, partner.lanes});
+  }
+  flow = Flow::Split;
+  return all;
 }
 
 Moment Warp::tick() {
@@ -121,7 +157,8 @@ Moment Warp::tick() {
 }
 
 void Warp::cover(Unit unit) {
-  std::copy_n(clock.times.begin(), launch.agents.warps, &clock.times[launch.agents.of(0, unit)]);
+  std::copy_n(clock.times.begin(), launch.agents.warps,
+              &clock.times[launch.agents.of(0, unit)]);
 }
 
 uint64_t Warp::hash() const {

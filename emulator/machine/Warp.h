@@ -81,12 +81,23 @@ public:
   void stall() { flow = Flow::Stall; }
   /// Lets the other warps run after this instruction.
   void yield() { flow = Flow::Yield; }
-  /// Stalls, and returns false, unless every live lane of `members` is here.
-  bool converge(LaneMask members = allLanes);
+  /// Stalls, and returns false, unless every live lane is here.
+  bool converge();
+
+  struct Exchange {
+    LaneMask lanes;
+    /// Of each lane's `offered` register.
+    Lanes values;
+  };
+  /// As `converge`, for `members`. They may also wait at other instructions
+  /// with the same opcode, as they do when they call one function from two
+  /// places. Those run now too.
+  std::optional<Exchange> exchange(LaneMask members);
 
   /// Gives the running instruction a time, which only later barriers pass on.
   Moment tick();
-  /// Puts all the threads' accesses that it knows of into the entries of `unit`.
+  /// Puts all the threads' accesses that it knows of into the entries of
+  /// `unit`.
   void cover(Unit unit);
 
   Block &block;
@@ -122,6 +133,8 @@ private:
   llvm::SmallVector<Path, 4> paths;
   Path current;
   Flow flow = Flow::Next;
+  /// While the other paths of an exchange run.
+  const Exchange *ongoing = nullptr;
   LaneMask live = 0;
   LaneMask activeLanes = 0;
 };

@@ -232,7 +232,8 @@ private:
   uint64_t round(int64_t total, int unit) const {
     if (format != f16)
       return truncateToSingle(total, unit, adder.result);
-    uint64_t bits = f16.encode(total < 0, std::abs(total), unit, Rounding::NearestEven);
+    uint64_t bits =
+        f16.encode(total < 0, std::abs(total), unit, Rounding::NearestEven);
     return f16.magnitude(bits) == 0 ? 0 : bits;
   }
 
@@ -248,9 +249,10 @@ void multiplyAddFloats(const TensorCore &core, const Matrix &left,
   callWidest([&] { FloatProduct(core, left, right).addTo(sum); });
 }
 
-/// On sm_90 to sm_110, `mma` has no fp8 unit. ptxas widens the operands to f16, multiplies
-/// the first two of every four along k and then the other two, starting from
-/// zero, and adds the accumulator with an ordinary rounded addition.
+/// On sm_90 to sm_110, `mma` has no fp8 unit. ptxas widens the operands to f16,
+/// multiplies the first two of every four along k and then the other two,
+/// starting from zero, and adds the accumulator with an ordinary rounded
+/// addition.
 void multiplyAddWidened(const TensorCore &core, const Matrix &left,
                         const Matrix &right, Matrix &sum) {
   Matrix a(left.rows, left.columns), b(right.rows, right.columns);
@@ -300,7 +302,8 @@ void multiplyAddFp4(const Matrix &left, const Matrix &right,
                           : Term{1, int(bits) - scaleBias};
   };
   auto a = decodeAll(left, value), b = decodeAll(right, value);
-  auto ofRows = decodeAll(scales.a, scale), ofColumns = decodeAll(scales.b, scale);
+  auto ofRows = decodeAll(scales.a, scale),
+       ofColumns = decodeAll(scales.b, scale);
   size_t width = sum.columns, count = scales.a.columns;
   std::vector<float> parts(runs * width);
   for (size_t row = 0; row < sum.rows; ++row) {
@@ -315,14 +318,16 @@ void multiplyAddFp4(const Matrix &left, const Matrix &right,
       for (size_t part = 0; part < runs; ++part) {
         Term x = ofRows[row * count + part * count / runs],
              y = ofColumns[part * count / runs * width + column];
-        terms[part + 1] = {parts[part * width + column] * x.significand * y.significand,
+        terms[part + 1] = {parts[part * width + column] * x.significand *
+                               y.significand,
                            x.exponent + y.exponent};
       }
       if (!std::isfinite(terms[0].significand)) {
         element = f32.encode(terms[0].significand);
         continue;
       }
-      int unit = std::ranges::max(terms, {}, &Term::exponent).exponent - fractionBits;
+      int unit =
+          std::ranges::max(terms, {}, &Term::exponent).exponent - fractionBits;
       int64_t total = 0;
       for (auto [significand, exponent] : terms)
         if (!std::isnan(significand))
@@ -370,7 +375,8 @@ uint64_t dotIntegers(const TensorCore &core, const Matrix &left,
 bool TensorCore::exists() const {
   bool mayDiffer = a.isFloat() ? isNarrowFloat(a) && isNarrowFloat(b)
                                : !b.isFloat() && a.bits == b.bits;
-  if (a.count > 1 || b.count > 1 || accumulator.count > 1 || (a != b && !mayDiffer))
+  if (a.count > 1 || b.count > 1 || accumulator.count > 1 ||
+      (a != b && !mayDiffer))
     return false;
   if (!a.isFloat())
     return a.bits == 8 && accumulator == Type{Type::Kind::Signed, 32};

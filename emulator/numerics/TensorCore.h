@@ -58,7 +58,8 @@ struct TensorCore {
   void multiplyAdd(const Matrix &left, const Matrix &right, Matrix &sum) const;
   /// The same with scales, for an f32 sum: one for 32 products, or two or four
   /// for 64 of e2m1.
-  void multiplyAdd(const Matrix &left, const Matrix &right, const BlockScales &scales, Matrix &sum) const;
+  void multiplyAdd(const Matrix &left, const Matrix &right,
+                   const BlockScales &scales, Matrix &sum) const;
 };
 
 } // namespace tilefuzz::emulator

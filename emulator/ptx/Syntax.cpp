@@ -105,7 +105,7 @@ void parseInitializer(Lexer &lexer, Type type, std::vector<uint8_t> &bytes,
   }
   uint64_t value = parseLiteral(lexer).as(type);
   for (unsigned i = 0; i < type.bytes(); ++i)
-    bytes.push_back(value >> 8 * i);
+    bytes.push_back(i < sizeof value ? value >> 8 * i : 0);
 }
 
 uint64_t parseSize(Lexer &lexer) {

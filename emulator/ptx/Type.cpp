@@ -13,6 +13,7 @@ std::optional<Type> typeNamed(std::string_view name) {
       .Case("b16", Type{Bits, 16})
       .Case("b32", b32Type)
       .Case("b64", b64Type)
+      .Case("b128", b128Type)
       .Case("u8", Type{Unsigned, 8})
       .Case("u16", Type{Unsigned, 16})
       .Case("u32", Type{Unsigned, 32})

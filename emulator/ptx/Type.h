@@ -34,7 +34,9 @@ struct Type {
   uint64_t element(uint64_t x, unsigned index) const {
     return x >> (index * elementBits()) & lowBits(elementBits());
   }
-  constexpr Type withBits(unsigned newBits) const { return {kind, uint8_t(newBits)}; }
+  constexpr Type withBits(unsigned newBits) const {
+    return {kind, uint8_t(newBits)};
+  }
 
   bool operator==(const Type &) const = default;
 };
@@ -42,11 +44,15 @@ struct Type {
 inline constexpr Type predicateType{Type::Kind::Predicate, 1};
 inline constexpr Type b32Type{Type::Kind::Bits, 32};
 inline constexpr Type b64Type{Type::Kind::Bits, 64};
+/// Its registers have four slots. Only instructions that name it take them
+/// whole.
+inline constexpr Type b128Type{Type::Kind::Bits, 128};
 inline constexpr Type f32Type{Type::Kind::Float, 32, 1, &f32};
 
 /// A single value of that format, which may be narrower than a byte.
 constexpr Type typeOf(const Format &format) {
-  return {Type::Kind::Float, uint8_t(&format == &tf32 ? 32 : format.bits()), 1, &format};
+  return {Type::Kind::Float, uint8_t(&format == &tf32 ? 32 : format.bits()), 1,
+          &format};
 }
 
 /// `name` has no leading dot.

@@ -207,5 +207,25 @@ TEST(Approximations, MarkTheKernel) {
   EXPECT_FALSE(Snippet{"div.rn.f32 r0, r1, r2;"}.finish().approximate);
 }
 
+TEST(Floats, ComeInPairsTriplesAndMixedWidths) {
+  expectResults({
+      {"mov.b64 d1, 0x400000003F800000; fma.rn.f32x2 d0, d1, d1, d1;",
+       0x40C0000040000000},
+      {"mov.b64 d1, 0x7F80000000000001; sub.ftz.f32x2 d0, d1, d1;",
+       0x7FFFFFFF00000000},
+      {"max.f32 r0, 1.0, 0f7FC00000, 2.0;", 0x40000000},
+      {"max.NaN.f32 r0, 1.0, 0f7FC00000, 2.0;", 0x7FFFFFFF},
+      {"max.abs.f32 r0, 1.0, -4.0, 2.0;", 0x40800000},
+      {"mov.b16 h1, 0x3C01; sub.rn.f32.f16 r0, h1, 1.0;", 0x3A800000},
+      {"mov.b16 h1, 0x3F81; fma.rn.f32.bf16 r0, h1, h1, -1.0;", 0x3C808000},
+      {"cvt.rn.f32.u32 r1, lane; neg.f32 r1, r1; redux.sync.min.f32 r0, r1, "
+       "-1;",
+       0xC1F80000},
+      {"cvt.rn.f32.u32 r1, lane; neg.f32 r1, r1; redux.sync.max.abs.f32 r0, "
+       "r1, -1;",
+       0x41F80000},
+  });
+}
+
 } // namespace
 } // namespace tilefuzz::emulator

@@ -140,5 +140,18 @@ TEST(StepLimit, EndsALoopThatDoesNot) {
   EXPECT_EQ(result.steps, 1000);
 }
 
+TEST(Divergence, LanesExchangeValuesFromTwoPlaces) {
+  EXPECT_EQ(Snippet{R"(setp.eq.u32 p0, lane, 0; @p0 bra alone;
+    add.s32 r1, lane, 100; shfl.sync.bfly.b32 r0, r1, 1, 31, -1; bra end;
+  alone:
+    shfl.sync.bfly.b32 r0, 7, 2, 31, -1;
+  end:
+    st.global.b32 [mine], r0;)"}
+                .words(),
+            tabulate(32, [](uint32_t i) {
+              return i == 0 ? 102 : i == 1 ? 7 : 100 + (i ^ 1);
+            }));
+}
+
 } // namespace
 } // namespace tilefuzz::emulator

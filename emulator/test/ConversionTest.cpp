@@ -199,5 +199,18 @@ TEST(Conversions, ObeyTheirModifiers) {
   });
 }
 
+TEST(Conversions, ReachFp4Fp6AndScales) {
+  expectResults({
+      // 2.5 and 5 are ties, and there is no NaN or infinity.
+      {"cvt.rn.satfinite.e2m1x2.f32 h0, 2.5, -5.0;", 0x4E},
+      {"cvt.rn.satfinite.e2m1x2.f32 h0, 0f7FC00000, 0fFF800000;", 0x7F},
+      {"mov.b16 h1, 0xF1; cvt.rn.f16x2.e2m1x2 r0, h1;", 0xC6003800},
+      {"cvt.rn.satfinite.e3m2x2.f32 h0, 100.0, 0.0625;", 0x1F01},
+      {"cvt.rp.satfinite.ue8m0x2.f32 h0, 3.0, 0f7F800000;", 0x81FE},
+      {"cvt.rz.ue8m0x2.f32 h0, 3.0, 0.0;", 0x8000},
+      {"mov.b16 h1, 0x8000; cvt.rn.bf16x2.ue8m0x2 r0, h1;", 0x40000040},
+  });
+}
+
 } // namespace
 } // namespace tilefuzz::emulator

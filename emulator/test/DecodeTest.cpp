@@ -22,7 +22,9 @@ TEST(Decoding, SkipsCommentsAndDebugInformation) {
 
 TEST(Decoding, NamesWhatItDoesNotKnowEvenIfThatNeverRuns) {
   for (auto [code, name] : std::initializer_list<std::array<const char *, 2>>{
-           {"tcgen05.fence::before_thread_sync;", "tcgen05.fence"},
+           {"tcgen05.shift.cta_group::1.down [r0];", "tcgen05.shift"},
+           {"add.b128 d0, d1, d2;", "add.b128"},
+           {"mov.b128 d0, {d1, d2};", "`d0` is not a register for 128"},
            {"add.odd.s32 r0, r1, r2;", "modifier `.odd`"},
            {"add.s24 r0, r1, r2;", ".s24"},
            {"min.xorsign.abs.f64 d0, d1, d2;", "`.xorsign`"},

@@ -153,7 +153,7 @@ TEST(Wgmma, ResultsMayBeMovedButNotUsedBeforeTheWait) {
   expectStop(groupProduct({}, move + waitForAll + use).run(), Status::Finished,
              {});
   expectStop(groupProduct({}, move + use + waitForAll).run(), Status::Race,
-             {"before wgmma.wait_group", "add.f32"});
+             {"no wgmma.wait_group", "wgmma.mma_async", "add.f32", "PTX ISA"});
   EXPECT_EQ(groupProduct({}, move + use + waitForAll)
                 .run({.waitsForProducts = true})
                 .values(),
@@ -166,6 +166,97 @@ TEST(Wgmma, HoldsItsSharedOperandsUntilTheWait) {
              {});
   expectStop(groupProduct({}, overwrite + waitForAll).run(), Status::Race,
              {"wgmma.mma_async", "[slot+16384]"});
+}
+
+TEST(Wgmma, NeedsAProxyFenceAfterOrdinaryStores) {
+  expectStop(groupProduct({}, waitForAll)
+                 .without("fence.proxy.async.shared::cta;")
+                 .run(),
+             Status::Race,
+             {"wgmma.mma_async", "st.shared.b32", "\"Async Proxy\""});
+}
+
+TEST(Wgmma, TakesTheProxyFenceOnEitherSideOfTheBarrierButNotBeforeTheStores) {
+  std::string fence = "fence.proxy.async.shared::cta;";
+  Snippet after = groupProduct({}, waitForAll).without(fence), before = after;
+  after.body.insert(after.body.find("wgmma.fence"), fence);
+  expectStop(after.run(), Status::Finished, {});
+  before.body.insert(0, fence);
+  expectStop(before.run(), Status::Race, {"Async Proxy"});
+}
+
+TEST(Wgmma, NeedsItsOwnFenceFirstAndAfterItsRegistersChange) {
+  std::string fence = "wgmma.fence.sync.aligned;";
+  expectStop(groupProduct({}, waitForAll).without(fence).run(), Status::Race,
+             {"before the first wgmma", "\"wgmma.fence\""});
+  std::string again = fmt::format(
+      "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {{r0, r1, r2, r3}}, "
+      "{0}, {0}, 1, 1, 1, 0, 0; wgmma.commit_group.sync.aligned;{1}",
+      SharedLayout{}.descriptor(0), waitForAll);
+  std::string scale = waitForAll + "mul.f32 r5, r0, r0; mov.b32 r0, r5;";
+  expectStop(groupProduct({}, waitForAll + again).run(), Status::Finished, {});
+  expectStop(groupProduct({}, scale + fence + again).run(), Status::Finished,
+             {});
+  expectStop(groupProduct({}, scale + again).run(), Status::Race,
+             {"no wgmma.fence", "mul.f32 r5"});
+}
+
+/// Every element of A is `a`, and of B `b`. Lane `n` holds the scale byte
+/// `120 + n % 8` for A and `127 + n / 4` for B, in all but the lowest byte.
+Words scaledProduct(const char *form, uint32_t a, uint32_t b,
+                    const char *selectors) {
+  Snippet snippet{fmt::format(R"(
+    and.b32 r4, lane, 7; add.s32 r4, r4, 120; mul.lo.s32 r4, r4, 0x01010100;
+    shr.u32 r5, lane, 2; add.s32 r5, r5, 127; mul.lo.s32 r5, r5, 0x01010100;
+    mma.sync.aligned.{0} {{r0, r1, r2, r3}}, {{{1}, {1}, {1}, {1}}}, {{{2}, {2}}},
+      {{0, 0, 0, 0}}, r4, {3}, r5, {3};)",
+                              form, a, b, selectors) +
+                  storeSums};
+  snippet.outputBytes = 512;
+  snippet.arch = 120;
+  return snippet.words();
+}
+
+TEST(Mma, TakesEachScaleFromTheLaneAndByteThatItsSelectorsName) {
+  auto expected = [](float unscaled) {
+    return tabulate(128, [=](uint32_t i) {
+      // Output word `i` is register `i % 4` of lane `i / 4`.
+      int row = i / 16 + i % 4 / 2 * 8, column = i / 4 % 4 * 2 + i % 2;
+      int laneOfA = row % 8 * 4 + 2 + row / 8;
+      return std::bit_cast<uint32_t>(
+          std::ldexp(unscaled, laneOfA % 8 - 7 + column));
+    });
+  };
+  // e4m3 0x40 is 2. e2m1 3 is 1.5 and 7 is 6, and in a byte they lie two bits
+  // up.
+  EXPECT_EQ(scaledProduct("m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_"
+                          "vec::1X.f32.e4m3.e2m1.f32.ue8m0",
+                          0x40404040, 0x0C0C0C0C, "{1, 1}"),
+            expected(32 * 2 * 1.5));
+  EXPECT_EQ(
+      scaledProduct(
+          "m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0",
+          0x33333333, 0xFFFFFFFF, "{2, 1}"),
+      expected(64 * 1.5 * -6));
+}
+
+TEST(MatrixMoves, TransposeBytes) {
+  std::string fill =
+      "mul.lo.s32 r1, tid, 0x04040404; add.s32 r1, r1, 0x03020100;";
+  std::string rows = "mov.b32 r2, smem; mad.lo.s32 r2, lane, 16, r2;";
+  // Byte `n` of the rows is `n`. Lane 5 gets column 1 of rows 4 to 7.
+  EXPECT_EQ(Snippet({fill + rows + R"(st.shared.b32 [slot], r1; bar.sync 0;
+    ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {r3, r4}, [r2];
+    st.global.b32 [mine], r3;)",
+                     64})
+                .words()[5],
+            0x71615141U);
+  // Row 1 gets byte 1 of lanes 0, 4, 8 and 12 first.
+  EXPECT_EQ(Snippet({fill + rows + R"(
+    stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [r2], {r1}; bar.sync 0;
+    ld.shared.b32 r3, [slot]; st.global.b32 [mine], r3;)"})
+                .words()[4],
+            0x31211101U);
 }
 
 } // namespace

@@ -7,6 +7,12 @@
 
 namespace tilefuzz::emulator {
 
+Snippet Snippet::without(std::string_view statement) const {
+  Snippet shorter = *this;
+  shorter.body.erase(body.rfind(statement), statement.size());
+  return shorter;
+}
+
 program::Artifact Snippet::artifact() const {
   using enum program::Argument::Kind;
   std::string ptx = R"(.version 8.7
@@ -26,6 +32,7 @@ program::Artifact Snippet::artifact() const {
           .arch = arch,
           .arguments = {{Buffer, 0}, {Buffer, 1}},
           .grid = {blocks, 1, 1},
+          .cluster = cluster,
           .threads = threads,
           .sharedBytes = sharedBytes};
 }

@@ -45,9 +45,12 @@ struct Snippet {
   std::string declarations;
   uint32_t sharedBytes = 1024;
   uint32_t blocks = 1;
+  uint32_t cluster = 1;
   int arch = 90;
   bool fuse = false;
 
+  /// With the last `statement` of the body deleted.
+  Snippet without(std::string_view statement) const;
   program::Artifact artifact() const;
   Result run(const Options &options = {}) const;
   /// Also expects that the kernel finishes.

@@ -236,9 +236,106 @@ TEST(TensorCopies, FaultOnWhatAGpuRejects) {
              {"coordinate -1"});
 }
 
+Snippet replacing(Snippet snippet, std::string_view old,
+                  std::string_view with) {
+  snippet.body.replace(snippet.body.rfind(old), old.size(), with);
+  return snippet;
+}
+
+Words firstOf(size_t count, const Snippet &snippet) {
+  Words words = snippet.words();
+  words.resize(count);
+  return words;
+}
+
+TEST(TensorLoads, GatherFourRows) {
+  Snippet gather =
+      kernel(Copy{.box = {4, 1}}.load(64) + awaitLoad + showShared);
+  gather = replacing(gather, "tensor.2d", "tensor.2d.tile::gather4");
+  EXPECT_EQ(firstOf(16, replacing(gather, "{0, 0}", "{4, 3, 0, 9, 3}")),
+            (Words{29, 30, 31, 32, 5, 6, 7, 8, 0, 0, 0, 0, 29, 30, 31, 32}));
+}
+
+TEST(TensorLoads, PadSixteenFp4ElementsToAChunkAndCountOnlyTheirBytes) {
+  Copy padded{
+      .extents = {64, 4}, .box = {32, 1}, .corner = {32, 1}, .elementType = 14};
+  EXPECT_EQ(
+      first(8, padded.load(16) + awaitLoad + showShared),
+      (Words{13, 14, unwritten, unwritten, 15, 16, unwritten, unwritten}));
+}
+
+TEST(TensorLoads, RoundToTf32IfTheMapSaysSo) {
+  Snippet snippet =
+      kernel(Copy{.elementType = 11}.load() + awaitLoad + showShared);
+  snippet.input =
+      bytesOf(tabulate(32, [](uint32_t i) { return 0x3F800000 + i * 0x1000; }));
+  EXPECT_EQ(firstOf(4, snippet),
+            (Words{0x3F800000, 0x3F800000, 0x3F802000, 0x3F804000}));
+}
+
+TEST(TensorLoads, GoToEachBlockOfTheirMask) {
+  // Rank 0 loads for both, and rank 1 shows what it got.
+  std::string body = "mov.u32 r9, %cluster_ctarank; setp.eq.u32 p3, r9, 1;" +
+                     Copy{}.load() + awaitLoad + "@!p3 exit;" + showShared;
+  Snippet snippet =
+      replacing(kernel(body), "@p0 cp.async.bulk",
+                "barrier.cluster.arrive; barrier.cluster.wait; setp.eq.and.u32 "
+                "p4, r9, 0, p0; @p4 cp.async.bulk");
+  snippet = replacing(snippet, "complete_tx::bytes",
+                      "complete_tx::bytes.multicast::cluster");
+  snippet = replacing(snippet, "}], [smem+2176]", "}], [smem+2176], 3");
+  snippet.blocks = snippet.cluster = 2;
+  EXPECT_EQ(firstOf(8, snippet), (Words{1, 2, 3, 4, 9, 10, 11, 12}));
+}
+
+TEST(TensorStores, ScatterFourRowsAndReduce) {
+  Snippet scatter = replacing(kernel(Copy{.box = {4, 1}}.store()), "tensor.2d",
+                              "tensor.2d.tile::scatter4");
+  EXPECT_EQ(firstOf(12, replacing(scatter, "{0, 0}", "{0, 1, 7, 0, 2}")),
+            (Words{9, 10, 11, 12, 0, 0, 0, 0, 1, 2, 3, 4}));
+  Snippet sum = replacing(
+      kernel(Copy{}.store()), "cp.async.bulk.tensor.2d.global.shared::cta",
+      "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add");
+  sum.blocks = 3;
+  EXPECT_EQ(firstOf(5, sum), (Words{3, 6, 9, 12, 0}));
+}
+
+TEST(TensorStores, NeedAProxyFenceAfterOrdinaryStores) {
+  expectStop(
+      kernel(Copy{}.store()).without("fence.proxy.async.shared::cta;").run(),
+      Status::Race,
+      {"cp.async.bulk.tensor", "st.shared.b32 [slot], r1", "Async Proxy"});
+}
+
+TEST(TensorLoads, NeedAProxyFenceOrABarrierAfterOrdinaryReads) {
+  auto reload = [](const std::string &between) {
+    return kernel(Copy{}.load() + awaitLoad +
+                  "bar.sync 0; @!p1 exit; ld.shared.b32 r0, [slot];" + between +
+                  R"(
+      @p0 mbarrier.arrive.expect_tx.shared.b64 _, [smem+2176], 32;
+      @p0 cp.async.bulk.tensor.2d.shared::cta.global.mbarrier::complete_tx::bytes
+          [smem], [d0, {4, 0}], [smem+2176];
+      st.global.b32 [mine], r0;)")
+        .run();
+  };
+  expectStop(reload(""), Status::Race, {"ld.shared.b32 r0", "Async Proxy"});
+  expectStop(reload("fence.proxy.async;"), Status::Finished, {});
+  expectStop(reload("bar.sync 1, 32;"), Status::Finished, {});
+}
+
+TEST(TensorCopies, NeedTheirChangedMapAcquired) {
+  expectStop(
+      kernel(Copy{}.load() + awaitLoad)
+          .without("@p1 fence.proxy.tensormap::generic.acquire.gpu [d0], 0x80;")
+          .run(),
+      Status::Race,
+      {"tensormap.cp_fenceproxy", "cp.async.bulk.tensor",
+       "fence.proxy.tensormap"});
+}
+
 TEST(TensorCopies, NameWhatIsNotEmulated) {
-  expectStop(kernel(Copy{.elementType = 11}.load()).run(), Status::Unknown,
-             {"element type 11"});
+  expectStop(kernel(Copy{.elementType = 15}.load()).run(), Status::Unknown,
+             {"element type 15"});
   expectStop(
       kernel("cp.async.bulk.global.shared::cta.bulk_group [out], [smem], "
              "16;")

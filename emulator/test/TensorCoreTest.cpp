@@ -90,5 +90,47 @@ TEST(TensorCores, ChainFusedMultiplyAddsInF64) {
             -0x1p-80);
 }
 
+TEST(TensorCores, KeepAllBitsOfFp8SumsOnBlackwell) {
+  std::vector<Product> products(32, {448, 448});
+  products[31] = {0.5, 1};
+  double exact = 31 * 448 * 448 + 0.5;
+  EXPECT_EQ(sum(coreFor(100, "e4m3", "f32", Tcgen05), products, 0), exact);
+  EXPECT_EQ(sum(coreFor(120, "e4m3"), products, 0), exact);
+  EXPECT_EQ(sum(coreFor(90, "e4m3", "f32", Wgmma), products, 0), exact - 0.5);
+}
+
+/// `start` plus a row of `depth` ones times such a column, with these scales.
+double scaledSum(const Format &format, unsigned depth,
+                 const std::vector<uint64_t> &ofA, uint64_t ofB, bool areE4m3,
+                 double start = 0) {
+  Matrix a(1, depth), b(depth, 8), total(1, 8);
+  std::ranges::fill(a.elements, format.encode(1));
+  std::ranges::fill(b.elements, format.encode(1));
+  BlockScales scales{Matrix(1, ofA.size()), Matrix(ofA.size(), 8), areE4m3};
+  scales.a.elements = ofA;
+  std::ranges::fill(scales.b.elements, ofB);
+  total.at(0, 0) = f32.encode(start);
+  TensorCore{Tcgen05, 100, typeOf(format), typeOf(format), f32Type}.multiplyAdd(
+      a, b, scales, total);
+  return f32.decode(total.at(0, 0));
+}
+
+TEST(BlockScales, ReachFromTheLeastPowerOfTwoToOverflow) {
+  EXPECT_EQ(scaledSum(e4m3, 32, {0}, 254, false), 32);
+  EXPECT_EQ(scaledSum(e4m3, 32, {0}, 117, false), 0x1p-132);
+  EXPECT_EQ(scaledSum(e4m3, 32, {254}, 127, false), INFINITY);
+  EXPECT_TRUE(std::isnan(scaledSum(e4m3, 32, {255}, 127, false)));
+}
+
+TEST(BlockScales, OfFp4ApplyToEachRunAndKeepThirtyFiveBits) {
+  EXPECT_EQ(scaledSum(e2m1, 64, {127, 129}, 127, false), 32 + 128);
+  // As e4m3: 1, 1.5, 2 and 0, times 0.5.
+  EXPECT_EQ(scaledSum(e2m1, 64, {0x38, 0x3C, 0x40, 0}, 0x30, true),
+            16 * 4.5 / 2);
+  EXPECT_TRUE(std::isnan(scaledSum(e2m1, 64, {0x38, 0x7F, 0, 0}, 0x30, true)));
+  EXPECT_EQ(scaledSum(e2m1, 64, {127, 127 - 34}, 127, false, -32), 0x1p-29);
+  EXPECT_EQ(scaledSum(e2m1, 64, {127, 127 - 35}, 127, false, -32), 0);
+}
+
 } // namespace
 } // namespace tilefuzz::emulator

@@ -22,24 +22,31 @@ class Description {
 public:
   Description(uint32_t bits, ProductKind kind, unsigned group, int arch)
       : bits(bits), kind(kind), m(field(24, 5) << 4), n(field(17, 6) << 3),
-        k(256 / kind.containerBits()),
-        core{TensorCore::Instruction::Tcgen05, arch, operand(field(7, 3)),
-             operand(field(10, 3)), accumulator(), field(3, 1) == 1} {
+        k(256 / kind.containerBits()), core{TensorCore::Instruction::Tcgen05,
+                                            arch,
+                                            operand(field(7, 3)),
+                                            operand(field(10, 3)),
+                                            accumulator(),
+                                            field(3, 1) == 1} {
     if (field(2, 1) || (kind.scales > 0 && field(31, 1)))
       refuse("a sparse product, or one of depth 96, is not emulated");
     if (kind.scales > 0 && group == 2 && m == 128)
       refuse("a scaled product of 64 rows a block is not emulated");
     bool hasRows = m == 128 * group || (m == 64 * group && kind.scales == 0);
     if (!hasRows || n == 0 || n > 256 || n % (8 * group) != 0)
-      fault("there is no product with M = {} and N = {} for {} block(s)", m, n, group);
+      fault("there is no product with M = {} and N = {} for {} block(s)", m, n,
+            group);
     bool isPacked = kind.operands == Operands::PackedFp4;
     if (!core.exists() || (isPacked && (transposesA() || transposesB())) ||
-        (kind.scales > 0 && (scaleByteA() % kind.scales || scaleByteB() % kind.scales ||
-                             (hasE4m3Scales() && kind.scales != 4))))
+        (kind.scales > 0 &&
+         (scaleByteA() % kind.scales || scaleByteB() % kind.scales ||
+          (hasE4m3Scales() && kind.scales != 4))))
       reject();
   }
 
-  bool negates() const { return core.a.isFloat() && field(13, 1) != field(14, 1); }
+  bool negates() const {
+    return core.a.isFloat() && field(13, 1) != field(14, 1);
+  }
   bool transposesA() const { return field(15, 1); }
   bool transposesB() const { return field(16, 1); }
   bool hasE4m3Scales() const { return !field(23, 1); }
@@ -56,7 +63,8 @@ private:
     return bits >> first & lowBits(count);
   }
   [[noreturn]] void reject() const {
-    fault("the instruction descriptor {:#010x} is not valid for this kind", bits);
+    fault("the instruction descriptor {:#010x} is not valid for this kind",
+          bits);
   }
 
   Type operand(unsigned code) const {
@@ -86,7 +94,8 @@ private:
   }
 
   Type accumulator() const {
-    constexpr Type types[] = {typeOf(f16), f32Type, {Type::Kind::Signed, 32}, b32Type};
+    constexpr Type types[] = {
+        typeOf(f16), f32Type, {Type::Kind::Signed, 32}, b32Type};
     return kind.scales > 0 ? f32Type : types[field(4, 2)];
   }
 };
@@ -145,13 +154,15 @@ private:
     unsigned member, index;
   };
 
-  SharedMatrix shared(Register descriptor, Type element, bool transposed) const {
+  SharedMatrix shared(Register descriptor, Type element,
+                      bool transposed) const {
     return {checkDescriptor(warp.get<uint64_t>(descriptor, lane)), transposed,
             element.bits, product.kind.containerBits()};
   }
 
   /// Where the quarter's first row of `operand` is.
-  TensorAddress startOf(const TensorOperand &operand, const Quarter &quarter) const {
+  TensorAddress startOf(const TensorOperand &operand,
+                        const Quarter &quarter) const {
     TensorAddress at = operand.of(warp, lane);
     if (at.lane != 0 && at.lane != quarterLanes - rows)
       fault("a product with M = {} cannot start at lane {}", about.m, at.lane);
@@ -163,15 +174,18 @@ private:
         product.tensorA
             ? readTensorA(quarter, *product.tensorA)
             : MatrixReader(port, quarter.memory.block.rank)
-                  .readRows(shared(product.sharedA, about.core.a, about.transposesA()),
-                            (isFolded ? quarter.index % 2 : quarter.index) * rows,
+                  .readRows(shared(product.sharedA, about.core.a,
+                                   about.transposesA()),
+                            (isFolded ? quarter.index % 2 : quarter.index) *
+                                rows,
                             rows, about.k);
     if (about.negates())
       left.negate(about.core.a);
     return left;
   }
 
-  Matrix readTensorA(const Quarter &quarter, const TensorOperand &operand) const {
+  Matrix readTensorA(const Quarter &quarter,
+                     const TensorOperand &operand) const {
     TensorAddress start = startOf(operand, quarter);
     if (start.lane != startOf(product.sums, quarter).lane)
       fault("A and the accumulator are in different halves of the lanes");
@@ -183,31 +197,37 @@ private:
       std::array<uint32_t, 8> words;
       quarter.memory.load(start.plus(row, 0), words);
       for (unsigned k = 0; k < about.k; ++k)
-        left.at(row, k) = words[k * bits / 32] >> (k * bits % 32 + shift) & lowBits(type.bits);
+        left.at(row, k) = words[k * bits / 32] >> (k * bits % 32 + shift) &
+                          lowBits(type.bits);
     }
     return left;
   }
 
   /// Each quarter has a copy of all scales, 32 lines to a column.
   Matrix readScales(const Quarter &quarter, const TensorOperand &operand,
-                    unsigned firstByte, unsigned first, unsigned lines, bool isA) const {
+                    unsigned firstByte, unsigned first, unsigned lines,
+                    bool isA) const {
     unsigned count = product.kind.scales;
     Matrix scales(isA ? lines : count, isA ? count : lines);
     TensorAddress start = startOf(operand, quarter);
     for (unsigned line = 0; line < lines; ++line) {
       uint32_t word = 0;
-      quarter.memory.load(start.plus((first + line) % quarterLanes, (first + line) / quarterLanes),
+      quarter.memory.load(start.plus((first + line) % quarterLanes,
+                                     (first + line) / quarterLanes),
                           {&word, 1});
       for (unsigned i = 0; i < count; ++i)
-        (isA ? scales.at(line, i) : scales.at(i, line)) = word >> (firstByte + i) * 8 & 0xFF;
+        (isA ? scales.at(line, i) : scales.at(i, line)) =
+            word >> (firstByte + i) * 8 & 0xFF;
     }
     return scales;
   }
 
   bool isKept(const Quarter &quarter, TensorAddress at) const {
     return !product.keptLanes.empty() &&
-           warp.lanes(product.keptLanes[quarter.member * 4 + quarter.index])[lane] >>
-                   at.lane % quarterLanes & 1;
+           warp.lanes(
+               product.keptLanes[quarter.member * 4 + quarter.index])[lane] >>
+                   at.lane % quarterLanes &
+               1;
   }
 
   void multiply(const Quarter &quarter, const Matrix &left, const Matrix &right,
@@ -260,7 +280,8 @@ void Product::operator()(Warp &warp) const {
 } // namespace
 
 void decodeProduct(Decoder &d) {
-  Product product{takeGroup(d), d.need(ProductKind::take(d), "a kind"), TensorOperand(d)};
+  Product product{takeGroup(d), d.need(ProductKind::take(d), "a kind"),
+                  TensorOperand(d)};
   if (d.peek().kind == Operand::Kind::Address)
     product.tensorA.emplace(d);
   else

@@ -41,7 +41,7 @@ void emitDeallocate(Decoder &d) {
     TensorMemory &memory = warp.block.tensorMemory();
     memory.checkAllocation(first, columns);
     MemoryPort port(warp);
-    std::vector<uint32_t> garbage(columns, garbageByte * 0x01010101u);
+    std::vector<uint32_t> garbage(columns, garbageWord);
     for (uint32_t lane = 0; lane < tensorLanes; ++lane)
       TensorPort{port, warp.block}.store({lane, first}, garbage);
     memory.free(first);
@@ -84,7 +84,8 @@ void joinFencedPipes(Warp &warp) {
   warp.pipe.join(warp.clock);
   for (unsigned other = 0; other < agents.warps; ++other) {
     Time &known = warp.pipe.times[agents.of(other, Unit::Pipe)];
-    known = std::max(known, warp.clock.times[agents.of(other, Unit::FencedPipe)]);
+    known =
+        std::max(known, warp.clock.times[agents.of(other, Unit::FencedPipe)]);
   }
 }
 
@@ -111,10 +112,12 @@ void TensorPort::load(TensorAddress at, std::span<uint32_t> words) const {
             sizeof words[0]);
 }
 
-void TensorPort::store(TensorAddress at, std::span<const uint32_t> words) const {
-  port.store(block.tensorMemory().locate(at, words.size()), 0,
-             {reinterpret_cast<const uint8_t *>(words.data()), words.size_bytes()},
-             sizeof words[0]);
+void TensorPort::store(TensorAddress at,
+                       std::span<const uint32_t> words) const {
+  port.store(
+      block.tensorMemory().locate(at, words.size()), 0,
+      {reinterpret_cast<const uint8_t *>(words.data()), words.size_bytes()},
+      sizeof words[0]);
 }
 
 MemoryPort enterPipe(Warp &warp) {
@@ -155,7 +158,8 @@ void decodeTcgen05(Decoder &d) {
     return d.emit([](Warp &warp) { joinFencedPipes(warp); });
   d.check(d.take("relinquish_alloc_permit"));
   takeGroup(d);
-  emitForWarp(d, [](Warp &warp) { warp.block.tensorMemory().forbidAllocation(); });
+  emitForWarp(d,
+              [](Warp &warp) { warp.block.tensorMemory().forbidAllocation(); });
 }
 
 } // namespace tilefuzz::emulator

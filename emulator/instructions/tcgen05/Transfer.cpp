@@ -157,10 +157,11 @@ void decodeLoad(Decoder &d) {
   Registers results = d.results(b32Type, transfer.count);
   std::optional<Extreme> extreme;
   if (d.take("red"))
-    extreme = {type,
-               d.need(d.choose<bool>({{"max", true}, {"min", false}}), "an operation"),
-               type.isFloat() && d.take("abs"), type.isFloat() && d.take("NaN"),
-               d.result(b32Type)};
+    extreme = {
+        type,
+        d.need(d.choose<bool>({{"max", true}, {"min", false}}), "an operation"),
+        type.isFloat() && d.take("abs"), type.isFloat() && d.take("NaN"),
+        d.result(b32Type)};
   transfer.readAddress(d);
   d.setWork(Work::TensorLoad);
   emitForWarp(d, [=](Warp &warp) {
@@ -172,7 +173,9 @@ void decodeLoad(Decoder &d) {
       Lanes values;
       for (unsigned lane = 0; lane < warpSize; ++lane) {
         const uint32_t *word = &words[transfer.indexOf(lane, index)];
-        values[lane] = transfer.perRegister == 1 ? *word : (word[0] & 0xFFFF) | word[1] << 16;
+        values[lane] = transfer.perRegister == 1
+                           ? *word
+                           : (word[0] & 0xFFFF) | word[1] << 16;
       }
       warp.write(results[index], values);
     }
@@ -224,12 +227,15 @@ void decodeCopy(Decoder &d) {
         Matrix bytes = MatrixReader(port, block->rank)
                            .readRows(source, 0, spread.rows, spread.bytes);
         for (unsigned target = 0; target < tensorLanes; ++target) {
-          unsigned row = spread.sources[target / quarter] * quarter + target % quarter;
+          unsigned row =
+              spread.sources[target / quarter] * quarter + target % quarter;
           std::array<uint32_t, 8> words = {};
           for (unsigned byte = 0; byte < spread.bytes; ++byte)
-            words[byte / 4] |= bytes.at(row, byte) << (byte % 4 * 8 + shiftInByte(element));
-          TensorPort{port, *block}.store(to.of(warp, lane).plus(target, 0),
-                                         std::span(words).first(spread.bytes / 4));
+            words[byte / 4] |= bytes.at(row, byte)
+                               << (byte % 4 * 8 + shiftInByte(element));
+          TensorPort{port, *block}.store(
+              to.of(warp, lane).plus(target, 0),
+              std::span(words).first(spread.bytes / 4));
         }
       }
     }

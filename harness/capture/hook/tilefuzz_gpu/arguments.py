@@ -51,19 +51,24 @@ def _tensor_map(address: int, descriptor: Any, about: dict[str, Any]) -> bytes:
     strides = [stride * about["elem_size"] for stride in descriptor.strides[:-1]]
     *outer, inner = descriptor.shape
     rounds = getattr(descriptor, "round_f32_to_tf32", False)
+    box, is_im2col = about["block_size"], about.get("is_im2col", False)
+    if is_im2col:
+        corners = zip(descriptor.pixel_box_lower_corner, descriptor.pixel_box_upper_corner)
+        box = [*(lower & 0xFFFF | (upper & 0xFFFF) << 16 for lower, upper in corners), *box]
     return struct.pack(
-        "<5Q20I8x",
+        "<5Q21I4x",
         address,
         *axes(strides, _MOST_AXES - 1),
         # Triton counts padded fp4 in bytes, and the map in elements.
         *axes([*outer, inner * 2 if about.get("fp4_padded") else inner]),
-        *axes(about["block_size"]),
-        *[1] * _MOST_AXES,
+        *axes(box),
+        *axes(getattr(descriptor, "element_strides", None) or [1] * _MOST_AXES),
         len(descriptor.shape) - 1,
         _TF32 if rounds else about["elem_type"],
         0,
         about["swizzle"],
         getattr(descriptor, "padding", "zero") == "nan",
+        is_im2col,
     )
 
 
