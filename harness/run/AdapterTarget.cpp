@@ -40,7 +40,7 @@ AdapterTarget::AdapterTarget(TargetChoice chosen, Command command)
 
 AdapterTarget::AdapterTarget(const AdapterTarget &other)
     : choice(other.choice), targetInfo(other.targetInfo),
-      command(other.command) {}
+      command(other.command), statedPasses(other.statedPasses) {}
 
 std::unique_ptr<Target> AdapterTarget::clone() const {
   return std::make_unique<AdapterTarget>(*this);
@@ -86,10 +86,10 @@ TargetInfo AdapterTarget::start() {
   readField(*fresh, hello, "contract", stated.contract);
   readField(*fresh, hello, "unsupported", stated.unsupported);
   readField(*fresh, hello, "faults", stated.faults);
-  std::vector<OptionalPass> passes;
-  readField(*fresh, hello, "optional_passes", passes);
-  for (const OptionalPass &each : passes)
+  readField(*fresh, hello, "optional_passes", statedPasses);
+  for (const OptionalPass &each : statedPasses)
     stated.optionalPasses.push_back(each.pass);
+  readField(*fresh, hello, "notices", stated.notices);
   readField(*fresh, hello, "timeout", stated.timeout);
   readField(*fresh, hello, "runs", stated.runsItself);
   readField(*fresh, hello, "artifacts", stated.givesArtifacts);
@@ -332,13 +332,17 @@ Compilation AdapterTarget::interpret(const Reply &reply, bool wantsArtifact,
     readField(*worker, reply, "artifact", compilation.artifact);
     if (auto misfit = findMisfit(compilation.artifact, program))
       worker->fail("sent a bad artifact: " + *misfit, reply);
-    readField(*worker, reply, "optional_passes", compilation.optionalPasses);
   } else {
     worker->fail(fmt::format("answered 'compile' with {:?}, and with neither "
                              "an artifact nor a refusal",
                              reply.type()),
                  reply);
   }
+  if (compilation.failure)
+    return compilation;
+  if (!reply.message.get("optional_passes"))
+    compilation.optionalPasses = statedPasses;
+  readField(*worker, reply, "optional_passes", compilation.optionalPasses);
   return compilation;
 }
 

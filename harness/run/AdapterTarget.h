@@ -44,6 +44,8 @@ protected:
 
 private:
   Command command;
+  /// Those of `hello`, for an answer that lists none.
+  std::vector<OptionalPass> statedPasses;
   std::unique_ptr<Worker> worker;
   /// By the present worker.
   int compiles = 0;

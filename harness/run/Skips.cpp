@@ -36,22 +36,25 @@ store out, total
 
 std::optional<std::vector<std::string>>
 skippablePasses(Target &target, const CompileOptions &options) {
-  if (!target.info().optionalPasses.empty())
-    return target.info().optionalPasses;
-  // Without a stand-in, such a target has no answer that could list a pass.
-  if (!target.info().givesArtifacts)
-    return std::vector<std::string>();
+  const TargetInfo &info = target.info();
+  if (!info.optionalPasses.empty())
+    return info.optionalPasses;
   std::optional<std::vector<std::string>> names;
-  for (const char *probe : probes) {
-    Compilation compilation = target.compile(
-        program::parse(probe), {.timeout = options.timeout,
-                                .memoryBytes = options.memoryBytes,
-                                .assemble = false});
+  auto learn = [&](const Compilation &compilation) {
     if (!compilation.failure && !names)
       names.emplace();
     for (const OptionalPass &place : compilation.optionalPasses)
       if (!llvm::is_contained(*names, place.pass))
         names->push_back(place.pass);
+  };
+  const CompileOptions plain{.timeout = options.timeout,
+                             .memoryBytes = options.memoryBytes,
+                             .assemble = false};
+  for (const char *probe : probes) {
+    if (info.runsItself)
+      learn(target.load(program::parse(probe), plain));
+    if (!info.runsItself || info.givesArtifacts)
+      learn(target.compile(program::parse(probe), plain));
   }
   target.refresh();
   return names;

@@ -89,8 +89,8 @@ struct Compilation {
   std::optional<Failure> failure;
   program::Artifact artifact;
   std::map<std::string, std::string> texts;
-  /// With an artifact: the passes that `skip` may name, each once, in the order
-  /// in which they first ran.
+  /// Without a failure: the passes that `skip` may name, each once, in the
+  /// order in which they first ran.
   std::vector<OptionalPass> optionalPasses;
   /// The parts of the compiler that the program reached, by numbers of the
   /// target's own choosing. Empty if it does not measure that.

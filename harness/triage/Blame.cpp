@@ -36,8 +36,11 @@ static void searchPasses(Rig &rig, const Symptom &symptom,
   CompileOptions options = rig.options();
   options.assemble = false;
   options.emit = {"llvm"};
+  bool isOwnCode = failing.trial.onGpu && rig.runsItself();
   std::vector<OptionalPass> passes =
-      rig.target().compile(failing.program, options).optionalPasses;
+      (isOwnCode ? rig.target().load(failing.program, options)
+                 : rig.target().compile(failing.program, options))
+          .optionalPasses;
   std::set<std::string> skipped =
       skippedOn(rig.target().info(), failing.program);
   std::erase_if(passes, [&](const OptionalPass &place) {
@@ -109,23 +112,25 @@ static Blame blameFromGpu(Rig &rig, const Symptom &symptom,
     return result;
 
   Trial unoptimized = runUnoptimized(rig, symptom, failing);
-  if (unoptimized.execution.usedDriverJit) {
-    result.evidence.emplace_back("The driver compiled the PTX itself, and its "
-                                 "optimisation cannot be switched off.");
-    return result;
-  }
-  result.evidence.push_back(fmt::format(
-      "On the GPU with ptxas optimisation off {}.", outcomeOf(unoptimized)));
+  bool usesDriver = unoptimized.execution.usedDriverJit;
+  result.evidence.push_back(
+      usesDriver ? "The driver compiled the PTX itself, and its optimisation "
+                   "cannot be switched off."
+                 : fmt::format("On the GPU with ptxas optimisation off {}.",
+                               outcomeOf(unoptimized)));
+  bool isCured = !usesDriver && unoptimized.passed();
   bool isPtxRight = plain.passed() && fused.passed();
-  if (isPtxRight && unoptimized.passed())
+  if (isPtxRight && isCured)
     result.guilty = {"ptxas"};
-  else if (isPtxRight)
+  else if (isPtxRight && !usesDriver)
     result.evidence.emplace_back(
         "So ptxas is wrong even without optimising, or the emulator reads this "
         "PTX differently from a GPU.");
-  else if (plain.passed() && !failing.trial.harmedGpu())
+  // Where the emulator cannot run the PTX, the GPU alone judges each pass.
+  else if (!isPtxRight && (plain.passed() || !isCured) &&
+           !failing.trial.harmedGpu())
     searchPasses(rig, symptom, failing, result);
-  if (unoptimized.passed())
+  if (isCured)
     result.addCure(ptxasCure, PassRole::BackEnd);
   return result;
 }
@@ -154,6 +159,8 @@ static Blame blameFromOwnRun(Rig &rig, const Symptom &symptom,
                                  "race in it is not ruled out.");
     result.guilty = {"ptxas"};
     result.addCure(ptxasCure, PassRole::BackEnd);
+  } else {
+    searchPasses(rig, symptom, failing, result);
   }
   return result;
 }

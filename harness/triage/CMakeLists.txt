@@ -10,5 +10,5 @@ tilefuzz_test(triage
           test/SignatureTest.cpp test/TriggerTest.cpp
   LINK tilefuzz-triage tilefuzz-targets tilefuzz-generator
   NEEDS tilefuzz-builtin tilefuzz-device mock-driver)
-set_property(SOURCE test/LogsTest.cpp APPEND PROPERTY
+set_property(SOURCE test/BlameTest.cpp test/LogsTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")

@@ -51,6 +51,20 @@ TEST(Blame, WhatNoSinglePassCuresGoesToTheLowering) {
   EXPECT_EQ(result.cure(), "");
 }
 
+TEST(Blame, TritonsKnownBugsGoToTheirPassesOnAmpereAndBlackwell) {
+  for (auto [arch, name, guilty] :
+       {std::tuple{80, "flattened-empty-loop", "ttgir/fuse_nested_loops"},
+        {100, "pipelined-descriptor-misaligned", "ttgir/pipeline"},
+        {120, "running-max-of-sums", "ttgir/optimize_thread_locality"}}) {
+    Rig rig({.target = {"triton:" TILEFUZZ_TEST_PYTHON, arch},
+             .device = "emulator"},
+            allTargets());
+    FailingCase failing = failingOn(
+        rig, program::parseFile(fmt::format("corpus/upstream/{}.tile", name)));
+    EXPECT_EQ(blame(rig, Symptom::of(failing.trial), failing).str(), guilty);
+  }
+}
+
 /// The mock driver stores a wrong byte for a cubin that says so.
 class BadAssembler : public BuggyTarget {
 public:
@@ -71,17 +85,22 @@ private:
   bool onlyWhenOptimizing;
 };
 
-Blame blameOnMockGpu(bool onlyWhenOptimizing) {
-  MockGpu gpu;
-  Rig rig = rigOf(std::make_unique<BadAssembler>(onlyWhenOptimizing),
-                  Device::Kind::Gpu);
-  return blameOf(rig, program::parse(R"(tile 1
+/// The one kernel that the mock driver knows.
+program::Program storeOfSeven() {
+  return program::parse(R"(tile 1
 buffer out : i8[1]
 scalar offset : i64 = 0
 at = addptr out, offset
 seven = const 7 : i8
 store at, seven
-)"));
+)");
+}
+
+Blame blameOnMockGpu(bool onlyWhenOptimizing) {
+  MockGpu gpu;
+  Rig rig = rigOf(std::make_unique<BadAssembler>(onlyWhenOptimizing),
+                  Device::Kind::Gpu);
+  return blameOf(rig, storeOfSeven());
 }
 
 TEST(Blame, RightPtxThatOnlyAnOptimisingPtxasGetsWrongGoesToPtxas) {
@@ -92,6 +111,33 @@ TEST(Blame, RightPtxThatOnlyAnOptimisingPtxasGetsWrongGoesToPtxas) {
 
 TEST(Blame, AGpuThatAlwaysDiffersFromTheEmulatorBlamesNobody) {
   EXPECT_EQ(blameOnMockGpu(/*onlyWhenOptimizing=*/false).str(), "unknown");
+}
+
+/// Its PTX is beyond the emulator, and its pass `spoil` makes the cubin wrong.
+class Unemulated : public BuggyTarget {
+public:
+  Unemulated() : BuggyTarget({}) {}
+
+  Compilation compile(const program::Program &program,
+                      const CompileOptions &options) override {
+    Compilation compilation = BuggyTarget::compile(program, options);
+    std::string &ptx = compilation.artifact.ptx;
+    ptx.insert(ptx.rfind("ret;"), "pmevent 1;\n");
+    std::string cubin =
+        options.skip.contains("spoil") ? "sound" : "miscompiled";
+    compilation.artifact.cubin.assign(cubin.c_str(),
+                                      cubin.c_str() + cubin.size() + 1);
+    compilation.optionalPasses = {{"buggy", "spoil"}, {"buggy", "harmless"}};
+    return compilation;
+  }
+};
+
+TEST(Blame, WhereTheEmulatorCannotRunThePtxTheGpuFindsThePass) {
+  MockGpu gpu;
+  Rig rig = rigOf(std::make_unique<Unemulated>(), Device::Kind::Gpu);
+  Blame result = blameOf(rig, storeOfSeven());
+  EXPECT_EQ(result.str(), "buggy/spoil");
+  EXPECT_THAT(result.cures, ElementsAre("spoil"));
 }
 
 } // namespace

@@ -20,6 +20,9 @@ struct Habits {
   /// Of each launch.
   std::optional<Verdict> launchFailure;
   std::optional<Verdict> loadFailure;
+  bool hasStandIn = true;
+  /// Whether it lists the passes of its own back end, and heeds `skip`.
+  bool hasPasses = false;
 };
 
 class OwnRunner : public BuggyTarget {
@@ -28,6 +31,7 @@ public:
       : BuggyTarget(std::move(standInBugs)), habits(std::move(habits)),
         backEnd(this->habits.bugs), stated(BuggyTarget::info()) {
     stated.runsItself = true;
+    stated.givesArtifacts = this->habits.hasStandIn;
   }
 
   int launches = 0;
@@ -39,10 +43,15 @@ public:
     if (habits.loadFailure && features(program).contains("max"))
       return {Failure{*habits.loadFailure, {"own"}, "no max"}};
     CompileOptions own;
+    if (habits.hasPasses)
+      own.skip = options.skip;
     if (habits.isRightUnoptimized && !options.optimizePtx)
       own.skip = {maxBug.pass};
-    loaded = backEnd.compile(program, own).artifact;
-    return {};
+    Compilation made = backEnd.compile(program, own);
+    loaded = made.artifact;
+    if (!habits.hasPasses)
+      return {};
+    return {.optionalPasses = made.optionalPasses};
   }
 
   Execution launch(const std::vector<program::Memory> &inputs) override {
@@ -92,6 +101,17 @@ TEST_F(OwnRun,
 TEST_F(OwnRun, OneThatIsRightWithoutOptimisationIsBlamedOnPtxas) {
   EXPECT_EQ(diagnoseMax({.bugs = {maxBug}, .isRightUnoptimized = true}).blame,
             "ptxas");
+}
+
+TEST_F(OwnRun, OneThatIsRightWithoutOneOfItsOwnPassesIsBlamedOnThat) {
+  for (bool hasStandIn : {false, true}) {
+    reports::Finding finding = diagnoseMax({.bugs = {maxBug, negBug},
+                                            .hasStandIn = hasStandIn,
+                                            .hasPasses = true});
+    EXPECT_EQ(finding.blame, "buggy/fold-max");
+    EXPECT_EQ(finding.cure, "fold-max");
+    EXPECT_TRUE(finding.gpuOnly);
+  }
 }
 
 TEST_F(OwnRun, OneThatItsStandInSharesIsBlamedOnAPassAndShownToTheGpu) {

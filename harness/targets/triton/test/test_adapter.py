@@ -198,6 +198,19 @@ def test_with_texts_only_the_passes_that_changed_the_ir_are_listed(transcript: T
     assert "ttgir/accelerate_matmul" not in listed
 
 
+def test_blackwells_passes_are_listed_with_their_roles() -> None:
+    hello = {"type": "hello", "protocol": 1, "arch": "sm_100", "shared_bytes": 227 * 1024}
+    answer = converse({"hello": hello, "copy": request()}).answers["copy"]
+    roles = {entry["pass"]: entry["role"] for entry in answer["optional_passes"]}
+    for name in ("hoist_tmem_alloc", "optimize_tmem_layouts", "coalesce_async_copy"):
+        assert roles[name] == "specific"
+    for name in ("assign_latencies", "schedule_loops", "pipeline"):
+        assert roles[name] == "pipeliner"
+    assert roles["coalesce"] == roles["remove_layout_conversions"] == "layout"
+    assert "warp_specialize" in roles
+    assert not {"remove_tmem_tokens", "tma_lowering", "allocate_tensor_memory"} & roles.keys()
+
+
 def test_a_skipped_pass_does_not_run(transcript: Transcript) -> None:
     assert "ttgir/coalesce" not in transcript.places["uncoalesced"]
     assert "ld.global.v4" not in transcript.answers["uncoalesced"]["artifact"]["ptx"]

@@ -25,8 +25,10 @@ _REQUIRED = re.compile(
 _ROLES = {
     "clean-up": re.compile(r"canonicalize|cse|dce|sccp|inline"),
     "back-end": re.compile(r"^optimize_module$"),
+    # Whatever their names say of layouts, these touch only tensor memory or `cp.async`.
+    "specific": re.compile(r"tmem|async_copy"),
     "layout": re.compile(r"coalesce|layout"),
-    "pipeliner": re.compile(r"pipeline"),
+    "pipeliner": re.compile(r"pipeline|assign_latencies|schedule_loops"),
 }
 
 
