@@ -101,8 +101,8 @@ static Measurement measure(const Gpu &gpu, Target &builtin, Target &other,
 /// The exit status is 1 if the outputs of a case disagree.
 static int run() {
   Gpu gpu;
-  std::unique_ptr<Target> builtin = openTarget(
-      {.arch = allTargets().archFor("builtin", gpu.arch), .onGpu = true});
+  std::unique_ptr<Target> builtin =
+      openTarget({.arch = gpu.arch, .onGpu = true});
   std::unique_ptr<Target> other =
       openTarget({.spec = peer, .arch = gpu.arch, .onGpu = true});
   for (const std::string &pass : skip)

@@ -24,6 +24,7 @@ tilefuzz_static_archives(tilefuzz-mlir
 
 tilefuzz_library(tile PCH tile
   SOURCES
+    Gpus.cpp
     Import.cpp
     ImportArithmetic.cpp
     analysis/Flow.cpp

@@ -7,7 +7,6 @@
 #include "compiler/Import.h"
 #include "compiler/Pipeline.h"
 #include "compiler/lowering/Emitter.h"
-#include "compiler/passes/Buffers.h"
 #include "program/Error.h"
 
 #include <fmt/format.h>
@@ -130,10 +129,11 @@ struct Job {
     result.artifact =
         describeLaunch(program, *module.getOps<KernelOp>().begin());
     auto needed = int32_t(result.artifact.sharedBytes);
-    if (needed > sharedLimit(options.arch))
+    int32_t limit = gpuOf(options.arch).sharedBytes();
+    if (needed > limit)
       return fail(
           fmt::format("it needs {} bytes of shared memory, and sm_{} has {}",
-                      needed, options.arch, sharedLimit(options.arch)),
+                      needed, options.arch, limit),
           Result::Status::Resources);
     return runPasses(module, "llvm");
   }
@@ -179,8 +179,9 @@ struct Job {
       fail(*gap, Result::Status::Unsupported);
       return;
     }
-    OwningOpRef<ModuleOp> module = importProgram(
-        frontend.context, program, options.arch, options.ptxVersion);
+    OwningOpRef<ModuleOp> module =
+        importProgram(frontend.context, program, options.arch,
+                      ptxTargetFor(options.arch, options.ptxVersion).version);
     if (succeeded(verify(*module)) && toLlvmDialect(program, *module))
       toPtx(*module);
   }
@@ -202,12 +203,13 @@ struct Compiler::State {
 };
 
 Compiler::Compiler(Options options) {
-  if (sharedLimit(options.arch) == 0)
-    throw InputError(fmt::format(
-        "the built-in compiler has sm_80, sm_89 and sm_90, but no sm_{}",
-        options.arch));
+  if (options.arch < oldestArch)
+    throw InputError(
+        fmt::format("the built-in compiler needs sm_{} or later, not sm_{}",
+                    oldestArch, options.arch));
   std::vector<const Fault *> faults = faultsNamed(options.faults);
-  Backend backend(options.arch, options.libdevice, options.ptxVersion);
+  PtxTarget target = ptxTargetFor(options.arch, options.ptxVersion);
+  Backend backend(target.arch, options.libdevice, target.version);
   state = std::make_unique<State>(std::move(options), std::move(faults),
                                   std::move(backend));
 }

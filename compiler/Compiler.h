@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/Gpus.h"
 #include "program/PassRole.h"
 #include "program/Program.h"
 
@@ -14,16 +15,15 @@
 namespace tilefuzz::compiler {
 
 struct Options {
-  /// 80, 89 or 90.
+  /// 90 for sm_90.
   int arch = 90;
   std::filesystem::path libdevice;
   /// Planted faults to switch on, from `faultNames()`.
   std::vector<std::string> faults;
   /// Called before each pass, so that a death or a hang has a place.
   std::function<void(std::string_view stage, std::string_view pass)> onStage;
-  /// The PTX that the caller's ptxas reads: 81, or 84, whose tensor cores take
-  /// fp8.
-  int ptxVersion = 84;
+  /// The latest PTX that the caller's ptxas reads: 81 for 8.1, or later.
+  int ptxVersion = newestPtx;
 };
 
 /// A pass that the code is right without.
@@ -56,7 +56,7 @@ struct Result {
 /// Keeps its contexts warm from one program to the next. Not thread-safe.
 class Compiler {
 public:
-  /// Throws InputError for an unknown architecture or fault, and
+  /// Throws InputError for too old an architecture or an unknown fault, and
   /// EnvironmentError when libdevice cannot be read.
   explicit Compiler(Options options);
   ~Compiler();

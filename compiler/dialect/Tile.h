@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/Gpus.h"
 #include "compiler/layout/Layout.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>

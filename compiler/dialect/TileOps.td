@@ -50,6 +50,10 @@ def Tile_KernelOp : Tile_Op<"kernel",
     `arch` $arch `warps` $warps (`stages` $stages^)? (`shared` $sharedBytes^)?
     (`ptx` $ptx^)? (`divisors` $divisors^)? attr-dict-with-keyword $bodyRegion
   }];
+  let extraClassDeclaration = [{
+    const Gpu &getGpu() { return gpuOf(getArch()); }
+  }];
+  let hasVerifier = 1;
   let hasRegionVerifier = 1;
 }
 
@@ -348,6 +352,8 @@ def Tile_DotOp : Tile_Op<"dot", [Pure, AllElementTypesMatch<["a", "b"]>,
     /// Whether the kernel may use an `mma.sync` for operands of this dtype, and
     /// the product fills one.
     bool fitsMma(::mlir::Type operand);
+    /// The instruction that the kernel's GPU has for such operands, if any.
+    MmaForm getMmaForm(::mlir::Type operand);
     MmaLayouts getMmaLayouts();
   }];
   let hasVerifier = 1;

@@ -106,6 +106,12 @@ LogicalResult verifyCombiner(CombiningOpInterface op) {
 
 } // namespace
 
+LogicalResult KernelOp::verify() {
+  if (int(getArch()) < oldestArch)
+    return emitOpError("needs sm_") << oldestArch << " or later";
+  return success();
+}
+
 LogicalResult KernelOp::verifyRegions() {
   if (!llvm::isPowerOf2_32(getWarps()) || getWarps() > 32)
     return emitOpError("needs a power of two of warps, up to 32");
@@ -265,12 +271,21 @@ LogicalResult StoreDescOp::verify() {
   return verifyOffsets(*this, getOffsets(), getBlock().getType());
 }
 
-bool DotOp::fitsMma(Type operand) {
+MmaForm DotOp::getMmaForm(Type operand) {
   auto kernel = (*this)->getParentOfType<KernelOp>();
-  bool exists = isFp8(operand) ? kernel.getArch() >= 89 && kernel.getPtx() >= 84
-                : operand.isF32() ? getTf32()
-                                  : !operand.isF64();
-  return exists && getM() >= mmaRows && getN() >= mmaColumns &&
+  const Gpu &gpu = kernel.getGpu();
+  if (isFp8(operand))
+    return kernel.getPtx() >= fp8MmaPtx ? gpu.fp8 : MmaForm();
+  if (operand.isF32())
+    return getTf32() ? gpu.tf32 : MmaForm();
+  return operand.isF16()    ? gpu.f16
+         : operand.isBF16() ? gpu.bf16
+         : operand.isF64()  ? MmaForm()
+                            : gpu.i8;
+}
+
+bool DotOp::fitsMma(Type operand) {
+  return getMmaForm(operand) && getM() >= mmaRows && getN() >= mmaColumns &&
          getK() >= mmaDepth(elementBytes(operand));
 }
 
@@ -350,6 +365,8 @@ LogicalResult ReadSharedOp::verify() {
 }
 
 LogicalResult CopyAsyncOp::verify() {
+  if (!(*this)->getParentOfType<KernelOp>().getGpu().hasAsyncCopy)
+    return emitOpError("needs a GPU that has cp.async");
   Type tile = pointeesOf(getPointers().getType());
   if (getVector() * elementBytes(tile) < narrowestAsyncCopy)
     return emitOpError("must copy at least 4 bytes at a time");

@@ -82,7 +82,7 @@ Layout orderedLayout(llvm::ArrayRef<uint32_t> order, int64_t run,
 /// The layout to start from: row-major, in runs of up to four.
 Layout blockedLayout(int64_t elements, unsigned warpCount);
 
-/// The shape of one `mma.sync`. It takes 32 bytes of each row of A.
+/// The shape of the widest `mma.sync`. It takes 32 bytes of each row of A.
 inline constexpr int64_t mmaRows = 16, mmaColumns = 8;
 constexpr int64_t mmaDepth(unsigned operandBytes) { return 32 / operandBytes; }
 

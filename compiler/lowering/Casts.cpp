@@ -31,7 +31,7 @@ constexpr Fp8Format e4m3 = {"e4m3", 3, 7, 448}, e5m2 = {"e5m2", 2, 15, 57344};
 /// A NaN in both formats, and the only one of e4m3 but for its sign.
 constexpr int fp8NaN = 0x7F;
 constexpr int fp8Sign = 0x80;
-constexpr int firstArchWithFp8 = 89;
+constexpr int bf16Quiet = 0x40;
 
 constexpr int f32FractionBits = 23, f32Bias = 127;
 
@@ -121,9 +121,20 @@ private:
       return emit.make<LLVM::FPTruncOp>(to, value);
     if (to.isF32())
       return truncateToF32(value);
+    if (to.isBF16() && !emit.gpu.convertsBf16)
+      return truncateToBF16(value);
     const char *text =
         to.isF16() ? "cvt.rz.f16.f32 $0, $1;" : "cvt.rz.bf16.f32 $0, $1;";
     return emit.fromBits(emit.ptx(i16, text, "=h,f", value), to);
+  }
+
+  /// The upper half of a NaN may be an infinity, unless its quiet bit is set.
+  Value truncateToBF16(Value value) {
+    Value bits = apply<LLVM::LShrOp>(emit.toBits(value, 32), 16);
+    Value isNaN = emit.make<LLVM::FCmpOp>(FCmpPredicate::uno, value, value);
+    Value quiet = apply<LLVM::OrOp>(bits, bf16Quiet);
+    return emit.fromBits(emit.make<LLVM::SelectOp>(isNaN, quiet, bits),
+                         emit.builder.getBF16Type());
   }
 
   Value truncateToF32(Value value) {
@@ -164,7 +175,7 @@ private:
 
   Value widenE4M3(Value value) {
     Value bits = emit.toBits(value, 16);
-    if (emit.arch >= firstArchWithFp8)
+    if (emit.gpu.convertsFp8)
       return emit.fromBits(
           emit.ptx(i32, "cvt.rn.f16x2.e4m3x2 $0, $1;", "=r,h", bits), f16);
     // With the fractions lined up, subnormals stay subnormal, and only the
@@ -180,7 +191,7 @@ private:
 
   Value toFp8(Value value, const Fp8Format &format) {
     Value bits;
-    if (emit.arch >= firstArchWithFp8 && !truncates)
+    if (emit.gpu.convertsFp8 && !truncates)
       bits = emit.ptx(
           i16,
           fmt::format("cvt.rn.satfinite.{}x2.f32 $0, $1, $1;", format.ptxName),

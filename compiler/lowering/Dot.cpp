@@ -10,10 +10,41 @@ using namespace mlir;
 namespace tilefuzz::compiler {
 namespace {
 
-/// The words that one thread gives to one `mma.sync`.
+/// The words that one thread has of the fragments that the layouts are made of.
 constexpr size_t aWords = 4, bWords = 2, sumWords = 4;
 
-std::string mmaInstruction(DotOp op) {
+/// One `mma.sync`, which takes the whole of those fragments or a part.
+///
+/// A's words are its upper and lower eight rows for the first 16 bytes of
+/// depth, and then for the second. B's are those two depths, and the sum has
+/// two for each eight rows. So sm_75's m16n8k8 of f16 takes the words 0 and 1
+/// of A with 0 of B, and then 2 and 3 with 1.
+class Mma {
+public:
+  Mma(DotOp op, Type sum);
+
+  /// Adds the product of two fragments to a third.
+  void emitAll(Emitter &emit, ArrayRef<Value> a, ArrayRef<Value> b,
+               MutableArrayRef<Value> sums) const {
+    for (size_t depth = 0; depth < bWords; depth += depths)
+      for (size_t row = 0; row < aWords / bWords; row += rows) {
+        MutableArrayRef<Value> part = sums.slice(2 * row, 2 * rows);
+        Registers operands(a.slice(2 * depth + row, depths * rows));
+        llvm::append_range(operands, b.slice(depth, depths));
+        llvm::append_range(operands, part);
+        llvm::copy(emit.ptx(part[0].getType(), part.size(), text, constraints,
+                            operands),
+                   part.begin());
+      }
+  }
+
+private:
+  /// In eights, and in 16 bytes.
+  size_t rows, depths;
+  std::string text, constraints;
+};
+
+Mma::Mma(DotOp op, Type sum) {
   Type element = op.getOperandElementType();
   const char *factor = TypeSwitch<Type, const char *>(element)
                            .Case([](Float16Type) { return "f16"; })
@@ -22,13 +53,20 @@ std::string mmaInstruction(DotOp op) {
                            .Case([](Float8E4M3FNType) { return "e4m3"; })
                            .Case([](Float8E5M2Type) { return "e5m2"; })
                            .Default([](Type) { return "s8"; });
-  return fmt::format("mma.sync.aligned.m{0}n{1}k{2}.row.col.{3}.{4}.{4}.{3} "
-                     "{5}, {6}, {7}, {8};",
-                     mmaRows, mmaColumns, mmaDepth(elementBytes(element)),
-                     isa<IntegerType>(element) ? "s32" : "f32", factor,
-                     operandList(0, sumWords), operandList(sumWords, aWords),
-                     operandList(sumWords + aWords, bWords),
-                     operandList(sumWords + aWords + bWords, sumWords));
+  MmaForm form = op.getMmaForm(element);
+  rows = form.rows / 8;
+  depths = form.depthBytes / 16;
+  size_t ofSum = 2 * rows, ofA = rows * depths, ofB = depths;
+  text = fmt::format(
+      "mma.sync.aligned.m{0}n{1}k{2}.row.col.{3}.{4}.{4}.{3} "
+      "{5}, {6}, {7}, {8};",
+      form.rows, mmaColumns, form.depthBytes / elementBytes(element),
+      isa<IntegerType>(element) ? "s32" : "f32", factor, operandList(0, ofSum),
+      operandList(ofSum, ofA), operandList(ofSum + ofA, ofB),
+      operandList(ofSum + ofA + ofB, ofSum));
+  std::string letter(1, constraintFor(sum));
+  constraints = repeated("=" + letter, ofSum) + repeated("r", ofA + ofB) +
+                repeated(letter, ofSum);
 }
 
 /// The tensor cores ignore the low bits of a tf32, so an f32 goes in as it is.
@@ -50,23 +88,15 @@ Registers lowerToMma(Emitter &emit, DotOp op) {
     return ArrayRef(words).slice(
         layout.registers.preimage(firstIndex) * bytes / 4, size);
   };
-  std::string instruction = mmaInstruction(op),
-              sum(1, constraintFor(sums[0].getType()));
-  std::string constraints = repeated("=" + sum, sumWords) +
-                            repeated("r", aWords + bWords) +
-                            repeated(sum, sumWords);
+  Mma mma(op, sums[0].getType());
   int64_t m = op.getM(), n = op.getN(), k = op.getK();
   for (int64_t depth = 0; depth < k; depth += mmaDepth(bytes))
     for (size_t first = 0; first < sums.size(); first += sumWords) {
       uint32_t index = layouts.accumulator.registers(first);
       uint32_t bRow = index / (m * n) * k + depth;
-      Registers operands(fragment(a, layouts.a, index / n * k + depth, aWords));
-      llvm::append_range(operands,
-                         fragment(b, layouts.b, bRow * n + index % n, bWords));
-      llvm::append_range(operands, ArrayRef(sums).slice(first, sumWords));
-      llvm::copy(emit.ptx(sums[0].getType(), sumWords, instruction, constraints,
-                          operands),
-                 &sums[first]);
+      mma.emitAll(emit, fragment(a, layouts.a, index / n * k + depth, aWords),
+                  fragment(b, layouts.b, bRow * n + index % n, bWords),
+                  MutableArrayRef(sums).slice(first, sumWords));
     }
   return sums;
 }

@@ -16,7 +16,7 @@ constexpr unsigned globalSpace = 1, sharedSpace = 3;
 } // namespace
 
 Emitter::Emitter(KernelOp kernel)
-    : arch(kernel.getArch()), warps(kernel.getWarps()), builder(kernel),
+    : gpu(kernel.getGpu()), warps(kernel.getWarps()), builder(kernel),
       location(builder.getUnknownLoc()), prologue(builder.getContext()) {
   // An external array of no length is how LLVM spells dynamic shared memory.
   if (kernel.getSharedBytes() > 0)

@@ -22,7 +22,7 @@ public:
   /// Declares the function beside `kernel`, and starts its body.
   explicit Emitter(KernelOp kernel);
 
-  const int arch;
+  const Gpu &gpu;
   const unsigned warps;
   mlir::OpBuilder builder;
 

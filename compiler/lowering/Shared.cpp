@@ -153,7 +153,8 @@ Registers lower(Emitter &emit, ReadSharedOp op) {
   Type type = emit.registerType(op.getType());
   Value base = addressOf(emit, op.getBuffer(), op.getCopy());
   if (std::optional<MatrixRead> plan =
-          planMatrixRead(placed, elementBytes(type)))
+          planMatrixRead(placed, elementBytes(type));
+      plan && emit.gpu.hasLdmatrix)
     return readMatrices(emit, placed, *plan, type, base);
   return readSlots(emit, placed, type, base);
 }

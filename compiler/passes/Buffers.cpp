@@ -8,10 +8,6 @@ using namespace mlir;
 
 namespace tilefuzz::compiler {
 
-int32_t sharedLimit(int arch) {
-  return 1024 * (arch == 80 ? 163 : arch == 89 ? 99 : arch == 90 ? 227 : 0);
-}
-
 BufferType bufferFor(Type tile, unsigned copies) {
   return BufferType::get(tile.getContext(),
                          cast<RankedTensorType>(tile).dropEncoding(), copies);
@@ -25,7 +21,7 @@ int32_t bytesOf(BufferType buffer) {
 }
 
 int64_t roomForBuffers(KernelOp kernel) {
-  int64_t room = sharedLimit(kernel.getArch()), scratch = comfortableBytes;
+  int64_t room = kernel.getGpu().sharedBytes(), scratch = comfortableBytes;
   kernel.walk([&](AllocateOp op) {
     if (!op->use_empty())
       room -= bytesOf(op.getType());

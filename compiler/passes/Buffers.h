@@ -6,9 +6,6 @@
 
 namespace tilefuzz::compiler {
 
-/// The most shared memory that one block can have. Zero for an architecture
-/// that the compiler does not have.
-int32_t sharedLimit(int arch);
 /// A launch that needs more must opt in. Only a very tall or wide dot by FMA
 /// has more scratch.
 inline constexpr int32_t comfortableBytes = 48 * 1024;

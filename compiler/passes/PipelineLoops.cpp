@@ -264,7 +264,8 @@ void pipeline(KernelOp kernel) {
 struct PipelineLoops : impl::PipelineLoopsPassBase<PipelineLoops> {
   void runOnOperation() override {
     for (KernelOp kernel : getOperation().getOps<KernelOp>())
-      pipeline(kernel);
+      if (kernel.getGpu().hasAsyncCopy)
+        pipeline(kernel);
   }
 };
 

@@ -5,7 +5,7 @@ tilefuzz_test(compiler
           OptionalPassesTest.cpp
   LINK tilefuzz-compiler tilefuzz-emulator tilefuzz-generator tilefuzz-oracle)
 target_compile_definitions(compiler-test PRIVATE
-  TILEFUZZ_LIBDEVICE="${TILEFUZZ_LIBDEVICE}" TILEFUZZ_PTXAS="${TILEFUZZ_PTXAS}")
+  TILEFUZZ_LIBDEVICE="${TILEFUZZ_LIBDEVICE}")
 
 find_program(TILEFUZZ_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME compiler.lit

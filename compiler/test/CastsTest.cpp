@@ -42,7 +42,7 @@ std::string castsFrom(DType from, std::string_view recipe,
 }
 
 void expectCorrect(const std::string &statements) {
-  for (int arch : {80, 90})
+  for (int arch : {75, 80, 90})
     EXPECT_TRUE(runsCorrectly(statements, optionsFor(arch)));
 }
 

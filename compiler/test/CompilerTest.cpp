@@ -4,11 +4,6 @@
 #include "program/Error.h"
 #include "program/Text.h"
 
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/Program.h>
-
-#include <fstream>
-
 namespace tilefuzz::compiler {
 namespace {
 
@@ -18,23 +13,21 @@ program::Program fieldCase() {
   return program::parseFile("corpus/field/masked-where-inf-dot.tile");
 }
 
-bool assembles(const program::Artifact &artifact) {
-  llvm::SmallString<64> path;
-  if (llvm::sys::fs::createTemporaryFile("kernel", "ptx", path))
-    return false;
-  llvm::FileRemover remover(path);
-  std::ofstream(path.c_str()) << artifact.ptx;
-  std::string arch = fmt::format("-arch=sm_{}", artifact.arch);
-  return llvm::sys::ExecuteAndWait(TILEFUZZ_PTXAS, {"ptxas", "-O0", arch, path,
-                                                    "-o", "/dev/null"}) == 0;
-}
-
-TEST(Compiler, PtxasAcceptsItsOutputForEachArchitecture) {
-  for (int arch : architectures) {
-    Compiler compiler(optionsFor(arch));
-    for (const program::Program &program :
-         {fieldCase(), program::parseFile("corpus/field/fp8-widen-scale.tile")})
-      EXPECT_TRUE(assembles(compiler.compile(program).artifact)) << arch;
+TEST(Compiler, NamesTheNewestTargetThatItsPtxasReadsAndItsGpuRuns) {
+  for (auto [arch, ptx, header] :
+       {std::tuple{75, 90, ".version 8.4\n.target sm_75\n"},
+        {88, 88, ".version 8.4\n.target sm_87\n"},
+        {90, 81, ".version 8.1\n.target sm_90\n"},
+        {110, 90, ".version 9.0\n.target sm_110\n"},
+        {120, 90, ".version 8.7\n.target sm_120\n"},
+        {120, 84, ".version 8.4\n.target sm_90\n"},
+        {130, 90, ".version 8.8\n.target sm_121\n"}}) {
+    Options options = optionsFor(arch);
+    options.ptxVersion = ptx;
+    program::Artifact artifact =
+        Compiler(options).compile(parseStatements("")).artifact;
+    EXPECT_THAT(artifact.ptx, HasSubstr(header));
+    EXPECT_EQ(artifact.arch, arch);
   }
 }
 
@@ -129,7 +122,7 @@ store op, f
 }
 
 TEST(Compiler, RejectsWhatItDoesNotKnow) {
-  EXPECT_THROW(Compiler(optionsFor(70)), InputError);
+  EXPECT_THROW(Compiler(optionsFor(61)), InputError);
   EXPECT_THROW(Compiler(optionsFor(90, {"no-such-fault"})), InputError);
   EXPECT_THROW(Compiler({90, "no-such-file.bc"}), EnvironmentError);
   EXPECT_THROW(Compiler({90, "LICENSE"}), EnvironmentError);

@@ -46,14 +46,35 @@ TEST(Execution, MultipliesEachDtypeOnEitherPath) {
         << operand << " " << m << "x" << n << "x" << k;
 }
 
-TEST(Execution, MultipliesWordsAndBytesOnTheTensorCoresOfEachArchitecture) {
-  for (int arch : architectures)
+TEST(Execution, MultipliesWithTheInstructionsOfEachArchitecture) {
+  constexpr const char *fma = "fma.rn.f32";
+  struct Row {
+    int arch;
+    const char *f16, *bf16, *tf32, *i8, *e4m3, *e5m2;
+  };
+  constexpr Row ampere = {80,
+                          "m16n8k16.row.col.f32.f16",
+                          "m16n8k16.row.col.f32.bf16",
+                          "m16n8k8.row.col.f32.tf32",
+                          "m16n8k32.row.col.s32.s8",
+                          "m16n8k16.row.col.f32.f16",
+                          "m16n8k16.row.col.f32.f16"};
+  constexpr const char *turingF16 = "m16n8k8.row.col.f32.f16";
+  std::vector<Row> rows = {
+      {70, fma, fma, fma, "mul.wide.s16", fma, fma},
+      {75, turingF16, fma, fma, "m8n8k16.row.col.s32.s8", turingF16, turingF16},
+      ampere};
+  for (int arch : {89, 90, 100, 120})
+    rows.push_back({arch, ampere.f16, ampere.bf16, ampere.tf32, ampere.i8,
+                    "m16n8k32.row.col.f32.e4m3", "m16n8k32.row.col.f32.e5m2"});
+  for (auto [arch, f16, bf16, tf32, i8, e4m3, e5m2] : rows)
     for (auto [operand, sum, how, instruction] :
-         {std::tuple{"f32", "f32", " precision(tf32)",
-                     "m16n8k8.row.col.f32.tf32"},
-          {"i8", "i32", "", "m16n8k32.row.col.s32.s8"},
-          {"f8e4m3", "f32", "", arch == 80 ? ".f16.f16." : ".e4m3.e4m3."},
-          {"f8e5m2", "f32", "", arch == 80 ? ".f16.f16." : ".e5m2.e5m2."}}) {
+         {std::tuple{"f16", "f32", "", f16},
+          {"bf16", "f32", "", bf16},
+          {"f32", "f32", " precision(tf32)", tf32},
+          {"i8", "i32", "", i8},
+          {"f8e4m3", "f32", "", e4m3},
+          {"f8e5m2", "f32", "", e5m2}}) {
       program::Program program =
           parseStatements(Source(4)
                               .load("a", operand, {32, 64})
@@ -62,7 +83,7 @@ TEST(Execution, MultipliesWordsAndBytesOnTheTensorCoresOfEachArchitecture) {
                               .op(fmt::format("y = dot a, b, c{}", how))
                               .store("y", sum, {32, 16}));
       Result result = Compiler(optionsFor(arch)).compile(program);
-      EXPECT_THAT(result.artifact.ptx, testing::HasSubstr(instruction));
+      EXPECT_THAT(result.artifact.ptx, testing::HasSubstr(instruction)) << arch;
       EXPECT_TRUE(runsCorrectly(program, result)) << operand;
     }
 }

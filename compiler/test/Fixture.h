@@ -9,8 +9,6 @@
 
 namespace tilefuzz::compiler {
 
-inline constexpr std::array architectures = {80, 89, 90};
-
 using Shape = std::vector<int64_t>;
 
 Options optionsFor(int arch, std::vector<std::string> faults = {});

@@ -77,8 +77,7 @@ Rig::Rig(const RigChoice &chosen, const TargetTable &table) : choice(chosen) {
   Arch &arch = choice.target.arch;
   device = openDevice(choice.device, arch, remarks);
   if (!arch)
-    arch = isOnGpu() ? table.archFor(choice.target.spec, device->arch())
-                     : usualArch;
+    arch = isOnGpu() ? device->arch() : usualArch;
   open(table);
   std::set<std::string> named =
       llvm::set_difference(choice.compile.skip, choice.inheritedSkips);

@@ -23,23 +23,10 @@ const TargetKind &TargetTable::kindOf(llvm::StringRef spec) const {
 
 std::unique_ptr<Target> TargetTable::open(TargetChoice choice) const {
   const TargetKind &kind = kindOf(choice.spec);
-  if (!kind.archs.empty() && !llvm::is_contained(kind.archs, choice.arch))
-    throw InputError(fmt::format(
-        "the {} compiler is for {}, not {}", kind.name,
-        llvm::join(llvm::map_range(kind.archs, std::mem_fn(&Arch::name)), ", "),
-        choice.arch.name()));
   if (choice.spec.empty())
     choice.spec = kind.name;
   return kind.open(choice,
                    llvm::StringRef(choice.spec).split(':').second.str());
-}
-
-Arch TargetTable::archFor(llvm::StringRef spec, Arch gpu) const {
-  llvm::ArrayRef<Arch> archs = kindOf(spec).archs;
-  for (Arch arch : archs)
-    if (gpu.runs(arch))
-      return arch;
-  return archs.empty() ? gpu : archs.front();
 }
 
 } // namespace tilefuzz::harness

@@ -17,8 +17,6 @@ struct TargetKind {
       open;
   /// What to do when its program cannot be started, or says no `hello`.
   std::string_view remedy;
-  /// The architectures that it compiles for, the newest first. Empty for any.
-  llvm::ArrayRef<Arch> archs;
   bool needsToolkit = false;
   /// A case as the text `form` of this target, with no compiler at hand.
   std::optional<std::string> (*printForm)(std::string_view form,
@@ -36,8 +34,6 @@ struct TargetTable {
   /// These throw InputError for a spec that names none.
   const TargetKind &kindOf(llvm::StringRef spec) const;
   std::unique_ptr<Target> open(TargetChoice choice) const;
-  /// The architecture to compile for when the user names none.
-  Arch archFor(llvm::StringRef spec, Arch gpu) const;
 };
 
 } // namespace tilefuzz::harness

@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/VersionTuple.h>
 
 namespace fs = std::filesystem;
@@ -18,7 +17,7 @@ namespace tilefuzz::harness {
 static constexpr llvm::VersionTuple oldestRelease(12, 1);
 
 static constexpr std::string_view emptyKernel =
-    ".version 7.0\n.target sm_80\n.address_size 64\n.entry empty() { ret; }\n";
+    ".version 7.0\n.target sm_70\n.address_size 64\n.entry empty() { ret; }\n";
 
 static fs::path variable(const char *name) {
   const char *value = std::getenv(name);
@@ -63,6 +62,21 @@ Run run(const fs::path &program, std::vector<std::string> arguments,
     throw EnvironmentError(
         fmt::format("cannot run {}: {}", program.string(), problem));
   return {status, readFile(log) + problem};
+}
+
+Run assembleEmptyKernel(const fs::path &ptxas, Arch arch) {
+  ScratchDirectory scratch;
+  fs::path ptx = scratch.path() / "empty.ptx";
+  writeFile(ptx, emptyKernel);
+  return run(
+      ptxas,
+      {"-arch=" + arch.name(), ptx, "-o", scratch.path() / "empty.cubin"},
+      scratch);
+}
+
+/// ptxas has no status of its own for this.
+bool lacksArchitecture(llvm::StringRef output) {
+  return output.contains("not defined for option 'gpu-name'");
 }
 
 } // namespace
@@ -111,17 +125,16 @@ std::optional<std::string> Toolkit::examine() {
                        release);
   // A finding is confirmed in a new worker, so this also notices a ptxas that
   // breaks in the middle of a campaign.
-  ScratchDirectory scratch;
-  fs::path ptx = scratch.path() / "empty.ptx";
-  writeFile(ptx, emptyKernel);
-  result =
-      run(ptxas(), {"-arch=sm_80", ptx, "-o", scratch.path() / "empty.cubin"},
-          scratch);
+  result = assembleEmptyKernel(ptxas(), 80);
   if (result.status != 0)
     return fmt::format("{} cannot assemble an empty kernel: {}",
                        ptxas().string(),
                        llvm::StringRef(result.output).trim().str());
   return std::nullopt;
+}
+
+bool Toolkit::knows(int arch) const {
+  return !lacksArchitecture(assembleEmptyKernel(ptxas(), arch).output);
 }
 
 std::optional<Failure> Toolkit::assemble(program::Artifact &artifact,
@@ -144,8 +157,8 @@ std::optional<Failure> Toolkit::assemble(program::Artifact &artifact,
   if (line.contains(" : "))
     line = line.split(" : ").second;
   bool isTooOld =
-      llvm::Regex("Unsupported \\.version|not defined for option 'gpu-name'")
-          .match(result.output);
+      lacksArchitecture(result.output) ||
+      llvm::StringRef(result.output).contains("Unsupported .version");
   return Failure{result.status < 0 ? program::Verdict::Crash
                                    : program::Verdict::CompileError,
                  {"ptxas"},

@@ -21,6 +21,9 @@ public:
   /// Such as `13.0.88`.
   const std::string &version() const { return release; }
 
+  /// Whether its ptxas makes code for sm_`arch`.
+  bool knows(int arch) const;
+
   /// Fills in the artifact's cubin.
   std::optional<Failure> assemble(program::Artifact &artifact,
                                   bool optimize) const;

@@ -122,3 +122,10 @@ tile.kernel arch 90 warps 1 {
   // expected-error @+1 {{needs a slot for each element}}
   %1 = tile.read_shared %0 slots [1, 1] : !tile.buffer<1 x tensor<4xf32>> -> tensor<4xf32>
 }
+
+// -----
+
+// expected-error @+1 {{needs sm_70 or later}}
+tile.kernel arch 61 warps 1 {
+^bb0(%x: f32):
+}

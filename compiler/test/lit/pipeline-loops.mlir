@@ -1,4 +1,8 @@
 // RUN: tile-opt %s --split-input-file --tile-use-tensor-cores --tile-coalesce --tile-assign-layouts --tile-propagate-layouts --tile-rematerialize --tile-vectorize --tile-stage-operands --tile-pipeline-loops | FileCheck %s
+// sm_75 has no cp.async, so the same loops stay as they are there.
+// RUN: sed 's/arch [0-9]*/arch 75/' %s | tile-opt --split-input-file --tile-use-tensor-cores --tile-coalesce --tile-assign-layouts --tile-propagate-layouts --tile-rematerialize --tile-vectorize --tile-stage-operands --tile-pipeline-loops | FileCheck %s --check-prefix=TURING --implicit-check-not=copy_async
+// TURING: scf.for
+// TURING: tile.load
 
 // Three stages: two trips are under way before the loop, and one may still be
 // when a trip starts. The dot reads the ring, and the old pointers are gone.

@@ -67,3 +67,27 @@ tile.kernel arch 90 warps 1 ptx 81 {
   %fp8_b = arith.constant dense<1.0> : tensor<32x8xf8E5M2>
   %fp8 = tile.dot %fp8_a, %fp8_b, %c : tensor<16x32xf8E5M2>, tensor<32x8xf8E5M2> -> tensor<16x8xf32>
 }
+
+// -----
+
+// The tensor cores of sm_75 take f16 and int8, but no bf16 or tf32.
+// CHECK-LABEL: tile.kernel
+// CHECK: tile.dot {{.*}} mma : tensor<16x16xf16>
+// CHECK: tile.dot {{.*}} mma : tensor<16x32xi8>
+// CHECK-NOT: mma
+tile.kernel arch 75 warps 1 {
+  %c = arith.constant dense<0.0> : tensor<16x8xf32>
+  %i = arith.constant dense<0> : tensor<16x8xi32>
+  %half_a = arith.constant dense<1.0> : tensor<16x16xf16>
+  %half_b = arith.constant dense<1.0> : tensor<16x8xf16>
+  %half = tile.dot %half_a, %half_b, %c : tensor<16x16xf16>, tensor<16x8xf16> -> tensor<16x8xf32>
+  %bytes_a = arith.constant dense<1> : tensor<16x32xi8>
+  %bytes_b = arith.constant dense<1> : tensor<32x8xi8>
+  %bytes = tile.dot %bytes_a, %bytes_b, %i : tensor<16x32xi8>, tensor<32x8xi8> -> tensor<16x8xi32>
+  %brain_a = arith.constant dense<1.0> : tensor<16x16xbf16>
+  %brain_b = arith.constant dense<1.0> : tensor<16x8xbf16>
+  %brain = tile.dot %brain_a, %brain_b, %c : tensor<16x16xbf16>, tensor<16x8xbf16> -> tensor<16x8xf32>
+  %narrowed_a = arith.constant dense<1.0> : tensor<16x8xf32>
+  %narrowed_b = arith.constant dense<1.0> : tensor<8x8xf32>
+  %narrowed = tile.dot %narrowed_a, %narrowed_b, %c tf32 : tensor<16x8xf32>, tensor<8x8xf32> -> tensor<16x8xf32>
+}

@@ -1,5 +1,6 @@
 // The supervisor's side of the adapter protocol.
 
+#include "harness/run/Skips.h"
 #include "harness/run/test/ScriptedAdapter.h"
 #include "harness/targets/Registry.h"
 #include "program/Error.h"
@@ -109,17 +110,32 @@ TEST(AdapterTarget, AnAnswerThatMakesNoSenseIsAnErrorAndNoVerdict) {
                 ThrowsMessage<EnvironmentError>(HasSubstr(each.second)));
 }
 
+TEST(AdapterTarget, OneThatKeepsItsCodeListsItsPassesWhenItLoads) {
+  auto target =
+      openTarget({.spec = scriptedAdapter(
+                      R"(case $request in *'"load"'*) ;; *) exit 1 ;; esac; )"
+                      R"(echo '{"type": "compiled", "optional_passes": )"
+                      R"([{"stage": "own", "pass": "fold"}]}')",
+                      R"("runs": true, "artifacts": false)"),
+                  .onGpu = true});
+  EXPECT_EQ(skippablePasses(*target, {}), std::vector<std::string>{"fold"});
+}
+
+TEST(AdapterTarget, AnAnswerThatListsNoPassesHasThoseOfHello) {
+  auto target = openTarget({scriptedAdapter(
+      "accept", R"("optional_passes": )"
+                R"([{"stage": "own", "pass": "fold", "role": "layout"}])")});
+  std::vector<OptionalPass> passes =
+      target->clone()->compile(program::parse("tile 1\n"), {}).optionalPasses;
+  ASSERT_EQ(passes.size(), 1U);
+  EXPECT_EQ(passes[0].stage, "own");
+  EXPECT_EQ(passes[0].role, program::PassRole::Layout);
+}
+
 TEST(Registry, BadChoicesAreTheUsersMistake) {
   EXPECT_THROW(openTarget({"gcc"}), InputError);
   EXPECT_THROW(openTarget({"exec:"}), InputError);
-  EXPECT_THROW(openTarget({"builtin", 75}), InputError);
   EXPECT_THROW(openTarget({scriptedAdapter("accept"), 90, {"x"}}), InputError);
-}
-
-TEST(Registry, TheBuiltinTargetTakesTheNewestArchitectureThatTheGpuRuns) {
-  EXPECT_EQ(allTargets().archFor("builtin", 86), 80);
-  EXPECT_EQ(allTargets().archFor("builtin", 120), 90);
-  EXPECT_EQ(allTargets().archFor("triton", 120), 120);
 }
 
 } // namespace

@@ -29,7 +29,6 @@ TargetKind kind() {
   return {.name = "builtin",
           .usage = "builtin[:sanitized]",
           .open = open,
-          .archs = archs,
           .needsToolkit = true};
 }
 

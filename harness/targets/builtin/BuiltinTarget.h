@@ -6,8 +6,6 @@
 
 namespace tilefuzz::harness::builtin {
 
-inline constexpr auto archs = std::to_array<Arch>({90, 89, 80});
-
 TargetKind kind();
 
 } // namespace tilefuzz::harness::builtin

@@ -17,6 +17,6 @@ target_compile_definitions(tilefuzz-builtin
                            PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
 
 tilefuzz_test(builtin
-  SOURCES test/WarmPtxasTest.cpp
-  LINK tilefuzz-targets
-  NEEDS fork-at-input)
+  SOURCES test/ArchitecturesTest.cpp test/WarmPtxasTest.cpp
+  LINK tilefuzz-targets tilefuzz-tile
+  NEEDS fork-at-input tilefuzz-builtin)

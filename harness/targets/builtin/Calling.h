@@ -9,13 +9,21 @@
 
 namespace tilefuzz::harness {
 
-/// PTX 8.4 came with CUDA 12.4.
+/// The latest PTX that its ptxas reads, of those that matter to the compiler.
 inline int ptxVersionOf(const Toolkit &toolkit) {
+  // PTX ISA, release notes.
+  static constexpr auto firstReaders =
+      std::to_array<std::pair<llvm::VersionTuple, int>>(
+          {{llvm::VersionTuple(13, 0), 90},
+           {llvm::VersionTuple(12, 9), 88},
+           {llvm::VersionTuple(12, 8), 87},
+           {llvm::VersionTuple(12, 4), 84}});
   llvm::VersionTuple release;
-  return release.tryParse(toolkit.version()) ||
-                 release < llvm::VersionTuple(12, 4)
-             ? 81
-             : 84;
+  if (!release.tryParse(toolkit.version()))
+    for (auto [first, ptx] : firstReaders)
+      if (release >= first)
+        return ptx;
+  return 81;
 }
 
 constexpr program::Verdict verdictOf(compiler::Result::Status status) {

@@ -7,8 +7,11 @@
 #include "harness/targets/builtin/WarmPtxas.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
+#include "program/Error.h"
 #include "program/NamedEnum.h"
 #include "program/Text.h"
+
+#include <fmt/format.h>
 
 namespace json = llvm::json;
 
@@ -55,11 +58,27 @@ json::Object unsupported() {
   return reasons;
 }
 
+/// For an architecture that ptxas lacks. A GPU's driver always knows its own.
+std::string leaveToDriver(const Toolkit &toolkit, Arch arch, bool isOnGpu) {
+  std::string lack =
+      fmt::format("ptxas {} does not know {}", toolkit.version(), arch.name());
+  if (!isOnGpu)
+    throw EnvironmentError(lack + "; choose another with --arch, or set "
+                                  "TILEFUZZ_CUDA to a toolkit that does");
+  return lack + ", so the GPU's driver compiles the PTX, and no result can be "
+                "blamed on ptxas; set TILEFUZZ_CUDA to a toolkit that does";
+}
+
 class Adapter {
 public:
   json::Object greet(const json::Object &request) {
     toolkit.emplace();
     Arch arch = Arch::parse(request.getString("arch").value_or(""));
+    std::vector<std::string> notices;
+    assembles = toolkit->knows(arch.number());
+    if (!assembles)
+      notices.push_back(
+          leaveToDriver(*toolkit, arch, request.getBoolean("gpu") == true));
     warmPtxas.emplace(toolkit->ptxas(), arch.name());
     std::vector<std::string> known = compiler::faultNames();
     std::vector<std::string> faults = strings(request, "faults");
@@ -79,6 +98,7 @@ public:
         {"unsupported", unsupported()},
         {"timeout", timeoutSeconds},
         {"optional_passes", optionalPasses()},
+        {"notices", notices},
         {"faults", known}};
   }
 
@@ -100,6 +120,7 @@ private:
   std::optional<Toolkit> toolkit;
   std::optional<WarmPtxas> warmPtxas;
   std::optional<compiler::Compiler> compiler;
+  bool assembles = true;
   bool isFresh = true;
 
   /// A finding is confirmed in a fresh worker, so by an ordinary run of ptxas.
@@ -118,7 +139,7 @@ private:
     if (result.status != compiler::Result::Status::Compiled)
       return refusal(verdictOf(result.status), result.message);
     double before = assemblySeconds();
-    if (request.getBoolean("assemble").value_or(true)) {
+    if (assembles && request.getBoolean("assemble").value_or(true)) {
       announceStage("ptxas");
       if (std::optional<Failure> failure =
               assemble(result.artifact,
