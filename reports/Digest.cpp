@@ -216,10 +216,15 @@ Digest digest(std::vector<Source> sources, std::vector<std::string> notices) {
         result.errors[dtype] += histogram;
     }
   }
+  auto addOnce = [](std::vector<std::string> &lines, const std::string &line) {
+    if (!line.empty() && !llvm::is_contained(lines, line))
+      lines.push_back(line);
+  };
   for (const Campaign *run : nights.back())
-    if (run->end != Campaign::End::Missing &&
-        !llvm::is_contained(result.subjects, subjectOf(*run)))
-      result.subjects.push_back(subjectOf(*run));
+    if (run->end != Campaign::End::Missing) {
+      addOnce(result.subjects, subjectOf(*run));
+      addOnce(result.notices, caveatOf(run->setup));
+    }
   result.entries = joinedEntries(sources);
   for (const Source &source : sources)
     result.outcome += source.outcome;

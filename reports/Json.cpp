@@ -30,22 +30,27 @@ json::Value toJSON(const Setup &setup) {
                       {"memory", setup.memory},
                       {"optimize_ptx", setup.optimizePtx},
                       {"skip", arrayOf(setup.skip)},
-                      {"lacks_device", setup.lacksDevice}};
+                      {"lacks_device", setup.lacksDevice},
+                      {"unverified_emulator", setup.isUnverified}};
 }
 
 bool fromJSON(const json::Value &value, Setup &setup, json::Path path) {
   json::ObjectMapper mapper(value, path);
-  return mapper && mapper.map("target", setup.target) &&
-         mapper.map("name", setup.name) &&
+  if (!mapper || !mapper.map("arch", setup.arch) ||
+      !mapper.map("device", setup.device))
+    return false;
+  // The releases that do not write the field were compared with sm_90 alone.
+  setup.isUnverified = setup.device == "emulator" && setup.arch != "sm_90";
+  return mapper.map("target", setup.target) && mapper.map("name", setup.name) &&
          mapper.map("release", setup.release) &&
          mapper.map("identity", setup.identity) &&
-         mapper.map("arch", setup.arch) && mapper.map("faults", setup.faults) &&
-         mapper.map("device", setup.device) && mapper.map("gpu", setup.gpu) &&
+         mapper.map("faults", setup.faults) && mapper.map("gpu", setup.gpu) &&
          mapper.mapOptional("timeout", setup.timeout) &&
          mapper.mapOptional("memory", setup.memory) &&
          mapper.mapOptional("optimize_ptx", setup.optimizePtx) &&
          mapper.mapOptional("skip", setup.skip) &&
-         mapper.mapOptional("lacks_device", setup.lacksDevice);
+         mapper.mapOptional("lacks_device", setup.lacksDevice) &&
+         mapper.mapOptional("unverified_emulator", setup.isUnverified);
 }
 
 json::Value toJSON(const ErrorHistogram &histogram) {

@@ -105,6 +105,8 @@ std::string bugReport(const Finding &finding, const Setup &setup,
       escapeMarkdown(title(finding)),
       finding.ran ? "ends, and writes the right values" : "compiles",
       fenced(finding.message, "text"));
+  if (finding.ran && setup.isUnverified)
+    text += "\n" + escapeMarkdown(caveatOf(setup)) + "\n";
   text += reproduction(finding, setup, quotes) + analysis(finding);
   if (llvm::StringRef(quotes.log).trim().contains('\n'))
     text += folded("Log", fenced(shortened(quotes.log, longestLog), "text"));

@@ -45,6 +45,9 @@ struct Setup {
   std::vector<std::string> skip;
   /// Whether the device is `none` although the user did not ask for that.
   bool lacksDevice = false;
+  /// Whether the device is the emulator, and that has never been compared with
+  /// a GPU of this architecture.
+  bool isUnverified = false;
 
   /// Whether `target` has a command or a path in it.
   bool namesProgram() const {

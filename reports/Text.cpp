@@ -33,6 +33,16 @@ std::string describe(const Setup &setup) {
   return text + ", on " + (setup.gpu.empty() ? "the emulator" : setup.gpu);
 }
 
+std::string unverifiedNotice(std::string_view arch) {
+  return fmt::format("Not confirmed on hardware: the emulator has never been "
+                     "compared with an {} GPU.",
+                     arch);
+}
+
+std::string caveatOf(const Setup &setup) {
+  return setup.isUnverified ? unverifiedNotice(setup.arch) : "";
+}
+
 std::string subjectOf(const Campaign &campaign) {
   std::string text = describe(campaign.setup);
   if (!campaign.baseline.empty())
@@ -182,6 +192,8 @@ std::string summary(const Campaign &campaign) {
     text += fmt::format(
         "  steering  {} skipped as likely duplicates of a finding\n",
         counted(campaign.steeredAway, "program"));
+  if (campaign.setup.isUnverified)
+    text += "\n" + caveatOf(campaign.setup) + "\n";
   std::map<std::string, int64_t> excused = campaign.reasons;
   std::erase_if(excused, [&](const auto &each) {
     return campaign.outcome.reasons.contains(each.first);

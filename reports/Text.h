@@ -9,6 +9,11 @@ namespace tilefuzz::reports {
 /// Such as `builtin 0.1.0 for sm_90, on the emulator`.
 std::string describe(const Setup &setup);
 std::string nameAndRelease(const Setup &setup);
+/// The sentence for results from the emulator, on an architecture where that
+/// has never been compared with a GPU.
+std::string unverifiedNotice(std::string_view arch);
+/// That sentence, or nothing if it does not apply.
+std::string caveatOf(const Setup &setup);
 /// What a run tested, and against which baseline.
 std::string subjectOf(const Campaign &campaign);
 

@@ -17,6 +17,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <set>
 
 namespace tilefuzz::harness {
 
@@ -89,8 +90,7 @@ ExitStatus checkCommand(const Arguments &arguments) {
 
 static CaseResult replayFile(const Arguments &arguments,
                              const std::filesystem::path &file,
-                             Device &device) {
-  SavedArtifact saved = SavedArtifact::load(file);
+                             SavedArtifact saved, Device &device) {
   Replay result = replay(saved, device, arguments.compile.optimizePtx);
   const Trial &trial = result.trial;
   if (arguments.record && !trial.hasAllOutputs())
@@ -125,16 +125,23 @@ ExitStatus replayCommand(const Arguments &arguments) {
   showNotices(notices);
 
   reports::Check check{std::string(devices[0]->kindName())};
+  std::vector<Arch> archs(files.size());
   {
     Progress progress;
     std::atomic<size_t> done = 0;
     check.cases =
         checkEach(files.size(), arguments.jobs, [&](size_t index, int lane) {
-          CaseResult row = replayFile(arguments, files[index], *devices[lane]);
+          SavedArtifact saved = SavedArtifact::load(files[index]);
+          archs[index] = saved.artifact.arch;
+          CaseResult row = replayFile(arguments, files[index], std::move(saved),
+                                      *devices[lane]);
           progress.update(fmt::format("{} of {}", ++done, files.size()));
           return row;
         });
   }
+  for (Arch arch : std::set(archs.begin(), archs.end()))
+    if (arch && !arch->isMeasured && !devices[0]->isGpu())
+      showNotices({reports::unverifiedNotice(arch.name())});
   return conclude(arguments, check);
 }
 

@@ -5,6 +5,7 @@
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
 #include "reports/Json.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
@@ -63,6 +64,8 @@ static std::string describe(const Captured &run,
                       "failed, {} not emulated\n",
                       run.arch.name(), outcome.passed, outcome.failed,
                       outcome.unchecked - run.events.assertions);
+  if (!run.arch->isMeasured)
+    text += reports::unverifiedNotice(run.arch.name()) + '\n';
   if (run.events.assertions > 0)
     text += fmt::format("{} more stopped at a device assertion, which the "
                         "command was told of.\n",

@@ -6,6 +6,7 @@
 #include "harness/run/SecondOpinion.h"
 #include "harness/run/Skips.h"
 #include "program/Error.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SetOperations.h>
@@ -79,6 +80,8 @@ Rig::Rig(const RigChoice &chosen, const TargetTable &table) : choice(chosen) {
   if (!arch)
     arch = isOnGpu() ? device->arch() : usualArch;
   open(table);
+  if (reports::Setup used = setup(); used.isUnverified)
+    remarks.push_back(caveatOf(used));
   std::set<std::string> named =
       llvm::set_difference(choice.compile.skip, choice.inheritedSkips);
   if (!named.empty())
@@ -154,7 +157,8 @@ reports::Setup Rig::setup() const {
           .optimizePtx = choice.compile.optimizePtx,
           .skip = {choice.compile.skip.begin(), choice.compile.skip.end()},
           .lacksDevice =
-              !device && choice.device != "none" && !info.onlyCompiles};
+              !device && choice.device != "none" && !info.onlyCompiles,
+          .isUnverified = isOnEmulator() && !choice.target.arch->isMeasured};
 }
 
 reports::Setup Rig::setupOf(const Trial &trial) const {
@@ -162,6 +166,7 @@ reports::Setup Rig::setupOf(const Trial &trial) const {
   if (trial.ran() && !trial.onGpu) {
     used.device = "emulator";
     used.gpu.clear();
+    used.isUnverified = !choice.target.arch->isMeasured;
   }
   return used;
 }

@@ -173,6 +173,7 @@ static json::Array circumstancesOf(const Entry &entry) {
     if (!value.empty())
       build.push_back(key + ": " + value);
   return labelled({{"Target", {describe(entry.setup)}},
+                   {"Hardware", {finding.ran ? caveatOf(entry.setup) : ""}},
                    {"First seen", {describe(finding.firstSeen)}},
                    {"Last seen", {describe(finding.lastSeen)}},
                    {"Signature", {finding.signature}},

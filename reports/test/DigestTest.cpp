@@ -47,6 +47,14 @@ TEST(Digest, WhatIsNewOrBackComesFirst) {
   EXPECT_EQ(all.headline(), "1 new finding, 1 back again");
 }
 
+TEST(Digest, ItSaysOnceThatAnUnverifiedEmulatorRanTheShards) {
+  Campaign shard = run(5);
+  shard.setup = {.arch = "sm_120", .device = "emulator", .isUnverified = true};
+  EXPECT_THAT(digest({{{shard}}, {{shard}}}).notices,
+              testing::ElementsAre(HasSubstr("compared with an sm_120 GPU")));
+  EXPECT_THAT(oneOfEachState().notices, testing::IsEmpty());
+}
+
 TEST(Digest, TheLastRunsOfAllFoldersAreOneNight) {
   Digest all = digest({{{run(1), run(20)}},
                        {{run(2, {}, 1), run(300, {}, 2), run(4000, {}, 2)}}});

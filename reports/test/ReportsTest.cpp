@@ -12,6 +12,7 @@ namespace {
 
 using program::Verdict;
 using testing::HasSubstr;
+using testing::Not;
 
 const Check check = {"emulator",
                      {{.file = "good.tile"},
@@ -56,6 +57,35 @@ TEST(Text, TheSetupSaysWhereProgramsRan) {
   setup.faults = {"a"};
   EXPECT_EQ(describe(setup),
             "builtin 1 for sm_80 with the planted a, on the emulator");
+}
+
+TEST(Text, WhatAnUnverifiedEmulatorRanIsSaidNotToBeConfirmed) {
+  auto saysSo = HasSubstr("Not confirmed on hardware");
+  Campaign campaign{.setup = {.arch = "sm_100", .device = "emulator"}};
+  Finding finding;
+  finding.ran = true;
+  EXPECT_THAT(summary(campaign), Not(saysSo));
+  EXPECT_THAT(bugReport(finding, campaign.setup, {}), Not(saysSo));
+  campaign.setup.isUnverified = true;
+  EXPECT_THAT(summary(campaign), HasSubstr("compared with an sm_100 GPU."));
+  EXPECT_THAT(bugReport(finding, campaign.setup, {}), saysSo);
+  // A crash of the compiler owes nothing to the emulator.
+  finding.ran = false;
+  EXPECT_THAT(bugReport(finding, campaign.setup, {}), Not(saysSo));
+}
+
+TEST(Json, AnOlderSetupIsUnverifiedOnTheEmulatorExceptForSm90) {
+  auto isUnverified = [](const char *arch, const char *device) {
+    llvm::json::Value stored = reports::Setup{.arch = arch, .device = device};
+    stored.getAsObject()->erase("unverified_emulator");
+    reports::Setup setup;
+    llvm::json::Path::Root root;
+    EXPECT_TRUE(fromJSON(stored, setup, root));
+    return setup.isUnverified;
+  };
+  EXPECT_TRUE(isUnverified("sm_80", "emulator"));
+  EXPECT_FALSE(isUnverified("sm_90", "emulator"));
+  EXPECT_FALSE(isUnverified("sm_80", "gpu"));
 }
 
 TEST(Json, APathThatIsNotUtf8StillGivesValidJson) {

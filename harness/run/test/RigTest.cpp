@@ -173,6 +173,18 @@ TEST(PtxThatIsNotEmulated, IsNotBlamedForBeingNewerThanPtxas) {
   EXPECT_THAT(trial.message, HasSubstr("no ptxas here can judge"));
 }
 
+TEST(Setups, OnlyAnEmulatorThatWasComparedWithSuchAGpuGoesWithoutACaveat) {
+  for (auto [arch, device, isUnverified] : {std::tuple{120, "emulator", true},
+                                            {90, "emulator", false},
+                                            {120, "none", false}}) {
+    Rig rig({.target = {.arch = arch}, .device = device}, allTargets());
+    EXPECT_EQ(rig.setup().isUnverified, isUnverified);
+    EXPECT_THAT(rig.notices(),
+                testing::Contains(HasSubstr("Not confirmed on hardware"))
+                    .Times(isUnverified ? 1 : 0));
+  }
+}
+
 TEST(Contracts, AnUnmeasuredGpuLoosensOnlyTheTensorCores) {
   MockGpu mock;
   Device gpu(Device::Kind::Gpu);
