@@ -211,10 +211,11 @@ TEST(TensorStores, ReachGlobalMemoryOnlyWithAFullWait) {
     return kernel(
                Copy{}.store() + commit + wait +
                "@p0 ld.global.b32 r0, [out]; @p0 st.global.b32 [out+16], r0;")
-        .words()[4];
+        .run();
   };
-  EXPECT_EQ(seenAfter("cp.async.bulk.wait_group.read 0;"), 0);
-  EXPECT_EQ(seenAfter("cp.async.bulk.wait_group 0;"), 1);
+  expectStop(seenAfter("cp.async.bulk.wait_group.read 0;"), Status::Race,
+             {"ld.global.b32", "cp.async.bulk.tensor", "without .read"});
+  EXPECT_EQ(seenAfter("cp.async.bulk.wait_group 0;").values()[4], 1);
 }
 
 TEST(TensorCopies, FaultOnWhatAGpuRejects) {

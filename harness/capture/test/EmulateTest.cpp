@@ -20,6 +20,28 @@ TEST_F(Emulate, TestsWrittenForAGpuPassOnEachKindOfTensorCopy) {
   }
 }
 
+struct Generation {
+  const char *arch, *tally;
+};
+class EachGeneration : public UsersProgram,
+                       public testing::WithParamInterface<Generation> {};
+
+TEST_P(EachGeneration, RunsTheMatmulsThatItIsFor) {
+  Output run =
+      watch({"emulate", "--arch", GetParam().arch}, underPytest("matmuls.py"));
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr(GetParam().tally));
+  EXPECT_EQ(run.err.find("Not confirmed on hardware") == std::string::npos,
+            GetParam().arch == std::string("sm_90"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulate, EachGeneration,
+                         testing::Values(Generation{"sm_90", "5 passed in"},
+                                         Generation{"sm_100", "5 passed in"},
+                                         Generation{"sm_120",
+                                                    "4 passed, 1 skipped"}),
+                         [](const auto &info) { return info.param.arch; });
+
 TEST_F(Emulate, WhatAGpuHidesFailsItsTestAndNamesTheUsersLine) {
   Output run = watch({"emulate"}, underPytest("hidden_bugs.py"));
   EXPECT_EQ(run.status, 1);
@@ -35,10 +57,10 @@ TEST_F(Emulate, WhatAGpuHidesFailsItsTestAndNamesTheUsersLine) {
 
 TEST_F(Emulate, WhatIsNotEmulatedIsNamedAndIsNoPass) {
   Output run = watch({"emulate", "--json"},
-                     underPytest("hidden_bugs.py", "right or cluster"));
+                     underPytest("hidden_bugs.py", "right or texture"));
   EXPECT_EQ(run.status, 3);
   EXPECT_EQ(run.json().getString("ending"), "exit status 0");
-  EXPECT_THAT(run.out, HasSubstr("not emulated: clusters"));
+  EXPECT_THAT(run.out, HasSubstr("not emulated: unknown instruction `txq"));
 }
 
 TEST_F(Emulate, ACommandThatFailsOrLaunchesNothingIsNotClean) {

@@ -93,16 +93,14 @@ TEST_P(EachDevice, ARepeatedInputStartsFromTheSameMemoryAgain) {
   EXPECT_THAT(outputs, testing::ElementsAre(first, last, last, first));
 }
 
-TEST_P(EachDevice, AClusterIsLaunchedAsOneOrNotAtAll) {
+TEST_P(EachDevice, AClusterIsLaunchedAsOne) {
   if (GetParam() == "Gpu")
-    GTEST_SKIP() << "only the mock driver shows how it was launched";
-  program::Artifact clustered = kernel();
+    GTEST_SKIP() << "not every GPU has clusters";
+  // The mock driver writes the cluster's size too.
+  program::Artifact clustered =
+      kernel("mov.u32 %r, %cluster_nctarank; st.global.u8 [%p], %r;");
   clustered.grid[0] = clustered.cluster = 2;
-  Execution execution = device->run(clustered, {at(0)});
-  if (GetParam() == "Emulator")
-    EXPECT_EQ(execution.failure.value().verdict, Verdict::Inconclusive);
-  else
-    EXPECT_EQ(execution.outputs.at(0)[0][0], 2);
+  EXPECT_EQ(device->run(clustered, {at(0)}).outputs.at(0)[0][0], 2);
 }
 
 TEST_P(EachDevice, AWritePastTheEndIsAFault) {

@@ -62,8 +62,15 @@ def test_deadlock():
     wait[(2,)](zeros(dtype=torch.int32))
 
 
-def test_cluster():
-    copy[(1,)](zeros(), zeros(), num_ctas=2)
+def test_texture():
+    @triton.jit
+    def ask(out):
+        text: tl.constexpr = "txq.width.b32 $0, [$1];"
+        tl.store(
+            out, tl.inline_asm_elementwise(text, "=r,l", [out.to(tl.int64)], tl.int32, False, 1)
+        )
+
+    ask[(1,)](zeros(dtype=torch.int32))
 
 
 def test_own_failure_after_a_detour():
