@@ -28,6 +28,8 @@ public:
 
   Outcome run() {
     observe();
+    if (const auto &breaches = observed.seen.breaches; !breaches.empty())
+      certainRace = breaches.begin()->second;
     Outcome outcome = observed.outcome;
     if (std::optional<Stop> found = findWhatMatters()) {
       outcome = found->outcome(request.code);
@@ -70,7 +72,7 @@ private:
     observed = execute({}, &races);
     observed.seen.alternatives.merge(races.alternatives);
     if (observed.outcome.status == Status::Finished)
-      lastingContest = races.lastingContest(request);
+      certainRace = races.lastingContest(request);
   }
 
   std::optional<Stop> findWhatMatters() {
@@ -78,12 +80,12 @@ private:
     Status status = observed.outcome.status;
     if (status == Status::StepLimit || status == Status::Unknown ||
         (seen.alternatives.empty() && seen.unwritten.empty()))
-      return lastingContest;
+      return certainRace;
     outputs = memory.changes();
     std::optional<Stop> found =
         status == Status::Deadlock ? std::nullopt : findRace();
     if (!found)
-      found = lastingContest ? lastingContest : findUnwritten();
+      found = certainRace ? certainRace : findUnwritten();
     memory.rollBack();
     memory.apply(outputs);
     return found;
@@ -152,7 +154,8 @@ private:
   /// replayed.
   bool isSerial;
   Pass observed;
-  std::optional<Stop> lastingContest;
+  /// Reported unless a replay shows another, which may be its cause.
+  std::optional<Stop> certainRace;
   GlobalMemory::Changes outputs;
 };
 

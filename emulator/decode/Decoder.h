@@ -116,7 +116,10 @@ public:
   }
   void setRole(Instruction::Role role) { instruction.role = role; }
   void setOffered(Register offered) { instruction.offered = offered; }
-  void setWork(Work work) { instruction.work = work; }
+  void setWork(Work work) {
+    instruction.work = work;
+    code.hasLandings |= work == Work::BulkLoad || work == Work::RemoteStore;
+  }
   void markTensorMemory() { code.usesTensorMemory = true; }
   /// Says that the ISA leaves the result's last bits open.
   void markApproximate() { code.approximate = true; }

@@ -109,7 +109,8 @@ void emitInitialize(Decoder &d, Space space) {
         fault("an mbarrier cannot count {} arrivals", expected);
       uint32_t place = mbarrierAddress(warp, address, lane);
       invalidate(warp, place);
-      warp.block.mbarriers.try_emplace(place, expected, warp.tick());
+      warp.block.mbarriers.try_emplace(place, expected, warp.tick(),
+                                       warp.cluster.mbarriersMade++);
     }
   });
 }
@@ -207,7 +208,7 @@ void land(Warp &warp, uint32_t signal, std::vector<BoxChunk> chunks) {
   MBarrier &barrier = mbarrierAt(warp, signal);
   barrier.defer([&warp, &instruction = warp.instruction(), issued = warp.clock,
                  chunks = std::move(chunks)](MBarrier &self) {
-    Agent engine = warp.launch.agents.copyEngine;
+    Agent engine = warp.launch.agents.engine(self.serial);
     MemoryPort port(warp, instruction, issued, engine);
     int64_t bytes = 0;
     for (const BoxChunk &chunk : chunks) {

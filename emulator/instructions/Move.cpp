@@ -62,8 +62,9 @@ void emitMoveOf128(Decoder &d) {
   Halves from = halves([&] { return d.source(b128Type); },
                        [&] { return d.sources(b64Type, 2); });
   d.emit([=](Warp &warp) {
-    for (size_t half = 0; half < 2; ++half)
-      warp.write(to[half], warp.read(from[half], b64Type));
+    WideLanes upper = warp.read(from[1], b64Type);
+    warp.write(to[0], warp.read(from[0], b64Type));
+    warp.write(to[1], upper);
   });
 }
 

@@ -149,7 +149,8 @@ void emitLoad(Decoder &d, Space to) {
 
 BulkStores::Reduction reductionOf(Update update, TensorMap::Element element) {
   Type type = element.type;
-  if (!isDefinedFor(update, type) || type.is(tf32))
+  if (!isDefinedFor(update, type) || type.is(tf32) ||
+      (type.isFloat() && type.bits > 16 && update != Update::Add))
     fault("a tensor reduction has no such operation for this element type");
   return [=](std::span<uint8_t> old, std::span<const uint8_t> operands) {
     for (size_t at = 0; at < old.size(); at += type.bytes()) {

@@ -106,10 +106,8 @@ void PendingProducts::observe(Warp &warp, const Instruction &instruction) {
     return;
   Origin newest;
   for (Register source : instruction.sources)
-    if (const Origin &origin = origins[source.slot];
-        std::tie(origin.group, origin.unfencedIn) >
-        std::tie(newest.group, newest.unfencedIn))
-      newest = origin;
+    if (origins[source.slot].group > newest.group)
+      newest = origins[source.slot];
   if (instruction.role == Instruction::Role::Computes) {
     if (!products.empty() && newest.group >= products.front().group) {
       if (!warp.launch.options.waitsForProducts)
@@ -118,8 +116,10 @@ void PendingProducts::observe(Warp &warp, const Instruction &instruction) {
                newest.instruction);
       finishUpTo(warp, newest.group);
     }
-    newest = {0, &instruction, lastFence == Spent ? openGroup : 0};
+    newest.group = 0;
   }
+  if (newest.group == 0)
+    newest = {0, &instruction, lastFence == Spent ? openGroup : 0};
   for (Register result : instruction.results)
     origins[result.slot] = newest;
 }

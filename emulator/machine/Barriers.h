@@ -68,8 +68,12 @@ private:
 
 class MBarrier {
 public:
-  MBarrier(uint32_t count, const Moment &initialised)
-      : initialised(initialised), expected(count), pending(count) {}
+  /// `serial` others of the cluster were initialised before it.
+  MBarrier(uint32_t count, const Moment &initialised, unsigned serial)
+      : serial(serial), initialised(initialised), expected(count),
+        pending(count) {}
+
+  const unsigned serial;
 
   /// These stop the launch unless what comes `after` follows the
   /// initialisation, or all uses.

@@ -9,6 +9,11 @@ namespace tilefuzz::emulator {
 
 void BulkStores::add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks,
                      Reduction reduction) {
+  // A kernel need never wait for the writes, so old ones simply happen.
+  constexpr size_t mostUnwritten = 256;
+  for (; stores.size() >= mostUnwritten && !stores.front().read;
+       stores.pop_front())
+    write(stores.front());
   checkBacklog(stores.size());
   MemoryPort port(warp);
   port.onChipAccess().end = Access::unfinished;
@@ -16,9 +21,7 @@ void BulkStores::add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks,
     port.load({Space::Shared, chunk.sharedAddress}, lane, chunk.data);
   const Store &store = stores.emplace_back(
       &warp, lane, committed[warp.agent][lane], &warp.instruction(),
-      port.onChipAccess(), std::move(chunks), std::move(reduction));
-  if (warp.launch.variation.isReplay())
-    return;
+      port.onChipAccess(), warp.clock, std::move(chunks), std::move(reduction));
   for (const BoxChunk &chunk : store.chunks)
     if (chunk.size > 0)
       targets[chunk.globalAddress] = {&store, &chunk};
@@ -67,7 +70,7 @@ void BulkStores::Store::apply(const BoxChunk &chunk,
 
 void BulkStores::write(const Store &store) {
   Warp &warp = *store.warp;
-  MemoryPort port(warp, *store.instruction, warp.clock, warp.agent,
+  MemoryPort port(warp, *store.instruction, store.issued, warp.agent,
                   store.reduction ? MemoryPort::Ordering::Strong
                                   : MemoryPort::Ordering::Weak);
   for (const BoxChunk &chunk : store.chunks) {
@@ -86,8 +89,9 @@ void BulkStores::write(const Store &store) {
   }
 }
 
-void BulkStores::noteRead(Timeline &timeline, Time time, uint64_t address,
-                          std::span<const uint8_t> value) const {
+template <class Use>
+void BulkStores::forEachChange(uint64_t address, std::span<const uint8_t> value,
+                               Use use) const {
   uint64_t end = address + value.size();
   for (auto target = targets.lower_bound(address - address % BoxChunk::bytes);
        target != targets.end() && target->first < end; ++target) {
@@ -101,11 +105,27 @@ void BulkStores::noteRead(Timeline &timeline, Time time, uint64_t address,
     for (uint64_t byte = std::max(start, address);
          byte < std::min(start + chunk->size, end); ++byte)
       if (later[byte - start] != value[byte - address])
-        timeline.note(time, byte,
-                      {later[byte - start], /*lacksFence=*/false,
-                       store->warp->agent, timeline.cluster(),
-                       store->instruction});
+        use(*store, byte, later[byte - start]);
   }
+}
+
+void BulkStores::noteRead(Timeline &timeline, Time time, uint64_t address,
+                          std::span<const uint8_t> value) const {
+  forEachChange(address, value,
+                [&](const Store &store, uint64_t byte, uint8_t later) {
+                  timeline.note(time, byte,
+                                {later, /*lacksFence=*/false, store.warp->agent,
+                                 timeline.cluster(), store.instruction});
+                });
+}
+
+void BulkStores::checkWrite(uint64_t address, std::span<const uint8_t> value,
+                            bool isAtomic) const {
+  forEachChange(address, value, [&](const Store &store, uint64_t, uint8_t) {
+    if (!isAtomic || !store.reduction)
+      breach(Rule::BulkWrite, "the write may come before or after that of",
+             store.instruction);
+  });
 }
 
 } // namespace tilefuzz::emulator

@@ -31,6 +31,10 @@ public:
   /// Notes what the read of `value` at `time` would have seen after them.
   void noteRead(Timeline &timeline, Time time, uint64_t address,
                 std::span<const uint8_t> value) const;
+  /// Stops the launch if one of them may overwrite this write. An atomic may
+  /// come on either side of a reduction.
+  void checkWrite(uint64_t address, std::span<const uint8_t> value,
+                  bool isAtomic) const;
 
 private:
   struct Store {
@@ -40,6 +44,7 @@ private:
     const Instruction *instruction;
     /// Empty once the read has been waited for.
     std::optional<Access> read;
+    Clock issued;
     std::vector<BoxChunk> chunks;
     Reduction reduction;
 
@@ -48,6 +53,11 @@ private:
   };
 
   void write(const Store &store);
+  /// Calls `use(store, address, later)` for each byte of `value` that a store
+  /// would change to `later`.
+  template <class Use>
+  void forEachChange(uint64_t address, std::span<const uint8_t> value,
+                     Use use) const;
 
   std::list<Store> stores;
   /// The groups of each thread, by warp.

@@ -39,21 +39,31 @@ enum class Unit : uint8_t {
 /// Numbers the entries. Those of threads come first, block after block.
 class Agents {
 public:
-  Agents(unsigned warps, bool usesTensorMemory)
+  Agents(unsigned warps, const Code &code)
       : warps(warps),
-        copyEngine(of(warps, usesTensorMemory ? Unit::TensorStores
-                                              : Unit::Performed)) {}
+        firstEngine(of(warps, code.usesTensorMemory ? Unit::TensorStores
+                                                    : Unit::Performed)),
+        engines(code.hasLandings ? 32 : 0) {}
 
   Agent of(unsigned warp, Unit unit) const {
     return unsigned(unit) * warps + warp;
   }
   unsigned warpOf(Agent agent) const { return agent % warps; }
-  size_t count() const { return copyEngine + 1; }
+  size_t count() const { return firstEngine + engines; }
+
+  /// Bulk loads land as if a copy engine wrote them, so that not even the warp
+  /// that started one is ordered after it without waiting. Each mbarrier has
+  /// its own, until there are too many.
+  Agent engine(unsigned mbarrier) const {
+    return firstEngine + mbarrier % engines;
+  }
+  bool isEngine(Agent agent) const { return agent >= firstEngine; }
 
   const unsigned warps;
-  /// Bulk loads land as if it wrote them, so that not even the warp that
-  /// started one is ordered after it without waiting.
-  const Agent copyEngine;
+
+private:
+  const Agent firstEngine;
+  const unsigned engines;
 };
 
 /// One execution of an instruction.
@@ -91,10 +101,6 @@ public:
     const auto *found = std::ranges::find_if(
         uses, [&](const Moment &use) { return !clock.isAfter(use); });
     return found == uses.end() ? nullptr : found;
-  }
-  bool anyBefore(const Clock &clock) const {
-    return std::ranges::any_of(
-        uses, [&](const Moment &use) { return clock.isAfter(use); });
   }
 
 private:

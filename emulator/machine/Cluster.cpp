@@ -15,10 +15,11 @@ Cluster::Cluster(Launch &launch, uint64_t &changes)
 void Cluster::start(uint64_t index) {
   bool forgetsTimes = timeline.start(index);
   atomics = {};
+  flags.clear();
   barrier = {};
   stores = {};
   live = launch.agents.warps;
-  steps = slices = 0;
+  steps = slices = mbarriersMade = 0;
   circle = {};
   for (Block &block : blocks)
     block.start(forgetsTimes);
@@ -141,7 +142,7 @@ Block &Cluster::blockOfRank(unsigned rank) {
 }
 
 std::string Cluster::describeAgent(Agent agent) const {
-  if (agent == launch.agents.copyEngine)
+  if (launch.agents.isEngine(agent))
     return "the copy engine";
   unsigned warp = launch.agents.warpOf(agent);
   return blocks.size() == 1 ? fmt::format("warp {}", warp)

@@ -42,8 +42,11 @@ public:
   Timeline timeline;
   /// What an atomic on shared memory is ordered after.
   Clock atomics;
+  /// The same for a flag in global memory, by its address.
+  std::unordered_map<uint64_t, Clock> flags;
   ClusterBarrier barrier;
   BulkStores stores;
+  unsigned mbarriersMade = 0;
   std::deque<Block> blocks;
   Observations seen;
 

@@ -90,6 +90,8 @@ struct Code {
   /// Whether it has atomic or volatile accesses that may reach global memory.
   bool synchronises = false;
   bool usesTensorMemory = false;
+  /// Whether it has copies that count their bytes on an mbarrier.
+  bool hasLandings = false;
   /// By the numbers that `.file` gave them.
   std::map<uint32_t, std::string> files;
 

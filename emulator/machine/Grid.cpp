@@ -158,6 +158,7 @@ private:
       cluster.timeline.stopNoting();
     all.unwritten.merge(own.unwritten);
     all.substitutions.merge(own.substitutions);
+    all.breaches.merge(own.breaches);
     all.printed.merge(own.printed);
   }
 

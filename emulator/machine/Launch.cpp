@@ -39,8 +39,7 @@ std::string Request::nameOnChip(std::string_view memory, unsigned rank) const {
 
 Launch::Launch(const Request &request, GlobalMemory &memory,
                const Variation &variation, GlobalRaces *globalRaces)
-    : Request(request),
-      agents(warpsPerBlock() * artifact.cluster, code.usesTensorMemory),
+    : Request(request), agents(warpsPerBlock() * artifact.cluster, code),
       memory(memory), variation(variation), globalRaces(globalRaces),
       parameterBytes(code.parameterBytes), constantBytes(code.constBytes) {
   checkShape();

@@ -111,7 +111,11 @@ void MemoryPort::watchGlobalLoad(uint64_t address, std::span<uint8_t> value) {
   bool isFirst = time == 0;
   moment();
   if (ordering == Ordering::Strong) {
-    cluster.polls += isFirst && instruction.isResultUsed;
+    if (isFirst && instruction.isResultUsed) {
+      ++cluster.polls;
+      if (auto flag = cluster.flags.find(address); flag != cluster.flags.end())
+        warp.clock.join(flag->second);
+    }
     if (races && instruction.isResultUsed)
       races->acquire(globalEvent(), address);
   } else if (!launch.variation.isReplay() &&
@@ -119,7 +123,7 @@ void MemoryPort::watchGlobalLoad(uint64_t address, std::span<uint8_t> value) {
              races) {
     races->read(globalEvent(), after, address, value);
   }
-  if (ordering == Ordering::Weak)
+  if (instruction.work != Work::BulkStore)
     cluster.stores.noteRead(cluster.timeline, time, address, value);
   if (launch.options.findsUnwritten && area->marksUnwritten)
     doubts().fillUnwritten(*area, nullptr, address, value);
@@ -134,6 +138,12 @@ void MemoryPort::watchGlobalStore(uint64_t address,
   moment();
   bool isContested =
       touchGlobal(address, value.size(), isStrong ? Atomic : Write);
+  if (instruction.work != Work::BulkStore) {
+    cluster.stores.checkWrite(address, value, isStrong);
+    // One lane's address stands for all, which keeps wide atomics cheap.
+    if (isStrong && !std::exchange(hasRaisedFlag, true))
+      cluster.flags[address].join(warp.clock);
+  }
   GlobalRaces *races = warp.launch.globalRaces;
   if (races && isContested)
     races->write(globalEvent(), after, *area, address, value);

@@ -80,6 +80,7 @@ private:
   /// Zero until the instruction has accessed global memory.
   Time time = 0;
   GlobalRaces::Id event = 0;
+  bool hasRaisedFlag = false;
   /// Of the last global access.
   GlobalMemory::Area *area = nullptr;
 };

@@ -62,9 +62,6 @@ Passage ruleOf(Work work, Gap gap) {
   case Work::TensorStore:
     return {"tcgen05.wait", "a tcgen05.st lasts until tcgen05.wait::st, and "
                             "other warps need a barrier on either side"};
-  case Work::Deallocation:
-    return {"tcgen05.dealloc",
-            "every access must be over before the memory is freed"};
   }
   __builtin_unreachable();
 }
@@ -91,6 +88,9 @@ Passage ruleOf(Rule rule) {
   case Rule::BlockExists:
     return {"Cluster of Cooperative Thread Arrays",
             "a block must still exist when another uses its shared memory"};
+  case Rule::FreedLast:
+    return {"tcgen05.dealloc",
+            "every access must be over before the memory is freed"};
   case Rule::AllFreed:
     return {"tcgen05.alloc",
             "all tensor memory must be deallocated before the kernel exits"};
@@ -116,7 +116,6 @@ Proxy proxyOf(Work work) {
   case Work::RemoteStore:
   case Work::TensorLoad:
   case Work::TensorStore:
-  case Work::Deallocation:
     return Proxy::Either;
   }
   __builtin_unreachable();

@@ -23,7 +23,6 @@ enum class Work : uint8_t {
   Pipelined,
   TensorLoad,
   TensorStore,
-  Deallocation,
 };
 
 /// Between an access in the generic proxy and a later one in the async proxy,
@@ -45,6 +44,7 @@ enum class Rule : uint8_t {
   MBarrierEnd,
   BlockExists,
   AllFreed,
+  FreedLast,
 };
 
 /// These give a sentence such as `PTX ISA, "Async Proxy": ...`.

@@ -217,12 +217,15 @@ void TensorMapFences::acquire(uint64_t address, const Moment &moment,
                               const Clock &after) {
   if (auto map = maps.find(address);
       map != maps.end() && after.isAfter(map->second.change))
-    map->second.acquisitions.add(moment);
+    map->second.acquisitions.try_emplace(moment.agent, moment);
 }
 
 void TensorMapFences::check(uint64_t address, const Clock &after) const {
   if (auto map = maps.find(address);
-      map != maps.end() && !map->second.acquisitions.anyBefore(after))
+      map != maps.end() &&
+      std::ranges::none_of(map->second.acquisitions, [&](const auto &each) {
+        return after.isAfter(each.second);
+      }))
     breach(Rule::TensorMapFence,
            "the copy may see its tensor map as it was before",
            map->second.change.instruction);

@@ -86,7 +86,8 @@ public:
 private:
   struct State {
     Moment change;
-    LastUses acquisitions;
+    /// Each warp's first.
+    std::map<Agent, Moment> acquisitions;
   };
 
   std::map<uint64_t, State> maps;

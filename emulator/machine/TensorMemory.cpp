@@ -50,11 +50,12 @@ std::optional<uint32_t> TensorMemory::allocate(uint32_t count,
   return std::nullopt;
 }
 
-void TensorMemory::checkAllocation(uint32_t first, uint32_t count) const {
+LastUses TensorMemory::free(uint32_t first, uint32_t count) {
   auto found = allocations.find(first);
   if (found == allocations.end() || found->second.count != count)
     fault("no {} columns of {} were allocated at column {}", count, name,
           first);
+  return allocations.extract(found).mapped().uses;
 }
 
 void TensorMemory::checkAllFree() const {
@@ -67,11 +68,15 @@ void TensorMemory::checkAllFree() const {
                {allocation.by});
 }
 
-Location TensorMemory::locate(TensorAddress at, uint32_t count) const {
+Location TensorMemory::locate(TensorAddress at, uint32_t count,
+                              const Moment &use) {
   uint32_t reached = at.column;
-  for (const auto &[first, allocation] : allocations)
-    if (first <= reached)
-      reached = std::max(reached, first + allocation.count);
+  for (auto &[first, allocation] : allocations) {
+    if (reached >= at.column + count || reached - first >= allocation.count)
+      continue;
+    reached = first + allocation.count;
+    allocation.uses.add(use);
+  }
   if (at.lane >= tensorLanes || reached < at.column + count)
     fault("out of bounds: lane {}, column {} of {} is not allocated", at.lane,
           at.lane >= tensorLanes ? at.column : reached, name);

@@ -27,20 +27,20 @@ public:
   void start();
   /// Gives the first column, or nothing while there is no room.
   std::optional<uint32_t> allocate(uint32_t count, const Instruction &by);
-  /// Faults unless exactly these columns are one allocation.
-  void checkAllocation(uint32_t first, uint32_t count) const;
-  void free(uint32_t first) { allocations.erase(first); }
+  /// Faults unless exactly these columns are one allocation. Gives its uses.
+  LastUses free(uint32_t first, uint32_t count);
   void forbidAllocation() { mayAllocate = false; }
   /// To be called when the block has ended.
   void checkAllFree() const;
 
   /// Faults unless `count` words are allocated from `at` on.
-  Location locate(TensorAddress at, uint32_t count) const;
+  Location locate(TensorAddress at, uint32_t count, const Moment &use);
 
 private:
   struct Allocation {
     uint32_t count;
     const Instruction *by;
+    LastUses uses;
   };
 
   /// By first column.

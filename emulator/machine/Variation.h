@@ -63,6 +63,8 @@ struct Observations {
   std::set<const Instruction *> unwritten;
   /// The first read that a replay changed, as it would be reported.
   std::map<uint64_t, Stop> substitutions;
+  /// Races that are certain, but may follow from one that a replay can show.
+  std::map<uint64_t, Stop> breaches;
   std::map<uint64_t, std::string> printed;
 };
 

@@ -198,7 +198,7 @@ TEST(Wgmma, NeedsItsOwnFenceFirstAndAfterItsRegistersChange) {
   expectStop(groupProduct({}, scale + fence + again).run(), Status::Finished,
              {});
   expectStop(groupProduct({}, scale + again).run(), Status::Race,
-             {"no wgmma.fence", "mul.f32 r5"});
+             {"no wgmma.fence", "mov.b32 r0, r5"});
 }
 
 /// Every element of A is `a`, and of B `b`. Lane `n` holds the scale byte

@@ -87,6 +87,17 @@ TEST(Conflicts, AreSettledByABarrier) {
                "bar.sync 0; ld.shared.b32 r1, [other]; add.s32 r0, r0, r1;");
 }
 
+TEST(Conflicts, AreSettledByAFlagInGlobalMemory) {
+  expectStop(Snippet({R"(setp.eq.u32 p0, warp, 0; @p0 bra wait;
+    st.shared.b32 [smem], 5; st.release.gpu.global.b32 [in], 1; exit;
+  wait:
+    ld.acquire.gpu.global.b32 r1, [in]; setp.eq.u32 p1, r1, 0; @p1 bra wait;
+    ld.shared.b32 r0, [smem]; st.global.b32 [mine], r0;)",
+                      64})
+                 .run(),
+             Status::Finished, {});
+}
+
 TEST(Conflicts, OfEqualValuesAreHarmless) {
   expectNoRace("st.shared.b32 [smem], 5; ld.shared.b32 r0, [smem];");
 }

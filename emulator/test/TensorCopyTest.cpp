@@ -324,6 +324,37 @@ TEST(TensorLoads, NeedAProxyFenceOrABarrierAfterOrdinaryReads) {
   expectStop(reload("bar.sync 1, 32;"), Status::Finished, {});
 }
 
+TEST(TensorLoads, AreNotWaitedForThroughAnotherMBarrier) {
+  std::string second =
+      R"(@p0 mbarrier.init.shared.b64 [smem+2184], 1; bar.sync 0;
+    @p0 mbarrier.arrive.expect_tx.shared.b64 _, [smem+2184], 32;
+    @p0 cp.async.bulk.tensor.2d.shared::cta.global.mbarrier::complete_tx::bytes
+        [smem+1024], [d0, {0, 0}], [smem+2184]; @!p1 nanosleep.u32 1; @!p1 nanosleep.u32 1;)";
+  expectStop(kernel(Copy{}.load() + second + "@p1 " + awaitLoad + R"(
+    mbarrier.try_wait.parity.shared.b64 p2, [smem+2184], 0;
+    ld.shared.b32 r0, [smem]; st.global.b32 [mine], r0;)")
+                 .run(),
+             Status::Race, {"the copy engine"});
+}
+
+TEST(TensorStores, MayOvertakeALaterWriteOrAtomic) {
+  std::string read =
+      Copy{}.store() + commit + "cp.async.bulk.wait_group.read 0; bar.sync 0;";
+  for (const char *write :
+       {"@p0 st.global.b32 [out], 9;", "@p0 red.global.add.u32 [out], 9;"})
+    expectStop(kernel(read + write).run(), Status::Race,
+               {"cp.async.bulk.tensor", "[out], 9"});
+}
+
+TEST(TensorStores, MayBeManyWithoutAFullWait) {
+  EXPECT_EQ(first(2, Copy{}.store() + R"(@!p0 exit; mov.b32 r2, 0;
+  again:
+    cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [d0, {0, 0}], [smem];
+    cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;
+    add.s32 r2, r2, 1; setp.lt.u32 p2, r2, 17000; @p2 bra again;)"),
+            (Words{1, 2}));
+}
+
 TEST(TensorCopies, NeedTheirChangedMapAcquired) {
   expectStop(
       kernel(Copy{}.load() + awaitLoad)

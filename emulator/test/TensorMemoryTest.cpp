@@ -88,7 +88,13 @@ TEST(TensorMemory, MustBeFreedAndNotBeforeItsLastUse) {
   snippet.body.insert(snippet.body.rfind(release),
                       "@p1 nanosleep.u32 1; @p1 nanosleep.u32 1;");
   expectStop(snippet.without("bar.sync 3;").run(), Status::Race,
-             {"tcgen05.ld", "\"tcgen05.dealloc\""});
+             {"may still use", "\"tcgen05.dealloc\""});
+}
+
+TEST(TensorMemory, IsNotFreedUnderAStoreNorUsedByPartOfAWarp) {
+  expectStop(kernel(numberCells()).without(waitForStores).run(), Status::Race,
+             {"tcgen05.st", "tcgen05.dealloc"});
+  expectStop(kernel("@p0 " + load(0)).run(), Status::Fault, {"all threads"});
 }
 
 TEST(TensorMemory, StartsUnwritten) {
@@ -99,9 +105,9 @@ TEST(TensorMemory, StartsUnwritten) {
 TEST(TensorMemory, LoadsAndStoresLastUntilTheirWaits) {
   expectStop(kernel(numberCells() + load(0)).without(waitForStores).run(),
              Status::Race, {"column 448 of tensor memory", "tcgen05.wait::st"});
-  Snippet overwrite =
-      kernel(numberCells() + load(0) +
-             "tcgen05.st.sync.aligned.32x32b.x1.b32 [own], {7};");
+  Snippet overwrite = kernel(
+      numberCells() + load(0) +
+      "tcgen05.st.sync.aligned.32x32b.x1.b32 [own], {7};" + waitForStores);
   expectStop(overwrite.run(), Status::Finished, {});
   expectStop(overwrite.without(waitForLoads).run(), Status::Race,
              {"tcgen05.wait::ld"});

@@ -156,8 +156,10 @@ private:
 
   SharedMatrix shared(Register descriptor, Type element,
                       bool transposed) const {
-    return {checkDescriptor(warp.get<uint64_t>(descriptor, lane)), transposed,
-            element.bits, product.kind.containerBits()};
+    uint64_t bits = checkDescriptor(warp.get<uint64_t>(descriptor, lane));
+    if (transposed && element.is(tf32))
+      fault("transposed tf32 needs the swizzle in units of 32 bytes");
+    return {bits, transposed, element.bits, product.kind.containerBits()};
   }
 
   /// Where the quarter's first row of `operand` is.

@@ -8,8 +8,6 @@ namespace tilefuzz::emulator {
 namespace tcgen05 {
 namespace {
 
-unsigned firstLane(const Warp &warp) { return std::countr_zero(warp.active()); }
-
 /// The blocks of a pair each allocate for themselves. The ISA lets one wait for
 /// the other, but promises no order through that.
 void emitAllocate(Decoder &d) {
@@ -18,33 +16,35 @@ void emitAllocate(Decoder &d) {
   Address to = d.address(d.space());
   Register count = d.source(b32Type);
   emitForWarp(d, [=](Warp &warp) {
-    unsigned lane = firstLane(warp);
+    checkWholeWarp(warp);
     std::optional<uint32_t> column = warp.block.tensorMemory().allocate(
-        warp.lanes(count)[lane], warp.instruction());
+        warp.lanes(count)[0], warp.instruction());
     if (!column)
       return warp.stall();
     MemoryPort port(warp);
-    port.store(port.locate(to, lane), lane,
+    port.store(port.locate(to, 0), 0,
                std::bit_cast<std::array<uint8_t, 4>>(*column));
   });
 }
 
-/// It counts as a write, since the next owner may make one.
 void emitDeallocate(Decoder &d) {
   takeGroup(d);
   d.require("b32");
   Register address = d.source(b32Type), count = d.source(b32Type);
-  d.setWork(Work::Deallocation);
   emitForWarp(d, [=](Warp &warp) {
-    uint32_t first = warp.lanes(address)[firstLane(warp)],
-             columns = warp.lanes(count)[firstLane(warp)];
-    TensorMemory &memory = warp.block.tensorMemory();
-    memory.checkAllocation(first, columns);
-    MemoryPort port(warp);
-    std::vector<uint32_t> garbage(columns, garbageWord);
-    for (uint32_t lane = 0; lane < tensorLanes; ++lane)
-      TensorPort{port, warp.block}.store({lane, first}, garbage);
-    memory.free(first);
+    checkWholeWarp(warp);
+    LastUses uses = warp.block.tensorMemory().free(warp.lanes(address)[0],
+                                                   warp.lanes(count)[0]);
+    if (const Moment *late = uses.notBefore(warp.clock))
+      warp.cluster.seen.breaches.try_emplace(
+          warp.cluster.index(), Outcome::Status::Race,
+          fmt::format("race: {} may still use tensor memory with {} when {} "
+                      "frees it with {}. {}",
+                      warp.cluster.describeAgent(late->agent),
+                      late->instruction->describe(),
+                      warp.cluster.describeAgent(warp.agent),
+                      warp.instruction().describe(), cite(Rule::FreedLast)),
+          std::vector{late->instruction, &warp.instruction()});
   });
 }
 
@@ -107,15 +107,25 @@ llvm::SmallVector<Block *, 2> blocksOf(Warp &warp, unsigned group) {
           &warp.cluster.blockOfRank(warp.block.rank | 1)};
 }
 
+void checkWholeWarp(const Warp &warp) {
+  if (warp.active() != allLanes)
+    fault("all threads of the warp must execute it");
+}
+
+Location TensorPort::locate(TensorAddress at, size_t count) const {
+  const Access &access = port.onChipAccess();
+  return block.tensorMemory().locate(
+      at, count, {access.instruction, access.agent, access.start});
+}
+
 void TensorPort::load(TensorAddress at, std::span<uint32_t> words) const {
-  port.load(block.tensorMemory().locate(at, words.size()), 0, bytesOf(words),
-            sizeof words[0]);
+  port.load(locate(at, words.size()), 0, bytesOf(words), sizeof words[0]);
 }
 
 void TensorPort::store(TensorAddress at,
                        std::span<const uint32_t> words) const {
   port.store(
-      block.tensorMemory().locate(at, words.size()), 0,
+      locate(at, words.size()), 0,
       {reinterpret_cast<const uint8_t *>(words.data()), words.size_bytes()},
       sizeof words[0]);
 }

@@ -12,6 +12,7 @@ namespace tilefuzz::emulator::tcgen05 {
 unsigned takeGroup(Decoder &d);
 /// The warp's own block, or both of its pair, the even one first.
 llvm::SmallVector<Block *, 2> blocksOf(Warp &warp, unsigned group);
+void checkWholeWarp(const Warp &warp);
 
 /// `[register + offset]`, in tensor memory.
 struct TensorOperand {
@@ -28,6 +29,7 @@ struct TensorOperand {
 
 /// One operation's way to a block's tensor memory, a run of a lane at a time.
 struct TensorPort {
+  Location locate(TensorAddress at, size_t count) const;
   void load(TensorAddress at, std::span<uint32_t> words) const;
   void store(TensorAddress at, std::span<const uint32_t> words) const;
 

@@ -80,7 +80,8 @@ struct Transfer {
                   Use use) const {
     MemoryPort port(warp, warp.instruction(), warp.clock,
                     warp.launch.agents.of(warp.agent, unit));
-    uint32_t start = address->word(warp, std::countr_zero(warp.active()));
+    checkWholeWarp(warp);
+    uint32_t start = address->word(warp, 0);
     for (unsigned lane : EachBit{warp.active()})
       if (address->word(warp, lane) != start)
         fault("the threads of the warp give different tensor addresses");

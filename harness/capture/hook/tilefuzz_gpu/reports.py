@@ -9,6 +9,7 @@ import atexit
 import json
 import linecache
 import os
+import re
 import sys
 import threading
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ def _lines(outcome: Outcome) -> list[str]:
 def _raise(kernel: str, outcome: Outcome) -> None:
     lines, place = _lines(outcome), caller()
     headline = _HEADLINES[outcome.status] + (f" in {kernel}" if kernel else "")
-    text = [headline, *lines, outcome.message]
+    text = [headline, *lines, *re.split(r"(?<=\.) (?=PTX ISA)", outcome.message)]
     if place and kernel:
         text.append(f"launched at {_quote(place)}")
     error: Exception = KernelError("\n  ".join(text))
