@@ -102,7 +102,6 @@ public:
     case OpForm::BlockPtr:
     case OpForm::Advance:
     case OpForm::Descriptor:
-    case OpForm::LoadDesc:
     case OpForm::For:
     case OpForm::While:
     case OpForm::If:
@@ -124,11 +123,9 @@ public:
     case OpForm::LoadBlock:
     case OpForm::StoreBlock:
       return markAll(all.take_front(passesChecks(lane) ? 2 : 1));
+    case OpForm::LoadDesc:
     case OpForm::StoreDesc:
-      if (isDescribed(lane))
-        mark(all[1], lane);
-      mark(all[0], lane);
-      return markAll(all.drop_front(2));
+      return markDescribed(lane);
     case OpForm::Join:
       return mark(all[lane % 2], lane / 2);
     case OpForm::Split:
@@ -141,6 +138,8 @@ public:
       return markGathered(lane);
     case OpForm::Dot:
       return markFactors(lane);
+    case OpForm::DotScaled:
+      return markScaledFactors(lane);
     case OpForm::Reduce:
     case OpForm::ArgReduce:
     case OpForm::Combine:
@@ -181,10 +180,21 @@ private:
     });
   }
 
-  bool isDescribed(int64_t lane) const {
-    return llvm::all_of(llvm::seq<int>(operands.size() - 2), [&](int along) {
-      return isInside(lane, along, operands[2 + along]->tile.integers[0].low);
-    });
+  void markDescribed(int64_t lane) {
+    const Shape &extents = operands[0]->tile.window->shape;
+    Shape at = coordinatesOf(lane, shapeOf(result ? result : operands[1]));
+    bool isInArray = true;
+    for (auto [along, offset] :
+         llvm::enumerate(llvm::ArrayRef(operands).take_back(at.size()))) {
+      bool isPicked = along == 0 && picksRows(op.kind);
+      int64_t index = isPicked ? offset->tile.integers[at[0]].low
+                               : offset->tile.integers[0].low + at[along];
+      isInArray &= index >= 0 && index < extents[along];
+      mark(offset, at[0]);
+    }
+    mark(operands[0], 0);
+    if (!result && isInArray)
+      mark(operands[1], lane);
   }
 
   void markMoved(int64_t lane) {
@@ -210,6 +220,18 @@ private:
     int last = static_cast<int>(at.size()) - 1;
     markLine(operands[0], at, last);
     markLine(operands[1], at, last - 1);
+    mark(operands[2], lane);
+  }
+
+  void markScaledFactors(int64_t lane) {
+    for (size_t next = 3; int side : {0, 1}) {
+      Shape at = placeOf(lane);
+      if (op.attributes.factors[side].hasScales)
+        markLine(operands[next++], {at[side], 0}, 1);
+      if (op.attributes.factors[side].packsAcross)
+        at[side] /= 2;
+      markLine(operands[side], at, 1 - side);
+    }
     mark(operands[2], lane);
   }
 

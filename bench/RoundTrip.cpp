@@ -137,7 +137,10 @@ bool RoundTripper::sidesWithImport(const Program &program,
   return true;
 }
 
-RoundTrip RoundTripper::operator()(const Program &program) {
+RoundTrip RoundTripper::operator()(const Program &given) {
+  // A descriptor from the host would come back with parameters of its own.
+  Program program = given;
+  walk(program.body, [](program::Op &op) { op.attributes.onHost = false; });
   std::optional<std::string> ir = tool.frontEnd(program);
   if (!ir)
     return {Likeness::Refused};

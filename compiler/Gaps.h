@@ -12,11 +12,23 @@ struct Gap {
   std::string_view reason;
 };
 
+inline constexpr std::string_view onlyWindows =
+    "its descriptors only load and store windows";
+
 /// A program with one of these gives `unsupported`, and never reaches the
 /// importer, whose case for it can be `llvm_unreachable`.
 inline constexpr auto gaps = std::to_array<Gap>({
     {"barrier", "its passes take a load to see only the inputs"},
     {"histogram", "it has no lowering for it"},
+    {"dot_scaled", "it has no lowering for it"},
+    {"gather_desc", onlyWindows},
+    {"scatter_desc", onlyWindows},
+    {"atomic_add_desc", onlyWindows},
+    {"atomic_min_desc", onlyWindows},
+    {"atomic_max_desc", onlyWindows},
+    {"atomic_and_desc", onlyWindows},
+    {"atomic_or_desc", onlyWindows},
+    {"atomic_xor_desc", onlyWindows},
     {"atomic.fetch", "its atomics give no result"},
     {"atomic_xchg", "its atomics only combine"},
     {"atomic_cas", "its atomics only combine"},

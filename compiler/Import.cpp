@@ -324,6 +324,7 @@ private:
       return {};
     case OpForm::Barrier:
     case OpForm::Histogram:
+    case OpForm::DotScaled:
       llvm_unreachable("these are gaps");
     case OpForm::Const:
       return {createFilled(

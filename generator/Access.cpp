@@ -28,6 +28,8 @@ bool shunsZero(Role role) {
 }
 
 double drawOther(Draft &draft, DType dtype, const Load &how) {
+  if (isScale(how.role))
+    return how.role == Role::LeastScale ? 0 : unitScale;
   if (shunsZero(how.role))
     return 1;
   // Tuned kernels pad with zeros, but a zero in one factor of a dot hides a
@@ -61,6 +63,13 @@ void write(Draft &draft, OpKind kind, Array &array, const Frame &frame,
   draft.store(kind, std::move(operands));
 }
 
+void writeDescribed(Draft &draft, OpKind kind, Array &array, ValueId value) {
+  Values operands =
+      picksRows(kind) ? array.rows(kind) : array.descriptor(false);
+  operands.insert(operands.begin() + 1, value);
+  draft.store(kind, std::move(operands));
+}
+
 } // namespace
 
 ValueId load(Draft &draft, const Frame &frame, DType dtype, const Load &how) {
@@ -69,6 +78,12 @@ ValueId load(Draft &draft, const Frame &frame, DType dtype, const Load &how) {
   std::vector<Recipe> recipes = drawRecipes(draft, dtype, how.role);
   bool isPlain = how.isAligned || how.isBare;
   bool mayBeWindow = !shunsZero(how.role) && !how.isIndirect;
+
+  if (!shunsZero(how.role) &&
+      array.drawsRows(OpKind::GatherDesc, how.isIndirect ? 0.5 : 0.06)) {
+    array.allocate(std::move(recipes));
+    return draft.emit(name, OpKind::GatherDesc, array.rows(OpKind::GatherDesc));
+  }
   if (mayBeWindow && array.drawsDescriptor(OpKind::LoadDesc)) {
     array.allocate(std::move(recipes));
     return draft.emit(name, OpKind::LoadDesc, array.descriptor(!isPlain));
@@ -102,12 +117,12 @@ ValueId load(Draft &draft, const Type &type, const Load &how) {
 
 void store(Draft &draft, const Frame &frame, ValueId value) {
   Array array(draft, frame, draft.dtypeOf(value), "out", {.isOutput = true});
-  bool isDescribed = array.drawsDescriptor(OpKind::StoreDesc);
+  bool scatters = array.drawsRows(OpKind::ScatterDesc, 0.08);
+  bool isDescribed = scatters || array.drawsDescriptor(OpKind::StoreDesc);
   array.allocate(std::vector<Recipe>(draft.style.inputSets.size()));
   if (isDescribed) {
-    Values operands = array.descriptor(false);
-    operands.insert(operands.begin() + 1, value);
-    draft.store(OpKind::StoreDesc, std::move(operands));
+    writeDescribed(draft, scatters ? OpKind::ScatterDesc : OpKind::StoreDesc,
+                   array, value);
   } else if (array.drawsBlockPointer(OpKind::StoreBlock)) {
     Attributes attributes;
     ValueId block = array.blockPointer(attributes.checkedAxes, false);
@@ -118,21 +133,27 @@ void store(Draft &draft, const Frame &frame, ValueId value) {
 }
 
 void update(Draft &draft, OpKind kind, ValueId value) {
-  Frame frame = frameFor(draft, draft.shapeOf(value));
+  bool isDescribed = info(kind).form == OpForm::StoreDesc;
+  int64_t granule = isDescribed ? alignment : 1;
+  Frame frame = frameFor(draft, draft.shapeOf(value), granule);
   // Tiles that follow the grid or a loop never meet.
   if (draft.dice.chance(0.6))
     for (Axis &axis : frame)
-      axis = drawAxis(draft, axis.extent, nullptr);
+      axis = drawAxis(draft, axis.extent, nullptr, granule);
   DType dtype = draft.dtypeOf(value);
   // A long sum in 16 bits is too loose to judge.
-  bool lanesMeet =
-      !frame.empty() && bitWidth(dtype) > 16 && draft.dice.chance(0.6);
+  bool lanesMeet = !isDescribed && !frame.empty() && bitWidth(dtype) > 16 &&
+                   draft.dice.chance(0.6);
   Array array(draft, frame, dtype, "totals",
               {.isOutput = !lanesMeet, .isShared = true});
+  require(!isDescribed || array.drawsDescriptor(kind));
   if (lanesMeet)
     array.scrambleAnAxis(draft.dice.chance(0.5));
   array.allocate(drawRecipes(draft, dtype, Role::Term));
-  write(draft, kind, array, frame, value);
+  if (isDescribed)
+    writeDescribed(draft, kind, array, value);
+  else
+    write(draft, kind, array, frame, value);
 }
 
 } // namespace tilefuzz::generator

@@ -5,6 +5,7 @@
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Inputs.h"
+#include "program/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -23,13 +24,19 @@ bool Array::drawsDescriptor(OpKind kind) {
     return false;
   const Axis &last = frame.back();
   int64_t granule = std::gcd(last.extent, last.startGranule());
-  if (kind == OpKind::StoreDesc)
+  if (info(kind).form == OpForm::StoreDesc)
     granule = std::gcd(granule, last.sizeGranule);
   if (granule * byteSize(dtype) % 16 != 0 || !draft.wants(Theme::Descriptors) ||
       !draft.style.allows(kind, dtype))
     return false;
   needs.isAligned = needs.isRowMajor = true;
   return true;
+}
+
+bool Array::drawsRows(OpKind kind, double chance) {
+  return shape.size() == 2 && shape[0] >= limits::leastPickedRows &&
+         shape[1] * byteSize(dtype) >= limits::leastPickedBytes &&
+         draft.dice.chance(chance) && drawsDescriptor(kind);
 }
 
 bool Array::drawsBlockPointer(OpKind kind) {
@@ -90,7 +97,7 @@ ValueId Array::blockPointer(llvm::SmallVectorImpl<int> &checked,
   return current;
 }
 
-Values Array::descriptor(bool mayShift) {
+ValueId Array::describe(const Shape &window) {
   carriedBy.reset();
   Values operands = {base()};
   for (const Axis &axis : frame) {
@@ -101,9 +108,35 @@ Values Array::descriptor(bool mayShift) {
   }
   for (const Amount &stride : layout.strides)
     operands.push_back(asNumber(draft, stride));
-  Values access = {draft.emit(name + "_desc", OpKind::Descriptor,
-                              std::move(operands), {},
-                              Type::descriptor(dtype, shape))};
+  bool isKnownToHost = operands[0] == buffer &&
+                       llvm::none_of(frame, std::mem_fn(&Axis::mayBeEmpty));
+  bool onHost = isKnownToHost && draft.style.allows("descriptor.host") &&
+                draft.dice.chance(0.4);
+  return draft.emit(name + "_desc", OpKind::Descriptor, std::move(operands),
+                    {.onHost = onHost}, Type::descriptor(dtype, window));
+}
+
+Values Array::rows(OpKind kind) {
+  ValueId described = describe({1, shape[1]});
+  ValueId picked = 0;
+  if (kind == OpKind::GatherDesc) {
+    picked = draft.dice.chance(0.6) ? gather(frame[0]).value
+                                    : indexOf(draft, frame, 0).value;
+    if (draft.wants(Theme::OddStrides, 0.4))
+      picked = applyConstant(draft, OpKind::Sub, picked, 2);
+  } else {
+    picked = indexOf(draft, frame, 0).value;
+    // Rows that a ragged array lacks may hold undefined lanes, and must stay
+    // out.
+    if (!frame[0].isRagged && frame[0].startGranule() % shape[0] == 0)
+      picked = applyConstant(draft, OpKind::Xor, picked,
+                             double(draft.dice.between(1, shape[0] - 1)));
+  }
+  return {described, picked, asNumber(draft, startOf(draft, frame[1]))};
+}
+
+Values Array::descriptor(bool mayShift) {
+  Values access = {describe(shape)};
   for (const Axis &axis : frame) {
     int64_t granule = &axis == &frame.back() ? 16 / byteSize(dtype) : 1;
     int64_t shift = mayShift ? drawShift(axis, granule) : 0;

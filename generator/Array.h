@@ -18,6 +18,8 @@ public:
   bool drawsBlockPointer(OpKind kind);
   /// The same. It comes before `allocate`, since it restricts the layout.
   bool drawsDescriptor(OpKind kind);
+  /// The same for a `gather_desc` or a `scatter_desc`.
+  bool drawsRows(OpKind kind, double chance);
   /// Accesses one axis at computed indices, or at indices from memory. It comes
   /// before `allocate`.
   void scrambleAnAxis(bool fromMemory);
@@ -29,6 +31,8 @@ public:
   ValueId blockPointer(llvm::SmallVectorImpl<int> &checked, bool mayShift);
   /// The descriptor, then the offsets of the tile.
   Values descriptor(bool mayShift);
+  /// The descriptor, then the rows and the column.
+  Values rows(OpKind kind);
 
 private:
   Draft &draft;
@@ -46,6 +50,7 @@ private:
   std::optional<Sweep> carriedBy;
 
   int64_t drawShift(const Axis &axis, int64_t granule);
+  ValueId describe(const Shape &window);
   Index gather(const Axis &axis);
   bool isCarried(const Amount &position) const;
   std::optional<size_t> rewindFrame();

@@ -31,6 +31,7 @@ tilefuzz_library(generator SOURCES
   rules/Loops.cpp
   rules/Ordered.cpp
   rules/Product.cpp
+  rules/ScaledDots.cpp
   rules/Shapes.cpp
   rules/Shuffles.cpp
   rules/Sources.cpp

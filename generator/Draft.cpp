@@ -91,7 +91,7 @@ void Draft::place(Op op, size_t depth) {
 
 size_t Draft::depthFor(OpKind kind, llvm::ArrayRef<ValueId> operands) const {
   using enum OpKind;
-  bool isData = llvm::is_contained({Load, LoadBlock, LoadDesc, Dot}, kind);
+  bool isData = throughPointers(kind) == Load || isDot(kind);
   size_t least = 0;
   for (ValueId operand : operands) {
     least = std::max(least, depthOf(operand));

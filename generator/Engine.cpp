@@ -114,6 +114,12 @@ constexpr auto ruleTable = [] {
       {atomic, AtomicAnd, Atomics, 2},
       {atomic, AtomicOr, Atomics, 2},
       {atomic, AtomicXor, Atomics, 3},
+      {atomic, AtomicAddDesc, Descriptors, 3},
+      {atomic, AtomicMinDesc, Descriptors, 1},
+      {atomic, AtomicMaxDesc, Descriptors, 1},
+      {atomic, AtomicAndDesc, Descriptors, 1},
+      {atomic, AtomicOrDesc, Descriptors, 1},
+      {atomic, AtomicXorDesc, Descriptors, 1},
 
       {callLibrary, Tanh, Extras, 16},
       {cutIntoPairs, Reshape, Extras, 3},
@@ -130,6 +136,14 @@ constexpr auto ruleTable = [] {
       {chainedDots, Dot, Dots, 0, 4},
       {attention, Dot, Dots, 0, 4},
       {attentionBackward, Dot, Dots, 0, 2},
+      {scaledDot, DotScaled, Dots, 1, 2},
+      {scaledMatmulLoop, DotScaled, Dots, 0, 2},
+
+      {dot, Dot, LargeDots, 0, 1},
+      {matmulLoop, Dot, LargeDots, 0, 11},
+      {persistentMatmul, Dot, LargeDots, 0, 4},
+      {scaledDot, DotScaled, LargeDots, 0, 1},
+      {scaledMatmulLoop, DotScaled, LargeDots, 0, 3},
 
       {accumulateLoop, For, Loops, 12, 4},
       {nestedLoops, For, Loops, 2, 4},
@@ -142,9 +156,11 @@ constexpr auto ruleTable = [] {
 
 /// The ops that have no rule of their own, since other rules emit them.
 constexpr std::array servingOps = {
-    OpKind::Const,    OpKind::AddPtr,    OpKind::Store,      OpKind::BlockPtr,
-    OpKind::Advance,  OpKind::LoadBlock, OpKind::StoreBlock, OpKind::Descriptor,
-    OpKind::LoadDesc, OpKind::StoreDesc, OpKind::Hint,       OpKind::While};
+    OpKind::Const,      OpKind::AddPtr,     OpKind::Store,
+    OpKind::BlockPtr,   OpKind::Advance,    OpKind::LoadBlock,
+    OpKind::StoreBlock, OpKind::Descriptor, OpKind::LoadDesc,
+    OpKind::StoreDesc,  OpKind::Hint,       OpKind::While,
+    OpKind::GatherDesc, OpKind::ScatterDesc};
 
 static_assert(std::ranges::all_of(opTable,
                                   [](const OpInfo &op) {
@@ -160,7 +176,8 @@ std::vector<int> openingWeights(const Style &style) {
   std::vector<int> weights;
   for (const Row &row : ruleTable) {
     int weight = row.opening * (style.stresses(row.theme) ? 8 : 1);
-    weights.push_back(style.allows(row.feature()) ? weight : 0);
+    bool fits = (row.theme == Theme::LargeDots) == style.has(Theme::LargeDots);
+    weights.push_back(fits && style.allows(row.feature()) ? weight : 0);
   }
   return weights;
 }
@@ -198,9 +215,9 @@ int estimateOps(const Draft &draft) {
     bool isPooled = llvm::any_of(op.results, [&](ValueId result) {
       return llvm::is_contained(draft.scopes[0].pool, result);
     });
-    count += isPooled || op.results.empty() || op.kind == OpKind::Dot ||
-             op.kind == OpKind::Load || op.kind == OpKind::LoadBlock ||
-             op.kind == OpKind::LoadDesc || op.form() == OpForm::Compare ||
+    count += isPooled || op.results.empty() || isDot(op.kind) ||
+             throughPointers(op.kind) == OpKind::Load ||
+             op.form() == OpForm::Compare ||
              (op.form() == OpForm::Binary &&
               draft.dtypeOf(op.result()) != DType::I32);
   };

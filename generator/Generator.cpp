@@ -21,7 +21,7 @@ static bool isFeatureWord(llvm::StringRef word) {
       "nearest",    "rank",    "warps",   "grid",  "stages", "atomic",
       "batch",      "reverse", "combine", "pair",  "unroll", "flatten",
       "specialize", "ctas",    "tf32x3",  "fetch", "many",   "high",
-      "library"};
+      "library",    "large",   "pack",    "fast",  "scale",  "host"};
   return llvm::is_contained(settings, word) || dtypeNamed(word) ||
          (!word.empty() && llvm::all_of(word, llvm::isDigit)) ||
          llvm::any_of(opTable, [&](const OpInfo &op) {
@@ -58,6 +58,17 @@ static std::optional<Program> tryToGenerate(Dice &dice,
   } catch (const Rejected &) {
     return std::nullopt;
   }
+}
+
+std::set<std::string> plannedFeatures(uint64_t seed, const Options &options) {
+  Dice dice(seed, 0);
+  Style style(dice, options);
+  std::set<std::string> names;
+  if (style.has(Theme::LargeDots))
+    names.emplace("dot.large");
+  if (style.launch.ctas > 1)
+    names.emplace("ctas");
+  return names;
 }
 
 Program generate(uint64_t seed, const Options &options) {

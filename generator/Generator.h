@@ -23,4 +23,8 @@ std::vector<std::string> profiles();
 /// call from many threads. Throws InputError for options that cannot be met.
 program::Program generate(uint64_t seed, const Options &options = {});
 
+/// Some of the features that `generate` sets out to give that program. This
+/// costs next to nothing.
+std::set<std::string> plannedFeatures(uint64_t seed, const Options &options);
+
 } // namespace tilefuzz::generator

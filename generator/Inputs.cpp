@@ -61,12 +61,24 @@ static Recipe factorRecipe(Dice &dice, uint64_t seed, DType dtype,
   return Recipe::values(std::move(literals));
 }
 
+static Recipe scaleRecipe(uint64_t seed, Role role, InputKind kind) {
+  if (kind == InputKind::Edges && role == Role::LeastScale)
+    return Recipe::whole(seed, 0, 2);
+  // These keep each number times its scale within bf16.
+  if (kind == InputKind::Edges && role == Role::GreatScale)
+    return Recipe::whole(seed, 244, 246);
+  int reach = kind == InputKind::Whole ? 1 : 3;
+  return Recipe::whole(seed, unitScale - reach, unitScale + reach);
+}
+
 std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role) {
   std::vector<Recipe> recipes;
   for (InputKind kind : draft.style.inputSets) {
     uint64_t seed = draft.dice.below(10000);
     if (role == Role::Label && dtype != DType::I1)
       recipes.push_back(Recipe::whole(seed, isUnsigned(dtype) ? 0 : -1, 2));
+    else if (isScale(role))
+      recipes.push_back(scaleRecipe(seed, role, kind));
     else if (role == Role::Factor)
       recipes.push_back(factorRecipe(draft.dice, seed, dtype, kind));
     else if (isFloat(dtype))

@@ -18,7 +18,17 @@ enum class Role : uint8_t {
   Label,
   /// Many are multiplied, so they are odd integers, or floats near 1.
   Factor,
+  /// An e8m0 scale near 1.
+  Scale,
+  /// The same, but with edge values the least scales, or ones so great that
+  /// they make up for those.
+  LeastScale,
+  GreatScale,
 };
+
+constexpr bool isScale(Role role) { return role >= Role::Scale; }
+/// The e8m0 for 1.
+inline constexpr int unitScale = 127;
 
 /// A recipe for each input set.
 std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role);

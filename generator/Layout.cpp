@@ -11,7 +11,9 @@
 namespace tilefuzz::generator {
 
 /// Larger buffers only slow the oracle down.
-static constexpr int64_t mostBufferElements = 1 << 16;
+static int64_t mostBufferElements(const Style &style) {
+  return style.has(Theme::LargeDots) ? 1 << 18 : 1 << 16;
+}
 
 static llvm::SmallVector<int, 4> drawOrder(Draft &draft, int rank,
                                            LayoutNeeds needs) {
@@ -62,7 +64,7 @@ Layout drawLayout(Draft &draft, const Frame &frame,
   auto extend = [&](int64_t stride, Reach reach) {
     layout.origin -= std::min(stride * reach.least, stride * reach.greatest);
     layout.elements += std::abs(stride) * (reach.greatest - reach.least);
-    require(layout.elements <= mostBufferElements);
+    require(layout.elements <= mostBufferElements(draft.style));
   };
 
   for (int axis : layout.order) {

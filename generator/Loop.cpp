@@ -6,6 +6,7 @@
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Outputs.h"
+#include "program/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -16,7 +17,9 @@ using PerSet = llvm::SmallVector<int64_t, 3>;
 /// One count, for constant bounds, or one for each input set. A negative count
 /// stands for reversed bounds.
 static PerSet drawTrips(Draft &draft, bool mayBeEmpty) {
-  int64_t most = draft.repeats() > 2 ? 3 : draft.dice.pick({3, 3, 4, 5});
+  int64_t most = draft.repeats() > 2 || draft.style.has(Theme::LargeDots)
+                     ? 3
+                     : draft.dice.pick({3, 3, 4, 5});
   PerSet trips = {draft.dice.between(2, most)};
   if (draft.dice.chance(0.25)) {
     if (draft.wants(Theme::OddBounds, 0.2))
@@ -132,8 +135,9 @@ Axis openTiledLoop(Draft &draft, const Tiling &tiling) {
 
 Frame openPersistentLoop(Draft &draft, const Shape &shape, int64_t granule) {
   const auto &grid = draft.style.launch.grid;
+  bool isLarge = elementCount(shape) >= limits::largeDotElements;
   int64_t rows = draft.dice.pick({2, 2, 3});
-  int64_t columns = 2;
+  int64_t columns = isLarge && (rows == 3 || draft.dice.chance(0.6)) ? 1 : 2;
   Sweep numbers{{rows * columns - 1}, {0}, {1}, rows * columns};
   std::optional<ValueId> sharedAmong;
   if (draft.style.launch.instances() > 1) {

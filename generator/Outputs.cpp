@@ -26,7 +26,8 @@ static bool passesErrors(const Program &program, const Op &op) {
     return isFloat(subjectDType(program, op));
   // One term is lost in a sum that is rounded to 16 bits.
   using enum OpKind;
-  if (llvm::is_contained({ReduceSum, Reduce, Scan, AtomicAdd}, op.kind)) {
+  if (llvm::is_contained({ReduceSum, Reduce, Scan, AtomicAdd},
+                         throughPointers(op.kind))) {
     DType dtype = subjectDType(program, op);
     return !DTypeSet{DType::F16, DType::BF16}.contains(dtype) &&
            (op.regions.empty() ||
@@ -39,7 +40,7 @@ static bool passesErrors(const Program &program, const Op &op) {
        Clamp,  Cos,       Erf,       Tanh,      Erfc,      Cosh,      Trunc,
        Round,  Rint,      Histogram, AtomicCas, ReduceMax, ReduceMin, ArgMax,
        ArgMin, AtomicMin, AtomicMax, AtomicAnd, AtomicOr},
-      op.kind);
+      throughPointers(op.kind));
 }
 
 namespace {

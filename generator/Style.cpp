@@ -46,11 +46,11 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::HighRanks, 0.2, {"rank.3"}},
     {Theme::TinyTiles, 0.25},
     {Theme::HugeTiles, 0.035, {"warps.1"}},
-    // The emulator cannot run what Triton makes of these.
-    {Theme::Knobs, 0.009},
+    {Theme::Knobs, 0.015},
     {Theme::Bends, 0.55},
     // The default target cannot compile these.
     {Theme::Extras, 0.01},
+    {Theme::LargeDots, 0.21, {"dot", "rank.2", "dot.large", "for", "warps.4"}},
 }};
 
 /// A program that has the first theme stresses the second. Warps are given
@@ -82,6 +82,7 @@ const std::vector<Profile> &profileTable() {
       {"indexing", {Indices, OddStrides}},
       {"knobs", {Knobs, LoopOptions}},
       {"extras", {Extras, Atomics}},
+      {"large-dots", {LargeDots}},
   };
   return table;
 }
@@ -120,7 +121,10 @@ void Style::drawSizes(Dice &dice) {
     tileElements = 128 * threads();
     return;
   }
-  ops = static_cast<int>(dice.between(7, 24)) * length();
+  // Every op on a large result is slow to judge.
+  ops = static_cast<int>(has(Theme::LargeDots) ? dice.between(4, 10)
+                                               : dice.between(7, 24)) *
+        length();
   // Compile time grows with the elements of a thread, and the oracle's with
   // those of the whole grid.
   int64_t perThread = dice.chance(0.03) ? 64 : dice.pick({4, 8, 8, 16, 16, 32});
@@ -162,6 +166,9 @@ void Style::drawThemes(Dice &dice) {
   for (const ThemeInfo &row : themeTable)
     setLevel(row.theme,
              dice.chance(row.share) ? dice.pick({0.3, 0.6, 0.9}) : 0);
+  if (has(Theme::LargeDots))
+    for (Theme other : {Theme::HugeTiles, Theme::TinyTiles, Theme::HighRanks})
+      levels[size_t(other)] = 0;
   for (auto [theme, companion] : companions)
     if (has(theme)) {
       stressed[size_t(companion)] = true;
@@ -198,12 +205,15 @@ int Style::drawSetting(Dice &dice, std::string_view setting,
 }
 
 void Style::drawKnobs(Dice &dice) {
-  if (!has(Theme::Knobs))
+  if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.85)))
     return;
-  bool clusters = dice.chance(0.5);
-  specializes = (!clusters || dice.chance(0.3)) && allows("for.specialize");
+  bool clusters = dice.chance(0.45);
+  specializes = (!clusters || dice.chance(0.15)) && allows("for.specialize");
   if (clusters && allows("ctas"))
-    launch.ctas = dice.pick({2, 2, 4});
+    launch.ctas = dice.pick({2, 2, 2, 4});
+  // Roles go to the warps of a loop that loads through descriptors.
+  if (specializes && allows("descriptor"))
+    levels[size_t(Theme::Descriptors)] = 1;
 }
 
 void Style::drawLaunch(Dice &dice) {
@@ -212,6 +222,8 @@ void Style::drawLaunch(Dice &dice) {
   // Roles go to whole groups of four warps.
   if (specializes && launch.warps < 4 && allows("warps.4"))
     launch.warps = 4;
+  if (has(Theme::LargeDots))
+    launch.warps = drawSetting(dice, "warps", {4, 4, 8});
   launch.stages = drawSetting(dice, "stages", {1, 1, 2, 2, 2, 3, 3, 3, 4, 4});
   // With one warp, a thread has many elements and the oracle still has few.
   if (has(Theme::HugeTiles)) {
@@ -221,6 +233,10 @@ void Style::drawLaunch(Dice &dice) {
   if (!allows("grid") || !allows("program_id") || dice.chance(0.5))
     return;
   using Grid = std::array<uint32_t, 3>;
+  if (has(Theme::LargeDots)) {
+    launch.grid = dice.pick<Grid>({{1, 1, 1}, {2, 1, 1}, {2, 1, 1}, {1, 2, 1}});
+    return;
+  }
   launch.grid = dice.pick<Grid>({{2, 1, 1},
                                  {2, 1, 1},
                                  {2, 1, 1},

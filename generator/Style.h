@@ -42,8 +42,10 @@ enum class Theme : uint8_t {
   Bends,
   /// What the in-tree compiler lacks, and more of the library's functions.
   Extras,
+  /// Opens with a matmul of 128 x 128 or more, as tuned kernels have.
+  LargeDots,
 };
-inline constexpr size_t themeCount = static_cast<size_t>(Theme::Extras) + 1;
+inline constexpr size_t themeCount = static_cast<size_t>(Theme::LargeDots) + 1;
 
 enum class InputKind : uint8_t { Whole, Real, Edges };
 

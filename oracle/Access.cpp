@@ -76,7 +76,7 @@ Tile descriptor(program::Type type, size_t buffer, Window window) {
   return blockPointer(std::move(type), buffer, std::move(window));
 }
 
-Access pointerAccess(const Tile &pointers, const Tile *mask) {
+static Access pointerAccess(const Tile &pointers, const Tile *mask) {
   Access access{pointers.buffer, pointers.type.shape, pointers.integers,
                 mask ? mask->integers
                      : Lanes<Range>::uniform(Range::exactly(1))};
@@ -99,7 +99,7 @@ Access Access::toEach(size_t buffer, const std::vector<int64_t> &offsets) {
           Lanes<Range>::uniform(Range::exactly(1))};
 }
 
-Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes) {
+static Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes) {
   const Window &window = *block.window;
   const program::Shape &shape = block.type.shape;
   uint64_t first = window.base;
@@ -120,8 +120,8 @@ Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes) {
           exactLanes(inside)};
 }
 
-Access describedAccess(const Tile &descriptor, llvm::ArrayRef<int64_t> offsets,
-                       bool isStore) {
+static Access describedAccess(const Tile &descriptor,
+                              llvm::ArrayRef<int64_t> offsets, bool isStore) {
   DType dtype = descriptor.type.dtype;
   requireWholeUnits(offsets.back(), dtype, "a last offset");
   if (isStore) {
@@ -130,6 +130,43 @@ Access describedAccess(const Tile &descriptor, llvm::ArrayRef<int64_t> offsets,
   }
   return blockAccess(advance(descriptor, offsets),
                      llvm::to_vector(llvm::seq(descriptor.type.rank())));
+}
+
+/// One window of the descriptor for each of `rows`.
+static Access rowAccess(const Tile &descriptor, const Tile &rows,
+                        int64_t column, bool isStore) {
+  std::vector<int64_t> offsets, inside;
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    Access one = describedAccess(
+        descriptor, {steeringValue(rows.integers[row], "an offset"), column},
+        isStore);
+    for (int64_t lane = 0; lane < descriptor.size(); ++lane) {
+      offsets.push_back(one.offsets[lane].low);
+      inside.push_back(one.mask[lane].low);
+    }
+  }
+  return {descriptor.buffer,
+          {rows.size(), descriptor.size()},
+          exactLanes(offsets),
+          exactLanes(inside)};
+}
+
+Access accessOf(const program::Op &op, llvm::ArrayRef<Tile> values) {
+  const Tile &address = values[op.operands[0]];
+  if (address.type.isBlockPointer())
+    return blockAccess(address, op.attributes.checkedAxes);
+  if (address.type.isPointer()) {
+    std::optional<program::ValueId> mask = maskOf(op);
+    return pointerAccess(address, mask ? &values[*mask] : nullptr);
+  }
+  program::Shape offsets;
+  for (program::ValueId offset :
+       llvm::ArrayRef(op.operands).take_back(address.type.rank()))
+    offsets.push_back(steeringValue(values[offset].integers[0], "an offset"));
+  if (picksRows(op.kind))
+    return rowAccess(address, values[op.operands.end()[-2]], offsets.back(),
+                     writesMemory(op));
+  return describedAccess(address, offsets, writesMemory(op));
 }
 
 } // namespace tilefuzz::oracle

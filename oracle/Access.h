@@ -54,10 +54,8 @@ Tile advance(const Tile &block, llvm::ArrayRef<int64_t> offsets);
 /// `window` has no offsets. Throws UndefinedOp.
 Tile descriptor(program::Type type, size_t buffer, Window window);
 
-/// `mask` may be null. These throw UndefinedOp.
-Access pointerAccess(const Tile &pointers, const Tile *mask);
-Access blockAccess(const Tile &block, llvm::ArrayRef<int> checkedAxes);
-Access describedAccess(const Tile &descriptor, llvm::ArrayRef<int64_t> offsets,
-                       bool isStore);
+/// What a load, a store or an atomic reaches. `values` is indexed by ValueId.
+/// Throws UndefinedOp.
+Access accessOf(const program::Op &op, llvm::ArrayRef<Tile> values);
 
 } // namespace tilefuzz::oracle

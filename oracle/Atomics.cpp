@@ -16,7 +16,7 @@ OpKind combinedBy(OpKind atomic) {
       {OpKind::AtomicAdd, OpKind::Add}, {OpKind::AtomicMin, OpKind::Min},
       {OpKind::AtomicMax, OpKind::Max}, {OpKind::AtomicAnd, OpKind::And},
       {OpKind::AtomicOr, OpKind::Or},   {OpKind::AtomicXor, OpKind::Xor}};
-  return table.at(atomic);
+  return table.at(throughPointers(atomic));
 }
 
 static Cell combined(OpKind kind, const Cell &before, const Cell &operand,
@@ -42,7 +42,7 @@ static Cell combined(OpKind kind, const Cell &before, const Cell &operand,
 
 void Atomics::apply(const program::Op &op, int64_t offset, const Cell &before,
                     const Cell &operand, const Range &expected) {
-  if (op.kind != OpKind::AtomicAdd || isInteger(dtype))
+  if (throughPointers(op.kind) != OpKind::AtomicAdd || isInteger(dtype))
     return assign(offset, combined(op.kind, before, operand, expected, dtype),
                   op.location);
   Total &total = totals[offset];

@@ -225,9 +225,9 @@ void Buffer::followWrite(Visit &visit, int64_t offset, Mark own) {
   Mark &write = history.uses[offset].write;
   const Execution &earlier = history[write], &later = history[own];
   Order order = history.orderOf(write, own);
-  bool commutes = earlier.kind == later.kind &&
-                  later.kind != OpKind::AtomicXchg &&
-                  later.kind != OpKind::AtomicCas;
+  bool commutes =
+      throughPointers(earlier.kind) == throughPointers(later.kind) &&
+      later.kind != OpKind::AtomicXchg && later.kind != OpKind::AtomicCas;
   bool needsOrder = !commutes || earlier.needsOrder || later.needsOrder;
   if (order != Order::Promised && needsOrder) {
     refuseIfStrict(visit, offset, write, own);

@@ -33,6 +33,7 @@ tilefuzz_library(oracle SOURCES
   Oracle.cpp
   RealFunctions.cpp
   Reduce.cpp
+  ScaledFactor.cpp
   Schedule.cpp
   Series.cpp
   Tile.cpp
@@ -51,7 +52,7 @@ tilefuzz_test(oracle
           test/EvaluatorTest.cpp test/ExplanationTest.cpp test/LeniencyTest.cpp
           test/LibraryTest.cpp test/MemoryTest.cpp test/OpsTest.cpp
           test/PredictionTest.cpp test/ScheduleTest.cpp test/SoundnessTest.cpp
-          test/WelfordTest.cpp
+          test/WelfordTest.cpp test/ScaledDotTest.cpp test/DescriptorTest.cpp
   LINK tilefuzz-oracle)
 target_include_directories(oracle-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -38,6 +38,7 @@ Contract Contract::weakest() {
   using enum program::DType;
   Contract contract = unstated();
   contract.saturatesDots = true;
+  contract.narrowsScaledFactors = true;
   for (const char *function : {"floor.f32", "ceil.f32"})
     contract.functions[function] = {.flushesSubnormals = true};
   contract.casts = {

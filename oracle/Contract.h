@@ -76,6 +76,8 @@ struct Contract {
   bool roundsToTf32 = false;
   /// The partial sums of an integer dot may saturate, not only wrap.
   bool saturatesDots = false;
+  /// A `dot_scaled` may round each number times its scale to bf16.
+  bool narrowsScaledFactors = false;
   /// `min`, `max`, their reductions and `clamp` must return a NaN operand,
   /// where the language ignores it.
   bool propagatesNaN = false;

@@ -43,6 +43,7 @@ static void forEachField(Contract &record, auto &&visit) {
   visit("regroups_sums", record.regroupsSums);
   visit("rounds_to_tf32", record.roundsToTf32);
   visit("saturates_dots", record.saturatesDots);
+  visit("narrows_scaled_factors", record.narrowsScaledFactors);
   visit("propagates_nan", record.propagatesNaN);
   visit("functions", record.functions);
   visit("dots", record.dots);

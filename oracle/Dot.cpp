@@ -5,6 +5,7 @@
 #include "oracle/Matrix.h"
 #include "oracle/OpenSum.h"
 #include "oracle/Ops.h"
+#include "oracle/ScaledFactor.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -29,9 +30,10 @@ struct Factor {
   std::vector<uint8_t> kinds;
 
   /// Of the matrix of this `shape` that starts at lane `first`. A non-zero lane
-  /// below `leastNormal` counts as twice that in `magnitude`.
+  /// below its entry of `leastNormals` counts as twice that in `magnitude`.
   Factor(const Lanes<Enclosure> &lanes, int64_t first,
-         llvm::ArrayRef<int64_t> shape, bool isLeft, double leastNormal);
+         llvm::ArrayRef<int64_t> shape, bool isLeft,
+         const Lanes<double> &leastNormals);
 };
 
 /// The real sums of the products of two factors.
@@ -86,7 +88,8 @@ static const std::vector<uint8_t> &productTraits() {
 }
 
 Factor::Factor(const Lanes<Enclosure> &lanes, int64_t first,
-               llvm::ArrayRef<int64_t> shape, bool isLeft, double leastNormal)
+               llvm::ArrayRef<int64_t> shape, bool isLeft,
+               const Lanes<double> &leastNormals)
     : middle(shape[0], shape[1]), radius(middle), magnitude(middle),
       quanta(shape[isLeft ? 0 : 1], anyQuantum), irregular(quanta.size()),
       kinds(middle.entries.size()) {
@@ -101,6 +104,7 @@ Factor::Factor(const Lanes<Enclosure> &lanes, int64_t first,
         continue;
       double low = set.least(), high = set.greatest();
       double most = set.magnitude();
+      double leastNormal = leastNormals[first + lane];
       magnitude.entries[lane] = most < leastNormal ? 2 * leastNormal : most;
       mayUnderflow |= most < 0x1p-500;
       if (low == high) {
@@ -172,12 +176,13 @@ OpenSum Products::at(int64_t lane) const {
 
 /// For each lane of the result, `finish(lane, sum of its products)`.
 template <typename Finish>
-static auto sumProducts(const Tile &left, const Tile &right, double leastNormal,
+static auto sumProducts(const Tile &left, const Tile &right,
+                        const std::array<Lanes<double>, 2> &leastNormals,
                         Finish finish) {
   auto factor = [&](const Tile &tile, int64_t batch, bool isLeft) {
     auto shape = llvm::ArrayRef(tile.type.shape).take_back(2);
     return Factor(tile.floats, batch * shape[0] * shape[1], shape, isLeft,
-                  leastNormal);
+                  leastNormals[!isLeft]);
   };
   int64_t columns = right.type.shape.back();
   int64_t perBatch = left.type.shape[left.type.rank() - 2] * columns;
@@ -199,8 +204,10 @@ static Tile integerDot(const Tile &left, const Tile &right,
   auto widen = [](const Tile &tile) {
     return cast(tile, DType::F64, program::Rounding::Unstated, {});
   };
+  auto none = Lanes<double>::uniform(0);
   auto sums = sumProducts(
-      widen(left), widen(right), 0, [&](int64_t lane, const OpenSum &sum) {
+      widen(left), widen(right), {none, none},
+      [&](int64_t lane, const OpenSum &sum) {
         if (sum.traits & OpenSum::IsUndefined)
           return Range::undefined();
         Range start = accumulator.integers[lane];
@@ -308,6 +315,24 @@ static Lanes<OpenSum> spareExactProducts(const Lanes<OpenSum> &sums,
   });
 }
 
+static const BlockSum *coreFor(std::string_view operands,
+                               const Contract &contract) {
+  auto entry = contract.dots.find(std::string(operands));
+  return entry == contract.dots.end() ? nullptr : &entry->second;
+}
+
+static OpenSum accumulate(OpenSum products, const BlockSum *core, double rate,
+                          const OpenSum &start) {
+  products.dtype = start.dtype;
+  // Even zero products truncate a tensor core's accumulator.
+  products.rate = core || products.terms > 0 ? rate : 0;
+  if (core) {
+    products.precision = std::min(core->alignedBits, core->keptBits) + 1;
+    products.traits |= OpenSum::Truncates;
+  }
+  return products += start;
+}
+
 Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
          program::Precision precision, const Contract &contract) {
   if (left.integers)
@@ -315,12 +340,11 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
 
   bool isTf32 = precision != program::Precision::Ieee;
   bool splits = precision == program::Precision::Tf32x3;
-  auto entry =
-      contract.dots.find(std::string(isTf32 ? "tf32" : name(left.type.dtype)));
   const BlockSum *core =
-      entry == contract.dots.end() ? nullptr : &entry->second;
+      coreFor(isTf32 ? "tf32" : name(left.type.dtype), contract);
   // A tensor core aligns a subnormal operand as if it were the least normal.
-  double leastNormal = core ? Format::of(left.type.dtype).leastNormal() : 0;
+  auto least = Lanes<double>::uniform(
+      core ? Format::of(left.type.dtype).leastNormal() : 0);
   auto used = [&](const Tile &tile) {
     auto narrow = [&](const Enclosure &x) {
       return splits ? splitInTwo(x) : narrowToTf32(x, contract);
@@ -332,15 +356,9 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
   int64_t depth = left.type.shape.back() * (splits ? 3 : 1);
   double rate = rateOf(depth, core, Format::of(dtype).roundoff(), depth, 1);
   auto sums = sumProducts(
-      used(left), used(right), leastNormal, [&](int64_t lane, OpenSum sum) {
-        sum.dtype = dtype;
-        // Even zero products truncate a tensor core's accumulator.
-        sum.rate = core || sum.terms > 0 ? rate : 0;
-        if (core) {
-          sum.precision = std::min(core->alignedBits, core->keptBits) + 1;
-          sum.traits |= OpenSum::Truncates;
-        }
-        return sum += OpenSum::termAt(accumulator, lane);
+      used(left), used(right), {least, least},
+      [&](int64_t lane, const OpenSum &sum) {
+        return accumulate(sum, core, rate, OpenSum::termAt(accumulator, lane));
       });
   if (!core || !isFp8(left.type.dtype))
     return tileOfSums(accumulator.type, sums, contract);
@@ -351,6 +369,49 @@ Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
   if (result.sums)
     result.sums = sums;
   return result;
+}
+
+/// The unit for two e2m1 factors aligns each group's sum by its scales alone,
+/// even if that sum is zero, but keeps ten bits more than the others do. So it
+/// drops no more than they would beside a term of this magnitude.
+static double reachOfScales(const ScaledFactor &left, const ScaledFactor &right,
+                            int64_t lane) {
+  int64_t width = right.numbers.type.shape[1];
+  int64_t groups = std::ssize(right.scaleSizes) / width;
+  double greatest = 0;
+  for (int64_t group = 0; group < groups; ++group)
+    greatest =
+        std::max(greatest, left.scaleSizes[lane / width * groups + group] *
+                               right.scaleSizes[lane % width * groups + group]);
+  return greatest * 0x1p-10;
+}
+
+Tile scaledDot(const program::Op &op, llvm::ArrayRef<Tile> values,
+               const Contract &contract) {
+  const ScaledFactor left(op, 0, values, contract),
+      right(op, 1, values, contract);
+  const Tile &accumulator = values[op.operands[2]];
+  // Block-scaled instructions have longer blocks, and keep as many bits.
+  const BlockSum *core = coreFor("bf16", contract);
+  bool alignsByScales =
+      core && llvm::all_of(std::array{0, 1}, [&](int side) {
+        return scalesOf(op, side) && values[op.operands[side]].integers;
+      });
+  int64_t depth = left.numbers.type.shape[1];
+  double rate = rateOf(depth, core, singleFormat.roundoff(), depth, 1);
+  auto none = Lanes<double>::uniform(0);
+  auto sums = sumProducts(
+      left.numbers, right.numbers,
+      {core ? left.leastNormals : none, core ? right.leastNormals : none},
+      [&](int64_t lane, OpenSum sum) {
+        if (alignsByScales) {
+          double reach = reachOfScales(left, right, lane);
+          sum.positive = std::max(sum.positive, reach);
+          sum.negative = std::max(sum.negative, reach);
+        }
+        return accumulate(sum, core, rate, OpenSum::termAt(accumulator, lane));
+      });
+  return tileOfSums(accumulator.type, sums, contract);
 }
 
 } // namespace tilefuzz::oracle

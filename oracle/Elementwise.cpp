@@ -424,6 +424,15 @@ Tile Elementwise::evaluate() const {
   case OpKind::Descriptor:
   case OpKind::LoadDesc:
   case OpKind::StoreDesc:
+  case OpKind::GatherDesc:
+  case OpKind::ScatterDesc:
+  case OpKind::AtomicAddDesc:
+  case OpKind::AtomicMinDesc:
+  case OpKind::AtomicMaxDesc:
+  case OpKind::AtomicAndDesc:
+  case OpKind::AtomicOrDesc:
+  case OpKind::AtomicXorDesc:
+  case OpKind::DotScaled:
   case OpKind::ArgMax:
   case OpKind::ArgMin:
   case OpKind::Reduce:

@@ -68,9 +68,8 @@ Undefinedness Evaluator::evaluate(const program::Op &op) {
   state->grid.buffers.update(state->grid.program, state->inputSet);
   state->grid.reading = Reading::Strict;
   // Copying the buffers would cost more than most ops do.
-  using enum program::OpKind;
-  bool mayAccess = !op.regions.empty() || hasEffect(op) || op.kind == Load ||
-                   op.kind == LoadBlock || op.kind == LoadDesc;
+  bool mayAccess = !op.regions.empty() || hasEffect(op) ||
+                   throughPointers(op.kind) == program::OpKind::Load;
   Checkpoint before = mayAccess ? checkpoint() : Checkpoint{.work = work()};
   try {
     state->grid.charge(op, instances());

@@ -8,7 +8,7 @@
 
 namespace tilefuzz::oracle {
 
-using program::OpKind;
+using program::OpForm;
 
 Execution::Execution(const program::Op &op, const program::Shape &extents,
                      int64_t instance, Clock clock)
@@ -32,9 +32,9 @@ Order History::orderOf(Mark earlier, Mark later) const {
   if (earlier.sharing == Mark::Instances || first.instance != second.instance)
     return Order::Apart;
   // A descriptor's copy is no thread's own access, and a barrier orders those.
-  bool isCopy = first.kind == OpKind::StoreDesc ||
-                second.kind == OpKind::LoadDesc ||
-                second.kind == OpKind::StoreDesc;
+  bool isCopy = info(first.kind).form == OpForm::StoreDesc ||
+                info(second.kind).form == OpForm::LoadDesc ||
+                info(second.kind).form == OpForm::StoreDesc;
   if (first.clock.barriers < second.clock.barriers && (first.isLoad || !isCopy))
     return Order::Promised;
   if (isSameLane(earlier, later))

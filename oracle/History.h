@@ -45,7 +45,7 @@ struct Execution {
   Execution(const program::Op &op, const program::Shape &shape,
             int64_t instance, Clock clock);
 
-  bool isAtomic() const { return info(kind).form == program::OpForm::Atomic; }
+  bool isAtomic() const { return program::isAtomic(kind); }
 };
 
 /// The latest load of an element, or the latest write, with what is known of

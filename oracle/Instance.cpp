@@ -28,9 +28,9 @@ static int64_t workOf(const Program &program, const Op &op) {
     return work + workToCombine(program, op);
   for (ValueId value : llvm::concat<const ValueId>(op.operands, op.results))
     work = std::max(work, program.typeOf(value).elements());
-  if (op.kind == OpKind::Dot)
-    work += program.typeOf(op.result()).elements() *
-            program.typeOf(op.operands[0]).shape.back() / productsPerWork;
+  if (isDot(op.kind))
+    work += program.typeOf(op.result()).elements() * depthOfDot(program, op) /
+            productsPerWork;
   return work;
 }
 
@@ -130,19 +130,6 @@ Tile Instance::makeWindow(const Op &op) const {
                indicesOf(operands.offsets, "an offset")});
 }
 
-Access Instance::accessOf(const Op &op) const {
-  const Tile &pointers = values[op.operands[0]];
-  if (pointers.type.isDescriptor()) {
-    auto offsets = llvm::ArrayRef(op.operands).take_back(pointers.type.rank());
-    return describedAccess(pointers, indicesOf(offsets, "an offset"),
-                           writesMemory(op));
-  }
-  if (pointers.type.isBlockPointer())
-    return blockAccess(pointers, op.attributes.checkedAxes);
-  std::optional<ValueId> mask = maskOf(op);
-  return pointerAccess(pointers, mask ? &values[*mask] : nullptr);
-}
-
 /// Gives what a load or an atomic found.
 Tile Instance::accessMemory(const Op &op, const Access &access) {
   Visit visit{op,           access,
@@ -150,7 +137,7 @@ Tile Instance::accessMemory(const Op &op, const Access &access) {
               grid.reading, grid.synchronizes};
   Buffer &buffer = grid.buffers.change(access.buffer);
   Tile found;
-  if (op.form() == OpForm::Atomic)
+  if (isAtomic(op.kind))
     found = buffer.update(visit, values[op.operands[1]],
                           op.kind == OpKind::AtomicCas ? &values[op.operands[2]]
                                                        : nullptr);
@@ -170,8 +157,8 @@ Tile Instance::accessMemory(const Op &op, const Access &access) {
 /// only the threads of one CTA.
 void Instance::tick(const Op &op) {
   using enum OpForm;
-  if (!llvm::is_contained({Barrier, Dot, Reduce, ArgReduce, Combine, Scan,
-                           Histogram, Reshape, Transpose, Gather},
+  if (!llvm::is_contained({Barrier, Dot, DotScaled, Reduce, ArgReduce, Combine,
+                           Scan, Histogram, Reshape, Transpose, Gather},
                           op.form()) &&
       !op.attributes.fetches)
     return;
@@ -181,7 +168,7 @@ void Instance::tick(const Op &op) {
 }
 
 Tile Instance::load(const Op &op) {
-  Access access = accessOf(op);
+  Access access = accessOf(op, values);
   Tile loaded = accessMemory(op, access);
   auto paddedWith = [&](const Tile &padding) {
     Tile padded = select({.integers = access.mask}, loaded, padding);
@@ -190,7 +177,7 @@ Tile Instance::load(const Op &op) {
   };
   if (op.kind == OpKind::Load && otherOf(op))
     return paddedWith(values[*otherOf(op)]);
-  if (op.kind != OpKind::LoadDesc && op.attributes.padding == Padding::None)
+  if (op.form() != OpForm::LoadDesc && op.attributes.padding == Padding::None)
     return loaded;
   double padding = op.attributes.padding == Padding::NaN ? NAN : 0;
   return paddedWith(
@@ -278,7 +265,7 @@ void Instance::execute(const Op &op) {
   case OpForm::StoreBlock:
   case OpForm::StoreDesc:
   case OpForm::Atomic:
-    if (Tile found = accessMemory(op, accessOf(op)); attributes.fetches)
+    if (Tile found = accessMemory(op, accessOf(op, values)); attributes.fetches)
       give(std::move(found));
     return;
   case OpForm::Barrier:
@@ -293,6 +280,8 @@ void Instance::execute(const Op &op) {
   case OpForm::Dot:
     return give(dot(operand(0), operand(1), operand(2), attributes.precision,
                     contract));
+  case OpForm::DotScaled:
+    return give(scaledDot(op, values, contract));
   case OpForm::Reduce:
   case OpForm::ArgReduce:
     return give(reduce(op.kind, operand(0), attributes.axis, contract));

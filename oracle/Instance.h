@@ -63,7 +63,7 @@ private:
                            std::string_view role) const;
   Tile programId(int axis) const;
   Tile makeWindow(const program::Op &op) const;
-  Access accessOf(const program::Op &op) const;
+
   Tile accessMemory(const program::Op &op, const Access &access);
   Tile load(const program::Op &op);
   bool multiplyByZeros(const program::Op &op);

@@ -60,6 +60,10 @@ Tile cast(const Tile &x, DType to, program::Rounding rounding,
 Tile dot(const Tile &left, const Tile &right, const Tile &accumulator,
          program::Precision precision, const Contract &contract);
 
+/// `values` is indexed by ValueId.
+Tile scaledDot(const program::Op &op, llvm::ArrayRef<Tile> values,
+               const Contract &contract);
+
 // Reduce.cpp
 
 /// Reduces or scans with the binary op `kind`, which is associative and

@@ -14,7 +14,7 @@ bool synchronizes(const Program &program) {
   bool exchanges = false, hasAtomic = false, mayWait = false;
   walk(program.body, [&](const Op &op) {
     exchanges |= needsOrder(op);
-    hasAtomic |= op.form() == OpForm::Atomic;
+    hasAtomic |= isAtomic(op.kind);
     mayWait |= op.kind == OpKind::While;
   });
   return exchanges || (hasAtomic && mayWait);
@@ -78,8 +78,7 @@ private:
       for (ValueId result : op.results)
         for (ValueId operand : op.operands)
           flow(operand, result);
-      bool loads = llvm::is_contained(
-          {OpKind::Load, OpKind::LoadBlock, OpKind::LoadDesc}, op.kind);
+      bool loads = throughPointers(op.kind) == OpKind::Load;
       if (loads || writesMemory(op))
         for (size_t buffer : targets[op.operands[0]].set_bits())
           visitAccess(op, buffers[buffer], isSteered);

@@ -49,6 +49,15 @@ json::Value toJSON(const Argument &argument) {
     return json::Object{{"scalar", argument.parameter}};
   case Argument::Kind::Scratch:
     return json::Object{{"scratch", argument.bytes}};
+  case Argument::Kind::Constant:
+    return json::Object{{"constant", argument.value}};
+  case Argument::Kind::TensorMap:
+    return json::Object{{"tensor_map", argument.parameter},
+                        {"offset", argument.offset},
+                        {"box", argument.box.extents},
+                        {"element_type", argument.box.elementType},
+                        {"element_bytes", argument.box.elementBytes},
+                        {"swizzle", argument.box.swizzle}};
   }
   __builtin_unreachable();
 }
@@ -60,6 +69,22 @@ static bool readCount(const json::Value *value, uint32_t &count,
     return reject(path, "expected a whole number from 0 to 2^31 - 1");
   count = static_cast<uint32_t>(*number);
   return true;
+}
+
+static bool readBox(const json::Object &object, TensorBox &box,
+                    json::Path path) {
+  const json::Array *extents = object.getArray("box");
+  if (!extents || extents->empty() || extents->size() > TensorBox::mostAxes)
+    return reject(path.field("box"), "expected one to five extents");
+  for (const json::Value &extent : *extents)
+    if (!readCount(&extent, box.extents.emplace_back(), path.field("box")))
+      return false;
+  auto read = [&](llvm::StringRef key, uint32_t &count) {
+    return readCount(object.get(key), count, path.field(key));
+  };
+  return read("element_type", box.elementType) &&
+         read("element_bytes", box.elementBytes) &&
+         read("swizzle", box.swizzle);
 }
 
 bool fromJSON(const json::Value &value, Argument &argument, json::Path path) {
@@ -79,7 +104,19 @@ bool fromJSON(const json::Value &value, Argument &argument, json::Path path) {
     argument = {Argument::Kind::Scratch, 0, bytes};
     return valid;
   }
-  return reject(path, "expected a buffer, a scalar or scratch");
+  if (object && object->get("constant")) {
+    argument.kind = Argument::Kind::Constant;
+    return readCount(object->get("constant"), argument.value, path);
+  }
+  if (object && object->get("tensor_map")) {
+    argument.kind = Argument::Kind::TensorMap;
+    return readCount(object->get("tensor_map"), argument.parameter, path) &&
+           json::ObjectMapper(value, path)
+               .mapOptional("offset", argument.offset) &&
+           readBox(*object, argument.box, path);
+  }
+  return reject(
+      path, "expected a buffer, a scalar, scratch, a constant or a tensor map");
 }
 
 json::Value toJSON(const Artifact &artifact) {
@@ -104,6 +141,10 @@ bool fromJSON(const json::Value &value, Artifact &artifact, json::Path path) {
       !mapper.map("entry", artifact.entry) || !mapper.map("arch", arch) ||
       !mapper.map("arguments", artifact.arguments))
     return false;
+  if (!areMapsComplete(artifact.arguments))
+    return reject(
+        path.field("arguments"),
+        "expected each tensor map to be followed by its extents and strides");
   artifact.arch = parseArch(arch).value_or(0);
   if (artifact.arch == 0)
     return reject(path.field("arch"), "expected a name such as sm_90");

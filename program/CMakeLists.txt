@@ -1,9 +1,11 @@
 tilefuzz_library(program SOURCES
   Analysis.cpp
+  Artifact.cpp
   ArtifactJson.cpp
   Builder.cpp
   Element.cpp
   Features.cpp
+  HostDescriptors.cpp
   Lexer.cpp
   Op.cpp
   ParseHeader.cpp
@@ -38,5 +40,5 @@ tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
           test/ParseErrorTest.cpp test/RecipeTest.cpp test/SkippedPassesTest.cpp
           test/TensorTest.cpp test/TextFileTest.cpp test/TextTest.cpp
-          test/SourceTest.cpp
+          test/SourceTest.cpp test/HostDescriptorsTest.cpp
   LINK tilefuzz-program)

@@ -119,6 +119,9 @@ inline constexpr DTypeSet numbers = integers | floats;
 inline constexpr DTypeSet bitwise = boolean | integers;
 inline constexpr DTypeSet comparable = boolean | numbers;
 inline constexpr DTypeSet dotOperands = floats | fp8 | DTypeSet{DType::I8};
+/// A u8 holds two e2m1 numbers.
+inline constexpr DTypeSet scaledOperands =
+    fp8 | DTypeSet{DType::U8, DType::F16, DType::BF16};
 inline constexpr DTypeSet index = {DType::I32};
 inline constexpr DTypeSet hintable = {DType::I32, DType::I64};
 inline constexpr DTypeSet atomicIntegers = {DType::I32, DType::I64, DType::U32,
@@ -126,6 +129,13 @@ inline constexpr DTypeSet atomicIntegers = {DType::I32, DType::I64, DType::U32,
 inline constexpr DTypeSet atomicWords =
     atomicIntegers | DTypeSet{DType::F32, DType::F64};
 inline constexpr DTypeSet atomicNumbers = atomicIntegers | floats;
+/// What a descriptor's copy can add to memory.
+inline constexpr DTypeSet copiedAddends = {DType::I32, DType::U32,  DType::U64,
+                                           DType::F16, DType::BF16, DType::F32};
+/// Those of 8 to 32 bits.
+inline constexpr DTypeSet upToWords =
+    fp8 | DTypeSet{DType::I8,  DType::I16, DType::I32,  DType::U8, DType::U16,
+                   DType::U32, DType::F16, DType::BF16, DType::F32};
 /// Those with a size in bytes.
 inline constexpr DTypeSet sized = numbers | fp8;
 inline constexpr DTypeSet all = boolean | sized;

@@ -47,6 +47,10 @@ static void addSettings(const Op &op, std::set<std::string> &names) {
       {combines && op.operands.size() == 2, "combine.pair"},
       {combines && op.operands.size() > 2, "combine.many"},
       {attributes.fetches, "atomic.fetch"},
+      {attributes.factors[0].packsAcross || attributes.factors[1].packsAcross,
+       "dot_scaled.pack"},
+      {attributes.ignoresNaNScales, "dot_scaled.fast"},
+      {attributes.onHost, "descriptor.host"},
       {isLibrary(op.kind), "library"},
       {attributes.loop.stages != 0, "for.stages"},
       {attributes.loop.unroll != 1, "for.unroll"},
@@ -102,7 +106,17 @@ std::set<std::string> features(const Program &program) {
             fmt::format("cast.{}.{}", name(subject), name(type.dtype)));
       if (op.kind == OpKind::Dot && type.rank() == 3)
         names.emplace("dot.batch");
+      if (isDot(op.kind) && type.elements() >= limits::largeDotElements)
+        names.emplace("dot.large");
     }
+    if (op.kind == OpKind::DotScaled)
+      for (int side : {0, 1}) {
+        names.insert(fmt::format(
+            "dot_scaled.{}", name(program.typeOf(op.operands[side]).dtype)));
+        if (std::optional<ValueId> scales = scalesOf(op, side))
+          names.insert(
+              fmt::format("scale.{}", name(program.typeOf(*scales).dtype)));
+      }
     if (op.kind == OpKind::Where &&
         (isInfinite(program, defining, op.operands[1]) ||
          isInfinite(program, defining, op.operands[2])))

@@ -14,6 +14,11 @@ inline constexpr int rank = 16;
 /// Tiles of more axes have the feature `rank.high`.
 inline constexpr int usualRank = 4;
 inline constexpr int64_t tileElements = 1 << 16;
+/// A dot with a result of as many has the feature `dot.large`.
+inline constexpr int64_t largeDotElements = 128 * 128;
+/// The fewest rows of a `gather_desc` or a `scatter_desc`, and the shortest.
+inline constexpr int64_t leastPickedRows = 8;
+inline constexpr int64_t leastPickedBytes = 32;
 inline constexpr int64_t totalBufferElements = 1 << 26;
 inline constexpr int64_t instances = 1 << 12;
 inline constexpr int warps = 32;

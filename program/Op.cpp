@@ -51,6 +51,12 @@ std::optional<ValueId> otherOf(const Op &op) {
   return std::nullopt;
 }
 
+std::optional<ValueId> scalesOf(const Op &op, int side) {
+  if (!op.attributes.factors[side].hasScales)
+    return std::nullopt;
+  return side == 0 ? op.operands[3] : op.operands.back();
+}
+
 llvm::SmallVector<int, 4> defaultOrder(OpKind kind, int rank) {
   auto order = llvm::to_vector<4>(llvm::seq(rank));
   int reversed = kind == OpKind::Transpose ? std::min(rank, 2) : rank;

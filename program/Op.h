@@ -88,14 +88,18 @@ enum class OpForm : uint8_t {
   LoadBlock,
   /// (block pointer, value); `checkedAxes`.
   StoreBlock,
-  /// (base, shape..., strides...), all i32 scalars but the base.
+  /// (base, shape..., strides...), all i32 scalars but the base; `onHost`.
   Descriptor,
-  /// (descriptor, offsets...)
+  /// (descriptor, offsets...). The first offset is a tile if the op
+  /// `picksRows`.
   LoadDesc,
-  /// (descriptor, value, offsets...)
+  /// (descriptor, value, offsets...), likewise.
   StoreDesc,
   /// (a, b, accumulator), all of rank 2, or of rank 3 for a batch; `precision`.
   Dot,
+  /// (a, b, accumulator [, scales of a] [, scales of b]), all of rank 2;
+  /// `factors`, `ignoresNaNScales`.
+  DotScaled,
   /// (tile); removes `axis`.
   Reduce,
   /// (tile); removes `axis`, giving i32.
@@ -160,6 +164,50 @@ constexpr OpKind preciseOf(OpKind kind) {
   }
 }
 
+/// The op that does through pointers what `kind` does through a window. Any
+/// other stands for itself.
+constexpr OpKind throughPointers(OpKind kind) {
+  using enum OpKind;
+  switch (kind) {
+  case LoadBlock:
+  case LoadDesc:
+  case GatherDesc:
+    return Load;
+  case StoreBlock:
+  case StoreDesc:
+  case ScatterDesc:
+    return Store;
+  case AtomicAddDesc:
+    return AtomicAdd;
+  case AtomicMinDesc:
+    return AtomicMin;
+  case AtomicMaxDesc:
+    return AtomicMax;
+  case AtomicAndDesc:
+    return AtomicAnd;
+  case AtomicOrDesc:
+    return AtomicOr;
+  case AtomicXorDesc:
+    return AtomicXor;
+  default:
+    return kind;
+  }
+}
+
+/// Through pointers or through a descriptor.
+constexpr bool isAtomic(OpKind kind) {
+  return info(throughPointers(kind)).form == OpForm::Atomic;
+}
+
+/// Whether it accesses a descriptor's array at a tile of row indices.
+constexpr bool picksRows(OpKind kind) {
+  return kind == OpKind::GatherDesc || kind == OpKind::ScatterDesc;
+}
+
+constexpr bool isDot(OpKind kind) {
+  return kind == OpKind::Dot || kind == OpKind::DotScaled;
+}
+
 /// How a float-to-float cast rounds. `Unstated` means `Nearest`, but a target
 /// passes a stated mode on to its compiler, even on a cast that widens.
 enum class Rounding : uint8_t { Unstated, Nearest, TowardZero };
@@ -186,6 +234,15 @@ struct LoopOptions {
   bool operator==(const LoopOptions &) const = default;
 };
 
+/// How a `dot_scaled` reads one of its factors.
+struct FactorFormat {
+  bool hasScales = false;
+  /// The pairs in its bytes lie along M or N, and not along K.
+  bool packsAcross = false;
+
+  bool operator==(const FactorFormat &) const = default;
+};
+
 /// An op's compile-time settings. Those that its form lacks keep their default.
 struct Attributes {
   Bits literal = 0;
@@ -203,6 +260,12 @@ struct Attributes {
   LoopOptions loop;
   /// An atomic gives what memory held before it.
   bool fetches = false;
+  /// Left, then right.
+  std::array<FactorFormat, 2> factors = {};
+  /// A NaN scale may give any value.
+  bool ignoresNaNScales = false;
+  /// A descriptor is to be made before the launch. The meaning is the same.
+  bool onHost = false;
 
   bool operator==(const Attributes &) const = default;
 };
@@ -277,6 +340,20 @@ struct BlockPtrOperands {
   ValueId base;
   llvm::ArrayRef<ValueId> shape, strides, offsets;
 };
+
+/// The scales of the left factor of a `dot_scaled`, on side 0, or of its right.
+std::optional<ValueId> scalesOf(const Op &op, int side);
+
+/// The axis of the factor on that side along which its bytes hold pairs, if it
+/// is of u8.
+inline int packedAxis(const Op &op, int side) {
+  return op.attributes.factors[side].packsAcross ? side : 1 - side;
+}
+
+/// How many numbers along K share one scale of `dtype`.
+constexpr int64_t scaleGroup(DType dtype) {
+  return dtype == DType::U8 ? 32 : 16;
+}
 
 /// Named views of the operands and the body of a `for`.
 struct ForOperands {

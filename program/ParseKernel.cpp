@@ -21,27 +21,54 @@ struct AttributeRule {
 
 /// Attributes that hold operands are listed in the order of those operands.
 constexpr auto attributeRules = std::to_array<AttributeRule>({
-    {OpForm::ProgramId, "axis", true},     {OpForm::Range, "start", false},
-    {OpForm::Expand, "axis", true},        {OpForm::Transpose, "order", false},
-    {OpForm::Cast, "rounding", false},     {OpForm::Load, "mask", false},
-    {OpForm::Load, "other", false},        {OpForm::Store, "mask", false},
-    {OpForm::BlockPtr, "shape", true},     {OpForm::BlockPtr, "strides", true},
-    {OpForm::BlockPtr, "offsets", true},   {OpForm::BlockPtr, "order", false},
-    {OpForm::Advance, "offsets", true},    {OpForm::LoadBlock, "check", false},
-    {OpForm::LoadBlock, "pad", false},     {OpForm::StoreBlock, "check", false},
-    {OpForm::Dot, "precision", false},     {OpForm::Reduce, "axis", true},
-    {OpForm::Flip, "axis", true},          {OpForm::Gather, "axis", true},
-    {OpForm::Hint, "multiple", false},     {OpForm::Hint, "contiguous", false},
-    {OpForm::Atomic, "mask", false},       {OpForm::Descriptor, "shape", true},
-    {OpForm::Descriptor, "strides", true}, {OpForm::LoadDesc, "offsets", true},
-    {OpForm::StoreDesc, "offsets", true},  {OpForm::ArgReduce, "axis", true},
-    {OpForm::Combine, "axis", true},       {OpForm::Combine, "combine", true},
-    {OpForm::Scan, "axis", true},          {OpForm::Scan, "reverse", false},
-    {OpForm::Scan, "combine", true},       {OpForm::For, "stages", false},
-    {OpForm::For, "unroll", false},        {OpForm::For, "flatten", false},
-    {OpForm::For, "specialize", false},    {OpForm::For, "carry", false},
-    {OpForm::While, "carry", false},       {OpForm::Atomic, "expected", false},
-    {OpForm::Atomic, "fetch", false},      {OpForm::Histogram, "mask", false},
+    {OpForm::ProgramId, "axis", true},
+    {OpForm::Range, "start", false},
+    {OpForm::Expand, "axis", true},
+    {OpForm::Transpose, "order", false},
+    {OpForm::Cast, "rounding", false},
+    {OpForm::Load, "mask", false},
+    {OpForm::Load, "other", false},
+    {OpForm::Store, "mask", false},
+    {OpForm::BlockPtr, "shape", true},
+    {OpForm::BlockPtr, "strides", true},
+    {OpForm::BlockPtr, "offsets", true},
+    {OpForm::BlockPtr, "order", false},
+    {OpForm::Advance, "offsets", true},
+    {OpForm::LoadBlock, "check", false},
+    {OpForm::LoadBlock, "pad", false},
+    {OpForm::StoreBlock, "check", false},
+    {OpForm::Dot, "precision", false},
+    {OpForm::Reduce, "axis", true},
+    {OpForm::Flip, "axis", true},
+    {OpForm::Gather, "axis", true},
+    {OpForm::Hint, "multiple", false},
+    {OpForm::Hint, "contiguous", false},
+    {OpForm::Atomic, "mask", false},
+    {OpForm::Descriptor, "shape", true},
+    {OpForm::Descriptor, "strides", true},
+    {OpForm::LoadDesc, "offsets", true},
+    {OpForm::StoreDesc, "offsets", true},
+    {OpForm::ArgReduce, "axis", true},
+    {OpForm::Combine, "axis", true},
+    {OpForm::Combine, "combine", true},
+    {OpForm::Scan, "axis", true},
+    {OpForm::Scan, "reverse", false},
+    {OpForm::Scan, "combine", true},
+    {OpForm::For, "stages", false},
+    {OpForm::For, "unroll", false},
+    {OpForm::For, "flatten", false},
+    {OpForm::For, "specialize", false},
+    {OpForm::For, "carry", false},
+    {OpForm::While, "carry", false},
+    {OpForm::Atomic, "expected", false},
+    {OpForm::Atomic, "fetch", false},
+    {OpForm::Histogram, "mask", false},
+    {OpForm::DotScaled, "scale_a", false},
+    {OpForm::DotScaled, "scale_b", false},
+    {OpForm::DotScaled, "pack_m", false},
+    {OpForm::DotScaled, "pack_n", false},
+    {OpForm::DotScaled, "fast", false},
+    {OpForm::Descriptor, "host", false},
 });
 
 /// The attributes that are a bare word.
@@ -50,6 +77,12 @@ bool *flagNamed(std::string_view word, Attributes &attributes) {
     return &attributes.reverse;
   if (word == "fetch")
     return &attributes.fetches;
+  if (word == "pack_m" || word == "pack_n")
+    return &attributes.factors[word == "pack_n"].packsAcross;
+  if (word == "fast")
+    return &attributes.ignoresNaNScales;
+  if (word == "host")
+    return &attributes.onHost;
   if (word == "flatten")
     return &attributes.loop.flatten;
   return word == "specialize" ? &attributes.loop.specialize : nullptr;
@@ -116,7 +149,8 @@ void Parser::parseOperands(Draft &draft) {
     lexer.fail(draft.location,
                fmt::format("'{}' takes {} before its attributes",
                            name(draft.kind),
-                           most == 1 ? "one operand" : "two operands"));
+                           std::array{"one operand", "two operands",
+                                      "three operands"}[most - 1]));
 }
 
 void Parser::parseAttribute(Draft &draft, Block &block) {
@@ -156,6 +190,8 @@ void Parser::parseAttribute(Draft &draft, Block &block) {
   if (word.text == "shape" || word.text == "strides" || word.text == "offsets")
     return lexer.expectList([&] { operands.push_back(parseIndex(block)); });
 
+  if (word.text == "scale_a" || word.text == "scale_b")
+    attributes.factors[word.text == "scale_b"].hasScales = true;
   lexer.expect("(");
   if (word.text == "axis")
     attributes.axis = axis();

@@ -17,6 +17,16 @@ Argument Parser::parseSourceArgument() {
     argument.offset = lexer.expectInteger(-farthest, farthest);
     lexer.expect(")");
   }
+  if (lexer.accept("window")) {
+    argument.kind = Argument::Kind::TensorMap;
+    lexer.expectList([&] {
+      argument.box.extents.push_back(
+          uint32_t(lexer.expectInteger(1, INT32_MAX)));
+    });
+    if (argument.box.extents.empty() ||
+        argument.box.extents.size() > TensorBox::mostAxes)
+      throw TypeError("a 'window' has one to five extents");
+  }
   return argument;
 }
 
@@ -39,6 +49,9 @@ void Parser::parseSource(bool isOriginal) {
                  "expected arguments(...), maxnreg(N), or fusion, "
                  "ftz or debug with (on) or (off)");
   }
+  if (!areMapsComplete(source.arguments))
+    throw TypeError("an argument with a 'window' must be followed by a scalar "
+                    "for each extent and stride");
   if (isOriginal)
     source.translation = lexer.expectString("the digest of the ops above");
   lexer.expectEndOfLine();

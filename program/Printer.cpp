@@ -18,11 +18,11 @@ namespace {
 bool takesNumber(const Op &op, size_t operand) {
   if (op.kind == OpKind::For)
     return operand < 3;
-  return llvm::is_contained({OpKind::BlockPtr, OpKind::Advance,
-                             OpKind::Descriptor, OpKind::LoadDesc,
-                             OpKind::StoreDesc},
-                            op.kind) &&
-         operand >= positionalOperands(op.form());
+  return llvm::is_contained({OpForm::BlockPtr, OpForm::Advance,
+                             OpForm::Descriptor, OpForm::LoadDesc,
+                             OpForm::StoreDesc},
+                            op.form()) &&
+         operand >= *positionalOperands(op.form()) + picksRows(op.kind);
 }
 
 /// Bytes that are not text are escaped, so that a case is always UTF-8.
@@ -256,9 +256,7 @@ private:
   /// Loads and dots show their type too, for the reader.
   static bool showsType(const Op &op) {
     return needsStatedType(op.form()) ||
-           llvm::is_contained(
-               {OpKind::Load, OpKind::LoadBlock, OpKind::LoadDesc, OpKind::Dot},
-               op.kind);
+           throughPointers(op.kind) == OpKind::Load || isDot(op.kind);
   }
 
   void printOperands(const Op &op) {
@@ -280,12 +278,15 @@ private:
       printAttribute("other", names[*other]);
     if (op.kind == OpKind::AtomicCas)
       printAttribute("expected", names[operands[2]]);
+    for (int side : {0, 1})
+      if (std::optional<ValueId> scales = scalesOf(op, side))
+        printAttribute(side == 0 ? "scale_a" : "scale_b", names[*scales]);
     if (op.kind == OpKind::BlockPtr || op.kind == OpKind::Descriptor) {
       BlockPtrOperands parts(op);
       printAttribute("shape", list(parts.shape));
       printAttribute("strides", list(parts.strides));
       printAttribute("offsets", list(parts.offsets));
-    } else if (takesNumber(op, positional)) {
+    } else if (takesNumber(op, positional + picksRows(op.kind))) {
       printAttribute("offsets", list(operands.drop_front(positional)));
     }
   }
@@ -302,6 +303,10 @@ private:
     printCount("contiguous", attributes.contiguous, 1);
     printFlag("reverse", attributes.reverse);
     printFlag("fetch", attributes.fetches);
+    printFlag("pack_m", attributes.factors[0].packsAcross);
+    printFlag("pack_n", attributes.factors[1].packsAcross);
+    printFlag("fast", attributes.ignoresNaNScales);
+    printFlag("host", attributes.onHost);
     printCount("stages", attributes.loop.stages, 0);
     printCount("unroll", attributes.loop.unroll, 1);
     printFlag("flatten", attributes.loop.flatten);

@@ -81,6 +81,18 @@ std::vector<std::string> valueNames(const Program &program) {
   return names;
 }
 
+Shape unpackedShape(const Program &program, const Op &op, int side) {
+  Type type = program.typeOf(op.operands[side]);
+  if (type.dtype == DType::U8)
+    type.shape[packedAxis(op, side)] *= 2;
+  return type.shape;
+}
+
+int64_t depthOfDot(const Program &program, const Op &op) {
+  return op.kind == OpKind::Dot ? program.typeOf(op.operands[0]).shape.back()
+                                : unpackedShape(program, op, 0).back();
+}
+
 DType subjectDType(const Program &program, const Op &op) {
   if (op.kind == OpKind::Barrier)
     return DType::I1;

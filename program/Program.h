@@ -99,6 +99,12 @@ Program withoutTensors(Program program);
 /// value's own name where that is free.
 std::vector<std::string> valueNames(const Program &program);
 
+/// The shape of a factor of a `dot_scaled`, once its pairs are unpacked.
+Shape unpackedShape(const Program &program, const Op &op, int side);
+
+/// K, for a `dot` or a `dot_scaled`.
+int64_t depthOfDot(const Program &program, const Op &op);
+
 /// The element type that the op table constrains: that of the stored value,
 /// of a `where`'s choices, else of the first operand, else of the result.
 DType subjectDType(const Program &program, const Op &op);

@@ -87,6 +87,9 @@ std::string printSource(const Program &program,
     arguments.push_back(names[program.parameters[argument.parameter].value]);
     if (argument.offset != 0)
       arguments.back() += fmt::format(" offset({})", argument.offset);
+    if (argument.kind == Argument::Kind::TensorMap)
+      arguments.back() +=
+          fmt::format(" window({})", fmt::join(argument.box.extents, ", "));
   }
   if (!arguments.empty())
     text += fmt::format(" arguments({})", fmt::join(arguments, ", "));

@@ -24,6 +24,8 @@ inline constexpr std::array<std::string_view, 4> typeWords = {"", "ptr",
 /// For an op that has operands inside its attributes, how many come before
 /// those.
 constexpr std::optional<size_t> positionalOperands(OpForm form) {
+  if (form == OpForm::DotScaled)
+    return 3;
   for (OpForm two : {OpForm::Store, OpForm::Atomic, OpForm::StoreDesc})
     if (form == two)
       return 2;

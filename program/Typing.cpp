@@ -90,6 +90,8 @@ std::vector<Type> TypingRules::infer() const {
     return {};
   case OpForm::Dot:
     return {dot()};
+  case OpForm::DotScaled:
+    return {scaledDot()};
   case OpForm::Reduce:
     return {reduce()};
   case OpForm::ArgReduce:

@@ -65,6 +65,41 @@ Type TypingRules::dot() const {
   return operand(2);
 }
 
+Type TypingRules::scaledDot() const {
+  const auto &formats = attributes.factors;
+  size_t count = 3 + formats[0].hasScales + formats[1].hasScales;
+  arity(count, count);
+  for (int side : {0, 1}) {
+    require(numbers(side).rank() == 2, "the operands must have rank 2");
+    require(!formats[side].packsAcross || operand(side).dtype == DType::U8,
+            "only an operand of u8 is packed");
+    require(!formats[side].hasScales || bitWidth(operand(side).dtype) == 8,
+            "an operand of 16 bits has no scales");
+  }
+  Shape left = unpackedShape(program, op, 0),
+        right = unpackedShape(program, op, 1);
+  int64_t depth = left[1];
+  require(right[0] == depth,
+          "the left operand has a depth of {}, and the right one of {}", depth,
+          right[0]);
+  Shape result = {left[0], right[1]};
+  expect(2, Type::number(DType::F32, result), "the accumulator");
+  if (count == 3)
+    return operand(2);
+
+  DType scale = operand(3).dtype;
+  require(scale == DType::U8 || scale == DType::F8E4M3,
+          "scales are u8 or f8e4m3, not {}", name(scale));
+  int64_t group = scaleGroup(scale);
+  require(depth >= group, "scales of {} need a depth of at least {}",
+          name(scale), group);
+  for (size_t index = 3; int side : {0, 1})
+    if (formats[side].hasScales)
+      expect(index++, Type::number(scale, {result[side], depth / group}),
+             side == 0 ? "'scale_a'" : "'scale_b'");
+  return operand(2);
+}
+
 Type TypingRules::reduce() const {
   Type type = alongAxis();
   type.shape.erase(type.shape.begin() + attributes.axis);

@@ -106,8 +106,28 @@ Type TypingRules::described(size_t firstOffset) const {
   const Type &type = operandOf(Type::Kind::Descriptor, 0, "a descriptor");
   require(op.operands.size() == firstOffset + type.shape.size(),
           "it needs {} offsets", type.rank());
+  require(info(op.kind).dtypes.contains(type.dtype), "it is not defined on {}",
+          name(type.dtype));
+  if (picksRows(op.kind))
+    return pickedRows(firstOffset);
   indicesFrom(firstOffset, op.operands.size(), "each offset");
   return Type::number(type.dtype, type.shape);
+}
+
+Type TypingRules::pickedRows(size_t firstOffset) const {
+  const Type &window = operand(0), &rows = operand(firstOffset);
+  require(window.rank() == 2 && window.shape[0] == 1 &&
+              window.shape[1] * byteSize(window.dtype) >=
+                  limits::leastPickedBytes,
+          "the descriptor's window must be one row of at least {} bytes",
+          limits::leastPickedBytes);
+  require(rows.rank() == 1 && rows == Type::number(DType::I32, rows.shape) &&
+              rows.shape[0] >= limits::leastPickedRows,
+          "the first offset must be an i32 tile of rank 1 and at least {} "
+          "rows, not {}",
+          limits::leastPickedRows, toString(rows));
+  expect(firstOffset + 1, Type(), "the last offset");
+  return Type::number(window.dtype, {rows.shape[0], window.shape[1]});
 }
 
 } // namespace tilefuzz::program

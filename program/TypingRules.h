@@ -56,6 +56,7 @@ private:
   Type cast() const;
   Type bitcast() const;
   Type dot() const;
+  Type scaledDot() const;
   Type reduce() const;
   Type histogram() const;
 
@@ -73,8 +74,9 @@ private:
   Type checkedWindow() const;
   Type loadBlock() const;
   Type descriptor() const;
-  /// The type of the elements in a descriptor's window.
+  /// The type of the elements that an access through a descriptor copies.
   Type described(size_t firstOffset) const;
+  Type pickedRows(size_t firstOffset) const;
 
   // TypingRegions.cpp
   std::vector<Type> combine() const;

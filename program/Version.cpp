@@ -16,15 +16,17 @@ static bool isNewAtomic(const Program &program, const Op &op) {
 
 int versionOf(const Program &program, const Op &op) {
   using enum OpForm;
-  bool isNew = isLibrary(op.kind) ||
-               llvm::is_contained({Barrier, Assume, Histogram}, op.form()) ||
-               op.attributes.precision == Precision::Tf32x3 ||
-               (op.form() == Atomic && isNewAtomic(program, op)) ||
-               (llvm::is_contained({Combine, Scan}, op.form()) &&
-                op.operands.size() > 2) ||
-               llvm::any_of(op.results, [&](ValueId result) {
-                 return program.typeOf(result).rank() > limits::usualRank;
-               });
+  bool isNew =
+      isLibrary(op.kind) ||
+      llvm::is_contained({Barrier, Assume, Histogram, DotScaled}, op.form()) ||
+      picksRows(op.kind) || (op.form() == StoreDesc && isAtomic(op.kind)) ||
+      op.attributes.onHost || op.attributes.precision == Precision::Tf32x3 ||
+      (op.form() == Atomic && isNewAtomic(program, op)) ||
+      (llvm::is_contained({Combine, Scan}, op.form()) &&
+       op.operands.size() > 2) ||
+      llvm::any_of(op.results, [&](ValueId result) {
+        return program.typeOf(result).rank() > limits::usualRank;
+      });
   return isNew ? 2 : 1;
 }
 

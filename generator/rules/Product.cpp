@@ -11,15 +11,34 @@
 namespace tilefuzz::generator::rules {
 
 DTypeSet drawLegal(Draft &draft, DTypeSet all) {
-  return draft.dice.chance(0.35) ? halves : all;
+  if (!wantsLargeDot(draft))
+    return draft.dice.chance(0.35) ? halves : all;
+  // A large dot that missed the tensor cores would take minutes to compile.
+  DTypeSet onCores = halves | dtypes::fp8 | DTypeSet{DType::I8};
+  if (draft.style.allows("dot.tf32"))
+    onCores = onCores | dtypes::single;
+  return draft.dice.chance(0.35) ? halves : onCores;
+}
+
+bool wantsLargeDot(const Draft &draft) {
+  return draft.style.has(Theme::LargeDots) && draft.scopes[0].pool.empty() &&
+         llvm::none_of(draft.scopes[0].ops, isLoop);
+}
+
+Shape drawLargeShape(Draft &draft) {
+  Shape shape = {128, 128};
+  if (draft.style.launch.warps == 8 && draft.repeats() == 1 &&
+      draft.dice.chance(0.4))
+    shape[draft.dice.below(2)] = 256;
+  return shape;
 }
 
 Product::Product(Draft &draft, DTypeSet legal, double tuned, bool mayBatch)
     : draft(draft),
       dtype(draft.style.drawDType(draft.dice, legal, OpKind::Dot)),
-      isAligned(draft.dice.chance(tuned)) {
+      isAligned(draft.dice.chance(isLarge ? 0.95 : tuned)) {
   if (dtype == DType::F32 && draft.style.allows("dot.tf32") &&
-      draft.dice.chance(0.6))
+      (isLarge || draft.dice.chance(0.6)))
     precision =
         draft.style.has(Theme::Extras) && draft.style.allows("dot.tf32x3")
             ? Precision::Tf32x3
@@ -35,6 +54,14 @@ void Product::drawExtents() {
   if (isSmall) {
     for (int64_t *extent : {&m, &n, &k})
       *extent = drawExtent(draft, 1, 16);
+    return;
+  }
+  if (isLarge) {
+    Shape shape = drawLargeShape(draft);
+    m = shape[0];
+    n = shape[1];
+    k = leastDepth() *
+        draft.dice.pick({1, 2, 2, bitWidth(dtype) == 16 ? 4 : 1});
     return;
   }
   int64_t copies = batch ? batch->extent : 1;
@@ -131,7 +158,12 @@ void Product::finish(ValueId result) {
   // Instances that split the depth among them add their parts up in memory.
   else if (draft.wants(Theme::Atomics, 0.5) &&
            info(OpKind::AtomicAdd).dtypes.contains(draft.dtypeOf(result)))
-    update(draft, OpKind::AtomicAdd, result);
+    update(draft,
+           isAligned && draft.dtypeOf(result) != DType::F64 &&
+                   draft.wants(Theme::Descriptors)
+               ? OpKind::AtomicAddDesc
+               : OpKind::AtomicAdd,
+           result);
 }
 
 } // namespace tilefuzz::generator::rules

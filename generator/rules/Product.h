@@ -11,6 +11,11 @@ inline constexpr DTypeSet halves = {DType::F16, DType::BF16};
 /// Mostly the dtypes that every tensor core takes, else `all`.
 DTypeSet drawLegal(Draft &draft, DTypeSet all);
 
+/// Whether the next dot is the large one that the program is about.
+bool wantsLargeDot(const Draft &draft);
+/// The shape of its result.
+Shape drawLargeShape(Draft &draft);
+
 /// The dots of one rule: their operands' dtype and their extents. Its frames
 /// have two axes, and it adds that of a batch itself.
 class Product {
@@ -43,6 +48,7 @@ public:
   void finish(ValueId result);
 
 private:
+  bool isLarge = wantsLargeDot(draft);
   bool isAligned;
   bool isSmall = false;
   Precision precision = Precision::Ieee;

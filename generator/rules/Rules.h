@@ -34,6 +34,9 @@ Rule throughMemory, fetch;
 // Dots.cpp
 Rule dot, matmulLoop, persistentMatmul, chainedDots;
 
+// ScaledDots.cpp
+Rule scaledDot, scaledMatmulLoop;
+
 // Attention.cpp
 Rule attention, attentionBackward;
 

@@ -39,6 +39,7 @@ TEST(Profiles, MakeTheirFeatureMoreCommon) {
                                               {"layout", "rank.3"},
                                               {"indexing", "rem"},
                                               {"knobs", "ctas"},
+                                              {"large-dots", "dot.large"},
                                               {"extras", "library"}};
   EXPECT_EQ(marks.size() + 1, profiles().size());
   std::multiset<std::string> usual = featuresOf("default");

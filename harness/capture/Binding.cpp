@@ -170,6 +170,7 @@ Program bindSource(Source source, const ttir::ir::Module &module,
       throw InputError(
           fmt::format("'{}' is too large for a case", argument.name));
   }
+  ttir::markDescriptors(module, source.arguments);
   if (std::optional<std::string> misfit =
           ttir::findMisfit(module, program, source.arguments))
     throw InputError(*misfit);

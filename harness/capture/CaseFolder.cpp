@@ -104,6 +104,7 @@ Program CaseFolder::import(const Record &record, const ttir::ir::Module &module,
             .sub("by another op", saved.undefined->message);
 
   source.arguments = fitted.arguments;
+  ttir::markDescriptors(module, source.arguments);
   source.text = triton::forCutGrid(source.text, record.launch.grid,
                                    fitted.cut.kept, fitted.cut.keepsEnds);
   if (auto misfit = ttir::findMisfit(module, fitted.program, source.arguments))

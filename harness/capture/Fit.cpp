@@ -81,8 +81,7 @@ std::vector<bool> findReadable(const Program &program) {
         handles, [&](ValueId each) { return program.typeOf(each).isNumber(); });
     for (ValueId handle : handles)
       related.join(handles.front(), handle);
-    using enum OpForm;
-    if (llvm::is_contained({Load, LoadBlock, LoadDesc, Atomic}, op.form()))
+    if (throughPointers(op.kind) == OpKind::Load || isAtomic(op.kind))
       read.push_back(handles.front());
   });
   related.compress();

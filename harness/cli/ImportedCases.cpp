@@ -41,6 +41,7 @@ ImportedCase importCase(ttir::IrFile &file,
                                       ? Argument::Kind::Buffer
                                       : Argument::Kind::Scalar,
                                   uint32_t(index)});
+  ttir::markDescriptors(module, original.arguments);
   if (auto misfit = ttir::findMisfit(module, program, original.arguments))
     made.notes.push_back(
         fmt::format("{}: its translation is compiled in its place, since {}",

@@ -21,7 +21,9 @@ Arena::Arena(const std::vector<Argument> &arguments,
       const program::Bytes &bytes = memory.at(argument.parameter);
       std::memcpy(&slot.value, bytes.data(),
                   std::min(bytes.size(), sizeof slot.value));
-    } else if (argument.kind == Argument::Kind::Buffer) {
+    } else if (argument.kind == Argument::Kind::Constant) {
+      slot.value = argument.value;
+    } else if (argument.namesBuffer()) {
       slot = {place(memory.at(argument.parameter), argument.parameter) +
                   argument.offset,
               true};

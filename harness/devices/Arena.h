@@ -21,7 +21,8 @@ public:
   /// The block, to be copied to the device and back.
   program::Bytes image;
 
-  /// The value of each argument, for a block at the address `base`.
+  /// The value of each argument, for a block at the address `base`. That of a
+  /// tensor map is its array's address.
   std::vector<uint64_t> argumentValues(uint64_t base) const;
 
   /// Where the image shows a write to a guard zone, if it does.

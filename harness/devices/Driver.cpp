@@ -29,6 +29,7 @@ Driver::Driver() {
 #undef TILEFUZZ_BIND
   bind(library, "cuFuncGetParamInfo", funcGetParamInfo);
   bind(library, "cuLaunchKernelEx", launchKernelEx);
+  bind(library, "cuTensorMapEncodeTiled", tensorMapEncodeTiled);
 }
 
 std::string Driver::nameOf(CUresult result) const {

@@ -46,6 +46,8 @@ struct Driver {
                                size_t *) = nullptr;
   /// Null before CUDA 11.8.
   decltype(&cuLaunchKernelEx) launchKernelEx = nullptr;
+  /// Null before CUDA 12.0.
+  decltype(&cuTensorMapEncodeTiled) tensorMapEncodeTiled = nullptr;
 
   /// Such as `CUDA_ERROR_ILLEGAL_ADDRESS`.
   std::string nameOf(CUresult result) const;

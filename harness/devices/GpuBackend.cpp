@@ -3,10 +3,12 @@
 #include "harness/devices/Arena.h"
 #include "harness/devices/Backend.h"
 #include "harness/devices/Driver.h"
+#include "harness/devices/MappedArray.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
 
+#include <deque>
 #include <fmt/format.h>
 
 namespace tilefuzz::harness {
@@ -84,8 +86,13 @@ public:
     std::vector<uint64_t> values = arena.argumentValues(block);
     std::vector<void *> pointers;
     pointers.reserve(values.size());
-    for (uint64_t &value : values)
-      pointers.push_back(&value);
+    std::deque<CUtensorMap> maps;
+    for (auto [index, argument] : llvm::enumerate(artifact.arguments))
+      if (argument.kind == program::Argument::Kind::TensorMap)
+        pointers.push_back(&maps.emplace_back(
+            encode(argument.box, std::span(values).subspan(index))));
+      else
+        pointers.push_back(&values[index]);
 
     driver.check(
         driver.copyToDevice(block, arena.image.data(), arena.image.size()),
@@ -216,11 +223,42 @@ private:
       if (index == artifact.arguments.size())
         throw EnvironmentError(
             "the artifact lists fewer arguments than its kernel takes");
-      if (size > sizeof(uint64_t))
+      if (size > sizeof(uint64_t) &&
+          artifact.arguments[index].kind != program::Argument::Kind::TensorMap)
         throw EnvironmentError(fmt::format(
             "argument {} of the kernel has {} bytes, and only 8 can be passed",
             index, size));
     }
+  }
+
+  CUtensorMap encode(const program::TensorBox &box,
+                     std::span<const uint64_t> values) const {
+    if (!driver.tensorMapEncodeTiled)
+      throw EnvironmentError(
+          "the NVIDIA driver cannot make tensor maps; update it");
+    // The driver numbers these three types in another order than PTX does.
+    static const std::map<uint32_t, CUtensorMapDataType> renumbered = {
+        {8, CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ},
+        {9, CU_TENSOR_MAP_DATA_TYPE_FLOAT64},
+        {10, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16}};
+    auto type = renumbered.contains(box.elementType)
+                    ? renumbered.at(box.elementType)
+                    : CUtensorMapDataType(box.elementType);
+    MappedArray array(box, values);
+    std::vector<uint32_t> steps(array.extents.size(), 1);
+    // So that the list is not null for one axis.
+    array.strides.push_back(0);
+    CUtensorMap map;
+    driver.check(driver.tensorMapEncodeTiled(
+                     &map, type, array.extents.size(),
+                     std::bit_cast<void *>(array.address), array.extents.data(),
+                     array.strides.data(), array.boxExtents.data(),
+                     steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+                     CUtensorMapSwizzle(box.swizzle),
+                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                     CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+                 "make a tensor map");
+    return map;
   }
 
   CUresult start(void **arguments) const {

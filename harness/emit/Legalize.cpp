@@ -179,14 +179,11 @@ std::set<ValueId> standingAlone(const Program &program) {
   std::vector<const Op *> defining = definitions(program);
   auto isLoaded = [&](ValueId value) {
     return defining[value] &&
-           llvm::is_contained(
-               {OpKind::Load, OpKind::LoadBlock, OpKind::LoadDesc},
-               defining[value]->kind);
+           throughPointers(defining[value]->kind) == OpKind::Load;
   };
   std::set<ValueId> alone;
   walk(program.body, [&](const Op &op) {
-    if (!llvm::is_contained(
-            {OpKind::Store, OpKind::StoreBlock, OpKind::StoreDesc}, op.kind))
+    if (throughPointers(op.kind) != OpKind::Store)
       return;
     const Op *source = defining[op.operands[1]];
     if (source && llvm::all_of(source->operands, isLoaded))

@@ -4,6 +4,7 @@
 
 #include "harness/emit/Legalize.h"
 #include "harness/emit/Names.h"
+#include "program/HostDescriptors.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -19,6 +20,8 @@ protected:
 
   const program::Program program;
   std::vector<std::string> names;
+  const std::vector<program::HostDescriptor> fromHost =
+      hostDescriptors(program);
   std::string text;
   int depth = 0;
 
@@ -34,6 +37,13 @@ protected:
 
   const program::Type &typeOf(program::ValueId value) const {
     return program.typeOf(value);
+  }
+
+  /// Whether the op makes a descriptor that the kernel gets as an argument.
+  bool isArgument(const program::Op &op) const {
+    return llvm::any_of(fromHost, [&](const program::HostDescriptor &each) {
+      return llvm::is_contained(op.results, each.value);
+    });
   }
 
   /// The names, with commas between them.

@@ -54,6 +54,8 @@ static int64_t optionsOf(const Op &op) {
          (attributes.rounding != Rounding::Unstated) +
          (attributes.precision != Precision::Ieee) + (attributes.multiple > 1) +
          (attributes.contiguous > 1) + attributes.reverse +
+         attributes.factors[0].hasScales + attributes.factors[1].hasScales +
+         attributes.ignoresNaNScales + attributes.onHost +
          attributes.loop.stages + (attributes.loop.unroll - 1) +
          attributes.loop.flatten + attributes.loop.specialize +
          (op.form() == OpForm::BlockPtr &&
@@ -63,7 +65,7 @@ static int64_t optionsOf(const Op &op) {
 static int64_t weightOfAccess(const Program &program, const Op &access) {
   const Type &address = program.typeOf(access.operands[0]);
   if (address.isDescriptor())
-    return 2;
+    return 2 + (picksRows(access.kind) || isAtomic(access.kind));
   return address.isBlockPointer() || access.form() == OpForm::Atomic;
 }
 

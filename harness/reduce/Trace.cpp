@@ -61,21 +61,6 @@ static int64_t indexIn(const oracle::Tile &scalar) {
   return decodeInteger(DType::I32, scalar.representative(0));
 }
 
-static oracle::Access accessOf(const Op &load,
-                               llvm::ArrayRef<oracle::Tile> latest) {
-  const oracle::Tile &address = latest[load.operands[0]];
-  if (load.form() == OpForm::LoadBlock)
-    return oracle::blockAccess(address, load.attributes.checkedAxes);
-  if (load.form() == OpForm::LoadDesc) {
-    Shape offsets;
-    for (ValueId offset : llvm::drop_begin(load.operands))
-      offsets.push_back(indexIn(latest[offset]));
-    return oracle::describedAccess(address, offsets, /*isStore=*/false);
-  }
-  std::optional<ValueId> mask = maskOf(load);
-  return oracle::pointerAccess(address, mask ? &latest[*mask] : nullptr);
-}
-
 /// The values whose moment is known once `defined` is. A loop's arguments wait
 /// for the last of them, since any may be its counter.
 static Values completedBy(const oracle::Definition &defined) {
@@ -118,7 +103,7 @@ Trace::Trace(const Program &program, const Graph &graph,
         latest[parameter.value] = evaluator.buffers().argument(index);
     latest[defined.value] = tile;
     if (isLoad(defined.op))
-      note(accessOf(defined.op, latest));
+      note(oracle::accessOf(defined.op, latest));
     for (ValueId value : completedBy(defined))
       record(value, defined.instance);
   });

@@ -85,6 +85,7 @@ TargetInfo AdapterTarget::start() {
   readField(*fresh, hello, "identity", stated.identity);
   readField(*fresh, hello, "contract", stated.contract);
   readField(*fresh, hello, "unsupported", stated.unsupported);
+  readField(*fresh, hello, "costly", stated.costly);
   readField(*fresh, hello, "faults", stated.faults);
   std::vector<OptionalPass> passes;
   readField(*fresh, hello, "optional_passes", passes);
@@ -284,8 +285,8 @@ std::optional<std::string> findMisfit(const program::Artifact &artifact,
   if (llvm::is_contained(artifact.grid, 0))
     return "'grid' must not hold a 0";
   for (const program::Argument &argument : artifact.arguments) {
-    bool wantsBuffer = argument.kind == Kind::Buffer;
-    if (argument.kind != Kind::Scratch &&
+    bool wantsBuffer = argument.namesBuffer();
+    if ((wantsBuffer || argument.kind == Kind::Scalar) &&
         (argument.parameter >= program.parameters.size() ||
          (!wantsBuffer &&
           program.isBuffer(program.parameters[argument.parameter]))))

@@ -27,9 +27,7 @@ Bulk bulkOf(const Program &program) {
           std::max<int64_t>(program.typeOf(result).elements() / threads, 1);
       bulk.inOneOp = std::max(bulk.inOneOp, perThread);
       bulk.inAll +=
-          op.kind == program::OpKind::Dot
-              ? perThread * program.typeOf(op.operands[0]).shape.back()
-              : perThread;
+          isDot(op.kind) ? perThread * depthOfDot(program, op) : perThread;
     }
   });
   return bulk;

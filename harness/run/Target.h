@@ -37,6 +37,9 @@ struct TargetInfo {
   oracle::Contract contract = oracle::Contract::unstated();
   /// From names of `program::features` to the reason.
   std::map<std::string, std::string> unsupported;
+  /// Features that it takes, but too slowly for a campaign to draw them
+  /// unasked.
+  std::vector<std::string> costly;
   /// The planted faults that it has.
   std::vector<std::string> faults;
   /// All that `skip` may name, if it can tell before it compiles anything. Its

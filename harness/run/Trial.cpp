@@ -135,8 +135,9 @@ bool Judge::findMismatch(size_t inputSet, const program::Memory &memory) {
 bool isRepeatable(const program::Program &program) {
   bool showsOrder = false;
   walk(program.body, [&](const program::Op &op) {
-    showsOrder |= needsOrder(op) || (op.kind == program::OpKind::AtomicAdd &&
-                                     isFloat(subjectDType(program, op)));
+    showsOrder |= needsOrder(op) ||
+                  (throughPointers(op.kind) == program::OpKind::AtomicAdd &&
+                   isFloat(subjectDType(program, op)));
   });
   return !showsOrder;
 }

@@ -65,7 +65,8 @@ static Features opsIn(const Source &source) {
 Traits Traits::of(const Program &program) {
   static constexpr auto selecting = std::to_array<llvm::StringRef>(
       {"pad.nan", "scan.reverse", "for.nested", "for.flatten", "for.unroll",
-       "for.specialize", "where.inf", "dot.batch", "ctas"});
+       "for.specialize", "where.inf", "dot.batch", "ctas", "dot_scaled.pack",
+       "descriptor.host"});
   Traits traits;
   if (program.source)
     return {.settings = opsIn(*program.source)};

@@ -66,15 +66,26 @@ program::Source sourceOf(IrTool &tool, const ir::Module &module,
   return {isGpuIr(module) ? "ttgir" : "ttir", *usable, countOps(module)};
 }
 
+void markDescriptors(const ir::Module &module,
+                     std::vector<Argument> &arguments) {
+  for (auto [value, argument] :
+       llvm::zip(module.entry()->body().arguments, arguments)) {
+    if (!argument.namesBuffer())
+      continue;
+    std::optional<ir::Shaped> window = ir::windowOf(module.typeOf(value));
+    argument.kind = window ? Argument::Kind::TensorMap : Argument::Kind::Buffer;
+    argument.box = {};
+    if (window)
+      argument.box.extents.assign(window->shape.begin(), window->shape.end());
+  }
+}
+
 std::optional<std::string> findMisfit(const ir::Module &module,
                                       const Program &inputs,
                                       llvm::ArrayRef<Argument> arguments) {
   const ir::Values &own = module.entry()->body().arguments;
-  if (own.size() != arguments.size() ||
-      llvm::any_of(own, [&](ir::ValueId each) {
-        return module.typeOf(each).starts_with("!tt.tensordesc");
-      }))
-    return "it takes a descriptor from the host";
+  if (own.size() != arguments.size() || !areMapsComplete(arguments.vec()))
+    return "its arguments are not those of the launch";
   llvm::SmallVector<llvm::StringRef> attributes;
   module.entry()->find("arg_attrs").value_or("").split(attributes, '}');
   attributes.resize(own.size());
@@ -82,8 +93,9 @@ std::optional<std::string> findMisfit(const ir::Module &module,
        llvm::zip_equal(own, arguments, attributes)) {
     const program::Parameter &parameter = inputs.parameters[argument.parameter];
     const std::string &type = module.typeOf(value);
-    if (type.starts_with("!tt.ptr") != inputs.isBuffer(parameter) ||
-        type == "f16" || type == "bf16" || type.starts_with("tensor"))
+    bool isAddress = type.starts_with("!tt.ptr") || ir::windowOf(type);
+    if (isAddress != inputs.isBuffer(parameter) || type == "f16" ||
+        type == "bf16" || type.starts_with("tensor"))
       return fmt::format("it takes an argument of the type {}", type);
     program::DType dtype = inputs.typeOf(parameter.value).dtype;
     int64_t divisor = 1;
@@ -105,6 +117,7 @@ static bool keepsEveryRule(const Program &program) {
 
 std::optional<Program> withKernel(const Program &like, const ir::Module &module,
                                   program::Source source) {
+  markDescriptors(module, source.arguments);
   if (findMisfit(module, like, source.arguments))
     return std::nullopt;
   if (like.source) {

@@ -17,6 +17,10 @@ program::Program bind(program::Program kernel, const program::Program &inputs,
 program::Source sourceOf(IrTool &tool, const ir::Module &module,
                          const std::string &text);
 
+/// Makes tensor maps of the buffers that the kernel takes as descriptors.
+void markDescriptors(const ir::Module &module,
+                     std::vector<program::Argument> &arguments);
+
 /// Why the kernel of `module` cannot be launched on these parameters of
 /// `inputs`, if it cannot.
 std::optional<std::string>

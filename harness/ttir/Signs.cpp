@@ -54,6 +54,9 @@ public:
     if (op.name == "tt.dot" || op.name == "tt.histogram")
       for (ir::ValueId operand : op.operands)
         vote(operand, false);
+    if (op.name == "tt.dot_scaled")
+      for (ir::ValueId operand : op.operands)
+        vote(operand, true);
     if (op.regions.empty())
       joinPlain(op);
     else
@@ -103,7 +106,7 @@ private:
     if (name == "arith.select")
       alike = alike.drop_front();
     else if (name.ends_with("store") || name == "tt.atomic_rmw" ||
-             name == "tt.join")
+             name == "tt.descriptor_reduce" || name == "tt.join")
       alike = alike.take_front(2);
     else if (name.starts_with("tt.") && name != "tt.atomic_cas")
       alike = alike.take_front();
@@ -147,6 +150,10 @@ std::vector<bool> chooseSigns(const ir::Module &module,
        llvm::zip(kernel.body().arguments, options.dtypes))
     if (dtype)
       election.vote(argument, isUnsigned(*dtype), 2);
+  for (ir::ValueId argument : kernel.body().arguments)
+    if (StringRef type = module.typeOf(argument);
+        type.starts_with("!tt.tensordesc"))
+      election.vote(argument, type.contains("xui"), decisive);
   walk(kernel, [&](const ir::Op &op) { election.visit(op); });
   return election.count();
 }

@@ -42,6 +42,7 @@ void Translator::addArithmeticRules(Rules &rules) {
   rules["arith.cmpf"] = &Translator::compareFloats;
   rules["arith.select"] = &Translator::select;
   rules["tt.dot"] = &Translator::dot;
+  rules["tt.dot_scaled"] = &Translator::scaledDot;
   rules["tt.histogram"] = &Translator::histogram;
   rules["llvm.intr.assume"] = &Translator::assume;
 }
@@ -161,6 +162,34 @@ Values Translator::dot(const ir::Op &op) {
     operands[2] = cast(operands[2], DType::F32);
   }
   return {cast(emit(Dot, operands, attributes), sum)};
+}
+
+/// Triton numbers the formats e4m3, e5m2, e2m3, e3m2, e2m1, bf16 and fp16.
+Values Translator::scaledDot(const ir::Op &op) {
+  static const std::map<int64_t, DType> formats = {{0, DType::F8E4M3},
+                                                   {1, DType::F8E5M2},
+                                                   {4, DType::U8},
+                                                   {5, DType::BF16},
+                                                   {6, DType::F16}};
+  llvm::SmallVector<int, 4> counts = op.numbers("operandSegmentSizes");
+  if (counts.size() != 5)
+    throw TypeError("it does not say which operands are scales");
+  Values operands;
+  for (ir::ValueId value : op.operands)
+    operands.push_back(withSign(translated[value], true));
+  Attributes attributes{.ignoresNaNScales = op.find("fastMath") == "true"};
+  for (int side : {0, 1}) {
+    auto format = formats.find(
+        op.number(side == 0 ? "a_elem_type" : "b_elem_type").value_or(-1));
+    if (format == formats.end())
+      throw TypeError("a factor has floats of 6 bits");
+    operands[side] = bitcast(operands[side], format->second);
+    attributes.factors[side] = {
+        .hasScales = counts[3 + side] > 0,
+        .packsAcross =
+            op.find(side == 0 ? "lhs_k_pack" : "rhs_k_pack") == "false"};
+  }
+  return {emit(DotScaled, operands, attributes)};
 }
 
 Values Translator::histogram(const ir::Op &op) {

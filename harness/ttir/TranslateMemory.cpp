@@ -22,7 +22,10 @@ void Translator::addMemoryRules(Rules &rules) {
   rules["tt.make_tensor_descriptor"] = &Translator::descriptor;
   rules["tt.advance"] = &Translator::advance;
   rules["tt.descriptor_load"] = &Translator::loadDescribed;
-  rules["tt.descriptor_store"] = &Translator::storeDescribed;
+  rules["tt.descriptor_store"] = rules["tt.descriptor_reduce"] =
+      &Translator::storeDescribed;
+  rules["tt.descriptor_gather"] = &Translator::gatherDescribed;
+  rules["tt.descriptor_scatter"] = &Translator::scatterDescribed;
 }
 
 /// Triton accesses a buffer of i1 as one of i8.
@@ -154,12 +157,12 @@ Values Translator::window(const ir::Op &op) {
 
 /// `sizes` are the extents and then the strides, of which the last must be 1.
 ValueId Translator::describe(ValueId base, llvm::ArrayRef<ir::ValueId> sizes,
-                             const Shape &shape) {
+                             const Shape &shape, bool onHost) {
   if (sizes.size() != 2 * shape.size())
     throw TypeError("a descriptor comes without its shape and strides");
   Values operands = {base};
   operands.append(indices(sizes));
-  return emit(OpKind::Descriptor, operands, {},
+  return emit(OpKind::Descriptor, operands, {.onHost = onHost},
               Type::descriptor(dtypeOf(base), shape));
 }
 
@@ -167,7 +170,7 @@ Values Translator::descriptor(const ir::Op &op) {
   if (op.number("padding").value_or(1) != 1)
     throw TypeError("it pads with NaN");
   return {describe(operand(op, 0), llvm::ArrayRef(op.operands).drop_front(),
-                   resultType(op).shape)};
+                   resultType(op).shape, /*onHost=*/false)};
 }
 
 Values Translator::advance(const ir::Op &op) {
@@ -189,7 +192,28 @@ Values Translator::storeDescribed(const ir::Op &op) {
   Values operands = {
       array, reshape(toStored(operand(op, 1), array), typeOf(array).shape)};
   operands.append(indices(llvm::ArrayRef(op.operands).drop_front(2)));
-  return emitAll(OpKind::StoreDesc, operands);
+  using enum OpKind;
+  // Triton's numbers for its reductions. 4 and 5 count up and down, and wrap.
+  static const std::map<int64_t, OpKind> kinds = {
+      {0, StoreDesc},     {1, AtomicAddDesc}, {2, AtomicMinDesc},
+      {3, AtomicMaxDesc}, {6, AtomicAndDesc}, {7, AtomicOrDesc},
+      {8, AtomicXorDesc}};
+  auto kind = kinds.find(op.number("kind").value_or(0));
+  if (kind == kinds.end())
+    throw TypeError("it is of an unknown kind");
+  return emitAll(kind->second, operands);
+}
+
+Values Translator::gatherDescribed(const ir::Op &op) {
+  Values operands = {operand(op, 0)};
+  operands.append(indices(llvm::ArrayRef(op.operands).drop_front()));
+  return {fromStored(emit(OpKind::GatherDesc, operands), op)};
+}
+
+Values Translator::scatterDescribed(const ir::Op &op) {
+  Values operands = {operand(op, 0), toStored(operand(op, 3), operand(op, 0))};
+  operands.append(indices(llvm::ArrayRef(op.operands).slice(1, 2)));
+  return emitAll(OpKind::ScatterDesc, operands);
 }
 
 } // namespace tilefuzz::harness::ttir

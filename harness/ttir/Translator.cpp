@@ -30,11 +30,8 @@ static DType elementNamed(StringRef text) {
 
 static Type typeNamed(StringRef text) {
   const ir::Shaped outer(text);
-  if (text.consume_front("!tt.tensordesc<")) {
-    const ir::Shaped tile(text.starts_with("tensor<") ? text.drop_back().str()
-                                                      : "tensor<" + text.str());
-    return Type::descriptor(elementNamed(tile.element), tile.shape);
-  }
+  if (std::optional<ir::Shaped> window = ir::windowOf(text))
+    return Type::descriptor(elementNamed(window->element), window->shape);
   std::optional<std::string> pointee = outer.pointee();
   if (!pointee)
     return Type::number(elementNamed(outer.element), outer.shape);
@@ -120,7 +117,7 @@ void Translator::declareParameters(const ir::Op &kernel) {
       program.values[translated[size]].name = fmt::format(
           "{}_{}{}", program.values[base].name,
           place < type.rank() ? "shape" : "stride", place % type.rank());
-    translated[argument] = describe(base, sizes, type.shape);
+    translated[argument] = describe(base, sizes, type.shape, /*onHost=*/true);
   }
 }
 

@@ -64,6 +64,7 @@ private:
   Values compareFloats(const ir::Op &op);
   Values select(const ir::Op &op);
   Values dot(const ir::Op &op);
+  Values scaledDot(const ir::Op &op);
   Values histogram(const ir::Op &op);
   Values assume(const ir::Op &op);
 
@@ -107,11 +108,13 @@ private:
   Values barrier(const ir::Op &op);
   Values window(const ir::Op &op);
   ValueId describe(ValueId base, llvm::ArrayRef<ir::ValueId> sizes,
-                   const program::Shape &shape);
+                   const program::Shape &shape, bool onHost);
   Values descriptor(const ir::Op &op);
   Values advance(const ir::Op &op);
   Values loadDescribed(const ir::Op &op);
   Values storeDescribed(const ir::Op &op);
+  Values gatherDescribed(const ir::Op &op);
+  Values scatterDescribed(const ir::Op &op);
 
   // TranslateRegions.cpp
   static void addRegionRules(Rules &rules);

@@ -144,6 +144,12 @@ Register RandomTarget::dot(llvm::ArrayRef<std::pair<Real, Real>> pairs,
   return sum(std::move(terms), accumulatorOf(dtype));
 }
 
+Real RandomTarget::scaledFactor(Real product) {
+  return takes(contract.narrowsScaledFactors)
+             ? roundTo(DType::BF16, double(product))
+             : product;
+}
+
 Real RandomTarget::atomicAdd(Real x, Real y, DType dtype) {
   if (takes(dtype == DType::F32))
     return flushed(roundTo(dtype, flushed(double(x)) + flushed(double(y))));

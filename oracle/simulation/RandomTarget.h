@@ -45,6 +45,8 @@ public:
   Register dot(llvm::ArrayRef<std::pair<Real, Real>> pairs,
                const Register &accumulator, program::DType dtype,
                program::Precision precision);
+  /// What a `dot_scaled` uses for a number times its scale.
+  Real scaledFactor(Real product);
   Real atomicAdd(Real x, Real y, program::DType dtype);
 
 private:

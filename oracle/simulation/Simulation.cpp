@@ -76,6 +76,8 @@ private:
   void write(const Op &op);
   void histogram(const Op &op);
   Register dot(const Op &op, const Place &place);
+  Real scaledNumber(const Op &op, int side, const Place &place);
+  void scaledDot(const Op &op);
   Register reduce(const Op &op, Place place);
   void combine(const Op &op);
   void loop(const Op &op);
@@ -166,8 +168,10 @@ std::optional<int64_t> Interpreter::addressOf(const Op &op,
     const Datum &offsets =
         type.isDescriptor() ? values[op.operands.end()[axis - rank]] : pointers;
     int64_t index =
-        place[axis] +
-        offsets.integer(type.isDescriptor() ? 0 : 1 + 2 * rank + axis);
+        axis == 0 && picksRows(op.kind)
+            ? offsets.integer(place[0])
+            : place[axis] + offsets.integer(
+                                type.isDescriptor() ? 0 : 1 + 2 * rank + axis);
     bool isChecked = type.isDescriptor() ||
                      llvm::is_contained(op.attributes.checkedAxes, axis);
     if (isChecked && (index < 0 || index >= pointers.integer(1 + axis)))
@@ -207,7 +211,7 @@ Real Interpreter::exchange(const Op &op, const Place &place, int64_t address) {
 
 void Interpreter::write(const Op &op) {
   size_t buffer = values[op.operands[0]].buffer;
-  bool mayWait = op.form() == OpForm::Atomic && !needsOrder(op);
+  bool mayWait = isAtomic(op.kind) && !needsOrder(op);
   if (!mayWait ||
       (!atomics[buffer].empty() && atomics[buffer].back().op->kind != op.kind))
     settleAtomics(buffer);
@@ -249,6 +253,50 @@ Register Interpreter::dot(const Op &op, const Place &place) {
   for (auto [k, pair] : llvm::enumerate(pairs))
     pair = {row[k].value, column[k * columns].value};
   return unitsOf(op).dot(op, pairs, at(op.operands[2], place));
+}
+
+/// A number of a factor of a `dot_scaled`, at its place once it is unpacked.
+Real Interpreter::scaledNumber(const Op &op, int side, const Place &place) {
+  ValueId factor = op.operands[side];
+  Real number = 0;
+  if (program.typeOf(factor).dtype == DType::U8) {
+    int axis = packedAxis(op, side);
+    Place ofByte = place;
+    ofByte[axis] /= 2;
+    int code = int(at(factor, ofByte).value) >> (place[axis] % 2 * 4);
+    int exponent = code >> 1 & 3;
+    number = std::ldexp(Real((exponent > 0 ? 2 : 0) + (code & 1)),
+                        std::max(exponent, 1) - 2) *
+             (code & 8 ? -1 : 1);
+  } else {
+    number = at(factor, place).value;
+  }
+  std::optional<ValueId> scales = scalesOf(op, side);
+  if (!scales)
+    return number;
+  DType dtype = program.typeOf(*scales).dtype;
+  Real scale =
+      at(*scales, {place[side], place[1 - side] / scaleGroup(dtype)}).value;
+  if (dtype == DType::U8)
+    scale = scale == 255 ? NAN : std::ldexp(Real(1), int(scale) - 127);
+  return options.rounds(op) ? target.scaledFactor(number * scale)
+                            : number * scale;
+}
+
+void Interpreter::scaledDot(const Op &op) {
+  std::array<std::vector<Real>, 2> factors;
+  for (int side : {0, 1})
+    forEachPlace(unpackedShape(program, op, side), [&](const Place &place) {
+      factors[side].push_back(scaledNumber(op, side, place));
+    });
+  int64_t depth = depthOfDot(program, op), columns = shapeOf(op.result())[1];
+  std::vector<std::pair<Real, Real>> pairs(depth);
+  fill(op.result(), [&](const Place &place) {
+    for (int64_t k = 0; k < depth; ++k)
+      pairs[k] = {factors[0][place[0] * depth + k],
+                  factors[1][k * columns + place[1]]};
+    return unitsOf(op).dot(op, pairs, at(op.operands[2], place));
+  });
 }
 
 Register Interpreter::reduce(const Op &op, Place place) {
@@ -401,6 +449,8 @@ void Interpreter::execute(const Op &op) {
     return makeWindow(op);
   case OpForm::Dot:
     return give([&](const Place &place) { return dot(op, place); });
+  case OpForm::DotScaled:
+    return scaledDot(op);
   case OpForm::Reduce:
   case OpForm::ArgReduce:
     return give([&](const Place &place) { return reduce(op, place); });

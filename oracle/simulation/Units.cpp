@@ -42,7 +42,9 @@ Register Units::lane(const Op &op,
 
 Register Units::dot(const Op &op, llvm::ArrayRef<std::pair<Real, Real>> pairs,
                     const Register &accumulator) {
-  DType dtype = program.typeOf(op.operands[0]).dtype;
+  DType dtype = op.kind == OpKind::DotScaled
+                    ? DType::BF16
+                    : program.typeOf(op.operands[0]).dtype;
   if (target && isFloat(dtype))
     return target->dot(pairs, accumulator, dtype, op.attributes.precision);
   Real sum = 0;
@@ -115,7 +117,7 @@ Real Units::atomic(const Op &op, Real contents, Real operand) {
   DType dtype = program.typeOf(op.operands[1]).dtype;
   if (op.kind == OpKind::AtomicXchg)
     return operand;
-  if (target && isFloat(dtype) && op.kind == OpKind::AtomicAdd)
+  if (target && isFloat(dtype) && throughPointers(op.kind) == OpKind::AtomicAdd)
     return target->atomicAdd(contents, operand, dtype);
   return realResult(combinedBy(op.kind), dtype, contents, operand);
 }

@@ -22,6 +22,7 @@ public:
 
   /// Axes that cannot shrink below an extent.
   std::vector<std::pair<Axis, int64_t>> floors;
+  std::vector<TiedAxes::Proportion> proportions;
 
 private:
   const Program &program;
@@ -77,8 +78,47 @@ private:
     tieInPlace({op.operands[2], op.result()});
   }
 
+  /// Ties the two if they are equally long, and else notes their ratio.
+  void relate(Axis x, Axis y) {
+    auto extentOf = [&](Axis axis) {
+      return program.typeOf(axis.value).shape[axis.index];
+    };
+    if (extentOf(x) > extentOf(y))
+      std::swap(x, y);
+    int64_t ratio = extentOf(y) / extentOf(x);
+    if (ratio == 1)
+      return tie(x, y);
+    proportions.push_back({x, y, ratio});
+    floors.emplace_back(y, ratio);
+  }
+
+  void addScaledDot(const Op &op) {
+    relate({op.operands[0], 1}, {op.operands[1], 0});
+    for (int side : {0, 1}) {
+      relate({op.operands[side], side}, {op.result(), side});
+      if (std::optional<ValueId> scales = scalesOf(op, side)) {
+        tie({*scales, 0}, {op.result(), side});
+        relate({*scales, 1}, {op.operands[side], 1 - side});
+      }
+    }
+    tieInPlace({op.operands[2], op.result()});
+  }
+
+  void addPickedRows(const Op &op) {
+    ValueId array = op.operands[0], rows = op.operands.end()[-2];
+    ValueId tile = writesMemory(op) ? op.operands[1] : op.result();
+    tie({rows, 0}, {tile, 0});
+    tie({array, 1}, {tile, 1});
+    floors.emplace_back(Axis{rows, 0}, limits::leastPickedRows);
+    floors.emplace_back(Axis{array, 1},
+                        limits::leastPickedBytes /
+                            byteSize(program.typeOf(array).dtype));
+  }
+
   void add(const Op &op) {
     const Values &operands = op.operands;
+    if (picksRows(op.kind))
+      return addPickedRows(op);
     switch (op.form()) {
     case OpForm::Const:
     case OpForm::ProgramId:
@@ -142,6 +182,8 @@ private:
       return addGather(op);
     case OpForm::Dot:
       return addDot(op);
+    case OpForm::DotScaled:
+      return addScaledDot(op);
     case OpForm::For:
     case OpForm::While: {
       Carries loop(op);
@@ -179,6 +221,7 @@ TiedAxes::TiedAxes(const Program &program) {
     least = std::max(least, extent);
   }
   llvm::append_range(groups, llvm::make_second_range(byLeader));
+  proportions = std::move(ties.proportions);
 }
 
 const TiedAxes::Group &TiedAxes::groupOf(Axis axis) const {

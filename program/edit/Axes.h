@@ -16,7 +16,7 @@ struct Axis {
 struct TiedAxes {
   struct Group {
     int64_t extent = 0;
-    /// The least extent that a `join`, a `split` or a descriptor allows.
+    /// The least extent that its ops allow.
     int64_t least = 1;
     /// By increasing ValueId.
     std::vector<Axis> axes;
@@ -27,11 +27,18 @@ struct TiedAxes {
     }
   };
 
+  /// Two axes whose extents must keep a ratio, as those of a `dot_scaled` do.
+  struct Proportion {
+    Axis shorter, longer;
+    int64_t ratio;
+  };
+
   explicit TiedAxes(const Program &program);
 
   const Group &groupOf(Axis axis) const;
 
   std::vector<Group> groups;
+  std::vector<Proportion> proportions;
 };
 
 } // namespace tilefuzz::program

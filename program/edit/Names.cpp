@@ -84,6 +84,8 @@ private:
     llvm::ArrayRef<ValueId> operands = op.operands;
     if (op.form() == OpForm::For)
       return Values(operands.drop_front(3));
+    if (picksRows(op.kind))
+      return Values(operands.drop_back());
     if (op.form() == OpForm::StoreDesc)
       return Values(operands.take_front(2));
     if (llvm::is_contained({OpForm::BlockPtr, OpForm::Advance,

@@ -51,7 +51,7 @@ public:
       } else if (writesMemory(op)) {
         Values operands = access(builder, op);
         operands.insert(operands.begin() + 1, op.operands[1]);
-        builder.store(OpKind::Store, operands);
+        builder.store(throughPointers(op.kind), operands);
       } else {
         load(builder, op);
         ops.back().results = op.results;
@@ -80,11 +80,11 @@ private:
     return window;
   }
 
-  /// The window in the op's first operand, moved by its last ones.
+  /// The window in the op's first operand, moved by its last scalars.
   Window advance(Builder &builder, const Op &op) {
     Window window = windows.at(op.operands[0]);
     auto offsets = llvm::ArrayRef(op.operands).take_back(window.rank());
-    for (int axis = 0; axis < window.rank(); ++axis)
+    for (int axis = picksRows(op.kind); axis < window.rank(); ++axis)
       window.offset(axis) =
           builder.emit(OpKind::Add, {window.offset(axis),
                                      builder.cast(offsets[axis], DType::I64)});
@@ -96,13 +96,17 @@ private:
     bool isDescriptor = kind == Type::Kind::Descriptor;
     Window window =
         isDescriptor ? advance(builder, op) : windows.at(op.operands[0]);
-    const Shape shape = program.typeOf(op.operands[0]).shape;
+    const Shape shape =
+        program.typeOf(writesMemory(op) ? op.operands[1] : op.result()).shape;
     Values operands = {builder.spread(window.base(), shape)};
     for (int axis = 0; axis < window.rank(); ++axis) {
       auto line = [&](ValueId scalar) {
         return builder.spread(builder.cast(scalar, DType::I64), {shape[axis]});
       };
-      ValueId lanes = builder.cast(builder.range(shape[axis]), DType::I64);
+      ValueId lanes = builder.cast(axis == 0 && picksRows(op.kind)
+                                       ? op.operands.end()[-2]
+                                       : builder.range(shape[axis]),
+                                   DType::I64);
       ValueId index =
           builder.emit(OpKind::Add, {line(window.offset(axis)), lanes});
       ValueId offsets =
@@ -132,7 +136,7 @@ private:
   void load(Builder &builder, const Op &op) {
     Values operands = access(builder, op);
     Padding padding =
-        op.kind == OpKind::LoadDesc ? Padding::Zero : op.attributes.padding;
+        op.form() == OpForm::LoadDesc ? Padding::Zero : op.attributes.padding;
     if (operands.size() > 1 && padding != Padding::None)
       operands.push_back(builder.constant(Type(program.typeOf(op.result())),
                                           padding == Padding::NaN ? NAN : 0));

@@ -185,6 +185,44 @@ TEST(Text, EachNewOpNeedsVersion2AndComesBackAsItWas) {
     EXPECT_THROW(parse("tile 2\n" + start + op + "\n"), InputError) << op;
 }
 
+TEST(Text, ScaledDotsAndTheNewUsesOfDescriptorsComeBackAsTheyWere) {
+  const std::string start =
+      "launch grid(1) warps(4) stages(1)\n"
+      "buffer p : f32[64] = 0\n\n"
+      "a = const 1 : u8[8, 16]\n"
+      "b = const 1 : f8e4m3[32, 8]\n"
+      "h = const 1 : bf16[16, 8]\n"
+      "c = const 0 : f32[8, 8]\n"
+      "tall = const 0 : f32[16, 8]\n"
+      "s = const 127 : u8[8, 1]\n"
+      "t = const 1 : f8e4m3[8, 2]\n"
+      "rows = const 0 : i32[8]\n"
+      "row = descriptor p shape(8, 8) strides(8, 1) : desc<f32>[1, 8]\n"
+      "all = descriptor p shape(8, 8) strides(8, 1) : desc<f32>[8, 8]\n";
+  for (const char *op :
+       {"d = dot_scaled a, b, c scale_a(s) scale_b(s) fast : f32[8, 8]",
+        "d = dot_scaled a, b, c scale_b(t) : f32[8, 8]",
+        "d = dot_scaled a, h, tall pack_m : f32[16, 8]",
+        "x = gather_desc row offsets(rows, 0) : f32[8, 8]",
+        "scatter_desc row, c offsets(rows, 0)",
+        "atomic_add_desc all, c offsets(0, 0)",
+        "d = descriptor p shape(64) strides(1) host : desc<f32>[8]"}) {
+    std::string body = start + op + "\n";
+    EXPECT_EQ(print(parse("tile 2\n" + body)), "tile 2\n" + body);
+    EXPECT_THROW(parse("tile 1\n" + body), InputError) << op;
+  }
+  for (const char *op : {"d = dot_scaled a, b", "d = dot_scaled a, h, c",
+                         "d = dot_scaled a, b, c pack_n",
+                         "d = dot_scaled a, b, c scale_a(s) scale_b(t)",
+                         "d = dot_scaled a, b, c scale_a(c)",
+                         "d = dot_scaled a, h, tall pack_m scale_b(t)",
+                         "x = gather_desc all offsets(rows, 0)",
+                         "x = gather_desc row offsets(0, 0)",
+                         "x = load_desc row offsets(rows, 0)",
+                         "atomic_min_desc all, c offsets(0, 0)"})
+    EXPECT_THROW(parse("tile 2\n" + start + op + "\n"), InputError) << op;
+}
+
 TEST(Text, ASourceKeepsItsLinesAndNeedsVersion2) {
   const std::string body = "launch grid(100000) warps(64) stages(3)\n\n"
                            "source ttir ops(2)\n"

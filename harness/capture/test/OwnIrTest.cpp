@@ -38,6 +38,28 @@ TEST_F(OwnIr, KeepsItsSpecialisationAndOptionsUntilTheCaseIsEdited) {
               HasSubstr("pass\nwarning: the case has been edited"));
 }
 
+TEST_F(OwnIr, TakesItsDescriptorsFromTheHost) {
+  Output captured = capture({"--target", tritonTarget},
+                            {scripts + "blackwell.py", "from_the_host"});
+  EXPECT_EQ(captured.status, 0) << captured.out;
+  std::string file = path("cases/add_rows.tile");
+  EXPECT_TRUE(originalOf(program::parseFile(file)));
+  EXPECT_THAT(onTriton({"compile", file}).out,
+              Not(HasSubstr("tensormap.replace")));
+  EXPECT_EQ(onTriton({"run", file, "--arch", "sm_80"}).status, 0);
+}
+
+TEST_F(OwnIr, AScaledDotIsJudged) {
+  auto run = [&](const std::string &launch) {
+    std::filesystem::remove_all(path("cases"));
+    return capture({"--target", tritonTarget},
+                   {scripts + "blackwell.py", launch});
+  };
+  EXPECT_EQ(run("usual_scale").status, 0);
+  // The pinned Triton has this bug.
+  EXPECT_THAT(run("least_scale").out, HasSubstr("mismatch"));
+}
+
 TEST_F(OwnIr, TritonsCacheGivesEachKernelWithItsOptions) {
   capture({}, {script, "options", "with_gluon"});
   Output checked = onTriton({"check", path("home")});

@@ -22,6 +22,8 @@ static void readdress(const Subject &subject, Program &program,
   Type type = subject.program.typeOf(access.operands[0]);
   bool leavesWindow =
       type.isWindow() && !keepWindow && access.attributes.checkedAxes.empty();
+  if (picksRows(access.kind))
+    type.shape[0] = subject.program.typeOf(access.operands.end()[-2]).shape[0];
   if (leavesWindow)
     type.kind = Type::Kind::Pointer;
 
@@ -31,7 +33,7 @@ static void readdress(const Subject &subject, Program &program,
     Recording recording(subject, access.result());
     recipe = std::move(recording.recipe);
     slots = std::move(recording.slots);
-  } else if (isLoad(access) || access.form() == OpForm::Atomic) {
+  } else if (isLoad(access) || isAtomic(access.kind)) {
     recipe = subject.graph.bufferOf(access.operands[0]).recipes[0];
   } else {
     slots = Slots(subject, subject.graph.countersAround(access));
@@ -40,10 +42,12 @@ static void readdress(const Subject &subject, Program &program,
     op.operands[0] = freshAddress(program, builder, type, recipe, slots);
     size_t firstOffset = isLoad(op) ? 1 : 2;
     if (leavesWindow) {
-      op.kind = isLoad(op) ? OpKind::Load : OpKind::Store;
+      op.kind = throughPointers(op.kind);
       op.operands.truncate(firstOffset);
       op.attributes = {};
     } else if (type.isDescriptor()) {
+      if (picksRows(op.kind))
+        op.kind = isLoad(op) ? OpKind::LoadDesc : OpKind::StoreDesc;
       for (ValueId &offset : llvm::drop_begin(op.operands, firstOffset))
         offset = builder.index(0);
     }
@@ -81,7 +85,14 @@ static void storeForAtomic(const Subject &subject, Program &program,
   changeOp(program, atomic, [&](Op &op, Builder &builder) {
     if (op.kind == OpKind::AtomicCas)
       op.operands.pop_back();
-    op.kind = OpKind::Store;
+    if (op.form() == OpForm::StoreDesc) {
+      op.kind = OpKind::StoreDesc;
+      for (ValueId &offset : llvm::drop_begin(op.operands, 2))
+        offset = builder.index(0);
+    } else {
+      op.kind = OpKind::Store;
+    }
+
     op.operands[0] = freshAddress(
         program, builder, subject.program.typeOf(op.operands[0]), {}, slots);
   });
@@ -89,7 +100,7 @@ static void storeForAtomic(const Subject &subject, Program &program,
 
 void storeForAtomics(const Subject &subject, Edits &edits) {
   for (const Op *op : subject.graph.stores)
-    if (op->form() == OpForm::Atomic && !op->attributes.fetches)
+    if (isAtomic(op->kind) && !op->attributes.fetches)
       edits.push_back(
           {fmt::format("store for {} {}", name(op->kind), anchorOf(*op)),
            [&subject, op](Program &program) {

@@ -36,10 +36,29 @@ static void halve(Program &program, const TiedAxes &axes, ValueId value) {
   shrink(program, *longest, most / 2);
 }
 
-/// A `reshape` ties no axes, but only the numbers of elements. So its larger
-/// side follows the smaller, which may in turn unbalance another one.
-static void balanceReshapes(Program &program, const TiedAxes &axes) {
-  for (bool changed = true; std::exchange(changed, false);)
+/// Shrinks the side that is too long for the other. Tells whether one was.
+static bool restore(Program &program, const TiedAxes &axes,
+                    const TiedAxes::Proportion &proportion) {
+  auto [shorter, longer, ratio] = proportion;
+  int64_t wanted = extentOf(program, shorter) * ratio,
+          extent = extentOf(program, longer);
+  if (wanted == extent)
+    return false;
+  Axis tooLong = wanted < extent ? longer : shorter;
+  const TiedAxes::Group &group = axes.groupOf(tooLong);
+  if (extentOf(program, tooLong) <= group.least)
+    throw TypeError("an axis cannot shrink as far as another");
+  shrink(program, group, extentOf(program, tooLong) / 2);
+  return true;
+}
+
+/// A `reshape` ties no axes, but only the numbers of elements, and a proportion
+/// only a ratio. So the larger side follows the smaller, which may in turn
+/// unbalance another one.
+static void balance(Program &program, const TiedAxes &axes) {
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const TiedAxes::Proportion &proportion : axes.proportions)
+      changed |= restore(program, axes, proportion);
     walk(program.body, [&](const Op &op) {
       if (op.kind != OpKind::Reshape)
         return;
@@ -50,6 +69,7 @@ static void balanceReshapes(Program &program, const TiedAxes &axes) {
         changed = true;
       }
     });
+  }
 }
 
 /// Wraps the constants, ranges and buffers that `indices` is a copy of, so that
@@ -84,7 +104,7 @@ static void wrapIndices(Program &program, const Graph &graph, ValueId indices,
 
 /// Mends the ops that need more of their shapes than ties say.
 static void mend(Program &program, const Reshaping &start) {
-  balanceReshapes(program, start.axes);
+  balance(program, start.axes);
   walk(program.body, [&](Op &op) {
     if (op.kind == OpKind::Hint)
       op.attributes.contiguous = static_cast<int32_t>(std::min<int64_t>(

@@ -27,6 +27,13 @@ void dropCheck(Op &op) {
     axes.erase(axes.begin() + index);
 }
 
+template <int side>
+void dropScales(Op &op) {
+  if (std::exchange(op.attributes.factors[side].hasScales, false))
+    op.operands.erase(side == 0 ? op.operands.begin() + 3
+                                : op.operands.end() - 1);
+}
+
 constexpr auto options = std::to_array<Option>({
     {"mask", dropMask},
     {"other",
@@ -46,6 +53,10 @@ constexpr auto options = std::to_array<Option>({
      }},
     {"rounding", [](Op &op) { op.attributes.rounding = Rounding::Unstated; }},
     {"precision", [](Op &op) { op.attributes.precision = Precision::Ieee; }},
+    {"left scales", dropScales<0>},
+    {"right scales", dropScales<1>},
+    {"fast", [](Op &op) { op.attributes.ignoresNaNScales = false; }},
+    {"host", [](Op &op) { op.attributes.onHost = false; }},
     {"start", [](Op &op) { op.attributes.start = 0; }},
     {"multiple", [](Op &op) { op.attributes.multiple = 1; }},
     {"contiguous", [](Op &op) { op.attributes.contiguous = 1; }},

@@ -34,6 +34,39 @@ store_block to, product
                     HasSubstr("block<f32>[1, 1]")));
 }
 
+TEST(ShrinkExtents, KeepsTheFactorsOfAScaledDotInProportionToItsScales) {
+  EXPECT_THAT(reduce(shrinkExtents, R"(
+buffer y : f32[256]
+pairs = const 34 : u8[16, 64]
+bytes = const 1 : f8e5m2[128, 16]
+scales = const 127 : u8[16, 4]
+zeros = const 0 : f32[16, 16]
+product = dot_scaled pairs, bytes, zeros scale_b(scales)
+to = block_ptr y shape(16, 16) strides(16, 1) offsets(0, 0) : block<f32>[16, 16]
+store_block to, product
+)"),
+              AllOf(HasSubstr("34 : u8[1, 16]"), HasSubstr("f8e5m2[32, 1]"),
+                    HasSubstr("127 : u8[1, 1]")));
+}
+
+TEST(Minimizer, LeavesOneScaledDotGatherScatterOrAtomicOfACase) {
+  for (auto [file, feature] : {std::pair("scaled-dots", "dot_scaled.pack"),
+                               {"scaled-dots", "scale.f8e4m3"},
+                               {"descriptor-rows", "gather_desc"},
+                               {"descriptor-rows", "scatter_desc"},
+                               {"descriptor-atomics", "atomic_max_desc"},
+                               {"host-descriptors", "descriptor.host"}}) {
+    Program result =
+        minimizeWith(parseFile(fmt::format("corpus/language/{}.tile", file)),
+                     hasFeatures({feature}))
+            .program;
+    EXPECT_LE(countOps(result), 2) << print(result);
+    for (const Op *op : countedOps(result))
+      for (ValueId operand : op->operands)
+        EXPECT_LE(result.typeOf(operand).elements(), 128) << print(result);
+  }
+}
+
 TEST(ShrinkExtents, ClosesInOnTheLaneThatHoldsTheData) {
   auto storesSix = [](const Program &program) {
     return llvm::is_contained(storedBy(program), encodeFloat(DType::F64, 6));

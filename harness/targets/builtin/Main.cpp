@@ -77,6 +77,7 @@ public:
                                   {"ptxas_version", toolkit->version()}}},
         {"contract", builtinContract(arch)},
         {"unsupported", unsupported()},
+        {"costly", json::Array{"dot.large"}},
         {"timeout", timeoutSeconds},
         {"optional_passes", optionalPasses()},
         {"faults", known}};

@@ -85,6 +85,9 @@ constexpr std::string_view spellingOf(OpKind kind, DType dtype) {
   case Log2: case Log10: case Erfc: case Trunc: case Round: case Rint: case Fmod:
   case FastExp: case FastLog: case FastLog2: case FastDiv: case Assume:
   case Barrier: case Histogram: case AtomicXchg: case AtomicCas:
+  case DotScaled: case GatherDesc: case ScatterDesc: case AtomicAddDesc:
+  case AtomicMinDesc: case AtomicMaxDesc: case AtomicAndDesc: case AtomicOrDesc:
+  case AtomicXorDesc:
   case Const: case ProgramId: case Range: case Splat: case Expand:
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Erf: case Fma: case Where: case Cast:
@@ -202,6 +205,7 @@ std::string Expressions::expression(const Op &op) const {
   case OpForm::Assume:
   case OpForm::Barrier:
   case OpForm::Histogram:
+  case OpForm::DotScaled:
   case OpForm::Flip:
   case OpForm::Gather:
   case OpForm::BlockPtr:

@@ -12,10 +12,11 @@ tilefuzz_test(triton
           test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
           test/SignatureTest.cpp test/TritonTargetTest.cpp
   LINK tilefuzz-targets tilefuzz-triage tilefuzz-generator
-  NEEDS tilefuzz-device)
+  NEEDS tilefuzz tilefuzz-device)
 set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
                     test/TritonTargetTest.cpp APPEND PROPERTY
-             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
+             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"
+             TILEFUZZ_TEST_TORCH_PYTHON="${TILEFUZZ_TEST_TORCH_PYTHON}")
 
 add_test(NAME triton.adapter
          COMMAND ${TILEFUZZ_TEST_PYTHON} -m pytest -q -p no:cacheprovider test

@@ -45,6 +45,7 @@ static bool isPrimary(StringRef expression) {
 /// variables begin and end.
 static bool mayMove(StringRef expression) {
   return !llvm::all_of(expression, isInName) &&
+         expression.count(".gather(") == expression.count("tl.gather(") &&
          llvm::none_of(std::array{"load", "atomic_", "descriptor",
                                   "multiple_of", "max_contiguous"},
                        [&](const char *word) {

@@ -209,6 +209,8 @@ std::string IrExpressions::expression(const Op &op) {
     return descriptorAccess(op);
   case OpForm::Dot:
     return dot(op);
+  case OpForm::DotScaled:
+    return scaledDot(op);
   case OpForm::Reduce:
     return reduction(names[op.operands[0]], typeOf(op.operands[0]),
                      attributes.axis,
@@ -380,14 +382,18 @@ std::string IrExpressions::descriptor(const Op &op) {
 
 std::string IrExpressions::descriptorAccess(const Op &op) const {
   ValueId array = op.operands[0];
-  std::string window = fmt::format(
-      "{}[{}]", names[array],
-      list(llvm::ArrayRef(op.operands).take_back(typeOf(array).rank())));
-  if (op.kind == OpKind::LoadDesc)
-    return fmt::format("tt.descriptor_load {} : {} -> {}", window, type(array),
+  auto offsets = llvm::ArrayRef(op.operands).take_back(typeOf(array).rank());
+  std::string head =
+      fmt::format("tt.descriptor_{} {}[{}]", spellingOf(op.kind).ir.integers,
+                  names[array], list(offsets));
+  if (op.kind == OpKind::GatherDesc)
+    return fmt::format("{} : ({}) -> {}", head, types(op.operands),
                        type(op.result()));
-  return fmt::format("tt.descriptor_store {}, {} : {}", window,
-                     names[op.operands[1]], types({array, op.operands[1]}));
+  if (op.kind == OpKind::LoadDesc)
+    return fmt::format("{} : {} -> {}", head, type(array), type(op.result()));
+  return fmt::format(
+      "{}, {} : {}, {}{}", head, names[op.operands[1]], type(array),
+      picksRows(op.kind) ? types(offsets) + ", " : "", type(op.operands[1]));
 }
 
 std::string IrExpressions::blockPointer(const Op &op) {
@@ -398,6 +404,29 @@ std::string IrExpressions::blockPointer(const Op &op) {
       "tt.make_tensor_ptr {}, [{}], [{}], [{}] {{order = {}}} : {}",
       names[window.base], shape, strides, list(window.offsets),
       array(op.attributes.order), type(op.result()));
+}
+
+std::string IrExpressions::scaledDot(const Op &op) const {
+  std::array<std::string, 2> factors, factorTypes;
+  std::vector<std::string> settings = {
+      fmt::format("fastMath = {}", op.attributes.ignoresNaNScales)};
+  for (int side : {0, 1}) {
+    factors[side] = names[op.operands[side]];
+    factorTypes[side] = type(op.operands[side]);
+    if (std::optional<ValueId> scales = scalesOf(op, side)) {
+      factors[side] += " scale " + names[*scales];
+      factorTypes[side] += ", " + type(*scales);
+    }
+    if (op.attributes.factors[side].packsAcross)
+      settings.emplace_back(side == 0 ? "lhs_k_pack = false"
+                                      : "rhs_k_pack = false");
+  }
+  return fmt::format("tt.dot_scaled {}, {} lhs = {} rhs = {}{} : {} -> {}",
+                     fmt::join(factors, ", "), names[op.operands[2]],
+                     formatOf(typeOf(op.operands[0]).dtype),
+                     formatOf(typeOf(op.operands[1]).dtype),
+                     dictionary(settings), fmt::join(factorTypes, " * "),
+                     type(op.result()));
 }
 
 std::string IrExpressions::dot(const Op &op) const {

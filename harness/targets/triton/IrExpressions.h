@@ -61,6 +61,7 @@ private:
   std::string blockPointer(const program::Op &op);
   /// With the settings that the Python front end would choose.
   std::string dot(const program::Op &op) const;
+  std::string scaledDot(const program::Op &op) const;
 };
 
 } // namespace tilefuzz::harness::triton

@@ -40,6 +40,9 @@ oracle::Contract contractFor(Arch arch) {
       // `tl.dot` says that operands may be truncated to tf32, not that they
       // are.
       .roundsToTf32 = true,
+      // `tl.dot_scaled` says that, without native support, microscaled operands
+      // are upcast to bf16.
+      .narrowsScaledFactors = true,
       .functions = functions(),
       .dots = arch.tensorCoreSums()};
 }

@@ -67,6 +67,14 @@ public:
             "{}: {}{}", names[parameter.value], type(parameter.value),
             entry.divisibleBy16 ? " {tt.divisibility = 16 : i32}" : ""));
     }
+    for (const HostDescriptor &descriptor : fromHost) {
+      arguments.push_back(names[descriptor.value] + ": " +
+                          type(descriptor.value));
+      // As from the front end, its extents and strides follow it.
+      for (std::string_view width : {"i32", "i64"})
+        for (int axis = 0; axis < typeOf(descriptor.value).rank(); ++axis)
+          arguments.push_back(fmt::format("{}: {}", newName(), width));
+    }
     line("module {{");
     ++depth;
     line("tt.func public @kernel({}) {{", fmt::join(arguments, ", "));
@@ -101,7 +109,7 @@ private:
         printCombining(op);
       else if (op.kind == OpKind::Split && typeOf(op.results[0]).isScalar())
         printSplitIntoScalars(op);
-      else if (op.kind != OpKind::Hint)
+      else if (op.kind != OpKind::Hint && !isArgument(op))
         line("{}{}", assignment(op), withHint(op, expression(op)));
     }
   }

@@ -44,11 +44,13 @@ public:
     Values parameters;
     for (const Parameter &parameter : program.parameters)
       parameters.push_back(parameter.value);
+    for (const HostDescriptor &descriptor : fromHost)
+      parameters.push_back(descriptor.value);
     line("@triton.jit");
     line("def kernel({}):", list(parameters));
     indented([&] {
       // A scalar equal to 1 arrives as a Python number, which has no dtype.
-      for (auto [value, entry] : llvm::zip_equal(parameters, signature))
+      for (auto [value, entry] : llvm::zip(parameters, signature))
         if (entry.equalTo1)
           defineScalar(entry.name, entry.name, typeOf(value).dtype);
       printOps(program.body);
@@ -68,6 +70,10 @@ private:
       line("# {}: {}{}{}", parameter.name, parameter.type,
            parameter.divisibleBy16 ? ", divisible by 16" : "",
            parameter.equalTo1 ? ", equal to 1" : "");
+    for (const auto &[value, arguments] : fromHost)
+      line("# {}: {}, onto {}", names[value],
+           descriptorType(program, arguments[0]),
+           signature[arguments[0].parameter].name);
   }
 
   /// A name for something that belongs to `op` and is no value of the program.
@@ -113,7 +119,7 @@ private:
         printCombining(op);
       else if (op.results.empty())
         line("{}", expression(op));
-      else
+      else if (!isArgument(op))
         line("{} = {}", list(op.results), expression(op));
     }
   }

@@ -95,6 +95,12 @@ static constexpr auto table = std::to_array<Probe>({
     {"gather", "y = gather x, rows axis(1)"},
     {"library", "y = tanh x"},
     {"dot.tf32x3", "y = dot x, x, x precision(tf32x3)"},
+    {"dot_scaled",
+     "s = const 127 : u8[32, 1]\n"
+     "c = const 0 : f32[32, 32]\n"
+     "wide = cast x : bf16[32, 32]\n"
+     "y = dot_scaled x, wide, c scale_a(s)",
+     "f8e5m2", "f32"},
     {"histogram",
      "flat = reshape rows : i32[1024]\n"
      "counts = histogram flat : i32[32]\n"

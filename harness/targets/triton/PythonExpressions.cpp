@@ -60,7 +60,9 @@ llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
   llvm::ArrayRef<ValueId> operands = op.operands;
   if (op.kind == OpKind::For)
     return operands.take_front(3);
-  if (op.kind == OpKind::StoreDesc)
+  if (picksRows(op.kind))
+    return operands.take_back();
+  if (op.form() == OpForm::StoreDesc)
     return operands.drop_front(2);
   bool isWindow = llvm::is_contained(
       {OpKind::BlockPtr, OpKind::Advance, OpKind::Descriptor, OpKind::LoadDesc},
@@ -218,13 +220,12 @@ std::string PythonExpressions::expression(const Op &op) const {
   case OpForm::Descriptor:
     return descriptor(op);
   case OpForm::LoadDesc:
-    return fmt::format("{}.load({})", operand(op, 0),
-                       indices(indexOperands(op)));
   case OpForm::StoreDesc:
-    return fmt::format("{}.store({}, {})", operand(op, 0),
-                       indices(indexOperands(op)), operand(op, 1));
+    return descriptorAccess(op);
   case OpForm::Dot:
     return dot(op);
+  case OpForm::DotScaled:
+    return scaledDot(op);
   case OpForm::Const:
   case OpForm::Combine:
   case OpForm::Scan:
@@ -342,6 +343,35 @@ std::string PythonExpressions::descriptor(const Op &op) const {
       "tl.make_tensor_descriptor({}, shape={}, strides={}, block_shape={})",
       names[array.base], indices(array.shape), tuple(strides),
       tuple(typeOf(op.result()).shape));
+}
+
+std::string PythonExpressions::descriptorAccess(const Op &op) const {
+  std::string arguments;
+  if (picksRows(op.kind))
+    arguments = fmt::format(
+        "{}, {}", list(llvm::ArrayRef(op.operands).drop_front().drop_back()),
+        numbers(indexOperands(op))[0]);
+  else
+    arguments = indices(indexOperands(op)) +
+                (writesMemory(op) ? ", " + operand(op, 1) : "");
+  return fmt::format("{}.{}({})", operand(op, 0),
+                     spellingOf(op.kind).python.integers, arguments);
+}
+
+std::string PythonExpressions::scaledDot(const Op &op) const {
+  std::string factors, options;
+  for (int side : {0, 1}) {
+    std::optional<ValueId> scales = scalesOf(op, side);
+    factors += fmt::format("{}, {}, \"{}\", ", operand(op, side),
+                           scales ? names[*scales] : "None",
+                           formatOf(typeOf(op.operands[side]).dtype));
+    if (op.attributes.factors[side].packsAcross)
+      options += side == 0 ? ", lhs_k_pack=False" : ", rhs_k_pack=False";
+  }
+  if (op.attributes.ignoresNaNScales)
+    options += ", fast_math=True";
+  return fmt::format("tl.dot_scaled({}acc={}{})", factors, operand(op, 2),
+                     options);
 }
 
 std::string PythonExpressions::dot(const Op &op) const {

@@ -48,7 +48,9 @@ private:
   std::string blockPointer(const program::Op &op) const;
   /// Triton takes only the number 1 for the last stride.
   std::string descriptor(const program::Op &op) const;
+  std::string descriptorAccess(const program::Op &op) const;
   std::string dot(const program::Op &op) const;
+  std::string scaledDot(const program::Op &op) const;
 };
 
 } // namespace tilefuzz::harness::triton

@@ -50,6 +50,12 @@ constexpr auto refusals = std::to_array<Refusal>({
      .reason = "e4m3 needs a newer architecture",
      .applies = [](const Attempt &at) { return !(at.release < Release(3, 0) ? at.arch->hasClusters : at.arch->hasFp8); }},
 
+    // The verifier of `ttg.warp_specialize` states this rule.
+    {.pattern = "warp-specialized kernels requires num_warps to be a multiple of 4",
+     .reason = "warp specialisation needs a multiple of 4 warps",
+     .applies = [](const Attempt &at) { return at.program.launch.warps % 4 != 0; },
+     .stage = "ttgir"},
+
     // Removed on purpose, as the first of these says in whichever release.
     {"Block pointers have been removed", noBlockPointers},
     {.pattern = "no attribute 'make_block_ptr'", .reason = noBlockPointers, .since = {3, 9}},
@@ -72,6 +78,8 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"unexpected keyword argument 'fp_downcast_rounding'", "this release is older than rounding modes", {3, 0}},
     {"unexpected keyword argument 'input_precision'", "this release has only allow_tf32", {3, 0}},
     {"unexpected keyword argument 'loop_unroll_factor'", noLoopOption, {3, 2}},
+    {"no attribute 'dot_scaled'", noFunction, {3, 2}},
+    {"unexpected keyword argument '([lr]hs_k_pack|fast_math)'", "this release is older than the option of tl.dot_scaled", {3, 4}},
     {"no attribute 'assume'", noFunction, {3, 2}},
     {"requires attribute 'allow_reorder'", "this release must be told that a reshape keeps the order", {3, 2}},
     {"unexpected type fp8e|assert False in computation_type_impl",

@@ -27,6 +27,33 @@ static std::string printKernel(const ScriptParts &parts) {
   return llvm::StringRef(text).rtrim().str() + '\n';
 }
 
+/// `arguments` start with a tensor map.
+static std::string printDescriptor(const Program &program,
+                                   llvm::ArrayRef<Argument> arguments,
+                                   size_t inputSet) {
+  const Argument &map = arguments.front();
+  size_t rank = map.box.extents.size();
+  std::vector<int64_t> sizes;
+  for (const Argument &size : arguments.slice(1, 2 * rank)) {
+    const Parameter &scalar = program.parameters[size.parameter];
+    DType dtype = program.typeOf(scalar.value).dtype;
+    sizes.push_back(
+        size.kind == Argument::Kind::Constant
+            ? size.value
+            : decodeInteger(dtype,
+                            elementAt(scalar.recipes[inputSet], dtype, 0)));
+  }
+  int64_t first =
+      map.offset /
+      byteSize(program.typeOf(program.parameters[map.parameter].value).dtype);
+  return fmt::format("TensorDescriptor(args[{:?}]{}, [{}], [{}], [{}])",
+                     signatureOf(program)[map.parameter].name,
+                     first == 0 ? "" : fmt::format("[{}:]", first),
+                     fmt::join(llvm::ArrayRef(sizes).take_front(rank), ", "),
+                     fmt::join(llvm::ArrayRef(sizes).drop_front(rank), ", "),
+                     fmt::join(map.box.extents, ", "));
+}
+
 /// It launches what was compiled, since the JIT would guess each scalar's type
 /// and specialisation from this one value.
 static std::string printLaunch(const Program &program, size_t inputSet,
@@ -53,17 +80,30 @@ static std::string printLaunch(const Program &program, size_t inputSet,
   }
   text += "}\n";
   std::vector<std::string> passed = {"*args.values()"};
-  if (!parts.arguments.empty()) {
+  if (!parts.arguments.empty())
     passed = types = {};
-    std::vector<KernelParameter> signature = signatureOf(program);
-    for (const Argument &argument : parts.arguments) {
-      const KernelParameter &entry = signature[argument.parameter];
-      passed.push_back(fmt::format("args[{:?}]", entry.name));
+  std::vector<Argument> further = parts.arguments;
+  for (const KernelDescriptor &descriptor : parts.descriptors)
+    llvm::append_range(further, descriptor.arguments);
+  std::vector<KernelParameter> signature = signatureOf(program);
+  for (llvm::ArrayRef<Argument> rest = further; !rest.empty();) {
+    const Argument &argument = rest.front();
+    std::string type = signature[argument.parameter].type;
+    if (argument.kind == Argument::Kind::TensorMap) {
+      type = descriptorType(program, argument);
+      passed.push_back(printDescriptor(program, rest, inputSet));
+    } else {
+      passed.push_back(
+          fmt::format("args[{:?}]", signature[argument.parameter].name));
       if (argument.offset != 0)
         passed.back() += fmt::format(".data_ptr() + {}", argument.offset);
-      types.push_back(fmt::format("{}: {:?}", types.size(), entry.type));
     }
+    types.push_back(fmt::format("{}: {:?}", types.size(), type));
+    rest = rest.drop_front(1 + 2 * argument.box.extents.size());
   }
+  if (llvm::is_contained(llvm::map_range(further, std::mem_fn(&Argument::kind)),
+                         Argument::Kind::TensorMap))
+    text += "from triton.tools.tensor_descriptor import TensorDescriptor\n";
   // The launcher knows neither the IR's `f64` nor which integers are unsigned.
   if (parts.route == Route::Ir)
     text += fmt::format("compiled.src.signature = {{{}}}\n",

@@ -4,6 +4,7 @@
 
 #include "harness/run/Target.h"
 #include "harness/targets/triton/Dialect.h"
+#include "harness/targets/triton/Signature.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -17,6 +18,7 @@ struct ScriptParts {
   std::string call;
   /// Of a kernel whose arguments are not simply the parameters.
   std::vector<program::Argument> arguments;
+  std::vector<KernelDescriptor> descriptors;
 };
 
 /// The script exits with status 0 once the bug is fixed.

@@ -3,6 +3,8 @@
 #include "harness/targets/triton/Signature.h"
 
 #include "harness/emit/Names.h"
+#include "program/ArtifactJson.h"
+#include <fmt/ranges.h>
 
 namespace tilefuzz::harness::triton {
 
@@ -61,6 +63,31 @@ llvm::json::Value toJSON(const KernelParameter &parameter) {
                             {"type", parameter.type},
                             {"divisible_by_16", parameter.divisibleBy16},
                             {"equal_to_1", parameter.equalTo1}};
+}
+
+std::string descriptorType(const Program &program, const Argument &map) {
+  DType dtype = program.typeOf(program.parameters[map.parameter].value).dtype;
+  return fmt::format("tensordesc<{}[{}]>", namesOf(dtype).signature,
+                     fmt::join(map.box.extents, ", "));
+}
+
+std::vector<KernelDescriptor> descriptorsOf(const Program &program, Route route,
+                                            const Dialect &dialect) {
+  if (hostDescriptors(program).empty())
+    return {};
+  Program printed = emit::legalize(program, repertoireOf(route, dialect));
+  std::vector<std::string> names = emit::safeNames(printed);
+  std::vector<KernelDescriptor> descriptors;
+  for (const auto &[value, arguments] : hostDescriptors(printed))
+    descriptors.push_back(
+        {names[value], descriptorType(printed, arguments[0]), arguments});
+  return descriptors;
+}
+
+llvm::json::Value toJSON(const KernelDescriptor &descriptor) {
+  return llvm::json::Object{{"name", descriptor.name},
+                            {"type", descriptor.type},
+                            {"arguments", descriptor.arguments}};
 }
 
 } // namespace tilefuzz::harness::triton

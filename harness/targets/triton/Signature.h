@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "harness/targets/triton/Dialect.h"
+#include "program/HostDescriptors.h"
 #include "program/Program.h"
 
 #include <llvm/Support/JSON.h>
@@ -32,5 +34,22 @@ struct KernelParameter {
 std::vector<KernelParameter> signatureOf(const program::Program &program);
 
 llvm::json::Value toJSON(const KernelParameter &parameter);
+
+/// As in Triton's signatures, for a tensor map: `tensordesc<fp16[64, 32]>`.
+std::string descriptorType(const program::Program &program,
+                           const program::Argument &map);
+
+/// A descriptor that a printed kernel takes after the program's parameters.
+struct KernelDescriptor {
+  std::string name;
+  std::string type;
+  std::vector<program::Argument> arguments;
+};
+
+std::vector<KernelDescriptor> descriptorsOf(const program::Program &program,
+                                            Route route,
+                                            const Dialect &dialect);
+
+llvm::json::Value toJSON(const KernelDescriptor &descriptor);
 
 } // namespace tilefuzz::harness::triton

@@ -22,10 +22,10 @@ struct ByKind {
 
 struct Spelling {
   /// A format for the operands, or for a reduction's tile and axis. For an
-  /// atomic, the function.
+  /// atomic, the function; through a descriptor, the method.
   ByKind python;
   /// What comes before the operands. For a reduction, that of its combiner; for
-  /// an atomic, its kind.
+  /// an atomic, its kind; through a descriptor, what follows `tt.descriptor_`.
   ByKind ir;
 };
 
@@ -83,6 +83,16 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   case AtomicAnd: return {{"tl.atomic_and"}, {"and"}};
   case AtomicOr: return {{"tl.atomic_or"}, {"or"}};
   case AtomicXor: return {{"tl.atomic_xor"}, {"xor"}};
+  case LoadDesc: return {{"load"}, {"load"}};
+  case StoreDesc: return {{"store"}, {"store"}};
+  case GatherDesc: return {{"gather"}, {"gather"}};
+  case ScatterDesc: return {{"scatter"}, {"scatter"}};
+  case AtomicAddDesc: return {{"atomic_add"}, {"reduce add,"}};
+  case AtomicMinDesc: return {{"atomic_min"}, {"reduce min,"}};
+  case AtomicMaxDesc: return {{"atomic_max"}, {"reduce max,"}};
+  case AtomicAndDesc: return {{"atomic_and"}, {"reduce and,"}};
+  case AtomicOrDesc: return {{"atomic_or"}, {"reduce or,"}};
+  case AtomicXorDesc: return {{"atomic_xor"}, {"reduce xor,"}};
 #define FUNCTION(kind, ...) case kind:
 #include "program/Library.def"
   case Assume: case Barrier: case Histogram:
@@ -90,8 +100,8 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Where: case Cast: case Bitcast:
   case AddPtr: case Load: case Store: case BlockPtr: case Advance:
-  case LoadBlock: case StoreBlock: case Descriptor: case LoadDesc:
-  case StoreDesc: case Dot: case Reduce: case Scan: case For: case While:
+  case LoadBlock: case StoreBlock: case Descriptor: case Dot:
+  case DotScaled: case Reduce: case Scan: case For: case While:
   case If:
     return {};
   }
@@ -112,6 +122,14 @@ inline std::string librarySymbol(program::OpKind kind, program::DType dtype) {
     return "__nv_fast_fdividef";
   return "__nv_" + std::string(name(kind)) +
          (dtype == program::DType::F32 ? "f" : "");
+}
+
+/// What both routes call the format of a factor of a `dot_scaled`.
+inline std::string_view formatOf(program::DType dtype) {
+  using enum program::DType;
+  if (isFp8(dtype))
+    return name(dtype).substr(2);
+  return dtype == U8 ? "e2m1" : dtype == F16 ? "fp16" : "bf16";
 }
 
 /// An atomic that others may wait for also publishes what came before it.

@@ -63,9 +63,7 @@ public:
     for (const Probe &probe : relevant)
       tryProbe(probe);
     route = wanted;
-    // Only some releases check this themselves.
-    if (!choice.arch->hasClusters)
-      targetInfo.unsupported.emplace("ctas", "clusters need sm_90");
+    markMissingHardware();
     chooseContract();
     refresh();
   }
@@ -132,7 +130,8 @@ public:
                                choice.arch.name()),
                    isIr ? Route::Ir : route, text, evidence.call,
                    program.source ? program.source->arguments
-                                  : std::vector<program::Argument>()});
+                                  : std::vector<program::Argument>(),
+                   descriptorsOf(program, route, dialect)});
       ScratchDirectory home;
       emit::confirm(tried, charge,
                     {.python = python,
@@ -220,7 +219,7 @@ private:
 
   json::Object describe(const Program &program) const override {
     json::Object request =
-        requestFor(program, languageOf(program), print(program));
+        requestFor(program, languageOf(program), print(program), dialect);
     if (wantedExhibits)
       request["exhibits"] = json::Object(*wantedExhibits);
     return request;
@@ -281,6 +280,22 @@ private:
       dialect.*probe.spelling = false;
   }
 
+  /// Triton leaves these to ptxas, or only some releases check them. The PTX
+  /// ISA names the architectures.
+  void markMissingHardware() {
+    if (!choice.arch->hasClusters)
+      targetInfo.unsupported.emplace("ctas", "clusters need sm_90");
+    // Without tensor copies, descriptors become pointers.
+    if (!choice.arch->hasClusters || !dialect.descriptors)
+      return;
+    if (choice.arch < 100)
+      targetInfo.unsupported.emplace("gather_desc",
+                                     "tensor copies gather from sm_100 on");
+    if (choice.arch < 100 || choice.arch >= 120)
+      targetInfo.unsupported.emplace(
+          "scatter_desc", "tensor copies scatter only on sm_100 to sm_110");
+  }
+
   void chooseContract() {
     targetInfo.contract = contractFor(choice.arch);
     // Triton's README: the variable decides whether fusion is allowed.
@@ -328,7 +343,7 @@ TargetKind kind(Route route) {
 }
 
 json::Object requestFor(const Program &program, const std::string &language,
-                        const std::string &source) {
+                        const std::string &source, const Dialect &dialect) {
   json::Object request{{"language", language},
                        {"source", validText(source)},
                        {"parameters", signatureOf(program)},
@@ -336,6 +351,10 @@ json::Object requestFor(const Program &program, const std::string &language,
                        {"warps", program.launch.warps},
                        {"stages", program.launch.stages},
                        {"ctas", program.launch.ctas}};
+  if (auto descriptors = descriptorsOf(
+          program, language == "python" ? Route::Python : Route::Ir, dialect);
+      !descriptors.empty())
+    request["descriptors"] = descriptors;
   if (!program.source)
     return request;
   request["options"] = optionsFor(program.source->settings);

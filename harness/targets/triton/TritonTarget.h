@@ -16,7 +16,8 @@ TargetKind kind(Route route);
 /// The fields of a request to compile `program`, given as `source`.
 llvm::json::Object requestFor(const program::Program &program,
                               const std::string &language,
-                              const std::string &source);
+                              const std::string &source,
+                              const Dialect &dialect = {});
 
 /// The source, signature and launch that such a target would send
 /// to its adapter.

@@ -98,6 +98,13 @@ Shaped::Shaped(StringRef type) : element(type) {
   encoding = type.substr(end);
 }
 
+std::optional<Shaped> windowOf(llvm::StringRef type) {
+  if (!type.consume_front("!tt.tensordesc<"))
+    return std::nullopt;
+  return Shaped(type.starts_with("tensor<") ? type.drop_back().str()
+                                            : "tensor<" + type.str());
+}
+
 std::optional<std::string> Shaped::pointee() const {
   StringRef inner = element;
   if (!inner.consume_front("!tt.ptr<") || !inner.consume_back(">"))

@@ -121,4 +121,7 @@ struct Shaped {
   std::string with(llvm::StringRef otherElement) const;
 };
 
+/// The tile that a `!tt.tensordesc` copies. Nothing for any other type.
+std::optional<Shaped> windowOf(llvm::StringRef type);
+
 } // namespace tilefuzz::harness::ttir::ir

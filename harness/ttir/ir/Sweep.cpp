@@ -17,12 +17,12 @@ bool isPure(const Op &op) {
   static const llvm::StringSet<> ops = {
       // Triton IR.
       "addptr", "advance", "bitcast", "broadcast", "cat", "clampf",
-      "descriptor_load", "dot", "dot_scaled", "expand_dims", "fp_to_fp",
-      "gather", "get_num_programs", "get_program_id", "histogram", "int_to_ptr",
-      "join", "load", "make_range", "make_tensor_descriptor", "make_tensor_ptr",
-      "mulhiui", "precise_divf", "precise_sqrt", "ptr_to_int", "reduce",
-      "reduce.return", "reshape", "scan", "scan.return", "splat", "split",
-      "trans", "unsplat",
+      "descriptor_gather", "descriptor_load", "dot", "dot_scaled",
+      "expand_dims", "fp_to_fp", "gather", "get_num_programs", "get_program_id",
+      "histogram", "int_to_ptr", "join", "load", "make_range",
+      "make_tensor_descriptor", "make_tensor_ptr", "mulhiui", "precise_divf",
+      "precise_sqrt", "ptr_to_int", "reduce", "reduce.return", "reshape",
+      "scan", "scan.return", "splat", "split", "trans", "unsplat",
       // TritonGPU IR.
       "convert_layout", "local_alloc", "local_load", "memdesc_index",
       "memdesc_subview", "memdesc_trans", "warp_group_dot"};

@@ -1,11 +1,14 @@
 // Exhibits for real failures of a real Triton, and for planted ones.
 
 #include "harness/run/Device.h"
+#include "harness/targets/triton/Printers.h"
 #include "harness/targets/triton/TritonTarget.h"
 #include "harness/targets/triton/test/PatchedPython.h"
+#include "program/HostDescriptors.h"
 #include "program/Text.h"
 
 #include <gmock/gmock.h>
+#include <llvm/Support/Program.h>
 
 namespace tilefuzz::harness::triton {
 namespace {
@@ -35,6 +38,55 @@ Charge chargeOf(Target &target, const Program &program,
 
 int64_t lineCount(const std::string &text) {
   return std::ranges::count(text, '\n');
+}
+
+TEST(Document, AScriptPassesTheDescriptorsThatTheHostMakes) {
+  Program printed = program::parse(R"(tile 2
+    buffer out : f32[272]
+    scalar n : i32 = 15
+    ones = const 1 : f8e5m2[16, 32]
+    great = const 1e37 : bf16[32, 16]
+    least = const 0 : u8[16, 1]
+    zeros = const 0 : f32[16, 16]
+    product = dot_scaled ones, great, zeros scale_a(least)
+    skipped = const 16 : i32
+    start = addptr out, skipped
+    to = descriptor start shape(n, 16) strides(16, 1) host : desc<f32>[16, 16]
+    store_desc to, product offsets(0, 0))");
+  Program captured = printed;
+  program::Source original{"ttir", printIr(printed, 90)};
+  original.arguments = {{program::Argument::Kind::Buffer, 0},
+                        {program::Argument::Kind::Scalar, 1}};
+  llvm::append_range(original.arguments,
+                     hostDescriptors(printed).at(0).arguments);
+  setOriginal(captured, original);
+
+  for (auto [route, kernel] : {std::pair(Route::Python, &printed),
+                               {Route::Ir, &printed},
+                               {Route::Python, &captured}}) {
+    auto target = open(route);
+    Execution execution = Device(Device::Kind::Emulator)
+                              .run(target->compile(*kernel, {}).artifact,
+                                   {materialize(*kernel, 0)});
+    Exhibits exhibits = target->document(
+        {.program = *kernel,
+         .failure = {Verdict::Mismatch, {"run"}, "out is wrong"},
+         .contract = target->info().contract,
+         .outputs = execution.outputs});
+    ScratchDirectory scratch;
+    std::string script = scratch.path() / "repro.py",
+                log = scratch.path() / "log";
+    writeFile(script, exhibits.files[exhibits.script]);
+    std::string home = "TRITON_HOME=" + scratch.path().string(),
+                tilefuzz = binaryDirectory() / "tilefuzz";
+    llvm::sys::ExecuteAndWait(
+        "/usr/bin/env",
+        {"env", home, tilefuzz, "emulate", "--", TILEFUZZ_TEST_TORCH_PYTHON,
+         script},
+        std::nullopt,
+        {llvm::StringRef(), llvm::StringRef(log), llvm::StringRef(log)});
+    EXPECT_THAT(readFile(log), HasSubstr("240 wrong, of ")) << readFile(script);
+  }
 }
 
 TEST(Document, AnAssertionGetsItsFramesAShortConfirmedScriptAndItsPassInput) {

@@ -55,6 +55,29 @@ TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
   EXPECT_THAT(trial.message, HasSubstr("Unsupported rounding mode"));
 }
 
+TEST(TritonTarget, BothRoutesTakeScaledDotsAndEveryUseOfADescriptor) {
+  for (const std::string route : {"triton", "triton-ir"})
+    for (auto [arch, names] :
+         {std::pair(80, std::vector{"descriptor-rows", "descriptor-atomics",
+                                    "host-descriptors"}),
+          {90, {"scaled-dots", "descriptor-atomics", "host-descriptors"}},
+          {100, {"scaled-dots", "descriptor-rows"}}}) {
+      SCOPED_TRACE(fmt::format("{} for sm_{}", route, arch));
+      Rig rig = openRig({{route + ":" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
+      for (const char *name : names)
+        expectPass(rig, fmt::format("corpus/language/{}.tile", name));
+    }
+}
+
+TEST(TritonTarget, TheLeastScaleIsTakenForZeroWhereTheDotIsEmulated) {
+  for (int arch : {90, 120}) {
+    Rig rig = openRig({{"triton:" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
+    Trial trial = rig.run(
+        program::parseFile("corpus/upstream/scaled-dot-least-scale.tile"));
+    EXPECT_EQ(trial.verdict, Verdict::Mismatch) << trial.message;
+  }
+}
+
 TEST(TritonTarget, ARemovedFeatureIsReplacedAndACrashingProbeIsAFinding) {
   ScratchDirectory scratch;
   Rig rig = tritonRig("triton", patchedPython(scratch, R"(

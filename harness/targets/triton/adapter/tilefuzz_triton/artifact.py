@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import dataclasses
+import importlib
 import math
 import re
 import subprocess
@@ -53,6 +55,36 @@ def check_assembler(ptxas: str, folder: Path) -> None:
         ) from error
 
 
+def _with_tensor_maps(arguments: list[Message], lowered: Lowered) -> list[Message]:
+    """A request says which arguments are descriptors, and the compile how each is passed."""
+    records = iter(lowered.tensor_maps)
+    passed: list[Message] = []
+    for index, argument in enumerate(arguments):
+        if "tensor_map" not in argument:
+            passed.append(argument)
+        elif record := next(records, None):
+            passed.append(
+                {
+                    **argument,
+                    "box": list(record["block_size"]),
+                    "element_type": record["elem_type"],
+                    "element_bytes": record["elem_size"],
+                    "swizzle": record["swizzle"],
+                }
+            )
+        else:
+            # A pointer, its sizes once more, and a flag for each option that the release has.
+            descriptor = importlib.import_module("triton.tools.tensor_descriptor").TensorDescriptor
+            passed.append({"buffer": argument["tensor_map"], "offset": argument["offset"]})
+            passed += arguments[index + 1 : index + 1 + 2 * len(argument["box"])]
+            passed += [
+                {"constant": 0}
+                for option in dataclasses.fields(descriptor)
+                if option.default is not dataclasses.MISSING
+            ]
+    return passed
+
+
 def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:
     """Constants are dropped from the entry point, and pointers to scratch memory follow."""
     passed: list[Message] = request.arguments or [
@@ -60,6 +92,8 @@ def _arguments(request: Request, lowered: Lowered, count: int) -> list[Message]:
         for index, parameter in enumerate(request.parameters)
         if not parameter.equal_to_1
     ]
+    described = [argument for each in request.descriptors for argument in each["arguments"]]
+    passed = _with_tensor_maps(passed + described, lowered)
     blocks = math.prod(request.grid) * lowered.ctas
     hidden = [{"scratch": size * blocks} for size in lowered.scratch_bytes]
     if not len(passed) <= count <= len(passed) + len(hidden):

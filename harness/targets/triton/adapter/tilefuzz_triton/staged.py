@@ -102,6 +102,7 @@ class StagedPipeline(Pipeline):
                     ctas=self.request.ctas,
                     tensor_memory_columns=metadata.get("tmem_size") or 0,
                     scratch_bytes=[metadata.get(name) or 0 for name in _SCRATCH_SIZES],
+                    tensor_maps=metadata.get("tensordesc_meta") or [],
                 )
             )
 
@@ -124,6 +125,7 @@ class StagedPipeline(Pipeline):
     def _spell_source(self) -> str:
         request = self.request
         signature = {parameter.name: parameter.type for parameter in request.parameters}
+        signature.update({each["name"]: each["type"] for each in request.descriptors})
         ones = {parameter.name: 1 for parameter in request.parameters if parameter.equal_to_1}
         divisible = request.divisible_by_16()
         descriptor = getattr(self._interface, "AttrsDescriptor", None)
