@@ -81,7 +81,7 @@ public:
   explicit Search(const FaultSearchOptions &options)
       : options(options),
         builtin(openTarget({.arch = options.arch, .faults = options.faults})),
-        chooser({.seed = options.seed}) {
+        chooser({.seed = options.seed, .shunned = shunnedBy(builtin->info())}) {
     for (const std::string &name : builtin->info().faults)
       if (options.faults.empty() || llvm::is_contained(options.faults, name))
         result.faults.push_back({name});

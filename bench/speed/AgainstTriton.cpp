@@ -82,7 +82,9 @@ public:
     choice.compile.timeout = compileDeadline;
     choice.target = {.spec = "triton:" + comparison.python};
     triton = openTarget(choice.target);
-    Chooser chooser({.seed = comparison.seed}, 0, comparison.jobs - 1);
+    Chooser chooser(
+        {.seed = comparison.seed, .shunned = shunnedBy(triton->info())}, 0,
+        comparison.jobs - 1);
     programs.resize(comparison.programs);
     forEach(programs.size(), [&](int, size_t index) {
       programs[index] = chooser.choose(int64_t(index)).program;

@@ -39,10 +39,27 @@ double totalCpuSeconds() {
 void varyLaunch(Draw &chosen) {
   program::Random random(chosen.seed.value_or(0), /*stream=*/1);
   program::Launch &launch = chosen.program.launch;
-  bool doubles = launch.warps == 1 || (launch.warps < 8 && random.chance(0.5));
+  std::set<std::string> names = features(chosen.program);
+  // Roles, and the tensor cores of a large dot, go to groups of four warps.
+  int least =
+      names.contains("for.specialize") || names.contains("dot.large") ? 4 : 1;
+  bool doubles =
+      launch.warps <= least || (launch.warps < 8 && random.chance(0.5));
   launch.warps = doubles ? launch.warps * 2 : launch.warps / 2;
   launch.stages = 1 + static_cast<int>(launch.stages + random.below(3)) % 4;
   chosen.program.description += " Its launch was then changed.";
+}
+
+/// A feature is worth drawing if any of the targets takes it, and soon enough.
+Chooser::Options programsFor(llvm::ArrayRef<Rig> rigs,
+                             Chooser::Options programs) {
+  std::multiset<std::string> votes;
+  for (const Rig &rig : rigs)
+    votes.merge(shunnedBy(rig.target().info()));
+  for (const std::string &feature : votes)
+    if (votes.count(feature) == rigs.size())
+      programs.shunned.insert(feature);
+  return programs;
 }
 
 class Campaign {
@@ -51,7 +68,8 @@ public:
       : options(options), journal(options.out, sequenceOf(options.programs),
                                   options.count != 0, options.knownFile),
         probes(given[0].target().info().failedProbes),
-        generated(options.programs, journal.drawnBefore(), options.jobs,
+        generated(programsFor(given, options.programs), journal.drawnBefore(),
+                  options.jobs,
                   options.variesPasses ? given[0].target().info().optionalPasses
                                        : std::vector<std::string>()),
         source(options.source ? *options.source : generated),

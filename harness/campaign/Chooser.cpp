@@ -11,6 +11,13 @@ uint64_t programSeed(uint64_t campaignSeed, uint64_t index) {
   return program::Random(campaignSeed, index).next() >> 11;
 }
 
+std::set<std::string> shunnedBy(const TargetInfo &target) {
+  std::set<std::string> names(target.costly.begin(), target.costly.end());
+  for (const std::string &feature : llvm::make_first_range(target.unsupported))
+    names.insert(feature);
+  return names;
+}
+
 Chooser::Pairs Chooser::pairsOf(const std::set<std::string> &features) {
   std::vector<unsigned> ids;
   Pairs pairs;
@@ -43,6 +50,35 @@ Chooser::takeNewest(const std::vector<std::set<std::string>> &candidates) {
   return best;
 }
 
+Chosen Chooser::drawFrom(uint64_t seed, const Chosen *rival) const {
+  if (!options.parents.empty())
+    return {seed, generator::draw(seed, options.parents, options.generator)};
+  auto planOf = [&](uint64_t any) {
+    return generator::plannedFeatures(any, options.generator);
+  };
+  auto isShunned = [&](const std::set<std::string> &names) {
+    return llvm::any_of(
+        names, [&](auto &name) { return options.shunned.contains(name); });
+  };
+  // Rivals have one plan. The short programs around a large dot have few new
+  // pairs, and would otherwise lose their share.
+  auto seek = [&] {
+    constexpr int mostPlans = 200;
+    for (int count = 0; count < mostPlans; ++count, seed = programSeed(seed, 0))
+      if (rival ? planOf(seed) == planOf(rival->seed)
+                : !isShunned(planOf(seed)))
+        return true;
+    return false;
+  };
+  constexpr int mostPrograms = 8;
+  for (int count = 1;; ++count, seed = programSeed(seed, 0)) {
+    bool isLast = !seek() || isShunned(planOf(seed)) || count == mostPrograms;
+    program::Program program = generator::generate(seed, options.generator);
+    if (isLast || options.shunned.empty() || !isShunned(features(program)))
+      return {seed, std::move(program)};
+  }
+}
+
 void Chooser::addRound(int64_t index) {
   Round round;
   try {
@@ -51,7 +87,7 @@ void Chooser::addRound(int64_t index) {
       uint64_t seed =
           programSeed(options.seed, position * options.shards + options.shard);
       round.candidates.push_back(
-          {seed, generator::draw(seed, options.parents, options.generator)});
+          drawFrom(seed, draw == 0 ? nullptr : &round.candidates.front()));
       round.features.push_back(features(round.candidates.back().program));
     }
   } catch (...) {

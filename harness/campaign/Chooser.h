@@ -3,6 +3,7 @@
 #pragma once
 
 #include "generator/Mutator.h"
+#include "harness/run/Target.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -13,6 +14,9 @@ namespace tilefuzz::harness {
 /// The generator's seed for a campaign's candidate. It stays below 2^53, so
 /// that it survives any tool that reads numbers as doubles.
 uint64_t programSeed(uint64_t campaignSeed, uint64_t index);
+
+/// The features that the target lacks, or is too slow at.
+std::set<std::string> shunnedBy(const TargetInfo &target);
 
 struct Chosen {
   /// For `generator::draw`, which gives the same program with no campaign.
@@ -33,6 +37,9 @@ public:
     generator::Options generator;
     /// If there are any, the programs are their mutants.
     std::vector<generator::Mutator> parents;
+    /// A new program with one of these features is passed over, unless the
+    /// profile makes little else. A seed still stands for the same program.
+    std::set<std::string> shunned;
     /// With 1, nothing is favoured.
     int candidates = 2;
   };
@@ -75,6 +82,7 @@ private:
   std::map<std::string, unsigned> featureIds;
   llvm::DenseSet<std::pair<unsigned, unsigned>> tried;
 
+  Chosen drawFrom(uint64_t seed, const Chosen *rival) const;
   void addRound(int64_t index);
   Pairs pairsOf(const std::set<std::string> &features);
   size_t takeNewest(const std::vector<std::set<std::string>> &candidates);

@@ -3,6 +3,7 @@
 #include "harness/campaign/Chooser.h"
 
 #include "harness/campaign/Lanes.h"
+#include "program/Analysis.h"
 #include "program/Text.h"
 
 #include <gtest/gtest.h>
@@ -36,6 +37,19 @@ TEST(Chooser, GeneratingAheadChangesNeitherTheSequenceNorThePairs) {
 TEST(Chooser, AChosenProgramComesBackFromItsSeedAlone) {
   Chosen chosen = Chooser({.seed = 5}).choose(0);
   EXPECT_EQ(print(generator::generate(chosen.seed)), print(chosen.program));
+}
+
+TEST(Chooser, PassesOverWhatIsShunnedUnlessTheProfileAsksForIt) {
+  Chooser chooser({.seed = 5, .shunned = {"dot.large", "f8e4m3"}});
+  for (int64_t index = 0; index < 30; ++index) {
+    Chosen chosen = chooser.choose(index);
+    std::set<std::string> names = features(chosen.program);
+    EXPECT_FALSE(names.contains("dot.large") || names.contains("f8e4m3"));
+    EXPECT_EQ(print(generator::generate(chosen.seed)), print(chosen.program));
+  }
+  Chooser asked(
+      {.seed = 5, .generator = {"large-dots"}, .shunned = {"dot.large"}});
+  EXPECT_TRUE(features(asked.choose(0).program).contains("dot.large"));
 }
 
 TEST(Chooser, ShardsShareNoProgram) {
