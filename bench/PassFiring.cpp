@@ -3,6 +3,7 @@
 
 #include "bench/BenchMain.h"
 #include "bench/CodeChange.h"
+#include "compiler/Gaps.h"
 #include "generator/Generator.h"
 #include "harness/campaign/Lanes.h"
 #include "harness/targets/Registry.h"
@@ -55,7 +56,8 @@ public:
   }
 
   void add(Target &target, uint64_t seed) {
-    program::Program program = generator::generate(seed);
+    program::Program program =
+        generator::generate(seed, {.without = compiler::unwantedFeatures()});
     Compilation all = target.compile(program, {.assemble = false});
     if (all.failure) {
       std::unique_lock lock(mutex);

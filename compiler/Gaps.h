@@ -41,6 +41,17 @@ inline constexpr auto gaps = std::to_array<Gap>({
     {"rank.high", "its tiles have at most four axes"},
 });
 
+/// It takes this too, but compiles it slowly.
+inline constexpr std::string_view costlyFeature = "dot.large";
+
+/// What a generator of programs for it should leave out.
+inline std::set<std::string> unwantedFeatures() {
+  std::set<std::string> names = {std::string(costlyFeature)};
+  for (const Gap &gap : gaps)
+    names.emplace(gap.feature);
+  return names;
+}
+
 /// The first of `declared` that `program` has, as `feature: reason`.
 inline std::optional<std::string> findGap(const program::Program &program,
                                           llvm::ArrayRef<Gap> declared = gaps) {

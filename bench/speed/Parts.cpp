@@ -3,6 +3,7 @@
 // generator::Options.
 
 #include "compiler/Compiler.h"
+#include "compiler/Gaps.h"
 #include "emulator/Emulator.h"
 #include "generator/Generator.h"
 #include "harness/reduce/Minimizer.h"
@@ -35,7 +36,9 @@ static std::vector<Program> generateSample(int64_t length) {
   std::vector<Program> programs;
   programs.reserve(seeds);
   for (uint64_t seed = 0; seed < seeds; ++seed)
-    programs.push_back(generator::generate(seed, {.length = int(length)}));
+    programs.push_back(
+        generator::generate(seed, {.without = compiler::unwantedFeatures(),
+                                   .length = int(length)}));
   return programs;
 }
 

@@ -54,9 +54,7 @@ TEST(OptionalPasses, TheWrongResultFaultGoesAwayWithItsOwnPassAlone) {
 
 TEST(OptionalPasses, GeneratedProgramsAreRightWithoutEach) {
   Compiler compiler(optionsFor(90));
-  generator::Options options;
-  for (const Gap &gap : gaps)
-    options.without.emplace(gap.feature);
+  const generator::Options options = {.without = unwantedFeatures()};
   uint64_t seed = 0;
   for (const OptionalPass &pass : optionalPasses())
     for (int count = 0; count < 5; ++count) {

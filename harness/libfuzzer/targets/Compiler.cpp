@@ -1,6 +1,7 @@
 // `fuzz-compiler`: the libFuzzer target for the in-tree compiler. By itself it
 // aborts at a finding. With `--worker` it serves a campaign, and goes on.
 
+#include "compiler/Gaps.h"
 #include "harness/libfuzzer/Breeder.h"
 #include "harness/libfuzzer/targets/Examiner.h"
 #include "harness/libfuzzer/targets/Lockstep.h"
@@ -36,6 +37,8 @@ public:
     for (llvm::StringRef word : given.drop_front())
       if (words.emplace_back(word).starts_with("--"))
         readOption(word, options);
+    if (breeder.generator.profile == generator::Options().profile)
+      breeder.generator.without.merge(compiler::unwantedFeatures());
     // It throws for a profile or a feature that there is not.
     generator::generate(0, breeder.generator);
     bool isWorker = options.onStage != nullptr;

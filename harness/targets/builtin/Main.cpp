@@ -77,7 +77,7 @@ public:
                                   {"ptxas_version", toolkit->version()}}},
         {"contract", builtinContract(arch)},
         {"unsupported", unsupported()},
-        {"costly", json::Array{"dot.large"}},
+        {"costly", json::Array{std::string(compiler::costlyFeature)}},
         {"timeout", timeoutSeconds},
         {"optional_passes", optionalPasses()},
         {"faults", known}};

@@ -31,7 +31,7 @@ class Request:
     options: Message = field(default_factory=dict)
     #: What the kernel's arguments get, as in an artifact, if not simply the parameters.
     arguments: list[Message] | None = None
-    #: What a printed kernel takes after its parameters. Each has a `name`, a `type` and `arguments`.
+    #: What a printed kernel takes after its parameters, each with `name`, `type` and `arguments`.
     descriptors: list[Message] = field(default_factory=list)
     assemble: bool = True
     optimize_ptx: bool = True
@@ -68,7 +68,7 @@ class Lowered:
     tensor_memory_columns: int = 0
     #: For one block, in the order of the hidden arguments.
     scratch_bytes: list[int] = field(default_factory=list)
-    #: Triton's record of the tensor map of each descriptor argument. None without tensor copies.
+    #: Triton's record of the tensor map of each descriptor argument. Empty without tensor copies.
     tensor_maps: list[Message] = field(default_factory=list)
 
 
