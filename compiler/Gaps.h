@@ -41,7 +41,8 @@ inline constexpr auto gaps = std::to_array<Gap>({
     {"rank.high", "its tiles have at most four axes"},
 });
 
-/// It takes this too, but compiles it slowly.
+/// It takes this too, but such a program costs several usual ones, and reaches
+/// no instruction that they do not.
 inline constexpr std::string_view costlyFeature = "dot.large";
 
 /// What a generator of programs for it should leave out.

@@ -4,6 +4,7 @@
 
 #include "program/Analysis.h"
 #include "program/Random.h"
+#include <llvm/ADT/SetOperations.h>
 
 namespace tilefuzz::harness {
 
@@ -67,14 +68,14 @@ Chosen Chooser::drawFrom(uint64_t seed, const Chosen *rival) const {
     for (int count = 0; count < mostPlans; ++count, seed = programSeed(seed, 0))
       if (rival ? planOf(seed) == planOf(rival->seed)
                 : !isShunned(planOf(seed)))
-        return true;
-    return false;
+        return;
   };
   constexpr int mostPrograms = 8;
   for (int count = 1;; ++count, seed = programSeed(seed, 0)) {
-    bool isLast = !seek() || isShunned(planOf(seed)) || count == mostPrograms;
+    seek();
     program::Program program = generator::generate(seed, options.generator);
-    if (isLast || options.shunned.empty() || !isShunned(features(program)))
+    if (count == mostPrograms || options.shunned.empty() ||
+        !isShunned(llvm::set_difference(features(program), planOf(seed))))
       return {seed, std::move(program)};
   }
 }
