@@ -61,7 +61,10 @@ Register Symbols::allocate(bool wide) {
 }
 
 Symbol Symbols::newRegister(Type type) {
-  return {.reg = allocate(type.isWide()), .bits = type.bits, .writable = true};
+  Register reg = allocate(type.bits >= 64);
+  if (type == b128Type)
+    allocate(true);
+  return {.reg = reg, .bits = type.bits, .writable = true};
 }
 
 Symbol Symbols::newVariable(const Specifiers &specifiers,
@@ -179,6 +182,16 @@ Register Symbols::constant(uint64_t value, bool wide) {
       code.constants.push_back({reg.upperHalf().slot, uint32_t(value >> 32)});
   }
   return entry->second;
+}
+
+Register Symbols::sharedAddress(uint32_t address, bool wide) {
+  auto [entry, isNew] = sharedAddresses.try_emplace(address);
+  if (isNew) {
+    entry->second = allocate(true);
+    code.sharedAddresses.push_back({entry->second.slot, address});
+    code.constants.push_back({entry->second.upperHalf().slot, 0});
+  }
+  return {entry->second.slot, wide};
 }
 
 } // namespace tilefuzz::emulator

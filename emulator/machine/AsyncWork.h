@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "emulator/machine/RaceDetector.h"
-#include "emulator/machine/TensorMap.h"
+#include "emulator/machine/Timeline.h"
 
 #include <deque>
 
@@ -48,35 +47,6 @@ private:
   uint64_t serial = 0;
 };
 
-/// A bulk store reads shared memory at once, but holds it until its thread has
-/// waited for the read, and writes global memory only when that is waited for.
-class PendingStores {
-public:
-  enum class Stage { Read, Written };
-
-  void add(Warp &warp, unsigned lane, std::vector<BoxChunk> chunks);
-  void commit(LaneMask lanes);
-  /// Brings all but the newest `kept` committed groups of each lane to `stage`.
-  void wait(Warp &warp, LaneMask lanes, uint64_t kept, Stage stage);
-  /// Writes what is left when the block ends.
-  void drain(Warp &warp);
-
-private:
-  struct Store {
-    const Instruction *instruction;
-    /// Empty once the read has been waited for.
-    std::optional<Access> read;
-    std::vector<BoxChunk> chunks;
-    unsigned lane;
-    uint32_t group;
-
-    void write(Warp &warp) const;
-  };
-
-  std::vector<Store> stores;
-  Lanes committed = {};
-};
-
 /// `wgmma` is computed at once, but holds its shared operands and its result
 /// until the warp waits for it: a write to the first is a conflict for the race
 /// detector, and a use of the second is a race outright. Moving the result is
@@ -85,13 +55,18 @@ class PendingProducts {
 public:
   static constexpr unsigned chunkBytes = 16;
 
-  bool empty() const { return products.empty(); }
-  /// `chunks` are the offsets of the shared memory that it reads.
+  bool isWatching() const { return !products.empty() || lastFence == Spent; }
+  void fence() { lastFence = Fresh; }
+  /// Stops the launch if a `wgmma` may not take these registers yet. LLVM
+  /// moves arithmetic across the fence, and ptxas mends that, so a fence counts
+  /// for everything up to the next commit.
+  void checkFenced(std::span<const Register> operands) const;
+  /// `chunks` are the addresses of the shared memory that it reads.
   void add(Warp &warp, const Access &access, std::vector<uint32_t> chunks);
-  void commit() { ++openGroup; }
+  void commit();
   /// Ends all but the newest `kept` committed groups.
   void wait(Warp &warp, uint64_t kept);
-  /// To be called before each instruction, unless `empty`.
+  /// To be called before each instruction, if it `isWatching`.
   void observe(Warp &warp, const Instruction &instruction);
 
 private:
@@ -101,13 +76,26 @@ private:
     uint64_t group;
   };
 
+  /// Where a register's value comes from.
+  struct Origin {
+    /// Of a `wgmma`.
+    uint64_t group = 0;
+    const Instruction *instruction = nullptr;
+    /// For any other, `openGroup` at the time, if no fence covered it.
+    uint64_t unfencedIn = 0;
+  };
+  enum Fence { None, Fresh, Spent };
+
   void finishUpTo(Warp &warp, uint64_t group);
 
   std::deque<Product> products;
   /// Groups count from 1, so that 0 is never in flight.
   uint64_t openGroup = 1;
-  /// Per register slot, the group that its value comes from.
-  std::vector<uint64_t> producers;
+  Fence lastFence = None;
+  /// The first group that the last fence does not cover.
+  uint64_t firstUnfenced = 0;
+  /// By register slot.
+  std::vector<Origin> origins;
 };
 
 } // namespace tilefuzz::emulator

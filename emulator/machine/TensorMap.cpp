@@ -18,9 +18,7 @@ constexpr uint16_t filledNaN = 0x7FF7;
 constexpr uint32_t maxBoxExtent = 256;
 constexpr uint64_t strideLimit = uint64_t{1} << 40;
 
-/// By `.elemtype`. Zero for the types that a copy would flush, round or unpack.
-constexpr std::array<uint8_t, 16> elementSizes = {1, 2, 4, 4, 8, 8,
-                                                  2, 4, 0, 8, 2};
+using Place = llvm::SmallVector<int64_t, TensorMap::maxRank>;
 
 void checkAligned(std::string_view what, int64_t bytes, uint32_t alignment) {
   if (bytes % alignment)
@@ -35,7 +33,8 @@ void checkAxes(const TensorMap &map, size_t rank) {
   for (size_t axis = 0; axis < rank; ++axis) {
     if (map.extents[axis] == 0)
       fault("axis {} of the tensor map is empty", axis);
-    if (map.box[axis] == 0 || map.box[axis] > maxBoxExtent)
+    bool isBoxed = axis == 0 || !map.isIm2col;
+    if (isBoxed && (map.box[axis] == 0 || map.box[axis] > maxBoxExtent))
       fault("a box cannot have an extent of {}", map.box[axis]);
     if (axis == 0)
       continue;
@@ -43,15 +42,9 @@ void checkAxes(const TensorMap &map, size_t rank) {
       fault("a tensor map cannot have a stride of {} bytes",
             int64_t(map.strides[axis - 1]));
     checkAligned("a stride", int64_t(map.strides[axis - 1]), chunkBytes);
-    if (map.steps[axis] != 1)
+    if (isBoxed && map.steps[axis] != 1)
       refuse("an element stride of {} is not emulated", map.steps[axis]);
   }
-}
-
-uint32_t elementBytes(const TensorMap &map) {
-  if (map.elementType >= elementSizes.size() || !elementSizes[map.elementType])
-    refuse("the tensor map's element type {} is not emulated", map.elementType);
-  return elementSizes[map.elementType];
 }
 
 void checkLayout(const TensorMap &map, uint32_t rowBytes) {
@@ -59,7 +52,6 @@ void checkLayout(const TensorMap &map, uint32_t rowBytes) {
     refuse("a tensor map with interleave {}, fill {} and swizzle {} is not "
            "emulated",
            map.interleave, map.fill, map.swizzle);
-  checkAligned("a row of the box", rowBytes, chunkBytes);
   uint32_t width = chunkBytes << map.swizzle;
   if (map.swizzle && rowBytes > width)
     fault("a row of {} bytes is wider than its swizzle of {}", rowBytes, width);
@@ -67,18 +59,14 @@ void checkLayout(const TensorMap &map, uint32_t rowBytes) {
     refuse("a row that is narrower than its swizzle is not emulated");
 }
 
-/// Where row number `row` of the box crosses coordinate 0 of axis 0. Empty if
-/// the row is outside the array.
-std::optional<uint64_t> rowAddress(const TensorMap &map,
-                                   std::span<const int32_t> corner,
-                                   uint64_t row) {
+/// Where the row of `place` crosses coordinate 0 of axis 0. Empty if the row is
+/// outside the array.
+std::optional<uint64_t> rowAddress(const TensorMap &map, const Place &place) {
   uint64_t address = map.address;
-  for (size_t axis = 1; axis < corner.size(); ++axis) {
-    int64_t coordinate = corner[axis] + int64_t(row % map.box[axis]);
-    if (coordinate < 0 || coordinate >= map.extents[axis])
+  for (size_t axis = 1; axis < place.size(); ++axis) {
+    if (place[axis] < 0 || place[axis] >= map.extents[axis])
       return std::nullopt;
-    address += coordinate * map.strides[axis - 1];
-    row /= map.box[axis];
+    address += place[axis] * map.strides[axis - 1];
   }
   return address;
 }
@@ -88,51 +76,156 @@ uint32_t swizzled(uint32_t address, uint32_t mode) {
   return address ^ (address / lineBytes % (1u << mode) * chunkBytes);
 }
 
+/// Adds the chunks of one row after another.
+class Cutter {
+public:
+  Cutter(const TensorMap &map, const Launch &launch,
+         TensorMap::Direction direction, size_t rank, uint32_t shared,
+         bool isIm2col = false)
+      : map(map), launch(launch),
+        isStore(direction == TensorMap::Direction::Store), shared(shared) {
+    if (isIm2col != bool(map.isIm2col))
+      fault("only one of the copy and its tensor map is in im2col mode");
+    checkAxes(map, rank);
+    TensorMap::Element element = map.element();
+    if (element.isPadded && isStore)
+      refuse("a store of padded elements is not emulated");
+    bits = element.type.bits;
+    step = element.isPadded ? chunkBytes * bits / 8 : chunkBytes;
+    checkAligned("a row of the box", bytesOf(map.box[0]), step);
+    checkLayout(map, bytesOf(map.box[0]) / step * chunkBytes);
+    checkAligned("the array's address", int64_t(map.address), chunkBytes);
+    checkAligned("the shared address", shared, lineBytes);
+  }
+
+  void addRow(const Place &start) {
+    if (isStore && std::ranges::min(start) < 0)
+      fault("a tensor store cannot start at the coordinate {}",
+            std::ranges::min(start));
+    int64_t first = bytesOf(start[0]);
+    checkAligned("the box's offset in its row", first, chunkBytes);
+    if (chunks.size() * chunkBytes > launch.code.sharedBytes)
+      faultInSharedMemory(
+          "out of bounds: the box does not fit in shared memory");
+    std::optional<uint64_t> origin = rowAddress(map, start);
+    for (int64_t byte = 0; byte < bytesOf(map.box[0]); byte += step)
+      addChunk(origin, first + byte);
+  }
+
+  std::vector<BoxChunk> chunks;
+
+private:
+  int64_t bytesOf(int64_t elements) const { return elements * bits / 8; }
+
+  void addChunk(std::optional<uint64_t> origin, int64_t byte) {
+    int64_t rowEnd = bytesOf(map.extents[0]);
+    if (isStore)
+      rowEnd += -rowEnd & (chunkBytes - 1);
+    BoxChunk chunk{.sharedAddress = swizzled(
+                       shared + chunks.size() * chunkBytes, map.swizzle),
+                   .filled = step};
+    int64_t size = std::min<int64_t>(rowEnd - byte, step);
+    if (origin && byte >= 0 && size > 0) {
+      chunk.size = size;
+      chunk.globalAddress = *origin + byte;
+      launch.memory.areaAt(map.address).at(chunk.globalAddress, size, 1);
+    }
+    if (map.fill && !isStore)
+      for (size_t at = 0; at < chunkBytes; ++at)
+        chunk.data[at] = filledNaN >> at % 2 * 8;
+    chunks.push_back(chunk);
+  }
+
+  const TensorMap &map;
+  const Launch &launch;
+  bool isStore;
+  uint32_t shared;
+  /// Of an element, and the bytes of global memory that go into a chunk.
+  uint32_t bits, step;
+};
+
 } // namespace
+
+TensorMap::Element TensorMap::element() const {
+  constexpr std::string_view names[] = {"u8",  "u16", "u32",  "s32",
+                                        "u64", "s64", "f16",  "f32",
+                                        "f32", "f64", "bf16", "tf32"};
+  constexpr uint32_t flushingSingle = 8, packed4 = 13, padded4 = 14;
+  if (elementType == packed4 || elementType == padded4)
+    return {.type = b32Type.withBits(4), .isPadded = elementType == padded4};
+  if (elementType >= std::size(names))
+    refuse("the tensor map's element type {} is not emulated", elementType);
+  return {typeNamed(names[elementType]).value_or(b32Type),
+          elementType == flushingSingle};
+}
 
 std::vector<BoxChunk> TensorMap::cutBox(const Launch &launch,
                                         Direction direction,
                                         std::span<const int32_t> corner,
                                         uint32_t shared) const {
-  checkAxes(*this, corner.size());
-  if (direction == Direction::Store && std::ranges::min(corner) < 0)
-    fault("a tensor store cannot start at the coordinate {}",
-          std::ranges::min(corner));
-  int64_t element = elementBytes(*this);
-  int64_t rowBytes = box[0] * element, first = corner[0] * element;
-  checkLayout(*this, rowBytes);
-  checkAligned("the array's address", int64_t(address), chunkBytes);
-  checkAligned("the box's offset in its row", first, chunkBytes);
-  checkAligned("the shared address", shared, lineBytes);
-  uint64_t rows = 1;
-  for (size_t axis = 1; axis < corner.size(); ++axis)
-    rows *= box[axis];
-  if (rows * rowBytes > launch.code.sharedBytes)
-    faultInSharedMemory(fmt::format(
-        "out of bounds: a box of {} bytes does not fit in shared memory",
-        rows * rowBytes));
-
-  int64_t rowEnd = extents[0] * element;
-  if (direction == Direction::Store)
-    rowEnd += -rowEnd & (chunkBytes - 1);
-  std::vector<BoxChunk> chunks;
-  for (uint64_t row = 0; row < rows; ++row) {
-    std::optional<uint64_t> origin = rowAddress(*this, corner, row);
-    for (int64_t byte = first; byte < first + rowBytes; byte += chunkBytes) {
-      BoxChunk chunk{swizzled(shared + chunks.size() * chunkBytes, swizzle)};
-      int64_t size = std::min<int64_t>(rowEnd - byte, chunkBytes);
-      if (origin && byte >= 0 && size > 0) {
-        chunk.size = size;
-        chunk.globalAddress = *origin + byte;
-        launch.memory.areaAt(address).at(chunk.globalAddress, size, chunkBytes);
-      }
-      if (fill && direction == Direction::Load)
-        for (size_t at = 0; at < chunkBytes; ++at)
-          chunk.data[at] = filledNaN >> at % 2 * 8;
-      chunks.push_back(chunk);
-    }
+  Cutter cutter(*this, launch, direction, corner.size(), shared);
+  Place place(corner.begin(), corner.end());
+  for (size_t axis = 0; axis < place.size();) {
+    cutter.addRow(place);
+    for (axis = 1; axis < place.size() &&
+                   ++place[axis] == int64_t{corner[axis]} + box[axis];
+         ++axis)
+      place[axis] = corner[axis];
   }
-  return chunks;
+  return std::move(cutter.chunks);
+}
+
+std::vector<BoxChunk> TensorMap::cutRows(const Launch &launch,
+                                         Direction direction, int32_t column,
+                                         std::span<const int32_t> rows,
+                                         uint32_t shared) const {
+  Cutter cutter(*this, launch, direction, 2, shared);
+  if (box[1] != 1)
+    fault("the box of a gather or a scatter has {} rows, not 1", box[1]);
+  for (int32_t row : rows)
+    cutter.addRow({column, row});
+  return std::move(cutter.chunks);
+}
+
+std::vector<BoxChunk> TensorMap::cutPixels(const Launch &launch,
+                                           std::span<const int32_t> corner,
+                                           std::span<const int32_t> offsets,
+                                           uint32_t shared) const {
+  Cutter cutter(*this, launch, Direction::Load, corner.size(), shared,
+                /*isIm2col=*/true);
+  Place base(corner.begin(), corner.end());
+  for (uint32_t pixel = 0; pixel < std::max(box[1], 1u); ++pixel) {
+    Place place = base;
+    for (size_t axis = 1; axis <= offsets.size(); ++axis)
+      place[axis] += offsets[axis - 1];
+    cutter.addRow(place);
+    size_t axis = 1;
+    for (; axis <= offsets.size(); ++axis) {
+      auto [lower, upper] =
+          std::bit_cast<std::array<int16_t, 2>>(box[axis + 1]);
+      base[axis] += steps[axis];
+      if (base[axis] < int64_t{extents[axis]} + upper)
+        break;
+      base[axis] = lower;
+    }
+    base.back() += axis > offsets.size();
+  }
+  return std::move(cutter.chunks);
+}
+
+void TensorMapFences::acquire(uint64_t address, const Moment &moment,
+                              const Clock &after) {
+  if (auto map = maps.find(address);
+      map != maps.end() && after.isAfter(map->second.change))
+    map->second.acquisitions.add(moment);
+}
+
+void TensorMapFences::check(uint64_t address, const Clock &after) const {
+  if (auto map = maps.find(address);
+      map != maps.end() && !map->second.acquisitions.anyBefore(after))
+    breach(Rule::TensorMapFence,
+           "the copy may see its tensor map as it was before",
+           map->second.change.instruction);
 }
 
 } // namespace tilefuzz::emulator
