@@ -50,7 +50,7 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::Bends, 0.55},
     // The default target cannot compile these.
     {Theme::Extras, 0.01},
-    {Theme::LargeDots, 0.21, {"dot", "rank.2", "dot.large", "for", "warps.4"}},
+    {Theme::LargeDots, 0.26, {"dot", "rank.2", "dot.large", "for", "warps.4"}},
 }};
 
 /// A program that has the first theme stresses the second. Warps are given
@@ -205,12 +205,17 @@ int Style::drawSetting(Dice &dice, std::string_view setting,
 }
 
 void Style::drawKnobs(Dice &dice) {
-  if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.85)))
+  if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.9)))
     return;
-  bool clusters = dice.chance(0.45);
-  specializes = (!clusters || dice.chance(0.15)) && allows("for.specialize");
+  bool clusters = dice.chance(0.5);
+  specializes = (!clusters || dice.chance(0.1)) && allows("for.specialize");
   if (clusters && allows("ctas"))
     launch.ctas = dice.pick({2, 2, 2, 4});
+  // Compilers split little but a plain matmul among CTAs or roles, so some are.
+  if (has(Theme::LargeDots) && dice.chance(0.5))
+    for (Theme twist :
+         {Theme::Bends, Theme::Branches, Theme::Casts, Theme::Indices})
+      levels[size_t(twist)] = 0;
   // Roles go to the warps of a loop that loads through descriptors.
   if (specializes && allows("descriptor"))
     levels[size_t(Theme::Descriptors)] = 1;

@@ -32,8 +32,8 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "400e3594dd5ae2d4 55ad71117442ced3 36326483f29ea9c1 "
-            "8a32dc66d58e36c2 7e8a24d81ce63475 a82cdc3f0ccf2207");
+            "a2f1a2ebe0e02d65 045b46174ef7ef2b d7e3ae198c38b47c "
+            "fc29561c056a1dbf 4132960b2aa2faa9 d54549bb8c0c1e45");
 }
 
 } // namespace

@@ -51,7 +51,7 @@ store_block to, product
 
 TEST(Minimizer, LeavesOneScaledDotGatherScatterOrAtomicOfACase) {
   for (auto [file, feature] : {std::pair("scaled-dots", "dot_scaled.pack"),
-                               {"scaled-dots", "scale.f8e4m3"},
+                               {"float-scales", "scale.f8e4m3"},
                                {"descriptor-rows", "gather_desc"},
                                {"descriptor-rows", "scatter_desc"},
                                {"descriptor-atomics", "atomic_max_desc"},
