@@ -12,11 +12,23 @@ struct Gap {
   std::string_view reason;
 };
 
+inline constexpr std::string_view onlyWindows =
+    "its descriptors only load and store windows";
+
 /// A program with one of these gives `unsupported`, and never reaches the
 /// importer, whose case for it can be `llvm_unreachable`.
 inline constexpr auto gaps = std::to_array<Gap>({
     {"barrier", "its passes take a load to see only the inputs"},
     {"histogram", "it has no lowering for it"},
+    {"dot_scaled", "it has no lowering for it"},
+    {"gather_desc", onlyWindows},
+    {"scatter_desc", onlyWindows},
+    {"atomic_add_desc", onlyWindows},
+    {"atomic_min_desc", onlyWindows},
+    {"atomic_max_desc", onlyWindows},
+    {"atomic_and_desc", onlyWindows},
+    {"atomic_or_desc", onlyWindows},
+    {"atomic_xor_desc", onlyWindows},
     {"atomic.fetch", "its atomics give no result"},
     {"atomic_xchg", "its atomics only combine"},
     {"atomic_cas", "its atomics only combine"},
@@ -28,6 +40,18 @@ inline constexpr auto gaps = std::to_array<Gap>({
     {"dot.tf32x3", "it does not split the operands of a dot"},
     {"rank.high", "its tiles have at most four axes"},
 });
+
+/// It takes this too, but such a program costs several usual ones, and reaches
+/// no instruction that they do not.
+inline constexpr std::string_view costlyFeature = "dot.large";
+
+/// What a generator of programs for it should leave out.
+inline std::set<std::string> unwantedFeatures() {
+  std::set<std::string> names = {std::string(costlyFeature)};
+  for (const Gap &gap : gaps)
+    names.emplace(gap.feature);
+  return names;
+}
 
 /// The first of `declared` that `program` has, as `feature: reason`.
 inline std::optional<std::string> findGap(const program::Program &program,
