@@ -51,6 +51,8 @@ void Block::noticeExit(const Warp &warp) {
 void Block::drain() {
   for (auto &[address, barrier] : mbarriers)
     barrier.drain();
+  for (Warp &warp : warps)
+    warp.copies.landFirst(warp, allLanes, warp.copies.started());
 }
 
 void Block::noticeVisit(const Moment &visit) { visits.add(visit); }

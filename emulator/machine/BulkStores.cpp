@@ -55,8 +55,18 @@ void BulkStores::wait(Warp &warp, uint64_t kept, Stage stage) {
 }
 
 void BulkStores::drain() {
-  for (const Store &store : stores)
+  for (const Store &store : stores) {
+    Cluster &cluster = store.warp->cluster;
+    if (store.read)
+      cluster.seen.breaches.try_emplace(
+          cluster.index(), Outcome::Status::Race,
+          fmt::format(
+              "race: {} may end while {} still reads its shared memory. {}",
+              store.warp->block.describe(), store.instruction->describe(),
+              cite(Rule::SharedLifetime)),
+          std::vector{store.instruction});
     write(store);
+  }
   stores.clear();
 }
 

@@ -88,6 +88,10 @@ Passage ruleOf(Rule rule) {
   case Rule::BlockExists:
     return {"Cluster of Cooperative Thread Arrays",
             "a block must still exist when another uses its shared memory"};
+  case Rule::SharedLifetime:
+    return {"Memory Hierarchy",
+            "shared memory lasts only as long as its block, which must first "
+            "wait for the copy's read"};
   case Rule::FreedLast:
     return {"tcgen05.dealloc",
             "every access must be over before the memory is freed"};

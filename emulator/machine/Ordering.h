@@ -43,6 +43,7 @@ enum class Rule : uint8_t {
   MBarrierInit,
   MBarrierEnd,
   BlockExists,
+  SharedLifetime,
   AllFreed,
   FreedLast,
 };

@@ -134,7 +134,9 @@ TEST(AsyncCopies, LandOnlyWhenTheirGroupIsWaitedFor) {
     cp.async.wait_group 1;
     ld.shared.b64 d0, [smem]; st.global.b64 [out], d0;)"};
   snippet.outputBytes = 8;
-  EXPECT_EQ(snippet.words(), (Words{0, 7}));
+  Result result = snippet.run();
+  EXPECT_EQ(result.values(), (Words{0, 7}));
+  expectStop(result, Status::Race, {"[smem+4]"});
 }
 
 TEST(AsyncCopies, CanBeTrackedByAnMBarrier) {

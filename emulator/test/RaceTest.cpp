@@ -80,6 +80,12 @@ TEST(Races, IncludeACopyThatMayLandBeforeAnEarlierRead) {
              Status::Race, {"cp.async.ca"});
 }
 
+TEST(Races, IncludeACopyThatNobodyEverWaitsFor) {
+  expectStop(runPair("cp.async.ca.shared.global [slot], [in], 4; bar.sync 0;"
+                     "st.shared.b32 [slot], 1; ld.shared.b32 r0, [slot];"),
+             Status::Race, {"cp.async.ca"});
+}
+
 TEST(Conflicts, AreSettledByABarrier) {
   expectNoRace("st.shared.b32 [slot], tid; bar.sync 0;"
                "ld.shared.b32 r0, [other]; bar.sync 0;"

@@ -63,8 +63,13 @@ struct Copy {
     return load(std::reduce(box.begin(), box.end(), 4u, std::multiplies()));
   }
 
-  /// Word `i` of the box holds `i + 1`.
   std::string store() const {
+    return startStore() +
+           "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;";
+  }
+
+  /// Word `i` of the box holds `i + 1`.
+  std::string startStore() const {
     return build("out") + fmt::format(R"(
       add.s32 r1, tid, 1; st.shared.b32 [slot], r1;
       fence.proxy.async.shared::cta; bar.sync 0;
@@ -192,7 +197,7 @@ TEST(TensorStores, UndoTheSwizzle) {
 
 TEST(TensorStores, HoldTheirSourceUntilTheirGroupIsRead) {
   auto overwriteAfter = [](const std::string &wait) {
-    return kernel(Copy{}.store() + wait +
+    return kernel(Copy{}.startStore() + wait +
                   "bar.sync 0; st.shared.b32 [slot], 0;")
         .run();
   };
@@ -209,7 +214,7 @@ TEST(TensorStores, HoldTheirSourceUntilTheirGroupIsRead) {
 TEST(TensorStores, ReachGlobalMemoryOnlyWithAFullWait) {
   auto seenAfter = [](const std::string &wait) {
     return kernel(
-               Copy{}.store() + commit + wait +
+               Copy{}.startStore() + commit + wait +
                "@p0 ld.global.b32 r0, [out]; @p0 st.global.b32 [out+16], r0;")
         .run();
   };
@@ -338,12 +343,16 @@ TEST(TensorLoads, AreNotWaitedForThroughAnotherMBarrier) {
 }
 
 TEST(TensorStores, MayOvertakeALaterWriteOrAtomic) {
-  std::string read =
-      Copy{}.store() + commit + "cp.async.bulk.wait_group.read 0; bar.sync 0;";
+  std::string read = Copy{}.store() + "bar.sync 0;";
   for (const char *write :
        {"@p0 st.global.b32 [out], 9;", "@p0 red.global.add.u32 [out], 9;"})
     expectStop(kernel(read + write).run(), Status::Race,
                {"cp.async.bulk.tensor", "[out], 9"});
+}
+
+TEST(TensorStores, MustHaveReadTheirSourceWhenTheBlockEnds) {
+  expectStop(kernel(Copy{}.startStore() + commit).run(), Status::Race,
+             {"may end while", "cp.async.bulk.tensor"});
 }
 
 TEST(TensorStores, MayBeManyWithoutAFullWait) {
