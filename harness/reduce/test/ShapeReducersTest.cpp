@@ -50,14 +50,15 @@ store_block to, product
 }
 
 TEST(Minimizer, LeavesOneScaledDotGatherScatterOrAtomicOfACase) {
-  for (auto [file, feature] : {std::pair("scaled-dots", "dot_scaled.pack"),
-                               {"float-scales", "scale.f8e4m3"},
-                               {"descriptor-rows", "gather_desc"},
-                               {"descriptor-rows", "scatter_desc"},
-                               {"descriptor-atomics", "atomic_max_desc"},
-                               {"host-descriptors", "descriptor.host"}}) {
+  for (auto [file, feature] :
+       {std::pair("upstream/scaled-dot-packed-across", "dot_scaled.pack"),
+        {"language/float-scales", "scale.f8e4m3"},
+        {"language/descriptor-rows", "gather_desc"},
+        {"language/descriptor-rows", "scatter_desc"},
+        {"language/descriptor-atomics", "atomic_max_desc"},
+        {"language/host-descriptors", "descriptor.host"}}) {
     Program result =
-        minimizeWith(parseFile(fmt::format("corpus/language/{}.tile", file)),
+        minimizeWith(parseFile(fmt::format("corpus/{}.tile", file)),
                      hasFeatures({feature}))
             .program;
     EXPECT_LE(countOps(result), 2) << print(result);

@@ -61,7 +61,7 @@ TEST(TritonTarget, BothRoutesTakeScaledDotsAndEveryUseOfADescriptor) {
          {std::pair(80, std::vector{"descriptor-rows", "descriptor-atomics",
                                     "host-descriptors"}),
           {90, {"scaled-dots", "descriptor-atomics", "host-descriptors"}},
-          {100, {"float-scales", "descriptor-rows"}}}) {
+          {100, {"scaled-dots", "float-scales", "descriptor-rows"}}}) {
       SCOPED_TRACE(fmt::format("{} for sm_{}", route, arch));
       Rig rig = openRig({{route + ":" TILEFUZZ_TEST_PYTHON, arch}, "emulator"});
       for (const char *name : names)
