@@ -67,14 +67,20 @@ void GpuKernel::setArguments(const program::Memory &inputs) {
   freeBuffers();
   std::ranges::fill(values, 0);
   for (size_t index = 0; index < values.size(); ++index) {
-    auto [kind, parameter, bytes, offset] = artifact.arguments[index];
-    if (kind == Kind::Buffer)
-      values[index] = upload(inputs.at(parameter)) + offset;
-    else if (kind == Kind::Scalar)
-      std::memcpy(&values[index], inputs.at(parameter).data(),
-                  std::min(inputs[parameter].size(), sizeof(uint64_t)));
-    else if (bytes > 0)
-      values[index] = upload(program::Bytes(bytes));
+    const program::Argument &argument = artifact.arguments[index];
+    if (argument.kind == Kind::TensorMap)
+      throw InputError(
+          "a kernel that takes a tensor map cannot be launched here");
+    if (argument.kind == Kind::Buffer)
+      values[index] = upload(inputs.at(argument.parameter)) + argument.offset;
+    else if (argument.kind == Kind::Scalar)
+      std::memcpy(
+          &values[index], inputs.at(argument.parameter).data(),
+          std::min(inputs[argument.parameter].size(), sizeof(uint64_t)));
+    else
+      values[index] = argument.bytes > 0
+                          ? upload(program::Bytes(argument.bytes))
+                          : argument.value;
   }
 }
 

@@ -1,4 +1,5 @@
 tilefuzz_library(emulator SOURCES
+  ArtifactCall.cpp
   Emulator.cpp
   Inquiry.cpp
   decode/Decoder.cpp
@@ -59,6 +60,7 @@ tilefuzz_library(emulator SOURCES
   ptx/Lexer.cpp
   ptx/Syntax.cpp
   ptx/Type.cpp
+  LINK tilefuzz-program
   PCH shared)
 
 tilefuzz_test(emulator

@@ -7,6 +7,7 @@ tilefuzz_library(program SOURCES
   Features.cpp
   HostDescriptors.cpp
   Lexer.cpp
+  MappedArray.cpp
   Op.cpp
   ParseHeader.cpp
   ParseKernel.cpp

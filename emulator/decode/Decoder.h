@@ -120,6 +120,9 @@ public:
     instruction.work = work;
     code.hasLandings |= work == Work::BulkLoad || work == Work::RemoteStore;
   }
+  void markSwap(const Address &address) {
+    code.swapAddresses.push_back(address.base.slot);
+  }
   void markTensorMemory() { code.usesTensorMemory = true; }
   /// Says that the ISA leaves the result's last bits open.
   void markApproximate() { code.approximate = true; }

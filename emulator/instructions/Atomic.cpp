@@ -67,8 +67,10 @@ void decodeAtomic(Decoder &d) {
     atomic.results = d.results(type, length);
   atomic.address = d.address(space);
   atomic.operands = d.sources(type, length);
-  if (atomic.update == Update::Swap)
+  if (atomic.update == Update::Swap) {
     atomic.replacement = d.source(type);
+    d.markSwap(atomic.address);
+  }
   skipCacheHints(d);
   d.emit(atomic);
 }

@@ -92,6 +92,8 @@ struct Code {
   bool usesTensorMemory = false;
   /// Whether it has copies that count their bytes on an mbarrier.
   bool hasLandings = false;
+  /// The slots of the registers that give a compare-and-swap its address.
+  std::vector<uint32_t> swapAddresses;
   /// By the numbers that `.file` gave them.
   std::map<uint32_t, std::string> files;
 

@@ -182,9 +182,27 @@ SharedMemory &MemoryPort::visitShared(uint64_t address) {
   return owner.shared;
 }
 
+size_t MemoryPort::overhang(Location location, size_t size) {
+  if (location.space != Space::Global || size != 4 ||
+      instruction.sources.empty() ||
+      !llvm::is_contained(warp.launch.code.swapAddresses,
+                          instruction.sources.front().slot))
+    return 0;
+  const Region &region = regionOf(location, 0);
+  return region.holds(location.address, 1) &&
+                 !region.holds(location.address, size)
+             ? location.address + size - region.base - region.bytes.size()
+             : 0;
+}
+
 void MemoryPort::load(Location location, unsigned lane,
                       std::span<uint8_t> value, uint64_t alignment) {
   auto [space, address] = location;
+  if (size_t outside = overhang(location, value.size())) {
+    std::ranges::fill(value, garbageByte);
+    return load(location, lane, value.first(value.size() - outside),
+                value.size());
+  }
   std::memcpy(value.data(), check(location, lane, value.size(), alignment),
               value.size());
   if (space == Space::Global)
@@ -198,6 +216,11 @@ void MemoryPort::load(Location location, unsigned lane,
 void MemoryPort::store(Location location, unsigned lane,
                        std::span<const uint8_t> value, uint64_t alignment) {
   auto [space, address] = location;
+  if (size_t outside = overhang(location, value.size());
+      outside > 0 &&
+      std::ranges::count(value.last(outside), garbageByte) == outside)
+    return store(location, lane, value.first(value.size() - outside),
+                 value.size());
   uint8_t *bytes = check(location, lane, value.size(), alignment);
   if (space == Space::Const || space == Space::Param)
     fault("{} is read-only", regionOf(location, lane).name);

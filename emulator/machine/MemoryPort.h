@@ -56,6 +56,10 @@ private:
                   Visit visit);
   /// The warp's own, for an address that no block has.
   Block &blockOf(uint64_t address) const;
+  /// An atomic on less than a word is a load and a loop that swaps the whole
+  /// word. They may reach this many bytes past their buffer, and leave them as
+  /// they are.
+  size_t overhang(Location location, size_t size);
   Time moment();
   GlobalRaces::Id globalEvent();
   bool touchGlobal(uint64_t address, size_t size, GlobalMemory::Touch touch);

@@ -2,6 +2,8 @@
 
 #include "emulator/test/Snippet.h"
 
+#include <fmt/format.h>
+
 #include <gmock/gmock.h>
 
 namespace tilefuzz::emulator {
@@ -124,6 +126,22 @@ TEST(AsyncCopies, FillWithZerosPastTheSourceSize) {
   snippet.input = {1, 2, 3, 4, 5};
   snippet.outputBytes = 16;
   EXPECT_EQ(snippet.words(), (Words{0x04030201, 5, 0, 1}));
+}
+
+TEST(Atomics, MaySwapTheWordThatHoldsTheEndOfTheirBuffer) {
+  auto flip = [](const char *bits) {
+    return Snippet{fmt::format(R"(ld.global.b32 r0, [out]; xor.b32 r1, r0, {};
+      atom.global.cas.b32 r0, [out], r0, r1;)",
+                               bits),
+                   1,
+                   {},
+                   2}
+        .run();
+  };
+  EXPECT_EQ(flip("0x0107").output, (program::Bytes{7, 1}));
+  expectStop(flip("0x10000"), Status::Fault, {"out of bounds"});
+  expectStop(Snippet{"ld.global.b32 r0, [out];", 1, {}, 2}.run(), Status::Fault,
+             {"out of bounds"});
 }
 
 TEST(AsyncCopies, LandOnlyWhenTheirGroupIsWaitedFor) {

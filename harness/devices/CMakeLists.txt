@@ -1,9 +1,9 @@
 tilefuzz_library(devices
-  SOURCES Arena.cpp MappedArray.cpp
+  SOURCES Arena.cpp
   LINK tilefuzz-run)
 
 tilefuzz_program(tilefuzz-device
-  SOURCES Driver.cpp EmulatorBackend.cpp EmulatorCall.cpp GpuBackend.cpp
+  SOURCES Driver.cpp EmulatorBackend.cpp GpuBackend.cpp
           Main.cpp
   LINK tilefuzz-devices tilefuzz-emulator)
 target_include_directories(tilefuzz-device SYSTEM

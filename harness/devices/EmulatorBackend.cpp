@@ -2,7 +2,6 @@
 
 #include "emulator/Emulator.h"
 #include "harness/devices/Backend.h"
-#include "harness/devices/EmulatorCall.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -69,18 +68,10 @@ public:
 
   void load(const program::Artifact &artifact, bool fuse) override {
     kernel.emplace(artifact, fuse);
-    loaded = {.arguments = artifact.arguments, .grid = artifact.grid};
   }
 
   void launch(program::Memory &memory) override {
-    using Kind = program::Argument::Kind;
-    bool needsHost = llvm::any_of(loaded.arguments, [](const auto &argument) {
-      return argument.kind == Kind::TensorMap ||
-             argument.kind == Kind::Constant;
-    });
-    emulator::Outcome outcome =
-        needsHost ? kernel->run(EmulatorCall(loaded, memory).call, {})
-                  : kernel->run(memory);
+    emulator::Outcome outcome = kernel->run(memory);
     Verdict verdict = verdictOf(outcome.status);
     if (verdict == Verdict::Inconclusive)
       throw KernelFailure(verdict, "not emulated: " + outcome.message);
@@ -93,8 +84,6 @@ public:
 
 private:
   std::optional<emulator::Kernel> kernel;
-  /// Without its code.
-  program::Artifact loaded;
 };
 
 } // namespace

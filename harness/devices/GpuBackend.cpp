@@ -3,13 +3,14 @@
 #include "harness/devices/Arena.h"
 #include "harness/devices/Backend.h"
 #include "harness/devices/Driver.h"
-#include "harness/devices/MappedArray.h"
 #include "harness/workers/Serve.h"
 #include "program/ArtifactJson.h"
 #include "program/Error.h"
+#include "program/MappedArray.h"
+
+#include <fmt/format.h>
 
 #include <deque>
-#include <fmt/format.h>
 
 namespace tilefuzz::harness {
 namespace {
@@ -244,7 +245,7 @@ private:
     auto type = renumbered.contains(box.elementType)
                     ? renumbered.at(box.elementType)
                     : CUtensorMapDataType(box.elementType);
-    MappedArray array(box, values);
+    program::MappedArray array(box, values);
     std::vector<uint32_t> steps(array.extents.size(), 1);
     // So that the list is not null for one axis.
     array.strides.push_back(0);

@@ -6,13 +6,13 @@
 
 #include <span>
 
-namespace tilefuzz::harness {
+namespace tilefuzz::program {
 
 /// Axis 0 is the contiguous one.
 struct MappedArray {
   /// `values` are those of the map's argument, which is the array's address,
   /// and of the arguments after it.
-  MappedArray(const program::TensorBox &box, std::span<const uint64_t> values);
+  MappedArray(const TensorBox &box, std::span<const uint64_t> values);
 
   uint64_t address;
   std::vector<uint64_t> extents;
@@ -21,4 +21,4 @@ struct MappedArray {
   std::vector<uint32_t> boxExtents;
 };
 
-} // namespace tilefuzz::harness
+} // namespace tilefuzz::program
