@@ -56,7 +56,9 @@ private:
 /// `flags` is all from the `%` up to the length.
 std::string convert(Reader &reader, const std::string &flags, bool isLong,
                     char kind, uint64_t &list) {
-  auto print = [&](auto value) { return fmt::sprintf(flags + kind, value); };
+  auto print = [&](const auto &value) {
+    return fmt::sprintf(flags + kind, value);
+  };
   if (kind == '%')
     return "%";
   if (kind == 's')

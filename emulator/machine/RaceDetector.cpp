@@ -21,12 +21,13 @@ template <class Cell>
 RaceDetector<Cell>::RaceDetector(const Code &code, Timeline &timeline,
                                  uint64_t base, size_t size)
     : code(code), timeline(timeline), base(base), writes(size / sizeof(Cell)),
-      settled((size + wordBytes - 1) / wordBytes) {}
+      settled((size + wordBytes - 1) / wordBytes), generic(settled.size()) {}
 
 template <class Cell>
 void RaceDetector<Cell>::forget() {
   std::ranges::fill(writes, Write{});
   std::ranges::fill(settled, 0);
+  std::ranges::fill(generic, 0);
   readers.clear();
 }
 
@@ -50,13 +51,14 @@ void RaceDetector<Cell>::read(const Access &access, uint32_t offset,
   reader.latest = std::max(reader.latest, access.end);
   Read *reads = reader.reads.data();
   const Read own{access.start, access.end};
-  Time latest = 0;
+  Time latest = 0, latestGeneric = 0;
   uint32_t last = (offset + value.size() - 1) / wordBytes;
   for (size_t word = offset / wordBytes; word <= last; ++word) {
     latest = std::max(latest, settled[word]);
+    latestGeneric = std::max(latestGeneric, generic[word]);
     reads[word] = own;
   }
-  if (latest > access.horizon)
+  if (latest > access.horizon || latestGeneric > access.genericHorizon)
     checkWrites(access, offset, value);
 }
 
@@ -101,6 +103,10 @@ void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
                                const uint8_t *before,
                                std::span<const uint8_t> value) {
   checkReads(access, offset, before, value);
+  if (access.proxy == Proxy::Generic)
+    std::fill(&generic[offset / wordBytes],
+              &generic[(offset + value.size() - 1) / wordBytes] + 1,
+              access.start);
   auto instruction = uint32_t(access.instruction - code.instructions.data());
   bool isOfThreads = access.agent < timeline.agents.warps;
   Write *all = &writes[offset / sizeof(Cell)];

@@ -75,6 +75,8 @@ private:
   std::vector<Write> writes;
   /// Per word, a time after which its writes need no closer look.
   std::vector<Time> settled;
+  /// Per word, its last write in the generic proxy.
+  std::vector<Time> generic;
   std::vector<Reader> readers;
   /// The index of the one that read last.
   size_t lastReader = 0;

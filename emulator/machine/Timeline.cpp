@@ -18,10 +18,15 @@ Access Timeline::begin(const Instruction &instruction, Agent agent,
                        const Clock &after) {
   ++time;
   Proxy proxy = proxyOf(instruction.work);
-  const Time *known = &after.times[agents.of(
-      0, proxy == Proxy::Async ? Unit::Fenced : Unit::Threads)];
-  Time horizon = *std::min_element(known, known + agents.warps);
-  return {&instruction, agent, proxy, time, time, &after, horizon};
+  auto horizon = [&](Unit unit) {
+    return std::ranges::min(
+        std::span(&after.times[agents.of(0, unit)], agents.warps));
+  };
+  Time all = horizon(Unit::Threads);
+  return {&instruction, agent,
+          proxy,        time,
+          time,         &after,
+          all,          proxy == Proxy::Async ? horizon(Unit::Fenced) : all};
 }
 
 void Timeline::note(Time read, uint64_t address,

@@ -18,8 +18,10 @@ struct Access {
   Time end = 0;
   /// What the access is ordered after.
   const Clock *after = nullptr;
-  /// All that threads did up to this time is ordered before it.
+  /// All that threads did up to this time is ordered before it, and what they
+  /// did in the generic proxy, up to this.
   Time horizon = 0;
+  Time genericHorizon = 0;
 };
 
 class Timeline {

@@ -158,15 +158,8 @@ private:
     Strip<float> values;
     std::memcpy(&values, &before.significands[block.inSum], sizeof values);
     addAligned(start, values, exponents - unit);
-    for (size_t k = 0; k < block.size; ++k) {
-      if (k == 16)
-        start += std::exchange(products, Strip<int>{});
-      size_t at = block.inB + k * width;
-      std::memcpy(&exponents, &b.exponents[at], sizeof exponents);
-      std::memcpy(&values, &b.significands[at], sizeof values);
-      addAligned(products, values * a.significands[block.inA + k],
-                 exponents + a.exponents[block.inA + k] - unit);
-    }
+    addProducts(products, block, 0, std::min<size_t>(block.size, 16), unit);
+    addProducts(start, block, 16, block.size, unit);
 
     bool allFinite = a.allFinite && b.allFinite && before.allFinite;
     if (allFinite && format == f32 &&
@@ -180,6 +173,23 @@ private:
                     ? round(int64_t{products[j]} + start[j], unit[j])
                     : format.encode(special);
     }
+  }
+
+  [[gnu::always_inline]] void addProducts(Strip<int> &total, Block block,
+                                          size_t first, size_t end,
+                                          const Strip<int> &unit) const {
+    // Apart from `total`, so that it stays in a register.
+    Strip<int> sum = {};
+    for (size_t k = first; k < end; ++k) {
+      size_t at = block.inB + k * width;
+      Strip<int> exponents;
+      Strip<float> values;
+      std::memcpy(&exponents, &b.exponents[at], sizeof exponents);
+      std::memcpy(&values, &b.significands[at], sizeof values);
+      addAligned(sum, values * a.significands[block.inA + k],
+                 exponents + a.exponents[block.inA + k] - unit);
+    }
+    total += sum;
   }
 
   /// Adds `values * 2^shift`, truncated. Anything small enough to truncate to

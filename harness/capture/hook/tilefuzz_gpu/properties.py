@@ -8,6 +8,8 @@ from tilefuzz_hook.spool import SETTINGS
 
 _GPU = SETTINGS["gpu"]
 ARCH: int = SETTINGS["arch"]
+#: The bytes of shared memory that the driver keeps for each block.
+_RESERVED = 1024
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Properties:
     multi_processor_count: int = _GPU["multiprocessors"]
     max_threads_per_multi_processor: int = _GPU["resident_threads"]
     shared_memory_per_block_optin: int = _GPU["shared_bytes"]
-    shared_memory_per_multiprocessor: int = _GPU["shared_bytes"] + 1024
+    shared_memory_per_multiprocessor: int = _GPU["shared_bytes"] + _RESERVED
     shared_memory_per_block: int = 48 << 10
     regs_per_multiprocessor: int = 1 << 16
     max_threads_per_block: int = 1024
@@ -35,7 +37,7 @@ class Properties:
     def resident_blocks(self, threads: int, shared_bytes: int) -> int:
         """At least as many as a real one would hold at once."""
         by_threads = self.max_threads_per_multi_processor // threads
-        by_shared = self.shared_memory_per_multiprocessor // max(shared_bytes, 1)
+        by_shared = self.shared_memory_per_multiprocessor // (shared_bytes + _RESERVED)
         return self.multi_processor_count * max(min(by_threads, by_shared, 32), 1)
 
 
