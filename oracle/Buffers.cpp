@@ -44,6 +44,7 @@ void Buffers::foresee(const Buffers &firstRun) {
 
 void Buffers::allowEveryOrder(const program::Program &program) {
   std::vector<Dependence> all;
+  all.reserve(entries.size());
   for (const std::shared_ptr<Buffer> &entry : entries)
     all.push_back(entry->dependence);
   if (llvm::count(all, Dependence()) == std::ssize(all))

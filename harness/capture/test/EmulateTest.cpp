@@ -35,12 +35,12 @@ TEST_P(EachGeneration, RunsTheMatmulsThatItIsFor) {
             GetParam().arch == std::string("sm_90"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Emulate, EachGeneration,
-                         testing::Values(Generation{"sm_90", "5 passed in"},
-                                         Generation{"sm_100", "5 passed in"},
-                                         Generation{"sm_120",
-                                                    "4 passed, 1 skipped"}),
-                         [](const auto &info) { return info.param.arch; });
+INSTANTIATE_TEST_SUITE_P(
+    Emulate, EachGeneration,
+    testing::Values(Generation{"sm_90", "4 passed, 1 skipped"},
+                    Generation{"sm_100", "5 passed in"},
+                    Generation{"sm_120", "4 passed, 1 skipped"}),
+    [](const auto &info) { return info.param.arch; });
 
 TEST_F(Emulate, WhatAGpuHidesFailsItsTestAndNamesTheUsersLine) {
   Output run = watch({"emulate"}, underPytest("hidden_bugs.py"));

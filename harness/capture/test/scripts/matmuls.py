@@ -11,10 +11,10 @@ FP4 = [0, 0.5, 1, 1.5, 2, 3, 4, 6]
 
 
 @triton.jit
-def product(left, right, out, depth, SPECIALISE: tl.constexpr):
-    total = tl.zeros(out.block_shape, tl.float32)
+def product(left, right, out, depth, ROWS: tl.constexpr, SPECIALISE: tl.constexpr):
+    total = tl.zeros((ROWS, 128), tl.float32)
     for k in tl.range(0, depth, 32, warp_specialize=SPECIALISE):
-        total = tl.dot(left.load([0, k]), right.load([0, k]).T, total)
+        total = tl.dot(left.load([0, k]), right.load([k, 0]), total)
     out.store([0, 0], total)
 
 
@@ -34,19 +34,20 @@ def integers(low, high, *shape):
 
 @pytest.mark.parametrize("way", ["plain", "specialised", "clustered"])
 def test_descriptors(way):
-    if way == "clustered" and MAJOR == 12:
-        pytest.skip("Triton has no clusters there")
+    if (way, MAJOR) in (("clustered", 12), ("specialised", 9)):
+        pytest.skip("Triton 3.6.0 does not compile it there")
     rows = 256 if way == "clustered" else 128
-    left, right = integers(-4, 5, rows, 160).half(), integers(-4, 5, 64, 160).half()
-    out = torch.empty(rows, 64, device="cuda")
-    blocks = ((left, [rows, 32]), (right, [64, 32]), (out, [rows, 64]))
+    left, right = integers(-4, 5, rows, 160).half(), integers(-4, 5, 160, 128).half()
+    out = torch.empty(rows, 128, device="cuda")
+    blocks = ((left, [rows, 32]), (right, [32, 128]), (out, [rows, 128]))
     kernel = product[(1,)](
         *(TensorDescriptor.from_tensor(*each) for each in blocks),
         160,
+        rows,
         way == "specialised",
         num_ctas=rows // 128,
     )
-    assert torch.equal(out, left.float() @ right.float().T)
+    assert torch.equal(out, left.float() @ right.float())
     assert ("tcgen05.mma" in kernel.asm["ptx"]) == (MAJOR == 10)
     assert ("setmaxnreg" in kernel.asm["ptx"]) == (way == "specialised")
 
