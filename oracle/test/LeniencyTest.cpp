@@ -46,6 +46,7 @@ std::vector<int64_t> contents(const Prediction &prediction, size_t buffer = 1) {
   program::Memory memory = prediction.representative();
   EXPECT_THAT(prediction.compare(memory), IsEmpty());
   std::vector<int64_t> numbers;
+  numbers.reserve(4);
   for (int64_t index = 0; index < 4; ++index)
     numbers.push_back(decodeInteger(
         DType::I32, readElement(memory[buffer], DType::I32, index)));
@@ -161,7 +162,7 @@ TEST(Promises, EachOpWarnsOnceHoweverOftenItRuns) {
 }
 
 TEST(Barriers, OrderTheAccessesOfOneInstance) {
-  for (auto [ops, out] :
+  for (const auto &[ops, out] :
        std::initializer_list<std::pair<const char *, std::vector<int64_t>>>{
            {"s = add v, v\nstore xs, s\nbarrier\nw = load rs\nstore os, w",
             {8, 6, 4, 2}},
