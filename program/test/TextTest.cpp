@@ -173,8 +173,8 @@ TEST(Text, EachNewOpNeedsVersion2AndComesBackAsItWas) {
         "old = atomic_cas p, n expected(n) fetch",
         "d = dot a, a, a precision(tf32x3) : f32[2, 2]",
         "cube = reshape a : f32[1, 1, 1, 2, 2]",
-        "r, s, t = reduce i, i, i axis(0) combine(b, c, d, e, f, g) {\n"
-        "  yield b, c, d\n}"}) {
+        ("r, s, t = reduce i, i, i axis(0) combine(b, c, d, e, f, g) {\n"
+         "  yield b, c, d\n}")}) {
     std::string body = start + op + "\n";
     EXPECT_EQ(print(parse("tile 2\n" + body)), "tile 2\n" + body);
     EXPECT_THROW(parse("tile 1\n" + body), InputError) << op;
