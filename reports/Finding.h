@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct FindingIdentity {
   std::vector<std::string> keys;
   /// The id of the finding that a user has made this one a part of.
   std::string joinedTo;
+  /// The architectures on which it has been hit, beside that of its repro.
+  std::set<std::string> otherArchs;
 };
 
 /// What triage has learnt from the repro.

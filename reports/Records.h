@@ -128,6 +128,47 @@ struct Reach {
   std::map<std::string, int64_t> unchecked;
 };
 
+/// One of several architectures that a run spreads its programs over.
+struct ArchShare {
+  Setup setup;
+  Reach reach;
+};
+
+/// Which of its target's source lines a run's checked programs reached.
+struct LineCoverage {
+  struct File {
+    std::string path;
+    /// The one that runs nearly all that was reached of it, if there is one.
+    std::string pass;
+    /// For each of its lines that has code.
+    std::vector<bool> isReached;
+  };
+  /// From the start of the run.
+  struct Moment {
+    double seconds = 0;
+    int64_t reached = 0;
+  };
+  struct Focus {
+    /// As given to `--focus`.
+    std::string name;
+    int64_t lines = 0;
+    int64_t reached = 0;
+    /// Those that reached any.
+    int64_t programs = 0;
+    /// Such as `lib/A.cpp:10-14,20`.
+    std::vector<std::string> missed;
+  };
+
+  /// Runs that agree in this have the same lines.
+  std::string build;
+  /// Empty if nothing was measured.
+  std::vector<File> files;
+  /// By any run of that build in its folder.
+  int64_t reachedEver = 0;
+  std::vector<Moment> timeline;
+  std::vector<Focus> foci;
+};
+
 /// One run of `tilefuzz fuzz`: a night.
 struct Campaign {
   Setup setup;
@@ -167,6 +208,8 @@ struct Campaign {
   std::string baseline;
   /// For each target of `--also`.
   std::map<std::string, Reach> otherTargets;
+  /// Empty unless there are several. The first is that of `setup`.
+  std::vector<ArchShare> archs;
   std::map<program::Verdict, int64_t> verdicts;
   /// Of the programs that were tried again with another launch or target.
   std::map<program::Verdict, int64_t> variants;
@@ -185,6 +228,9 @@ struct Campaign {
   std::map<std::string, int64_t> skippedPasses;
   /// How many pairs of features occurred together.
   int64_t featurePairs = 0;
+  LineCoverage coverage;
+  /// From the way in which programs were made, to how many.
+  std::map<std::string, int64_t> origins;
   /// Programs that were not tried, since they would only hit a finding again.
   int64_t steeredAway = 0;
   /// Features that an earlier campaign's target had, with today's reason.
@@ -194,6 +240,14 @@ struct Campaign {
   std::vector<Finding> fixed;
   /// Of the night that it is part of, when it ended.
   Outcome outcome;
+
+  /// One for each architecture.
+  std::vector<Setup> setups() const {
+    std::vector<Setup> all = {setup};
+    for (size_t index = 1; index < archs.size(); ++index)
+      all.push_back(archs[index].setup);
+    return all;
+  }
 };
 
 /// One file of `tilefuzz check` or `tilefuzz replay`.

@@ -88,6 +88,15 @@ std::string Arch::looseDotsNotice() const {
                      name());
 }
 
+std::vector<Arch> archsOfEachGeneration() {
+  std::vector<Arch> archs;
+  for (const Architecture &row : architectures)
+    if (row.tensorCores && row.tensorCores->bf16 &&
+        (archs.empty() || archs.back()->tensorCores != row.tensorCores))
+      archs.emplace_back(row.number);
+  return archs;
+}
+
 std::string emulatedArchs() {
   auto emulated = llvm::to_vector(llvm::make_filter_range(
       architectures, std::mem_fn(&Architecture::isEmulated)));

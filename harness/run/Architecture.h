@@ -77,6 +77,9 @@ private:
 /// Where neither the user nor a GPU names one.
 inline constexpr Arch usualArch = 90;
 
+/// The first of each generation of tensor cores, from sm_80 on.
+std::vector<Arch> archsOfEachGeneration();
+
 /// Such as `sm_75 to sm_121`.
 std::string emulatedArchs();
 

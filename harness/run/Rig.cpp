@@ -207,6 +207,7 @@ CompileOptions Rig::optionsFor(const How &how) const {
   options.timeout = how.timeout > 0 ? how.timeout : options.timeout;
   options.assemble = how.assemble.value_or(options.assemble);
   options.withoutHints = how.withoutHints;
+  options.watched = how.watched;
   if (how.cure == ptxasCure)
     options.optimizePtx = false;
   else if (!how.cure.empty())
@@ -219,6 +220,8 @@ static bool record(const Compilation &compilation, Trial &trial) {
   trial.cpu.compile += compilation.compileSeconds;
   trial.cpu.assemble += compilation.assembleSeconds;
   llvm::append_range(trial.coverage, compilation.coverage);
+  if (trial.lines.steps.empty())
+    trial.lines = compilation.lines;
   if (!compilation.failure)
     return true;
   trial.fail(*compilation.failure);

@@ -45,6 +45,7 @@ struct How {
   std::optional<bool> assemble;
   /// As in `CompileOptions`.
   bool withoutHints = false;
+  const Watchlist *watched = nullptr;
 
   How with(std::string_view other) const {
     return {where, std::string(other), timeout, assemble, withoutHints};

@@ -26,6 +26,35 @@ struct TargetChoice {
   bool onlySources = false;
 };
 
+/// Where a compiler's own source lines are to be found.
+struct CodeBase {
+  /// The shared library that has their line table. Empty if there is none.
+  std::string library;
+  /// One source file, by its path from the root of the sources.
+  std::string landmark;
+  /// Regular expressions for such paths.
+  std::string included;
+  std::string excluded;
+
+  bool operator==(const CodeBase &) const = default;
+};
+
+struct Watchlist;
+
+/// The watched source lines that a compile reached.
+struct LinesReached {
+  struct Hit {
+    /// An index into `LineTable::lines`.
+    uint32_t line;
+    /// An index into `steps`: the first that reached it.
+    uint32_t step;
+  };
+  std::vector<Hit> hits;
+  std::vector<Place> steps;
+  /// Why the worker could not watch them, if so.
+  std::string obstacle;
+};
+
 /// What a target says of itself.
 struct TargetInfo {
   /// The user's `--target`, as it may be stored and published.
@@ -62,6 +91,7 @@ struct TargetInfo {
   bool givesArtifacts = true;
   /// Whether that is as the user wants it, and no lack of this machine's.
   bool onlyCompiles = false;
+  CodeBase code;
 };
 
 struct CompileOptions {
@@ -77,6 +107,8 @@ struct CompileOptions {
   std::set<std::string> emit;
   /// Optional passes to leave out, each time that they would run.
   std::set<std::string> skip;
+  /// Lines of the target's `code`, to be told if the compile reaches them.
+  const Watchlist *watched = nullptr;
 };
 
 struct OptionalPass {
@@ -98,6 +130,7 @@ struct Compilation {
   /// The parts of the compiler that the program reached, by numbers of the
   /// target's own choosing. Empty if it does not measure that.
   std::vector<int64_t> coverage;
+  LinesReached lines;
   /// CPU time.
   double compileSeconds = 0;
   double assembleSeconds = 0;
@@ -159,6 +192,9 @@ public:
   /// Whether `compile` takes such IR. It then prefers a program's original to
   /// its body.
   virtual bool reads(const program::Source &) const { return false; }
+
+  /// Lets it add advice of its own to a program that a campaign has drawn.
+  virtual void advise(program::Program &, uint64_t /*seed*/) const {}
 
   /// Throws EnvironmentError and Interrupted.
   virtual Compilation compile(const program::Program &program,

@@ -28,6 +28,7 @@ struct Trial {
   std::optional<program::Artifact> artifact;
   /// As in `Compilation`.
   std::vector<int64_t> coverage;
+  LinesReached lines;
   /// Where the outputs of all input sets would take too much memory, those of
   /// some that were right are empty.
   Execution execution;
