@@ -92,6 +92,7 @@ public:
     case OpForm::Hint:
     case OpForm::Assume:
     case OpForm::Barrier:
+    case OpForm::Random:
     case OpForm::Unary:
     case OpForm::Binary:
     case OpForm::Ternary:
@@ -146,6 +147,8 @@ public:
       return markReduced(lane);
     case OpForm::Scan:
       return markPrefix(lane);
+    case OpForm::Sort:
+      return markLine(all[0], placeOf(lane), int(shapeOf(result).size()) - 1);
     case OpForm::Histogram:
       for (size_t source = 0; source < all[0]->live.size(); ++source)
         for (Execution *operand : all)

@@ -20,6 +20,10 @@ inline constexpr std::string_view onlyWindows =
 inline constexpr auto gaps = std::to_array<Gap>({
     {"barrier", "its passes take a load to see only the inputs"},
     {"histogram", "it has no lowering for it"},
+    {"sort", "it has no lowering for it"},
+    {"topk", "it has no lowering for it"},
+    {"randint", "it has no lowering for it"},
+    {"rand", "it has no lowering for it"},
     {"dot_scaled", "it has no lowering for it"},
     {"gather_desc", onlyWindows},
     {"scatter_desc", onlyWindows},

@@ -324,6 +324,8 @@ private:
       return {};
     case OpForm::Barrier:
     case OpForm::Histogram:
+    case OpForm::Sort:
+    case OpForm::Random:
     case OpForm::DotScaled:
       llvm_unreachable("these are gaps");
     case OpForm::Const:

@@ -156,11 +156,12 @@ constexpr auto ruleTable = [] {
 
 /// The ops that have no rule of their own, since other rules emit them.
 constexpr std::array servingOps = {
-    OpKind::Const,      OpKind::AddPtr,     OpKind::Store,
-    OpKind::BlockPtr,   OpKind::Advance,    OpKind::LoadBlock,
-    OpKind::StoreBlock, OpKind::Descriptor, OpKind::LoadDesc,
-    OpKind::StoreDesc,  OpKind::Hint,       OpKind::While,
-    OpKind::GatherDesc, OpKind::ScatterDesc};
+    OpKind::Const,      OpKind::AddPtr,      OpKind::Store,
+    OpKind::BlockPtr,   OpKind::Advance,     OpKind::LoadBlock,
+    OpKind::StoreBlock, OpKind::Descriptor,  OpKind::LoadDesc,
+    OpKind::StoreDesc,  OpKind::Hint,        OpKind::While,
+    OpKind::GatherDesc, OpKind::ScatterDesc, OpKind::Sort,
+    OpKind::TopK,       OpKind::RandInt,     OpKind::Rand};
 
 static_assert(std::ranges::all_of(opTable,
                                   [](const OpInfo &op) {

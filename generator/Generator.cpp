@@ -4,6 +4,7 @@
 
 #include "generator/Engine.h"
 #include "generator/Outputs.h"
+#include "program/Advice.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Limits.h"
@@ -21,9 +22,14 @@ static bool isFeatureWord(llvm::StringRef word) {
       "nearest",    "rank",    "warps",   "grid",  "stages", "atomic",
       "batch",      "reverse", "combine", "pair",  "unroll", "flatten",
       "specialize", "ctas",    "tf32x3",  "fetch", "many",   "high",
-      "library",    "large",   "pack",    "fast",  "scale",  "host"};
+      "library",    "large",   "pack",    "fast",  "scale",  "host",
+      "advice"};
   return llvm::is_contained(settings, word) || dtypeNamed(word) ||
          (!word.empty() && llvm::all_of(word, llvm::isDigit)) ||
+         llvm::any_of(adviceTable(),
+                      [&](const AdviceInfo &row) {
+                        return row.keyword == std::string_view(word);
+                      }) ||
          llvm::any_of(opTable, [&](const OpInfo &op) {
            return op.keyword == std::string_view(word);
          });

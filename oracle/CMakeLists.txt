@@ -31,11 +31,13 @@ tilefuzz_library(oracle SOURCES
   Moves.cpp
   OpenSum.cpp
   Oracle.cpp
+  Philox.cpp
   RealFunctions.cpp
   Reduce.cpp
   ScaledFactor.cpp
   Schedule.cpp
   Series.cpp
+  Sort.cpp
   Tile.cpp
   Welford.cpp
   ZeroFactors.cpp

@@ -4,6 +4,7 @@
 #include "oracle/Contract.h"
 
 #include "oracle/Libdevice.h"
+#include "program/Advice.h"
 
 namespace tilefuzz::oracle {
 
@@ -74,6 +75,14 @@ Contract Contract::onUnknownTensorCores() const {
                      std::min(own->second.alignedBits, least.alignedBits),
                      std::min(own->second.keptBits, least.keptBits)};
   return loose;
+}
+
+Contract Contract::advisedBy(const program::Program &program) const {
+  Contract advised = *this;
+  advised.fusesMultiplyAdd &=
+      !takesFusionAdvice ||
+      adviceOf(program.launch, program::AdviceKind::Fusion).empty();
+  return advised;
 }
 
 } // namespace tilefuzz::oracle

@@ -11,6 +11,10 @@
 
 #include <map>
 
+namespace tilefuzz::program {
+struct Program;
+} // namespace tilefuzz::program
+
 namespace tilefuzz::oracle {
 
 /// How far a function may be from its correctly rounded result.
@@ -69,6 +73,8 @@ struct CastLiberty {
 struct Contract {
   /// Each add that uses a product may see it unrounded.
   bool fusesMultiplyAdd = false;
+  /// But not in a program whose launch has the advice `fusion(off)`.
+  bool takesFusionAdvice = false;
   /// Dots, `reduce_sum`s and the adds that use them may be regrouped as one
   /// sum, across the trips of a loop too.
   bool regroupsSums = false;
@@ -99,6 +105,9 @@ struct Contract {
   /// This contract where nobody has measured how the tensor cores sum and how
   /// they narrow to tf32, which the PTX ISA leaves open. All else stays.
   Contract onUnknownTensorCores() const;
+
+  /// This contract, less what the program's advice takes from it.
+  Contract advisedBy(const program::Program &program) const;
 
   bool operator==(const Contract &) const = default;
 };

@@ -40,6 +40,7 @@ static void forEachField(CastLiberty &record, auto &&visit) {
 
 static void forEachField(Contract &record, auto &&visit) {
   visit("fuses_multiply_add", record.fusesMultiplyAdd);
+  visit("takes_fusion_advice", record.takesFusionAdvice);
   visit("regroups_sums", record.regroupsSums);
   visit("rounds_to_tf32", record.roundsToTf32);
   visit("saturates_dots", record.saturatesDots);

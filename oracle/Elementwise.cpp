@@ -438,6 +438,10 @@ Tile Elementwise::evaluate() const {
   case OpKind::Reduce:
   case OpKind::Scan:
   case OpKind::Histogram:
+  case OpKind::Sort:
+  case OpKind::TopK:
+  case OpKind::RandInt:
+  case OpKind::Rand:
   case OpKind::For:
   case OpKind::While:
   case OpKind::If:

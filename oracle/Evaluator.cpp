@@ -55,8 +55,9 @@ public:
 };
 
 Evaluator::Evaluator(const program::Program &program, size_t inputSet,
-                     Contract contract, int64_t workLimit)
-    : state(new State{{program, std::move(contract), workLimit}, inputSet}) {}
+                     const Contract &contract, int64_t workLimit)
+    : state(new State{{program, contract.advisedBy(program), workLimit},
+                      inputSet}) {}
 Evaluator::Evaluator(Evaluator &&) noexcept = default;
 Evaluator::~Evaluator() = default;
 

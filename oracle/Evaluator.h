@@ -49,8 +49,8 @@ public:
   /// `program` must outlive the evaluator, and its grid may not change. Between
   /// calls it may gain and lose values, ops and last parameters, and a buffer
   /// may change its length.
-  Evaluator(const program::Program &program, size_t inputSet, Contract contract,
-            int64_t workLimit = defaultWorkLimit);
+  Evaluator(const program::Program &program, size_t inputSet,
+            const Contract &contract, int64_t workLimit = defaultWorkLimit);
   Evaluator(Evaluator &&) noexcept;
   ~Evaluator();
 

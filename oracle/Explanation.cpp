@@ -259,7 +259,7 @@ static void simulate(const Program &program, size_t inputSet,
   std::vector<const Op *> ops;
   collectRoundingOps(program, program.body, ops);
   auto runs = int64_t(std::min(ops.size(), contributionRuns) + typicalRuns);
-  Simulation simulation{.contract = contract,
+  Simulation simulation{.contract = contract.advisedBy(program),
                         .instanceStride = 1 + work * runs / simulationBudget};
   // Regrouping is costly, and is only one more order of summation.
   simulation.contract.regroupsSums = false;

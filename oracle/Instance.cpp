@@ -4,6 +4,7 @@
 
 #include "oracle/Breaches.h"
 #include "oracle/Ops.h"
+#include "oracle/Philox.h"
 #include "oracle/ZeroFactors.h"
 #include "program/Error.h"
 
@@ -158,7 +159,7 @@ Tile Instance::accessMemory(const Op &op, const Access &access) {
 void Instance::tick(const Op &op) {
   using enum OpForm;
   if (!llvm::is_contained({Barrier, Dot, DotScaled, Reduce, ArgReduce, Combine,
-                           Scan, Histogram, Reshape, Transpose, Gather},
+                           Scan, Histogram, Sort, Reshape, Transpose, Gather},
                           op.form()) &&
       !op.attributes.fetches)
     return;
@@ -292,6 +293,11 @@ void Instance::execute(const Op &op) {
   case OpForm::Histogram:
     return give(histogram(operand(0), maskOf(op) ? &operand(1) : nullptr,
                           type().shape[0]));
+  case OpForm::Sort:
+    return give(sort(operand(0), type(),
+                     attributes.reverse || op.kind == OpKind::TopK));
+  case OpForm::Random:
+    return give(randomNumbers(op.kind, operand(0), operand(1), contract));
   case OpForm::For:
   case OpForm::While:
   case OpForm::If:

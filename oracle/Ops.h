@@ -79,6 +79,11 @@ Tile reduce(program::OpKind kind, const Tile &x, int axis,
 /// `mask` may be null.
 Tile histogram(const Tile &x, const Tile *mask, int64_t bins);
 
+// Sort.cpp
+
+/// The first lanes of each sorted line along the last axis, which fill `type`.
+Tile sort(const Tile &x, const program::Type &type, bool descends);
+
 // Chains.cpp
 
 /// The product of the floats on each line.

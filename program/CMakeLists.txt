@@ -1,4 +1,5 @@
 tilefuzz_library(program SOURCES
+  Advice.cpp
   Analysis.cpp
   Artifact.cpp
   ArtifactJson.cpp
@@ -9,6 +10,7 @@ tilefuzz_library(program SOURCES
   Lexer.cpp
   MappedArray.cpp
   Op.cpp
+  ParseAdvice.cpp
   ParseHeader.cpp
   ParseKernel.cpp
   ParseRegions.cpp

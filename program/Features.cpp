@@ -1,5 +1,6 @@
 // Names what a program contains.
 
+#include "program/Advice.h"
 #include "program/Analysis.h"
 #include "program/Limits.h"
 #include "program/Spelling.h"
@@ -26,6 +27,11 @@ static bool isInfinite(const Program &program,
          std::isinf(decodeFloat(dtype, op->attributes.literal));
 }
 
+static void addAdvice(const Advice &advice, std::set<std::string> &names) {
+  for (AdviceKind kind : llvm::make_first_range(advice))
+    names.insert({"advice", featureOf(kind)});
+}
+
 static void addSettings(const Op &op, std::set<std::string> &names) {
   const Attributes &attributes = op.attributes;
   if (maskOf(op))
@@ -43,7 +49,7 @@ static void addSettings(const Op &op, std::set<std::string> &names) {
     names.insert(fmt::format("dot.{}", name(attributes.precision)));
   bool combines = op.kind == OpKind::Reduce || op.kind == OpKind::Scan;
   const std::pair<bool, const char *> flags[] = {
-      {attributes.reverse, "scan.reverse"},
+      {attributes.reverse, combines ? "scan.reverse" : "sort.reverse"},
       {combines && op.operands.size() == 2, "combine.pair"},
       {combines && op.operands.size() > 2, "combine.many"},
       {attributes.fetches, "atomic.fetch"},
@@ -77,11 +83,13 @@ std::set<std::string> features(const Program &program) {
     names.emplace("grid");
   if (program.launch.ctas > 1)
     names.emplace("ctas");
+  addAdvice(program.launch.advice, names);
   std::vector<const Op *> defining = definitions(program);
   // Most ops add no name, and spelling theirs again would take most of the
   // time.
   llvm::SmallDenseSet<unsigned, 128> uses, types;
   walk(program.body, [&](const Op &op) {
+    addAdvice(op.attributes.advice, names);
     if (op.kind == OpKind::Barrier || op.kind == OpKind::Assume) {
       names.emplace(name(op.kind));
       return;

@@ -10,6 +10,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -111,6 +112,11 @@ enum class OpForm : uint8_t {
   Scan,
   /// (tile [, mask]), of rank 1, giving a count for each bin.
   Histogram,
+  /// (tile); orders its last axis, of which `topk` keeps the greatest;
+  /// `reverse`, for `sort`.
+  Sort,
+  /// (seed, offsets): a scalar integer, and i32 numbers.
+  Random,
   /// (from, to, step, initial...); `loop`. Its one region takes (counter,
   /// carried...) and yields the next carried values.
   For,
@@ -243,6 +249,10 @@ struct FactorFormat {
   bool operator==(const FactorFormat &) const = default;
 };
 
+/// What a case asks of its target. It never changes the meaning: see Advice.h.
+enum class AdviceKind : uint8_t;
+using Advice = std::map<AdviceKind, std::string>;
+
 /// An op's compile-time settings. Those that its form lacks keep their default.
 struct Attributes {
   Bits literal = 0;
@@ -266,6 +276,7 @@ struct Attributes {
   bool ignoresNaNScales = false;
   /// A descriptor is to be made before the launch. The meaning is the same.
   bool onHost = false;
+  Advice advice;
 
   bool operator==(const Attributes &) const = default;
 };

@@ -120,7 +120,7 @@ void Parser::parseLaunch() {
       launch.stages = count(limits::stages);
     } else if (lexer.accept("ctas")) {
       launch.ctas = count(limits::ctas);
-    } else {
+    } else if (!acceptAdvice(launch.advice, /*isForLaunch=*/true)) {
       lexer.failExpected("'grid', 'warps', 'stages' or 'ctas'");
     }
   }

@@ -69,6 +69,7 @@ constexpr auto attributeRules = std::to_array<AttributeRule>({
     {OpForm::DotScaled, "pack_n", false},
     {OpForm::DotScaled, "fast", false},
     {OpForm::Descriptor, "host", false},
+    {OpForm::Sort, "reverse", false},
 });
 
 /// The attributes that are a bare word.
@@ -247,7 +248,8 @@ Op Parser::parseSimpleOp(Draft &draft, Block &block, int depth) {
   else
     parseOperands(draft);
   while (lexer.peek().kind == Token::Kind::Word)
-    parseAttribute(draft, block);
+    if (!acceptAdvice(draft.attributes.advice))
+      parseAttribute(draft, block);
   std::optional<Type> stated;
   if (lexer.accept(":"))
     stated = lexer.expectType();

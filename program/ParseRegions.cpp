@@ -30,9 +30,15 @@ void Parser::parseCarries(Draft &draft) {
 
 Op Parser::parseIf(int depth) {
   ValueId condition = parseUse();
+  Advice advice;
+  while (acceptAdvice(advice)) {
+  }
   Block thenBlock = parseRegion({}, {}, depth);
   Block elseBlock = lexer.accept("else") ? parseRegion({}, {}, depth) : Block();
-  return makeIf(program, condition, std::move(thenBlock), std::move(elseBlock));
+  Op op =
+      makeIf(program, condition, std::move(thenBlock), std::move(elseBlock));
+  op.attributes.advice = std::move(advice);
+  return op;
 }
 
 Block Parser::parseRegion(llvm::ArrayRef<Token> names,

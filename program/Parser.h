@@ -63,6 +63,8 @@ private:
   size_t parseParameterUse();
   /// Whether the line starts with `word` as a keyword, and not as a result.
   bool acceptKeyword(std::string_view word);
+  /// Reads one piece of advice, if that comes next.
+  bool acceptAdvice(Advice &advice, bool isForLaunch = false);
 
   void parseVersion();
   bool parseHeaderStatement();

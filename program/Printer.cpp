@@ -1,5 +1,6 @@
 // Prints a program in the `.tile` format.
 
+#include "program/Advice.h"
 #include "program/SkippedPasses.h"
 #include "program/Spelling.h"
 #include "program/Text.h"
@@ -150,6 +151,7 @@ private:
     write("launch grid({}) warps({}) stages({})", fmt::join(grid, ", "),
           program.launch.warps, program.launch.stages);
     printCount("ctas", program.launch.ctas, 1);
+    printAdvice(program.launch.advice);
     write("\n");
   }
 
@@ -202,6 +204,14 @@ private:
       write(" {}({})", attribute, value);
   }
 
+  void printAdvice(const Advice &advice) {
+    for (const auto &[kind, value] : advice)
+      printAttribute(info(kind).keyword,
+                     info(kind).syntax == AdviceInfo::Syntax::Text
+                         ? inQuotes(value)
+                         : value);
+  }
+
   void printCount(std::string_view attribute, int value, int usual) {
     if (value != usual)
       write(" {}({})", attribute, value);
@@ -246,6 +256,7 @@ private:
 
       printOperands(op);
       printSettings(op);
+      printAdvice(op.attributes.advice);
       if (op.results.size() == 1 && showsType(op))
         write(" : {}", toString(program.typeOf(op.result())));
       printRegions(op, depth);

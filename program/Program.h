@@ -19,6 +19,7 @@ struct Launch {
   int stages = 1;
   /// How many blocks, in one cluster, may share the work of an instance.
   int ctas = 1;
+  Advice advice;
 
   int64_t instances() const { return int64_t(grid[0]) * grid[1] * grid[2]; }
   bool operator==(const Launch &) const = default;

@@ -101,6 +101,10 @@ std::vector<Type> TypingRules::infer() const {
     return combine();
   case OpForm::Histogram:
     return {histogram()};
+  case OpForm::Sort:
+    return {sort()};
+  case OpForm::Random:
+    return {random()};
   case OpForm::For:
     return loop();
   case OpForm::While:
@@ -115,11 +119,11 @@ std::vector<Type> TypingRules::infer() const {
 }
 
 bool needsStatedType(OpForm form) {
-  return llvm::is_contained({OpForm::Const, OpForm::Range, OpForm::Splat,
-                             OpForm::Broadcast, OpForm::Reshape, OpForm::Cast,
-                             OpForm::Bitcast, OpForm::BlockPtr,
-                             OpForm::Descriptor, OpForm::Histogram},
-                            form);
+  return llvm::is_contained(
+      {OpForm::Const, OpForm::Range, OpForm::Splat, OpForm::Broadcast,
+       OpForm::Reshape, OpForm::Cast, OpForm::Bitcast, OpForm::BlockPtr,
+       OpForm::Descriptor, OpForm::Histogram, OpForm::Sort},
+      form);
 }
 
 void checkShape(const Type &type) {

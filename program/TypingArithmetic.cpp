@@ -114,4 +114,25 @@ Type TypingRules::histogram() const {
   return operand(0).withShape(stated->shape);
 }
 
+Type TypingRules::sort() const {
+  Type type = alongAxis();
+  if (op.kind == OpKind::Sort)
+    return type;
+  require(!attributes.reverse, "it has no attribute 'reverse'");
+  require(stated->rank() == type.rank() &&
+              stated->shape.back() <= type.shape.back(),
+          "it keeps the rank, and at most {} of the last axis",
+          type.shape.back());
+  type.shape.back() = stated->shape.back();
+  return type;
+}
+
+Type TypingRules::random() const {
+  arity(2, 2);
+  require(numbers(0).isScalar(), "the seed must be a scalar");
+  Type type = Type::number(DType::I32, operand(1).shape);
+  expect(1, type, "the offsets");
+  return type.withDType(op.kind == OpKind::Rand ? DType::F32 : DType::U32);
+}
+
 } // namespace tilefuzz::program

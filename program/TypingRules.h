@@ -59,6 +59,8 @@ private:
   Type scaledDot() const;
   Type reduce() const;
   Type histogram() const;
+  Type sort() const;
+  Type random() const;
 
   // TypingMemory.cpp
   const Type &pointers() const;

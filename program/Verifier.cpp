@@ -2,6 +2,7 @@
 
 #include "program/Verifier.h"
 
+#include "program/Advice.h"
 #include "program/Limits.h"
 #include "program/Typing.h"
 
@@ -82,6 +83,7 @@ public:
         checkSourceCase(program);
       else
         checkLaunch(program.launch);
+      checkAdvice(program.launch.advice, AdviceInfo::Place::Launch);
       checkParameters();
       require(program.body.arguments.empty() && program.body.yields.empty(),
               "the kernel's body takes and yields nothing");
@@ -168,6 +170,7 @@ private:
       requireWithin(std::ssize(op.results), 0, limits::results,
                     "the number of an op's results");
       use(op.operands);
+      checkAdvice(op.attributes.advice, AdviceInfo::Place::Op);
       std::optional<Type> stated;
       if (op.results.size() == 1 && op.result() < states.size())
         stated = program.typeOf(op.result());

@@ -18,9 +18,11 @@ int versionOf(const Program &program, const Op &op) {
   using enum OpForm;
   bool isNew =
       isLibrary(op.kind) ||
-      llvm::is_contained({Barrier, Assume, Histogram, DotScaled}, op.form()) ||
-      picksRows(op.kind) || (op.form() == StoreDesc && isAtomic(op.kind)) ||
-      op.attributes.onHost || op.attributes.precision == Precision::Tf32x3 ||
+      llvm::is_contained({Barrier, Assume, Histogram, DotScaled, Sort, Random},
+                         op.form()) ||
+      !op.attributes.advice.empty() || picksRows(op.kind) ||
+      (op.form() == StoreDesc && isAtomic(op.kind)) || op.attributes.onHost ||
+      op.attributes.precision == Precision::Tf32x3 ||
       (op.form() == Atomic && isNewAtomic(program, op)) ||
       (llvm::is_contained({Combine, Scan}, op.form()) &&
        op.operands.size() > 2) ||
@@ -31,7 +33,10 @@ int versionOf(const Program &program, const Op &op) {
 }
 
 int versionOf(const Program &program) {
-  int version = program.source || originalOf(program) ? 2 : 1;
+  int version =
+      program.source || originalOf(program) || !program.launch.advice.empty()
+          ? 2
+          : 1;
   walk(program.body, [&](const Op &op) {
     version = std::max(version, versionOf(program, op));
   });

@@ -29,11 +29,14 @@ public:
         op.operands[0] = copy(builder, op.operands[0]);
       for (Block &region : op.regions)
         rewrite(region);
-      // The last op of a replacement takes over the result, and so its uses.
-      if (replace(ops, op))
+      // The last op of a replacement takes over the result, and so its uses,
+      // and the advice.
+      if (replace(ops, op)) {
         ops.back().results = op.results;
-      else
+        ops.back().attributes.advice = op.attributes.advice;
+      } else {
         ops.push_back(std::move(op));
+      }
     }
     block.ops = std::move(ops);
   }
@@ -60,6 +63,9 @@ private:
       return swapHalves(builder, ops, op);
     if (op.form() == OpForm::ArgReduce && !has.argReduce)
       return findExtreme(builder, op);
+    if ((op.form() == OpForm::Sort || op.form() == OpForm::Random) &&
+        !has.standardLibrary)
+      return writeOut(program, ops, op);
     if (op.kind == OpKind::Join && type.rank() == 1 && !has.scalarJoin)
       return joinScalars(builder, op);
     bool isFunction = op.form() == OpForm::Unary && op.kind != OpKind::Neg &&

@@ -21,6 +21,8 @@ struct Repertoire {
   bool flip = true;
   /// Otherwise the least index of the extreme is searched for.
   bool argReduce = true;
+  /// Sorts and random numbers. Otherwise they are written out.
+  bool standardLibrary = false;
   /// Otherwise it is a product with -1.
   bool floatNeg = true;
   bool scalarJoin = true;
@@ -52,5 +54,9 @@ program::ValueId emitCast(program::Program &program, program::Builder &builder,
                           const Repertoire &has, program::ValueId value,
                           program::DType to, program::Rounding rounding,
                           bool standsAlone);
+
+/// Part of `legalize`: an op of the form Sort or Random, in simpler ops.
+program::ValueId writeOut(program::Program &program,
+                          std::vector<program::Op> &ops, const program::Op &op);
 
 } // namespace tilefuzz::harness::emit

@@ -8,6 +8,7 @@ tilefuzz_library(reduce
     Size.cpp
     Trace.cpp
     reducers/Accesses.cpp
+    reducers/Advice.cpp
     reducers/Branches.cpp
     reducers/CleanUp.cpp
     reducers/Combiners.cpp

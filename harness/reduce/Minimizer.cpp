@@ -37,6 +37,8 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"clean-up", cleanUp},
     // Keeps one instance, or fewer along an axis.
     {"grid", shrinkGrid},
+    // Removes all advice, or all of one kind.
+    {"drop-advice-kinds", dropKindsOfAdvice},
 
     // Keeps half of the stores, or all but one.
     {"drop-stores", dropStores},
@@ -66,6 +68,8 @@ constexpr auto reducers = std::to_array<NamedReducer>({
     {"plain-store", storeForAtomics},
     // Drops masks, `other` and optional attributes.
     {"drop-options", dropOptions},
+    // Removes one piece of advice.
+    {"drop-advice", dropAdvice},
     // Gives an access a contiguous buffer of its own.
     {"plain-address", usePlainAddresses},
     // Makes a loop run once or twice.

@@ -71,6 +71,7 @@ Reducer inlineBranches;
 Reducer simplifyCombiners;
 Reducer usePlainAddresses, storeForAtomics;
 Reducer dropOptions, dropHints, dropBarriersAndAssumptions;
+Reducer dropKindsOfAdvice, dropAdvice;
 Reducer shrinkExtents;
 Reducer dropAxes;
 Reducer simplifyDTypes;

@@ -56,8 +56,9 @@ static int64_t optionsOf(const Op &op) {
          (attributes.contiguous > 1) + attributes.reverse +
          attributes.factors[0].hasScales + attributes.factors[1].hasScales +
          attributes.ignoresNaNScales + attributes.onHost +
-         attributes.loop.stages + (attributes.loop.unroll - 1) +
-         attributes.loop.flatten + attributes.loop.specialize +
+         std::ssize(attributes.advice) + attributes.loop.stages +
+         (attributes.loop.unroll - 1) + attributes.loop.flatten +
+         attributes.loop.specialize +
          (op.form() == OpForm::BlockPtr &&
           attributes.order != defaultOrder(op.kind, rank));
 }
@@ -115,6 +116,7 @@ static void addTypes(Size &size, const Program &program,
 
 Size sizeOf(const Program &program) {
   Size size = {.inputSets = static_cast<int64_t>(program.inputSets()),
+               .options = std::ssize(program.launch.advice),
                .instances = program.launch.instances(),
                .launch = program.launch.warps + program.launch.stages +
                          program.launch.ctas};

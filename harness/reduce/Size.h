@@ -18,8 +18,8 @@ struct Size {
   int64_t inputSets = 0;
   /// Atomics and block accesses, and twice those through descriptors.
   int64_t specialAccesses = 0;
-  /// Masks, `other`, optional attributes, carried values that are read, second
-  /// tiles of pairs, and combiners that are no plain sum.
+  /// Masks, `other`, optional attributes, advice, carried values that are read,
+  /// second tiles of pairs, and combiners that are no plain sum.
   int64_t options = 0;
   int64_t instances = 0;
   /// Of the counted ops, how many types are not the plainest of their kind.

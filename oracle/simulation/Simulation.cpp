@@ -2,6 +2,7 @@
 
 #include "oracle/simulation/Simulation.h"
 
+#include "oracle/Philox.h"
 #include "program/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -75,6 +76,8 @@ private:
   Real exchange(const Op &op, const Place &place, int64_t address);
   void write(const Op &op);
   void histogram(const Op &op);
+  void sort(const Op &op);
+  Register randomNumber(const Op &op, const Place &place) const;
   Register dot(const Op &op, const Place &place);
   Real scaledNumber(const Op &op, int side, const Place &place);
   void scaledDot(const Op &op);
@@ -241,6 +244,32 @@ void Interpreter::histogram(const Op &op) {
       ++counts[size_t(bin)].value;
   });
   values[op.result()].lanes = std::move(counts);
+}
+
+void Interpreter::sort(const Op &op) {
+  int64_t extent = shapeOf(op.operands[0]).back();
+  bool descends = op.attributes.reverse || op.kind == OpKind::TopK;
+  Registers line;
+  fill(op.result(), [&](const Place &place) {
+    if (place.back() == 0) {
+      line.assign(&at(op.operands[0], place),
+                  &at(op.operands[0], place) + extent);
+      shuffle<Register>(line, random);
+      std::ranges::stable_sort(line, {}, [](const Register &x) {
+        return std::isnan(x.value) ? Real(INFINITY) : x.value;
+      });
+    }
+    return Register::of(
+        line[descends ? extent - 1 - place.back() : place.back()].value);
+  });
+}
+
+Register Interpreter::randomNumber(const Op &op, const Place &place) const {
+  uint32_t word = philox(values[op.operands[0]].integer(),
+                         int32_t(at(op.operands[1], place).value));
+  if (op.kind == OpKind::RandInt)
+    return Register::of(word);
+  return Register::of(float(std::min(word, ~word)) * randScale);
 }
 
 Register Interpreter::dot(const Op &op, const Place &place) {
@@ -443,6 +472,10 @@ void Interpreter::execute(const Op &op) {
     return;
   case OpForm::Histogram:
     return histogram(op);
+  case OpForm::Sort:
+    return sort(op);
+  case OpForm::Random:
+    return give([&](const Place &place) { return randomNumber(op, place); });
   case OpForm::BlockPtr:
   case OpForm::Advance:
   case OpForm::Descriptor:

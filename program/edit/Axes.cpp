@@ -131,6 +131,14 @@ private:
       return;
     case OpForm::Histogram:
       return tieInPlace(operands);
+    case OpForm::Sort:
+      for (int axis = 0; axis < program.typeOf(op.result()).rank() -
+                                    (op.kind == OpKind::TopK);
+           ++axis)
+        tie({operands[0], axis}, {op.result(), axis});
+      return;
+    case OpForm::Random:
+      return tieInPlace({operands[1], op.result()});
     case OpForm::Descriptor: {
       const Type &type = program.typeOf(op.result());
       floors.emplace_back(Axis{op.result(), type.rank() - 1},

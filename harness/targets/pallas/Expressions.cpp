@@ -87,7 +87,7 @@ constexpr std::string_view spellingOf(OpKind kind, DType dtype) {
   case Barrier: case Histogram: case AtomicXchg: case AtomicCas:
   case DotScaled: case GatherDesc: case ScatterDesc: case AtomicAddDesc:
   case AtomicMinDesc: case AtomicMaxDesc: case AtomicAndDesc: case AtomicOrDesc:
-  case AtomicXorDesc:
+  case AtomicXorDesc: case Sort: case TopK: case RandInt: case Rand:
   case Const: case ProgramId: case Range: case Splat: case Expand:
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Erf: case Fma: case Where: case Cast:
@@ -207,6 +207,8 @@ std::string Expressions::expression(const Op &op) const {
   case OpForm::Histogram:
   case OpForm::DotScaled:
   case OpForm::Flip:
+  case OpForm::Sort:
+  case OpForm::Random:
   case OpForm::Gather:
   case OpForm::BlockPtr:
   case OpForm::Advance:

@@ -55,6 +55,7 @@ inline emit::Repertoire repertoireOf(Route route, const Dialect &dialect) {
           .descriptors = dialect.descriptors,
           .flip = isPython && dialect.flip,
           .argReduce = isPython,
+          .standardLibrary = isPython,
           .floatNeg = isPython || dialect.negf,
           .scalarJoin = isPython,
           .negativeSteps = isPython,

@@ -216,6 +216,8 @@ std::string IrExpressions::expression(const Op &op) {
                      attributes.axis,
                      spellingOf(op.kind).ir.of(subjectDType(program, op)));
   case OpForm::Flip:
+  case OpForm::Sort:
+  case OpForm::Random:
   case OpForm::ArgReduce:
   case OpForm::Hint:
   case OpForm::Combine:

@@ -212,6 +212,10 @@ std::string PythonExpressions::expression(const Op &op) const {
   case OpForm::Histogram:
     return fmt::format("tl.histogram({}, {}{})", operand(op, 0),
                        typeOf(op.result()).shape[0], accessOptions(op));
+  case OpForm::Sort:
+    return sort(op);
+  case OpForm::Random:
+    return fmt::format("tl.{}({})", name(op.kind), list(op.operands));
   case OpForm::BlockPtr:
     return blockPointer(op);
   case OpForm::Advance:
@@ -274,6 +278,17 @@ std::string PythonExpressions::arithmetic(const Op &op) const {
   bool mayWiden = op.form() == OpForm::Reduce || op.form() == OpForm::Ternary ||
                   op.kind == OpKind::Min || op.kind == OpKind::Max;
   return mayWiden && bitWidth(dtype) < 32 ? call + to(dtype) : call;
+}
+
+std::string PythonExpressions::sort(const Op &op) const {
+  const Type &type = typeOf(op.result());
+  std::string call =
+      op.kind == OpKind::TopK
+          ? fmt::format("tl.topk({}, {})", operand(op, 0), type.shape.back())
+          : fmt::format("tl.sort({}{})", operand(op, 0),
+                        op.attributes.reverse ? ", descending=True" : "");
+  // Both may call `tl.max`, which widens.
+  return bitWidth(type.dtype) < 32 ? call + to(type.dtype) : call;
 }
 
 std::string PythonExpressions::where(const Op &op) const {

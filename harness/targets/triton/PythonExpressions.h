@@ -38,6 +38,7 @@ private:
   /// run needs it stated again.
   std::string hint(const program::Op &op) const;
   std::string arithmetic(const program::Op &op) const;
+  std::string sort(const program::Op &op) const;
   std::string where(const program::Op &op) const;
   std::string cast(const program::Op &op) const;
   std::string accessOptions(const program::Op &op) const;

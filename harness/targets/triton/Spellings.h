@@ -95,7 +95,8 @@ constexpr Spelling spellingOf(program::OpKind kind) {
   case AtomicXorDesc: return {{"atomic_xor"}, {"reduce xor,"}};
 #define FUNCTION(kind, ...) case kind:
 #include "program/Library.def"
-  case Assume: case Barrier: case Histogram:
+  case Assume: case Barrier: case Histogram: case Sort: case TopK:
+  case RandInt: case Rand:
   case Const: case ProgramId: case Range: case Splat: case Expand:
   case Broadcast: case Transpose: case Reshape: case Flip: case Join:
   case Split: case Gather: case Hint: case Where: case Cast: case Bitcast:
