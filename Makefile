@@ -9,9 +9,9 @@ TIME ?= 1m
 TARGET =
 ARGS ?=
 
-# Plain `triton` or `pallas` means the pinned release, in the Python that set-up makes.
-ifeq ($(TARGET),triton)
-TARGET_SPEC := triton:$(shell scripts/cache-dir)/python/bin/python
+# Plain `triton`, `gluon` or `pallas` means the pinned release, in the Python that set-up makes.
+ifneq ($(filter triton gluon,$(TARGET)),)
+TARGET_SPEC := $(TARGET):$(shell scripts/cache-dir)/python/bin/python
 else ifeq ($(TARGET),pallas)
 TARGET_SPEC := pallas:$(shell scripts/cache-dir)/jax/bin/python
 export TILEFUZZ_PALLAS_TRITON ?= $(shell scripts/cache-dir)/python/bin/python
@@ -38,8 +38,8 @@ coverage: fuzzers
 	TILEFUZZ_BUILD="$(CURDIR)/$(BUILD)" scripts/coverage $(BUILD)/coverage --time $(TIME) $(ARGS)
 
 fuzz: all
-ifneq ($(filter triton pallas,$(TARGET)),)
-	@scripts/setup $(TARGET)
+ifneq ($(filter triton gluon pallas,$(TARGET)),)
+	@scripts/setup $(subst gluon,triton,$(TARGET))
 endif
 	$(BUILD)/bin/tilefuzz fuzz --time $(TIME) $(TARGET_OPTION) $(ARGS)
 

@@ -23,6 +23,7 @@ USES = {
     "harness/emit": ["harness/run"],
     "harness/targets/*": ["harness/emit"],
     "harness/targets/builtin": ["harness/run", "compiler"],
+    "harness/targets/gluon": ["harness/targets/triton"],
     "harness/targets": ["harness/targets/*", "harness/targets/builtin"],
     "harness/ttir": ["harness/targets/triton"],
     "harness/reduce/ir": ["harness/ttir"],

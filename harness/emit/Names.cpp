@@ -40,7 +40,8 @@ static bool isReserved(llvm::StringRef name) {
       "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal",
       "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
       // What a printed kernel uses.
-      "float", "kernel", "libdevice", "range", "tl", "triton",
+      "ampere", "blackwell", "float", "gl", "gluon", "hopper", "kernel",
+      "libdevice", "range", "tl", "triton",
       // What launchers put beside a kernel's parameters.
       "backend", "debug", "device", "device_type", "enable_fp_fusion",
       "enable_warp_specialization", "excess_kwargs", "extern_libs", "grid",

@@ -1,6 +1,7 @@
 add_subdirectory(builtin)
 add_subdirectory(triton)
+add_subdirectory(gluon)
 add_subdirectory(pallas)
 
 tilefuzz_library(targets SOURCES Registry.cpp exec/ExecTarget.cpp
-  LINK tilefuzz-builtin-target tilefuzz-triton tilefuzz-pallas)
+  LINK tilefuzz-builtin-target tilefuzz-triton tilefuzz-gluon tilefuzz-pallas)

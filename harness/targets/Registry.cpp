@@ -4,6 +4,7 @@
 
 #include "harness/targets/builtin/BuiltinTarget.h"
 #include "harness/targets/exec/ExecTarget.h"
+#include "harness/targets/gluon/GluonTarget.h"
 #include "harness/targets/pallas/PallasTarget.h"
 #include "harness/targets/triton/TritonTarget.h"
 
@@ -14,6 +15,7 @@ const TargetTable &allTargets() {
       builtin::kind(),
       triton::kind(triton::Route::Python),
       triton::kind(triton::Route::Ir),
+      gluon::kind(),
       pallas::kind(openTarget),
       exec::kind(),
   }};

@@ -19,7 +19,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Request:
-    #: `python` for a module with a function named `kernel`, `ttir` or `ttgir`.
+    #: `python` or `gluon` for a module with a function named `kernel`, `ttir` or `ttgir`.
     language: str
     source: str
     parameters: list[Parameter]
@@ -47,6 +47,9 @@ class Request:
         fields = {name: message[name] for name in message.keys() & Request.__dataclass_fields__}
         fields["parameters"] = [Parameter(**parameter) for parameter in fields["parameters"]]
         return Request(**fields)
+
+    def is_python(self) -> bool:
+        return self.language in ("python", "gluon")
 
     def divisible_by_16(self) -> tuple[int, ...]:
         return tuple(i for i, parameter in enumerate(self.parameters) if parameter.divisible_by_16)

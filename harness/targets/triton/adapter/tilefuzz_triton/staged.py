@@ -65,7 +65,7 @@ class StagedPipeline(Pipeline):
 
     def call_compile(self) -> None:
         request = self.request
-        source = self._python_source() if request.language == "python" else self._ir_source()
+        source = self._python_source() if request.is_python() else self._ir_source()
         self.triton.compile(source, target=self._target, options=self._options())
 
     def spell_call(self) -> str:
@@ -73,7 +73,7 @@ class StagedPipeline(Pipeline):
         if self.reads_ir:
             target = f'triton.backends.compiler.GPUTarget("cuda", {self.arch}, {_WARP_SIZE})'
         language = self.request.language
-        if language == "python":
+        if self.request.is_python():
             source = f"source = {self._spell_source()}\n"
         else:
             source = _IR_SOURCE.format(language) + (_WITH_TTIR_PASSES if language == "ttir" else "")
@@ -144,4 +144,6 @@ class StagedPipeline(Pipeline):
                 f"{dict(enumerate(signature.values()))}, {dict.fromkeys(request.equal_to_1(), 1)}, "
                 f"triton.compiler.AttrsDescriptor({divisible}, {request.equal_to_1()})"
             )
+        if request.language == "gluon":
+            return f"triton.experimental.gluon._runtime.GluonASTSource(kernel, {arguments})"
         return f"triton.compiler.ASTSource(kernel, {arguments})"

@@ -144,7 +144,7 @@ class Worker:
 
 
 def main() -> None:
-    if sys.argv[1:] not in (["triton"], ["triton-ir"]):
-        sys.exit(f"usage: {sys.argv[0]} triton|triton-ir")
+    if sys.argv[1:] not in (["triton"], ["triton-ir"], ["gluon"]):
+        sys.exit(f"usage: {sys.argv[0]} triton|triton-ir|gluon")
     with tempfile.TemporaryDirectory(prefix="tilefuzz-triton-") as scratch:
         serve(lambda channel, hello: Worker(channel, hello, sys.argv[1], Path(scratch) / "home"))

@@ -1,0 +1,150 @@
+// Draws a Plan for each op. Each program has habits of its own, so that a bug
+// in one kind of layout leaves most programs free to show others.
+
+#include "harness/targets/gluon/Advise.h"
+
+#include "harness/targets/gluon/Draw.h"
+#include "harness/targets/gluon/Plan.h"
+
+namespace tilefuzz::harness::gluon {
+
+using namespace program;
+
+namespace {
+
+/// Unpadded. Several buffers, and a conversion's own, must fit in any GPU.
+constexpr int64_t mostSharedBytes = 16 * 1024;
+
+class Adviser {
+public:
+  Adviser(const Program &program, Arch arch, uint64_t seed)
+      : program(program), machine{arch, program.launch.warps},
+        random(seed, /*stream=*/0x61756F6E) {}
+
+  void advise(Op &op, bool keepsMost) {
+    const Shape shape = subjectOf(program, op);
+    if (shape.empty() || (keepsMost && random.chance(0.9)))
+      return;
+    Plan plan;
+    // Any other op works in the layout of an operand.
+    bool needsOwn = !isElementwise(op.form()) && op.kind != OpKind::Const &&
+                    op.kind != OpKind::Splat && !isLoop(op);
+    if (op.kind == OpKind::Dot)
+      adviseDot(op, plan);
+    else if (op.kind == OpKind::Scan)
+      plan.layout = drawLayout(random, Layout::Kind::Blocked, shape, machine);
+    else if (op.kind != OpKind::Hint && random.chance(needsOwn ? 0.9 : density))
+      plan.layout = layoutFor(shape);
+    for (int tries = 4; op.kind == OpKind::Split && plan.layout &&
+                        !holdsPairs(*plan.layout) && tries-- > 0;)
+      plan.layout = drawLayout(random, pick(kinds), shape, machine);
+    bool isLoad = throughPointers(op.kind) == OpKind::Load;
+    if (canPassThroughShared(program, op) &&
+        random.chance(isLoad ? 4 * sharing : sharing))
+      advisePassage(program.typeOf(op.result()), isLoad, plan);
+    setPlan(op, plan);
+  }
+
+private:
+  const Program &program;
+  const Machine machine;
+  Random random;
+  const double density = pick(std::vector{0.05, 0.2, 0.6});
+  const double sharing = pick(std::vector{0.0, 0.03, 0.08, 0.15});
+  const std::vector<Layout::Kind> kinds =
+      some(std::vector{Layout::Kind::Blocked, Layout::Kind::Linear,
+                       Layout::Kind::Slice, Layout::Kind::Mma,
+                       Layout::Kind::Operand});
+  const std::vector<SharedLayout::Kind> sharedKinds = some(
+      std::vector{SharedLayout::Kind::Swizzled, SharedLayout::Kind::Nvmma,
+                  SharedLayout::Kind::Padded, SharedLayout::Kind::Linear});
+  std::map<Shape, Layout> latest;
+
+  template <typename Item>
+  Item pick(const std::vector<Item> &items) {
+    return items[random.below(items.size())];
+  }
+
+  /// At least one.
+  template <typename Item>
+  std::vector<Item> some(const std::vector<Item> &items) {
+    std::vector<Item> chosen = {pick(items)};
+    for (Item item : items)
+      if (random.chance(0.4))
+        chosen.push_back(item);
+    return chosen;
+  }
+
+  /// Half of the time the same as before, so that runs of ops need no
+  /// conversion.
+  Layout layoutFor(const Shape &shape) {
+    if (!latest.contains(shape) || random.chance(0.5))
+      latest[shape] = drawLayout(random, pick(kinds), shape, machine);
+    return latest[shape];
+  }
+
+  void adviseDot(const Op &op, Plan &plan) {
+    const Shape &shape = program.typeOf(op.result()).shape;
+    int64_t products = elementCount(shape) * depthOfDot(program, op) /
+                       (machine.warps << laneBits);
+    DType dtype = subjectDType(program, op);
+    bool needsFma =
+        dtype == DType::F64 ||
+        (dtype == DType::F32 && op.attributes.precision != Precision::Tf32);
+    bool isLarge = shape.size() == 2 && shape[0] >= 64 && machine.warps >= 4;
+    bool hasTensorMemory = machine.arch >= 100 && machine.arch < 120;
+    if (needsFma || (products <= 512 && random.chance(0.2))) {
+      plan.layout = drawLayout(random, Layout::Kind::Blocked, shape, machine);
+    } else if (!isLarge || !(machine.arch->hasWgmma || hasTensorMemory) ||
+               random.chance(0.2)) {
+      plan.layout = drawMma(random, 2, shape, machine.warps);
+    } else {
+      plan.layout = hasTensorMemory
+                        ? Layout{.kind = Layout::Kind::TensorMemory,
+                                 .sizes = {drawPower(random, 6, 7),
+                                           drawPower(random, 4, 8)}}
+                        : drawMma(random, 3, shape, machine.warps);
+      plan.isAsync = !hasTensorMemory && random.chance(0.5);
+      for (int side = random.chance(0.4); side < 2; ++side)
+        plan.factors.push_back(
+            drawSharedLayout(random, SharedLayout::Kind::Nvmma,
+                             program.typeOf(op.operands[side])));
+    }
+  }
+
+  void advisePassage(const Type &tile, bool isLoad, Plan &plan) {
+    int64_t room = mostSharedBytes / (tile.elements() * byteSize(tile.dtype));
+    if (room == 0)
+      return;
+    if (random.chance(0.25))
+      plan.slot = static_cast<int>(std::min(random.between(1, 3), room - 1));
+    if (tile.rank() > 1 && random.chance(0.25))
+      plan.view.order = drawOrder(random, tile.rank());
+    else if (random.chance(0.2))
+      plan.view.shape = drawShares(
+          random, tile.elements(),
+          Shape(static_cast<size_t>(random.between(1, 3)), tile.elements()));
+    Shape read = tile.shape;
+    int axis = static_cast<int>(random.below(std::min(tile.rank(), 4)));
+    if (plan.view.shape.empty() && read[axis] > 1 && random.chance(0.4)) {
+      plan.halves = axis;
+      read[axis] /= 2;
+    }
+    plan.via =
+        drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile));
+    plan.reload = layoutFor(read);
+    plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 && random.chance(0.7);
+  }
+};
+
+} // namespace
+
+void addLayouts(Program &program, Arch arch, uint64_t seed) {
+  bool hasLayouts = false;
+  walk(program.body,
+       [&](const Op &op) { hasLayouts |= planOf(op).layout.has_value(); });
+  Adviser adviser(program, arch, seed);
+  walk(program.body, [&](Op &op) { adviser.advise(op, hasLayouts); });
+}
+
+} // namespace tilefuzz::harness::gluon

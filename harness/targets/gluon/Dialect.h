@@ -1,0 +1,21 @@
+// What one release's Gluon accepts, so far as it changes the printed text.
+
+#pragma once
+
+namespace tilefuzz::harness::gluon {
+
+/// The target probes for each. Release 3.6 has none of them.
+struct Dialect {
+  /// `gl.barrier`, and not `gl.thread_barrier`.
+  bool barrier = false;
+  /// `async_load`, and not `async_copy_global_to_shared`.
+  bool asyncLoad = false;
+  /// Otherwise it is a maximum and a minimum.
+  bool clamp = false;
+  /// `gl.dot_fma` takes a batch. Otherwise the batch is split.
+  bool batchedFma = false;
+  /// Tensor memory has the method `get_reg_layout`.
+  bool registerLayoutMethod = false;
+};
+
+} // namespace tilefuzz::harness::gluon

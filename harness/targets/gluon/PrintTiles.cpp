@@ -1,0 +1,163 @@
+// Gives each op a layout that it can work in, and converts its operands to it.
+
+#include "harness/targets/gluon/Writer.h"
+
+namespace tilefuzz::harness::gluon {
+
+using namespace program;
+
+Writer::Placement Writer::place(const Layout &layout) {
+  return {constant(toPython(layout)), layout};
+}
+
+std::optional<Layout> Writer::fitted(const std::optional<Layout> &layout,
+                                     const Shape &shape) const {
+  return layout ? fit(*layout, shape, machine) : std::nullopt;
+}
+
+Writer::Placement Writer::placeOrPlain(const std::optional<Layout> &layout,
+                                       const Shape &shape) {
+  if (shape.empty())
+    return {};
+  return place(
+      fitted(layout, shape).value_or(plainLayout(shape, machine.warps)));
+}
+
+Writer::Placement Writer::inferredFor(ValueId value) const {
+  return {names[value] + ".type.layout"};
+}
+
+std::string Writer::in(ValueId value, const Placement &placement) const {
+  if (typeOf(value).isScalar() || placements[value].python == placement.python)
+    return names[value];
+  return fmt::format("gl.convert_layout({}, {})", names[value],
+                     placement.python);
+}
+
+/// A plain layout for `split`, in which each pair is one thread's. Gluon gives
+/// a single pair a first axis, so that one's layout must be a slice.
+static Layout layoutOfPairs(Shape shape, int warps) {
+  bool isSingle = shape.size() == 1;
+  if (isSingle)
+    shape = {1, 2};
+  shape.back() = 1;
+  Layout layout = plainLayout(shape, warps);
+  layout.sizes.back() = 2;
+  return isSingle ? sliceOf(layout, 0) : layout;
+}
+
+/// The advised layout; else that of an operand, if it is not the plain one;
+/// else the plain one.
+Writer::Placement Writer::placementFor(const Op &op, const Plan &plan) {
+  const Shape shape = subjectOf(program, op);
+  if (shape.empty())
+    return {};
+  // A hint is put on the op that defines its operand.
+  if (op.kind == OpKind::Hint)
+    return placements[op.operands[0]];
+  auto suits = [&](const std::optional<Layout> &layout) {
+    if (op.kind == OpKind::Scan)
+      return layout && layout->kind == Layout::Kind::Blocked;
+    if (op.kind == OpKind::Split)
+      return layout && shape.size() > 1 && holdsPairs(*layout);
+    return true;
+  };
+  if (std::optional<Layout> advised = fitted(plan.layout, shape);
+      advised && suits(advised))
+    return place(*advised);
+  Layout plain = op.kind == OpKind::Split ? layoutOfPairs(shape, machine.warps)
+                                          : plainLayout(shape, machine.warps);
+  for (ValueId operand : op.operands)
+    if (const Placement &own = placements[operand];
+        typeOf(operand).shape == shape && own.layout != plain &&
+        suits(own.layout))
+      return own;
+  return place(plain);
+}
+
+Writer::Placement Writer::placementOfResult(const Op &op, ValueId result,
+                                            const Placement &working) {
+  using enum OpForm;
+  if (typeOf(result).isScalar())
+    return {};
+  bool reduces = op.form() == Reduce || op.form() == Combine;
+  if (reduces && working.layout)
+    return place(sliceOf(*working.layout, op.attributes.axis));
+  if (op.form() == Histogram)
+    return placeOrPlain(working.layout, typeOf(result).shape);
+  if (reduces ||
+      llvm::is_contained({Transpose, Reshape, Join, Split}, op.form()))
+    return inferredFor(op.results.front());
+  return working;
+}
+
+void Writer::printOp(const Op &op, const Plan &plan) {
+  const Placement working = placementFor(op, plan);
+  for (ValueId result : op.results)
+    placements[result] = placementOfResult(op, result, working);
+  if (op.kind == OpKind::Const)
+    return printConstant(op, working.layout ? ", " + working.python : "");
+
+  // While the op is printed, each operand goes by its converted self.
+  std::map<ValueId, std::string> converted;
+  for (ValueId operand : op.operands)
+    converted[operand] = in(
+        operand, op.kind == OpKind::Expand
+                     ? place(sliceOf(*working.layout, op.attributes.axis))
+                     : working);
+  // The source of a gather may have any layout.
+  if (op.kind == OpKind::Gather &&
+      typeOf(op.operands[0]).shape != typeOf(op.result()).shape &&
+      (!working.layout || working.layout->kind != Layout::Kind::Blocked))
+    converted.erase(op.operands[0]);
+  auto swapNames = [&] {
+    for (auto &[value, name] : converted)
+      std::swap(names[value], name);
+  };
+  swapNames();
+  std::string call = tileExpression(op, working);
+  swapNames();
+  line("{}{}{}", list(op.results), op.results.empty() ? "" : " = ", call);
+}
+
+std::string Writer::tileExpression(const Op &op, const Placement &working) {
+  const Attributes &attributes = op.attributes;
+  const Type type = op.results.empty() ? Type() : typeOf(op.results.front());
+  switch (op.kind) {
+  case OpKind::Range:
+    return fmt::format("gl.arange({}, {}, {})", attributes.start,
+                       attributes.start + type.shape[0], working.python);
+  case OpKind::Splat:
+    return fmt::format("gl.full({0}, {1}, {1}.dtype, {2})", listOf(type.shape),
+                       operand(op, 0), working.python);
+  case OpKind::Broadcast:
+    return fmt::format("{}.broadcast_to({})", operand(op, 0),
+                       listOf(type.shape));
+  case OpKind::Transpose:
+    return fmt::format("gl.permute({}, {})", operand(op, 0),
+                       listOf(attributes.order));
+  case OpKind::Histogram:
+    return fmt::format("gl.histogram({}, {}, {}, {})", operand(op, 0),
+                       type.shape[0], maskOf(op) ? operand(op, 1) : "None",
+                       placements[op.result()].python);
+  case OpKind::Clamp:
+    if (gluon.clamp)
+      return expression(op);
+    return fmt::format("gl.minimum(gl.maximum({}, {}), {}).to({})",
+                       operand(op, 0), operand(op, 1), operand(op, 2),
+                       pythonOf(type.dtype));
+  case OpKind::Reduce:
+  case OpKind::Scan: {
+    std::string tiles = list(op.operands);
+    return fmt::format("gl.{}({}, {}, {}{})",
+                       op.kind == OpKind::Scan ? "associative_scan" : "reduce",
+                       op.operands.size() == 1 ? tiles : "(" + tiles + ")",
+                       attributes.axis, combiners.at(&op),
+                       attributes.reverse ? ", reverse=True" : "");
+  }
+  default:
+    return expression(op);
+  }
+}
+
+} // namespace tilefuzz::harness::gluon
