@@ -246,8 +246,8 @@ void declareCommands(CLI::App &app, Arguments &arguments) {
   declare("compile", "Compile a case, and print its IR or code", compileCommand)
       .files("FILE|FINDING", aCase)
       .path("--emit", arguments.emit, "FORM",
-            "tile, layout, llvm, ptx (default), cubin, artifact, triton, ttir "
-            "or pallas")
+            "tile, layout, llvm, ptx (default), cubin, artifact, triton, ttir, "
+            "gluon or pallas")
       .output("Write it here")
       .compiler()
       .out()

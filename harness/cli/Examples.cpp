@@ -38,6 +38,8 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz fuzz --from cases --target triton --time 1h"},
     {"fuzz", "Fuzz the in-tree compiler with coverage guidance and sanitizers",
      "tilefuzz fuzz --engine libfuzzer --time 1h --out guided"},
+    {"fuzz", "Fuzz Gluon, with random layouts",
+     "tilefuzz fuzz --target gluon:venv/bin/python --time 1h"},
     {"fuzz", "Fuzz Pallas, in a Python that has JAX",
      "tilefuzz fuzz --target pallas:venv/bin/python --time 1h"},
     {"fuzz", "The third of eight machines",
