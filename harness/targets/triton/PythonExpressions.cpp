@@ -97,7 +97,7 @@ void PythonExpressions::defineScalar(const std::string &name,
   line("{0} = {0}{1}", name, to(dtype));
 }
 
-void PythonExpressions::printConstant(const Op &op) {
+void PythonExpressions::printConstant(const Op &op, std::string_view more) {
   const Type &type = typeOf(op.result());
   const std::string &name = names[op.result()];
   if (type == Type() && namedUses[op.result()] == 0)
@@ -118,8 +118,8 @@ void PythonExpressions::printConstant(const Op &op) {
     written = integerAsWideAs(type.dtype);
     number = literal(written, bits);
   }
-  line("{} = tl.full({}, {}, {}){}", name, tuple(type.shape), number,
-       python(written), suffix);
+  line("{} = tl.full({}, {}, {}{}){}", name, tuple(type.shape), number,
+       python(written), more, suffix);
 }
 
 void PythonExpressions::printConstantWithoutFull(const std::string &name,

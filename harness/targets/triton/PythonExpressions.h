@@ -17,7 +17,8 @@ protected:
 
   void defineScalar(const std::string &name, const std::string &integer,
                     program::DType dtype);
-  void printConstant(const program::Op &op);
+  /// `more` follows the arguments of `tl.full`.
+  void printConstant(const program::Op &op, std::string_view more = "");
   std::vector<std::string>
   numbers(llvm::ArrayRef<program::ValueId> values) const;
   const std::string &operand(const program::Op &op, size_t index) const;
