@@ -58,6 +58,9 @@ private:
   const std::vector<SharedLayout::Kind> sharedKinds = some(
       std::vector{SharedLayout::Kind::Swizzled, SharedLayout::Kind::Nvmma,
                   SharedLayout::Kind::Padded, SharedLayout::Kind::Linear});
+  /// Whether it does what is valid, but fails so often in some release that it
+  /// would hide the rest of most programs.
+  const bool isDaring = random.chance(0.15);
   std::map<Shape, Layout> latest;
 
   template <typename Item>
@@ -114,7 +117,7 @@ private:
 
   void advisePassage(const Type &tile, bool isLoad, Plan &plan) {
     int64_t room = mostSharedBytes / (tile.elements() * byteSize(tile.dtype));
-    if (room == 0)
+    if (room == 0 || (tile.elements() == 1 && !isDaring))
       return;
     if (random.chance(0.25))
       plan.slot = static_cast<int>(std::min(random.between(1, 3), room - 1));
@@ -133,7 +136,11 @@ private:
     plan.via =
         drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile));
     plan.reload = layoutFor(read);
-    plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 && random.chance(0.7);
+    bool isPadded = plan.via->kind == SharedLayout::Kind::Padded;
+    if (isPadded && isDaring && random.chance(0.5))
+      plan.via->paddings = drawPaddings(random, 1);
+    plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 &&
+                    (isDaring || !isPadded) && random.chance(0.7);
   }
 };
 

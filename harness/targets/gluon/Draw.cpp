@@ -149,9 +149,7 @@ Layout drawLayout(Random &random, Layout::Kind kind, const Shape &shape,
   return plainLayout(shape, machine.warps);
 }
 
-/// Most keep every run of 16 bytes aligned, as users' paddings do.
-static Bases drawPaddings(Random &random, program::DType dtype) {
-  int64_t unit = random.chance(0.85) ? 16 / byteSize(dtype) : 1;
+Bases drawPaddings(Random &random, int64_t unit) {
   int64_t interval = unit * drawPower(random, 1, 5);
   Bases paddings = {{interval, unit * drawPower(random, 0, 1)}};
   if (random.chance(0.3))
@@ -186,7 +184,7 @@ static SharedLayout drawAny(Random &random, SharedLayout::Kind kind,
             .isTransposed = random.chance(0.5)};
   case Padded:
     return {.kind = kind,
-            .paddings = drawPaddings(random, tile.dtype),
+            .paddings = drawPaddings(random, 16 / byteSize(tile.dtype)),
             .bases = drawSteps(random, tile.shape)};
   case Linear:
     return {.kind = kind,

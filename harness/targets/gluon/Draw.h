@@ -23,7 +23,11 @@ Layout drawLayout(program::Random &random, Layout::Kind kind,
 Layout drawMma(program::Random &random, int version,
                const program::Shape &shape, int warps);
 
-/// One of that kind which fits. Where none turns up, a plain one.
+/// Intervals and paddings that are multiples of `unit` elements.
+Bases drawPaddings(program::Random &random, int64_t unit);
+
+/// One of that kind which fits, and whose paddings keep runs of 16 bytes
+/// aligned. Where none turns up, a plain one.
 SharedLayout drawSharedLayout(program::Random &random, SharedLayout::Kind kind,
                               const program::Type &tile);
 

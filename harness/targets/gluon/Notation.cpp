@@ -213,8 +213,11 @@ private:
 
   Numbers numbers() { return list(&Reader::number); }
 
+  Numbers anyPowers() { return list(&Reader::power); }
+
+  /// Whose product is a number of elements or threads.
   Numbers powers() {
-    Numbers read = list(&Reader::power);
+    Numbers read = anyPowers();
     require(bitsOf(read) <= mostBits, "a list's product is over 65536");
     return read;
   }
@@ -229,7 +232,7 @@ private:
   Bases bases() { return accept("[]") ? Bases() : list(&Reader::numbers); }
 
   Bases paddings() {
-    Bases pairs = list(&Reader::powers);
+    Bases pairs = list(&Reader::anyPowers);
     std::set<int64_t> intervals;
     for (const Numbers &pair : pairs)
       require(pair.size() == 2 && intervals.insert(pair[0]).second,
@@ -241,7 +244,7 @@ private:
     Layout read = {.kind = Layout::Kind::Mma,
                    .index = number(),
                    .warps = then().powers()};
-    const Numbers &sizes = read.sizes = then().list(&Reader::power);
+    const Numbers &sizes = read.sizes = then().anyPowers();
     if (read.index == 2)
       require(llvm::is_contained({2, 3}, read.rank()) &&
                   read == mmaLayout(read.warps),

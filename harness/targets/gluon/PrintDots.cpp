@@ -46,9 +46,9 @@ void Writer::printDot(const Op &op, const Plan &plan) {
   // PTX ISA, async proxy: each writer fences, before any thread's unit reads.
   line("hopper.fence_async_shared()");
   printBarrier();
+  // The default precision is tf32, and release 3.6 fails on a stated one.
   std::string call =
-      fmt::format("hopper.warpgroup_mma({}, {}{}{})", factors, addend,
-                  dtype == DType::F32 ? ", precision=\"tf32\"" : "",
+      fmt::format("hopper.warpgroup_mma({}, {}{})", factors, addend,
                   plan.isAsync ? ", is_async=True" : "");
   if (plan.isAsync)
     call = fmt::format("hopper.warpgroup_mma_wait(0, deps=[{}])", call);
