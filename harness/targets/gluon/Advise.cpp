@@ -26,9 +26,12 @@ public:
     if (shape.empty() || (keepsMost && random.chance(0.9)))
       return;
     Plan plan;
-    // Any other op works in the layout of an operand.
-    bool needsOwn = !isElementwise(op.form()) && op.kind != OpKind::Const &&
-                    op.kind != OpKind::Splat && !isLoop(op);
+    // These take the random layout of an operand, or of a user.
+    using enum OpForm;
+    bool needsOwn =
+        !isElementwise(op.form()) && !isLoop(op) &&
+        !llvm::is_contained({Const, Range, Splat, Expand, Broadcast, AddPtr},
+                            op.form());
     if (op.kind == OpKind::Dot)
       adviseDot(op, plan);
     else if (op.kind == OpKind::Scan)

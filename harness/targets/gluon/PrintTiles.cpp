@@ -46,8 +46,44 @@ static Layout layoutOfPairs(Shape shape, int warps) {
   return isSingle ? sliceOf(layout, 0) : layout;
 }
 
-/// The advised layout; else that of an operand, if it is not the plain one;
-/// else the plain one.
+/// Whether its result has the layout that it works in, whichever that is.
+static bool takesAnyLayout(const Op &op) {
+  using enum OpForm;
+  return isElementwise(op.form()) ||
+         llvm::is_contained({Const, Range, Splat, Expand, Broadcast, AddPtr, Load},
+                            op.form());
+}
+
+Layout Writer::fallbackFor(const Op &op) const {
+  const Shape shape = subjectOf(program, op);
+  if (op.kind == OpKind::Split)
+    return layoutOfPairs(shape, machine.warps);
+  auto wish = takesAnyLayout(op) ? wishes.find(op.result()) : wishes.end();
+  return wish == wishes.end() ? plainLayout(shape, machine.warps)
+                              : wish->second;
+}
+
+/// Indices and pointers are then made in the layout of their access, as a
+/// person would write them, and need no conversion.
+void Writer::gatherWishes() {
+  std::vector<const Op *> ops;
+  walk(program.body, [&](const Op &op) { ops.push_back(&op); });
+  for (const Op *op : llvm::reverse(ops)) {
+    const Shape shape = subjectOf(program, *op);
+    if (shape.empty() || !(takesAnyLayout(*op) || writesMemory(*op)))
+      continue;
+    Layout layout =
+        fitted(planOf(*op).layout, shape).value_or(fallbackFor(*op));
+    for (ValueId operand : op->operands)
+      if (!typeOf(operand).isScalar())
+        wishes[operand] = op->kind == OpKind::Expand
+                              ? sliceOf(layout, op->attributes.axis)
+                              : layout;
+  }
+}
+
+/// The advised layout; else that of an operand, if it is not the fallback; else
+/// the fallback.
 Writer::Placement Writer::placementFor(const Op &op, const Plan &plan) {
   const Shape shape = subjectOf(program, op);
   if (shape.empty())
@@ -65,14 +101,13 @@ Writer::Placement Writer::placementFor(const Op &op, const Plan &plan) {
   if (std::optional<Layout> advised = fitted(plan.layout, shape);
       advised && suits(advised))
     return place(*advised);
-  Layout plain = op.kind == OpKind::Split ? layoutOfPairs(shape, machine.warps)
-                                          : plainLayout(shape, machine.warps);
+  const Layout fallback = fallbackFor(op);
   for (ValueId operand : op.operands)
     if (const Placement &own = placements[operand];
-        typeOf(operand).shape == shape && own.layout != plain &&
+        typeOf(operand).shape == shape && own.layout != fallback &&
         suits(own.layout))
       return own;
-  return place(plain);
+  return place(fallback);
 }
 
 Writer::Placement Writer::placementOfResult(const Op &op, ValueId result,

@@ -47,6 +47,7 @@ Writer::Writer(const Program &prepared, Arch arch, const Dialect &gluon)
       usedNames(names.begin(), names.end()) {}
 
 std::string Writer::print() {
+  gatherWishes();
   walk(program.body, [&](const Op &op) {
     if (op.kind != OpKind::Reduce && op.kind != OpKind::Scan)
       return;

@@ -32,6 +32,8 @@ private:
   const Dialect gluon;
   /// By value.
   std::vector<Placement> placements;
+  /// The layout in which its first user would like a value to be made.
+  std::map<ValueId, Layout> wishes;
   /// Each one's name and expression.
   std::vector<std::pair<std::string, std::string>> constants;
   std::set<std::string> usedNames;
@@ -58,6 +60,9 @@ private:
   Placement inferredFor(ValueId value) const;
   /// The expression for `value`, converted if it must be.
   std::string in(ValueId value, const Placement &placement) const;
+  /// For an op whose operands suggest none.
+  Layout fallbackFor(const Op &op) const;
+  void gatherWishes();
   Placement placementFor(const Op &op, const Plan &plan);
   Placement placementOfResult(const Op &op, ValueId result,
                               const Placement &working);
