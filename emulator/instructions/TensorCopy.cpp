@@ -77,11 +77,14 @@ struct Box {
 void convertLoaded(TensorMap::Element element, BoxChunk &chunk) {
   if (!element.flushes && !element.type.is(tf32))
     return;
+  constexpr uint32_t tf32NaN = 0x7FFFE000;
   auto words = std::bit_cast<std::array<uint32_t, 4>>(chunk.data);
   for (uint32_t &word : std::span(words).first(chunk.size / sizeof words[0]))
     if (element.flushes)
       word = f32.flush(word);
-    else if (!f32.isNaN(word))
+    else if (f32.isNaN(word))
+      word = tf32NaN;
+    else
       word = tf32.encode(f32.decode(word)) << tf32Padding;
   chunk.data = std::bit_cast<decltype(chunk.data)>(words);
 }
@@ -147,10 +150,22 @@ void emitLoad(Decoder &d, Space to) {
   d.emit(load);
 }
 
+/// The ISA's table for `cp.reduce.async.bulk.tensor`. An H200 takes s32 for its
+/// `.b32`, but s64 for its `.b64` is an illegal instruction.
+bool reducesTensors(Update update, Type type) {
+  bool isExtreme = update == Update::Min || update == Update::Max;
+  if (type.isFloat())
+    return !type.is(tf32) &&
+           (update == Update::Add || (isExtreme && type.bits == 16));
+  if (update == Update::Inc || update == Update::Dec)
+    return type.bits == 32 && !type.isSigned();
+  return type.bits == 32 ||
+         (type.bits == 64 && (isExtreme || !type.isSigned()));
+}
+
 BulkStores::Reduction reductionOf(Update update, TensorMap::Element element) {
   Type type = element.type;
-  if (!isDefinedFor(update, type) || type.is(tf32) ||
-      (type.isFloat() && type.bits > 16 && update != Update::Add))
+  if (!reducesTensors(update, type))
     fault("a tensor reduction has no such operation for this element type");
   return [=](std::span<uint8_t> old, std::span<const uint8_t> operands) {
     for (size_t at = 0; at < old.size(); at += type.bytes()) {

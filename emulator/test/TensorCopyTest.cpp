@@ -277,6 +277,8 @@ TEST(TensorLoads, RoundToTf32IfTheMapSaysSo) {
       bytesOf(tabulate(32, [](uint32_t i) { return 0x3F800000 + i * 0x1000; }));
   EXPECT_EQ(firstOf(4, snippet),
             (Words{0x3F800000, 0x3F800000, 0x3F802000, 0x3F804000}));
+  snippet.input = bytesOf(tabulate(32, [](uint32_t) { return 0xFFA00000; }));
+  EXPECT_EQ(firstOf(1, snippet), Words{0x7FFFE000});
 }
 
 TEST(TensorLoads, GoToEachBlockOfTheirMask) {
@@ -304,6 +306,21 @@ TEST(TensorStores, ScatterFourRowsAndReduce) {
       "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add");
   sum.blocks = 3;
   EXPECT_EQ(firstOf(5, sum), (Words{3, 6, 9, 12, 0}));
+}
+
+TEST(TensorStores, CombineTheBitsOfU64ButNotOfS64) {
+  constexpr uint32_t u64 = 4, s64 = 5;
+  auto reduce = [](uint32_t elementType, const std::string &update) {
+    return replacing(kernel(Copy{.elementType = elementType}.store()),
+                     "cp.async.bulk.tensor.2d.global.shared::cta",
+                     "cp.reduce.async.bulk.tensor.2d.global.shared::cta." +
+                         update)
+        .run();
+  };
+  expectStop(reduce(u64, "xor"), Status::Finished, {});
+  expectStop(reduce(s64, "max"), Status::Finished, {});
+  expectStop(reduce(s64, "xor"), Status::Fault, {"no such operation"});
+  expectStop(reduce(s64, "add"), Status::Fault, {"no such operation"});
 }
 
 TEST(TensorStores, NeedAProxyFenceAfterOrdinaryStores) {
