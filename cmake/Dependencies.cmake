@@ -22,6 +22,7 @@ target_link_libraries(tilefuzz-llvm-support INTERFACE
 
 include(Mlir)
 tilefuzz_static_archives(tilefuzz-llvm-object LLVMObject)
+tilefuzz_static_archives(tilefuzz-llvm-dwarf LLVMDebugInfoDWARF)
 
 # The CUDA Toolkit, or the parts of it that scripts/install-cuda fetched. The
 # programs look for ptxas and libdevice again when they run.

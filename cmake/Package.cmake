@@ -12,7 +12,8 @@ install(TARGETS ${programs} RUNTIME_DEPENDENCIES
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so"
         POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(gcc_s|stdc..|z)\\.so"
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib/tilefuzz)
-install(TARGETS emulator-library fork-at-input LIBRARY DESTINATION lib/tilefuzz)
+install(TARGETS breakpoints emulator-library fork-at-input
+        LIBRARY DESTINATION lib/tilefuzz)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share
         PATTERN __pycache__ EXCLUDE PATTERN bench EXCLUDE)
 install(PROGRAMS scripts/cache-dir scripts/install-cuda scripts/slurm-campaign

@@ -6,7 +6,7 @@ endforeach()
 configure_file(html/Assets.h.in html/Assets.h @ONLY)
 
 tilefuzz_library(reports
-  SOURCES Digest.cpp FindingJson.cpp JUnit.cpp Json.cpp Judgement.cpp
+  SOURCES Coverage.cpp Digest.cpp FindingJson.cpp JUnit.cpp Json.cpp Judgement.cpp
           Markdown.cpp Outcome.cpp Rerun.cpp StoredJson.cpp Summaries.cpp
           Template.cpp Text.cpp html/Charts.cpp html/Html.cpp
           html/TilePicture.cpp
@@ -14,6 +14,6 @@ tilefuzz_library(reports
 target_include_directories(tilefuzz-reports PRIVATE ${PROJECT_BINARY_DIR})
 
 tilefuzz_test(reports
-  SOURCES test/BrowserTest.cpp test/DigestTest.cpp test/JudgementTest.cpp
-          test/ReportsTest.cpp
+  SOURCES test/BrowserTest.cpp test/CoverageTest.cpp test/DigestTest.cpp
+          test/JudgementTest.cpp test/ReportsTest.cpp
   LINK tilefuzz-reports)

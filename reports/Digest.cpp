@@ -2,6 +2,7 @@
 
 #include "reports/Digest.h"
 
+#include "reports/Coverage.h"
 #include "reports/Text.h"
 
 #include <fmt/format.h>
@@ -123,6 +124,9 @@ static Night sumOf(const Runs &runs) {
     night.interrupted |= run->interrupted;
     for (auto [verdict, count] : run->verdicts)
       night.verdicts[verdict] += count;
+    if (night.coverage.files.empty())
+      night.coverage = run->coverage;
+    addLines(night.coverage, run->coverage);
     night.mode = std::max(night.mode, run->setup.mode());
     for (const Finding &finding : run->findings) {
       State &state = states.emplace(keyOf(finding, run->setup), finding.state)
@@ -223,7 +227,7 @@ Digest digest(std::vector<Source> sources, std::vector<std::string> notices) {
   for (const Campaign *run : nights.back())
     if (run->end != Campaign::End::Missing) {
       addOnce(result.subjects, subjectOf(*run));
-      addOnce(result.notices, caveatOf(run->setup));
+      addOnce(result.notices, caveatOf(*run));
     }
   result.entries = joinedEntries(sources);
   for (const Source &source : sources)

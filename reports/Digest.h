@@ -45,6 +45,8 @@ struct Night {
   /// Those that it saw, and those of them that were new or back.
   int64_t findings = 0;
   int64_t news = 0;
+  /// Of the build that its last measured run tested.
+  LineCoverage coverage;
 
   double rate() const { return seconds > 0 ? double(programs) / seconds : 0; }
 };

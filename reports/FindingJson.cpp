@@ -20,6 +20,7 @@ void forEachStoredField(Record &finding, Visit visit) {
   visit("ran", finding.ran);
   visit("keys", finding.keys);
   visit("joined_to", finding.joinedTo);
+  visit("other_archs", finding.otherArchs);
 
   visit("blame", finding.blame, required);
   visit("message", finding.message, required);
@@ -62,6 +63,9 @@ json::Value encode(program::Verdict verdict) {
 json::Value encode(const std::vector<std::string> &texts) {
   return json::Array(llvm::map_range(texts, textToJSON));
 }
+json::Value encode(const std::set<std::string> &texts) {
+  return json::Array(llvm::map_range(texts, textToJSON));
+}
 json::Value encode(const std::map<std::string, program::PassRole> &roles) {
   return objectOf(roles);
 }
@@ -74,6 +78,13 @@ json::Value encode(const Sight &sight) {
 template <typename T>
 bool decode(const json::Value &value, T &into, json::Path path) {
   return fromJSON(value, into, path);
+}
+bool decode(const json::Value &value, std::set<std::string> &into,
+            json::Path path) {
+  std::vector<std::string> texts;
+  bool isRead = fromJSON(value, texts, path);
+  into = {texts.begin(), texts.end()};
+  return isRead;
 }
 bool decode(const json::Value &value, program::Verdict &into, json::Path path) {
   auto verdict = program::verdictNamed(value.getAsString().value_or(""));

@@ -3,6 +3,7 @@
 #include "reports/Json.h"
 
 #include "program/TextFile.h"
+#include "reports/Coverage.h"
 #include "reports/Judgement.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -116,6 +117,18 @@ bool fromJSON(const json::Value &value, Reach &reach, json::Path path) {
          mapper.map("not_checked", reach.unchecked);
 }
 
+static json::Value toJSON(const ArchShare &share) {
+  json::Value value = share.reach;
+  (*value.getAsObject())["setup"] = share.setup;
+  return value;
+}
+
+static bool fromJSON(const json::Value &value, ArchShare &share,
+                     json::Path path) {
+  return fromJSON(value, share.reach, path) &&
+         json::ObjectMapper(value, path).map("setup", share.setup);
+}
+
 static constexpr auto endNames = std::to_array<llvm::StringLiteral>(
     {"completed", "stopped", "unfinished", "missing"});
 
@@ -149,6 +162,9 @@ json::Value toJSON(const Campaign &campaign) {
       {"regressions", campaign.regressions},
       {"baseline", textToJSON(campaign.baseline)},
       {"other_targets", objectOf(campaign.otherTargets)},
+      {"archs", json::Array(campaign.archs)},
+      {"coverage", campaign.coverage},
+      {"origins", objectOf(campaign.origins)},
       {"verdicts", objectOf(campaign.verdicts)},
       {"variants", objectOf(campaign.variants)},
       {"skipping_programs", campaign.skippingPrograms},
@@ -212,6 +228,9 @@ bool fromJSON(const json::Value &value, Campaign &campaign, json::Path path) {
       mapper.mapOptional("regressions", campaign.regressions) &&
       mapper.mapOptional("baseline", campaign.baseline) &&
       mapper.mapOptional("other_targets", campaign.otherTargets) &&
+      mapper.mapOptional("archs", campaign.archs) &&
+      mapper.mapOptional("coverage", campaign.coverage) &&
+      mapper.mapOptional("origins", campaign.origins) &&
       !llvm::StringRef(seed).getAsInteger(10, campaign.seed) &&
       mapVerdicts(mapper, "verdicts", campaign.verdicts) &&
       mapVerdicts(mapper, "variants", campaign.variants) &&

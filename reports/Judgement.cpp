@@ -84,8 +84,14 @@ static Outcome judgeReach(Runs runs) {
   // A run without programs has only these to show.
   Outcome replayedAlone;
   std::map<std::string, Outcome> otherTargets;
+  std::map<std::string, Outcome> archs;
+  std::map<std::string, int64_t> reachedInFocus;
   for (const Campaign *run : runs) {
     addPrograms(outcome, *run);
+    for (const ArchShare &share : run->archs)
+      add(archs[" on " + oneLine(share.setup.arch)], share.reach);
+    for (const LineCoverage::Focus &focus : run->coverage.foci)
+      reachedInFocus[focus.name] += focus.reached;
     if (!run->drawsPrograms)
       add(replayedAlone, run->replayed);
     for (const auto &[target, reach] : run->otherTargets)
@@ -105,6 +111,13 @@ static Outcome judgeReach(Runs runs) {
   if (outcome.total() == 0)
     outcome.failed = runs.back()->replayed.failed;
 
+  for (const auto &[where, counts] : archs)
+    if (outcome.total() > 0)
+      lack(lackOf(counts, where));
+  for (const auto &[focus, reached] : reachedInFocus)
+    if (reached == 0)
+      lack(fmt::format("No program that was checked reached {}.",
+                       oneLine(focus)));
   for (const auto &[where, counts] : otherTargets) {
     lack(lackOf(counts, where));
     for (const auto &[reason, count] : counts.reasons)

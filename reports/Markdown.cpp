@@ -80,6 +80,9 @@ static std::string analysis(const Finding &finding) {
   if (finding.isFlaky())
     lines.push_back(fmt::format("It is flaky: it failed in {} of {} runs.",
                                 finding.failedReruns, finding.reruns));
+  if (!finding.otherArchs.empty())
+    lines.push_back(fmt::format("It was also hit on {}.",
+                                fmt::join(finding.otherArchs, ", ")));
   if (!finding.frames.empty())
     lines.push_back("Top frames: " + llvm::join(finding.frames, ", "));
   if (!finding.needs.empty())

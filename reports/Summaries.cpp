@@ -2,6 +2,7 @@
 
 #include "reports/Summaries.h"
 
+#include "reports/Coverage.h"
 #include "reports/Json.h"
 #include "reports/Rerun.h"
 #include "reports/Template.h"
@@ -119,6 +120,10 @@ std::string markdown(const Digest &digest) {
       counted(night.programs, "program"), duration(night.seconds),
       night.interrupted ? ", interrupted" : "", countsOf(digest.outcome),
       digest.count(State::Known), digest.count(State::Fixed));
+  if (!night.coverage.files.empty())
+    text += fmt::format("\nCoverage: {}.\n", describe(totalOf(night.coverage)));
+  for (const LineCoverage::Focus &focus : night.coverage.foci)
+    text += fmt::format("\nFocus on {}.\n", cell(describe(focus)));
   return text + warnings(digest.outcome.problems) + warnings(digest.notices) +
          newsTable(digest) + uncheckedList(digest.outcome);
 }
@@ -132,6 +137,7 @@ static json::Value toJSON(const Night &night) {
                       {"seconds", night.seconds},
                       {"interrupted", night.interrupted},
                       {"verdicts", std::move(verdicts)},
+                      {"lines_reached", totalOf(night.coverage).reached},
                       {"findings", night.findings},
                       {"new_or_back", night.news}};
 }
@@ -163,6 +169,7 @@ json::Value toJSON(const Digest &digest) {
                       {"notices", shown(digest.notices)},
                       {"programs", digest.programs},
                       {"nights", each(digest.nights)},
+                      {"coverage", digest.tonight().coverage},
                       {"features", objectOf(digest.features)},
                       {"errors", objectOf(digest.errors)},
                       {"findings", each(digest.entries)}};

@@ -2,6 +2,7 @@
 
 #include "reports/Text.h"
 
+#include "reports/Coverage.h"
 #include "reports/Judgement.h"
 
 #include <fmt/format.h>
@@ -43,8 +44,25 @@ std::string caveatOf(const Setup &setup) {
   return setup.isUnverified ? unverifiedNotice(setup.arch) : "";
 }
 
+std::string caveatOf(const Campaign &campaign) {
+  std::vector<std::string> archs;
+  for (const Setup &setup : campaign.setups())
+    if (setup.isUnverified)
+      archs.push_back(setup.arch);
+  return archs.empty() ? "" : unverifiedNotice(llvm::join(archs, " or "));
+}
+
 std::string subjectOf(const Campaign &campaign) {
-  std::string text = describe(campaign.setup);
+  std::vector<Setup> byDevice;
+  for (const Setup &setup : campaign.setups())
+    if (auto same = std::ranges::find(byDevice, setup.device, &Setup::device);
+        same != byDevice.end())
+      same->arch += ", " + setup.arch;
+    else
+      byDevice.push_back(setup);
+  std::string text;
+  for (const Setup &setup : byDevice)
+    text += (text.empty() ? "" : ", and ") + describe(setup);
   if (!campaign.baseline.empty())
     text += ", against the baseline " + oneLine(campaign.baseline);
   return text;
@@ -139,6 +157,9 @@ std::string describeCause(const Finding &finding) {
   if (finding.isFlaky())
     text += fmt::format("  flaky: fails in {} of {} runs\n",
                         finding.failedReruns, finding.reruns);
+  if (!finding.otherArchs.empty())
+    text += fmt::format("  also on: {}\n",
+                        oneLine(llvm::join(finding.otherArchs, ", ")));
   if (!finding.skip.empty())
     text += fmt::format("  compiled without: {}\n",
                         oneLine(llvm::join(finding.skip, ", ")));
@@ -184,6 +205,7 @@ std::string summary(const Campaign &campaign) {
       100 * campaign.oracle.exact, 100 * campaign.oracle.bounded,
       100 * campaign.oracle.undecided, cpu.generate, cpu.oracle, cpu.compile,
       cpu.assemble, cpu.execute, cpu.triage, cpu.other);
+  text += summary(campaign.coverage);
   if (campaign.skippingPrograms > 0)
     text += fmt::format(
         "  passes    {} compiled with some optional passes disabled\n",
@@ -192,8 +214,11 @@ std::string summary(const Campaign &campaign) {
     text += fmt::format(
         "  steering  {} skipped as likely duplicates of a finding\n",
         counted(campaign.steeredAway, "program"));
-  if (campaign.setup.isUnverified)
-    text += "\n" + caveatOf(campaign.setup) + "\n";
+  if (std::string caveat = caveatOf(campaign); !caveat.empty())
+    text += "\n" + caveat + "\n";
+  for (const LineCoverage::Focus &focus : campaign.coverage.foci)
+    text +=
+        section("Not reached in " + oneLine(focus.name) + ":", focus.missed);
   std::map<std::string, int64_t> excused = campaign.reasons;
   std::erase_if(excused, [&](const auto &each) {
     return campaign.outcome.reasons.contains(each.first);

@@ -14,6 +14,7 @@ std::string nameAndRelease(const Setup &setup);
 std::string unverifiedNotice(std::string_view arch);
 /// That sentence, or nothing if it does not apply.
 std::string caveatOf(const Setup &setup);
+std::string caveatOf(const Campaign &campaign);
 /// What a run tested, and against which baseline.
 std::string subjectOf(const Campaign &campaign);
 

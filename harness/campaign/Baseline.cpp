@@ -4,6 +4,9 @@
 
 #include "harness/triage/Diagnosis.h"
 #include "harness/triage/Signature.h"
+#include "program/Text.h"
+
+#include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
@@ -38,8 +41,22 @@ bool failsAlike(Rig &baseline, Rig &tested, const FailingCase &failing) {
          normalize(now.message) == normalize(before.message);
 }
 
-bool passesOn(Rig &baseline, const program::Program &program) {
+static bool passesOn(Rig &baseline, const program::Program &program) {
   return runSafely(baseline, program).passed();
+}
+
+void noteIfBaselinePasses(Rig &baseline, const FailingCase &unchecked,
+                          const std::filesystem::path &out, Tally &tally) {
+  const Trial &trial = unchecked.trial;
+  if (trial.verdict == program::Verdict::Invalid ||
+      !passesOn(baseline, unchecked.program))
+    return;
+  std::filesystem::path file = std::filesystem::path("regressions") /
+                               fmt::format("{}.tile", name(trial.verdict));
+  tally.addRegression(trial, [&] {
+    storeFile(out / file, print(unchecked.program));
+    return file.string();
+  });
 }
 
 } // namespace tilefuzz::harness

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "harness/campaign/Tally.h"
 #include "harness/run/Rig.h"
 
 namespace tilefuzz::harness {
@@ -11,6 +12,9 @@ namespace tilefuzz::harness {
 /// the same error in the same place, or the same elements wrong.
 bool failsAlike(Rig &baseline, Rig &tested, const FailingCase &failing);
 
-bool passesOn(Rig &baseline, const program::Program &program);
+/// For a program that `tested` could not check. If the baseline passes it, that
+/// is counted, and the first of its verdict is kept in `out`/regressions.
+void noteIfBaselinePasses(Rig &baseline, const FailingCase &unchecked,
+                          const std::filesystem::path &out, Tally &tally);
 
 } // namespace tilefuzz::harness

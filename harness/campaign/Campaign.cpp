@@ -18,6 +18,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/campaign/Guide.h"
 #include "reports/Text.h"
 #include <ctime>
 
@@ -29,6 +30,7 @@ using End = reports::Campaign::End;
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
 constexpr double secondsPerCheckpoint = 5;
+constexpr double secondsPerFeedbackSave = 60;
 
 /// Of this process, and of the workers that have ended.
 double totalCpuSeconds() {
@@ -37,7 +39,7 @@ double totalCpuSeconds() {
 
 /// Warps only double or halve, which keeps a thread's share of a tile bounded.
 void varyLaunch(Draw &chosen) {
-  program::Random random(chosen.seed.value_or(0), /*stream=*/1);
+  program::Random random(chosen.dice, /*stream=*/1);
   program::Launch &launch = chosen.program.launch;
   std::set<std::string> names = features(chosen.program);
   // Roles, and the tensor cores of a large dot, go to groups of four warps.
@@ -50,69 +52,62 @@ void varyLaunch(Draw &chosen) {
   chosen.program.description += " Its launch was then changed.";
 }
 
-/// A feature is worth drawing if any of the targets takes it, and soon enough.
-Chooser::Options programsFor(llvm::ArrayRef<Rig> rigs,
-                             Chooser::Options programs) {
-  std::multiset<std::string> votes;
+std::vector<Arch> archsOf(llvm::ArrayRef<Rig> rigs) {
+  std::vector<Arch> archs;
   for (const Rig &rig : rigs)
-    votes.merge(shunnedBy(rig.target().info()));
-  for (const std::string &feature : votes)
-    if (votes.count(feature) == rigs.size())
-      programs.shunned.insert(feature);
-  return programs;
+    if (!llvm::is_contained(archs, rig.targetChoice().arch))
+      archs.push_back(rig.targetChoice().arch);
+  return archs;
+}
+
+/// A feature is worth drawing for an architecture if any of the targets takes
+/// it there, and soon enough.
+std::vector<Chooser::Options> programsFor(llvm::ArrayRef<Rig> rigs,
+                                          size_t archs,
+                                          const Chooser::Options &programs) {
+  std::vector<std::multiset<std::string>> votes(archs);
+  for (auto [index, rig] : llvm::enumerate(rigs))
+    votes[index % archs].merge(shunnedBy(rig.target().info()));
+  std::vector<Chooser::Options> byArch(archs, programs);
+  for (auto [options, against] : llvm::zip_equal(byArch, votes))
+    for (const std::string &feature : against)
+      if (against.count(feature) == rigs.size() / archs)
+        options.shunned.insert(feature);
+  return byArch;
 }
 
 class Campaign {
 public:
   Campaign(std::vector<Rig> given, const CampaignOptions &options)
-      : options(options), journal(options.out, sequenceOf(options.programs),
-                                  options.count != 0, options.knownFile),
-        probes(given[0].target().info().failedProbes),
-        generated(programsFor(given, options.programs), journal.drawnBefore(),
-                  options.jobs,
+      : options(options), archs(archsOf(given)),
+        journal(options.out, sequenceOf(options.programs, archs),
+                options.count != 0, options.knownFile),
+        feedback(options.feedback, given, options.programs.seed,
+                 std::bind_front(&Campaign::notify, this)),
+        generated(programsFor(given, archs.size(), options.programs),
+                  journal.drawnBefore(), options.jobs,
                   options.variesPasses ? given[0].target().info().optionalPasses
                                        : std::vector<std::string>()),
-        source(options.source ? *options.source : generated),
+        source(chooseSource()),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
-    for (program::Program each : options.cases) {
-      // A case may skip the passes of another compiler.
-      each.skippedPasses = skippedOn(given[0].target().info(), each);
-      probes.push_back(program::parse(print(each)));
-    }
     record.started = journal.started();
     record.setup = given[0].setup();
     record.seed = options.programs.seed;
     record.drawsPrograms = options.count != 0;
     record.end = End::Unfinished;
-    KnownFile known = journal.knownFile();
-    notify(known.notices());
-    for (const Rig &rig : given) {
-      record.lostCapabilities.merge(
-          findLostCapabilities(options.out, rig.setup(), rig.target().info()));
-      bool hasNamesake = llvm::count_if(given, [&](const Rig &other) {
-                           return other.setup().name == rig.setup().name;
-                         }) > 1;
-      triages.emplace_back(Intake::Options{.out = options.out,
-                                           .known = known.exemplars(),
-                                           .onFinding = options.onFinding,
-                                           .onUnconfirmed = std::bind_front(
-                                               &Tally::addUnconfirmed, &tally),
-                                           .hasNamesake = hasNamesake},
-                           rig);
-      versions.push_back(versionOf(rig.setup()));
-      notify(triages.back().takeNotices());
+    for (size_t arch = 0; arch < archs.size(); ++arch) {
+      if (archs.size() > 1 && !options.source)
+        record.archs.push_back({given[arch].setup()});
+      addProbes(arch, given[arch].target().info());
     }
+    openTriages(given);
     rigs.resize(options.jobs);
     rigs[0].targets = std::move(given);
-    if (options.baseline)
-      openBaseline();
-    for (Lane &lane : llvm::drop_begin(rigs)) {
+    for (Lane &lane : llvm::drop_begin(rigs))
       for (const Rig &rig : rigs[0].targets)
         lane.targets.push_back(rig.clone());
-      if (rigs[0].baseline)
-        lane.baseline = rigs[0].baseline->clone();
-    }
+    openBaselines();
   }
 
   reports::Campaign run() {
@@ -126,7 +121,7 @@ public:
       onEachLane(&Campaign::retryEarlier);
       for (Intake &triage : triages)
         notify(triage.takeNotices());
-      if (options.baseline)
+      if (!options.baselines.empty())
         findOldRegressions(rigs[0]);
       // Old hangs take a deadline each, which must not use up the night.
       start = std::chrono::steady_clock::now();
@@ -142,23 +137,33 @@ public:
 private:
   struct Lane {
     std::vector<Rig> targets;
-    std::optional<Rig> baseline;
+    std::vector<Rig> baselines;
+
+    /// Null without one.
+    Rig *baselineOf(size_t target) {
+      return baselines.empty() ? nullptr
+                               : &baselines[target % baselines.size()];
+    }
   };
 
   const CampaignOptions &options;
+  std::vector<Arch> archs;
   Journal journal;
+  Feedback feedback;
   double lastCheckpoint = 0;
+  double lastFeedbackSave = 0;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   double startCpu = totalCpuSeconds();
   /// Tried first: the probes that failed, and the given cases.
-  std::vector<program::Program> probes;
+  std::vector<Draw> probes;
   reports::Campaign record;
   std::vector<Lane> rigs;
-  /// One for each target.
+  /// One for each rig of a lane.
   std::deque<Intake> triages;
   std::vector<std::string> versions;
   GeneratedSource generated;
+  std::optional<GuidedSource> guided;
   ProgramSource &source;
   Steering steering;
   Budget budget;
@@ -173,6 +178,52 @@ private:
   void notify(const std::vector<std::string> &notices) const {
     if (options.onNotices && !notices.empty())
       options.onNotices(notices);
+  }
+
+  ProgramSource &chooseSource() {
+    if (options.source)
+      return *options.source;
+    if (!options.isGuided)
+      return generated;
+    // A run that resumes another must not repeat its mutants.
+    return guided.emplace(
+        generated, *options.feedback.pool,
+        programSeed(programSeed(options.programs.seed, ~options.programs.shard),
+                    journal.triedBefore()));
+  }
+
+  void addProbes(size_t arch, const TargetInfo &info) {
+    for (const program::Program &each : info.failedProbes)
+      probes.push_back({.program = each, .rig = arch});
+    for (program::Program each : options.cases) {
+      // A case may skip the passes of another compiler.
+      each.skippedPasses = skippedOn(info, each);
+      probes.push_back({.program = program::parse(print(each)), .rig = arch});
+    }
+  }
+
+  void openTriages(llvm::ArrayRef<Rig> given) {
+    KnownFile known = journal.knownFile();
+    notify(known.notices());
+    for (auto [index, rig] : llvm::enumerate(given)) {
+      record.lostCapabilities.merge(
+          findLostCapabilities(options.out, rig.setup(), rig.target().info()));
+      size_t namesakes = llvm::count_if(given, [&](const Rig &other) {
+        return other.setup().name == rig.setup().name;
+      });
+      triages.emplace_back(
+          Intake::Options{
+              .out = options.out,
+              .known = known.exemplars(),
+              .onFinding = options.onFinding,
+              .onUnconfirmed = std::bind_front(&Tally::addUnconfirmed, &tally),
+              .hasNamesake = namesakes > archs.size(),
+              .archs = archs,
+              .sibling = index % archs.size() == 0 ? nullptr : &triages.back()},
+          rig);
+      versions.push_back(versionOf(rig.setup()));
+      notify(triages.back().takeNotices());
+    }
   }
 
   /// A signal is the usual end of a run that has no other, but a shard's share
@@ -212,30 +263,35 @@ private:
     now.seconds = elapsed();
     now.featurePairs = source.featurePairs();
     now.steeredAway = steeredAway;
-    for (const Intake &triage : triages)
-      llvm::append_range(now.findings, triage.findings());
+    now.coverage = feedback.coverage();
+    for (size_t first = 0; first < triages.size(); first += archs.size())
+      llvm::append_range(now.findings, triages[first].findings());
     // An old finding's first hit is its repro. No further one was excused.
     for (const reports::Finding &finding : now.findings)
-      if (options.baseline && finding.hits > 1 &&
+      if (!options.baselines.empty() && finding.hits > 1 &&
           !llvm::is_contained(now.regressions, finding.id))
         now.regressions.push_back(finding.id);
     return now;
   }
 
-  void openBaseline() {
-    const Rig &tested = rigs[0].targets[0];
-    const Rig &baseline = rigs[0].baseline.emplace(options.baseline->clone());
-    record.baseline = nameAndRelease(baseline.setup());
-    for (const auto &[feature, reason] : tested.target().info().unsupported)
-      if (!baseline.target().info().unsupported.contains(feature))
-        record.lostCapabilities.emplace(feature, reason);
+  void openBaselines() {
+    for (auto [baseline, tested] :
+         llvm::zip(options.baselines, rigs[0].targets)) {
+      for (Lane &lane : rigs)
+        lane.baselines.push_back(baseline.clone());
+      record.baseline = nameAndRelease(baseline.setup());
+      for (const auto &[feature, reason] : tested.target().info().unsupported)
+        if (!baseline.target().info().unsupported.contains(feature))
+          record.lostCapabilities.emplace(feature, reason);
+    }
   }
 
   void checkpoint(const reports::Campaign &now) {
     std::vector<Sighting> sightings;
-    for (auto [triage, version] : llvm::zip_equal(triages, versions)) {
-      for (const reports::Finding &finding : triage.findings())
-        sightings.push_back({finding.id, finding.hits, version});
+    for (auto [index, triage, version] : llvm::enumerate(triages, versions)) {
+      if (index % archs.size() == 0)
+        for (const reports::Finding &finding : triage.findings())
+          sightings.push_back({finding.id, finding.hits, version});
       for (const std::string &id : triage.passing())
         sightings.push_back({id, 0, version});
     }
@@ -253,6 +309,10 @@ private:
               now.unconfirmed.size() + now.lostCapabilities.size() >
                   savedProblems)
             checkpoint(now);
+          if (now.seconds - lastFeedbackSave >= secondsPerFeedbackSave) {
+            feedback.save();
+            lastFeedbackSave = now.seconds;
+          }
           if (options.onProgress)
             options.onProgress(now);
         });
@@ -269,6 +329,7 @@ private:
     result.end = end;
     checkpoint(result);
     journal.publish(result);
+    feedback.save();
     return result;
   }
 
@@ -294,10 +355,10 @@ private:
   /// A gate that is run again in its folder must fail again.
   void findOldRegressions(Lane &lane) {
     lanes.run(1, [&](int) {
-      for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
+      for (auto [index, triage, rig] : llvm::enumerate(triages, lane.targets))
         for (const auto &old : triage.exemplars())
           if (const reports::Finding &finding = old->stored.finding;
-              !failsAlike(*lane.baseline, rig,
+              !failsAlike(*lane.baselineOf(index), rig,
                           {old->repro, runFor(finding, rig, old->repro)}))
             record.regressions.push_back(finding.id);
     });
@@ -311,10 +372,12 @@ private:
       });
     for (size_t probe = 0;
          !isOver() && (probe = nextProbe++) < probes.size();) {
-      FailingCase tried{probes[probe],
-                        lane.targets[0].run(probes[probe], {.assemble = true})};
-      settle(lane, 0, tried, "");
-      tally.addReplayed(lane.targets[0].setup(), tried.trial);
+      const Draw &draw = probes[probe];
+      Rig &rig = lane.targets[draw.rig];
+      FailingCase tried{draw.program,
+                        rig.run(draw.program, {.assemble = true})};
+      settle(lane, draw.rig, tried, "");
+      tally.addReplayed(rig.setup(), tried.trial);
     }
     while (!isOver()) {
       if (hasBacklog() && budget.enter(elapsed())) {
@@ -358,67 +421,75 @@ private:
                       steeredAway += avoids;
                       return avoids;
                     });
-    Trial trial = tryOn(lane, draw.rig, draw, options.saveArtifacts);
+    Trial trial = tryOn(lane, draw.rig, draw, /*isCounted=*/true);
     trial.cpu.generate += draw.seconds;
-    tally.add(draw.program, trial);
+    tally.add(draw.program, lane.targets[draw.rig].setup(), draw.origin, trial);
     if (draw.trial)
       return;
 
-    for (size_t target = 1; target < lane.targets.size(); ++target)
+    for (size_t target = draw.rig + archs.size(); target < lane.targets.size();
+         target += archs.size())
       tally.addOnOtherTarget(lane.targets[target].setup(),
                              tryOn(lane, target, draw));
-    if (trial.passed() && options.varyOneIn != 0 &&
-        index % options.varyOneIn == 0) {
+    if (trial.passed() && !draw.isSettled && options.varyOneIn != 0 &&
+        index / archs.size() % options.varyOneIn == 0) {
       varyLaunch(draw);
-      tally.addVariant(tryOn(lane, 0, draw));
+      tally.addVariant(tryOn(lane, draw.rig, draw));
     }
   }
 
-  Trial tryOn(Lane &lane, size_t target, const Draw &draw, bool save = false) {
+  /// With the advice of the rig's target.
+  static program::Program programFor(const Rig &rig, const Draw &draw) {
+    if (draw.trial || draw.isSettled)
+      return draw.program;
+    program::Program program = draw.program;
+    rig.target().advise(program, draw.dice);
+    return program::parse(print(program));
+  }
+
+  Trial tryOn(Lane &lane, size_t target, const Draw &draw,
+              bool isCounted = false) {
     Rig &rig = lane.targets[target];
-    uint64_t seed = draw.seed.value_or(0);
+    bool saves = isCounted && options.saveArtifacts;
+    std::optional<Watchlist> watched = feedback.watchlistFor(rig);
     How how{.assemble =
-                !rig.isOnEmulator() || save || seed % assembleOneIn == 0};
-    FailingCase tried{draw.program,
-                      draw.trial ? *draw.trial : rig.run(draw.program, how)};
+                !rig.isOnEmulator() || saves || draw.dice % assembleOneIn == 0,
+            .watched = watched ? &*watched : nullptr};
+    FailingCase tried{programFor(rig, draw)};
+    tried.trial = draw.trial ? *draw.trial : rig.run(tried.program, how);
     // A batch is replayed on a GPU, which such a kernel must not reach.
-    if (save && tried.trial.artifact && !tried.trial.isHarmful())
+    if (saves && tried.trial.artifact && !tried.trial.isHarmful())
       writeFile(options.out / "artifacts" /
-                    fmt::format("{}{}", seed, artifactSuffix),
+                    fmt::format("{}{}", draw.dice, artifactSuffix),
                 SavedArtifact::from(rig, tried.program, *tried.trial.artifact)
                     .render());
-    std::string hit =
-        settle(lane, target, tried, draw.seed ? std::to_string(seed) : "");
+    std::optional<double> rarity;
+    if (target == draw.rig || watched)
+      rarity = feedback.learn(rig, tried, elapsed(),
+                              /*isStored=*/draw.trial || draw.isSettled);
+    if (rarity && isCounted)
+      source.learn(draw, *rarity, draw.seconds + tried.trial.cpu.total());
+    std::string hit = settle(lane, target, tried,
+                             draw.seed ? std::to_string(*draw.seed) : "");
     if (target != draw.rig)
       return std::move(tried.trial);
     if (!hit.empty())
       steering.learn(triages[target].findings());
     steering.observe(features(draw.program), hit);
-    if (options.pool && tried.trial.passed() && !tried.trial.coverage.empty())
-      options.pool->offer(print(draw.program), tried.trial.coverage);
     return std::move(tried.trial);
   }
 
-  bool isSettledByBaseline(Lane &lane, size_t target,
-                           const FailingCase &tried) {
-    const Trial &trial = tried.trial;
-    if (isFinding(trial.verdict)) {
-      bool isExcused = failsAlike(*lane.baseline, lane.targets[target], tried);
-      if (isExcused)
-        tally.addExcused(trial);
-      return isExcused;
+  bool isSettledBy(Rig &baseline, Lane &lane, size_t target,
+                   const FailingCase &tried) {
+    if (!isFinding(tried.trial.verdict)) {
+      if (target < archs.size() && !tried.trial.passed())
+        noteIfBaselinePasses(baseline, tried, options.out, tally);
+      return true;
     }
-    if (target == 0 && !trial.passed() &&
-        trial.verdict != program::Verdict::Invalid &&
-        passesOn(*lane.baseline, tried.program)) {
-      std::filesystem::path file = std::filesystem::path("regressions") /
-                                   fmt::format("{}.tile", name(trial.verdict));
-      tally.addRegression(trial, [&] {
-        storeFile(options.out / file, print(tried.program));
-        return file.string();
-      });
-    }
-    return true;
+    bool isExcused = failsAlike(baseline, lane.targets[target], tried);
+    if (isExcused)
+      tally.addExcused(tried.trial);
+    return isExcused;
   }
 
   /// Submits a failure, and gives the finding that it is known to hit. One that
@@ -427,7 +498,8 @@ private:
   std::string settle(Lane &lane, size_t target, FailingCase &tried,
                      const std::string &seed) {
     static constexpr int mostAttempts = 3;
-    if (lane.baseline && isSettledByBaseline(lane, target, tried))
+    if (Rig *baseline = lane.baselineOf(target);
+        baseline && isSettledBy(*baseline, lane, target, tried))
       return "";
     Intake::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {

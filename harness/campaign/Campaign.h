@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/campaign/Pool.h"
+#include "harness/campaign/Feedback.h"
 #include "harness/campaign/Source.h"
 
 namespace tilefuzz::harness {
@@ -13,8 +13,9 @@ struct CampaignOptions {
   std::vector<program::Program> cases;
   /// In place of the generator, with the same `programs` for the record.
   ProgramSource *source = nullptr;
-  /// Is offered each program that passes, with the coverage that it had.
-  Pool *pool = nullptr;
+  Feedback::Options feedback;
+  /// Whether what programs reach decides which come next. It needs a pool.
+  bool isGuided = false;
   /// It ends at whichever comes first. `count` is per shard.
   std::optional<double> seconds;
   std::optional<int64_t> count;
@@ -28,8 +29,9 @@ struct CampaignOptions {
   std::filesystem::path out;
   /// Empty for the folder's own.
   std::filesystem::path knownFile;
-  /// A failure that it has too is no finding.
-  const Rig *baseline = nullptr;
+  /// None, or one for each architecture. A failure that it has too is no
+  /// finding.
+  std::span<const Rig> baselines;
   /// The most of the lanes' time that goes to diagnoses while programs remain.
   /// With 0 there are none, even afterwards.
   double triageShare = 0.5;
@@ -47,8 +49,9 @@ struct CampaignOptions {
   std::function<void(const reports::Finding &)> onFinding;
 };
 
-/// Each program goes to each of `rigs`; the first is the one that the counts
-/// describe. Also records the result in `out`. On Ctrl-C it returns
+/// `rigs` are those of each target in turn, each on the same architectures. A
+/// program goes to one architecture, and there to every target; the counts
+/// describe the first. Also records the result in `out`. On Ctrl-C it returns
 /// what it has, and before it throws it saves that. Throws InputError and
 /// EnvironmentError.
 reports::Campaign runCampaign(std::vector<Rig> rigs,

@@ -51,7 +51,8 @@ Chooser::takeNewest(const std::vector<std::set<std::string>> &candidates) {
   return best;
 }
 
-Chosen Chooser::drawFrom(uint64_t seed, const Chosen *rival) const {
+Chosen drawCandidate(const Chooser::Options &options, uint64_t seed,
+                     const Chosen *rival) {
   if (!options.parents.empty())
     return {seed, generator::draw(seed, options.parents, options.generator)};
   auto planOf = [&](uint64_t any) {
@@ -87,8 +88,8 @@ void Chooser::addRound(int64_t index) {
       uint64_t position = uint64_t(start + index) * options.candidates + draw;
       uint64_t seed =
           programSeed(options.seed, position * options.shards + options.shard);
-      round.candidates.push_back(
-          drawFrom(seed, draw == 0 ? nullptr : &round.candidates.front()));
+      round.candidates.push_back(drawCandidate(
+          options, seed, draw == 0 ? nullptr : &round.candidates.front()));
       round.features.push_back(features(round.candidates.back().program));
     }
   } catch (...) {

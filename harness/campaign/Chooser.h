@@ -42,6 +42,12 @@ public:
     std::set<std::string> shunned;
     /// With 1, nothing is favoured.
     int candidates = 2;
+
+    /// Whether the user has asked for no particular kind of program.
+    bool isUsual() const {
+      return parents.empty() &&
+             generator.profile == generator::Options().profile;
+    }
   };
 
   /// Index 0 is the choice at `start` in the sequence. Whoever asks for an
@@ -82,10 +88,14 @@ private:
   std::map<std::string, unsigned> featureIds;
   llvm::DenseSet<std::pair<unsigned, unsigned>> tried;
 
-  Chosen drawFrom(uint64_t seed, const Chosen *rival) const;
   void addRound(int64_t index);
   Pairs pairsOf(const std::set<std::string> &features);
   size_t takeNewest(const std::vector<std::set<std::string>> &candidates);
 };
+
+/// The program of `seed`, or of a seed that follows from it and gives nothing
+/// that is shunned. It has the planned features of `rival`, if there is one.
+Chosen drawCandidate(const Chooser::Options &options, uint64_t seed,
+                     const Chosen *rival = nullptr);
 
 } // namespace tilefuzz::harness

@@ -3,36 +3,75 @@
 #include "harness/campaign/Source.h"
 
 #include "harness/store/Journal.h"
+#include "program/Analysis.h"
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace tilefuzz::harness {
+
+GeneratedSource::GeneratedSource(std::vector<Chooser::Options> given,
+                                 int64_t start, int lanes,
+                                 std::vector<std::string> passesToVary)
+    : byArch(std::move(given)), lanes(lanes),
+      passesToVary(std::move(passesToVary)) {
+  int64_t count = std::ssize(byArch);
+  for (Chooser::Options options : byArch) {
+    // Each architecture has a shard of the shard.
+    options.shard = options.shard * count + std::ssize(choosers);
+    options.shards *= count;
+    choosers.emplace_back(std::move(options), start / count,
+                          /*ahead=*/(lanes - 1) / count);
+  }
+}
 
 Draw GeneratedSource::next(int, std::span<Rig>, Avoids avoids) {
   Draw draw;
   {
     CpuTimer timer(draw.seconds);
-    Chosen chosen = chooser.choose(nextChoice++);
-    while (avoids(chosen.program, chosen.seed))
-      chosen = chooser.choose(nextChoice++);
+    Chosen chosen;
+    do {
+      int64_t choice = nextChoice++;
+      draw.rig = choice % archs();
+      chosen = choosers[draw.rig].choose(choice / std::ssize(choosers));
+    } while (avoids(chosen.program, chosen.seed));
+    draw.program = std::move(chosen.program);
+    draw.seed = draw.dice = chosen.seed;
+    bool mutates = !programs().parents.empty();
     if (!mutates)
-      chosen.program.description =
+      draw.program.description =
           fmt::format("Generated from seed {}.", chosen.seed);
     // A mutant's parent is chosen by the very number that would choose its
     // passes.
-    chosen.program.skippedPasses = program::drawSkippedPasses(
-        mutates ? ~chosen.seed : chosen.seed, passesToVary);
-    // What is tested must be exactly what a saved file holds.
-    draw.program = program::parse(print(chosen.program));
-    draw.seed = chosen.seed;
+    settle(draw, mutates ? ~chosen.seed : chosen.seed);
   }
   return draw;
 }
 
-std::string sequenceOf(const Chooser::Options &programs) {
+void GeneratedSource::settle(Draw &draw, uint64_t seed) const {
+  draw.program.skippedPasses = program::drawSkippedPasses(seed, passesToVary);
+  // What is tested must be exactly what a saved file holds.
+  draw.program = program::parse(print(draw.program));
+}
+
+bool GeneratedSource::admits(const Draw &draw) const {
+  const Chooser::Options &options = programs(draw.rig);
+  return llvm::none_of(features(draw.program), [&](const std::string &name) {
+    return options.shunned.contains(name) ||
+           options.generator.without.contains(name);
+  });
+}
+
+int64_t GeneratedSource::featurePairs() const {
+  return std::ranges::max(
+      llvm::map_to_vector(choosers, std::mem_fn(&Chooser::pairsTried)));
+}
+
+std::string sequenceOf(const Chooser::Options &programs,
+                       llvm::ArrayRef<Arch> archs) {
   std::string sequence = fmt::format(
       "{} {} {} {}", shareOf(programs.seed, programs.shard, programs.shards),
       programs.candidates, programs.generator.profile,
@@ -40,6 +79,8 @@ std::string sequenceOf(const Chooser::Options &programs) {
   for (const generator::Mutator &mutator : programs.parents)
     sequence +=
         fmt::format(" {:x}", llvm::xxh3_64bits(print(mutator.parent())));
+  for (Arch arch : archs.drop_front())
+    sequence += " " + arch.name();
   return sequence;
 }
 

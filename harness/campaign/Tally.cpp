@@ -25,11 +25,27 @@ static void countMessage(std::map<std::string, int64_t> &counts,
   ++counts[hasRoom ? text : fmt::format("{}: others", name(trial.verdict))];
 }
 
-void Tally::add(const program::Program &program, const Trial &trial) {
+static void addTo(reports::Reach &reach, const Trial &trial,
+                  reports::Mode mode) {
+  if (isFinding(trial.verdict))
+    ++reach.failed;
+  else if (!trial.passed())
+    countMessage(reach.unchecked, trial);
+  else if (mode == reports::Mode::Unrun)
+    ++reach.unchecked[reports::neverRun];
+  else
+    ++reach.passed;
+}
+
+void Tally::add(const program::Program &program, const reports::Setup &setup,
+                const std::string &origin, const Trial &trial) {
   std::set<std::string> names = features(program);
   program::PassSet skipped = program.skippedPasses;
   std::unique_lock lock(mutex);
   ++counts.programs;
+  addTo(byArch[setup.arch], trial, setup.mode());
+  if (!origin.empty())
+    ++counts.origins[origin];
   counts.skippingPrograms += !skipped.empty();
   for (const std::string &pass : skipped)
     ++counts.skippedPasses[pass];
@@ -53,18 +69,6 @@ void Tally::addVariant(const Trial &trial) {
   std::unique_lock lock(mutex);
   ++counts.variants[trial.verdict];
   counts.cpuSeconds += trial.cpu;
-}
-
-static void addTo(reports::Reach &reach, const Trial &trial,
-                  reports::Mode mode) {
-  if (isFinding(trial.verdict))
-    ++reach.failed;
-  else if (!trial.passed())
-    countMessage(reach.unchecked, trial);
-  else if (mode == reports::Mode::Unrun)
-    ++reach.unchecked[reports::neverRun];
-  else
-    ++reach.passed;
 }
 
 void Tally::addOnOtherTarget(const reports::Setup &setup, const Trial &trial) {
@@ -115,6 +119,10 @@ void Tally::copyTo(reports::Campaign &campaign) const {
   campaign.otherTargets = counts.otherTargets;
   campaign.lostCapabilities.insert(counts.lostCapabilities.begin(),
                                    counts.lostCapabilities.end());
+  for (reports::ArchShare &share : campaign.archs)
+    if (auto found = byArch.find(share.setup.arch); found != byArch.end())
+      share.reach = found->second;
+  campaign.origins = counts.origins;
   campaign.features = counts.features;
   campaign.skippingPrograms = counts.skippingPrograms;
   campaign.skippedPasses = counts.skippedPasses;

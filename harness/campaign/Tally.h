@@ -9,7 +9,9 @@ namespace tilefuzz::harness {
 /// Threads may share one.
 class Tally {
 public:
-  void add(const program::Program &program, const Trial &trial);
+  /// `origin` may be empty.
+  void add(const program::Program &program, const reports::Setup &setup,
+           const std::string &origin, const Trial &trial);
   /// A program that was tried again, with another launch or target.
   void addVariant(const Trial &trial);
   void addOnOtherTarget(const reports::Setup &setup, const Trial &trial);
@@ -31,6 +33,7 @@ public:
 private:
   mutable std::mutex mutex;
   reports::Campaign counts;
+  std::map<std::string, reports::Reach> byArch;
   /// `counts.oracle` holds sums over this many programs.
   int64_t withOutputs = 0;
 };

@@ -10,6 +10,8 @@
 #include "program/Error.h"
 #include "program/Limits.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <charconv>
 
 namespace tilefuzz::harness {
@@ -54,6 +56,18 @@ void readShard(Arguments &arguments, const std::string &text) {
   arguments.shard %= arguments.shards;
 }
 
+void readArchs(Arguments &arguments, llvm::StringRef text) {
+  std::vector<Arch> archs;
+  for (llvm::StringRef word : llvm::split(text, ','))
+    for (Arch arch : word.trim() == "all"
+                         ? archsOfEachGeneration()
+                         : std::vector{readArch(word.trim().str())})
+      if (!llvm::is_contained(archs, arch))
+        archs.push_back(arch);
+  arguments.arch = archs.front();
+  arguments.otherArchs.assign(archs.begin() + 1, archs.end());
+}
+
 void declareFuzz(CLI::App &app, Arguments &arguments) {
   Declaration fuzz(app, arguments, "fuzz", "Run a campaign", fuzzCommand);
   fuzz.time("Stop after this long, such as 8h (default: run until Ctrl-C)");
@@ -65,11 +79,23 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
               "Run shard I of N; shards of one seed get different programs",
               [&](const std::string &text) { readShard(arguments, text); });
   fuzz.jobs().generator().out().compiler().device().json();
+  fuzz.app.remove_option(fuzz.app.get_option("--arch"));
+  fuzz.parsed("--arch", "sm_NN,...",
+              "Architectures to spread programs over; all is one of each "
+              "generation (default: the GPU's, or sm_90)",
+              [&](const std::string &text) { readArchs(arguments, text); });
+  fuzz.app
+      .add_option("--focus", arguments.foci,
+                  "Aim at a pass, a source file (PATH[:FIRST-LAST]) or the "
+                  "lines of a diff, and say whether they were reached")
+      ->type_name("WHAT")
+      ->allow_extra_args(false);
   fuzz.app
       .add_option("--engine", arguments.engine,
-                  "libfuzzer mutates the programs that cover new code of the "
-                  "in-tree compiler (default: random)")
-      ->check(CLI::IsMember({"random", "libfuzzer"}));
+                  "guided (default) also mutates the programs that reach new "
+                  "code, on a target that has coverage; libfuzzer does so for "
+                  "the in-tree compiler")
+      ->check(CLI::IsMember({"guided", "random", "libfuzzer"}));
   fuzz.known().path("--baseline", arguments.baseline, "TARGET",
                     "Excuse failures that this target has too, such as the "
                     "base of a pull request");
@@ -87,8 +113,8 @@ void declareFuzz(CLI::App &app, Arguments &arguments) {
                 "Keep every optional pass on (default: half of the programs "
                 "leave some out)");
   fuzz.negative("--no-steering", arguments.steer,
-                "Do not favour untested feature pairs or avoid programs that "
-                "hit known findings");
+                "Do not favour new code or untested feature pairs, or avoid "
+                "programs that hit known findings");
   fuzz.negative("--no-minimize", arguments.minimize,
                 "Save failures unreduced, for a later run to triage");
   fuzz.app.add_flag("--save-artifacts", arguments.saveArtifacts,

@@ -50,8 +50,11 @@ struct Arguments {
   bool steer = true;
   uint64_t varyOneIn = 8;
   bool varyPasses = true;
-  /// `random` or `libfuzzer`.
-  std::string engine = "random";
+  /// `guided`, `random` or `libfuzzer`.
+  std::string engine = "guided";
+  std::vector<std::string> foci;
+  /// Those of `fuzz --arch` after the first.
+  std::vector<Arch> otherArchs;
   /// Of `fuzz --also`, and all those of `bisect`.
   std::vector<std::string> otherTargets;
 

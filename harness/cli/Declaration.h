@@ -12,6 +12,14 @@
 
 namespace tilefuzz::harness {
 
+/// Throws InputError.
+inline Arch readArch(const std::string &text) {
+  if (Arch arch = Arch::parse(text))
+    return arch;
+  throw InputError(
+      fmt::format("'{}' is not an architecture such as sm_90", text));
+}
+
 /// Adds options to one command.
 class Declaration {
 public:
@@ -79,10 +87,7 @@ public:
   Declaration &arch() {
     parsed("--arch", "sm_NN", "Default: the GPU's, or sm_90",
            [&arch = arguments.arch](const std::string &text) {
-             arch = Arch::parse(text);
-             if (!arch)
-               throw InputError(fmt::format(
-                   "'{}' is not an architecture such as sm_90", text));
+             arch = readArch(text);
            });
     return *this;
   }

@@ -34,6 +34,8 @@ constexpr auto examples = std::to_array<Example>({
      "tilefuzz fuzz --target triton --time 8h --known known-findings.txt"},
     {"fuzz", "Fail only on bugs that the base build does not have",
      "tilefuzz fuzz --target triton --baseline triton:base/bin/python --time 5m"},
+    {"fuzz", "Aim at the lines that you have changed, on every kind of GPU",
+     "tilefuzz fuzz --target triton --arch all --focus change.diff --time 10m"},
     {"fuzz", "Search around kernels of your own",
      "tilefuzz fuzz --from cases --target triton --time 1h"},
     {"fuzz", "Fuzz the in-tree compiler with coverage guidance and sanitizers",

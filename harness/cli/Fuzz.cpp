@@ -80,15 +80,44 @@ ExitStatus genCommand(const Arguments &arguments) {
   return ExitStatus::Clean;
 }
 
-static bool isGuided(const Arguments &arguments) {
+static bool usesLibFuzzer(const Arguments &arguments) {
   return arguments.engine == "libfuzzer";
 }
 
+/// The main target on each architecture.
+static std::vector<Rig> openArchs(const Arguments &arguments) {
+  RigChoice choice = arguments.rigChoice();
+  std::vector<Rig> rigs;
+  rigs.push_back(openRig(choice));
+  for (Arch arch : arguments.otherArchs) {
+    choice.target.arch = arch;
+    rigs.push_back(openRig(choice));
+    // A pass must mean the same on all of them.
+    if (rigs.back().setup().mode() != rigs.front().setup().mode())
+      throw EnvironmentError(fmt::format(
+          "only one of {} and {} can be run here; leave the other out, or pass "
+          "--device none",
+          rigs.front().setup().arch, arch.name()));
+  }
+  return rigs;
+}
+
+static std::vector<Rig> withTarget(llvm::ArrayRef<Rig> rigs,
+                                   const std::string &spec) {
+  std::vector<Rig> others;
+  for (const Rig &rig : rigs)
+    others.push_back(rig.withTarget(spec, allTargets()));
+  return others;
+}
+
 static std::vector<Rig> openRigs(const Arguments &arguments) {
-  if (isGuided(arguments)) {
+  if (usesLibFuzzer(arguments)) {
     if (!arguments.otherTargets.empty() || arguments.saveArtifacts)
       throw InputError("--engine libfuzzer has no --also or --save-artifacts; "
                        "use them in a campaign with --from DIR/corpus");
+    if (!arguments.otherArchs.empty())
+      throw InputError("--engine libfuzzer takes one --arch, or none for all "
+                       "of its own");
     if (!arguments.baseline.empty() && !arguments.rigChoice().target.arch)
       throw InputError("--engine libfuzzer needs --arch with --baseline, which "
                        "runs on one architecture");
@@ -96,19 +125,24 @@ static std::vector<Rig> openRigs(const Arguments &arguments) {
     generator::generate(0, arguments.generator);
     return openGuidedRigs(arguments.rigChoice());
   }
-  std::vector<Rig> rigs;
-  rigs.push_back(openRig(arguments.rigChoice()));
+  std::vector<Rig> rigs = openArchs(arguments);
+  size_t archs = rigs.size();
   for (const std::string &spec : arguments.otherTargets)
-    rigs.push_back(rigs[0].withTarget(spec, allTargets()));
+    std::ranges::move(withTarget(llvm::ArrayRef(rigs).take_front(archs), spec),
+                      std::back_inserter(rigs));
+  std::vector<std::string> notices;
   for (const Rig &rig : rigs)
-    showNotices(rig.notices());
+    for (const std::string &notice : rig.notices())
+      if (!llvm::is_contained(notices, notice))
+        notices.push_back(notice);
+  showNotices(notices);
   return rigs;
 }
 
 /// The cases of `--from` join the corpus, and the chooser draws nothing.
-static reports::Campaign runGuided(const Arguments &arguments,
-                                   std::vector<Rig> rigs,
-                                   CampaignOptions options) {
+static reports::Campaign runLibFuzzer(const Arguments &arguments,
+                                      std::vector<Rig> rigs,
+                                      CampaignOptions options) {
   Chooser::Options &programs = options.programs;
   std::vector<program::Program> seeds;
   for (const generator::Mutator &mutator : std::exchange(programs.parents, {}))
@@ -117,13 +151,13 @@ static reports::Campaign runGuided(const Arguments &arguments,
                 [](const program::Program &each) { return !each.source; });
   programs.candidates = 0;
   uint64_t seed = programSeed(programs.seed, programs.shard);
-  showNotices(options.pool->readCases(seeds, seed, longestInput));
+  showNotices(options.feedback.pool->readCases(seeds, seed, longestInput));
   if (!arguments.arch)
     showNotices({"some programs are compiled for sm_80 and sm_89"});
   LibFuzzerSource source(fuzzerCommand(arguments.rigChoice(),
                                        programs.generator,
                                        options.variesPasses),
-                         *options.pool, seed, options.jobs);
+                         *options.feedback.pool, seed, options.jobs);
   options.source = &source;
   return runCampaign(std::move(rigs), options);
 }
@@ -142,9 +176,11 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
   for (const Rig &rig : rigs)
     if (reports::Setup setup = rig.setup(); setup.namesProgram())
       noteNamedByUser(setup.target);
-  std::optional<Rig> baseline;
+  llvm::ArrayRef<Rig> mainRigs =
+      llvm::ArrayRef(rigs).take_front(1 + arguments.otherArchs.size());
+  std::vector<Rig> baselines;
   if (!arguments.baseline.empty())
-    baseline = rigs[0].withTarget(arguments.baseline, allTargets());
+    baselines = withTarget(mainRigs, arguments.baseline);
   Given given = readGiven(arguments, rigs[0].targetChoice());
   Pool pool(std::filesystem::path(arguments.out) / "corpus");
   Progress progress;
@@ -156,7 +192,8 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
                    .generator = arguments.generator,
                    .parents = std::move(given.parents)},
       .cases = std::move(given.sources),
-      .pool = &pool,
+      .feedback = {.pool = &pool, .foci = arguments.foci},
+      .isGuided = arguments.engine == "guided" && arguments.steer,
       .seconds = arguments.seconds,
       .count = arguments.count,
       .jobs = arguments.jobs,
@@ -164,12 +201,15 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
       .variesPasses = arguments.varyPasses,
       .out = arguments.out,
       .knownFile = arguments.knownFile,
-      .baseline = baseline ? &*baseline : nullptr,
+      .baselines = baselines,
       .triageShare = arguments.minimize ? arguments.triagePercent / 100.0 : 0,
       .avoidsFindings = arguments.steer,
       .saveArtifacts = arguments.saveArtifacts};
   for (const generator::Mutator &mutator : options.programs.parents)
     options.cases.push_back(mutator.parent());
+  // The mutants of an earlier night's cases are not what such a user asked for.
+  options.feedback.resumesPool =
+      options.programs.isUsual() && !usesLibFuzzer(arguments);
   if (!arguments.steer)
     options.programs.candidates = 1;
   options.onNotices = showNotices;
@@ -180,14 +220,18 @@ static reports::Campaign fuzz(const Arguments &arguments, bool &hasBegun) {
     progress.announce(fmt::format("found {}: {}", finding.id,
                                   reports::oneLine(finding.signature)));
   };
+  reports::Campaign planned{.setup = rigs[0].setup()};
+  for (const Rig &rig : mainRigs)
+    planned.archs.push_back({rig.setup()});
   progress.announce(fmt::format("Fuzzing {}, with -j {}, from seed {}",
-                                describe(rigs[0].setup()), options.jobs,
+                                subjectOf(planned), options.jobs,
                                 options.programs.seed));
   options.onBegun = [&] { hasBegun = true; };
   reports::Campaign campaign =
-      isGuided(arguments) ? runGuided(arguments, std::move(rigs), options)
-                          : runCampaign(std::move(rigs), options);
-  if (isGuided(arguments) || pool.worthyCount() > 0)
+      usesLibFuzzer(arguments)
+          ? runLibFuzzer(arguments, std::move(rigs), options)
+          : runCampaign(std::move(rigs), options);
+  if (usesLibFuzzer(arguments) || pool.worthyCount() > 0)
     showNotices({pool.describe()});
   return campaign;
 }

@@ -3,12 +3,11 @@
 #include "harness/libfuzzer/Breeder.h"
 
 #include "generator/Mutator.h"
+#include "harness/campaign/Pool.h"
 #include "program/Error.h"
 #include "program/Random.h"
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace tilefuzz::harness {
 namespace {
@@ -18,7 +17,6 @@ using program::Program;
 /// No mutation makes a loop or a dot, so those must keep coming from outside.
 constexpr double shareOfNewPrograms = 0.3;
 constexpr double shareCompiledOtherwise = 0.2;
-constexpr llvm::StringLiteral archMark = "arch: ";
 
 struct Settings {
   Arch arch;
@@ -40,7 +38,7 @@ Settings drawSettings(program::Random &random, const Breeder &breeder) {
 /// With no history in its comment, so that equal cases are equal inputs. Empty
 /// if it is too long.
 std::string render(Program program, const Settings &settings) {
-  program.description = archMark.str() + settings.arch.name();
+  program.description = archLine(settings.arch);
   program.skippedPasses = settings.skipped;
   std::string text = print(program);
   return text.size() <= longestInput ? text : "";
@@ -57,12 +55,8 @@ std::optional<generator::Mutator> mutatorOf(const Program &program) {
 } // namespace
 
 Arch archOf(const Program &program) {
-  for (llvm::StringRef line : llvm::split(program.description, '\n'))
-    if (line.consume_front(archMark))
-      if (Arch arch = Arch::parse(line.trim());
-          llvm::is_contained(fuzzedArchs, arch))
-        return arch;
-  return fuzzedArchs.front();
+  Arch arch = statedArch(program);
+  return llvm::is_contained(fuzzedArchs, arch) ? arch : fuzzedArchs.front();
 }
 
 std::optional<Program> readInput(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include "harness/run/AdapterTarget.h"
 
+#include "harness/run/LineWatch.h"
 #include "harness/workers/Backtrace.h"
 #include "harness/workers/Traceback.h"
 #include "program/Analysis.h"
@@ -75,6 +76,15 @@ bool fromJSON(const json::Value &value, OptionalPass &pass, json::Path path) {
   return mapper.mapOptional("role", pass.role);
 }
 
+static bool fromJSON(const json::Value &value, CodeBase &code,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  return mapper && mapper.map("library", code.library) &&
+         mapper.map("landmark", code.landmark) &&
+         mapper.map("included", code.included) &&
+         mapper.mapOptional("excluded", code.excluded);
+}
+
 TargetInfo AdapterTarget::start() {
   auto fresh = std::make_unique<Worker>(
       fmt::format("the adapter for '{}'", choice.spec), command);
@@ -92,6 +102,7 @@ TargetInfo AdapterTarget::start() {
     stated.optionalPasses.push_back(each.pass);
   readField(*fresh, hello, "notices", stated.notices);
   readField(*fresh, hello, "timeout", stated.timeout);
+  readField(*fresh, hello, "code", stated.code);
   readField(*fresh, hello, "runs", stated.runsItself);
   readField(*fresh, hello, "artifacts", stated.givesArtifacts);
   stated.runsItself &= choice.onGpu;
@@ -186,6 +197,10 @@ Compilation AdapterTarget::request(llvm::StringRef type, bool wantsArtifact,
   program::PassSet skip = skippedOn(targetInfo, program);
   skip.insert(options.skip.begin(), options.skip.end());
   fields["skip"] = json::Array(skip);
+  if (options.watched && !lineWatch)
+    lineWatch = std::make_shared<LineWatch>(options.watched->table);
+  if (options.watched)
+    fields["coverage"] = lineWatch->begin(options.watched->isWatched);
   double timeout = deadlineOf(options);
   ++compiles;
   Compilation compilation;
@@ -202,6 +217,8 @@ Compilation AdapterTarget::request(llvm::StringRef type, bool wantsArtifact,
     worker.reset();
     throw;
   }
+  if (options.watched)
+    compilation.lines = lineWatch->end();
   // A compiler that has failed may have left its own state broken.
   if (compilation.failure && isFinding(compilation.failure->verdict) &&
       !isIntact)

@@ -6,6 +6,8 @@
 
 namespace tilefuzz::harness {
 
+class LineWatch;
+
 /// The fields of the `hello` that a compiler's worker gets.
 llvm::json::Object helloFor(const TargetChoice &choice);
 
@@ -46,6 +48,8 @@ private:
   Command command;
   /// Those of `hello`, for an answer that lists none.
   std::vector<OptionalPass> statedPasses;
+  /// Once a request has had lines to watch, which are all of one table.
+  std::shared_ptr<LineWatch> lineWatch;
   std::unique_ptr<Worker> worker;
   /// By the present worker.
   int compiles = 0;

@@ -1,9 +1,11 @@
 tilefuzz_library(run
   SOURCES AdapterTarget.cpp Architecture.cpp Device.cpp Execution.cpp Hang.cpp
-          KernelsFault.cpp
+          KernelsFault.cpp LineTable.cpp LineWatch.cpp
           Replay.cpp Rig.cpp SavedArtifact.cpp SecondOpinion.cpp Skips.cpp
           TargetTable.cpp Toolkit.cpp Trial.cpp WrongTile.cpp
-  LINK tilefuzz-workers tilefuzz-oracle tilefuzz-reduce tilefuzz-reports)
+  LINK tilefuzz-workers tilefuzz-oracle tilefuzz-reduce tilefuzz-reports
+       tilefuzz-llvm-dwarf)
+add_dependencies(tilefuzz-run breakpoints)
 
 tilefuzz_test(run
   SOURCES test/AdapterTargetTest.cpp test/ArchitectureTest.cpp test/RigTest.cpp

@@ -34,6 +34,14 @@ total = reduce_sum rows axis(0)
 store out, total
 )"};
 
+std::vector<program::Program> passProbes() {
+  std::vector<program::Program> programs;
+  programs.reserve(probes.size());
+  for (const char *probe : probes)
+    programs.push_back(program::parse(probe));
+  return programs;
+}
+
 std::optional<std::vector<std::string>>
 skippablePasses(Target &target, const CompileOptions &options) {
   const TargetInfo &info = target.info();
@@ -50,11 +58,11 @@ skippablePasses(Target &target, const CompileOptions &options) {
   const CompileOptions plain{.timeout = options.timeout,
                              .memoryBytes = options.memoryBytes,
                              .assemble = false};
-  for (const char *probe : probes) {
+  for (const program::Program &probe : passProbes()) {
     if (info.runsItself)
-      learn(target.load(program::parse(probe), plain));
+      learn(target.load(probe, plain));
     if (!info.runsItself || info.givesArtifacts)
-      learn(target.compile(program::parse(probe), plain));
+      learn(target.compile(probe, plain));
   }
   target.refresh();
   return names;

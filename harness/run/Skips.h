@@ -6,6 +6,9 @@
 
 namespace tilefuzz::harness {
 
+/// Small kernels, which meet all of a target's passes between them.
+std::vector<program::Program> passProbes();
+
 /// All that `skip` may name. A target that does not say so at its start is
 /// given a kernel to compile. Nothing if it compiles none.
 std::optional<std::vector<std::string>>

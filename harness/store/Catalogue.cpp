@@ -26,6 +26,7 @@ Catalogue::Filed Catalogue::addNew(const Rig &rig, Dossier dossier,
   FindingFolder folder(out, finding.id);
   finding.repro = folder.repro();
   finding.hits = 0;
+  finding.otherArchs.erase(dossier.stored.setup.arch);
   if (finding.keys.empty())
     finding.keys = {freshKey()};
   Entry entry{
@@ -40,11 +41,21 @@ Catalogue::Filed Catalogue::addNew(const Rig &rig, Dossier dossier,
 }
 
 Catalogue::Filed Catalogue::addHit(const std::string &id,
-                                   const program::Program &program) {
+                                   const program::Program &program,
+                                   const std::string &arch) {
   std::unique_lock lock(mutex);
   Entry &entry = entries.at(id);
-  FindingFolder(out, id).saveDuplicate(program);
+  const StoredFinding &stored = entry.exemplar->stored;
   ++entry.hits;
+  // Whoever runs a duplicate takes the finding's architecture.
+  if (arch == stored.setup.arch) {
+    FindingFolder(out, id).saveDuplicate(program);
+  } else if (!stored.finding.otherArchs.contains(arch)) {
+    auto changed = std::make_shared<Exemplar>(*entry.exemplar);
+    changed->stored.finding.otherArchs.insert(arch);
+    entry.exemplar = std::move(changed);
+    saveRecord(FindingFolder(out, id), entry);
+  }
   return {entry.tonight(), false};
 }
 
@@ -56,6 +67,9 @@ void Catalogue::update(const Rig &rig, const std::string &id, Dossier dossier) {
   std::tie(finding.id, finding.repro, finding.hits, finding.keys,
            finding.joinedTo) = std::tie(before.id, before.repro, before.hits,
                                         before.keys, before.joinedTo);
+  finding.otherArchs = before.otherArchs;
+  finding.otherArchs.insert(entry.exemplar->stored.setup.arch);
+  finding.otherArchs.erase(dossier.stored.setup.arch);
   FindingFolder folder(out, id);
   folder.saveCase(rig, dossier.original, dossier.smallest, dossier.files);
   entry.exemplar = std::make_shared<Exemplar>(

@@ -24,8 +24,9 @@ public:
   };
   /// Saves a finding in a folder of its own.
   Filed addNew(const Rig &rig, Dossier dossier, int64_t hits);
-  /// Counts a hit of the finding, and keeps some of the programs.
-  Filed addHit(const std::string &id, const program::Program &program);
+  /// Counts a hit of the finding on `arch`, and keeps some of the programs.
+  Filed addHit(const std::string &id, const program::Program &program,
+               const std::string &arch);
   /// Takes what has been learnt of a finding that awaits triage.
   void update(const Rig &rig, const std::string &id, Dossier dossier);
   /// Has the finding go by the keys of `other` too.

@@ -74,12 +74,16 @@ std::string nameFor(const program::Program &program) {
   return fmt::format("{:016x}", llvm::xxHash64(print(program)));
 }
 
-bool continues(const reports::Setup &now, const reports::Setup &earlier) {
+bool continuesOnAnyArch(const reports::Setup &now,
+                        const reports::Setup &earlier) {
   auto essentials = [](const reports::Setup &setup) {
-    return std::tie(setup.name, setup.arch, setup.faults, setup.optimizePtx,
-                    setup.skip);
+    return std::tie(setup.name, setup.faults, setup.optimizePtx, setup.skip);
   };
   return essentials(now) == essentials(earlier);
+}
+
+bool continues(const reports::Setup &now, const reports::Setup &earlier) {
+  return now.arch == earlier.arch && continuesOnAnyArch(now, earlier);
 }
 
 std::vector<FindingFolder> FindingFolder::allIn(const fs::path &campaign) {

@@ -80,5 +80,7 @@ std::string nameFor(const program::Program &program);
 /// Whether a campaign on `now` goes on with what one on `earlier` stored. The
 /// release, its place and the device may have changed.
 bool continues(const reports::Setup &now, const reports::Setup &earlier);
+bool continuesOnAnyArch(const reports::Setup &now,
+                        const reports::Setup &earlier);
 
 } // namespace tilefuzz::harness

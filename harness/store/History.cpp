@@ -17,6 +17,13 @@ namespace {
 
 using State = reports::Finding::State;
 
+bool ranOn(const reports::Campaign &run, const std::string &arch) {
+  return run.setup.arch == arch ||
+         llvm::any_of(run.archs, [&](const reports::ArchShare &share) {
+           return share.setup.arch == arch;
+         });
+}
+
 struct Track {
   StoredFinding stored;
   bool isListed = false;
@@ -62,9 +69,9 @@ struct Track {
 
   /// What an earlier night reported is no news on one that could not retry it.
   void outlive(const Run &run) {
-    const reports::Setup &setup = run.summary.setup;
     if (night != 0 && night < run.night && fails && !awaitsTriage() &&
-        setup.name == stored.setup.name && setup.arch == stored.setup.arch)
+        run.summary.setup.name == stored.setup.name &&
+        ranOn(run.summary, stored.setup.arch))
       stored.finding.state = State::Known;
   }
 
@@ -159,7 +166,7 @@ private:
     if (auto found = tracks.find(seen.finding); found != tracks.end())
       return &found->second;
     for (Track &track : llvm::make_second_range(tracks))
-      if (seen.hits == 0 && track.stored.setup.arch == run.summary.setup.arch &&
+      if (seen.hits == 0 && ranOn(run.summary, track.stored.setup.arch) &&
           llvm::is_contained(track.stored.finding.keys, seen.finding))
         return &track;
     return nullptr;
@@ -221,7 +228,7 @@ reports::Outcome History::outcome() const {
   return outcome;
 }
 
-reports::Outcome History::outcomeFor(const reports::Setup &setup) const {
+reports::Outcome History::outcomeFor(const reports::Campaign &own) const {
   std::set<std::string> seen;
   for (const reports::Campaign &run : nights)
     for (const reports::Finding &finding : run.findings)
@@ -230,8 +237,8 @@ reports::Outcome History::outcomeFor(const reports::Setup &setup) const {
   reports::Outcome outcome = lastNight();
   for (const auto &[finding, itsSetup] : findings)
     outcome.addNews(finding.isNews() && (seen.contains(finding.id) ||
-                                         (itsSetup.name == setup.name &&
-                                          itsSetup.arch == setup.arch)));
+                                         (itsSetup.name == own.setup.name &&
+                                          ranOn(own, itsSetup.arch))));
   return outcome;
 }
 

@@ -22,8 +22,9 @@ struct History {
   reports::Outcome lastNight() const;
   /// With every finding that is new or back.
   reports::Outcome outcome() const;
-  /// With those that the last night saw, or that are of this target.
-  reports::Outcome outcomeFor(const reports::Setup &setup) const;
+  /// With those that the last night saw, or that are of the target of
+  /// `own`.
+  reports::Outcome outcomeFor(const reports::Campaign &own) const;
 };
 
 /// Writes nothing, and may run beside a campaign. Throws InputError.

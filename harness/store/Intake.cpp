@@ -18,9 +18,23 @@ namespace tilefuzz::harness {
 using program::Verdict;
 
 Intake::Intake(Options given, const Rig &rig)
-    : options(std::move(given)), catalogue(options.out),
+    : options(std::move(given)), arch(rig.setup().arch),
+      shared(options.sibling ? options.sibling->shared
+                             : std::make_shared<Shared>(options.out)),
       backlog(options.out, rig.setup(), remarks) {
   loadEarlier(rig.setup());
+}
+
+/// One architecture retries a finding: its own, or else the first that has hit
+/// it. A known finding is worth a try on any.
+bool Intake::retries(const StoredFinding &stored, bool isListed) const {
+  const Arch own = Arch::parse(stored.setup.arch);
+  if (llvm::is_contained(options.archs, own))
+    return stored.setup.arch == arch;
+  for (Arch each : options.archs)
+    if (stored.finding.otherArchs.contains(each.name()))
+      return each.name() == arch;
+  return isListed && !options.sibling;
 }
 
 void Intake::loadEarlier(const reports::Setup &setup) {
@@ -28,9 +42,14 @@ void Intake::loadEarlier(const reports::Setup &setup) {
     try {
       Exemplar exemplar = folder.loadWithRepro();
       const StoredFinding &stored = exemplar.stored;
-      if (!continues(setup, stored.setup) ||
+      if (!continuesOnAnyArch(setup, stored.setup) ||
           (options.hasNamesake && setup.target != stored.setup.target))
         continue;
+      if (!retries(stored, /*isListed=*/false)) {
+        if (stored.finding.otherArchs.contains(arch))
+          echoes.push_back(std::move(exemplar));
+        continue;
+      }
       if (stored.finding.waiting)
         readStoredCase(folder.original());
       if (!standsForBacklog(stored.finding))
@@ -38,17 +57,45 @@ void Intake::loadEarlier(const reports::Setup &setup) {
       else if (!backlog.empty())
         standIns.push_back(folder);
     } catch (const InputError &error) {
-      remarks.emplace_back(error.what());
+      if (!options.sibling)
+        remarks.emplace_back(error.what());
     }
   inFolder = earlier.size();
   for (Exemplar &known : std::exchange(options.known, {}))
     if (known.stored.setup.name == setup.name &&
+        retries(known.stored, /*isListed=*/true) &&
         llvm::none_of(earlier, [&](const Exemplar &each) {
           return shareKey(each.stored.finding, known.stored.finding);
         }))
       earlier.push_back(std::move(known));
   for (const Exemplar &each : earlier)
-    earlierKeys.insert(each.stored.finding.keys.front());
+    shared->earlierKeys.insert(each.stored.finding.keys.front());
+}
+
+bool Intake::showsHere(Rig &rig, const Exemplar &exemplar) {
+  const auto &[finding, setup] = exemplar.stored;
+  if (setup.arch == arch || hasTellingSignature(finding))
+    return true;
+  std::unique_lock lock(mutex);
+  if (!failsHere.contains(finding.id)) {
+    lock.unlock();
+    Exemplar copy = exemplar;
+    bool fails = retryFinding(rig, copy).stillFails;
+    lock.lock();
+    failsHere[finding.id] = fails;
+  }
+  return failsHere[finding.id];
+}
+
+Intake::Exemplars Intake::exemplars() const {
+  Exemplars all = catalogue.exemplars();
+  std::unique_lock lock(mutex);
+  std::erase_if(all, [&](const auto &each) {
+    auto tried = failsHere.find(each->stored.finding.id);
+    return each->stored.setup.arch != arch &&
+           (tried == failsHere.end() || !tried->second);
+  });
+  return all;
 }
 
 std::vector<std::string> Intake::takeNotices() {
@@ -60,7 +107,7 @@ std::vector<std::string> Intake::takeNotices() {
 std::string Intake::importKnown(Rig &rig, const Exemplar &known,
                                 const Trial &trial) {
   const reports::Finding &finding = known.stored.finding;
-  std::unique_lock lock(filing);
+  std::unique_lock lock(shared->filing);
   for (const auto &each : catalogue.exemplars())
     if (const reports::Finding &own = each->stored.finding;
         own.signature == finding.signature &&
@@ -124,6 +171,10 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
     catalogue.adopt(old);
   std::string id =
       index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
+  {
+    std::unique_lock lock(mutex);
+    failsHere[id] = true;
+  }
   if (finding.waiting)
     backlog.add({{readStoredCase(FindingFolder(options.out, id).original()),
                   retry.trial},
@@ -133,13 +184,33 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   return std::move(retry.trial);
 }
 
-bool Intake::submitChanged(Rig &rig) {
+/// A fix for one architecture must not pass for a fix for all.
+std::optional<Job> Intake::takeEcho(Rig &rig) {
   std::unique_lock lock(mutex);
-  if (changed.empty())
-    return false;
-  Job job = std::move(changed.back());
-  changed.pop_back();
+  if (echoes.empty())
+    return std::nullopt;
+  Exemplar echo = std::move(echoes.back());
+  echoes.pop_back();
   lock.unlock();
+  const reports::Finding &finding = echo.stored.finding;
+  bool isAlive = llvm::any_of(catalogue.exemplars(), [&](const auto &each) {
+    return each->stored.finding.id == finding.id;
+  });
+  Trial trial = isAlive || !canShow(rig, finding)
+                    ? Trial()
+                    : runFor(finding, rig, echo.repro);
+  return Job{{std::move(echo.repro), std::move(trial)}, finding.seed};
+}
+
+bool Intake::submitChanged(Rig &rig) {
+  std::optional<Job> next = takeEcho(rig);
+  if (std::unique_lock lock(mutex); !next && !changed.empty()) {
+    next = std::move(changed.back());
+    changed.pop_back();
+  }
+  if (!next || !isFinding(next->original.trial.verdict))
+    return next.has_value();
+  const Job &job = *next;
   if (std::optional<Trial> other =
           submit(rig, job.original, job.seed).overturned;
       other && isFinding(other->verdict))
@@ -161,12 +232,14 @@ std::string Intake::announce(const Catalogue::Filed &filed) const {
 std::optional<std::string> Intake::countRepeat(Rig &rig,
                                                const FailingCase &failing,
                                                const std::string &seed) {
-  std::vector<std::shared_ptr<const Exemplar>> known = catalogue.exemplars();
-  const Exemplar *found = recognize(rig, failing, known);
+  Exemplars known = catalogue.exemplars();
+  const Exemplar *found = nullptr;
+  while ((found = recognize(rig, failing, known)) && !showsHere(rig, *found))
+    std::erase_if(known, [&](const auto &each) { return each.get() == found; });
   if (!found)
     return std::nullopt;
   const std::string &id = found->stored.finding.id;
-  catalogue.addHit(id, failing.program);
+  catalogue.addHit(id, failing.program, arch);
   if (failing.trial.ran())
     audits.offer(id, {failing, seed});
   return id;
@@ -246,10 +319,11 @@ std::string Intake::fileError(Rig &rig, FailingCase failing,
   std::string signature = reruns.isUnsteady
                               ? unsteadySignature(failing.trial)
                               : signatureOf(failing.trial, failing.program);
-  std::unique_lock lock(filing);
+  std::unique_lock lock(shared->filing);
   for (const auto &known : catalogue.exemplars())
-    if (isSameError(*known, signature, failing.program))
-      return catalogue.addHit(known->stored.finding.id, failing.program)
+    if (isSameError(*known, signature, failing.program) &&
+        showsHere(rig, *known))
+      return catalogue.addHit(known->stored.finding.id, failing.program, arch)
           .finding.id;
   Dossier dossier = Dossier::waiting(rig, failing, signature, seed);
   dossier.stored.finding.reruns = reruns.runs;
@@ -272,11 +346,13 @@ void Intake::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
   Dossier dossier = Dossier::of(rig, diagnosis, job.seed);
   auto countAsRepeat = [&, found = dossier.exemplar()] {
     for (const auto &known : catalogue.exemplars())
-      if (haveSameCause(*known, found) ||
-          (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
-           !earlierKeys.contains(known->stored.finding.keys.front()))) {
+      if ((haveSameCause(*known, found) ||
+           (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
+            !shared->earlierKeys.contains(
+                known->stored.finding.keys.front()))) &&
+          showsHere(rig, *known)) {
         if (!isCounted)
-          catalogue.addHit(known->stored.finding.id, found.repro);
+          catalogue.addHit(known->stored.finding.id, found.repro, arch);
         return true;
       }
     return false;
@@ -285,7 +361,7 @@ void Intake::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
     return;
   dossier.addExhibits(rig, diagnosis.blame.guilty);
   // Another lane may have filed it meanwhile.
-  std::unique_lock lock(filing);
+  std::unique_lock lock(shared->filing);
   if (!countAsRepeat())
     announce(catalogue.addNew(rig, std::move(dossier), 1));
   ++diagnoses;

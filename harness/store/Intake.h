@@ -5,7 +5,9 @@
 // in a backlog until the campaign has time for it, in this run or a later one.
 //
 // An earlier finding can take a failure only after its own repro has failed on
-// this build.
+// this build. Each architecture has an intake of its own, and those of one
+// target share their findings. One takes a failure on another architecture than
+// its own if it is the very same error, or its repro fails there too.
 
 #pragma once
 
@@ -30,6 +32,9 @@ public:
     /// Whether another target of the campaign has the same name, so that an
     /// earlier finding goes with the one that it names exactly.
     bool hasNamesake = false;
+    /// All those of the campaign, and the target's intake for another of them.
+    std::vector<Arch> archs;
+    const Intake *sibling = nullptr;
   };
 
   struct Result {
@@ -65,30 +70,46 @@ public:
   /// finding for each verdict, until a later campaign takes them up.
   void finish(const Rig &rig);
 
-  /// Those with a hit in this campaign, by falling number of hits.
+  /// Those with a hit in this campaign, on any architecture, by falling number
+  /// of hits.
   std::vector<reports::Finding> findings() const {
     return catalogue.findings();
   }
-  auto exemplars() const { return catalogue.exemplars(); }
+  /// Those that are known to fail on this architecture.
+  std::vector<std::shared_ptr<const Exemplar>> exemplars() const;
   /// The earlier findings whose repros pass, by their ids, or by their keys if
   /// they have no folder.
   std::vector<std::string> passing() const;
 
 private:
+  using Exemplars = std::vector<std::shared_ptr<const Exemplar>>;
+
+  struct Shared {
+    Catalogue catalogue;
+    /// Held from the search for a finding until a new one is in the catalogue.
+    std::mutex filing;
+    std::set<std::string> earlierKeys;
+
+    explicit Shared(const std::filesystem::path &out) : catalogue(out) {}
+  };
+
   Options options;
+  std::string arch;
   std::vector<std::string> remarks;
-  Catalogue catalogue;
+  std::shared_ptr<Shared> shared;
+  Catalogue &catalogue = shared->catalogue;
   Backlog backlog;
   Audits audits;
   /// Those of the folder, and from `inFolder` on those of the known file.
   std::vector<Exemplar> earlier;
   size_t inFolder = 0;
-  std::set<std::string> earlierKeys;
+  /// Those that another architecture retries, and that this one has hit too.
+  std::vector<Exemplar> echoes;
   std::vector<FindingFolder> standIns;
   std::atomic<size_t> nextEarlier = 0;
   mutable std::mutex mutex;
-  /// Held from the search for a finding until a new one is in the catalogue.
-  std::mutex filing;
+  /// By id: whether the repro fails on this architecture, once it has run here.
+  std::map<std::string, bool> failsHere;
   std::vector<std::string> passed;
   /// Earlier repros that fail by another bug. They wait for all retries.
   std::vector<Job> changed;
@@ -97,6 +118,9 @@ private:
   std::atomic<int> unconfirmed = 0;
 
   void loadEarlier(const reports::Setup &setup);
+  bool retries(const StoredFinding &stored, bool isListed) const;
+  bool showsHere(Rig &rig, const Exemplar &exemplar);
+  std::optional<Job> takeEcho(Rig &rig);
   std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
   void retryOriginal(Rig &rig, const reports::Finding &finding);
   void noteRetry(const Rig &rig, size_t index, const Trial &trial);

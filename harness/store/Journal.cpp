@@ -54,7 +54,7 @@ static Run nextRun(llvm::ArrayRef<Run> earlier, bool drawsPrograms) {
 static void publishIn(const std::filesystem::path &campaign,
                       reports::Campaign &summary) {
   History history = readHistory(campaign);
-  summary.outcome = history.outcomeFor(summary.setup);
+  summary.outcome = history.outcomeFor(summary);
   reports::Campaign &night = history.nights.back();
   summary.findings = std::move(night.findings);
   summary.fixed = std::move(night.fixed);

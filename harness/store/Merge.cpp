@@ -206,10 +206,17 @@ private:
 
   /// No compiler is at hand. So one of ours takes a finding only if a shard has
   /// seen it fail tonight, or they are evidently one and it has not passed.
-  bool mayTake(const Exemplar &ours, const Exemplar &theirs) const {
+  bool mayTake(const Exemplar &ours, const Exemplar &theirs,
+               const std::set<std::string> &spread) const {
     const reports::Finding &own = ours.stored.finding;
     const reports::Finding &other = theirs.stored.finding;
-    if (!continues(ours.stored.setup, theirs.stored.setup))
+    if (!continuesOnAnyArch(ours.stored.setup, theirs.stored.setup))
+      return false;
+    // A run on several architectures joins the very same error across them.
+    if (const std::string &arch = ours.stored.setup.arch;
+        arch != theirs.stored.setup.arch && !other.otherArchs.contains(arch) &&
+        !own.otherArchs.contains(theirs.stored.setup.arch) &&
+        !(hasTellingSignature(own) && spread.contains(arch)))
       return false;
     if (standsForBacklog(own) || standsForBacklog(other))
       return own.signature == other.signature;
@@ -222,6 +229,9 @@ private:
   }
 
   void takeFindings(Source &source) {
+    std::set<std::string> spread;
+    for (const reports::ArchShare &share : source.runs.back().summary.archs)
+      spread.insert(share.setup.arch);
     for (const Exemplar &theirs : source.findings) {
       const reports::Finding &finding = theirs.stored.finding;
       // What the shard has told apart, with its compiler, stays apart.
@@ -230,7 +240,7 @@ private:
           return each.first == source.homes.at(finding.id);
         return !llvm::is_contained(llvm::make_second_range(source.homes),
                                    each.first) &&
-               (mayTake(each.second, theirs) ||
+               (mayTake(each.second, theirs, spread) ||
                 (continues(each.second.stored.setup, theirs.stored.setup) &&
                  finding.keys.front() != finding.id &&
                  shareKey(each.second.stored.finding, finding)));
@@ -252,6 +262,10 @@ private:
     auto [entry, isNew] = held.try_emplace(id, theirs);
     StoredFinding &ours = entry->second.stored;
     const reports::Finding before = ours.finding;
+    std::set<std::string> archs = before.otherArchs;
+    archs.insert({ours.setup.arch, theirs.stored.setup.arch});
+    archs.insert(theirs.stored.finding.otherArchs.begin(),
+                 theirs.stored.finding.otherArchs.end());
     bool takesCase =
         isNew || (before.waiting && !theirs.stored.finding.waiting);
     if (takesCase) {
@@ -261,6 +275,8 @@ private:
       ours.finding.joinedTo = isNew ? "" : before.joinedTo;
     }
     addKeys(ours.finding, theirs.stored.finding);
+    archs.erase(ours.setup.arch);
+    ours.finding.otherArchs = archs;
     auto save = [&](const FindingFolder &place) {
       if (takesCase)
         place.copyCase(from);
@@ -268,8 +284,11 @@ private:
     };
     if (isNew)
       folder.create(save);
-    else if (takesCase || ours.finding.keys != before.keys)
+    else if (takesCase || ours.finding.keys != before.keys ||
+             archs != before.otherArchs)
       save(folder);
+    if (theirs.stored.setup.arch != ours.setup.arch)
+      return;
     if (print(theirs.repro) != print(entry->second.repro))
       folder.saveDuplicate(theirs.repro);
     for (const fs::path &duplicate : from.duplicates())

@@ -8,3 +8,10 @@ tilefuzz_adapter(adapter)
 tilefuzz_test(workers
   SOURCES test/BacktraceTest.cpp test/WorkerTest.cpp
   LINK tilefuzz-workers)
+
+add_library(breakpoints MODULE Breakpoints.cpp)
+target_include_directories(breakpoints PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(breakpoints PRIVATE -fno-exceptions)
+target_link_options(breakpoints PRIVATE -nostdlib++)
+set_target_properties(breakpoints PROPERTIES PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tilefuzz)

@@ -3,6 +3,7 @@
 #include "reports/html/Charts.h"
 
 #include "program/Op.h"
+#include "reports/Coverage.h"
 #include "reports/Template.h"
 #include "reports/Text.h"
 
@@ -109,6 +110,71 @@ json::Value throughputChart(llvm::ArrayRef<Night> nights) {
         return fmt::format("{} programs in {}", grouped(night.programs),
                            duration(night.seconds));
       });
+}
+
+static json::Value timelineChart(const LineCoverage &coverage, int64_t lines) {
+  json::Array bars;
+  for (auto [slot, moment] : llvm::enumerate(coverage.timeline)) {
+    LineCount count{"", lines, moment.reached};
+    bars.push_back(bar(slot, coverage.timeline.size(), count.share(), "plain",
+                       duration(moment.seconds) + ": " + describe(count)));
+  }
+  return json::Object{
+      {"title", "During the last run"},
+      {"top", "100%"},
+      {"middle", "50%"},
+      {"indent", "0"},
+      {"first", "start"},
+      {"last",
+       shown(bars.empty() ? "" : duration(coverage.timeline.back().seconds))},
+      {"legend", json::Array()},
+      {"bars", std::move(bars)}};
+}
+
+static json::Object rowOf(const LineCount &count, std::string_view pass = {}) {
+  return json::Object{{"name", shown(count.name)},
+                      {"pass", shown(pass)},
+                      {"reached", grouped(count.reached)},
+                      {"missed", grouped(count.lines - count.reached)},
+                      {"share", fmt::format("{:.0f}%", 100 * count.share())}};
+}
+
+json::Value lineCoverage(llvm::ArrayRef<Night> nights) {
+  LineCoverage coverage = nights.back().coverage;
+  LineCount total = totalOf(coverage);
+  if (total.lines == 0)
+    return nullptr;
+  json::Array passes;
+  for (const LineCount &count : byPass(coverage))
+    passes.push_back(rowOf(count));
+  std::ranges::stable_sort(coverage.files, std::ranges::greater(),
+                           [](const LineCoverage::File &file) {
+                             return llvm::count(file.isReached, false);
+                           });
+  json::Array files;
+  for (const LineCoverage::File &file : coverage.files)
+    files.push_back(rowOf(countOf(file), file.pass));
+  json::Array foci;
+  for (const LineCoverage::Focus &focus : coverage.foci)
+    foci.push_back(json::Object{{"focus", shown(describe(focus))},
+                                {"missedLines", shown(focus.missed)}});
+  json::Value byNight = nightChart(
+      "Lines reached by each run", nights,
+      {{"", "plain",
+        [](const Night &night) {
+          return double(totalOf(night.coverage).reached);
+        }}},
+      [](const Night &night) { return describe(totalOf(night.coverage)); });
+  return json::Object{
+      {"total", describe(total)},
+      {"ever", shown(coverage.reachedEver > total.reached
+                         ? grouped(coverage.reachedEver)
+                         : "")},
+      {"foci", std::move(foci)},
+      {"charts",
+       json::Array{timelineChart(coverage, total.lines), std::move(byNight)}},
+      {"passes", std::move(passes)},
+      {"files", std::move(files)}};
 }
 
 static std::string binName(size_t bin) {

@@ -12,6 +12,10 @@ namespace tilefuzz::reports {
 llvm::json::Value findingsChart(llvm::ArrayRef<Night> nights);
 llvm::json::Value throughputChart(llvm::ArrayRef<Night> nights);
 
+/// The lines of the compiler that were reached: over the last night, by night,
+/// by pass and by file. Null if the last night measured none.
+llvm::json::Value lineCoverage(llvm::ArrayRef<Night> nights);
+
 /// A histogram for each dtype that has any elements.
 llvm::json::Value
 errorCharts(const std::map<std::string, ErrorHistogram> &errors);

@@ -58,7 +58,10 @@ static json::Object factsOf(const Entry &entry) {
       {"symptom", shown(oneLine(finding.message))},
       {"signature", shown(finding.signature)},
       {"trigger", shown(llvm::join(finding.trigger, ", "))},
-      {"target", shown(entry.setup.name + " " + entry.setup.arch)},
+      {"target", shown(entry.setup.name + " " + entry.setup.arch +
+                       (finding.otherArchs.empty()
+                            ? ""
+                            : fmt::format(" +{}", finding.otherArchs.size())))},
       {"hits", grouped(finding.hits)},
       {"hitsTonight", grouped(entry.hitsTonight)},
       {"ops", grouped(finding.ops)},
@@ -132,6 +135,7 @@ std::string overviewPage(const Digest &digest) {
       {"allNights", counted(std::ssize(digest.nights), "run")},
       {"charts", json::Array{findingsChart(digest.nights),
                              throughputChart(digest.nights)}},
+      {"lines", lineCoverage(digest.nights)},
       {"errors", errorCharts(digest.errors)},
       {"coverage", coverageMap(digest.features)}};
   return page("tilefuzz: " + digest.headline(), assets::overviewHtml, data);
@@ -173,6 +177,7 @@ static json::Array circumstancesOf(const Entry &entry) {
     if (!value.empty())
       build.push_back(key + ": " + value);
   return labelled({{"Target", {describe(entry.setup)}},
+                   {"Also hit on", {llvm::join(finding.otherArchs, ", ")}},
                    {"Hardware", {finding.ran ? caveatOf(entry.setup) : ""}},
                    {"First seen", {describe(finding.firstSeen)}},
                    {"Last seen", {describe(finding.lastSeen)}},

@@ -93,7 +93,7 @@ TEST_F(CampaignTest, AnOverrunThatEndsWhenGivenLongerIsSlowAndNoHang) {
 
 TEST_F(CampaignTest, AnyTargetsCoverageDecidesWhatJoinsTheCorpus) {
   Pool pool(out.path() / "corpus");
-  options.pool = &pool;
+  options.feedback.pool = &pool;
   options.jobs = 1;
   options.count = 6;
   options.varyOneIn = 0;

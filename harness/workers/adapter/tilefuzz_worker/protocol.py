@@ -33,6 +33,8 @@ class Channel:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         self.stage = ""
+        #: Is told of each stage and pass, as the supervisor is.
+        self.on_step: Callable[[str, str], None] | None = None
 
     def requests(self) -> Iterator[Message]:
         return map(json.loads, self._requests)
@@ -48,6 +50,8 @@ class Channel:
         self.enter_pass("")
 
     def enter_pass(self, name: str) -> None:
+        if self.on_step:
+            self.on_step(self.stage, name)
         self.send({"type": "stage", "stage": self.stage, "pass": name})
 
 

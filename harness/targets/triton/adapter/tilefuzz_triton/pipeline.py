@@ -10,6 +10,7 @@ from typing import Any
 from tilefuzz_worker.protocol import AdapterError, Channel
 
 from .backtrace import trace_fatal_crashes
+from .coverage import combinations
 from .exhibits import Exhibits
 from .passes import Step, is_optional
 from .request import Finished, LeftFrontEnd, Lowered, Request
@@ -43,6 +44,8 @@ class Pipeline(ABC):
         self.texts: dict[str, str] = {}
         #: Each stage and pass that `skip` may name, in the order in which they first ran.
         self.optional_passes: list[tuple[str, str]] = []
+        #: Those in the GPU IR, if the latest request asked for coverage.
+        self.combinations: list[int] = []
         self.request: Request
         self._exhibits: Exhibits | None = None
 
@@ -61,6 +64,7 @@ class Pipeline(ABC):
     def lower(self, request: Request) -> Lowered:
         self.request = request
         self.texts = {}
+        self.combinations = []
         # The harness skips the front end, by sending the same program as IR.
         has_other_route = request.language == "python" and self.reads_ir
         self.optional_passes = [("frontend", "frontend")] if has_other_route else []
@@ -113,6 +117,8 @@ class Pipeline(ABC):
             output = step(*args, **kwargs)
             if _TEXT_NAMES.get(stage) in self.request.emit:
                 self.texts[_TEXT_NAMES[stage]] = str(output)
+            if stage == "ttgir" and self.request.coverage is not None:
+                self.combinations = combinations(str(output))
             if self._exhibits:
                 self._exhibits.after_stage(stage, output)
             return output

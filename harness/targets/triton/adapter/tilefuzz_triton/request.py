@@ -39,6 +39,8 @@ class Request:
     skip: list[str] = field(default_factory=list)
     #: What `exhibits.py` is to save, and where.
     exhibits: Message | None = None
+    #: Whether to measure what the compile reaches, and how to watch its lines.
+    coverage: Message | None = None
     #: Whether to stop at the IR that the front end makes.
     only_front_end: bool = False
 

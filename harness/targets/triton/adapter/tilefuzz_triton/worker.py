@@ -14,6 +14,7 @@ from tilefuzz_worker.protocol import AdapterError, Channel, Message, refusal, se
 
 from .artifact import assemble_unoptimized, check_assembler, find_shortage, make_artifact
 from .backtrace import trace_recovered_crashes
+from .coverage import Breakpoints, code_base
 from .identity import identify
 from .installation import import_triton
 from .legacy import LegacyPipeline
@@ -53,6 +54,7 @@ class Worker:
         self._pipeline: Pipeline = pipeline_type(triton, arch, channel, home)
         self._ptxas = self._pipeline.ptxas()
         self._library = Path(first_module("triton._C.libtriton").__file__)
+        self._breakpoints: Breakpoints | None = None
         trace_recovered_crashes(self._library)
         intercept_passes(
             first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
@@ -70,6 +72,7 @@ class Worker:
         return {
             "name": self._name,
             "release": triton.__version__,
+            "code": code_base(self._library),
             "identity": {
                 **identify(package, self._library, self._ptxas),
                 **recorded_variables(triton, first_module("triton._C.libtriton")),
@@ -77,8 +80,13 @@ class Worker:
         }
 
     def compile(self, request: Request) -> Message:
+        if request.coverage:
+            self._breakpoints = self._breakpoints or Breakpoints(self._library, request.coverage)
+            self._breakpoints.plant()
+            self._channel.on_step = self._breakpoints.enter_step
         reply = self._attempt(lambda: self._finish(request, self._pipeline.lower(request)))
-        return {**reply, "texts": self._pipeline.texts}
+        self._channel.on_step = None
+        return {**reply, "texts": self._pipeline.texts, "coverage": self._pipeline.combinations}
 
     def answer(self, request: Message) -> Message:
         if request["type"] == "parse":
