@@ -37,6 +37,13 @@ tilefuzz_program(pass-firing SOURCES PassFiring.cpp LINK tilefuzz-proof)
 tilefuzz_program(known-findings SOURCES KnownFindings.cpp LINK tilefuzz-proof)
 tilefuzz_program(planted-faults SOURCES PlantedFaults.cpp LINK tilefuzz-proof)
 
+tilefuzz_library(recall-times SOURCES Recall.cpp
+  LINK tilefuzz-campaign tilefuzz-targets)
+add_dependencies(tilefuzz-recall-times tilefuzz-device)
+tilefuzz_program(recall SOURCES RecallBench.cpp LINK tilefuzz-recall-times)
+tilefuzz_test(recall SOURCES test/RecallTest.cpp LINK tilefuzz-recall-times
+  NEEDS tilefuzz-builtin)
+
 tilefuzz_library(deletions SOURCES Deletions.cpp LINK tilefuzz-emulator tilefuzz-run)
 tilefuzz_program(missing-sync SOURCES MissingSync.cpp LINK tilefuzz-deletions)
 tilefuzz_test(deletions SOURCES test/DeletionsTest.cpp LINK tilefuzz-deletions)

@@ -3,23 +3,52 @@
 #include "generator/Access.h"
 
 #include "generator/Array.h"
+#include "generator/Branch.h"
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Indices.h"
+#include "program/Builder.h"
 
 #include <cmath>
 
 namespace tilefuzz::generator {
 namespace {
 
-/// The bounds mask, and in some programs a further condition.
+/// The bounds mask, and in some programs a further condition: on the indices,
+/// or one for all lanes.
 std::optional<ValueId> drawMask(Draft &draft, const Frame &frame,
-                                bool mayRestrict) {
+                                bool mayRestrict, std::optional<ValueId> guard,
+                                const std::optional<View> &view) {
   std::optional<ValueId> mask = boundsMask(draft, frame);
-  if (!mayRestrict || frame.empty() || !draft.wants(Theme::Masks, 0.2))
-    return mask;
-  ValueId condition = drawPredicate(draft, frame);
-  return mask ? draft.emit("mask", OpKind::And, {*mask, condition}) : condition;
+  std::optional<ValueId> condition = guard;
+  if (!guard && mayRestrict && draft.wants(Theme::Masks, 0.22)) {
+    if (draft.dice.chance(0.15))
+      condition = drawCondition(draft);
+    else if (!frame.empty())
+      condition = drawPredicate(draft, frame);
+  }
+  if (condition) {
+    ValueId lanes = spread(draft, *condition, shapeOf(frame));
+    mask = mask ? draft.emit("mask", OpKind::And, {*mask, lanes}) : lanes;
+  }
+  return mask && view ? view->of(draft, *mask) : mask;
+}
+
+std::optional<View> drawView(Draft &draft, const Frame &frame,
+                             const Shape &shape) {
+  if (shapeOf(frame) == shape)
+    return std::nullopt;
+  return View(draft, shapeOf(frame), shape);
+}
+
+/// Like any op, a load leaves the loops that do not change it. In some programs
+/// that is left to the compiler.
+ValueId read(Draft &draft, std::string_view name, OpKind kind, Values operands,
+             Attributes attributes = {}) {
+  if (!draft.style.has(Theme::Invariants))
+    return draft.emit(name, kind, std::move(operands), std::move(attributes));
+  return draft.add(name, makeOp(draft.program, kind, std::move(operands),
+                                std::move(attributes)))[0];
 }
 
 /// Block pointers and descriptors could pad these only with zeros.
@@ -42,7 +71,7 @@ double drawOther(Draft &draft, DType dtype, const Load &how) {
   if (info(dtype).hasInfinity && how.role == Role::Element &&
       draft.dice.chance(0.2))
     return draft.dice.pick({-HUGE_VAL, -HUGE_VAL, HUGE_VAL});
-  return draft.dice.pick({1, -1, 2, -3, 7});
+  return draft.dice.pick<double>({1, -1, 2, -3, 7, -0.0});
 }
 
 Padding drawPadding(Draft &draft, DType dtype, const Load &how) {
@@ -56,9 +85,10 @@ Padding drawPadding(Draft &draft, DType dtype, const Load &how) {
 /// A store or an atomic through the pointers of `array`.
 void write(Draft &draft, OpKind kind, Array &array, const Frame &frame,
            ValueId value) {
-  Values operands = {array.pointers(), value};
+  std::optional<View> view = drawView(draft, frame, draft.shapeOf(value));
+  Values operands = {array.pointers(view), value};
   if (std::optional<ValueId> mask =
-          drawMask(draft, frame, draft.dice.chance(0.3)))
+          drawMask(draft, frame, draft.dice.chance(0.3), {}, view))
     operands.push_back(*mask);
   draft.store(kind, std::move(operands));
 }
@@ -77,16 +107,20 @@ ValueId load(Draft &draft, const Frame &frame, DType dtype, const Load &how) {
   std::string name = std::string(how.name) + (frame.empty() ? "_0" : "_tile");
   std::vector<Recipe> recipes = drawRecipes(draft, dtype, how.role);
   bool isPlain = how.isAligned || how.isBare;
-  bool mayBeWindow = !shunsZero(how.role) && !how.isIndirect;
+  Shape shape = how.viewedAs.value_or(shapeOf(frame));
+  std::optional<View> view = drawView(draft, frame, shape);
+  bool needsPointers = shunsZero(how.role) || view || how.guard;
+  bool mayBeWindow = !needsPointers && !how.isIndirect;
 
-  if (!shunsZero(how.role) &&
+  if (!needsPointers &&
       array.drawsRows(OpKind::GatherDesc, how.isIndirect ? 0.5 : 0.06)) {
     array.allocate(std::move(recipes));
-    return draft.emit(name, OpKind::GatherDesc, array.rows(OpKind::GatherDesc));
+    return read(draft, name, OpKind::GatherDesc,
+                array.rows(OpKind::GatherDesc));
   }
   if (mayBeWindow && array.drawsDescriptor(OpKind::LoadDesc)) {
     array.allocate(std::move(recipes));
-    return draft.emit(name, OpKind::LoadDesc, array.descriptor(!isPlain));
+    return read(draft, name, OpKind::LoadDesc, array.descriptor(!isPlain));
   }
   if (mayBeWindow && array.drawsBlockPointer(OpKind::LoadBlock)) {
     array.allocate(std::move(recipes));
@@ -94,21 +128,22 @@ ValueId load(Draft &draft, const Frame &frame, DType dtype, const Load &how) {
     ValueId block = array.blockPointer(attributes.checkedAxes, !isPlain);
     if (!attributes.checkedAxes.empty())
       attributes.padding = drawPadding(draft, dtype, how);
-    return draft.emit(name, OpKind::LoadBlock, {block}, std::move(attributes));
+    return read(draft, name, OpKind::LoadBlock, {block}, std::move(attributes));
   }
 
   if (how.isIndirect ||
       (!isPlain && !frame.empty() && draft.wants(Theme::Indices, 0.7)))
     array.scrambleAnAxis(how.isIndirect || draft.dice.chance(0.15));
   array.allocate(std::move(recipes));
-  Values operands = {array.pointers()};
-  if (std::optional<ValueId> mask = drawMask(draft, frame, !isPlain)) {
+  Values operands = {array.pointers(view)};
+  if (std::optional<ValueId> mask =
+          drawMask(draft, frame, !isPlain, how.guard, view)) {
     operands.push_back(*mask);
     if (!how.isBare)
-      operands.push_back(constant(draft, Type::number(dtype, shapeOf(frame)),
+      operands.push_back(constant(draft, Type::number(dtype, shape),
                                   drawOther(draft, dtype, how)));
   }
-  return draft.emit(name, OpKind::Load, std::move(operands));
+  return read(draft, name, OpKind::Load, std::move(operands));
 }
 
 ValueId load(Draft &draft, const Type &type, const Load &how) {
@@ -117,13 +152,15 @@ ValueId load(Draft &draft, const Type &type, const Load &how) {
 
 void store(Draft &draft, const Frame &frame, ValueId value) {
   Array array(draft, frame, draft.dtypeOf(value), "out", {.isOutput = true});
-  bool scatters = array.drawsRows(OpKind::ScatterDesc, 0.08);
-  bool isDescribed = scatters || array.drawsDescriptor(OpKind::StoreDesc);
+  bool mayBeWindow = shapeOf(frame) == draft.shapeOf(value);
+  bool scatters = mayBeWindow && array.drawsRows(OpKind::ScatterDesc, 0.08);
+  bool isDescribed =
+      scatters || (mayBeWindow && array.drawsDescriptor(OpKind::StoreDesc));
   array.allocate(std::vector<Recipe>(draft.style.inputSets.size()));
   if (isDescribed) {
     writeDescribed(draft, scatters ? OpKind::ScatterDesc : OpKind::StoreDesc,
                    array, value);
-  } else if (array.drawsBlockPointer(OpKind::StoreBlock)) {
+  } else if (mayBeWindow && array.drawsBlockPointer(OpKind::StoreBlock)) {
     Attributes attributes;
     ValueId block = array.blockPointer(attributes.checkedAxes, false);
     draft.store(OpKind::StoreBlock, {block, value}, std::move(attributes));

@@ -16,6 +16,10 @@ struct Load {
   bool isBare = false;
   /// The indices of one axis come from memory.
   bool isIndirect = false;
+  /// The offsets and the mask are moved into this shape, which the tile has.
+  std::optional<Shape> viewedAs;
+  /// A scalar i1. Nothing is read unless it is 1.
+  std::optional<ValueId> guard;
 };
 
 ValueId load(Draft &draft, const Frame &frame, DType dtype,
@@ -23,7 +27,8 @@ ValueId load(Draft &draft, const Frame &frame, DType dtype,
 /// Loads in the usual frame of that shape.
 ValueId load(Draft &draft, const Type &type, const Load &how = {});
 
-/// Writes the lanes of `value` that are inside `frame`.
+/// Writes the lanes of `value` that are inside `frame`. If that has another
+/// shape, its offsets and its mask are moved into the value's.
 void store(Draft &draft, const Frame &frame, ValueId value);
 
 /// Combines `value` into a buffer with an atomic op. Lanes, trips and instances

@@ -65,10 +65,10 @@ void Array::allocate(std::vector<Recipe> recipes) {
     carriedBy = draft.scopes.back().sweeps[0];
 }
 
-ValueId Array::pointers() {
+ValueId Array::pointers(const std::optional<View> &view) {
   ValueId from = base();
   std::optional<size_t> moving = rewindFrame();
-  ValueId first = addOffsets(from);
+  ValueId first = perhapsStrayed(addOffsets(from, view));
   if (!moving)
     return first;
   return carryPointer(first,
@@ -234,9 +234,9 @@ ValueId Array::offsetsAlong(size_t number, DType width) {
 }
 
 /// Either sums the offsets first, or moves the pointers one axis at a time.
-ValueId Array::addOffsets(ValueId pointers) {
+ValueId Array::addOffsets(ValueId pointers, const std::optional<View> &view) {
   bool isWide = draft.dice.chance(0.1) && draft.style.allows("i64");
-  bool sumsFirst = draft.dice.chance(0.4);
+  bool sumsFirst = draft.dice.chance(0.4) || view;
   Shape covered(shape.size(), 1);
   std::optional<ValueId> sum;
   for (size_t number = 0; number < shape.size(); ++number) {
@@ -246,11 +246,30 @@ ValueId Array::addOffsets(ValueId pointers) {
     if (sum)
       offsets = draft.emit("offsets", OpKind::Add,
                            {spread(draft, *sum, covered), offsets});
-    if (sumsFirst && number + 1 < shape.size())
+    if (sumsFirst && number + 1 < shape.size()) {
       sum = offsets;
-    else
-      pointers = draft.emit(name + "_ptrs", OpKind::AddPtr,
-                            {spread(draft, pointers, covered), offsets});
+      continue;
+    }
+    if (view)
+      offsets = view->of(draft, offsets);
+    pointers =
+        draft.emit(name + "_ptrs", OpKind::AddPtr,
+                   {spread(draft, pointers, draft.shapeOf(offsets)), offsets});
+  }
+  return pointers;
+}
+
+/// The same addresses, in some programs after steps that lead away and back.
+/// Two such steps may have a sum that does not fit their dtype.
+ValueId Array::perhapsStrayed(ValueId pointers) {
+  if (needs.isAligned || !draft.wants(Theme::OddStrides, 0.05))
+    return pointers;
+  double far = draft.dice.pick({1.0, 16.0, 0x1p30});
+  for (double step : {far, far, -2 * far}) {
+    DType width = draft.dice.pick({DType::I32, DType::I32, DType::I64});
+    Type type = Type::number(width, draft.shapeOf(pointers));
+    pointers = draft.emit(name + "_ptrs", OpKind::AddPtr,
+                          {pointers, constant(draft, type, step)});
   }
   return pointers;
 }

@@ -4,6 +4,7 @@
 
 #include "generator/Indices.h"
 #include "generator/Layout.h"
+#include "generator/View.h"
 
 namespace tilefuzz::generator {
 
@@ -26,7 +27,8 @@ public:
 
   void allocate(std::vector<Recipe> recipes);
 
-  ValueId pointers();
+  /// With a `view`, they have its shape and not the frame's.
+  ValueId pointers(const std::optional<View> &view = {});
   /// `checked` receives the axes that an access must check.
   ValueId blockPointer(llvm::SmallVectorImpl<int> &checked, bool mayShift);
   /// The descriptor, then the offsets of the tile.
@@ -59,7 +61,8 @@ private:
   ValueId carryPointer(ValueId first, const Amount &step);
   ValueId base();
   ValueId offsetsAlong(size_t number, DType width);
-  ValueId addOffsets(ValueId pointers);
+  ValueId addOffsets(ValueId pointers, const std::optional<View> &view);
+  ValueId perhapsStrayed(ValueId pointers);
   ValueId advance(ValueId block, llvm::ArrayRef<Amount> offsets);
   ValueId window(ValueId from, llvm::ArrayRef<Amount> offsets);
 };

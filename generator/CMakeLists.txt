@@ -11,12 +11,14 @@ tilefuzz_library(generator SOURCES
   Inputs.cpp
   Layout.cpp
   Loop.cpp
+  Moves.cpp
   Mutator.cpp
   Operands.cpp
   Outputs.cpp
   Preview.cpp
   Quality.cpp
   Style.cpp
+  View.cpp
   mutations/Graft.cpp
   mutations/Insertions.cpp
   mutations/Ops.cpp
@@ -26,11 +28,15 @@ tilefuzz_library(generator SOURCES
   rules/Branches.cpp
   rules/Combiners.cpp
   rules/Dots.cpp
+  rules/Edges.cpp
   rules/Elementwise.cpp
+  rules/Graphs.cpp
   rules/Idioms.cpp
+  rules/Ladders.cpp
   rules/Loops.cpp
   rules/Ordered.cpp
   rules/Product.cpp
+  rules/Running.cpp
   rules/ScaledDots.cpp
   rules/Shapes.cpp
   rules/Shuffles.cpp

@@ -12,17 +12,19 @@ namespace {
 
 /// The lengths of a scope's lists.
 struct Mark {
-  size_t carries, ops, pool, frames;
+  size_t carries, ops, pool, frames, conditions;
 
   explicit Mark(const Scope &scope)
       : carries(scope.carries.size()), ops(scope.ops.size()),
-        pool(scope.pool.size()), frames(scope.frames.size()) {}
+        pool(scope.pool.size()), frames(scope.frames.size()),
+        conditions(scope.conditions.size()) {}
 
   void restore(Scope &scope) const {
     scope.carries.resize(carries);
     scope.ops.resize(ops);
     scope.pool.resize(pool);
     scope.frames.resize(frames);
+    scope.conditions.resize(conditions);
   }
 };
 

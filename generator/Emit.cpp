@@ -2,6 +2,8 @@
 
 #include "generator/Emit.h"
 
+#include "program/Builder.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -78,6 +80,34 @@ ValueId constant(Draft &draft, const Type &type, double value) {
                     {.literal = bitsOf(type.dtype, value)}, type);
 }
 
+ValueId drawEdgeConstant(Draft &draft, const Type &type) {
+  DType dtype = type.dtype;
+  if (isFloat(dtype)) {
+    double most = largestFinite(dtype);
+    double beyond = info(dtype).hasInfinity ? HUGE_VAL : most;
+    return constant(draft, type,
+                    draft.dice.pick<double>(
+                        {0.0, -0.0, -0.0, 1, -1, most, beyond, -beyond, NAN}));
+  }
+  Bits sign = Bits(1) << (bitWidth(dtype) - 1);
+  Bits bits = draft.dice.pick<Bits>({0, 1, sign, sign - 1, sign | (sign - 1)});
+  return draft.emit("edge", OpKind::Const, {}, {.literal = bits}, type);
+}
+
+ValueId combineAlong(Draft &draft, OpKind kind, OpKind merge, ValueId x,
+                     Attributes attributes) {
+  Op op = makeOp(draft.program, kind, {x}, std::move(attributes));
+  Block &body = op.regions.emplace_back();
+  for (const char *side : {"earlier", "later"})
+    body.arguments.push_back(
+        draft.program.addValue(Type::number(draft.dtypeOf(x)), side));
+  body.yields = {
+      named(draft, nounFor(merge),
+            Builder(draft.program, body.ops).emit(merge, body.arguments))};
+  return draft.add(kind == OpKind::Scan ? "running" : "combined",
+                   std::move(op))[0];
+}
+
 ValueId cast(Draft &draft, ValueId value, DType dtype, Rounding rounding) {
   Type type = draft.typeOf(value);
   if (type.dtype == dtype)
@@ -92,6 +122,8 @@ ValueId bitcast(Draft &draft, ValueId value, DType dtype) {
 }
 
 ValueId reshape(Draft &draft, ValueId value, const Shape &shape) {
+  if (draft.shapeOf(value) == shape)
+    return value;
   return draft.emit("reshaped", OpKind::Reshape, {value}, {},
                     draft.typeOf(value).withShape(shape));
 }

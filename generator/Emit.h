@@ -22,9 +22,14 @@ Bits bitsOf(DType dtype, double value);
 ValueId constant(Draft &draft, const Type &type, double value);
 
 ValueId bitcast(Draft &draft, ValueId value, DType dtype);
-ValueId reshape(Draft &draft, ValueId value, const Shape &shape);
+/// A zero of either sign, one, or an extreme of the dtype, or NaN.
+ValueId drawEdgeConstant(Draft &draft, const Type &type);
+/// A `reduce` or a `scan` of `x`, whose combiner is one op.
+ValueId combineAlong(Draft &draft, OpKind kind, OpKind merge, ValueId x,
+                     Attributes attributes);
 
 /// These give `value` itself where it has the wanted type already.
+ValueId reshape(Draft &draft, ValueId value, const Shape &shape);
 ValueId cast(Draft &draft, ValueId value, DType dtype,
              Rounding rounding = Rounding::Unstated);
 /// Splats a scalar, or broadcasts a tile of the same rank.

@@ -30,9 +30,10 @@ constexpr auto ruleTable = [] {
   using enum OpKind;
   using enum Theme;
   return std::to_array<Row>({
-      {loadTile, Load, Arithmetic, 2, 42},
+      {loadTile, Load, Arithmetic, 2, 24},
       {loadScalar, Load, TinyTiles, 4, 1},
       {loadWithoutOther, Load, Masks, 4, 3},
+      {loadUnderFlag, Load, Branches, 2, 1},
       {loadIndirectly, Load, Indices, 3, 1},
       {indexAsData, Range, Indices, 8, 2},
       {maskAsData, Range, Indices, 4, 1},
@@ -77,6 +78,8 @@ constexpr auto ruleTable = [] {
       {rules::clamp, Clamp, Selects, 2},
       {changeDType, Cast, Casts, 22},
       {reinterpret, Bitcast, Casts, 3},
+      {applyAtEdges, Load, Edges, 6, 2},
+      {castInChains, Cast, Edges, 3, 1},
       {dequantize, Cast, HugeTiles, 150, 4},
 
       {splat, Splat, Layout, 2},
@@ -88,13 +91,17 @@ constexpr auto ruleTable = [] {
       {join, Join, Shuffles, 5},
       {split, Split, Shuffles, 5},
       {gather, Gather, Shuffles, 6},
+      {moveFreely, Reshape, Moves, 10, 4},
+      {moveInLoop, For, Moves, 4, 5},
+      {ladder, Add, Long, 0, 1},
+      {ladder, For, Long, 0, 1},
       {reduce, ReduceSum, Reductions, 8},
       {reduce, ReduceMax, Reductions, 3},
       {reduce, ReduceMin, Reductions, 3},
       {argReduce, ArgMax, Reductions, 2},
       {argReduce, ArgMin, Reductions, 2},
       {softmax, ReduceMax, Math, 1, 2},
-      {multiplyThenSum, ReduceSum, Reductions, 2, 3},
+      {multiplyThenSum, ReduceSum, Reductions, 2, 4},
 
       {combineOne, Reduce, Combiners, 5},
       {combineTwo, Reduce, Combiners, 2},
@@ -148,8 +155,10 @@ constexpr auto ruleTable = [] {
       {accumulateLoop, For, Loops, 12, 4},
       {nestedLoops, For, Loops, 2, 4},
       {storeLoop, For, Loops, 2, 1},
-      {runningReduction, For, Loops, 1, 4},
+      {runningReduction, For, Loops, 1, 6},
+      {nest, For, DeepNests, 3, 2},
       {branchWithResults, If, Branches, 10},
+      {selectBesideBranch, If, Branches, 2},
       {branchWithStores, If, Branches, 4},
   });
 }();
@@ -217,6 +226,7 @@ int estimateOps(const Draft &draft) {
       return llvm::is_contained(draft.scopes[0].pool, result);
     });
     count += isPooled || op.results.empty() || isDot(op.kind) ||
+             op.kind == OpKind::Transpose || op.kind == OpKind::Split ||
              throughPointers(op.kind) == OpKind::Load ||
              op.form() == OpForm::Compare ||
              (op.form() == OpForm::Binary &&

@@ -136,7 +136,8 @@ Frame frameFor(Draft &draft, const Shape &shape, int64_t granule) {
   std::vector<Sweep> sweeps = sweepsOf(draft);
   llvm::SmallVector<const Sweep *, 3> followed(shape.size());
   for (const Sweep &sweep : sweeps)
-    if (!shape.empty() && draft.dice.chance(0.85))
+    if (!shape.empty() &&
+        draft.dice.chance(draft.style.has(Theme::Invariants) ? 0.6 : 0.85))
       followed[draft.dice.below(shape.size())] = &sweep;
   Frame frame;
   for (auto [extent, sweep] : llvm::zip_equal(shape, followed)) {

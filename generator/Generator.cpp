@@ -3,6 +3,7 @@
 #include "generator/Generator.h"
 
 #include "generator/Engine.h"
+#include "generator/Mutator.h"
 #include "generator/Outputs.h"
 #include "program/Advice.h"
 #include "program/Analysis.h"
@@ -60,7 +61,10 @@ static std::optional<Program> tryToGenerate(Dice &dice,
                          [&](auto &name) { return style.allows(name); }));
     require(!program.body.ops.empty() &&
             program.parameters.size() <= limits::parameters);
-    return program;
+    if (!style.has(Theme::Twists))
+      return program;
+    return Mutator(std::move(program), "a new program")
+        .twist(dice.below(UINT32_MAX), options);
   } catch (const Rejected &) {
     return std::nullopt;
   }

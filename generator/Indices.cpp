@@ -6,6 +6,7 @@
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Inputs.h"
+#include "generator/View.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -58,17 +59,37 @@ ValueId beside(Draft &draft, const Index &x, int64_t value) {
 }
 
 ValueId with(Draft &draft, OpKind kind, const Index &x, int64_t value) {
-  return apply(draft, kind, {x.value, beside(draft, x, value)});
+  using enum OpKind;
+  Values operands = {x.value, beside(draft, x, value)};
+  // Analyses treat the two sides of an op apart.
+  static constexpr std::pair<OpKind, OpKind> mirrors[] = {
+      {Mul, Mul}, {Min, Min}, {Max, Max}, {And, And}, {Or, Or}, {Xor, Xor},
+      {Ne, Ne},   {Lt, Gt},   {Le, Ge},   {Gt, Lt},   {Ge, Le}};
+  for (auto [one, other] : mirrors)
+    if (one == kind && draft.dice.chance(0.3))
+      return apply(draft, other, {operands[1], operands[0]});
+  return apply(draft, kind, operands);
+}
+
+/// Often `value` rounded toward `limit`, to a multiple of a power of two. An
+/// analysis claims most about such numbers.
+int64_t perhapsRounded(Draft &draft, int64_t value, int64_t limit) {
+  int64_t granule = draft.dice.pick({1, 1, 1, 4, 16, 16});
+  int64_t down = value & -granule;
+  int64_t rounded = limit < value || down == value ? down : down + granule;
+  return std::abs(rounded - value) <= std::abs(limit - value) ? rounded : value;
 }
 
 /// A number in the lower or the upper half of the range.
 int64_t cut(Draft &draft, const Index &x, bool isUpper) {
   int64_t inset = draft.dice.between(0, (x.greatest - x.least) / 2);
-  return isUpper ? x.greatest - inset : x.least + inset;
+  return isUpper ? perhapsRounded(draft, x.greatest - inset, x.greatest)
+                 : perhapsRounded(draft, x.least + inset, x.least);
 }
 
 Index shift(Draft &draft, const Index &x) {
   int64_t by = draft.dice.between(1, x.greatest - x.least + 1);
+  by = perhapsRounded(draft, by, x.greatest - x.least + 1);
   return {with(draft, OpKind::Sub, x, by), x.least - by, x.greatest - by};
 }
 
@@ -134,6 +155,50 @@ Index swapNeighbours(Draft &draft, const Index &x) {
   return {with(draft, OpKind::Xor, x, bits), x.least & ~7, x.greatest | 7};
 }
 
+/// An op that changes nothing, which an analysis has a case for.
+Index keep(Draft &draft, const Index &x) {
+  using enum OpKind;
+  auto [kind, value] = draft.dice.pick<std::pair<OpKind, int>>(
+      {{Mul, 1}, {Div, 1}, {Shl, 0}, {Shr, 0}, {Or, 0}, {And, -1}});
+  return {with(draft, kind, x, value), x.least, x.greatest};
+}
+
+/// Clears or sets some of the low bits.
+Index roundOff(Draft &draft, const Index &x) {
+  int64_t bits = draft.dice.pick({1, 2, 3, 4, 7});
+  return {draft.dice.chance(0.6) ? with(draft, OpKind::And, x, ~bits)
+                                 : with(draft, OpKind::Or, x, bits),
+          x.least & ~7, x.greatest | 7};
+}
+
+/// Through 8 bits, where it may wrap around, or through any other integer.
+Index narrow(Draft &draft, const Index &x) {
+  using enum DType;
+  DType via = draft.dice.pick({I8, I8, U8, I16, U32, I64});
+  ValueId value = x.value;
+  if (bitWidth(via) == 8)
+    value = with(draft, OpKind::Add, x, draft.dice.pick({0, 112, 125, 254}));
+  value = cast(draft, cast(draft, value, via), I32);
+  if (bitWidth(via) > 8)
+    return {value, x.least, x.greatest};
+  return via == I8 ? Index{value, -128, 127} : Index{value, 0, 255};
+}
+
+/// The sum or the difference of two indices that both vary.
+Index mix(Draft &draft, const Index &x) {
+  Index y = draft.dice.pick({divide, wrap, roundOff})(draft, x);
+  if (draft.dice.chance(0.5))
+    return {apply(draft, OpKind::Add, {x.value, y.value}), x.least + y.least,
+            x.greatest + y.greatest};
+  return {apply(draft, OpKind::Sub, {x.value, y.value}), x.least - y.greatest,
+          x.greatest - y.least};
+}
+
+Index permute(Draft &draft, const Index &x) {
+  Shape shape = draft.shapeOf(x.value);
+  return {View(draft, shape, shape).of(draft, x.value), x.least, x.greatest};
+}
+
 Index select(Draft &draft, const Index &x) {
   ValueId keeps = with(draft, OpKind::Lt, x, cut(draft, x, true));
   Index other = draft.dice.chance(0.5) ? shift(draft, x) : reverse(draft, x);
@@ -142,7 +207,7 @@ Index select(Draft &draft, const Index &x) {
 }
 
 /// A condition on one axis.
-ValueId drawCondition(Draft &draft, const Frame &frame) {
+ValueId drawLaneTest(Draft &draft, const Frame &frame) {
   size_t number = draft.dice.below(frame.size());
   Index index = indexOf(draft, frame, number);
   if (draft.wants(Theme::Indices))
@@ -174,8 +239,10 @@ ValueId drawDiagonal(Draft &draft, const Frame &frame) {
 
 Index scramble(Draft &draft, Index index) {
   static constexpr std::array steps = {
-      shift, shift,      reverse,    stretch,        divide, divide,    wrap,
-      wrap,  clampAbove, clampBelow, swapNeighbours, select, shiftBits, mirror};
+      shift,      shift,          shift,  reverse,   stretch, divide,
+      divide,     divide,         wrap,   wrap,      wrap,    clampAbove,
+      clampBelow, swapNeighbours, select, shiftBits, mirror,  keep,
+      roundOff,   narrow,         mix,    permute};
   for (int64_t count = draft.dice.between(1, 3); count > 0; --count) {
     auto *step = draft.dice.pickFrom(steps);
     index = step(draft, index);
@@ -201,11 +268,11 @@ ValueId drawPredicate(Draft &draft, const Frame &frame) {
   require(!frame.empty());
   ValueId mask = frame.size() > 1 && draft.dice.chance(0.3)
                      ? drawDiagonal(draft, frame)
-                     : drawCondition(draft, frame);
+                     : drawLaneTest(draft, frame);
   if (!draft.wants(Theme::Indices, 0.4))
     return mask;
   OpKind kind = draft.dice.pick({OpKind::And, OpKind::Or});
-  return draft.emit("mask", kind, {mask, drawCondition(draft, frame)});
+  return draft.emit("mask", kind, {mask, drawLaneTest(draft, frame)});
 }
 
 } // namespace tilefuzz::generator

@@ -30,9 +30,11 @@ static Recipe integerRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
   return Recipe::whole(seed, -1000, 1000);
 }
 
-static Recipe floatRecipe(Dice &dice, uint64_t seed, DType dtype, Role role,
+static Recipe floatRecipe(Draft &draft, uint64_t seed, DType dtype, Role role,
                           InputKind kind) {
-  if (kind == InputKind::Edges && role == Role::Element && dice.chance(0.6))
+  Dice &dice = draft.dice;
+  if (kind == InputKind::Edges && role == Role::Element &&
+      (dice.chance(0.6) || draft.style.has(Theme::Edges)))
     return Recipe::edges(seed);
   // Sums of fp8 products stay exact in the 13 bits that some tensor cores keep.
   double most = isFp8(dtype) ? 8 : dice.pick({15, 20, 30});
@@ -82,7 +84,7 @@ std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role) {
     else if (role == Role::Factor)
       recipes.push_back(factorRecipe(draft.dice, seed, dtype, kind));
     else if (isFloat(dtype))
-      recipes.push_back(floatRecipe(draft.dice, seed, dtype, role, kind));
+      recipes.push_back(floatRecipe(draft, seed, dtype, role, kind));
     else
       recipes.push_back(integerRecipe(draft.dice, seed, dtype, role, kind));
   }
@@ -111,9 +113,13 @@ Amount addAmount(Draft &draft, std::string_view name,
   for (size_t set = 0; set < draft.style.inputSets.size(); ++set)
     recipes.push_back(Recipe::constant(
         encodeInteger(DType::I32, values[set % values.size()])));
-  return {*llvm::max_element(values),
-          draft.program.addScalar(DType::I32, std::move(recipes),
-                                  std::string(name))};
+  int64_t most = *llvm::max_element(values);
+  if (!draft.wants(Theme::FromMemory, 0.3))
+    return {most, draft.program.addScalar(DType::I32, std::move(recipes),
+                                          std::string(name))};
+  ValueId buffer = draft.program.addBuffer(DType::I32, 1, std::move(recipes),
+                                           std::string(name) + "_at");
+  return {most, draft.emit(name, OpKind::Load, {buffer})};
 }
 
 Amount drawAmount(Draft &draft, std::string_view name, int64_t value) {

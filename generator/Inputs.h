@@ -37,8 +37,8 @@ std::vector<Recipe> drawRecipes(Draft &draft, DType dtype, Role role);
 /// it is 1 on all of them, which a target may make a constant.
 ValueId addScalar(Draft &draft, DType dtype);
 
-/// An i32 parameter with one of `values` on each input set, or with the only
-/// one on all.
+/// An i32 with one of `values` on each input set, or with the only one on all.
+/// It is a parameter, or in some programs comes from memory.
 Amount addAmount(Draft &draft, std::string_view name,
                  llvm::ArrayRef<int64_t> values);
 

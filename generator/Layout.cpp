@@ -48,12 +48,13 @@ static bool follows(const Draft &draft, const Frame &frame,
 }
 
 /// That all the positions of a Sweep of `scope` access the same addresses.
-static double chanceToMeet(LayoutNeeds needs, const Scope &scope) {
+static double chanceToMeet(const Style &style, LayoutNeeds needs,
+                           const Scope &scope) {
   if (needs.isShared)
     return 0.8;
   if (needs.isOutput)
     return 0;
-  return scope.isLoop() ? 0.05 : 0.6;
+  return scope.isLoop() && !style.has(Theme::Invariants) ? 0.05 : 0.6;
 }
 
 Layout drawLayout(Draft &draft, const Frame &frame,
@@ -82,7 +83,7 @@ Layout drawLayout(Draft &draft, const Frame &frame,
   for (const Scope &scope : draft.scopes)
     for (const Sweep &sweep : scope.sweeps) {
       if (follows(draft, frame, sweep) ||
-          draft.dice.chance(chanceToMeet(needs, scope)))
+          draft.dice.chance(chanceToMeet(draft.style, needs, scope)))
         continue;
       int64_t stride = scaleFor(sweep, layout.elements);
       if (needs.isAligned)

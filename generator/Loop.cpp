@@ -3,6 +3,7 @@
 #include "generator/Loop.h"
 
 #include "generator/Access.h"
+#include "generator/Branch.h"
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Outputs.h"
@@ -20,7 +21,7 @@ static PerSet drawTrips(Draft &draft, bool mayBeEmpty) {
   int64_t most = draft.repeats() > 2 || draft.style.has(Theme::LargeDots)
                      ? 3
                      : draft.dice.pick({3, 3, 4, 5});
-  PerSet trips = {draft.dice.between(2, most)};
+  PerSet trips = {draft.dice.between(2, draft.loops() < 2 ? most : 2)};
   if (draft.dice.chance(0.25)) {
     if (draft.wants(Theme::OddBounds, 0.2))
       trips[0] = 1;
@@ -39,18 +40,24 @@ static Amount amountOf(Draft &draft, std::string_view name,
                             : addAmount(draft, name, values);
 }
 
-/// Usually `to`. Else a constant that allows no trip, or a bound that grows
-/// with an outer position, as in a triangle.
+/// Usually `to`. Else a constant that allows no trip, a bound that grows with
+/// an outer position, as in a triangle, or one that each instance and outer
+/// trip reads for itself, as in a sparse matrix.
 static Amount perhapsShortened(Draft &draft, const Amount &to,
                                const Sweep &sweep, bool mayBeEmpty) {
   if (mayBeEmpty && !to.runTime && !sweep.first.runTime &&
       draft.wants(Theme::OddBounds, 0.2))
     return {sweep.first.value - sweep.step.value * draft.dice.pick({0, 0, 2})};
   std::vector<Sweep> outer = sweepsOf(draft);
-  if (outer.empty() || sweep.step.value < 0 ||
-      !draft.wants(Theme::OddBounds, 0.15))
+  bool isRead = draft.wants(Theme::FromMemory, 0.6);
+  if (sweep.step.value < 0 ||
+      (!isRead && (outer.empty() || !draft.wants(Theme::OddBounds, 0.15))))
     return to;
-  Amount trips = plus(draft, outer.back().position, {1});
+  // A label is -1 at the least.
+  Amount trips =
+      isRead ? plus(draft, {2, load(draft, Type(), {"length", Role::Label})},
+                    {mayBeEmpty ? draft.dice.pick({1, 2}) : 2})
+             : plus(draft, outer.back().position, {1});
   Amount end = plus(draft, sweep.first, times(draft, trips, sweep.step));
   return {to.value, draft.emit("end", OpKind::Min,
                                {filledWith(draft, to), *end.runTime})};
@@ -65,7 +72,7 @@ static OpKind drawKind(Draft &draft, double chanceOfWhile) {
 
 static ValueId open(Draft &draft, OpKind kind, std::string_view counter,
                     const Amount &to, const Sweep &sweep) {
-  require(draft.loops() < 2 &&
+  require(draft.loops() < (draft.style.has(Theme::DeepNests) ? 4U : 2U) &&
           (draft.loops() == 0 || draft.style.allows("for.nested")));
   return draft.openLoop(kind, counter,
                         {asNumber(draft, sweep.first), asNumber(draft, to),
@@ -185,7 +192,7 @@ static LoopOptions drawOptions(Draft &draft) {
   return options;
 }
 
-/// The counter bounds the trips, and a flag from memory may end them sooner.
+/// The counter bounds the trips, and a flag or the data may end them sooner.
 static Values closeWhile(Draft &draft, llvm::ArrayRef<ValueId> arguments) {
   const Scope &scope = draft.scopes.back();
   Values bounds = scope.bounds;
@@ -193,10 +200,13 @@ static Values closeWhile(Draft &draft, llvm::ArrayRef<ValueId> arguments) {
   ValueId go = draft.emit("go", test, {bounds[0], bounds[1]});
   ValueId next = draft.emit("next", OpKind::Add, {scope.counter, bounds[2]});
   ValueId again = draft.emit("again", test, {next, bounds[1]});
-  if (draft.dice.chance(0.25))
-    again = draft.emit(
-        "again", OpKind::And,
-        {again, load(draft, Type::number(DType::I1), {.name = "more"})});
+  std::optional<ValueId> more;
+  if (draft.wants(Theme::FromMemory))
+    more = testData(draft);
+  if (!more && draft.dice.chance(0.25))
+    more = load(draft, Type::number(DType::I1), {.name = "more"});
+  if (more)
+    again = draft.emit("again", OpKind::And, {again, *more});
   return draft.closeWhile(go, again, next, arguments);
 }
 

@@ -3,6 +3,7 @@
 
 #include "generator/Mutator.h"
 
+#include "generator/Emit.h"
 #include "generator/mutations/Mutations.h"
 #include "oracle/Oracle.h"
 #include "program/Analysis.h"
@@ -20,26 +21,30 @@ namespace {
 struct Mutation {
   std::string_view name;
   int weight;
+  int weightInTwists;
   void (*apply)(Site &);
 };
 
 constexpr auto mutations = std::to_array<Mutation>({
-    {"another op", 5, swapOp},
-    {"operands swapped", 2, swapOperands},
-    {"another operand", 3, rewire},
-    {"an op bypassed", 2, bypass},
-    {"another constant", 2, changeConstant},
-    {"an op in between", 4, insertUnary},
-    {"a cast and back", 4, insertCasts},
-    {"elements moved", 3, insertMove},
-    {"a where", 3, insertWhere},
-    {"a reduction", 2, insertReduction},
-    {"another dtype", 5, changeDType},
-    {"another extent", 5, changeExtent},
-    {"another launch", 5, changeLaunch},
-    {"another option", 4, changeOption},
-    {"another scalar", 3, changeScalar},
-    {"other inputs", 3, changeInputs},
+    {"another op", 5, 6, swapOp},
+    {"another arity", 2, 3, changeArity},
+    {"another axis", 3, 6, changeAxis},
+    {"operands swapped", 2, 3, swapOperands},
+    {"another operand", 3, 3, rewire},
+    {"an op bypassed", 2, 1, bypass},
+    {"a constant for a value", 1, 1, makeUniform},
+    {"another constant", 2, 2, changeConstant},
+    {"an op in between", 4, 1, insertUnary},
+    {"a cast and back", 4, 1, insertCasts},
+    {"elements moved", 3, 2, insertMove},
+    {"a where", 3, 1, insertWhere},
+    {"a reduction", 2, 1, insertReduction},
+    {"another dtype", 5, 0, changeDType},
+    {"another extent", 5, 4, changeExtent},
+    {"another launch", 5, 0, changeLaunch},
+    {"another option", 4, 0, changeOption},
+    {"another scalar", 3, 0, changeScalar},
+    {"other inputs", 3, 0, changeInputs},
 });
 
 int64_t elementsPerThread(const Program &program) {
@@ -57,6 +62,11 @@ struct Survey {
   /// Of the input sets that are left.
   int sets = 0;
   oracle::Tightness tightness;
+
+  double exactShare() const {
+    return double(tightness.exact) /
+           double(std::max<int64_t>(1, tightness.total()));
+  }
 };
 
 /// Drops the input sets on which `program` is undefined.
@@ -90,11 +100,14 @@ Mutator::Mutator(Program parent, std::string name)
                                  survey.undefined->location.line,
                                  survey.undefined->message));
   original.expectations.clear();
-  mostUndecided = std::max(mostUndecided, survey.tightness.undecidedShare());
+  exact = survey.exactShare();
+  undecided = survey.tightness.undecidedShare();
+  mostUndecided = std::max(mostUndecided, undecided);
   mostPerThread = std::max(mostPerThread, elementsPerThread(original));
 }
 
-bool Mutator::admit(Program &mutant, const Options &options) const {
+bool Mutator::admit(Program &mutant, const Options &options,
+                    bool isTwist) const {
   if (verify(mutant))
     return false;
   removeDeadCode(mutant);
@@ -106,6 +119,10 @@ bool Mutator::admit(Program &mutant, const Options &options) const {
       }))
     return false;
   Survey survey = keepDefinedInputs(mutant);
+  if (isTwist)
+    return !survey.undefined &&
+           survey.tightness.undecidedShare() <= undecided + 0.002 &&
+           survey.exactShare() >= exact - 0.05;
   return survey.sets > 0 && survey.tightness.undecidedShare() <= mostUndecided;
 }
 
@@ -121,21 +138,24 @@ static bool succeeds(llvm::function_ref<bool()> edit) {
   }
 }
 
-Program Mutator::mutate(uint64_t seed, const Options &options) const {
-  static constexpr int mostTries = 64;
+Program Mutator::takeSteps(uint64_t seed, const Options &options, bool isTwist,
+                           std::vector<std::string> &steps) const {
+  int mostTries = isTwist ? 8 : 64;
   Dice dice(seed);
-  auto weights = llvm::map_to_vector(mutations, std::mem_fn(&Mutation::weight));
+  auto weights = llvm::map_to_vector(
+      mutations,
+      std::mem_fn(isTwist ? &Mutation::weightInTwists : &Mutation::weight));
 
   Program current = original;
   const std::string originalText = print(original);
-  std::vector<std::string> steps;
-  size_t wanted = dice.pick({1, 1, 2, 2, 3, 4, 6});
+  size_t wanted =
+      isTwist ? dice.pick({1, 1, 2}) : dice.pick({1, 1, 2, 2, 3, 4, 6});
   for (int tries = 0; tries < mostTries && steps.size() < wanted; ++tries) {
     const Mutation &mutation = mutations[dice.weighted(weights).value_or(0)];
     Site site(current, dice);
     if (!succeeds([&] {
           mutation.apply(site);
-          return admit(site.program, options);
+          return admit(site.program, options, isTwist);
         }))
       continue;
     if (std::string text = print(site.program);
@@ -144,6 +164,24 @@ Program Mutator::mutate(uint64_t seed, const Options &options) const {
     steps.emplace_back(mutation.name);
     current = std::move(site.program);
   }
+  return current;
+}
+
+Program Mutator::twist(uint64_t seed, const Options &options) const {
+  std::vector<std::string> steps;
+  Program twisted = takeSteps(seed, options, true, steps);
+  walk(twisted.body, [&](const Op &op) {
+    for (ValueId result : op.results)
+      if (std::string &label = twisted.values[result].name;
+          label.empty() && op.kind != OpKind::Const)
+        label = nounFor(op.kind);
+  });
+  return twisted;
+}
+
+Program Mutator::mutate(uint64_t seed, const Options &options) const {
+  std::vector<std::string> steps;
+  Program current = takeSteps(seed, options, false, steps);
   current.skippedPasses.clear();
   current.description =
       fmt::format("Mutated from {} by seed {}: {}.", name, seed,

@@ -20,6 +20,11 @@ public:
   /// threads.
   program::Program mutate(uint64_t seed, const Options &options = {}) const;
 
+  /// The same for a program that the generator has just made. Its steps stay
+  /// within the kernel, keep every input set, and leave the outputs about as
+  /// tightly judged.
+  program::Program twist(uint64_t seed, const Options &options = {}) const;
+
   /// The parent, with a part of `donor` grafted into its data flow, under the
   /// same promises. `donor` must verify. Nothing if no graft would hold.
   std::optional<program::Program> cross(const program::Program &donor,
@@ -32,8 +37,15 @@ private:
   /// No mutant may go past these, unless the parent does.
   double mostUndecided = 0.25;
   int64_t mostPerThread = 128;
+  /// The parent's shares of written elements.
+  double exact = 0, undecided = 0;
 
-  bool admit(program::Program &mutant, const Options &options) const;
+  bool admit(program::Program &mutant, const Options &options,
+             bool isTwist = false) const;
+  /// Also lists the names of the steps that it took.
+  program::Program takeSteps(uint64_t seed, const Options &options,
+                             bool isTwist,
+                             std::vector<std::string> &steps) const;
 };
 
 /// A mutant of the parent that `seed` picks, or without parents a new program.

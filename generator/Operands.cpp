@@ -4,6 +4,7 @@
 
 #include "generator/Emit.h"
 #include "generator/Frames.h"
+#include "generator/Moves.h"
 #include "generator/Outputs.h"
 #include "generator/Quality.h"
 
@@ -34,10 +35,23 @@ ValueId loadOperand(Draft &draft, const Type &type, Role role) {
   size_t loads = llvm::count_if(draft.program.parameters, [&](auto &parameter) {
     return draft.program.isBuffer(parameter);
   });
-  ValueId value =
-      load(draft, type, {.name = names[loads % names.size()], .role = role});
+  ValueId value = arrive(draft, frameFor(draft, type.shape), type.dtype,
+                         {.name = names[loads % names.size()], .role = role});
   deliver(draft, value);
   return value;
+}
+
+/// Usually `x`. Else a value that nothing else uses, as many matchers ask:
+/// `x` flattened, or after any graph.
+static ValueId perhapsMoved(Draft &draft, ValueId x, int leastRank) {
+  Type type = draft.typeOf(x);
+  if (leastRank == 1 && draft.dice.chance(0.08) &&
+      draft.style.allows(OpKind::Reshape, type.dtype))
+    return reshape(draft, x, {type.elements()});
+  if (!draft.wants(Theme::Moves, leastRank > 0 ? 0.4 : 0.1))
+    return x;
+  ValueId moved = wander(draft, x, Freedom::Moves);
+  return draft.typeOf(moved).rank() >= leastRank ? moved : x;
 }
 
 ValueId operandFor(Draft &draft, OpKind kind, int leastRank, Role role) {
@@ -50,7 +64,7 @@ ValueId operandFor(Draft &draft, OpKind kind, int leastRank, Role role) {
            draft.style.allows(kind, type.dtype);
   });
   if (found && draft.dice.chance(0.93))
-    return *found;
+    return perhapsMoved(draft, *found, leastRank);
   DType dtype = draft.style.drawDType(draft.dice, legal, kind);
   found = pick(draft, isLargeEnough);
   if (!found || dtype == DType::I1 || draft.dice.chance(0.2))
@@ -95,6 +109,8 @@ static ValueId uniformPartner(Draft &draft, const Type &type, Role role) {
       dtypes::integers | DTypeSet{DType::F32, DType::F64};
   if (parameters.contains(type.dtype) && draft.wants(Theme::RunTimeValues))
     return spread(draft, addScalar(draft, type.dtype), type.shape);
+  if (role == Role::Element && draft.wants(Theme::Bends, 0.4))
+    return drawEdgeConstant(draft, type);
   if (role == Role::Label || type.dtype == DType::I1)
     return constant(draft, type, 1);
   if (isFloat(type.dtype))

@@ -2,8 +2,7 @@
 
 #include "generator/Outputs.h"
 
-#include "generator/Access.h"
-#include "generator/Frames.h"
+#include "generator/Moves.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -105,9 +104,7 @@ void storeLeftovers(Draft &draft) {
     if (seen[value] == Visibility::Clear ||
         (seen[value] == Visibility::Faint && !storesFaint))
       continue;
-    auto build = [&] {
-      store(draft, frameFor(draft, draft.shapeOf(value)), value);
-    };
+    auto build = [&] { depart(draft, value); };
     for (int tries = 0; tries < 4 && !draft.attempt(build); ++tries)
       continue;
   }

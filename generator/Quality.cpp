@@ -29,7 +29,8 @@ void deliver(Draft &draft, ValueId value) {
     bool mayBeFlat = set + 1 == draft.style.inputSets.size();
     if (!isSpoiled(sample) && (mayBeFlat || !isFlat(sample)))
       continue;
-    require(hasEdges(draft, set) && draft.dice.chance(0.5));
+    require(hasEdges(draft, set) && !draft.style.has(Theme::Edges) &&
+            draft.dice.chance(0.5));
     draft.preview.dropLastInputSet();
   }
   draft.offer(value);

@@ -82,6 +82,8 @@ struct Scope {
   /// The values that rules may take as operands. Each will reach a store.
   std::vector<ValueId> pool;
   std::vector<Frame> frames;
+  /// Scalar i1s that no rounding can change.
+  std::vector<ValueId> conditions;
 
   bool isLoop() const { return owner && owner != OpKind::If; }
   /// Whether its one Sweep moves by a fixed step, which an address can follow.

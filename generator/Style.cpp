@@ -48,6 +48,13 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::HugeTiles, 0.035, {"warps.1"}},
     {Theme::Knobs, 0.015},
     {Theme::Bends, 0.55},
+    {Theme::Moves, 0.3, {"reshape"}},
+    {Theme::FromMemory, 0.2, {"load"}},
+    {Theme::Invariants, 0.2},
+    {Theme::DeepNests, 0.025, {"for.nested"}},
+    {Theme::Long, 0.015},
+    {Theme::Edges, 0.04},
+    {Theme::Twists, 0.2},
     // The default target cannot compile these.
     {Theme::Extras, 0.01},
     {Theme::LargeDots, 0.26, {"dot", "rank.2", "dot.large", "for", "warps.4"}},
@@ -56,12 +63,14 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
 /// A program that has the first theme stresses the second. Warps are given
 /// roles only in matmul loops, and the kernels with the largest tiles convert
 /// and pad them.
-constexpr std::array<std::pair<Theme, Theme>, 5> companions = {{
+constexpr std::array<std::pair<Theme, Theme>, 7> companions = {{
     {Theme::Knobs, Theme::Dots},
     {Theme::Knobs, Theme::Descriptors},
     {Theme::HugeTiles, Theme::HugeTiles},
     {Theme::HugeTiles, Theme::Masks},
     {Theme::Extras, Theme::Extras},
+    {Theme::DeepNests, Theme::DeepNests},
+    {Theme::Edges, Theme::Edges},
 }};
 
 struct Profile {
@@ -79,6 +88,7 @@ const std::vector<Profile> &profileTable() {
       {"dot", {Dots}},
       {"loops", {Loops, OddBounds, LoopOptions}},
       {"layout", {Layout, Shuffles, Reductions, HighRanks}},
+      {"moves", {Moves}},
       {"indexing", {Indices, OddStrides}},
       {"knobs", {Knobs, LoopOptions}},
       {"extras", {Extras, Atomics}},
@@ -111,7 +121,7 @@ Style::Style(Dice &dice, const Options &options) : options(options) {
   drawLaunch(dice);
   drawSizes(dice);
   inputSets = {InputKind::Whole, InputKind::Real};
-  if (dice.chance(0.5))
+  if (dice.chance(0.5) || has(Theme::Edges))
     inputSets.push_back(InputKind::Edges);
 }
 
@@ -130,6 +140,10 @@ void Style::drawSizes(Dice &dice) {
   int64_t perThread = dice.chance(0.03) ? 64 : dice.pick({4, 8, 8, 16, 16, 32});
   int64_t perGrid =
       dice.chance(0.03) ? 16384 : dice.pick({1024, 2048, 2048, 4096});
+  if (has(Theme::Long)) {
+    ops *= dice.pick({3, 4, 6});
+    perThread = dice.pick({1, 2, 4});
+  }
   tileElements = std::min(perThread * threads(), perGrid / launch.instances());
 }
 
@@ -167,7 +181,9 @@ void Style::drawThemes(Dice &dice) {
     setLevel(row.theme,
              dice.chance(row.share) ? dice.pick({0.3, 0.6, 0.9}) : 0);
   if (has(Theme::LargeDots))
-    for (Theme other : {Theme::HugeTiles, Theme::TinyTiles, Theme::HighRanks})
+    for (Theme other :
+         {Theme::HugeTiles, Theme::TinyTiles, Theme::HighRanks,
+          Theme::DeepNests, Theme::Long, Theme::Edges, Theme::Twists})
       levels[size_t(other)] = 0;
   for (auto [theme, companion] : companions)
     if (has(theme)) {
@@ -213,8 +229,8 @@ void Style::drawKnobs(Dice &dice) {
     launch.ctas = dice.pick({2, 2, 2, 4});
   // Compilers split little but a plain matmul among CTAs or roles, so some are.
   if (has(Theme::LargeDots) && dice.chance(0.5))
-    for (Theme twist :
-         {Theme::Bends, Theme::Branches, Theme::Casts, Theme::Indices})
+    for (Theme twist : {Theme::Bends, Theme::Branches, Theme::Casts,
+                        Theme::Indices, Theme::Moves, Theme::FromMemory})
       levels[size_t(twist)] = 0;
   // Roles go to the warps of a loop that loads through descriptors.
   if (specializes && allows("descriptor"))

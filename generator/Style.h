@@ -40,6 +40,18 @@ enum class Theme : uint8_t {
   HugeTiles,
   Knobs,
   Bends,
+  /// Graphs of data movement stand between the ops of other rules.
+  Moves,
+  /// Sizes, strides, bounds and conditions come from memory.
+  FromMemory,
+  /// Loads stay in loops that do not change them.
+  Invariants,
+  DeepNests,
+  Long,
+  /// Edge values go straight to rare ops.
+  Edges,
+  /// The finished program takes a few of the mutator's steps.
+  Twists,
   /// What the in-tree compiler lacks, and more of the library's functions.
   Extras,
   /// Opens with a matmul of 128 x 128 or more, as tuned kernels have.

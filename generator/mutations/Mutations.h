@@ -52,6 +52,9 @@ void rewire(Site &site);
 void bypass(Site &site);
 void changeConstant(Site &site);
 void changeOption(Site &site);
+void changeAxis(Site &site);
+void changeArity(Site &site);
+void makeUniform(Site &site);
 
 // Insertions.cpp
 /// The uses of `value` take what `bend` builds from it.

@@ -2,6 +2,8 @@
 
 #include "generator/mutations/Mutations.h"
 
+#include <llvm/ADT/Sequence.h>
+
 #include <limits>
 
 namespace tilefuzz::generator {
@@ -86,6 +88,55 @@ void changeConstant(Site &site) {
   else
     bits = encodeInteger(
         dtype, static_cast<int64_t>(bits + site.dice.pick({-2, -1, 1, 2})));
+}
+
+/// It keeps its types only along another axis of the same extent, or for an op
+/// that keeps its shape.
+void changeAxis(Site &site) {
+  using enum OpForm;
+  Op &op = site.pickOp([&](const Op &op) {
+    return computesData(site, op) &&
+           llvm::is_contained(
+               {Reduce, ArgReduce, Combine, Scan, Flip, Gather, Transpose},
+               op.form()) &&
+           site.program.typeOf(op.operands[0]).rank() > 1;
+  });
+  site.dice.shuffle(op.attributes.order);
+  if (op.form() != Transpose)
+    op.attributes.axis =
+        site.pickIf(llvm::seq(site.program.typeOf(op.operands[0]).rank()),
+                    [&](int axis) { return axis != op.attributes.axis; });
+}
+
+/// An op of more or fewer operands, which are drawn from the old ones.
+void changeArity(Site &site) {
+  static constexpr std::array forms = {OpForm::Unary, OpForm::Binary,
+                                       OpForm::Ternary};
+  Op &op = site.pickOp([&](const Op &op) {
+    return computesData(site, op) && llvm::is_contained(forms, op.form());
+  });
+  size_t arity = site.dice.pick({1, 2, 3, 3});
+  op.kind =
+      site.pickIf(opTable,
+                  [&](const OpInfo &row) {
+                    return row.form == forms[arity - 1] &&
+                           !isLibrary(row.kind) &&
+                           row.dtypes.contains(subjectDType(site.program, op));
+                  })
+          .kind;
+  while (op.operands.size() < arity)
+    op.operands.push_back(site.dice.pickFrom(op.operands));
+  site.dice.shuffle(op.operands);
+  op.operands.truncate(arity);
+}
+
+/// Most ops have a fold for an operand that is a constant.
+void makeUniform(Site &site) {
+  ValueId value = site.pickValue([](const Type &) { return true; });
+  DType dtype = site.before.typeOf(value).dtype;
+  double number = dtype == DType::I1 ? site.dice.pick({0, 1})
+                                     : site.dice.pick({0, 1, 1, 2, 3});
+  replaceByConstant(site.program, value, encodeNumber(dtype, number));
 }
 
 static void changeLoop(LoopOptions &loop, Dice &dice) {

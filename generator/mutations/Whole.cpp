@@ -34,8 +34,9 @@ void changeExtent(Site &site) {
           return site.graph.isCounted(axis.value);
         });
       });
-  int64_t extent = site.dice.pick(
-      {group.extent / 4, group.extent / 2, group.extent / 2, group.extent * 2});
+  int64_t extent =
+      site.dice.pick({group.extent / 4, group.extent / 2, group.extent / 2,
+                      group.extent * 2, int64_t(1)});
   for (const auto &axis : group.axes)
     site.program.values[axis.value].type.shape[axis.index] =
         std::max(extent, group.least);

@@ -2,9 +2,11 @@
 
 #include "generator/rules/Bends.h"
 
+#include "generator/Branch.h"
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Indices.h"
+#include "generator/Moves.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
 
@@ -12,7 +14,7 @@ namespace tilefuzz::generator::rules {
 namespace {
 
 ValueId useAgain(Draft &draft, ValueId x) {
-  store(draft, frameFor(draft, draft.shapeOf(x)), x);
+  depart(draft, x);
   return x;
 }
 
@@ -46,16 +48,25 @@ ValueId maskOut(Draft &draft, ValueId x) {
                 constant(draft, type, 1)});
 }
 
+/// As an accumulator is cleared at the start of each tile.
+ValueId reset(Draft &draft, ValueId x) {
+  Values choices = {
+      constant(draft, draft.typeOf(x), draft.dice.pick({0, 0, 0, 1})), x};
+  draft.dice.shuffle(choices);
+  return choose(draft, drawCondition(draft), choices[0], choices[1]);
+}
+
 } // namespace
 
 ValueId bend(Draft &draft, ValueId value) {
+  value = perhapsStirred(draft, value, 0.15);
   if (!bends(draft))
     return value;
-  static constexpr std::array steps = {useAgain,   useAgain, maskOut, roundTrip,
-                                       changeSign, scale,    offset};
-  // Only the first four are defined on fp8.
+  static constexpr std::array steps = {useAgain, useAgain,   maskOut, roundTrip,
+                                       reset,    changeSign, scale,   offset};
+  // Only the first five are defined on fp8.
   auto *step =
-      steps[draft.dice.below(isFp8(draft.dtypeOf(value)) ? 4 : steps.size())];
+      steps[draft.dice.below(isFp8(draft.dtypeOf(value)) ? 5 : steps.size())];
   return step(draft, value);
 }
 

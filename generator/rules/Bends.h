@@ -16,8 +16,8 @@ T usually(Draft &draft, T usual, std::initializer_list<T> others) {
   return bends(draft) ? draft.dice.pick(others) : usual;
 }
 
-/// Usually `value`. Else it gains a use, or goes through an op that keeps its
-/// type and about its size.
+/// Usually `value`. Else it gains a use, or goes through an op or a graph that
+/// keeps its type and about its size.
 ValueId bend(Draft &draft, ValueId value);
 
 /// `kind` on the two, usually in this order.

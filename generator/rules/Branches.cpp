@@ -4,6 +4,7 @@
 #include "generator/Emit.h"
 #include "generator/Engine.h"
 #include "generator/Frames.h"
+#include "generator/Moves.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
 #include "generator/rules/Rules.h"
@@ -14,6 +15,8 @@ namespace tilefuzz::generator::rules {
 static ValueId vary(Draft &draft, ValueId x) {
   if (draft.dice.chance(0.35))
     growOnce(draft);
+  if (ValueId moved = perhapsStirred(draft, x, 0.6); moved != x)
+    return moved;
   DType dtype = draft.dtypeOf(x);
   if (isFp8(dtype) || draft.dice.chance(0.25))
     return loadOperand(draft, draft.typeOf(x));
@@ -47,6 +50,23 @@ void branchWithStores(Draft &draft, OpKind) {
     return Values();
   };
   branch(draft, [&] { return arm(1); }, [&] { return arm(0.4); });
+}
+
+/// A choice and a branch on one condition, which a compiler may merge. The
+/// chosen value is used in the branch, after it, or by another choice.
+void selectBesideBranch(Draft &draft, OpKind) {
+  ValueId x = operandFor(draft, OpKind::Where, 1);
+  ValueId condition = drawCondition(draft);
+  ValueId chosen = x;
+  for (int count = draft.dice.pick({1, 1, 2}); count > 0; --count)
+    chosen = choose(draft, condition, partnerOf(draft, x), chosen);
+  auto arm = [&] {
+    if (draft.dice.chance(0.6))
+      depart(draft, draft.dice.pick({x, chosen}));
+    return Values();
+  };
+  branch(draft, arm, arm, condition);
+  deliver(draft, chosen);
 }
 
 } // namespace tilefuzz::generator::rules

@@ -153,7 +153,8 @@ static ValueId conditionFor(Draft &draft, ValueId x) {
 void select(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind);
   ValueId condition = conditionFor(draft, x);
-  ValueId y = partnerOf(draft, x);
+  ValueId y = draft.dice.chance(0.2) ? drawEdgeConstant(draft, draft.typeOf(x))
+                                     : partnerOf(draft, x);
   if (draft.dice.chance(0.4))
     std::swap(x, y);
   deliver(draft, apply(draft, kind, {condition, x, y}));

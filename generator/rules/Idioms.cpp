@@ -67,31 +67,50 @@ void atomic(Draft &draft, OpKind kind) {
 }
 
 /// A matrix product, or one of a matrix and a vector, written without `dot`.
+/// It is cheap, so it departs from the pattern more often than the others do.
 void multiplyThenSum(Draft &draft, OpKind kind) {
-  DType dtype = draft.style.drawDType(draft.dice, dtypes::numbers, kind);
-  Shape shape = drawShape(draft, draft.dice.pick({2, 3}));
+  using enum OpKind;
+  Dice &dice = draft.dice;
+  auto departs = [&] { return dice.chance(0.12); };
+  DType dtype = draft.style.drawDType(dice, dtypes::numbers, kind);
+  Shape shape = drawShape(draft, dice.pick({2, 3}));
   // Compilers make a dot of it only at the sizes that tensor cores take.
-  if (shape.size() == 3 && draft.repeats() == 1 &&
-      draft.style.launch.warps >= 4 && draft.dice.chance(0.5))
-    shape = {16, 16, 16};
+  if (draft.repeats() <= 2 && dice.chance(0.6)) {
+    int64_t most = std::min<int64_t>(16, draft.style.threads() / 8);
+    shape = {16,
+             dice.pick({most, most, int64_t(1), drawExtent(draft, 1, most)}),
+             16};
+    if (dice.chance(0.7))
+      dtype = DType::F32;
+  }
+  int last = static_cast<int>(shape.size()) - 1;
+  int axis = dice.chance(0.65) ? 1 : dice.pick({0, last});
+  DType wide = shape[axis] <= 4 ? dtype : sumDType(dtype);
   Frame frame = frameFor(draft, shape);
-  auto factor = [&](std::string_view name, std::optional<int> absent) {
+  auto factor = [&](std::string_view name, int absent) {
+    if (departs())
+      absent = static_cast<int>(dice.between(0, last));
     Frame own = frame;
-    if (absent)
-      own.erase(own.begin() + *absent);
-    ValueId tile = convert(draft, load(draft, own, dtype, {name, Role::Term}),
-                           sumDType(dtype));
-    return absent ? spreadAcross(draft, tile, *absent, shape) : tile;
+    // It may be repeated along a second axis too.
+    if (departs())
+      own[dice.below(own.size())] = {.size = {1}};
+    own.erase(own.begin() + absent);
+    return spreadAcross(
+        draft,
+        convert(draft, load(draft, own, dtype, {name, Role::Term}), wide),
+        absent, shape);
   };
-  ValueId a =
-      factor("a", shape.size() == 3 ? std::optional(usually(draft, 2, {1}))
-                                    : std::nullopt);
-  ValueId b = factor("b", 0);
-  OpKind product = usually(draft, OpKind::Mul, {OpKind::Add, OpKind::Sub});
-  ValueId terms = bend(draft, applyInAnyOrder(draft, product, a, b));
-  int axis = usually(draft, 1, {0, static_cast<int>(shape.size()) - 1});
-  deliver(draft, apply(draft, usually(draft, kind, {OpKind::ReduceMax}),
-                       {terms}, {.axis = axis}));
+  Values factors = {
+      last == 2
+          ? factor("a", 2)
+          : convert(draft, load(draft, frame, dtype, {"a", Role::Term}), wide),
+      factor("b", 0)};
+  if (departs())
+    std::swap(factors[0], factors[1]);
+  OpKind product = departs() ? dice.pick({Add, Sub}) : Mul;
+  ValueId terms = bend(draft, apply(draft, product, factors));
+  deliver(draft,
+          apply(draft, departs() ? ReduceMax : kind, {terms}, {.axis = axis}));
 }
 
 } // namespace tilefuzz::generator::rules

@@ -5,12 +5,11 @@
 #include "generator/Engine.h"
 #include "generator/Frames.h"
 #include "generator/Loop.h"
+#include "generator/Moves.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
 #include "generator/rules/Bends.h"
 #include "generator/rules/Rules.h"
-
-#include <cmath>
 
 namespace tilefuzz::generator::rules {
 
@@ -115,45 +114,33 @@ void storeLoop(Draft &draft, OpKind) {
   closeLoop(draft, {});
 }
 
-/// Reduces a long axis tile by tile: on each trip, or once after the loop.
-void runningReduction(Draft &draft, OpKind) {
-  using enum OpKind;
-  using Pair = std::pair<OpKind, OpKind>;
-  auto [reduction, merge] = draft.dice.pick<Pair>({{ReduceSum, Add},
-                                                   {ReduceSum, Add},
-                                                   {ReduceSum, Add},
-                                                   {ReduceSum, Add},
-                                                   {ReduceMax, Max},
-                                                   {ReduceMin, Min}});
-  DType dtype = draft.style.drawDType(draft.dice, dtypes::numbers, reduction);
-  DType wide = sumDType(dtype);
-  Frame frame = frameFor(draft, drawShape(draft));
-  int last = static_cast<int>(frame.size()) - 1;
-  int axis = draft.dice.chance(0.6) ? last : int(draft.dice.between(0, last));
-  bool reducesInside = draft.dice.chance(0.75);
-  Shape shape = shapeOf(frame);
-  if (reducesInside)
-    shape.erase(shape.begin() + axis);
-  double bound = isFloat(wide) ? HUGE_VAL : 100;
-  double identity = merge == Add ? 0 : (merge == Max ? -bound : bound);
-  if (isUnsigned(wide))
-    identity = merge == Min ? -1 : 0;
-  ValueId initial = constant(draft, Type::number(wide, shape),
-                             usually(draft, identity, {1.0, -3.0}));
+/// `x` after it has passed through `levels` loops and branches in one another.
+static ValueId passThrough(Draft &draft, ValueId x, int64_t levels) {
+  if (levels == 0 || draft.dice.chance(0.3))
+    x = fold(draft, x);
+  if (levels == 0)
+    return x;
+  if (draft.dice.chance(0.1))
+    depart(draft, x);
+  if (draft.dice.chance(0.35))
+    return branch(
+        draft, [&] { return Values{passThrough(draft, x, levels - 1)}; },
+        [&] { return Values{draft.dice.chance(0.3) ? fold(draft, x) : x}; })[0];
+  openCountedLoop(draft);
+  ValueId acc = draft.carry("acc", x);
+  ValueId next = passThrough(draft, acc, levels - 1);
+  if (draft.dice.chance(0.15))
+    next = passThrough(draft, next, std::min<int64_t>(1, levels - 1));
+  draft.yield(acc, next);
+  return closeLoop(draft, {acc})[0];
+}
 
-  frame[axis] = openTiledLoop(draft, {frame[axis].extent, 1, merge == Add});
-  ValueId acc = draft.carry("acc", initial);
-  ValueId tile = load(draft, frame, dtype, {.role = Role::Term});
-  draft.offer(tile);
-  ValueId term = bend(draft, convert(draft, tile, wide));
-  if (reducesInside)
-    term = bend(draft, apply(draft, reduction, {term}, {.axis = axis}));
-  merge = usually(draft, merge, {Add, Sub, Max, Min});
-  draft.yield(acc, applyInAnyOrder(draft, merge, bend(draft, acc), term));
-  ValueId result = closeLoop(draft, {acc})[0];
-  if (!reducesInside)
-    result = apply(draft, reduction, {result}, {.axis = axis});
-  deliver(draft, result);
+void nest(Draft &draft, OpKind) {
+  ValueId initial = drawInitial(draft);
+  require(draft.depth() == 0 &&
+          draft.typeOf(initial).elements() <= 8 * draft.style.threads());
+  int64_t most = draft.style.has(Theme::DeepNests) ? 5 : 3;
+  deliver(draft, passThrough(draft, initial, draft.dice.between(3, most)));
 }
 
 } // namespace tilefuzz::generator::rules

@@ -5,6 +5,7 @@
 #include "generator/Access.h"
 #include "generator/Emit.h"
 #include "generator/Frames.h"
+#include "generator/Moves.h"
 #include "generator/Quality.h"
 #include "generator/rules/Bends.h"
 
@@ -114,11 +115,11 @@ ValueId Product::factor(std::string_view name, Frame frame) {
     stored = draft.style.drawDType(
         draft.dice, dtypes::floats | dtypes::fp8 | DTypeSet{DType::I8},
         OpKind::Load);
-  ValueId tile = load(draft, batched(frame), stored,
-                      {.name = name,
-                       .role = Role::Term,
-                       .isAligned = isAligned,
-                       .isIndirect = draft.wants(Theme::Indices, 0.25)});
+  ValueId tile = arrive(draft, batched(frame), stored,
+                        {.name = name,
+                         .role = Role::Term,
+                         .isAligned = isAligned,
+                         .isIndirect = draft.wants(Theme::Indices, 0.25)});
   if (isTurned)
     tile = apply(draft, OpKind::Transpose, {tile});
   return bend(draft, convert(draft, tile, dtype));
@@ -131,7 +132,7 @@ ValueId Product::filled(const Shape &shape, double value) {
 ValueId Product::start(const Frame &frame) {
   if (draft.dice.chance(0.6))
     return filled(shapeOf(batched(frame)), draft.dice.pick({0, 0, 100, -64}));
-  return load(draft, batched(frame), accumulatorOf(dtype), {"c", Role::Term});
+  return arrive(draft, batched(frame), accumulatorOf(dtype), {"c", Role::Term});
 }
 
 ValueId Product::multiply(ValueId a, ValueId b, std::optional<ValueId> sum) {
@@ -146,7 +147,10 @@ ValueId Product::multiply(ValueId a, ValueId b, std::optional<ValueId> sum) {
 ValueId Product::accumulate(ValueId a, ValueId b, ValueId sum) {
   if (draft.dice.chance(0.7))
     return multiply(a, b, bend(draft, sum));
-  ValueId product = bend(draft, multiply(a, b));
+  std::optional<ValueId> own;
+  if (bends(draft))
+    own = draft.dice.pick({sum, filled(draft.shapeOf(sum), 1)});
+  ValueId product = bend(draft, multiply(a, b, own));
   OpKind kind = usually(draft, OpKind::Add, {OpKind::Sub, OpKind::Max});
   return applyInAnyOrder(draft, kind, sum, product);
 }
@@ -164,6 +168,29 @@ void Product::finish(ValueId result) {
                ? OpKind::AtomicAddDesc
                : OpKind::AtomicAdd,
            result);
+}
+
+ValueId throughDot(Draft &draft, ValueId x) {
+  require(!wantsLargeDot(draft) && draft.dtypeOf(x) != DType::I1);
+  Product product(draft,
+                  isInteger(draft.dtypeOf(x)) ? DTypeSet{DType::I8}
+                                              : halves | dtypes::single,
+                  0.5);
+  Frame frame = product.drawFrame();
+  Axis depth = product.fixedAxis(product.k);
+  size_t place = draft.dice.below(3);
+  auto fitted = [&](const Frame &own, DType dtype) {
+    return convert(draft, stir(draft, x, shapeOf(own)), dtype);
+  };
+  auto factor = [&](size_t side, const Frame &own) {
+    return side == place ? fitted(own, product.dtype)
+                         : product.factor(side == 0 ? "a" : "b", own);
+  };
+  Values operands = {factor(0, {frame[0], depth}), factor(1, {depth, frame[1]}),
+                     place == 2 ? fitted(frame, accumulatorOf(product.dtype))
+                                : product.start(frame)};
+  return scaleWithin(
+      draft, product.multiply(operands[0], operands[1], operands[2]), 64);
 }
 
 } // namespace tilefuzz::generator::rules

@@ -58,4 +58,7 @@ private:
   void drawExtents();
 };
 
+/// The result of a small dot that has `x`, moved to fit, for any operand.
+ValueId throughDot(Draft &draft, ValueId x);
+
 } // namespace tilefuzz::generator::rules

@@ -20,13 +20,22 @@ Rule splat, expand, broadcast, transpose, reduce, argReduce, histogram;
 // Shuffles.cpp
 Rule reshapeTile, flip, join, split, gather, cutIntoPairs;
 
+// Graphs.cpp
+Rule moveFreely, moveInLoop;
+
+// Ladders.cpp
+Rule ladder;
+
+// Edges.cpp
+Rule applyAtEdges, castInChains;
+
 // Combiners.cpp
 Rule combineOne, combineTwo, combineMany, welford, combineWithIndex,
     linearRecurrence, fillForward;
 
 // Sources.cpp
-Rule loadTile, loadScalar, loadIndirectly, loadWithoutOther, indexAsData,
-    maskAsData, positionAsData, assume;
+Rule loadTile, loadScalar, loadIndirectly, loadWithoutOther, loadUnderFlag,
+    indexAsData, maskAsData, positionAsData, assume;
 
 // Ordered.cpp
 Rule throughMemory, fetch;
@@ -41,10 +50,13 @@ Rule scaledDot, scaledMatmulLoop;
 Rule attention, attentionBackward;
 
 // Loops.cpp
-Rule accumulateLoop, nestedLoops, storeLoop, runningReduction;
+Rule accumulateLoop, nestedLoops, storeLoop, nest;
+
+// Running.cpp
+Rule runningReduction;
 
 // Branches.cpp
-Rule branchWithResults, branchWithStores;
+Rule branchWithResults, branchWithStores, selectBesideBranch;
 
 // Idioms.cpp
 Rule softmax, dequantize, atomic, multiplyThenSum;

@@ -4,6 +4,7 @@
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Loop.h"
+#include "generator/Moves.h"
 #include "generator/Quality.h"
 #include "generator/rules/Bends.h"
 #include "generator/rules/Product.h"
@@ -30,11 +31,17 @@ public:
 
   /// Loads both factors, further along their depth at each position of `sweep`.
   ValueId accumulate(ValueId sum, const Sweep *sweep) {
-    Values operands = {values(0, sweep), values(1, sweep), bend(draft, sum)};
+    sum = bend(draft, sum);
+    bool addsAfter = draft.dice.chance(0.15);
+    Values operands = {values(0, sweep), values(1, sweep),
+                       addsAfter ? constant(draft, draft.typeOf(sum), 0) : sum};
     for (int side : {0, 1})
       if (attributes.factors[side].hasScales)
         operands.push_back(scales(side, sweep));
-    return draft.emit("product", OpKind::DotScaled, operands, attributes);
+    ValueId product =
+        draft.emit("product", OpKind::DotScaled, operands, attributes);
+    return addsAfter ? applyInAnyOrder(draft, OpKind::Add, sum, product)
+                     : product;
   }
 
 private:
@@ -65,6 +72,7 @@ private:
       size_t plain = draft.dice.below(2);
       dtypes[plain] = drawFormat({BF16, BF16, F16, dtypes[plain]});
       attributes.factors[plain].hasScales = false;
+      attributes.factors[1 - plain].hasScales = draft.dice.chance(0.75);
     } else if (dtypes[0] == U8 && dtypes[1] == U8 && draft.dice.chance(0.5)) {
       scale = F8E4M3;
     }
@@ -83,6 +91,8 @@ private:
       shape = drawLargeShape(draft);
       return;
     }
+    if (!attributes.factors[0].hasScales && !attributes.factors[1].hasScales)
+      depth = drawExtent(draft, 8, 64);
     // A thread may hold 128 elements of a factor.
     int64_t most = std::min<int64_t>(64, 64 * draft.style.threads() / depth);
     shape = {drawExtent(draft, 16, most),
@@ -103,7 +113,7 @@ private:
     bool isTurned = side == 1 ? draft.dice.chance(0.5) : bends(draft);
     if (isTurned != (side == 1))
       std::swap(own[0], own[1]);
-    ValueId tile = load(
+    ValueId tile = arrive(
         draft, own, dtypes[side],
         {.name = side == 0 ? "a" : "b", .role = Role::Term, .isAligned = true});
     return isTurned ? apply(draft, OpKind::Transpose, {tile}) : tile;
@@ -116,11 +126,33 @@ private:
     else if (attributes.factors[1 - side].hasScales)
       role = side == 0 ? Role::LeastScale : Role::GreatScale;
     int64_t groups = depth / scaleGroup(scale);
-    return load(draft, {frame[side], drawAxis(draft, groups, sweep, groups)},
-                scale,
-                {.name = side == 0 ? "a_scales" : "b_scales",
-                 .role = role,
-                 .isAligned = draft.dice.chance(0.5)});
+    Load how = {.name = side == 0 ? "a_scales" : "b_scales",
+                .role = role,
+                .isAligned = draft.dice.chance(0.5)};
+    if (shape[side] >= 128 && groups >= 4 && draft.dice.chance(0.4) &&
+        draft.style.allows("rank.high"))
+      return interleaved(shape[side], groups, sweep, how);
+    return arrive(draft, {frame[side], drawAxis(draft, groups, sweep, groups)},
+                  scale, how);
+  }
+
+  /// Scales that are stored as tensor memory takes them: in blocks of 128 rows
+  /// and 4 groups, with the rows 32 apart side by side.
+  ValueId interleaved(int64_t rows, int64_t groups, const Sweep *sweep,
+                      Load how) {
+    Frame own = {drawAxis(draft, rows / 128, nullptr, alignment),
+                 drawAxis(draft, groups / 4, sweep, alignment),
+                 drawAxis(draft, 2, nullptr, alignment),
+                 drawAxis(draft, 256, nullptr, alignment)};
+    how.isAligned = true;
+    ValueId blocks = reshape(draft, load(draft, unbounded(own), scale, how),
+                             {rows / 128, groups / 4, 32, 4, 4});
+    llvm::SmallVector<int, 4> order = {0, 3, 2, 1, 4};
+    if (bends(draft))
+      draft.dice.shuffle(order);
+    return reshape(draft,
+                   apply(draft, OpKind::Transpose, {blocks}, {.order = order}),
+                   {rows, groups});
   }
 };
 

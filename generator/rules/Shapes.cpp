@@ -88,11 +88,12 @@ void reduce(Draft &draft, OpKind kind) {
 }
 
 void histogram(Draft &draft, OpKind kind) {
-  Type type =
-      Type::number(DType::I32, {drawExtent(draft, 2, roomForTile(draft))});
-  int64_t bins = drawExtent(draft, 2, 64);
-  Values operands = {
-      applyConstant(draft, OpKind::And, loadOperand(draft, type), bins - 1)};
+  int64_t bins = drawExtent(draft, 1, 128);
+  ValueId x =
+      applyConstant(draft, OpKind::And, operandFor(draft, kind, 1), bins - 1);
+  Type type = Type::number(DType::I32, {draft.typeOf(x).elements()});
+  require(type.elements() <= 32 * draft.style.threads());
+  Values operands = {reshape(draft, x, type.shape)};
   if (draft.dice.chance(0.4) && draft.style.allows("histogram.mask"))
     operands.push_back(loadOperand(draft, type.withDType(DType::I1)));
   deliver(draft,

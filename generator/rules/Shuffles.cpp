@@ -2,11 +2,10 @@
 
 #include "generator/Emit.h"
 #include "generator/Frames.h"
-#include "generator/Indices.h"
+#include "generator/Moves.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
 #include "generator/rules/Rules.h"
-#include "program/Builder.h"
 #include "program/Limits.h"
 
 #include <bit>
@@ -44,19 +43,9 @@ void join(Draft &draft, OpKind kind) {
 /// A longer last axis is cut into pairs first: neighbours, or its two halves.
 void split(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind, 1);
-  Shape shape = draft.shapeOf(x);
-  if (shape.back() != 2) {
-    require(shape.back() > 2 && shape.size() < limits::usualRank);
-    bool takesHalves = draft.dice.chance(0.35);
-    shape.back() /= 2;
-    shape.insert(shape.end() - takesHalves, 2);
-    x = reshape(draft, x, shape);
-    if (takesHalves)
-      x = apply(draft, OpKind::Transpose, {x});
-  }
-  Values parts = draft.add("half", makeOp(draft.program, kind, {x}));
-  deliver(draft, parts[0]);
-  deliver(draft, parts[1]);
+  for (ValueId half :
+       halve(draft, x, draft.typeOf(x).rank() - 1, draft.dice.chance(0.35)))
+    deliver(draft, half);
 }
 
 /// A step of a sort: the tile is cut into extents of 2, and each pair along one
@@ -74,35 +63,16 @@ void cutIntoPairs(Draft &draft, OpKind) {
   deliver(draft, reshape(draft, cube, shape));
 }
 
-/// Indices of `shape`: from memory, or computed from one or two of its axes.
-static ValueId drawPicks(Draft &draft, const Shape &shape, int axis) {
-  if (draft.dice.chance(0.5))
-    return load(draft, Type::number(DType::I32, shape), {.name = "picks"});
-  Frame frame = frameFor(draft, shape);
-  auto along = [&](size_t number) {
-    Index index = scramble(draft, indexOf(draft, frame, number));
-    return spreadAlong(draft, index.value, number, shape);
-  };
-  ValueId picks = along(axis);
-  if (shape.size() > 1 && draft.dice.chance(0.5))
-    picks =
-        apply(draft, OpKind::Add, {picks, along((axis + 1) % shape.size())});
-  return picks;
-}
-
 void gather(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind, 1);
-  Shape shape = draft.shapeOf(x);
-  int axis = static_cast<int>(draft.dice.below(shape.size()));
-  int64_t extent = shape[axis];
-  require(extent > 1);
-  if (draft.dice.chance(0.4)) {
-    bool hasRoom = 2 * elementCount(shape) <= roomForTile(draft);
-    shape[axis] = drawExtent(draft, 1, hasRoom ? 2 * extent : extent);
-  }
-  ValueId picks = applyConstant(draft, OpKind::And,
-                                drawPicks(draft, shape, axis), extent - 1);
-  deliver(draft, apply(draft, kind, {x, picks}, {.axis = axis}));
+  Type type = draft.typeOf(x);
+  int axis = static_cast<int>(draft.dice.below(type.rank()));
+  int64_t count = type.shape[axis];
+  if (count == 1 || draft.dice.chance(0.4))
+    count = drawExtent(draft, 1,
+                       count * std::clamp<int64_t>(
+                                   roomForTile(draft) / type.elements(), 1, 8));
+  deliver(draft, gatherAlong(draft, x, axis, count));
 }
 
 } // namespace tilefuzz::generator::rules

@@ -1,10 +1,12 @@
 // Rules that bring new data in: from memory, from indices and from the grid.
 
+#include "generator/Branch.h"
 #include "generator/Emit.h"
 #include "generator/Frames.h"
 #include "generator/Indices.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
+#include "generator/rules/Bends.h"
 #include "generator/rules/Rules.h"
 
 namespace tilefuzz::generator::rules {
@@ -51,6 +53,22 @@ void loadWithoutOther(Draft &draft, OpKind kind) {
   else
     deliver(draft,
             apply(draft, OpKind::Where, {*inside, x, partnerOf(draft, x)}));
+}
+
+/// A load and a choice on one flag, which a compiler may fold into the load.
+void loadUnderFlag(Draft &draft, OpKind kind) {
+  Frame frame = frameFor(draft, familiarShape(draft));
+  if (draft.dice.chance(0.7))
+    frame = unbounded(frame);
+  DType dtype = draft.style.drawDType(draft.dice, dtypes::all, kind);
+  ValueId flag = drawCondition(draft);
+  ValueId x = load(draft, frame, dtype, {.guard = flag});
+  Values choices = {bend(draft, x), partnerOf(draft, x)};
+  if (draft.dice.chance(0.2))
+    std::swap(choices[0], choices[1]);
+  if (bends(draft))
+    flag = drawCondition(draft);
+  deliver(draft, choose(draft, flag, choices[0], choices[1]));
 }
 
 void indexAsData(Draft &draft, OpKind) {
