@@ -131,7 +131,7 @@ constexpr auto ruleTable = [] {
       {callLibrary, Tanh, Extras, 16},
       {cutIntoPairs, Reshape, Extras, 3},
       {throughMemory, Barrier, Extras, 4},
-      {histogram, Histogram, Extras, 2},
+      {histogram, Histogram, Extras, 5},
       {fetch, AtomicAdd, Extras, 1},
       {fetch, AtomicMax, Extras, 1},
       {fetch, AtomicXchg, Extras, 1},

@@ -136,6 +136,12 @@ Axis openTiledLoop(Draft &draft, const Tiling &tiling) {
   axis.position = {(most - 1) * step};
   Sweep sweep{axis.position, {0}, {step}, most};
   to = perhapsShortened(draft, to, sweep, mayBeEmpty);
+  if (to.runTime == axis.size.runTime && to.runTime && !axis.mayBeEmpty &&
+      draft.style.allows("assume") &&
+      (draft.wants(Theme::Hints) ||
+       (draft.style.specializes && draft.dice.chance(0.3))))
+    draft.store(OpKind::Assume,
+                {applyConstant(draft, OpKind::Gt, *to.runTime, 0)});
   axis.position.runTime = open(draft, drawKind(draft, 0.3), "k", to, sweep);
   return axis;
 }
@@ -188,7 +194,8 @@ static LoopOptions drawOptions(Draft &draft) {
   options.flatten = (hasInner ? draft.dice.chance(0.6)
                               : draft.wants(Theme::LoopOptions, 0.05)) &&
                     style.allows("for.flatten");
-  options.specialize = style.specializes && draft.loops() == 1;
+  options.specialize =
+      style.specializes && (draft.loops() == 1 || draft.dice.chance(0.1));
   return options;
 }
 

@@ -385,7 +385,7 @@ static ValueId loadElsewhere(Draft &draft, Frame frame, DType dtype, Load how) {
     require(half[axis] > 0);
     frame = frameFor(draft, half, granule);
     ValueId first = load(draft, frame, dtype, how);
-    ValueId second = isInteger(dtype) && how.role == Role::Term
+    ValueId second = dtypes::integers.contains(dtype) && how.role == Role::Term
                          ? applyConstant(draft, OpKind::Shr, first, 1)
                          : load(draft, frame, dtype, how);
     return unite(draft, first, second, axis, draft.dice.chance(0.4));

@@ -46,7 +46,7 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::HighRanks, 0.2, {"rank.3"}},
     {Theme::TinyTiles, 0.25},
     {Theme::HugeTiles, 0.035, {"warps.1"}},
-    {Theme::Knobs, 0.015},
+    {Theme::Knobs, 0.035},
     {Theme::Bends, 0.55},
     {Theme::Moves, 0.3, {"reshape"}},
     {Theme::FromMemory, 0.2, {"load"}},
@@ -56,7 +56,7 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::Edges, 0.04},
     {Theme::Twists, 0.2},
     // The default target cannot compile these.
-    {Theme::Extras, 0.01},
+    {Theme::Extras, 0.025},
     {Theme::LargeDots, 0.26, {"dot", "rank.2", "dot.large", "for", "warps.4"}},
 }};
 

@@ -82,7 +82,8 @@ public:
   /// Growth ends at this many ops, as `countOps` counts, before the stores.
   int ops = 0;
 
-  /// Whether its outermost loops ask for warp specialisation.
+  /// Whether its outermost loops, and a few others, ask for warp
+  /// specialisation.
   bool specializes = false;
 
   int length() const { return options.length; }

@@ -48,15 +48,23 @@ ValueId maskOut(Draft &draft, ValueId x) {
                 constant(draft, type, 1)});
 }
 
-/// As an accumulator is cleared at the start of each tile.
+} // namespace
+
 ValueId reset(Draft &draft, ValueId x) {
   Values choices = {
       constant(draft, draft.typeOf(x), draft.dice.pick({0, 0, 0, 1})), x};
   draft.dice.shuffle(choices);
-  return choose(draft, drawCondition(draft), choices[0], choices[1]);
+  if (draft.dice.chance(0.6))
+    return choose(draft, drawCondition(draft), choices[0], choices[1]);
+  auto arm = [&](ValueId next) {
+    if (next != x)
+      depart(draft, x);
+    return Values{next};
+  };
+  return branch(
+      draft, [&] { return arm(choices[0]); },
+      [&] { return arm(choices[1]); })[0];
 }
-
-} // namespace
 
 ValueId bend(Draft &draft, ValueId value) {
   value = perhapsStirred(draft, value, 0.15);

@@ -20,6 +20,10 @@ T usually(Draft &draft, T usual, std::initializer_list<T> others) {
 /// keeps its type and about its size.
 ValueId bend(Draft &draft, ValueId value);
 
+/// `x`, or under a condition a constant: as an accumulator is cleared at the
+/// start of each tile. It may be stored before it is cleared.
+ValueId reset(Draft &draft, ValueId x);
+
 /// `kind` on the two, usually in this order.
 ValueId applyInAnyOrder(Draft &draft, OpKind kind, ValueId x, ValueId y);
 

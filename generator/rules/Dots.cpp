@@ -2,6 +2,7 @@
 
 #include "generator/Branch.h"
 #include "generator/Emit.h"
+#include "generator/Engine.h"
 #include "generator/Frames.h"
 #include "generator/Indices.h"
 #include "generator/Loop.h"
@@ -67,7 +68,14 @@ static void sumOverDepth(Product &product, const Frame &frame) {
   ValueId start = product.start(frame);
   Axis depth = openTiledLoop(draft, {product.k, product.granule()});
   ValueId acc = draft.carry("acc", start);
-  ValueId next = multiplyTiles(product, frame, depth, acc);
+  auto perhapsReset = [&](ValueId sum) {
+    return draft.wants(Theme::Branches, 0.25) ? reset(draft, sum) : sum;
+  };
+  ValueId next =
+      perhapsReset(multiplyTiles(product, frame, depth, perhapsReset(acc)));
+  // Other work shares the loop's stages, and its warps.
+  if (!draft.style.has(Theme::LargeDots) && draft.wants(Theme::Bends, 0.4))
+    growOnce(draft);
   if (draft.wants(Theme::Selects, 0.25) && isFloat(product.dtype) &&
       !product.isBatched())
     next =

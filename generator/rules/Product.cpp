@@ -71,8 +71,9 @@ void Product::drawExtents() {
   int64_t products = 512 * draft.style.threads() / copies;
   // Hopper's warpgroup instructions need 64 rows and 4 warps.
   if (draft.style.launch.warps >= 4 && draft.repeats() * copies <= 2 &&
-      draft.dice.chance(0.45))
-    m = room >= 4096 ? draft.dice.pick({64, 128}) : 64;
+      (draft.dice.chance(0.45) || draft.style.specializes))
+    m = room >= 4096 || draft.style.specializes ? draft.dice.pick({64, 128})
+                                                : 64;
   else
     m = drawExtent(draft, 16, std::min<int64_t>(32, room / 16));
   n = drawExtent(
@@ -132,6 +133,13 @@ ValueId Product::filled(const Shape &shape, double value) {
 ValueId Product::start(const Frame &frame) {
   if (draft.dice.chance(0.6))
     return filled(shapeOf(batched(frame)), draft.dice.pick({0, 0, 100, -64}));
+  // Tensor memory takes the two halves of an accumulator one by one.
+  if (isLarge && draft.dice.chance(0.15)) {
+    Type type = Type::number(accumulatorOf(dtype), {m, n / 2});
+    Values halves = {load(draft, type, {"c", Role::Term}),
+                     load(draft, type, {"c", Role::Term})};
+    return unite(draft, halves[0], halves[1], 1, true);
+  }
   return arrive(draft, batched(frame), accumulatorOf(dtype), {"c", Role::Term});
 }
 
@@ -157,7 +165,10 @@ ValueId Product::accumulate(ValueId a, ValueId b, ValueId sum) {
 
 void Product::finish(ValueId result) {
   deliver(draft, result);
-  if (dtype != DType::I8 && draft.dice.chance(0.35))
+  if (isLarge && draft.dice.chance(0.12))
+    for (ValueId half : halve(draft, result, 1, true))
+      depart(draft, half);
+  else if (dtype != DType::I8 && draft.dice.chance(0.35))
     deliver(draft, convert(draft, result, dtype));
   // Instances that split the depth among them add their parts up in memory.
   else if (draft.wants(Theme::Atomics, 0.5) &&

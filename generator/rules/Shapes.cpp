@@ -88,7 +88,7 @@ void reduce(Draft &draft, OpKind kind) {
 }
 
 void histogram(Draft &draft, OpKind kind) {
-  int64_t bins = drawExtent(draft, 1, 128);
+  int64_t bins = drawExtent(draft, 1, 512);
   ValueId x =
       applyConstant(draft, OpKind::And, operandFor(draft, kind, 1), bins - 1);
   Type type = Type::number(DType::I32, {draft.typeOf(x).elements()});
