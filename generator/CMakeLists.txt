@@ -45,6 +45,7 @@ tilefuzz_library(generator SOURCES
 
 tilefuzz_test(generator SOURCES
   test/DeterminismTest.cpp
+  test/GraphsTest.cpp
   test/MutatorTest.cpp
   test/OptionsTest.cpp
   test/ReachTest.cpp

@@ -55,7 +55,7 @@ TEST(Mutator, MutantsAreValidDefinedAndNewAndEveryMutationOccurs) {
         steps.insert(step.str());
     }
   });
-  EXPECT_EQ(steps.size(), 16) << testing::PrintToString(steps);
+  EXPECT_EQ(steps.size(), 19) << testing::PrintToString(steps);
 }
 
 TEST(Mutator, ASeedGivesOneMutantWhichExpectsNothing) {
@@ -66,6 +66,22 @@ TEST(Mutator, ASeedGivesOneMutantWhichExpectsNothing) {
   EXPECT_THAT(mutator.mutate(7).description,
               HasSubstr("doubling.tile by seed 7"));
   EXPECT_TRUE(mutator.mutate(7).expectations.empty());
+}
+
+TEST(Twists, ChangeTheKernelAndKeepItsInputsAndItsExactness) {
+  Program parent = parse(doubling);
+  Mutator mutator(parent, "doubling.tile");
+  std::set<std::string> texts;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    Program twisted = mutator.twist(seed);
+    texts.insert(print(twisted));
+    EXPECT_EQ(twisted.launch.warps, parent.launch.warps);
+    oracle::Prediction prediction(twisted, 0, oracle::Contract::weakest());
+    ASSERT_FALSE(prediction.undefined());
+    oracle::Tightness tightness = prediction.tightness();
+    EXPECT_GE(tightness.exact, 0.95 * tightness.total()) << print(twisted);
+  }
+  EXPECT_GT(texts.size(), 15);
 }
 
 TEST(Mutator, BringsInNoFeatureThatIsSwitchedOff) {

@@ -37,6 +37,7 @@ TEST(Profiles, MakeTheirFeatureMoreCommon) {
                                               {"dot", "dot"},
                                               {"loops", "for"},
                                               {"layout", "rank.3"},
+                                              {"moves", "join"},
                                               {"indexing", "rem"},
                                               {"knobs", "ctas"},
                                               {"large-dots", "dot.large"},

@@ -11,11 +11,12 @@ namespace {
 using namespace program;
 using testing::IsSupersetOf;
 
-/// Calls `visit` on each op of the same few hundred programs.
+/// Calls `visit` on each op of the same programs. Large dots would take most of
+/// the time, and add no situation.
 void forEachOp(llvm::function_ref<void(const Program &, const Op &)> visit) {
   static const std::vector<Program> programs = [] {
     std::vector<Program> all;
-    forEachProgram(300, {},
+    forEachProgram(800, {.without = {"dot.large"}},
                    [&](Program one) { all.push_back(std::move(one)); });
     return all;
   }();
@@ -54,8 +55,8 @@ TEST(WhileLoops, EndAfterAFewTripsOrNone) {
       counts.insert(tripsOf(program, set, op));
   });
   ASSERT_THAT(counts, IsSupersetOf({0, 1, 2, 3}));
-  // Two loops deep, with at most five trips each.
-  EXPECT_LE(*counts.rbegin(), 25);
+  // Two loops of five trips around two loops of two, at the most.
+  EXPECT_LE(*counts.rbegin(), 100);
 }
 
 TEST(FlattenedLoops, HoldLoopsThatMakeNoTripOnOneInputSet) {
