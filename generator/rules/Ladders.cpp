@@ -111,7 +111,7 @@ void ladder(Draft &draft, OpKind kind) {
   openCountedLoop(draft);
   // Two values that start equal and go the same way can be merged into one.
   Values carried = {draft.carry("acc", x)};
-  if (draft.dice.chance(0.15))
+  if (draft.dice.chance(0.3))
     carried.push_back(draft.carry("twin", x));
   for (ValueId argument : carried) {
     ValueId from = argument;
