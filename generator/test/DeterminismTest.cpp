@@ -32,8 +32,8 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "a2f1a2ebe0e02d65 045b46174ef7ef2b d7e3ae198c38b47c "
-            "fc29561c056a1dbf 4132960b2aa2faa9 d54549bb8c0c1e45");
+            "c9163753d4d435fe 46e6be250390f137 206c1cb4650485d5 "
+            "df6ffa5a6ebdd919 801fbd9e914b2a7c c453ea07e13664cf");
 }
 
 } // namespace

@@ -36,7 +36,7 @@ add_test(NAME corpus.ptxas
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME corpus.triton
-         COMMAND tilefuzz check corpus --device emulator
+         COMMAND tilefuzz check corpus --device emulator --timeout 5s
                  --target triton:${TILEFUZZ_TEST_PYTHON}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
