@@ -115,14 +115,26 @@ TEST(Graphs, FeedAndFollowTheOpsThatNeedALayout) {
             places.insert(fmt::format("{} yields", name(op.kind)));
     });
   }
-  EXPECT_THAT(
-      places,
-      IsSupersetOf(
-          {"dot 0",           "dot 1",      "dot 2",        "addptr 1",
-           "load 1",          "store 1",    "store 2",      "store_desc 1",
-           "reduce_sum 0",    "scan 0",     "gather 0",     "for yields",      "if yields",  "after dot",    "after load",
-           "after load_desc", "after scan", "after gather", "after reduce_sum",
-           "after for"}));
+  EXPECT_THAT(places, IsSupersetOf({"dot 0",
+                                    "dot 1",
+                                    "dot 2",
+                                    "addptr 1",
+                                    "load 1",
+                                    "store 1",
+                                    "store 2",
+                                    "store_desc 1",
+                                    "reduce_sum 0",
+                                    "scan 0",
+                                    "gather 0",
+                                    "for yields",
+                                    "if yields",
+                                    "after dot",
+                                    "after load",
+                                    "after load_desc",
+                                    "after scan",
+                                    "after gather",
+                                    "after reduce_sum",
+                                    "after for"}));
 }
 
 /// The most paths from any op to the sources of its operands.

@@ -54,13 +54,12 @@ private:
   Random random;
   const double density = pick(std::vector{0.05, 0.2, 0.6});
   const double sharing = pick(std::vector{0.0, 0.03, 0.08, 0.15});
-  const std::vector<Layout::Kind> kinds =
-      some(std::vector{Layout::Kind::Blocked, Layout::Kind::Linear,
-                       Layout::Kind::Slice, Layout::Kind::Mma,
-                       Layout::Kind::Operand});
-  const std::vector<SharedLayout::Kind> sharedKinds = some(
-      std::vector{SharedLayout::Kind::Swizzled, SharedLayout::Kind::Nvmma,
-                  SharedLayout::Kind::Padded, SharedLayout::Kind::Linear});
+  const std::vector<Layout::Kind> kinds = some(std::vector{
+      Layout::Kind::Blocked, Layout::Kind::Linear, Layout::Kind::Slice,
+      Layout::Kind::Mma, Layout::Kind::Operand});
+  const std::vector<SharedLayout::Kind> sharedKinds =
+      some(std::vector{SharedLayout::Kind::Swizzled, SharedLayout::Kind::Nvmma,
+                       SharedLayout::Kind::Padded, SharedLayout::Kind::Linear});
   /// Whether it does what is valid, but fails so often in some release that it
   /// would hide the rest of most programs.
   const bool isDaring = random.chance(0.15);
@@ -105,11 +104,10 @@ private:
                random.chance(0.2)) {
       plan.layout = drawMma(random, 2, shape, machine.warps);
     } else {
-      plan.layout = hasTensorMemory
-                        ? Layout{.kind = Layout::Kind::TensorMemory,
-                                 .sizes = {drawPower(random, 6, 7),
-                                           drawPower(random, 4, 8)}}
-                        : drawMma(random, 3, shape, machine.warps);
+      plan.layout = hasTensorMemory ? Layout{.kind = Layout::Kind::TensorMemory,
+                                             .sizes = {drawPower(random, 6, 7),
+                                                       drawPower(random, 4, 8)}}
+                                    : drawMma(random, 3, shape, machine.warps);
       plan.isAsync = !hasTensorMemory && random.chance(0.5);
       for (int side = random.chance(0.4); side < 2; ++side)
         plan.factors.push_back(

@@ -112,8 +112,10 @@ static Layout drawAny(Random &random, Layout::Kind kind, const Shape &shape,
   bool isOfDot = kind == Mma || kind == Operand;
   if (kind == Slice || (isOfDot && rank == 1)) {
     if (kind == Slice)
-      kind = std::array{Blocked, Blocked, Linear, Mma,
-                        Operand, Slice}[random.below(rank < 4 ? 6 : 3)];
+      kind =
+          std::array{
+              Blocked, Blocked, Linear, Mma, Operand, Slice}[random.below(
+              rank < 4 ? 6 : 3)];
     int axis = static_cast<int>(random.below(rank + 1));
     Shape whole = shape;
     whole.insert(whole.begin() + axis, drawPower(random, 0, 5));
@@ -128,9 +130,9 @@ static Layout drawAny(Random &random, Layout::Kind kind, const Shape &shape,
     return operandOf(drawBlocked(random, shape, machine.warps), side, 0);
   int version = machine.arch->hasWgmma && random.chance(0.4) ? 3 : 2;
   Layout mma = drawMma(random, version, shape, machine.warps);
-  return kind == Mma ? mma
-                     : operandOf(mma, mma.isMma(3) ? 0 : side,
-                                 drawPower(random, 0, 3));
+  return kind == Mma
+             ? mma
+             : operandOf(mma, mma.isMma(3) ? 0 : side, drawPower(random, 0, 3));
 }
 
 Layout drawLayout(Random &random, Layout::Kind kind, const Shape &shape,

@@ -241,9 +241,8 @@ private:
   }
 
   Layout mma() {
-    Layout read = {.kind = Layout::Kind::Mma,
-                   .index = number(),
-                   .warps = then().powers()};
+    Layout read = {
+        .kind = Layout::Kind::Mma, .index = number(), .warps = then().powers()};
     const Numbers &sizes = read.sizes = then().anyPowers();
     if (read.index == 2)
       require(llvm::is_contained({2, 3}, read.rank()) &&

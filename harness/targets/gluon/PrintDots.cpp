@@ -47,9 +47,8 @@ void Writer::printDot(const Op &op, const Plan &plan) {
   line("hopper.fence_async_shared()");
   printBarrier();
   // The default precision is tf32, and release 3.6 fails on a stated one.
-  std::string call =
-      fmt::format("hopper.warpgroup_mma({}, {}{})", factors, addend,
-                  plan.isAsync ? ", is_async=True" : "");
+  std::string call = fmt::format("hopper.warpgroup_mma({}, {}{})", factors,
+                                 addend, plan.isAsync ? ", is_async=True" : "");
   if (plan.isAsync)
     call = fmt::format("hopper.warpgroup_mma_wait(0, deps=[{}])", call);
   line("{} = {}", result, call);

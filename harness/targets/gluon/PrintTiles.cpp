@@ -50,8 +50,8 @@ static Layout layoutOfPairs(Shape shape, int warps) {
 static bool takesAnyLayout(const Op &op) {
   using enum OpForm;
   return isElementwise(op.form()) ||
-         llvm::is_contained({Const, Range, Splat, Expand, Broadcast, AddPtr, Load},
-                            op.form());
+         llvm::is_contained(
+             {Const, Range, Splat, Expand, Broadcast, AddPtr, Load}, op.form());
 }
 
 Layout Writer::fallbackFor(const Op &op) const {
@@ -136,10 +136,10 @@ void Writer::printOp(const Op &op, const Plan &plan) {
   // While the op is printed, each operand goes by its converted self.
   std::map<ValueId, std::string> converted;
   for (ValueId operand : op.operands)
-    converted[operand] = in(
-        operand, op.kind == OpKind::Expand
-                     ? place(sliceOf(*working.layout, op.attributes.axis))
-                     : working);
+    converted[operand] =
+        in(operand, op.kind == OpKind::Expand
+                        ? place(sliceOf(*working.layout, op.attributes.axis))
+                        : working);
   // The source of a gather may have any layout.
   if (op.kind == OpKind::Gather &&
       typeOf(op.operands[0]).shape != typeOf(op.result()).shape &&

@@ -30,14 +30,13 @@ static std::string inGluon(llvm::StringRef rest) {
 static std::string importsFor(llvm::StringRef code) {
   std::string text = "import triton\nfrom triton.experimental import gluon\n"
                      "from triton.experimental.gluon import language as gl\n";
-  for (auto [package, name] : {std::pair("extra", "libdevice"),
-                               std::pair("nvidia", "ampere"),
-                               std::pair("nvidia", "hopper"),
-                               std::pair("nvidia", "blackwell")})
+  for (auto [package, name] :
+       {std::pair("extra", "libdevice"), std::pair("nvidia", "ampere"),
+        std::pair("nvidia", "hopper"), std::pair("nvidia", "blackwell")})
     if (code.contains(name + std::string(".")))
-      text += fmt::format(
-          "from triton.experimental.gluon.language.{} import {}\n", package,
-          name);
+      text +=
+          fmt::format("from triton.experimental.gluon.language.{} import {}\n",
+                      package, name);
   return text;
 }
 

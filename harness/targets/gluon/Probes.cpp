@@ -34,10 +34,9 @@ std::vector<Probe> spellingProbes(Arch arch) {
                                    "d = dot a, a, a\n"
                                    "y = reshape d : f32[1024]")}};
   if (arch >= 80)
-    probes.push_back(
-        {&Dialect::asyncLoad,
-         probe("y = load sources via(\"swizzled(1, 1, 1, [0])\") "
-               "issue(async)")});
+    probes.push_back({&Dialect::asyncLoad,
+                      probe("y = load sources via(\"swizzled(1, 1, 1, [0])\") "
+                            "issue(async)")});
   if (arch >= 100 && arch < 120)
     probes.push_back(
         {&Dialect::registerLayoutMethod,
@@ -48,8 +47,6 @@ std::vector<Probe> spellingProbes(Arch arch) {
   return probes;
 }
 
-program::Program basicProbe() {
-  return probe("y = neg x via(\"linear([])\")");
-}
+program::Program basicProbe() { return probe("y = neg x via(\"linear([])\")"); }
 
 } // namespace tilefuzz::harness::gluon
