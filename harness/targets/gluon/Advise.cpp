@@ -36,6 +36,9 @@ public:
       adviseDot(op, plan);
     else if (op.kind == OpKind::Scan)
       plan.layout = drawLayout(random, Layout::Kind::Blocked, shape, machine);
+    else if (llvm::is_contained({Reduce, ArgReduce, Combine}, op.form()) &&
+             !isDaring)
+      plan.layout = drawLayout(random, pick(unscatteredKinds), shape, machine);
     else if (op.kind != OpKind::Hint && random.chance(needsOwn ? 0.9 : density))
       plan.layout = layoutFor(shape);
     for (int tries = 4; op.kind == OpKind::Split && plan.layout &&
@@ -43,7 +46,7 @@ public:
       plan.layout = drawLayout(random, pick(kinds), shape, machine);
     bool isLoad = throughPointers(op.kind) == OpKind::Load;
     if (canPassThroughShared(program, op) &&
-        random.chance(isLoad ? 4 * sharing : sharing))
+        happens(isLoad ? 4 * sharing : sharing, shape))
       advisePassage(program.typeOf(op.result()), isLoad, plan);
     setPlan(op, plan);
   }
@@ -63,6 +66,9 @@ private:
   /// Whether it does what is valid, but fails so often in some release that it
   /// would hide the rest of most programs.
   const bool isDaring = random.chance(0.15);
+  /// In these, the lanes along one axis are neighbours.
+  const std::vector<Layout::Kind> unscatteredKinds = {
+      Layout::Kind::Blocked, Layout::Kind::Mma, Layout::Kind::Operand};
   std::map<Shape, Layout> latest;
 
   template <typename Item>
@@ -80,10 +86,15 @@ private:
     return chosen;
   }
 
-  /// Half of the time the same as before, so that runs of ops need no
-  /// conversion.
+  /// Converting a large tile takes long to compile, so it is done less often.
+  bool happens(double chance, const Shape &shape) {
+    double perThread = double(elementCount(shape)) / (machine.warps << laneBits);
+    return random.chance(chance * std::min(16 / perThread, 1.0));
+  }
+
+  /// Often the same as before, so that runs of ops need no conversion.
   Layout layoutFor(const Shape &shape) {
-    if (!latest.contains(shape) || random.chance(0.5))
+    if (!latest.contains(shape) || happens(0.5, shape))
       latest[shape] = drawLayout(random, pick(kinds), shape, machine);
     return latest[shape];
   }
@@ -112,7 +123,7 @@ private:
       for (int side = random.chance(0.4); side < 2; ++side)
         plan.factors.push_back(
             drawSharedLayout(random, SharedLayout::Kind::Nvmma,
-                             program.typeOf(op.operands[side])));
+                             program.typeOf(op.operands[side]), /*isDaring=*/false));
     }
   }
 
@@ -135,11 +146,9 @@ private:
       read[axis] /= 2;
     }
     plan.via =
-        drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile));
+        drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile), isDaring && random.chance(0.5));
     plan.reload = layoutFor(read);
     bool isPadded = plan.via->kind == SharedLayout::Kind::Padded;
-    if (isPadded && isDaring && random.chance(0.5))
-      plan.via->paddings = drawPaddings(random, 1);
     plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 &&
                     (isDaring || !isPadded) && random.chance(0.7);
   }

@@ -85,7 +85,7 @@ static Layout drawLinear(Random &random, const Shape &shape, int warps) {
                    .laneBases = {threads, threads + laneBits},
                    .warpBases = {threads + laneBits, threads + threadBits}};
   steps.erase(threads, threads + threadBits);
-  if (random.chance(0.8))
+  if (steps.size() > 4 || random.chance(0.8))
     std::erase(steps, still);
   layout.registerBases = std::move(steps);
   return layout;
@@ -151,7 +151,8 @@ Layout drawLayout(Random &random, Layout::Kind kind, const Shape &shape,
   return plainLayout(shape, machine.warps);
 }
 
-Bases drawPaddings(Random &random, int64_t unit) {
+/// In multiples of `unit` elements.
+static Bases drawPaddings(Random &random, int64_t unit) {
   int64_t interval = unit * drawPower(random, 1, 5);
   Bases paddings = {{interval, unit * drawPower(random, 0, 1)}};
   if (random.chance(0.3))
@@ -161,10 +162,11 @@ Bases drawPaddings(Random &random, int64_t unit) {
 }
 
 /// Adds some bases to later ones, which keeps them independent.
-static Bases swizzled(Random &random, Bases bases) {
+static Bases swizzled(Random &random, Bases bases, bool isDaring) {
+  int64_t columns = isDaring ? 1 : std::ssize(bases) / 2;
   while (bases.size() > 1 && random.chance(0.7)) {
-    size_t later = random.between(1, std::ssize(bases) - 1);
-    const Numbers earlier = bases[random.below(later)];
+    int64_t later = random.between(columns, std::ssize(bases) - 1);
+    const Numbers earlier = bases[random.below(isDaring ? later : columns)];
     for (auto [step, added] : llvm::zip_equal(bases[later], earlier))
       step ^= added;
   }
@@ -172,8 +174,9 @@ static Bases swizzled(Random &random, Bases bases) {
 }
 
 static SharedLayout drawAny(Random &random, SharedLayout::Kind kind,
-                            const program::Type &tile) {
+                            const program::Type &tile, bool isDaring) {
   using enum SharedLayout::Kind;
+  bool isUnswizzled = (isDaring || tile.rank() != 2) && random.chance(0.25);
   switch (kind) {
   case Swizzled:
     return {.vector = drawPower(random, 0, 4),
@@ -182,24 +185,24 @@ static SharedLayout drawAny(Random &random, SharedLayout::Kind kind,
             .order = drawOrder(random, tile.rank())};
   case Nvmma:
     return {.kind = kind,
-            .swizzleBytes = random.chance(0.15) ? 0 : drawPower(random, 5, 7),
+            .swizzleBytes = isUnswizzled ? 0 : drawPower(random, 5, 7),
             .isTransposed = random.chance(0.5)};
   case Padded:
     return {.kind = kind,
-            .paddings = drawPaddings(random, 16 / byteSize(tile.dtype)),
+            .paddings = drawPaddings(random, isDaring ? 1 : 16 / byteSize(tile.dtype)),
             .bases = drawSteps(random, tile.shape)};
   case Linear:
     return {.kind = kind,
-            .bases = swizzled(random, drawSteps(random, tile.shape))};
+            .bases = swizzled(random, drawSteps(random, tile.shape), isDaring)};
   }
   llvm_unreachable("every kind is drawn");
 }
 
 SharedLayout drawSharedLayout(Random &random, SharedLayout::Kind kind,
-                              const program::Type &tile) {
+                              const program::Type &tile, bool isDaring) {
   for (int attempt = 0; attempt < tries; ++attempt)
     if (std::optional<SharedLayout> layout =
-            fit(drawAny(random, kind, tile), tile))
+            fit(drawAny(random, kind, tile, isDaring), tile))
       return *layout;
   return plainSharedLayout(tile.rank());
 }

@@ -23,12 +23,10 @@ Layout drawLayout(program::Random &random, Layout::Kind kind,
 Layout drawMma(program::Random &random, int version,
                const program::Shape &shape, int warps);
 
-/// Intervals and paddings that are multiples of `unit` elements.
-Bases drawPaddings(program::Random &random, int64_t unit);
-
-/// One of that kind which fits, and whose paddings keep runs of 16 bytes
-/// aligned. Where none turns up, a plain one.
+/// One of that kind which fits. Where none turns up, a plain one. Unless it
+/// `isDaring`, it is such as people write: paddings keep runs of 16 bytes
+/// aligned, rows swizzle columns, and a matrix for tensor cores is swizzled.
 SharedLayout drawSharedLayout(program::Random &random, SharedLayout::Kind kind,
-                              const program::Type &tile);
+                              const program::Type &tile, bool isDaring);
 
 } // namespace tilefuzz::harness::gluon
