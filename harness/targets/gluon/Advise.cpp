@@ -88,7 +88,8 @@ private:
 
   /// Converting a large tile takes long to compile, so it is done less often.
   bool happens(double chance, const Shape &shape) {
-    double perThread = double(elementCount(shape)) / (machine.warps << laneBits);
+    double perThread =
+        double(elementCount(shape)) / (machine.warps << laneBits);
     return random.chance(chance * std::min(16 / perThread, 1.0));
   }
 
@@ -121,9 +122,9 @@ private:
                                     : drawMma(random, 3, shape, machine.warps);
       plan.isAsync = !hasTensorMemory && random.chance(0.5);
       for (int side = random.chance(0.4); side < 2; ++side)
-        plan.factors.push_back(
-            drawSharedLayout(random, SharedLayout::Kind::Nvmma,
-                             program.typeOf(op.operands[side]), /*isDaring=*/false));
+        plan.factors.push_back(drawSharedLayout(
+            random, SharedLayout::Kind::Nvmma,
+            program.typeOf(op.operands[side]), /*isDaring=*/false));
     }
   }
 
@@ -146,7 +147,8 @@ private:
       read[axis] /= 2;
     }
     plan.via =
-        drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile), isDaring && random.chance(0.5));
+        drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile),
+                         isDaring && random.chance(0.5));
     plan.reload = layoutFor(read);
     bool isPadded = plan.via->kind == SharedLayout::Kind::Padded;
     plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 &&

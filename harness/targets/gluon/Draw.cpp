@@ -189,7 +189,8 @@ static SharedLayout drawAny(Random &random, SharedLayout::Kind kind,
             .isTransposed = random.chance(0.5)};
   case Padded:
     return {.kind = kind,
-            .paddings = drawPaddings(random, isDaring ? 1 : 16 / byteSize(tile.dtype)),
+            .paddings =
+                drawPaddings(random, isDaring ? 1 : 16 / byteSize(tile.dtype)),
             .bases = drawSteps(random, tile.shape)};
   case Linear:
     return {.kind = kind,
