@@ -39,6 +39,8 @@ public:
     else if (llvm::is_contained({Reduce, ArgReduce, Combine}, op.form()) &&
              !isDaring)
       plan.layout = drawLayout(random, pick(unscatteredKinds), shape, machine);
+    else if (isAtomic(op.kind) && !isDaring)
+      plan.layout = layoutWithoutCopies(shape);
     else if (op.kind != OpKind::Hint && random.chance(needsOwn ? 0.9 : density))
       plan.layout = layoutFor(shape);
     for (int tries = 4; op.kind == OpKind::Split && plan.layout &&
@@ -98,6 +100,13 @@ private:
     if (!latest.contains(shape) || happens(0.5, shape))
       latest[shape] = drawLayout(random, pick(kinds), shape, machine);
     return latest[shape];
+  }
+
+  /// No thread holds an element twice.
+  Layout layoutWithoutCopies(const Shape &shape) {
+    Layout layout = drawLayout(random, Layout::Kind::Linear, shape, machine);
+    std::erase(layout.registerBases, Numbers(shape.size()));
+    return layout;
   }
 
   void adviseDot(const Op &op, Plan &plan) {

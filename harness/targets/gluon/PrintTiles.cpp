@@ -172,8 +172,8 @@ std::string Writer::tileExpression(const Op &op, const Placement &working) {
     return fmt::format("gl.permute({}, {})", operand(op, 0),
                        listOf(attributes.order));
   case OpKind::Histogram:
-    return fmt::format("gl.histogram({}, {}, {}, {})", operand(op, 0),
-                       type.shape[0], maskOf(op) ? operand(op, 1) : "None",
+    return fmt::format("gl.histogram({}, {}{}, layout={})", operand(op, 0),
+                       type.shape[0], maskOf(op) ? ", " + operand(op, 1) : "",
                        placements[op.result()].python);
   case OpKind::Clamp:
     if (gluon.clamp)

@@ -56,6 +56,8 @@ TEST(GluonTarget, EachPassageAndUnitIsUsedAndKeepsTheMeaning) {
              R"x(y = add x, x via("nvmma(64)") view("reshape([32, 64])") )x"
              R"x(reload("operand(0, mma(2, [2, 2], [16, 8]), 2)"))x"),
       "cp.async.ca");
+  expectPassWith(rig, program::parseFile("corpus/language/histogram.tile"),
+                 "shared");
   expectPassWith(rig, dotWith(""), "mma.sync");
   expectPassWith(
       rig, dotWith(R"x(layout("blocked([2, 2], [4, 8], [4, 1], [1, 0])"))x"),
