@@ -49,9 +49,9 @@ inline constexpr auto gaps = std::to_array<Gap>({
 /// no instruction that they do not.
 inline constexpr std::string_view costlyFeature = "dot.large";
 
-/// What a generator of programs for it should leave out.
+/// What a generator of programs for it should leave out. It ignores advice.
 inline std::set<std::string> unwantedFeatures() {
-  std::set<std::string> names = {std::string(costlyFeature)};
+  std::set<std::string> names = {std::string(costlyFeature), "advice"};
   for (const Gap &gap : gaps)
     names.emplace(gap.feature);
   return names;

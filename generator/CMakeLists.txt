@@ -1,5 +1,6 @@
 tilefuzz_library(generator SOURCES
   Access.cpp
+  Advisor.cpp
   Array.cpp
   Branch.cpp
   Draft.cpp
@@ -33,6 +34,7 @@ tilefuzz_library(generator SOURCES
   rules/Graphs.cpp
   rules/Idioms.cpp
   rules/Ladders.cpp
+  rules/Library.cpp
   rules/Loops.cpp
   rules/Ordered.cpp
   rules/Product.cpp

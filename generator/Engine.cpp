@@ -136,6 +136,12 @@ constexpr auto ruleTable = [] {
       {fetch, AtomicMax, Extras, 1},
       {fetch, AtomicXchg, Extras, 1},
       {fetch, AtomicCas, Extras, 1},
+      {sortRows, Sort, Extras, 3},
+      {sortRows, TopK, Extras, 3},
+      {randomNumbers, RandInt, Extras, 1},
+      {randomNumbers, Rand, Extras, 1},
+      {sigmoid, Exp, Math, 1},
+      {promote, Cast, Casts, 5},
 
       {dot, Dot, Dots, 10, 5},
       {matmulLoop, Dot, Dots, 0, 25},
@@ -165,12 +171,11 @@ constexpr auto ruleTable = [] {
 
 /// The ops that have no rule of their own, since other rules emit them.
 constexpr std::array servingOps = {
-    OpKind::Const,      OpKind::AddPtr,      OpKind::Store,
-    OpKind::BlockPtr,   OpKind::Advance,     OpKind::LoadBlock,
-    OpKind::StoreBlock, OpKind::Descriptor,  OpKind::LoadDesc,
-    OpKind::StoreDesc,  OpKind::Hint,        OpKind::While,
-    OpKind::GatherDesc, OpKind::ScatterDesc, OpKind::Sort,
-    OpKind::TopK,       OpKind::RandInt,     OpKind::Rand};
+    OpKind::Const,      OpKind::AddPtr,     OpKind::Store,
+    OpKind::BlockPtr,   OpKind::Advance,    OpKind::LoadBlock,
+    OpKind::StoreBlock, OpKind::Descriptor, OpKind::LoadDesc,
+    OpKind::StoreDesc,  OpKind::Hint,       OpKind::While,
+    OpKind::GatherDesc, OpKind::ScatterDesc};
 
 static_assert(std::ranges::all_of(opTable,
                                   [](const OpInfo &op) {

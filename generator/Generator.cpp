@@ -2,6 +2,7 @@
 
 #include "generator/Generator.h"
 
+#include "generator/Advisor.h"
 #include "generator/Engine.h"
 #include "generator/Mutator.h"
 #include "generator/Outputs.h"
@@ -61,10 +62,11 @@ static std::optional<Program> tryToGenerate(Dice &dice,
                          [&](auto &name) { return style.allows(name); }));
     require(!program.body.ops.empty() &&
             program.parameters.size() <= limits::parameters);
-    if (!style.has(Theme::Twists))
-      return program;
-    return Mutator(std::move(program), "a new program")
-        .twist(dice.below(UINT32_MAX), options);
+    if (style.has(Theme::Twists))
+      program = Mutator(std::move(program), "a new program")
+                    .twist(dice.below(UINT32_MAX), options);
+    addHabits(program, dice, options);
+    return program;
   } catch (const Rejected &) {
     return std::nullopt;
   }

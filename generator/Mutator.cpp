@@ -43,6 +43,7 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"another extent", 5, 4, changeExtent},
     {"another launch", 5, 0, changeLaunch},
     {"another option", 4, 0, changeOption},
+    {"other advice", 4, 0, changeAdvice},
     {"another scalar", 3, 0, changeScalar},
     {"other inputs", 3, 0, changeInputs},
 });

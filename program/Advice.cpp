@@ -51,6 +51,12 @@ std::string_view adviceOf(const Launch &launch, AdviceKind kind) {
   return lookUp(launch.advice, kind);
 }
 
+int countOf(const Op &op, AdviceKind kind) {
+  int count = 0;
+  llvm::to_integer(adviceOf(op, kind), count, 10);
+  return count;
+}
+
 std::string featureOf(AdviceKind kind) {
   return fmt::format("advice.{}", info(kind).keyword);
 }

@@ -39,6 +39,8 @@ std::vector<std::string_view> wordsOf(AdviceKind kind);
 /// Empty if there is none.
 std::string_view adviceOf(const Op &op, AdviceKind kind);
 std::string_view adviceOf(const Launch &launch, AdviceKind kind);
+/// Of a kind that takes a count. Zero if there is none.
+int countOf(const Op &op, AdviceKind kind);
 
 /// As `advice.cache`. A program with any also has the feature `advice`.
 std::string featureOf(AdviceKind kind);

@@ -70,6 +70,7 @@ void insertReduction(Site &site);
 void changeDType(Site &site);
 void changeExtent(Site &site);
 void changeLaunch(Site &site);
+void changeAdvice(Site &site);
 void changeScalar(Site &site);
 void changeInputs(Site &site);
 

@@ -1,5 +1,6 @@
 // Mutations of a whole program: a dtype, an extent, the launch or the inputs.
 
+#include "generator/Advisor.h"
 #include "generator/mutations/Mutations.h"
 #include "program/edit/Axes.h"
 
@@ -47,6 +48,13 @@ void changeLaunch(Site &site) {
     site.program.launch.warps = site.dice.pick({1, 2, 4, 8, 16});
   else
     site.program.launch.stages = site.dice.pick({1, 2, 3, 4});
+}
+
+void changeAdvice(Site &site) {
+  if (site.dice.chance(0.8))
+    return addHabit(site.program, site.dice, {});
+  site.pickOp([](const Op &op) { return !op.attributes.advice.empty(); })
+      .attributes.advice.clear();
 }
 
 static Parameter &

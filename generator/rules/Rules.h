@@ -29,6 +29,9 @@ Rule ladder;
 // Edges.cpp
 Rule applyAtEdges, castInChains;
 
+// Library.cpp
+Rule sortRows, randomNumbers, sigmoid, promote;
+
 // Combiners.cpp
 Rule combineOne, combineTwo, combineMany, welford, combineWithIndex,
     linearRecurrence, fillForward;

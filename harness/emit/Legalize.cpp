@@ -25,6 +25,8 @@ public:
       if (op.kind == OpKind::For && !has.negativeSteps)
         countUpward(builder, op);
       dropMissingOptions(op.attributes.loop);
+      if (!has.advice)
+        op.attributes.advice.clear();
       if (op.kind == OpKind::Hint && !canCarryHint(ops, op.operands[0]))
         op.operands[0] = copy(builder, op.operands[0]);
       for (Block &region : op.regions)

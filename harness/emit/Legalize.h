@@ -32,6 +32,8 @@ struct Repertoire {
   bool loopUnroll = true;
   bool loopFlatten = true;
   bool loopSpecialize = true;
+  /// Otherwise that on ops is dropped.
+  bool advice = true;
 
   /// Which casts between floats take a rounding mode.
   enum class Roundings : uint8_t { None, Narrowing, All };

@@ -1,5 +1,7 @@
 tilefuzz_library(triton
   SOURCES Evidence.cpp Folding.cpp IrExpressions.cpp Numerics.cpp OwnIr.cpp PrintIr.cpp
+          Idioms.cpp Implied.cpp Phrasing.cpp PrintPythonCalls.cpp
+          PrintPythonControl.cpp
           PrintPython.cpp Probes.cpp PythonExpressions.cpp Refusals.cpp
           Script.cpp Signature.cpp TritonTarget.cpp
   LINK tilefuzz-emit)

@@ -28,6 +28,8 @@ struct Dialect {
   bool loopUnroll = true;
   bool loopFlatten = true;
   bool loopSpecialize = true;
+  /// The front end has all that advice can ask for. Otherwise none is taken.
+  bool advice = true;
   /// `tl.full` makes scalars, and tiles of every dtype.
   bool fullOfAnyType = true;
   /// `tl.dot` takes an accumulator.
@@ -63,6 +65,7 @@ inline emit::Repertoire repertoireOf(Route route, const Dialect &dialect) {
           .loopUnroll = dialect.loopUnroll,
           .loopFlatten = dialect.loopFlatten,
           .loopSpecialize = dialect.loopSpecialize,
+          .advice = dialect.advice,
           .roundings = isPython ? Roundings::Narrowing : Roundings::All,
           .sameWidthCasts = isPython};
 }

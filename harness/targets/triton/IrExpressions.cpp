@@ -251,6 +251,12 @@ std::string IrExpressions::arithmetic(const Op &op) {
                        "\"\", pure = true, symbol = \"{}\"}} : ({}) -> {}",
                        operands, librarySymbol(op.kind, subject.dtype),
                        types(op.operands), type(subject));
+  if (adviceOf(op, AdviceKind::Spell) == "precise" &&
+      subject.dtype == DType::F32 &&
+      (op.kind == OpKind::Div || op.kind == OpKind::Sqrt))
+    return fmt::format("tt.precise_{} {} : {}",
+                       op.kind == OpKind::Div ? "divf" : "sqrt", operands,
+                       type(subject));
   bool isBinaryInIr = op.kind == OpKind::Abs ? isUnsigned(subject.dtype)
                                              : op.form() == OpForm::Unary &&
                                                    isInteger(subject.dtype);
@@ -304,6 +310,8 @@ std::string IrExpressions::access(std::string_view opName, const Op &op,
     settings.emplace_back(op.attributes.padding == Padding::Zero
                               ? "padding = 1 : i32"
                               : "padding = 2 : i32");
+  if (!writesMemory(op) && !adviceOf(op, AdviceKind::Volatile).empty())
+    settings.emplace_back("isVolatile = true");
   return fmt::format("{} {}{} : {}", opName, fmt::join(operands, ", "),
                      dictionary(settings), type(op.operands[0]));
 }
@@ -321,16 +329,17 @@ std::string IrExpressions::atomic(const Op &op) {
   DType dtype = subjectDType(program, op);
   if (op.kind == OpKind::AtomicCas) {
     std::swap(operands[1], operands[2]);
-    return fmt::format("tt.atomic_cas {}, gpu, {} : ({}) -> {}",
-                       semanticsOf(op), list(operands), types(operands),
-                       type(operands[1]));
+    return fmt::format("tt.atomic_cas {}, {}, {} : ({}) -> {}", semanticsOf(op),
+                       scopeOf(program.launch, op), list(operands),
+                       types(operands), type(operands[1]));
   }
   if (isFloat(dtype) &&
       (op.kind == OpKind::AtomicMin || op.kind == OpKind::AtomicMax))
     return atomicOnBits(op);
-  return fmt::format("tt.atomic_rmw {}, {}, gpu, {} : ({}) -> {}",
-                     spellingOf(op.kind).ir.of(dtype), semanticsOf(op),
-                     list(operands), types(operands), type(operands[1]));
+  return fmt::format("tt.atomic_rmw {}, {}, {}, {} : ({}) -> {}",
+                     spellingOf(op.kind).ir.of(dtype), advisedSemantics(op),
+                     scopeOf(program.launch, op), list(operands),
+                     types(operands), type(operands[1]));
 }
 
 std::string IrExpressions::atomicOnBits(const Op &op) {

@@ -4,6 +4,7 @@
 #include "harness/targets/triton/OwnIr.h"
 
 #include "harness/targets/triton/Printers.h"
+#include "program/Advice.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -28,6 +29,16 @@ json::Object optionsFor(const Settings &settings) {
   for (auto [name, field] : switches)
     if (settings.*field != Settings().*field)
       options[name] = settings.*field;
+  return options;
+}
+
+json::Object optionsFor(Settings settings, const program::Advice &advice) {
+  for (const auto &[kind, value] : advice)
+    settings.read(info(kind).keyword, value);
+  json::Object options = optionsFor(settings);
+  // The language's integers wrap, which Triton would stop as an overflow.
+  if (advice.contains(program::AdviceKind::Debug))
+    options["sanitize_overflow"] = false;
   return options;
 }
 

@@ -11,6 +11,9 @@ namespace tilefuzz::harness::triton {
 
 /// Those that are not the default, by Triton's names.
 llvm::json::Object optionsFor(const program::Settings &settings);
+/// With what the advice on a launch adds to them.
+llvm::json::Object optionsFor(program::Settings settings,
+                              const program::Advice &advice);
 /// The reverse, for an object that may hold any others too.
 program::Settings settingsIn(const llvm::json::Object &options);
 

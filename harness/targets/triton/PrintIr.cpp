@@ -2,6 +2,7 @@
 
 #include "harness/targets/triton/IrExpressions.h"
 #include "harness/targets/triton/Printers.h"
+#include "program/Advice.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -9,7 +10,8 @@ using namespace program;
 
 namespace {
 
-std::string loopAttributes(const LoopOptions &loop) {
+std::string loopAttributes(const Op &op) {
+  const LoopOptions &loop = op.attributes.loop;
   std::vector<std::string> entries;
   if (loop.stages != 0)
     entries.push_back(fmt::format("tt.num_stages = {} : i32", loop.stages));
@@ -20,6 +22,11 @@ std::string loopAttributes(const LoopOptions &loop) {
     entries.emplace_back("tt.flatten");
   if (loop.specialize)
     entries.emplace_back("tt.warp_specialize");
+  if (!adviceOf(op, AdviceKind::MultiBuffer).empty())
+    entries.emplace_back("tt.disallow_acc_multi_buffer");
+  if (!adviceOf(op, AdviceKind::Licm).empty())
+    entries.emplace_back("llvm.loop_annotation = #llvm.loop_annotation<licm = "
+                         "<disable = true, versioningDisable = true>>");
   return dictionary(entries);
 }
 
@@ -153,7 +160,7 @@ private:
                           types(op.results));
     line("{}{} : i32 {{", assignment(op), head);
     printRegion(loop.body, "scf.yield");
-    close(loopAttributes(op.attributes.loop));
+    close(loopAttributes(op));
   }
 
   /// The first region only tests the condition. As from the front end, that is

@@ -8,7 +8,8 @@
 namespace tilefuzz::harness::triton {
 
 /// A Python module with one `@triton.jit` function, `kernel`, whose parameters
-/// are those of `signatureOf`. It relies on no implicit promotion.
+/// are those of `signatureOf`. It relies on implicit promotion only where
+/// advice asks for that.
 std::string printPython(const program::Program &program,
                         const Dialect &dialect = {});
 

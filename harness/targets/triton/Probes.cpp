@@ -131,6 +131,16 @@ static constexpr auto table = std::to_array<Probe>({
     {.capability = "tl.range with warp_specialize",
      .statements = "for i from 0 to 2 step 1 specialize {\n}\ny = add x, x",
      .spelling = &Dialect::loopSpecialize},
+    // The newest of the spellings that advice can ask for.
+    {.capability = "tl.range with disable_licm",
+     .statements = "for i from 0 to 2 step 1 licm(off) {\n}\ny = add x, x",
+     .spelling = &Dialect::advice},
+    {"topk",
+     "few = range : i32[4]\n"
+     "top = topk few : i32[2]\n"
+     "sum = reduce_sum top axis(0)\n"
+     "y = splat sum : i32[32, 32]",
+     "i32"},
 });
 
 llvm::ArrayRef<Probe> probes() { return table; }

@@ -72,6 +72,10 @@ llvm::ArrayRef<ValueId> indexOperands(const Op &op) {
 
 } // namespace
 
+std::string pythonLiteral(DType dtype, Bits bits) {
+  return literal(dtype, bits);
+}
+
 PythonExpressions::PythonExpressions(const Program &source,
                                      const Dialect &dialect)
     : Listing(source, repertoireOf(Route::Python, dialect), 4),

@@ -8,6 +8,8 @@
 
 namespace tilefuzz::harness::triton {
 
+std::string pythonLiteral(program::DType dtype, program::Bits bits);
+
 class PythonExpressions : protected emit::Listing {
 protected:
   PythonExpressions(const program::Program &source, const Dialect &dialect);

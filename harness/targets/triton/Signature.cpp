@@ -3,6 +3,7 @@
 #include "harness/targets/triton/Signature.h"
 
 #include "harness/emit/Names.h"
+#include "program/Advice.h"
 #include "program/ArtifactJson.h"
 #include <fmt/ranges.h>
 
@@ -39,15 +40,17 @@ std::vector<KernelParameter> signatureOf(const Program &program) {
   static_assert(bufferAlignment % 16 == 0);
   std::vector<std::string> names = emit::safeNames(program);
   std::vector<KernelParameter> signature;
+  bool specializes =
+      adviceOf(program.launch, AdviceKind::Specialization).empty();
   for (const Parameter &parameter : program.parameters) {
     DType dtype = program.typeOf(parameter.value).dtype;
     KernelParameter &entry = signature.emplace_back(
         names[parameter.value], std::string(namesOf(dtype).signature));
     if (program.isBuffer(parameter)) {
       entry.type.insert(0, "*");
-      entry.divisibleBy16 = true;
+      entry.divisibleBy16 = specializes;
     } else if (isInteger(dtype)) {
-      entry.divisibleBy16 = entry.equalTo1 = true;
+      entry.divisibleBy16 = entry.equalTo1 = specializes;
       for (const Recipe &recipe : parameter.recipes) {
         int64_t value = decodeInteger(dtype, elementAt(recipe, dtype, 0));
         entry.divisibleBy16 &= value % 16 == 0;

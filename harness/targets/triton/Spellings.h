@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "program/Op.h"
+#include "program/Advice.h"
 
 namespace tilefuzz::harness::triton {
 
@@ -136,6 +136,20 @@ inline std::string_view formatOf(program::DType dtype) {
 /// An atomic that others may wait for also publishes what came before it.
 inline std::string_view semanticsOf(const program::Op &atomic) {
   return needsOrder(atomic) ? "acq_rel" : "relaxed";
+}
+
+/// Advice can only make that stronger.
+inline std::string_view advisedSemantics(const program::Op &atomic) {
+  std::string_view advised = adviceOf(atomic, program::AdviceKind::Semantics);
+  return advised.empty() || needsOrder(atomic) ? semanticsOf(atomic) : advised;
+}
+
+/// One block's scope is enough only where there is no other block.
+inline std::string_view scopeOf(const program::Launch &launch,
+                                const program::Op &atomic) {
+  std::string_view advised = adviceOf(atomic, program::AdviceKind::Scope);
+  bool isAlone = launch.instances() == 1 && launch.ctas == 1;
+  return advised == "sys" || (advised == "cta" && isAlone) ? advised : "gpu";
 }
 
 } // namespace tilefuzz::harness::triton

@@ -298,6 +298,7 @@ private:
 
   void chooseContract() {
     targetInfo.contract = contractFor(choice.arch);
+    targetInfo.contract.takesFusionAdvice = dialect.advice;
     // Triton's README: the variable decides whether fusion is allowed.
     auto fusion = targetInfo.identity.find("TRITON_DEFAULT_FP_FUSION");
     if (fusion != targetInfo.identity.end() && fusion->second == "0" &&
@@ -355,10 +356,10 @@ json::Object requestFor(const Program &program, const std::string &language,
           program, language == "python" ? Route::Python : Route::Ir, dialect);
       !descriptors.empty())
     request["descriptors"] = descriptors;
-  if (!program.source)
-    return request;
-  request["options"] = optionsFor(program.source->settings);
-  if (!onlyCompiles(program))
+  request["options"] = optionsFor(
+      program.source ? program.source->settings : program::Settings(),
+      dialect.advice ? program.launch.advice : program::Advice());
+  if (program.source && !onlyCompiles(program))
     request["arguments"] = program.source->arguments;
   return request;
 }
