@@ -46,6 +46,7 @@ tilefuzz_library(generator SOURCES
   LINK tilefuzz-oracle tilefuzz-program)
 
 tilefuzz_test(generator SOURCES
+  test/AdvisorTest.cpp
   test/DeterminismTest.cpp
   test/GraphsTest.cpp
   test/MutatorTest.cpp

@@ -55,6 +55,7 @@ tilefuzz_test(oracle
           test/LibraryTest.cpp test/MemoryTest.cpp test/OpsTest.cpp
           test/PredictionTest.cpp test/ScheduleTest.cpp test/SoundnessTest.cpp
           test/WelfordTest.cpp test/ScaledDotTest.cpp test/DescriptorTest.cpp
+          test/SortAndRandomTest.cpp
   LINK tilefuzz-oracle)
 target_include_directories(oracle-test SYSTEM
                            PRIVATE ${TILEFUZZ_CUDA_INCLUDE_DIR})

@@ -43,5 +43,6 @@ tilefuzz_test(program
   SOURCES test/AnalysisTest.cpp test/ArtifactJsonTest.cpp test/ElementTest.cpp
           test/ParseErrorTest.cpp test/RecipeTest.cpp test/SkippedPassesTest.cpp
           test/TensorTest.cpp test/TextFileTest.cpp test/TextTest.cpp
-          test/SourceTest.cpp test/HostDescriptorsTest.cpp
+          test/AdviceTest.cpp test/SourceTest.cpp
+          test/HostDescriptorsTest.cpp
   LINK tilefuzz-program)

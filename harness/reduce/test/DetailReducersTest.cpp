@@ -39,6 +39,21 @@ ones = const 1 : u64[4]
 atomic_add to, ones
 )";
 
+TEST(DropAdvice, KeepsOnlyThePieceThatFails) {
+  Program advised = parse(R"(tile 2
+launch grid(1) fusion(off)
+buffer x : i32[1] = 1
+buffer y : i32[1]
+v = load x cache(cv) evict(last)
+store y, v cache(wt)
+)");
+  EXPECT_THAT(print(minimizeWith(advised, mentions("cache(wt)")).program),
+              AllOf(HasSubstr("cache(wt)"), Not(HasSubstr("fusion"))));
+  Minimized kept = minimizeWith(advised, mentions("cache(cv)"));
+  EXPECT_THAT(print(kept.program),
+              AllOf(Not(HasSubstr("evict")), Not(HasSubstr("cache(wt)"))));
+}
+
 TEST(KeepOneInputSet, KeepsTheOneThatFails) {
   EXPECT_THAT(reduce(keepOneInputSet, R"(
 buffer y : i32[1]

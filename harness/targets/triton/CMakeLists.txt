@@ -9,7 +9,7 @@ tilefuzz_library(triton
 tilefuzz_adapter(adapter)
 
 tilefuzz_test(triton
-  SOURCES test/DocumentTest.cpp test/FoldingTest.cpp
+  SOURCES test/AdviceTest.cpp test/DocumentTest.cpp test/FoldingTest.cpp
           test/LegalizeTest.cpp test/PrintIrTest.cpp
           test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
           test/SignatureTest.cpp test/TritonTargetTest.cpp
