@@ -8,6 +8,9 @@ include(PrecompiledHeaders)
 include(Targets)
 
 enable_testing()
+# CTest reads this first, so that no test writes to the user's cache.
+file(CONFIGURE OUTPUT CTestCustom.cmake @ONLY CONTENT
+     "set(ENV{TILEFUZZ_CACHE} [==[@PROJECT_BINARY_DIR@/cache]==])\n")
 
 add_subdirectory(program)
 add_subdirectory(oracle)

@@ -212,7 +212,7 @@ std::string summary(const Campaign &campaign) {
         counted(campaign.skippingPrograms, "program"));
   if (campaign.steeredAway > 0)
     text += fmt::format(
-        "  steering  {} skipped as likely duplicates of a finding\n",
+        "  steering  {} changed or skipped to avoid a known finding\n",
         counted(campaign.steeredAway, "program"));
   if (std::string caveat = caveatOf(campaign); !caveat.empty())
     text += "\n" + caveat + "\n";

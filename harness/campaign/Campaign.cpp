@@ -29,6 +29,8 @@ using End = reports::Campaign::End;
 
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
+/// For one program, since a known bug may be in nearly all.
+constexpr int mostDraws = 8;
 constexpr double secondsPerCheckpoint = 5;
 constexpr double secondsPerFeedbackSave = 60;
 
@@ -100,6 +102,7 @@ public:
       if (archs.size() > 1 && !options.source)
         record.archs.push_back({given[arch].setup()});
       addProbes(arch, given[arch].target().info());
+      steerings.emplace_back(options.out, given[arch]);
     }
     openTriages(given);
     rigs.resize(options.jobs);
@@ -121,6 +124,7 @@ public:
       onEachLane(&Campaign::retryEarlier);
       for (Intake &triage : triages)
         notify(triage.takeNotices());
+      learnFindings();
       if (!options.baselines.empty())
         findOldRegressions(rigs[0]);
       // Old hangs take a deadline each, which must not use up the night.
@@ -165,7 +169,8 @@ private:
   GeneratedSource generated;
   std::optional<GuidedSource> guided;
   ProgramSource &source;
-  Steering steering;
+  /// For the first target, on each architecture.
+  std::deque<Steering> steerings;
   Budget budget;
   Lanes lanes;
   Tally tally;
@@ -330,6 +335,8 @@ private:
     checkpoint(result);
     journal.publish(result);
     feedback.save();
+    if (end != End::Unfinished)
+      llvm::for_each(steerings, std::mem_fn(&Steering::save));
     return result;
   }
 
@@ -409,18 +416,55 @@ private:
   void diagnose(Lane &lane, const std::function<bool()> &shouldStop) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
       asTriage(rig, [&] { triage.diagnoseNext(rig, shouldStop); });
-    steering.learn(triages[0].findings());
+    learnFindings();
+  }
+
+  void learnFindings() {
+    for (auto [steering, triage] : llvm::zip(steerings, triages))
+      steering.learn(triage.exemplars());
+  }
+
+  bool isAvoided(const Lane &lane, const Draw &draw) {
+    return options.avoidsFindings && !draw.trial && !draw.isSettled &&
+           steerings[draw.rig].avoids(programFor(lane.targets[draw.rig], draw),
+                                      draw.dice);
+  }
+
+  /// Changes a program that is likely to hit a known finding. False if it still
+  /// is.
+  bool steer(const Lane &lane, Draw &draw) {
+    CpuTimer timer(draw.seconds);
+    if (!isAvoided(lane, draw))
+      return true;
+    ++steeredAway;
+    std::optional<program::Program> changed =
+        steerings[draw.rig].sidestep(draw.program);
+    if (!changed)
+      return false;
+    draw.program = std::move(*changed);
+    return !isAvoided(lane, draw);
+  }
+
+  Draw drawSteered(Lane &lane) {
+    auto avoids = [&](const program::Program &program, uint64_t seed) {
+      bool avoided =
+          options.avoidsFindings && steerings[0].avoids(program, seed);
+      steeredAway += avoided;
+      return avoided;
+    };
+    double wasted = 0;
+    for (int draws = 1;; ++draws) {
+      Draw draw = source.next(static_cast<int>(&lane - rigs.data()),
+                              lane.targets, avoids);
+      draw.seconds += wasted;
+      if (draws == mostDraws || steer(lane, draw))
+        return draw;
+      wasted = draw.seconds;
+    }
   }
 
   void tryProgram(Lane &lane, int64_t index) {
-    Draw draw =
-        source.next(static_cast<int>(&lane - rigs.data()), lane.targets,
-                    [&](const program::Program &program, uint64_t seed) {
-                      bool avoids = options.avoidsFindings &&
-                                    steering.avoids(features(program), seed);
-                      steeredAway += avoids;
-                      return avoids;
-                    });
+    Draw draw = drawSteered(lane);
     Trial trial = tryOn(lane, draw.rig, draw, /*isCounted=*/true);
     trial.cpu.generate += draw.seconds;
     tally.add(draw.program, lane.targets[draw.rig].setup(), draw.origin, trial);
@@ -434,7 +478,8 @@ private:
     if (trial.passed() && !draw.isSettled && options.varyOneIn != 0 &&
         index / archs.size() % options.varyOneIn == 0) {
       varyLaunch(draw);
-      tally.addVariant(tryOn(lane, draw.rig, draw));
+      if (!isAvoided(lane, draw))
+        tally.addVariant(tryOn(lane, draw.rig, draw));
     }
   }
 
@@ -471,11 +516,11 @@ private:
       source.learn(draw, *rarity, draw.seconds + tried.trial.cpu.total());
     std::string hit = settle(lane, target, tried,
                              draw.seed ? std::to_string(*draw.seed) : "");
-    if (target != draw.rig)
+    if (target >= steerings.size())
       return std::move(tried.trial);
     if (!hit.empty())
-      steering.learn(triages[target].findings());
-    steering.observe(features(draw.program), hit);
+      steerings[target].learn(triages[target].exemplars());
+    steerings[target].observe(tried.program, tried.trial, hit);
     return std::move(tried.trial);
   }
 

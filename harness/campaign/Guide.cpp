@@ -136,7 +136,7 @@ Draw GuidedSource::next(int lane, std::span<Rig> rigs, Avoids avoids) {
         // the user has left out.
         continue;
       }
-      if (!draw || !sequence.admits(*draw) || avoids(draw->program, seed))
+      if (!draw || !sequence.admits(*draw))
         continue;
       draw->dice = seed;
       if (!draw->isSettled)

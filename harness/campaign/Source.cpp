@@ -28,16 +28,13 @@ GeneratedSource::GeneratedSource(std::vector<Chooser::Options> given,
   }
 }
 
-Draw GeneratedSource::next(int, std::span<Rig>, Avoids avoids) {
+Draw GeneratedSource::next(int, std::span<Rig>, Avoids) {
   Draw draw;
   {
     CpuTimer timer(draw.seconds);
-    Chosen chosen;
-    do {
-      int64_t choice = nextChoice++;
-      draw.rig = choice % archs();
-      chosen = choosers[draw.rig].choose(choice / std::ssize(choosers));
-    } while (avoids(chosen.program, chosen.seed));
+    int64_t choice = nextChoice++;
+    draw.rig = choice % archs();
+    Chosen chosen = choosers[draw.rig].choose(choice / std::ssize(choosers));
     draw.program = std::move(chosen.program);
     draw.seed = draw.dice = chosen.seed;
     bool mutates = !programs().parents.empty();

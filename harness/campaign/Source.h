@@ -33,7 +33,8 @@ class ProgramSource {
 public:
   virtual ~ProgramSource() = default;
 
-  /// Whether to pass over a program. `seed` settles what is left to chance.
+  /// Whether to pass over a program, for a source that runs them itself. `seed`
+  /// settles what is left to chance.
   using Avoids =
       llvm::function_ref<bool(const program::Program &, uint64_t seed)>;
 

@@ -1,39 +1,148 @@
-// Measures how surely each trigger leads to its finding.
+// Keeps the rules of each finding up to date, and applies them.
 
 #include "harness/campaign/Steering.h"
 
+#include "harness/store/FindingFolder.h"
 #include "program/Random.h"
+
+#include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
-static constexpr int64_t leastHits = 3;
-static constexpr double shareLetThrough = 0.1;
+/// One program in so many is let through: fewer for each example of the rule.
+static constexpr int64_t oneInPerExample = 8;
+static constexpr int64_t oneInAtMost = 50;
+/// Passes that no rule holds for bear on the rules too.
+static constexpr int64_t programsPerLesson = 100;
+static constexpr size_t mostExamples = 40;
 
-void Steering::learn(llvm::ArrayRef<reports::Finding> findings) {
-  std::unique_lock lock(mutex);
-  for (const reports::Finding &finding : findings)
-    if (!finding.trigger.empty() &&
-        known[finding.id].trigger != finding.trigger)
-      known[finding.id] = {finding.trigger};
+Steering::Steering(std::filesystem::path folder, const Rig &rig)
+    : out(std::move(folder)),
+      file(out / fmt::format("steering-{}.json", rig.setup().arch)),
+      contract(rig.contract()), unsupported(rig.target().info().unsupported) {
+  precedents.load(file);
 }
 
-bool Steering::avoids(const Features &features, uint64_t seed) const {
-  if (program::Random(seed, /*stream=*/3).chance(shareLetThrough))
+void Steering::readSaved(Known &each) {
+  FindingFolder folder(out, each.exemplar->stored.finding.id);
+  std::vector<std::filesystem::path> files = folder.duplicates();
+  files.push_back(folder.original());
+  for (const std::filesystem::path &path : files)
+    if (auto [entry, isNew] = each.saved.try_emplace(path); isNew)
+      try {
+        entry->second = precedents.number(factsOf(readStoredCase(path)));
+        each.isStale = true;
+      } catch (const InputError &) {
+        // It stays empty, and the rules do without it.
+        continue;
+      }
+}
+
+void Steering::learn(llvm::ArrayRef<std::shared_ptr<const Exemplar>> findings) {
+  std::unique_lock lock(mutex);
+  std::map<std::string, Known> before = std::exchange(known, {});
+  for (const std::shared_ptr<const Exemplar> &exemplar : findings) {
+    // IR as it stands has no ops to tell it by.
+    if (exemplar->repro.source || originalOf(exemplar->repro))
+      continue;
+    const std::string &id = exemplar->stored.finding.id;
+    Known &each = known[id] = std::move(before[id]);
+    each.isStale |= std::exchange(each.exemplar, exemplar) != exemplar;
+    readSaved(each);
+  }
+  precedents.forget([&](const std::string &id) { return !known.contains(id); });
+}
+
+void Steering::relearn(Known &each) {
+  const reports::Finding &finding = each.exemplar->stored.finding;
+  Examples examples{.id = finding.id, .hits = precedents.hitsOf(finding.id)};
+  if (finding.minimized)
+    examples.reproducer = precedents.number(factsOf(each.exemplar->repro));
+  Facts trigger;
+  for (llvm::StringRef clause : finding.trigger)
+    for (llvm::StringRef feature : llvm::split(clause, '|'))
+      trigger[feature.str()];
+  examples.trigger = precedents.number(trigger);
+  examples.hits.resize(std::min(examples.hits.size(), mostExamples));
+  for (const FactSet &saved : llvm::make_second_range(each.saved))
+    if (!saved.empty() && !llvm::is_contained(examples.hits, saved))
+      examples.hits.push_back(saved);
+  each.rules = learnRules(examples, precedents);
+  each.isStale = false;
+}
+
+Steering::Match Steering::match(const Facts &facts) {
+  FactSet numbered = precedents.number(facts);
+  Match best;
+  for (Known &each : llvm::make_second_range(known)) {
+    if (each.isStale)
+      relearn(each);
+    for (const Rule &rule : each.rules)
+      if (std::ranges::includes(numbered, rule.facts) &&
+          (!best.rule || rule.examples > best.rule->examples))
+        best = {&each, &rule};
+  }
+  return best;
+}
+
+bool Steering::avoids(const program::Program &program, uint64_t seed) {
+  if (std::unique_lock lock(mutex); known.empty())
     return false;
+  Facts facts = factsOf(program);
   std::unique_lock lock(mutex);
-  return llvm::any_of(llvm::make_second_range(known), [&](const Known &each) {
-    return each.hits >= leastHits && 2 * each.hits >= each.tried &&
-           pulls(features, each.trigger);
-  });
+  const Rule *rule = match(facts).rule;
+  return rule && program::Random(seed, /*stream=*/3)
+                         .below(std::min(oneInPerExample * rule->examples,
+                                         oneInAtMost)) != 0;
 }
 
-void Steering::observe(const Features &features, std::string_view id) {
+std::optional<program::Program>
+Steering::sidestep(const program::Program &program) {
+  Facts facts = factsOf(program);
   std::unique_lock lock(mutex);
+  Match found = match(facts);
+  if (!found.rule)
+    return std::nullopt;
+  Hazard hazard{.cures = found.known->exemplar->stored.finding.needIds};
+  FactSet rarestFirst = found.rule->facts;
+  std::ranges::sort(rarestFirst, {}, [&](uint32_t fact) {
+    return precedents.count(fact).passes;
+  });
+  for (uint32_t fact : rarestFirst)
+    hazard.facts.push_back(precedents.nameOf(fact));
+  lock.unlock();
+
+  return harness::sidestep(
+      program, hazard, contract, [&](const program::Program &candidate) {
+        Facts now = factsOf(candidate);
+        std::unique_lock again(mutex);
+        return !match(now).rule &&
+               llvm::none_of(unsupported, [&](const auto &row) {
+                 return now.contains(row.first);
+               });
+      });
+}
+
+void Steering::observe(const program::Program &program, const Trial &trial,
+                       const std::string &id) {
+  if (program.source || (!trial.passed() && id.empty()))
+    return;
+  Facts facts = factsOf(program);
+  std::unique_lock lock(mutex);
+  FactSet numbered = precedents.number(facts);
+  bool isLesson = ++observed % programsPerLesson == 0;
   for (auto &[knownId, each] : known)
-    if (pulls(features, each.trigger)) {
-      ++each.tried;
-      each.hits += knownId == id;
-    }
+    each.isStale |= isLesson || knownId == id ||
+                    llvm::any_of(each.rules, [&](const Rule &rule) {
+                      return std::ranges::includes(numbered, rule.facts);
+                    });
+  precedents.add(std::move(numbered), id);
+}
+
+void Steering::save() const {
+  std::unique_lock lock(mutex);
+  if (observed > 0 && !known.empty())
+    precedents.save(file);
 }
 
 } // namespace tilefuzz::harness

@@ -1,40 +1,67 @@
-// Keeps a campaign from spending itself on a bug that it knows.
+// Keeps a campaign from spending itself on the bugs that it knows.
 
 #pragma once
 
-#include "harness/triage/Trigger.h"
-#include "reports/Records.h"
+#include "harness/campaign/Rules.h"
+#include "harness/run/Rig.h"
+#include "harness/triage/Exemplar.h"
+#include "harness/triage/Sidestep.h"
 
 #include <mutex>
 
 namespace tilefuzz::harness {
 
-/// It avoids a trigger only while most programs that have it do hit the
-/// finding, and lets some through to keep measuring that. So a trigger that is
-/// too wide costs nothing, and neither does a bug that has been fixed. Threads
-/// may share one.
+/// It lets through some of the programs that a rule holds for. So a rule that
+/// is too wide gets narrower, and no other bug stays hidden behind one. Threads
+/// may share it, and it serves one target on one architecture.
 class Steering {
 public:
-  /// Takes the triggers of these.
-  void learn(llvm::ArrayRef<reports::Finding> findings);
+  /// Takes up what the last run in the folder `out` saw.
+  Steering(std::filesystem::path out, const Rig &rig);
 
-  /// Whether to leave out the program with this seed and these features.
-  bool avoids(const Features &features, uint64_t seed) const;
+  /// Takes the findings that fail on this build, and forgets any other.
+  void learn(llvm::ArrayRef<std::shared_ptr<const Exemplar>> findings);
+
+  /// Whether the program is likely to hit one, and is not to be let through.
+  /// `seed` settles that.
+  bool avoids(const program::Program &program, uint64_t seed);
+  /// The same without the trigger, if a rule holds for it and that can be had.
+  std::optional<program::Program> sidestep(const program::Program &program);
 
   /// A program was tried, and hit the finding `id`, or none if that is empty.
-  void observe(const Features &features, std::string_view id);
+  void observe(const program::Program &program, const Trial &trial,
+               const std::string &id);
+
+  /// For the next run. Throws EnvironmentError.
+  void save() const;
 
 private:
   struct Known {
-    Trigger trigger;
-    /// Of the programs with the trigger since it has been known.
-    int64_t tried = 0;
-    int64_t hits = 0;
+    std::shared_ptr<const Exemplar> exemplar;
+    /// The programs in its folder, by file.
+    std::map<std::filesystem::path, FactSet> saved;
+    std::vector<Rule> rules;
+    bool isStale = true;
+  };
+  struct Match {
+    const Known *known = nullptr;
+    const Rule *rule = nullptr;
   };
 
+  std::filesystem::path out, file;
+  oracle::Contract contract;
+  std::map<std::string, std::string> unsupported;
+
   mutable std::mutex mutex;
+  Precedents precedents;
+  int64_t observed = 0;
   /// By id.
   std::map<std::string, Known> known;
+
+  void readSaved(Known &each);
+  void relearn(Known &each);
+  /// The rule with the most examples among those that hold, if any does.
+  Match match(const Facts &facts);
 };
 
 } // namespace tilefuzz::harness

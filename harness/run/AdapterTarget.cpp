@@ -11,6 +11,7 @@
 #include "program/Text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace json = llvm::json;
 
@@ -30,7 +31,11 @@ static constexpr double launchDeadline = 20;
 static constexpr int64_t gpuRuntimeBytes = int64_t(8) << 30;
 
 AdapterTarget::AdapterTarget(TargetChoice chosen, Command command)
-    : choice(std::move(chosen)), command(std::move(command)) {
+    : choice(std::move(chosen)),
+      programStamp(stampOfProgram(command.arguments[0])),
+      starter(std::make_shared<WorkerStarter>(
+          fmt::format("the adapter for '{}'", choice.spec), std::move(command),
+          helloFor(choice))) {
   targetInfo = start();
   for (const std::string &fault : choice.faults)
     if (!llvm::is_contained(targetInfo.faults, fault))
@@ -41,7 +46,7 @@ AdapterTarget::AdapterTarget(TargetChoice chosen, Command command)
 
 AdapterTarget::AdapterTarget(const AdapterTarget &other)
     : choice(other.choice), targetInfo(other.targetInfo),
-      command(other.command), statedPasses(other.statedPasses) {}
+      starter(other.starter), statedPasses(other.statedPasses) {}
 
 std::unique_ptr<Target> AdapterTarget::clone() const {
   return std::make_unique<AdapterTarget>(*this);
@@ -86,9 +91,7 @@ static bool fromJSON(const json::Value &value, CodeBase &code,
 }
 
 TargetInfo AdapterTarget::start() {
-  auto fresh = std::make_unique<Worker>(
-      fmt::format("the adapter for '{}'", choice.spec), command);
-  Reply hello = fresh->greet(helloFor(choice));
+  auto [fresh, hello] = starter->start();
   TargetInfo stated{.spec = choice.spec};
   readField(*fresh, hello, "name", stated.name);
   readField(*fresh, hello, "release", stated.release);
@@ -109,6 +112,8 @@ TargetInfo AdapterTarget::start() {
   if (stated.name.empty())
     fresh->fail("gave no 'name' in its 'hello'", hello,
                 EnvironmentError::Cause::NoHello);
+  if (targetInfo.name.empty())
+    adapterStamp = hello.text("stamp");
   worker = std::move(fresh);
   compiles = 0;
   startSeconds = hello.cpuSeconds;
@@ -132,6 +137,16 @@ void AdapterTarget::restart() {
   throw EnvironmentError(fmt::format(
       "the target '{}' changed while it was being tested; start again{}",
       choice.spec, changes));
+}
+
+ProbeCache AdapterTarget::openProbeCache() const {
+  if (adapterStamp.empty() || programStamp.empty())
+    return {};
+  return {
+      fmt::format("{} {} {}", targetInfo.name, choice.spec, choice.arch.name()),
+      fmt::format("{} {} {} {} {} {}", adapterStamp, programStamp,
+                  targetInfo.release, targetInfo.identity, choice.faults,
+                  choice.onGpu)};
 }
 
 void AdapterTarget::refresh() {

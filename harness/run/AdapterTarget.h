@@ -2,7 +2,9 @@
 
 #pragma once
 
+#include "harness/run/ProbeCache.h"
 #include "harness/run/Target.h"
+#include "harness/workers/WorkerStarter.h"
 
 namespace tilefuzz::harness {
 
@@ -36,6 +38,8 @@ protected:
   virtual llvm::json::Object describe(const program::Program &program) const;
   /// Lets a target that knows its compiler's messages judge a `refused` answer.
   virtual void reviewRefusal(Failure &failure) const;
+  /// What probes have shown of this very compiler on this architecture.
+  ProbeCache openProbeCache() const;
   /// In CPU seconds.
   double deadlineOf(const CompileOptions &options) const;
   /// Sends a request to compile, of this type. `wantsArtifact` is false where
@@ -45,7 +49,12 @@ protected:
                       const CompileOptions &options);
 
 private:
-  Command command;
+  /// Of the file that the command runs.
+  std::string programStamp;
+  /// That of the first `hello`.
+  std::string adapterStamp;
+  /// Shared with the copies.
+  std::shared_ptr<WorkerStarter> starter;
   /// Those of `hello`, for an answer that lists none.
   std::vector<OptionalPass> statedPasses;
   /// Once a request has had lines to watch, which are all of one table.

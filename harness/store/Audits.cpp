@@ -8,15 +8,23 @@
 
 namespace tilefuzz::harness {
 
-void Audits::offer(const std::string &findingId, Job repeat) {
+static int64_t mostTakenOf(int64_t offered) {
   static constexpr int64_t firstFew = 4;
+  return firstFew + std::bit_width(uint64_t(offered));
+}
+
+void Audits::resume(const std::string &findingId, int64_t hits) {
+  std::unique_lock lock(mutex);
+  samples[findingId] = {hits, std::min(hits, mostTakenOf(hits))};
+}
+
+void Audits::offer(const std::string &findingId, Job repeat) {
   std::set<std::string> traits = traitsOf(repeat.original);
   std::unique_lock lock(mutex);
   Sample &sample = samples[findingId];
   ++sample.offered;
   bool isUnlike = !std::ranges::includes(sample.traits, traits);
-  if (!isUnlike ||
-      sample.taken >= firstFew + std::bit_width(uint64_t(sample.offered)))
+  if (!isUnlike || sample.taken >= mostTakenOf(sample.offered))
     return;
   ++sample.taken;
   sample.traits.merge(traits);

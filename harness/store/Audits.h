@@ -7,9 +7,12 @@
 
 namespace tilefuzz::harness {
 
-/// Threads may share one. It lasts for one run.
+/// Threads may share one. It lasts for one run, but for `resume`.
 class Audits {
 public:
+  /// For a finding that earlier runs hit so often on this very build, and took
+  /// their audits of.
+  void resume(const std::string &findingId, int64_t hits);
   /// Takes a repeat of the finding if it has a trait that none of those taken
   /// so far had. After the first few, it takes ever fewer.
   void offer(const std::string &findingId, Job repeat);

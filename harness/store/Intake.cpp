@@ -154,6 +154,13 @@ void Intake::retryOriginal(Rig &rig, const reports::Finding &finding) {
     changed.push_back({{std::move(original), std::move(trial)}, finding.seed});
 }
 
+/// A compiler that states no identity may be any build.
+static bool isSameBuild(const reports::Setup &one,
+                        const reports::Setup &other) {
+  return !one.identity.empty() && one.identity == other.identity &&
+         one.release == other.release && one.faults == other.faults;
+}
+
 std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   size_t index = nextEarlier++;
   if (index >= earlier.size())
@@ -169,6 +176,8 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   }
   if (index < inFolder)
     catalogue.adopt(old);
+  if (index < inFolder && isSameBuild(old.stored.setup, rig.setup()))
+    audits.resume(finding.id, finding.hits);
   std::string id =
       index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
   {

@@ -26,10 +26,28 @@ public:
 
   const Program &original;
   std::vector<Change> changes;
+  /// As for `changesAt`. Without `wanted`, every change is made in every op.
+  llvm::ArrayRef<const Op *> chosen;
+  llvm::function_ref<bool(llvm::StringRef)> wanted;
+
+  /// Visits the ops that may change, in a copy that is still like the original.
+  void walkChosen(Program &copy, llvm::function_ref<void(Op &)> visit) const {
+    std::vector<bool> mayChange;
+    walk(original.body, [&](const Op &op) {
+      mayChange.push_back(!wanted || llvm::is_contained(chosen, &op));
+    });
+    size_t index = 0;
+    walk(copy.body, [&](Op &op) {
+      if (mayChange[index++])
+        visit(op);
+    });
+  }
 
   /// Drops a change that breaks the program or leaves it as it was.
   void add(std::string id, std::string text, bool keepsMeaning,
            llvm::function_ref<void(Program &)> apply) {
+    if (wanted && !wanted(id))
+      return;
     Program changed = original;
     try {
       apply(changed);
@@ -120,7 +138,7 @@ void changeOps(Collector &collector) {
                     false, [&](Program &program) {
                       llvm::DenseSet<const Op *> counted(llvm::from_range,
                                                          countedOps(program));
-                      walk(program.body, [&](Op &op) {
+                      collector.walkChosen(program, [&](Op &op) {
                         if (op.kind == kind && counted.contains(&op))
                           op.kind = other;
                       });
@@ -196,7 +214,7 @@ void changeSettings(Collector &collector) {
     collector.add(std::string(setting.id), std::string(setting.text),
                   setting.keepsMeaning, [&](Program &program) {
                     bool unmasks = false;
-                    walk(program.body, [&](Op &op) {
+                    collector.walkChosen(program, [&](Op &op) {
                       auto guards = [&] {
                         return op.operands.size() +
                                op.attributes.checkedAxes.size();
@@ -248,14 +266,27 @@ void changeLaunch(Collector &collector) {
   vary("CTA", &Launch::ctas, 1);
 }
 
-} // namespace
-
-std::vector<Change> changesOf(const Program &program) {
-  Collector collector(program);
+std::vector<Change> collectAll(Collector &collector) {
   for (auto *collect :
        {changeSettings, changeDTypes, changeOps, changeData, changeLaunch})
     collect(collector);
   return std::move(collector.changes);
+}
+
+} // namespace
+
+std::vector<Change> changesOf(const Program &program) {
+  Collector collector(program);
+  return collectAll(collector);
+}
+
+std::vector<Change>
+changesAt(const Program &program, llvm::ArrayRef<const Op *> ops,
+          llvm::function_ref<bool(llvm::StringRef)> wanted) {
+  Collector collector(program);
+  collector.chosen = ops;
+  collector.wanted = wanted;
+  return collectAll(collector);
 }
 
 } // namespace tilefuzz::harness

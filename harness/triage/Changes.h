@@ -20,4 +20,10 @@ struct Change {
 /// The nearby programs, the plainest first.
 std::vector<Change> changesOf(const program::Program &program);
 
+/// Those with a `wanted` id. One that changes a setting or the kind of an op
+/// does so only in `ops`, which point into `program`.
+std::vector<Change> changesAt(const program::Program &program,
+                              llvm::ArrayRef<const program::Op *> ops,
+                              llvm::function_ref<bool(llvm::StringRef)> wanted);
+
 } // namespace tilefuzz::harness

@@ -1,13 +1,15 @@
 tilefuzz_library(workers
   SOURCES Backtrace.cpp Failure.cpp Files.cpp Interrupt.cpp Process.cpp
-          Serve.cpp Symbols.cpp Traceback.cpp Worker.cpp
+          Serve.cpp Symbols.cpp Traceback.cpp Worker.cpp WorkerStarter.cpp
   LINK tilefuzz-program tilefuzz-llvm-object)
 
 tilefuzz_adapter(adapter)
 
 tilefuzz_test(workers
-  SOURCES test/BacktraceTest.cpp test/WorkerTest.cpp
+  SOURCES test/BacktraceTest.cpp test/WorkerStarterTest.cpp test/WorkerTest.cpp
   LINK tilefuzz-workers)
+set_property(SOURCE test/WorkerStarterTest.cpp APPEND PROPERTY
+             COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
 
 add_library(breakpoints MODULE Breakpoints.cpp)
 target_include_directories(breakpoints PRIVATE ${PROJECT_SOURCE_DIR})

@@ -248,14 +248,19 @@ Descriptor::~Descriptor() {
     close(number);
 }
 
-Process::Process(const Command &command) {
+Process::Process(const Command &command)
+    : Process([&](std::array<int, 3> streams,
+                  std::map<std::string, std::string> environment) {
+        environment.insert(command.environment.begin(),
+                           command.environment.end());
+        return spawn({command.arguments, std::move(environment)}, streams);
+      }) {}
+
+Process::Process(const Starter &start) {
   prepareForChildren();
   Pipe in, out, err, life;
-  Command confined = command;
-  confined.environment["TMPDIR"] = scratch.path();
-  confined.environment[markName()] = scratch.path();
-  child = spawn(confined,
-                {in.readEnd.get(), out.writeEnd.get(), err.writeEnd.get()});
+  child = start({in.readEnd.get(), out.writeEnd.get(), err.writeEnd.get()},
+                {{"TMPDIR", scratch.path()}, {markName(), scratch.path()}});
   members = {child};
   try {
     keeper = spawn({{"/bin/sh", "-c", keeperScript, "tilefuzz-keeper",

@@ -5,6 +5,7 @@
 #include "harness/workers/Files.h"
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <sys/types.h>
@@ -75,6 +76,12 @@ class Process {
 public:
   /// Throws EnvironmentError when the program cannot be started.
   explicit Process(const Command &command);
+  /// Gives a new child of this process, as `spawn` does for these streams and
+  /// these further variables.
+  using Starter = std::function<pid_t(
+      std::array<int, 3> streams,
+      const std::map<std::string, std::string> &environment)>;
+  explicit Process(const Starter &start);
   ~Process();
 
   /// Non-blocking pipes to the child's stdin and from its stdout and stderr.

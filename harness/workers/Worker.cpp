@@ -264,6 +264,9 @@ private:
 Worker::Worker(std::string label, const Command &command)
     : label(std::move(label)), process(command) {}
 
+Worker::Worker(std::string label, const Process::Starter &start)
+    : label(std::move(label)), process(start) {}
+
 Reply Worker::greet(json::Object fields) {
   fields["type"] = "hello";
   fields["protocol"] = protocolVersion;

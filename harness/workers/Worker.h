@@ -77,6 +77,7 @@ class Worker {
 public:
   /// `label` names the worker in errors, as in "the triton adapter".
   Worker(std::string label, const Command &command);
+  Worker(std::string label, const Process::Starter &start);
 
   /// Sends the protocol's `hello` with these further fields, and gives the
   /// answer. Anything but a `hello` of our version is an EnvironmentError.

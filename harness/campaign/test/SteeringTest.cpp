@@ -2,43 +2,103 @@
 
 #include "harness/campaign/Steering.h"
 
+#include "harness/triage/test/Cases.h"
+#include "program/Analysis.h"
+
 #include <gtest/gtest.h>
 
 namespace tilefuzz::harness {
 namespace {
 
+/// The bug needs a `neg` that feeds a `max`.
+constexpr const char *reproducer = "n = neg x\nz = max n, y";
+constexpr const char *withTrigger = "e = exp x\nn = neg e\nz = max n, y";
+constexpr const char *withSameFeatures = "m = max x, y\nz = neg m";
+
 class SteeringTest : public testing::Test {
 protected:
-  Steering steering;
-  const Features pulling = {"dot", "f16", "for"};
+  ScratchDirectory out;
+  Rig rig = buggyRig({});
+  std::optional<Steering> steering;
 
-  void SetUp() override {
-    steering.learn(
-        reports::Finding{{.id = "a"}, {.trigger = {"dot", "bf16|f16"}}});
+  void startRun(bool stillFails = true, bool isReduced = true) {
+    steering.emplace(out.path(), rig);
+    std::vector<std::shared_ptr<const Exemplar>> findings;
+    if (stillFails)
+      findings.push_back(std::make_shared<Exemplar>(
+          StoredFinding{{{.id = "a"},
+                         {.minimized = isReduced, .trigger = {"max", "neg"}}}},
+          kernelOf(reproducer)));
+    steering->learn(findings);
   }
-  void observe(int times, std::string_view hit) {
+  void observe(int times, const char *ops, bool hits,
+               std::string_view dtype = "f32") {
+    program::Program program = kernelOf(ops, dtype);
     while (times-- > 0)
-      steering.observe(pulling, hit);
+      steering->observe(
+          program, {hits ? program::Verdict::Crash : program::Verdict::Pass},
+          hits ? "a" : "");
   }
-  int avoidedOf1000(const Features &features) const {
+  int avoidedOf200(const char *ops, std::string_view dtype = "f32") {
+    program::Program program = kernelOf(ops, dtype);
     int avoided = 0;
-    for (uint64_t seed = 0; seed < 1000; ++seed)
-      avoided += steering.avoids(features, seed);
+    for (uint64_t seed = 0; seed < 200; ++seed)
+      avoided += steering->avoids(program, seed);
     return avoided;
   }
 };
 
-TEST_F(SteeringTest, ASureTriggerIsMostlyAvoided) {
-  EXPECT_EQ(avoidedOf1000(pulling), 0);
-  observe(3, "a");
-  EXPECT_NEAR(avoidedOf1000(pulling), 900, 40);
-  EXPECT_EQ(avoidedOf1000({"dot", "f32"}), 0);
+TEST_F(SteeringTest, ATriggerIsMostlyAvoidedAndItsMereFeaturesAreNot) {
+  startRun();
+  observe(100, withSameFeatures, false);
+  observe(1, withTrigger, true);
+  EXPECT_GT(avoidedOf200(withTrigger), 170);
+  EXPECT_LT(avoidedOf200(withTrigger), 200);
+  EXPECT_EQ(avoidedOf200(withSameFeatures), 0);
+
+  std::optional<program::Program> changed =
+      steering->sidestep(kernelOf(withTrigger));
+  ASSERT_TRUE(changed);
+  EXPECT_TRUE(features(*changed).contains("exp"));
+  EXPECT_FALSE(factsOf(*changed).contains("neg > max"));
 }
 
-TEST_F(SteeringTest, OneThatMostProgramsSurviveIsNot) {
-  observe(3, "a");
-  observe(4, "");
-  EXPECT_EQ(avoidedOf1000(pulling), 0);
+TEST_F(SteeringTest, ARuleNarrowsToWhatTheProgramsThatPassLack) {
+  startRun();
+  observe(100, withSameFeatures, false);
+  observe(1, withTrigger, true);
+  EXPECT_GT(avoidedOf200(reproducer, "i32"), 0);
+  observe(1, reproducer, false, "i32");
+  EXPECT_EQ(avoidedOf200(reproducer, "i32"), 0);
+  EXPECT_GT(avoidedOf200(reproducer), 0);
+}
+
+TEST_F(SteeringTest, OneThatMostProgramsSurviveIsDropped) {
+  startRun();
+  observe(100, withSameFeatures, false);
+  observe(1, withTrigger, true);
+  observe(3, withTrigger, false);
+  EXPECT_EQ(avoidedOf200(withTrigger), 0);
+}
+
+TEST_F(SteeringTest, TheNextRunAvoidsFromItsStartUnlessTheBugIsFixed) {
+  startRun(/*stillFails=*/true, /*isReduced=*/false);
+  observe(100, withSameFeatures, false);
+  observe(1, withTrigger, true);
+  EXPECT_EQ(avoidedOf200(withTrigger), 0);
+  observe(1, reproducer, true);
+  steering->save();
+
+  startRun(/*stillFails=*/true, /*isReduced=*/false);
+  EXPECT_GT(avoidedOf200(withTrigger), 170);
+  startRun(/*stillFails=*/false);
+  EXPECT_EQ(avoidedOf200(withTrigger), 0);
+}
+
+TEST_F(SteeringTest, WithADamagedFileTheReproducerIsStillAvoided) {
+  writeFile(out.path() / "steering-sm_90.json", "{\"format\": ");
+  startRun();
+  EXPECT_GT(avoidedOf200(reproducer), 150);
 }
 
 } // namespace

@@ -20,5 +20,16 @@ TEST(Audits, TakeOnlyARepeatThatIsUnlikeThoseBefore) {
   EXPECT_TRUE(isTaken("s = neg x\nz = max s, y"));
 }
 
+TEST(Audits, OfAFindingThatEarlierRunsHitOftenAreRare) {
+  Audits audits;
+  audits.resume("a", 40);
+  audits.resume("b", 1);
+  for (const char *id : {"a", "b"}) {
+    audits.offer(id,
+                 {{kernelOf("z = max x, y"), {program::Verdict::Mismatch}}});
+    EXPECT_EQ(audits.take().has_value(), *id == 'b');
+  }
+}
+
 } // namespace
 } // namespace tilefuzz::harness

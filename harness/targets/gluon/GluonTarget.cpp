@@ -44,9 +44,13 @@ class GluonTarget : public AdapterTarget {
 public:
   GluonTarget(const TargetChoice &choice, const std::string &python)
       : AdapterTarget(choice, adapterCommand(python)), python(python) {
-    requireBasics();
-    for (const Probe &probe : spellingProbes(choice.arch))
-      tryProbe(probe);
+    ProbeCache cache = openProbeCache();
+    cache.recall("basics", [&] { return requireBasics(); });
+    for (auto [index, probe] : llvm::enumerate(spellingProbes(choice.arch)))
+      dialect.*probe.spelling =
+          cache.recall(std::to_string(index), [&] { return tryProbe(probe); })
+              .kind != ProbeResult::Kind::Lacks;
+    cache.save();
     targetInfo.unsupported.emplace(
         "dot_scaled", choice.arch >= 100
                           ? "tilefuzz does not print scaled dots for Gluon"
@@ -153,7 +157,7 @@ private:
            failure.verdict == program::Verdict::CompileError;
   }
 
-  void requireBasics() {
+  ProbeResult requireBasics() {
     Program program = basicProbe();
     std::optional<Failure> failure = GluonTarget::compile(program, {}).failure;
     if (failure && triton::rejectsArchitecture(*failure))
@@ -167,17 +171,21 @@ private:
           targetInfo.release, failure->message));
     if (failure)
       targetInfo.failedProbes.push_back(std::move(program));
+    return {failure ? ProbeResult::Kind::Fails : ProbeResult::Kind::Works};
   }
 
   /// After a finding the spelling stays on, so that no fallback hides the bug.
-  void tryProbe(const Probe &probe) {
+  ProbeResult tryProbe(const Probe &probe) {
+    using enum ProbeResult::Kind;
     dialect.*probe.spelling = true;
     std::optional<Failure> failure =
         GluonTarget::compile(probe.program, {.assemble = false}).failure;
-    if (failure && isUnknown(*failure))
-      dialect.*probe.spelling = false;
-    else if (failure && isFinding(failure->verdict))
-      targetInfo.failedProbes.push_back(probe.program);
+    if (!failure || isUnknown(*failure))
+      return {failure ? Lacks : Works};
+    if (!isFinding(failure->verdict))
+      return {NotNow};
+    targetInfo.failedProbes.push_back(probe.program);
+    return {Fails};
   }
 };
 

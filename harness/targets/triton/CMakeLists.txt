@@ -12,11 +12,11 @@ tilefuzz_test(triton
   SOURCES test/AdviceTest.cpp test/DocumentTest.cpp test/FoldingTest.cpp
           test/LegalizeTest.cpp test/PrintIrTest.cpp
           test/PrintPythonTest.cpp test/RefusalsTest.cpp test/ScriptTest.cpp
-          test/SignatureTest.cpp test/TritonTargetTest.cpp
+          test/SignatureTest.cpp test/StartTest.cpp test/TritonTargetTest.cpp
   LINK tilefuzz-targets tilefuzz-triage tilefuzz-generator
   NEEDS tilefuzz tilefuzz-device)
 set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
-                    test/TritonTargetTest.cpp APPEND PROPERTY
+                    test/StartTest.cpp test/TritonTargetTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"
              TILEFUZZ_TEST_TORCH_PYTHON="${TILEFUZZ_TEST_TORCH_PYTHON}")
 

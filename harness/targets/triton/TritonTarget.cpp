@@ -60,8 +60,10 @@ public:
     for (const Probe &probe : relevant)
       if (probe.spelling)
         dialect.*probe.spelling = false;
+    ProbeCache cache = openProbeCache();
     for (const Probe &probe : relevant)
-      tryProbe(probe);
+      tryProbe(probe, cache);
+    cache.save();
     route = wanted;
     markMissingHardware();
     chooseContract();
@@ -250,28 +252,39 @@ private:
     return isRefused ? failure : std::nullopt;
   }
 
-  /// After a finding the spelling stays on, so that the probe fails again in
-  /// the campaign and no fallback hides the bug.
-  void tryProbe(const Probe &probe) {
-    if (probe.spelling)
-      dialect.*probe.spelling = true;
+  ProbeResult runProbe(const Probe &probe) {
+    using enum ProbeResult::Kind;
     route = probe.route.value_or(Route::Python);
-    Program program = probe.program();
     Compilation outcome = TritonTarget::compile(
-        program, {.assemble = probe.capability == copyCapability,
-                  .emit = {optimizedIr}});
+        probe.program(), {.assemble = probe.capability == copyCapability,
+                          .emit = {optimizedIr}});
     const std::optional<Failure> &failure = outcome.failure;
     if (failure && rejectsArchitecture(*failure))
       throw EnvironmentError(fmt::format(
           "Triton {} cannot compile for {} ({}); choose another with --arch",
           targetInfo.release, choice.arch.name(), failure->message));
     if (failure && isFinding(failure->verdict))
-      targetInfo.failedProbes.push_back(std::move(program));
-    else if (failure)
-      markMissing(probe, failure->message);
-    else if (!llvm::StringRef(outcome.texts[optimizedIr])
-                  .contains(probe.evidence))
-      markMissing(probe, probe.withoutEvidence);
+      return {Fails};
+    if (failure)
+      return {failure->verdict == program::Verdict::Unsupported ? Lacks
+                                                                : NotNow,
+              failure->message};
+    if (!llvm::StringRef(outcome.texts[optimizedIr]).contains(probe.evidence))
+      return {Lacks, std::string(probe.withoutEvidence)};
+    return {Works};
+  }
+
+  /// After a finding the spelling stays on, so that the probe fails again in
+  /// the campaign and no fallback hides the bug.
+  void tryProbe(const Probe &probe, ProbeCache &cache) {
+    if (probe.spelling)
+      dialect.*probe.spelling = true;
+    ProbeResult result = cache.recall(std::string(probe.capability),
+                                      [&] { return runProbe(probe); });
+    if (result.kind == ProbeResult::Kind::Fails)
+      targetInfo.failedProbes.push_back(probe.program());
+    else if (result.kind != ProbeResult::Kind::Works)
+      markMissing(probe, result.reason);
   }
 
   void markMissing(const Probe &probe, std::string_view reason) {

@@ -1,7 +1,7 @@
 // Workers that behave, and workers that do not, played by shell scripts.
 
 #include "harness/workers/Failure.h"
-#include "program/Error.h"
+#include "harness/workers/test/Waiting.h"
 
 #include <gmock/gmock.h>
 
@@ -31,21 +31,6 @@ std::string errorOf(const std::function<void()> &action) {
     return error.what();
   }
   return "no error";
-}
-
-bool eventually(const std::function<bool()> &holds) {
-  for (int tries = 0; tries < 1000 && !holds(); ++tries)
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  return holds();
-}
-
-/// A zombie has no command line.
-bool hasEnded(const std::string &pid) {
-  try {
-    return readFile("/proc/" + pid + "/cmdline").empty();
-  } catch (const InputError &) {
-    return true;
-  }
 }
 
 TEST(Worker, AttachmentsTravelBothWaysWhateverTheirBytes) {

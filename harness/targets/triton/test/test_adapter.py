@@ -145,6 +145,19 @@ def test_the_identity_holds_no_secret_and_no_variable_that_triton_does_not_read(
     }
 
 
+def test_the_stamp_changes_with_what_the_identity_leaves_out(tmp_path: Path) -> None:
+    def stamp(**environment: str) -> str:
+        return str(converse({}, **environment).answers["hello"]["stamp"])
+
+    withheld = stamp(PTXAS_OPTIONS="--token=a")
+    assert withheld
+    assert stamp(PTXAS_OPTIONS="--token=a") == withheld
+    assert stamp(PTXAS_OPTIONS="--token=b") != withheld
+    just_written = tmp_path / "libdevice.bc"
+    just_written.touch()
+    assert stamp(TRITON_LIBDEVICE_PATH=str(just_written)) == ""
+
+
 def test_the_variables_that_the_jit_reads_have_their_effect(tmp_path: Path) -> None:
     checked = request(COPY + '    tl.device_assert(tl.load(x) < 999, "far")\n')
     plain = converse({"ptx": checked}, TRITON_DEBUG="0")

@@ -9,6 +9,8 @@ import sys
 import traceback
 from typing import Any, Callable, Dict, Iterator, Protocol
 
+from .forking import fork
+
 VERSION = 1
 
 Message = Dict[str, Any]
@@ -39,6 +41,14 @@ class Channel:
     def requests(self) -> Iterator[Message]:
         return map(json.loads, self._requests)
 
+    def reconnect(self, streams: list[int]) -> None:
+        """Takes these in place of stdin, stdout and stderr."""
+        requests, replies, log = streams
+        os.dup2(requests, self._requests.fileno(), inheritable=False)
+        os.dup2(replies, self._replies.fileno(), inheritable=False)
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+
     def send(self, message: Message) -> None:
         # The log must be whole by the time that the answer is read.
         sys.stderr.flush()
@@ -61,26 +71,58 @@ def refusal(verdict: str, message: str) -> Message:
 
 class Adapter(Protocol):
     def hello(self) -> Message:
-        """The fields of the answer to `hello`, but its type and the protocol's version."""
+        """The fields of the answer to `hello`, but its type and the protocol's version.
+
+        An adapter that says `forks` is asked again in each copy, which has another TMPDIR.
+        """
 
     def answer(self, request: Message) -> Message: ...
+
+
+def _greeting(adapter: Adapter) -> Message:
+    return {"type": "hello", "protocol": VERSION, **adapter.hello()}
+
+
+def _answer_fork(channel: Channel, request: Message) -> None:
+    """Returns in the copy too, whose next request is its own `hello`."""
+    modes = (os.O_RDONLY, os.O_WRONLY, os.O_WRONLY)
+    streams = list(map(os.open, request["streams"], modes))
+    pid = fork(request["parent"], request["environment"])
+    if pid == 0:
+        channel.reconnect(streams)
+    for stream in streams:
+        os.close(stream)
+    if pid is None:
+        raise AdapterError("this worker cannot fork")
+    if pid != 0:
+        channel.send({"type": "forked", "pid": pid})
 
 
 def serve(start: Callable[[Channel, Message], Adapter]) -> None:
     """Makes the adapter from the first request, and has it answer all others until stdin closes."""
     channel = Channel()
     requests = channel.requests()
+    first_pid = os.getpid()
     try:
         for hello in requests:
             adapter = start(channel, hello)
-            channel.send({"type": "hello", "protocol": VERSION, **adapter.hello()})
+            channel.send(_greeting(adapter))
             # What the imports made lives as long as the process, so no collection need look at it.
             gc.freeze()
             gc.enable()
             for request in requests:
-                channel.send(adapter.answer(request))
+                if request["type"] == "fork":
+                    _answer_fork(channel, request)
+                elif request["type"] == "hello":
+                    channel.send(_greeting(adapter))
+                else:
+                    channel.send(adapter.answer(request))
     except AdapterError as error:
         channel.send({"type": "error", "message": str(error), "cause": error.cause})
     except Exception as error:
         traceback.print_exc()
         channel.send({"type": "error", "message": f"{type(error).__name__}: {error}"})
+    finally:
+        # What the callers would clean up is the original's, and not a copy's.
+        if os.getpid() != first_pid:
+            os._exit(0 if sys.exc_info()[0] is None else 1)

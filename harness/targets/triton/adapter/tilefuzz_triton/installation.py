@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.util
 import os
@@ -47,8 +48,13 @@ def _provide_stand_ins() -> None:
                 sys.modules[name] = _StandIn(name)
 
 
-def import_triton(home: Path) -> Any:
+def set_home(home: Path) -> None:
     """Triton keeps its files under `home`."""
+    os.environ["TRITON_HOME"] = str(home)
+    os.environ["TRITON_CACHE_DIR"] = str(home / "cache")
+
+
+def import_triton(home: Path) -> Any:
     # Dumps and overrides stay where the user looks for them.
     for kind in ("DUMP", "OVERRIDE"):
         if f"TRITON_KERNEL_{kind}" in os.environ:
@@ -56,8 +62,7 @@ def import_triton(home: Path) -> Any:
             os.environ.setdefault(f"TRITON_{kind}_DIR", str(users / kind.lower()))
     # A shared cache would get every kernel, and its errors would put its address in the log.
     os.environ.pop("TRITON_CACHE_MANAGER", None)
-    os.environ["TRITON_HOME"] = str(home)
-    os.environ["TRITON_CACHE_DIR"] = str(home / "cache")
+    set_home(home)
     # Under the interpreter, `triton.jit` makes nothing that can be compiled.
     os.environ.pop("TRITON_INTERPRET", None)
     # Spares ptxas most of its page faults. This process has its heap already.
@@ -72,6 +77,9 @@ def import_triton(home: Path) -> Any:
             "or name another Python with --target triton:PYTHON",
             cause="no-compiler",
         ) from error
+    # Each fork's first compile would import it. If that fails, the compile says so.
+    with contextlib.suppress(Exception):
+        importlib.import_module("triton.experimental.gluon.language")
     for module in [sys.modules[name] for name in sys.modules if name.startswith("triton.")]:
         for name in vars(module).keys() & _CACHE_KEY_FUNCTIONS:
             setattr(module, name, lambda: "uncached")

@@ -45,10 +45,14 @@ def _known_names(triton: Any, library: Any) -> set[str]:
     return {name for name in names if not is_idle.get(name) and not _IDLE_NAMES.fullmatch(name)}
 
 
-def recorded_variables(triton: Any, library: Any) -> dict[str, str]:
+def read_variables(triton: Any, library: Any) -> dict[str, str]:
     """Those that are set and that this Triton reads, as it says itself or as its sources show."""
     names = sorted(_known_names(triton, library) & os.environ.keys())
-    return {name: publishable(name, os.environ[name]) for name in names if os.environ[name]}
+    return {name: os.environ[name] for name in names}
+
+
+def recorded(variables: dict[str, str]) -> dict[str, str]:
+    return {name: publishable(name, value) for name, value in variables.items() if value}
 
 
 def launch_options(triton: Any) -> dict[str, Any]:

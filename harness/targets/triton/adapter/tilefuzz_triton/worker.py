@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import resource
 import shutil
 import sys
@@ -10,20 +11,22 @@ import traceback
 from pathlib import Path
 from typing import Callable
 
+from tilefuzz_worker.forking import can_fork
 from tilefuzz_worker.protocol import AdapterError, Channel, Message, refusal, serve
 
 from .artifact import assemble_unoptimized, check_assembler, find_shortage, make_artifact
 from .backtrace import trace_recovered_crashes
 from .coverage import Breakpoints, code_base
 from .identity import identify
-from .installation import import_triton
+from .installation import import_triton, set_home
 from .legacy import LegacyPipeline
 from .parsing import reprint
 from .passes import intercept_passes, role_of
 from .pipeline import Pipeline, first_module
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
-from .variables import recorded_variables
+from .stamp import stamp
+from .variables import read_variables, recorded
 
 
 def _child_seconds() -> float:
@@ -59,6 +62,8 @@ class Worker:
         intercept_passes(
             first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
         )
+        self._variables = read_variables(triton, first_module("triton._C.libtriton"))
+        self._first_pid = os.getpid()
 
     def hello(self) -> Message:
         triton = self._pipeline.triton
@@ -67,16 +72,23 @@ class Worker:
                 f"Triton {triton.__version__} has another syntax for its IR; "
                 "use --target triton, or release 3.0 or later"
             )
+        is_fork = os.getpid() != self._first_pid
+        if is_fork:
+            self._home = self._pipeline.home = Path(tempfile.mkdtemp()) / "home"
+            set_home(self._home)
         check_assembler(self._ptxas, self._home.parent)
         package = Path(triton.__file__).resolve().parent
         return {
             "name": self._name,
             "release": triton.__version__,
             "code": code_base(self._library),
+            # A fork reads the disk again, and so notices a Triton that has been rebuilt.
             "identity": {
                 **identify(package, self._library, self._ptxas),
-                **recorded_variables(triton, first_module("triton._C.libtriton")),
+                **recorded(self._variables),
             },
+            "stamp": "" if is_fork else stamp(package, self._ptxas, self._variables),
+            "forks": can_fork(),
         }
 
     def compile(self, request: Request) -> Message:

@@ -1,0 +1,95 @@
+// Groups the examples by what they share, and drops the facts that do no work.
+
+#include "harness/campaign/Rules.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace tilefuzz::harness {
+
+static constexpr int64_t mostPassesPerHit = 2;
+/// However often a bug strikes, a rule costs at most one passing program in
+/// this many.
+static constexpr int64_t passesPerLoss = 20;
+/// Fewer programs of full size share too much by chance.
+static constexpr int64_t leastHits = 2;
+/// With fewer, a fact that matters may seem not to.
+static constexpr int64_t leastPasses = 100;
+
+/// The precedents may be too few or too new to have a hit, but the rule came
+/// from one.
+static bool isSure(const FactSet &facts, std::string_view id,
+                   const Precedents &precedents) {
+  auto [passes, hits] = precedents.count(facts, id);
+  return passes <= mostPassesPerHit * std::max<int64_t>(hits, 1) &&
+         passes <= 1 + precedents.count({}).passes / passesPerLoss;
+}
+
+/// Has the example join the group that then lets in the fewest passes.
+static void join(std::vector<Rule> &groups, const FactSet &example,
+                 std::string_view id, const Precedents &precedents) {
+  Rule *best = nullptr;
+  FactSet bestFacts;
+  int64_t fewest = INT64_MAX;
+  for (Rule &group : groups) {
+    FactSet shared;
+    std::ranges::set_intersection(group.facts, example,
+                                  std::back_inserter(shared));
+    int64_t added =
+        precedents.count(shared).passes - precedents.count(group.facts).passes;
+    if (added < fewest && isSure(shared, id, precedents)) {
+      best = &group;
+      bestFacts = std::move(shared);
+      fewest = added;
+    }
+  }
+  if (best)
+    *best = {std::move(bestFacts), best->examples + 1};
+  else
+    groups.push_back({example, 1});
+}
+
+/// Keeps the trigger, and then each fact that does most to keep out passes.
+static FactSet prune(const FactSet &shared, const Examples &examples,
+                     const Precedents &precedents) {
+  FactSet kept;
+  std::ranges::set_intersection(shared, examples.trigger,
+                                std::back_inserter(kept));
+  int64_t unavoidable = precedents.count(shared).passes;
+  while (precedents.count(kept).passes > unavoidable) {
+    auto scoreWith = [&](uint32_t fact) {
+      kept.push_back(fact);
+      auto [passes, hits] = precedents.count(kept, examples.id);
+      kept.pop_back();
+      // Of equals, the commonest fact is the least likely to be there by
+      // chance.
+      return std::tuple(passes, -hits, -precedents.count(fact).passes);
+    };
+    kept.push_back(std::ranges::min(shared, {}, scoreWith));
+  }
+  llvm::sort(kept);
+  return kept;
+}
+
+std::vector<Rule> learnRules(const Examples &examples,
+                             const Precedents &precedents) {
+  bool hasEnough = precedents.count({}).passes >= leastPasses;
+  std::vector<Rule> groups;
+  if (examples.reproducer)
+    groups.push_back({*examples.reproducer, 1});
+  for (const FactSet &hit : examples.hits)
+    join(groups, hit, examples.id, precedents);
+
+  std::vector<Rule> rules;
+  for (auto [index, group] : llvm::enumerate(groups)) {
+    bool hasReproducer = index == 0 && examples.reproducer;
+    if (!(hasReproducer || (hasEnough && group.examples >= leastHits)) ||
+        !isSure(group.facts, examples.id, precedents))
+      continue;
+    if (hasEnough)
+      group.facts = prune(group.facts, examples, precedents);
+    rules.push_back(std::move(group));
+  }
+  return rules;
+}
+
+} // namespace tilefuzz::harness

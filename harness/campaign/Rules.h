@@ -1,0 +1,36 @@
+// Learns which facts lead to a finding, from programs that hit it or passed.
+//
+// Say that a reproducer and two hits share `ctas`, `dot`, `load` and
+// `transpose > dot#0`. Of the programs with all four, those two hit it and one
+// passed. No more passed without `dot` and `load`, so the rule is the other
+// two.
+
+#pragma once
+
+#include "harness/campaign/Precedents.h"
+
+namespace tilefuzz::harness {
+
+/// A program that has all these facts is likely to hit a known finding.
+struct Rule {
+  FactSet facts;
+  /// The programs that it was made from.
+  int64_t examples = 0;
+};
+
+struct Examples {
+  /// The finding's id.
+  std::string id;
+  /// Only if it has been reduced.
+  std::optional<FactSet> reproducer;
+  /// Facts that triage has shown to matter, so that a rule keeps them.
+  FactSet trigger;
+  std::vector<FactSet> hits;
+};
+
+/// One bug may have several forms, and each gets a rule. A rule must hold for
+/// the reproducer, or else for several hits.
+std::vector<Rule> learnRules(const Examples &examples,
+                             const Precedents &precedents);
+
+} // namespace tilefuzz::harness
