@@ -46,7 +46,7 @@ void Precedents::add(FactSet facts, std::string hit) {
 }
 
 Precedents::Count Precedents::count(llvm::ArrayRef<uint32_t> facts,
-                                    std::string_view id) const {
+                                    llvm::ArrayRef<std::string> ids) const {
   llvm::BitVector passes = passed;
   llvm::BitVector hits = failed;
   for (uint32_t fact : facts) {
@@ -54,7 +54,7 @@ Precedents::Count Precedents::count(llvm::ArrayRef<uint32_t> facts,
     hits &= holders[fact];
   }
   return {passes.count(), llvm::count_if(hits.set_bits(), [&](unsigned index) {
-            return entries[index].hit == id;
+            return llvm::is_contained(ids, entries[index].hit);
           })};
 }
 
@@ -78,7 +78,8 @@ std::vector<FactSet> Precedents::hitsOf(std::string_view id) const {
 
 void Precedents::forget(llvm::function_ref<bool(const std::string &)> isGone) {
   for (unsigned index = 0; index < capacity; ++index)
-    if (failed[index] && isGone(entries[index].hit))
+    if (failed[index] && entries[index].hit != awaitsTriage &&
+        isGone(entries[index].hit))
       failed.reset(index);
 }
 

@@ -19,6 +19,9 @@ public:
   /// The oldest program gives way beyond this many.
   static constexpr unsigned capacity = 2048;
 
+  /// In place of an id, for a kernel's failure that still awaits triage.
+  static constexpr const char *awaitsTriage = "?";
+
   FactSet number(const Facts &facts);
   const std::string &nameOf(uint32_t fact) const { return names[fact]; }
 
@@ -30,8 +33,9 @@ public:
     int64_t hits = 0;
   };
   /// Of the programs that have all of `facts`: those that passed, and those
-  /// that hit the finding `id`.
-  Count count(llvm::ArrayRef<uint32_t> facts, std::string_view id = {}) const;
+  /// that hit one of `ids`.
+  Count count(llvm::ArrayRef<uint32_t> facts,
+              llvm::ArrayRef<std::string> ids = {}) const;
   /// The newest first.
   std::vector<FactSet> hitsOf(std::string_view id) const;
   /// Forgets the hits of each finding that `isGone`.

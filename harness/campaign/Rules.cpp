@@ -17,16 +17,17 @@ static constexpr int64_t leastPasses = 100;
 
 /// The precedents may be too few or too new to have a hit, but the rule came
 /// from one.
-static bool isSure(const FactSet &facts, std::string_view id,
+static bool isSure(const FactSet &facts, llvm::ArrayRef<std::string> ids,
                    const Precedents &precedents) {
-  auto [passes, hits] = precedents.count(facts, id);
+  auto [passes, hits] = precedents.count(facts, ids);
   return passes <= mostPassesPerHit * std::max<int64_t>(hits, 1) &&
          passes <= 1 + precedents.count({}).passes / passesPerLoss;
 }
 
 /// Has the example join the group that then lets in the fewest passes.
 static void join(std::vector<Rule> &groups, const FactSet &example,
-                 std::string_view id, const Precedents &precedents) {
+                 llvm::ArrayRef<std::string> ids,
+                 const Precedents &precedents) {
   Rule *best = nullptr;
   FactSet bestFacts;
   int64_t fewest = INT64_MAX;
@@ -36,7 +37,7 @@ static void join(std::vector<Rule> &groups, const FactSet &example,
                                   std::back_inserter(shared));
     int64_t added =
         precedents.count(shared).passes - precedents.count(group.facts).passes;
-    if (added < fewest && isSure(shared, id, precedents)) {
+    if (added < fewest && isSure(shared, ids, precedents)) {
       best = &group;
       bestFacts = std::move(shared);
       fewest = added;
@@ -58,7 +59,7 @@ static FactSet prune(const FactSet &shared, const Examples &examples,
   while (precedents.count(kept).passes > unavoidable) {
     auto scoreWith = [&](uint32_t fact) {
       kept.push_back(fact);
-      auto [passes, hits] = precedents.count(kept, examples.id);
+      auto [passes, hits] = precedents.count(kept, examples.ids);
       kept.pop_back();
       // Of equals, the commonest fact is the least likely to be there by
       // chance.
@@ -77,13 +78,13 @@ std::vector<Rule> learnRules(const Examples &examples,
   if (examples.reproducer)
     groups.push_back({*examples.reproducer, 1});
   for (const FactSet &hit : examples.hits)
-    join(groups, hit, examples.id, precedents);
+    join(groups, hit, examples.ids, precedents);
 
   std::vector<Rule> rules;
   for (auto [index, group] : llvm::enumerate(groups)) {
     bool hasReproducer = index == 0 && examples.reproducer;
     if (!(hasReproducer || (hasEnough && group.examples >= leastHits)) ||
-        !isSure(group.facts, examples.id, precedents))
+        !isSure(group.facts, examples.ids, precedents))
       continue;
     if (hasEnough)
       group.facts = prune(group.facts, examples, precedents);

@@ -19,8 +19,8 @@ struct Rule {
 };
 
 struct Examples {
-  /// The finding's id.
-  std::string id;
+  /// The precedents with these count as hits.
+  std::vector<std::string> ids;
   /// Only if it has been reduced.
   std::optional<FactSet> reproducer;
   /// Facts that triage has shown to matter, so that a rule keeps them.

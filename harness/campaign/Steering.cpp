@@ -55,7 +55,10 @@ void Steering::learn(llvm::ArrayRef<std::shared_ptr<const Exemplar>> findings) {
 
 void Steering::relearn(Known &each) {
   const reports::Finding &finding = each.exemplar->stored.finding;
-  Examples examples{.id = finding.id, .hits = precedents.hitsOf(finding.id)};
+  Examples examples{.ids = {finding.id}, .hits = precedents.hitsOf(finding.id)};
+  // Some wrong results are recognised only once they have been reduced.
+  if (finding.ran)
+    examples.ids.emplace_back(Precedents::awaitsTriage);
   if (finding.minimized)
     examples.reproducer = precedents.number(factsOf(each.exemplar->repro));
   Facts trigger;
@@ -125,7 +128,8 @@ Steering::sidestep(const program::Program &program) {
 
 void Steering::observe(const program::Program &program, const Trial &trial,
                        const std::string &id) {
-  if (program.source || (!trial.passed() && id.empty()))
+  bool waits = id.empty() && trial.ran() && isFinding(trial.verdict);
+  if (program.source || (!trial.passed() && id.empty() && !waits))
     return;
   Facts facts = factsOf(program);
   std::unique_lock lock(mutex);
@@ -136,7 +140,7 @@ void Steering::observe(const program::Program &program, const Trial &trial,
                     llvm::any_of(each.rules, [&](const Rule &rule) {
                       return std::ranges::includes(numbered, rule.facts);
                     });
-  precedents.add(std::move(numbered), id);
+  precedents.add(std::move(numbered), waits ? Precedents::awaitsTriage : id);
 }
 
 void Steering::save() const {

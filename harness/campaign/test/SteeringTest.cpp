@@ -26,7 +26,7 @@ protected:
     std::vector<std::shared_ptr<const Exemplar>> findings;
     if (stillFails)
       findings.push_back(std::make_shared<Exemplar>(
-          StoredFinding{{{.id = "a"},
+          StoredFinding{{{.id = "a", .ran = true},
                          {.minimized = isReduced, .trigger = {"max", "neg"}}}},
           kernelOf(reproducer)));
     steering->learn(findings);
@@ -79,6 +79,19 @@ TEST_F(SteeringTest, OneThatMostProgramsSurviveIsDropped) {
   observe(1, withTrigger, true);
   observe(3, withTrigger, false);
   EXPECT_EQ(avoidedOf200(withTrigger), 0);
+}
+
+TEST_F(SteeringTest, WrongResultsThatAwaitTriageSupportARuleButMakeNone) {
+  startRun();
+  observe(100, withSameFeatures, false);
+  observe(3, reproducer, false);
+  EXPECT_EQ(avoidedOf200(reproducer), 0);
+  const char *unrelated = "z = flip x axis(0)";
+  for (const char *ops : {reproducer, reproducer, unrelated, unrelated})
+    steering->observe(kernelOf(ops), {program::Verdict::Mismatch, {"run"}}, "");
+  observe(100, withSameFeatures, false);
+  EXPECT_GT(avoidedOf200(reproducer), 150);
+  EXPECT_EQ(avoidedOf200(unrelated), 0);
 }
 
 TEST_F(SteeringTest, TheNextRunAvoidsFromItsStartUnlessTheBugIsFixed) {
