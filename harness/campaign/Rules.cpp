@@ -24,10 +24,11 @@ static bool isSure(const FactSet &facts, llvm::ArrayRef<std::string> ids,
          passes <= 1 + precedents.count({}).passes / passesPerLoss;
 }
 
-/// Has the example join the group that then lets in the fewest passes.
-static void join(std::vector<Rule> &groups, const FactSet &example,
-                 llvm::ArrayRef<std::string> ids,
-                 const Precedents &precedents) {
+/// Widens the group that then lets in the fewest passes, so that it holds for
+/// the example. Null if none would still be sure.
+static Rule *widen(std::vector<Rule> &groups, const FactSet &example,
+                   llvm::ArrayRef<std::string> ids,
+                   const Precedents &precedents) {
   Rule *best = nullptr;
   FactSet bestFacts;
   int64_t fewest = INT64_MAX;
@@ -44,9 +45,8 @@ static void join(std::vector<Rule> &groups, const FactSet &example,
     }
   }
   if (best)
-    *best = {std::move(bestFacts), best->examples + 1};
-  else
-    groups.push_back({example, 1});
+    best->facts = std::move(bestFacts);
+  return best;
 }
 
 /// Keeps the trigger, and then each fact that does most to keep out passes.
@@ -78,18 +78,23 @@ std::vector<Rule> learnRules(const Examples &examples,
   if (examples.reproducer)
     groups.push_back({*examples.reproducer, 1});
   for (const FactSet &hit : examples.hits)
-    join(groups, hit, examples.ids, precedents);
+    if (Rule *group = widen(groups, hit, examples.ids, precedents))
+      ++group->examples;
+    else
+      groups.push_back({hit, 1});
 
   std::vector<Rule> rules;
-  for (auto [index, group] : llvm::enumerate(groups)) {
-    bool hasReproducer = index == 0 && examples.reproducer;
-    if (!(hasReproducer || (hasEnough && group.examples >= leastHits)) ||
-        !isSure(group.facts, examples.ids, precedents))
-      continue;
-    if (hasEnough)
-      group.facts = prune(group.facts, examples, precedents);
-    rules.push_back(std::move(group));
-  }
+  for (auto [index, group] : llvm::enumerate(groups))
+    if (((index == 0 && examples.reproducer) ||
+         (hasEnough && group.examples >= leastHits)) &&
+        isSure(group.facts, examples.ids, precedents))
+      rules.push_back(std::move(group));
+  if (!hasEnough)
+    return rules;
+  for (const FactSet &suspect : examples.suspects)
+    widen(rules, suspect, examples.ids, precedents);
+  for (Rule &rule : rules)
+    rule.facts = prune(rule.facts, examples, precedents);
   return rules;
 }
 

@@ -26,6 +26,8 @@ struct Examples {
   /// Facts that triage has shown to matter, so that a rule keeps them.
   FactSet trigger;
   std::vector<FactSet> hits;
+  /// Failures that may be this bug's. They widen a rule, and never make one.
+  std::vector<FactSet> suspects;
 };
 
 /// One bug may have several forms, and each gets a rule. A rule must hold for

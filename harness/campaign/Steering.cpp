@@ -57,8 +57,11 @@ void Steering::relearn(Known &each) {
   const reports::Finding &finding = each.exemplar->stored.finding;
   Examples examples{.ids = {finding.id}, .hits = precedents.hitsOf(finding.id)};
   // Some wrong results are recognised only once they have been reduced.
-  if (finding.ran)
+  if (finding.ran) {
     examples.ids.emplace_back(Precedents::awaitsTriage);
+    examples.suspects = precedents.hitsOf(Precedents::awaitsTriage);
+    examples.suspects.resize(std::min(examples.suspects.size(), mostExamples));
+  }
   if (finding.minimized)
     examples.reproducer = precedents.number(factsOf(each.exemplar->repro));
   Facts trigger;
