@@ -39,13 +39,13 @@ public:
     else if (llvm::is_contained({Reduce, ArgReduce, Combine}, op.form()) &&
              !isDaring)
       plan.layout = drawLayout(random, pick(unscatteredKinds), shape, machine);
-    else if (isAtomic(op.kind) && !isDaring)
+    else if ((isAtomic(op.kind) || op.kind == OpKind::Split) && !isDaring)
       plan.layout = layoutWithoutCopies(shape);
     else if (op.kind != OpKind::Hint && random.chance(needsOwn ? 0.9 : density))
       plan.layout = layoutFor(shape);
     for (int tries = 4; op.kind == OpKind::Split && plan.layout &&
                         !holdsPairs(*plan.layout) && tries-- > 0;)
-      plan.layout = drawLayout(random, pick(kinds), shape, machine);
+      plan.layout = layoutWithoutCopies(shape);
     bool isLoad = throughPointers(op.kind) == OpKind::Load;
     if (canPassThroughShared(program, op) &&
         happens(isLoad ? 4 * sharing : sharing, shape))

@@ -17,6 +17,7 @@
 #include "harness/targets/triton/TritonTarget.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace json = llvm::json;
@@ -38,6 +39,15 @@ Command adapterCommand(const std::string &python) {
   Command command = triton::adapterCommand(triton::Route::Python, python);
   command.arguments.back() = gluonName;
   return command;
+}
+
+/// A verifier quotes whole types, which would make each layout a finding of its
+/// own. The log keeps them.
+void dropQuotedTypes(Failure &failure) {
+  static const llvm::Regex types(
+      "'(tensor|!ttg.memdesc)<[^']*('|$)(, '[^']*('|$))*");
+  while (types.match(failure.message))
+    failure.message = types.sub("'...'", failure.message);
 }
 
 class GluonTarget : public AdapterTarget {
@@ -110,7 +120,8 @@ public:
                     {.python = python,
                      .timeout = timeout,
                      .environment = {{"TRITON_HOME", home.path()},
-                                     {"TRITON_INTERPRET", "0"}}});
+                                     {"TRITON_INTERPRET", "0"}},
+                     .amend = dropQuotedTypes});
       return tried;
     };
     // The shorter kernel has its ops in another order, which may hide the bug.
@@ -146,6 +157,7 @@ private:
 
   void reviewRefusal(Failure &failure) const override {
     readException(failure, triton::adapterPackage);
+    dropQuotedTypes(failure);
     triton::excuseRefusal(
         failure,
         {*compiling, triton::releaseNumber(targetInfo.release), choice.arch});

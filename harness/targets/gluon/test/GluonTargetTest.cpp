@@ -76,14 +76,20 @@ TEST(GluonTarget, ADotInTensorMemoryHasNoRace) {
   expectPassWith(rig, dotWith(R"x(layout("tmem([64, 32])"))x"), "tcgen05.mma");
 }
 
-TEST(GluonTarget, ACrashIsBlamedOnItsPassAndGetsAConfirmedScript) {
+TEST(GluonTarget, AFailureHasItsPlaceAConfirmedScriptAndNoLayoutInItsMessage) {
   Rig rig = gluonRig(90);
-  Program cast = program::parseFile("corpus/upstream/cast-f64-to-fp8.tile");
-  Failure failure = rig.target().compile(cast, {}).failure.value();
-  EXPECT_EQ(failure.place.str(), "llir/to_llvmir");
-  Exhibits exhibits = rig.target().document({cast, failure, failure.place});
-  EXPECT_TRUE(exhibits.isConfirmed) << exhibits.confirmation;
-  EXPECT_THAT(exhibits.files["repro.py"], HasSubstr("@gluon.jit"));
+  for (auto [name, place] :
+       {std::pair("async-copy-to-padded", "llir/to_llvmir"),
+        {"split-of-operand", "frontend"}}) {
+    Program bug =
+        program::parseFile(fmt::format("corpus/upstream/gluon-{}.tile", name));
+    Failure failure = rig.target().compile(bug, {}).failure.value();
+    EXPECT_EQ(failure.place.str(), place);
+    EXPECT_THAT(failure.message, testing::Not(HasSubstr("#ttg.")));
+    Exhibits exhibits = rig.target().document({bug, failure, failure.place});
+    EXPECT_TRUE(exhibits.isConfirmed) << exhibits.confirmation;
+    EXPECT_THAT(exhibits.files["repro.py"], HasSubstr("@gluon.jit"));
+  }
 }
 
 } // namespace
