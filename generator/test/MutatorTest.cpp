@@ -55,7 +55,7 @@ TEST(Mutator, MutantsAreValidDefinedAndNewAndEveryMutationOccurs) {
         steps.insert(step.str());
     }
   });
-  EXPECT_EQ(steps.size(), 19) << testing::PrintToString(steps);
+  EXPECT_EQ(steps.size(), 20) << testing::PrintToString(steps);
 }
 
 TEST(Mutator, ASeedGivesOneMutantWhichExpectsNothing) {
