@@ -42,9 +42,11 @@ static bool isPrimary(StringRef expression) {
 }
 
 /// A hint changes the value that it is given, and a bare name is how a loop's
-/// variables begin and end.
+/// variables begin and end. The arms of a conditional may be calls that access
+/// memory.
 static bool mayMove(StringRef expression) {
   return !llvm::all_of(expression, isInName) &&
+         !expression.contains(" else ") &&
          expression.count(".gather(") == expression.count("tl.gather(") &&
          llvm::none_of(std::array{"load", "atomic_", "descriptor",
                                   "multiple_of", "max_contiguous"},

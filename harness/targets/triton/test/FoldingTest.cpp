@@ -37,5 +37,11 @@ TEST(Folding, NothingMovesIntoOrPastALoopOrOutOfItsVariables) {
   EXPECT_EQ(foldStatements(kernel), kernel);
 }
 
+TEST(Folding, LeavesAConditionalWhereItIs) {
+  std::string kernel = "    y = if_so_1(p) if c else z\n    tl.store(p, z)\n"
+                       "    tl.store(q, y)";
+  EXPECT_EQ(foldStatements(kernel), kernel);
+}
+
 } // namespace
 } // namespace tilefuzz::harness::triton
