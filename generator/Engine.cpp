@@ -146,7 +146,7 @@ constexpr auto ruleTable = [] {
       {dot, Dot, Dots, 10, 5},
       {matmulLoop, Dot, Dots, 0, 25},
       {persistentMatmul, Dot, Dots, 0, 4},
-      {chainedDots, Dot, Dots, 0, 4},
+      {chainedDots, Dot, Dots, 0, 6},
       {attention, Dot, Dots, 0, 4},
       {attentionBackward, Dot, Dots, 0, 2},
       {scaledDot, DotScaled, Dots, 1, 2},

@@ -261,7 +261,9 @@ ValueId Walk::reduce() {
           (extent <= 4 || dice.chance(0.2)));
   bool sums = extent == 1 ||
               (computes && (extent == 2 || sumDType(type.dtype) == type.dtype));
-  OpKind kind = sums && dice.chance(0.8)
+  // An extreme hides an error in all the other elements.
+  require(sums || dice.chance(0.15));
+  OpKind kind = sums && (extent > 1 || dice.chance(0.5))
                     ? OpKind::ReduceSum
                     : dice.pick({OpKind::ReduceMax, OpKind::ReduceMin});
   return apply(draft, kind, {x}, {.axis = axis});

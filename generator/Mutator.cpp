@@ -4,6 +4,7 @@
 #include "generator/Mutator.h"
 
 #include "generator/Emit.h"
+#include "generator/Outputs.h"
 #include "generator/mutations/Mutations.h"
 #include "oracle/Oracle.h"
 #include "program/Analysis.h"
@@ -32,15 +33,15 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"operands swapped", 2, 3, swapOperands},
     {"another operand", 3, 3, rewire},
     {"an op bypassed", 2, 1, bypass},
-    {"a constant for a value", 1, 1, makeUniform},
+    {"a constant for a value", 1, 0, makeUniform},
     {"another constant", 2, 2, changeConstant},
     {"an op in between", 4, 1, insertUnary},
     {"a cast and back", 4, 1, insertCasts},
     {"elements moved", 3, 2, insertMove},
-    {"a where", 3, 1, insertWhere},
+    {"a where", 3, 0, insertWhere},
     {"a reduction", 2, 1, insertReduction},
     {"another dtype", 5, 0, changeDType},
-    {"another extent", 5, 4, changeExtent},
+    {"another extent", 5, 2, changeExtent},
     {"another launch", 5, 0, changeLaunch},
     {"another option", 4, 0, changeOption},
     {"other advice", 4, 0, changeAdvice},
@@ -55,6 +56,14 @@ int64_t elementsPerThread(const Program &program) {
       most = std::max(most, program.typeOf(result).elements());
   });
   return most / (int64_t(32) * program.launch.warps);
+}
+
+/// The generator stores what feeds such an op, and a twist could not.
+int countHidingOps(const Program &program) {
+  int count = 0;
+  walk(program.body,
+       [&](const Op &op) { count += !passesErrors(program, op); });
+  return count;
 }
 
 struct Survey {
@@ -112,7 +121,8 @@ bool Mutator::admit(Program &mutant, const Options &options,
   if (verify(mutant))
     return false;
   removeDeadCode(mutant);
-  if (elementsPerThread(mutant) > mostPerThread)
+  if (elementsPerThread(mutant) > mostPerThread ||
+      (isTwist && countHidingOps(mutant) > countHidingOps(original)))
     return false;
   if (llvm::any_of(options.without, [&](const std::string &feature) {
         return features(mutant).contains(feature) &&

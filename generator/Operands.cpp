@@ -109,7 +109,7 @@ static ValueId uniformPartner(Draft &draft, const Type &type, Role role) {
       dtypes::integers | DTypeSet{DType::F32, DType::F64};
   if (parameters.contains(type.dtype) && draft.wants(Theme::RunTimeValues))
     return spread(draft, addScalar(draft, type.dtype), type.shape);
-  if (role == Role::Element && draft.wants(Theme::Bends, 0.4))
+  if (role == Role::Element && draft.wants(Theme::Bends, 0.2))
     return drawEdgeConstant(draft, type);
   if (role == Role::Label || type.dtype == DType::I1)
     return constant(draft, type, 1);

@@ -15,7 +15,7 @@ static bool keepsErrors(DType from, DType to) {
   return isFloat(from) ? !isFp8(to) : bitWidth(to) >= 32 || bitWidth(from) <= 8;
 }
 
-static bool passesErrors(const Program &program, const Op &op) {
+bool passesErrors(const Program &program, const Op &op) {
   if (op.kind == OpKind::Cast)
     return keepsErrors(subjectDType(program, op),
                        program.typeOf(op.result()).dtype);

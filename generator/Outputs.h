@@ -14,6 +14,9 @@ enum class Visibility : uint8_t {
   Clear,
 };
 
+/// Whether a small error in an operand of `op` mostly shows in its result.
+bool passesErrors(const Program &program, const Op &op);
+
 /// By ValueId. A value in a pool counts as a store for its operands.
 std::vector<Visibility> visibilities(const Draft &draft);
 

@@ -29,13 +29,17 @@ static Values drawOperands(Draft &draft, const OpInfo &op, ValueId x) {
     return {x, apply(draft, Neg, {bound}), bound};
   }
   // Half of the functions take no negative number.
-  Values operands = {draft.dice.chance(0.3) ? apply(draft, Abs, {x}) : x};
+  Values operands = {x};
+  if (draft.dice.chance(0.3)) {
+    operands[0] = apply(draft, Abs, {x});
+    draft.offer(operands[0]);
+  }
   size_t arity = op.form == OpForm::Unary     ? 1
                  : op.form == OpForm::Ternary ? 3
                                               : 2;
   while (operands.size() < arity) {
     if (draft.dice.chance(0.5))
-      operands.push_back(load(draft, type));
+      operands.push_back(loadOperand(draft, type));
     else if (draft.dice.chance(0.5))
       operands.push_back(drawEdgeConstant(draft, type));
     else
@@ -84,7 +88,8 @@ void castInChains(Draft &draft, OpKind) {
       require(!isFp8(middle));
       ValueId y = convert(draft, x, middle);
       if (draft.dice.chance(0.3)) {
-        ValueId other = convert(draft, load(draft, draft.typeOf(x)), middle);
+        ValueId other =
+            convert(draft, loadOperand(draft, draft.typeOf(x)), middle);
         y = apply(draft, draft.dice.pick({Add, Mul, Mul, Max}), {y, other});
       }
       deliver(draft, convert(draft, y, drawAny()));

@@ -81,7 +81,7 @@ TEST(Twists, ChangeTheKernelAndKeepItsInputsAndItsExactness) {
     oracle::Tightness tightness = prediction.tightness();
     EXPECT_GE(tightness.exact, 0.95 * tightness.total()) << print(twisted);
   }
-  EXPECT_GT(texts.size(), 15);
+  EXPECT_GT(texts.size(), 10);
 }
 
 TEST(Mutator, BringsInNoFeatureThatIsSwitchedOff) {

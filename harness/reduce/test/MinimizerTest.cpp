@@ -2,6 +2,7 @@
 
 #include "generator/Generator.h"
 #include "harness/reduce/test/Predicates.h"
+#include "program/edit/Graph.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/xxhash.h>
@@ -95,8 +96,12 @@ TEST(Minimizer, IsolatesEachKindOfOpFromGeneratedPrograms) {
   std::set<OpKind> isolated;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Program program = generator::generate(seed);
+    Graph graph(program);
     for (const Op *op : countedOps(program)) {
-      if (!isolated.insert(op->kind).second)
+      // An op in a combiner may need all the others there to be associative.
+      bool isInCombiner =
+          !op->results.empty() && !graph.isCounted(op->results[0]);
+      if (isInCombiner || !isolated.insert(op->kind).second)
         continue;
       Program result =
           minimizeWith(program, hasFeatures({std::string(name(op->kind))}))
