@@ -33,7 +33,7 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"operands swapped", 2, 3, swapOperands},
     {"another operand", 3, 3, rewire},
     {"an op bypassed", 2, 1, bypass},
-    {"a constant for a value", 1, 0, makeUniform},
+    {"a constant for a value", 2, 0, makeUniform},
     {"another constant", 2, 2, changeConstant},
     {"an op in between", 4, 1, insertUnary},
     {"a cast and back", 4, 1, insertCasts},
