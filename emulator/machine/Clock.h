@@ -39,8 +39,8 @@ enum class Unit : uint8_t {
 /// Numbers the entries. Those of threads come first, block after block.
 class Agents {
 public:
-  Agents(unsigned warps, const Code &code)
-      : warps(warps),
+  Agents(unsigned blocks, unsigned blockWarps, const Code &code)
+      : warps(blocks * blockWarps), blockWarps(blockWarps),
         firstEngine(of(warps, code.usesTensorMemory ? Unit::TensorStores
                                                     : Unit::Performed)),
         engines(code.hasLandings ? 32 : 0) {}
@@ -59,7 +59,9 @@ public:
   }
   bool isEngine(Agent agent) const { return agent >= firstEngine; }
 
+  /// Of the cluster, and of each of its blocks.
   const unsigned warps;
+  const unsigned blockWarps;
 
 private:
   const Agent firstEngine;

@@ -39,7 +39,7 @@ std::string Request::nameOnChip(std::string_view memory, unsigned rank) const {
 
 Launch::Launch(const Request &request, GlobalMemory &memory,
                const Variation &variation, GlobalRaces *globalRaces)
-    : Request(request), agents(warpsPerBlock() * artifact.cluster, code),
+    : Request(request), agents(artifact.cluster, warpsPerBlock(), code),
       memory(memory), variation(variation), globalRaces(globalRaces),
       parameterBytes(code.parameterBytes), constantBytes(code.constBytes) {
   checkShape();

@@ -62,6 +62,17 @@ void RaceDetector<Cell>::read(const Access &access, uint32_t offset,
     checkWrites(access, offset, value);
 }
 
+/// Any of the warps that repeated a write will do for the read.
+template <class Cell>
+bool RaceDetector<Cell>::mayMiss(const Access &read, const Write &write) const {
+  unsigned count = write.isRepeated ? timeline.agents.blockWarps : 1;
+  unsigned first = write.agent - write.agent % count;
+  for (unsigned agent = first; agent < first + count; ++agent)
+    if (write.time <= timeline.beforeRead(read, agent, Proxy(write.proxy)))
+      return false;
+  return true;
+}
+
 template <class Cell>
 void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
                                      std::span<const uint8_t> value) {
@@ -69,8 +80,7 @@ void RaceDetector<Cell>::checkWrites(const Access &access, uint32_t offset,
   for (size_t i = 0; i < value.size() / sizeof(Cell); ++i) {
     const Write &last = all[i];
     bool isContested = last.isContested && timeline.isOfThisCluster(last.time);
-    if (!isContested &&
-        last.time <= timeline.beforeRead(access, last.agent, Proxy(last.proxy)))
+    if (!isContested && !mayMiss(access, last))
       continue;
     Alternative other{.lacksFence =
                           isContested
@@ -122,11 +132,21 @@ void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
     if (last.time == access.start ||
         (isUnordered && !changes && last.isContested))
       continue;
+    // Another block may come before all the warps that store one value, so what
+    // the first of them overwrote is kept.
+    if (const Agents &agents = timeline.agents;
+        isUnordered && !changes && isOfThreads &&
+        agents.warps > agents.blockWarps &&
+        last.agent / agents.blockWarps == access.agent / agents.blockWarps) {
+      last.isRepeated = true;
+      continue;
+    }
     last = {access.start,
             instruction,
             uint32_t(access.proxy),
             isUnordered && changes,
             isUnordered && last.time <= access.after->times[last.agent],
+            /*isRepeated=*/false,
             old,
             access.agent};
     Time &word = settled[(offset + i * sizeof(Cell)) / wordBytes];

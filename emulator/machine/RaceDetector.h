@@ -40,12 +40,15 @@ private:
   /// The last write to a cell.
   struct Write {
     Time time = 0;
-    uint32_t instruction : 28 = 0;
+    uint32_t instruction : 27 = 0;
     uint32_t proxy : 2 = 0;
     /// Whether `overwritten` is from a write that could have come last, and
     /// whether only for want of a proxy fence.
     uint32_t isContested : 1 = 0;
     uint32_t lacksFence : 1 = 0;
+    /// Whether other warps of its block have since stored the same value, in no
+    /// order with it.
+    uint32_t isRepeated : 1 = 0;
     Cell overwritten = 0;
     Agent agent = 0;
   };
@@ -64,6 +67,7 @@ private:
   static constexpr uint32_t wordBytes = 4;
 
   Reader &readerOf(const Access &access);
+  bool mayMiss(const Access &read, const Write &write) const;
   void checkWrites(const Access &access, uint32_t offset,
                    std::span<const uint8_t> value);
   void checkReads(const Access &access, uint32_t offset, const uint8_t *before,

@@ -57,6 +57,22 @@ TEST(Clusters, RaceWhenOnlyEachBlockHasABarrier) {
               "\"barrier.cluster\""});
 }
 
+TEST(Clusters, RaceOnAValueThatSeveralWarpsStore) {
+  auto run = [](const std::string &between) {
+    Snippet snippet = pairs(
+        R"(mov.u32 slot, smem; mapa.shared::cluster.u32 peer, slot, r1;
+    st.shared.b32 [slot], 9;)" +
+        meet + "st.shared::cluster.b32 [peer], id;" + between +
+        "ld.shared.b32 r0, [slot];" + meet +
+        "setp.ne.u32 p2, warp, 0; @p2 exit;");
+    snippet.threads = 64;
+    return snippet.run();
+  };
+  expectStop(run("bar.sync 0; bar.sync 0;"), Status::Race,
+             {"ld.shared.b32", "st.shared::cluster"});
+  expectStop(run(meet), Status::Finished, {});
+}
+
 TEST(Clusters, OrderOnlyWhatCameBeforeTheArrival) {
   expectStop(
       pairs(
