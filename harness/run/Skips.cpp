@@ -45,9 +45,9 @@ std::vector<program::Program> passProbes() {
 std::optional<std::vector<std::string>>
 skippablePasses(Target &target, const CompileOptions &options) {
   const TargetInfo &info = target.info();
-  if (!info.optionalPasses.empty())
-    return info.optionalPasses;
   std::optional<std::vector<std::string>> names;
+  if (!info.optionalPasses.empty())
+    names = info.optionalPasses;
   auto learn = [&](const Compilation &compilation) {
     if (!compilation.failure && !names)
       names.emplace();

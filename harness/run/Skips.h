@@ -9,8 +9,8 @@ namespace tilefuzz::harness {
 /// Small kernels, which meet all of a target's passes between them.
 std::vector<program::Program> passProbes();
 
-/// All that `skip` may name. A target that does not say so at its start is
-/// given a kernel to compile. Nothing if it compiles none.
+/// All that `skip` may name: those that the target lists at its start, and for
+/// the probes. Nothing if it lists none and compiles none.
 std::optional<std::vector<std::string>>
 skippablePasses(Target &target, const CompileOptions &options);
 

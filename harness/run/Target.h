@@ -71,8 +71,8 @@ struct TargetInfo {
   std::vector<std::string> costly;
   /// The planted faults that it has.
   std::vector<std::string> faults;
-  /// All that `skip` may name, if it can tell before it compiles anything. Its
-  /// code must then be right without any set of them.
+  /// Those that `skip` may name, and without any set of which its code must be
+  /// right. A compile may list more.
   std::vector<std::string> optionalPasses;
   /// For the user, one line each.
   std::vector<std::string> notices;

@@ -21,6 +21,23 @@ _REQUIRED = re.compile(
     r"inliner|^rewrite_|^convert_|^to_|(^|_)lower|fence|^check_|sanitizer|plan_cta"
     r"|assign_cga_layouts|f32_dot_tc|descriptor_encoding|remove_tmem_tokens"
 )
+#: Optimisations that no later pass relies on, by stage. A campaign leaves out any set of them.
+INDEPENDENT = {
+    "combine": "ttir",
+    "reorder_broadcast": "ttir",
+    "coalesce": "ttgir",
+    "optimize_thread_locality": "ttgir",
+    "optimize_dot_operands": "ttgir",
+    "loop_aware_cse": "ttgir",
+    "triton_licm": "ttgir",
+    "optimize_accumulator_init": "ttgir",
+    "promote_lhs_to_tmem": "ttgir",
+    "prefetch": "ttgir",
+    "optimize_tmem_layouts": "ttgir",
+    "interleave_tmem": "ttgir",
+    "reorder_instructions": "ttgir",
+    "sccp": "ttgir",
+}
 #: What optional passes are for, by patterns that a fork's passes may meet too. The first counts.
 _ROLES = {
     "clean-up": re.compile(r"canonicalize|cse|dce|sccp|inline"),
@@ -81,9 +98,7 @@ class _Stepper:
         #: By the id of a manager, which each entry keeps alive.
         self._queued: dict[int, tuple[Any, list[tuple[str, Callable[[Any], None]]]]] = {}
 
-    def recording(self, name: str, add: Any) -> Any:
-        pass_name = re.sub(r"^add_|_pass$", "", name)
-
+    def recording(self, pass_name: str, add: Any) -> Any:
         def record(*args: Any, **kwargs: Any) -> Any:
             if not args or not isinstance(args[0], self._manager_type):
                 return add(*args, **kwargs)
@@ -112,15 +127,24 @@ def _handing_over(name: str, function: Any, runner: Runner) -> Any:
     return hand_over
 
 
-def intercept_passes(library: Any, runner: Runner) -> None:
-    """`library` is the compiled module that holds `ir`."""
+def intercept_passes(library: Any, runner: Runner) -> dict[str, list[str]]:
+    """`library` is the compiled module that holds `ir`. Gives the functions that add each pass."""
     manager_type = library.ir.pass_manager
     stepper = _Stepper(manager_type, runner)
+    functions: dict[str, list[str]] = {}
     # Before 3.0, the functions that add passes are methods of the manager.
     for owner in (manager_type, *_submodules(library)):
+        path = owner.__name__
+        if owner is manager_type:
+            path = f"{library.ir.__name__}.pass_manager"
         for name in list(vars(owner)):
+            pass_name = re.sub(r"^add_|_pass$", "", name)
             if name.startswith("add_"):
-                setattr(owner, name, stepper.recording(name, getattr(owner, name)))
+                setattr(owner, name, stepper.recording(pass_name, getattr(owner, name)))
             elif name in _LLVM_STEPS:
                 setattr(owner, name, _handing_over(name, getattr(owner, name), runner))
+            else:
+                continue
+            functions.setdefault(pass_name, []).append(f"{path}.{name}")
     manager_type.run = lambda *args, **kwargs: stepper.run(*args, **kwargs)
+    return functions

@@ -46,6 +46,8 @@ class Pipeline(ABC):
         self.optional_passes: list[tuple[str, str]] = []
         #: Those in the GPU IR, if the latest request asked for coverage.
         self.combinations: list[int] = []
+        #: By pass, the dotted names of the functions that add it.
+        self.pass_functions: dict[str, list[str]] = {}
         self.request: Request
         self._exhibits: Exhibits | None = None
 
@@ -61,6 +63,14 @@ class Pipeline(ABC):
     def spell_call(self) -> str:
         """Python that makes `compiled` from `kernel` as `call_compile` would, for a script."""
 
+    def _spell_skips(self) -> str:
+        return "".join(
+            f"{function} = lambda *_, **__: None  # The failure needs this pass to be left out.\n"
+            for name in self.request.skip
+            for function in self.pass_functions.get(name, [])
+            if ".amd." not in function
+        )
+
     def lower(self, request: Request) -> Lowered:
         self.request = request
         self.texts = {}
@@ -70,7 +80,7 @@ class Pipeline(ABC):
         self.optional_passes = [("frontend", "frontend")] if has_other_route else []
         self._exhibits = Exhibits(request.exhibits, self.home) if request.exhibits else None
         if self._exhibits:
-            self._exhibits.save_call(self.spell_call())
+            self._exhibits.save_call(self._spell_skips() + self.spell_call())
         trace_fatal_crashes(True)
         self.channel.enter_stage("frontend")
         try:

@@ -21,7 +21,7 @@ from .identity import identify
 from .installation import import_triton, set_home
 from .legacy import LegacyPipeline
 from .parsing import reprint
-from .passes import intercept_passes, role_of
+from .passes import INDEPENDENT, intercept_passes, role_of
 from .pipeline import Pipeline, first_module
 from .request import LeftFrontEnd, Lowered, Request
 from .staged import StagedPipeline
@@ -45,6 +45,10 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}".partition("\n")[0]
 
 
+def _describe_passes(passes: list[tuple[str, str]]) -> list[Message]:
+    return [{"stage": stage, "pass": name, "role": role_of(stage, name)} for stage, name in passes]
+
+
 class Worker:
     def __init__(self, channel: Channel, hello: Message, name: str, home: Path) -> None:
         self._name = name
@@ -59,7 +63,7 @@ class Worker:
         self._library = Path(first_module("triton._C.libtriton").__file__)
         self._breakpoints: Breakpoints | None = None
         trace_recovered_crashes(self._library)
-        intercept_passes(
+        self._pipeline.pass_functions = intercept_passes(
             first_module("triton._C.libtriton.triton", "triton._C.libtriton"), self._pipeline
         )
         self._variables = read_variables(triton, first_module("triton._C.libtriton"))
@@ -89,6 +93,7 @@ class Worker:
             },
             "stamp": "" if is_fork else stamp(package, self._ptxas, self._variables),
             "forks": can_fork(),
+            "optional_passes": _describe_passes(self._independent_passes()),
         }
 
     def compile(self, request: Request) -> Message:
@@ -147,14 +152,15 @@ class Worker:
             "type": "artifact",
             "artifact": make_artifact(request, lowered, arch, cubin),
             "assemble_seconds": _child_seconds() - start,
-            "optional_passes": self._optional_passes(),
+            "optional_passes": _describe_passes(self._pipeline.optional_passes),
         }
 
-    def _optional_passes(self) -> list[Message]:
-        return [
-            {"stage": stage, "pass": name, "role": role_of(stage, name)}
-            for stage, name in self._pipeline.optional_passes
-        ]
+    def _independent_passes(self) -> list[tuple[str, str]]:
+        """Gluon runs next to none of them, and the passes before 3.0 are others."""
+        if self._name == "gluon" or not self._pipeline.reads_ir:
+            return []
+        functions = self._pipeline.pass_functions
+        return [(stage, name) for name, stage in INDEPENDENT.items() if name in functions]
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
         self._channel.enter_stage("ptxas")
