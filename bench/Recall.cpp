@@ -2,6 +2,7 @@
 
 #include "bench/Recall.h"
 
+#include "harness/run/ProbeCache.h"
 #include "harness/store/FindingFolder.h"
 #include "harness/triage/Cause.h"
 #include "harness/triage/Diagnosis.h"
@@ -107,14 +108,14 @@ void watch(const WatchedCampaign &campaign) {
   static constexpr std::chrono::milliseconds pause(250);
   fs::path receipt = campaign.home / "done.txt";
   std::string terms =
-      fmt::format("{} fuzz {}, for {} s\n", campaign.binary.string(),
+      fmt::format("{} fuzz {}, for {} s\n", stampOfProgram(campaign.binary),
                   fmt::join(campaign.options, " "), campaign.budget);
   if (fs::exists(receipt) && readFile(receipt) == terms)
     return;
   if (!listDirectory(campaign.home).empty())
-    throw InputError(fmt::format(
-        "{} has an unfinished campaign, or one with other options; remove it",
-        campaign.home.string()));
+    throw InputError(fmt::format("{} has an unfinished campaign, or one with "
+                                 "another binary or other options; remove it",
+                                 campaign.home.string()));
   fs::create_directories(campaign.home);
 
   Process process(commandOf(campaign));

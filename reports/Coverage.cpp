@@ -64,7 +64,7 @@ std::string describe(const LineCount &count) {
 std::string describe(const LineCoverage::Focus &focus) {
   return fmt::format("{}: {}, by {}", oneLine(focus.name),
                      describe(LineCount{"", focus.lines, focus.reached}),
-                     counted(focus.programs, "program"));
+                     counted(focus.programs, "passing program"));
 }
 
 std::string summary(const LineCoverage &coverage) {

@@ -91,7 +91,7 @@ static Outcome judgeReach(Runs runs) {
     for (const ArchShare &share : run->archs)
       add(archs[" on " + oneLine(share.setup.arch)], share.reach);
     for (const LineCoverage::Focus &focus : run->coverage.foci)
-      reachedInFocus[focus.name] += focus.reached;
+      reachedInFocus[focus.name] += focus.programs;
     if (!run->drawsPrograms)
       add(replayedAlone, run->replayed);
     for (const auto &[target, reach] : run->otherTargets)
@@ -116,8 +116,7 @@ static Outcome judgeReach(Runs runs) {
       lack(lackOf(counts, where));
   for (const auto &[focus, reached] : reachedInFocus)
     if (reached == 0)
-      lack(fmt::format("No program that was checked reached {}.",
-                       oneLine(focus)));
+      lack(fmt::format("No program that passed reached {}.", oneLine(focus)));
   for (const auto &[where, counts] : otherTargets) {
     lack(lackOf(counts, where));
     for (const auto &[reason, count] : counts.reasons)

@@ -153,7 +153,7 @@ struct LineCoverage {
     std::string name;
     int64_t lines = 0;
     int64_t reached = 0;
-    /// Those that reached any.
+    /// Those that reached any, and passed.
     int64_t programs = 0;
     /// Such as `lib/A.cpp:10-14,20`.
     std::vector<std::string> missed;

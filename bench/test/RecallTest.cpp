@@ -68,10 +68,12 @@ TEST_F(Recall, TimesTheCausesInAFolderOfTheFirstRelease) {
 TEST_F(Recall, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
   WatchedCampaign campaign = campaignOf("while :; do :; done");
   watch(campaign);
-  EXPECT_NO_THROW(watch(campaignOf("exit 2")));
+  EXPECT_NO_THROW(watch(campaign));
   campaign.options = {"--seed", "2"};
   EXPECT_THAT([&] { watch(campaign); },
               ThrowsMessage<InputError>(HasSubstr("other options")));
+  EXPECT_THAT([&] { watch(campaignOf("exit 2")); },
+              ThrowsMessage<InputError>(HasSubstr("another binary")));
 }
 
 TEST_F(Recall, DoesNotTakeACampaignThatEndsEarlyForOneThatFoundNothing) {

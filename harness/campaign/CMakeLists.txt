@@ -1,8 +1,8 @@
 tilefuzz_library(campaign
   SOURCES Baseline.cpp Budget.cpp Campaign.cpp Chooser.cpp Corpus.cpp
           Feedback.cpp Focus.cpp Guide.cpp Lanes.cpp LineTally.cpp PassFiles.cpp
-          Payoffs.cpp Pool.cpp Precedents.cpp Rules.cpp Source.cpp Steering.cpp
-          Tally.cpp
+          Payoffs.cpp Pool.cpp Precedents.cpp Rules.cpp Source.cpp
+          SteeredDraws.cpp Steering.cpp Tally.cpp
   LINK tilefuzz-store tilefuzz-generator)
 
 tilefuzz_test(campaign

@@ -5,21 +5,19 @@
 
 #include "harness/campaign/Baseline.h"
 #include "harness/campaign/Budget.h"
+#include "harness/campaign/Guide.h"
 #include "harness/campaign/Lanes.h"
-#include "harness/campaign/Steering.h"
+#include "harness/campaign/SteeredDraws.h"
 #include "harness/campaign/Tally.h"
 #include "harness/run/SavedArtifact.h"
 #include "harness/store/Capabilities.h"
 #include "harness/store/Intake.h"
 #include "harness/store/Journal.h"
-#include "program/Analysis.h"
-#include "program/Random.h"
 #include "program/Text.h"
+#include "reports/Text.h"
 
 #include <fmt/format.h>
 
-#include "harness/campaign/Guide.h"
-#include "reports/Text.h"
 #include <ctime>
 
 namespace tilefuzz::harness {
@@ -29,8 +27,6 @@ using End = reports::Campaign::End;
 
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
-/// For one program, since a known bug may be in nearly all.
-constexpr int mostDraws = 8;
 constexpr double secondsPerCheckpoint = 5;
 constexpr double secondsPerFeedbackSave = 60;
 
@@ -39,43 +35,12 @@ double totalCpuSeconds() {
   return double(std::clock()) / CLOCKS_PER_SEC + waitedSeconds();
 }
 
-/// Warps only double or halve, which keeps a thread's share of a tile bounded.
-void varyLaunch(Draw &chosen) {
-  program::Random random(chosen.dice, /*stream=*/1);
-  program::Launch &launch = chosen.program.launch;
-  std::set<std::string> names = features(chosen.program);
-  // Roles, and the tensor cores of a large dot, go to groups of four warps.
-  int least =
-      names.contains("for.specialize") || names.contains("dot.large") ? 4 : 1;
-  bool doubles =
-      launch.warps <= least || (launch.warps < 8 && random.chance(0.5));
-  launch.warps = doubles ? launch.warps * 2 : launch.warps / 2;
-  launch.stages = 1 + static_cast<int>(launch.stages + random.below(3)) % 4;
-  chosen.program.description += " Its launch was then changed.";
-}
-
 std::vector<Arch> archsOf(llvm::ArrayRef<Rig> rigs) {
   std::vector<Arch> archs;
   for (const Rig &rig : rigs)
     if (!llvm::is_contained(archs, rig.targetChoice().arch))
       archs.push_back(rig.targetChoice().arch);
   return archs;
-}
-
-/// A feature is worth drawing for an architecture if any of the targets takes
-/// it there, and soon enough.
-std::vector<Chooser::Options> programsFor(llvm::ArrayRef<Rig> rigs,
-                                          size_t archs,
-                                          const Chooser::Options &programs) {
-  std::vector<std::multiset<std::string>> votes(archs);
-  for (auto [index, rig] : llvm::enumerate(rigs))
-    votes[index % archs].merge(shunnedBy(rig.target().info()));
-  std::vector<Chooser::Options> byArch(archs, programs);
-  for (auto [options, against] : llvm::zip_equal(byArch, votes))
-    for (const std::string &feature : against)
-      if (against.count(feature) == rigs.size() / archs)
-        options.shunned.insert(feature);
-  return byArch;
 }
 
 class Campaign {
@@ -91,6 +56,9 @@ public:
                   options.variesPasses ? given[0].target().info().optionalPasses
                                        : std::vector<std::string>()),
         source(chooseSource()),
+        draws(source, options.out,
+              llvm::ArrayRef(given).take_front(archs.size()),
+              options.avoidsFindings),
         budget(options.triageShare, options.jobs, options.seconds),
         programsBegun(journal.triedBefore()) {
     record.started = journal.started();
@@ -102,7 +70,6 @@ public:
       if (archs.size() > 1 && !options.source)
         record.archs.push_back({given[arch].setup()});
       addProbes(arch, given[arch].target().info());
-      steerings.emplace_back(options.out, given[arch]);
     }
     openTriages(given);
     rigs.resize(options.jobs);
@@ -169,14 +136,12 @@ private:
   GeneratedSource generated;
   std::optional<GuidedSource> guided;
   ProgramSource &source;
-  /// For the first target, on each architecture.
-  std::deque<Steering> steerings;
+  SteeredDraws draws;
   Budget budget;
   Lanes lanes;
   Tally tally;
   std::atomic<size_t> nextProbe = 0;
   std::atomic<int64_t> programsBegun;
-  std::atomic<int64_t> steeredAway = 0;
   /// The kinds of failure in the last checkpoint that only the database holds.
   size_t savedProblems = 0;
 
@@ -267,7 +232,7 @@ private:
     tally.copyTo(now);
     now.seconds = elapsed();
     now.featurePairs = source.featurePairs();
-    now.steeredAway = steeredAway;
+    now.steeredAway = draws.steeredAway();
     now.coverage = feedback.coverage();
     for (size_t first = 0; first < triages.size(); first += archs.size())
       llvm::append_range(now.findings, triages[first].findings());
@@ -336,7 +301,7 @@ private:
     journal.publish(result);
     feedback.save();
     if (end != End::Unfinished)
-      llvm::for_each(steerings, std::mem_fn(&Steering::save));
+      llvm::for_each(draws.byArch(), std::mem_fn(&Steering::save));
     return result;
   }
 
@@ -381,8 +346,13 @@ private:
          !isOver() && (probe = nextProbe++) < probes.size();) {
       const Draw &draw = probes[probe];
       Rig &rig = lane.targets[draw.rig];
-      FailingCase tried{draw.program,
-                        rig.run(draw.program, {.assemble = true})};
+      std::optional<Watchlist> watched = feedback.watchlistFor(rig);
+      FailingCase tried{
+          draw.program,
+          rig.run(draw.program, {.assemble = true,
+                                 .watched = watched ? &*watched : nullptr})};
+      if (watched)
+        feedback.learn(rig, tried, elapsed(), /*isStored=*/false);
       settle(lane, draw.rig, tried, "");
       tally.addReplayed(rig.setup(), tried.trial);
     }
@@ -420,51 +390,12 @@ private:
   }
 
   void learnFindings() {
-    for (auto [steering, triage] : llvm::zip(steerings, triages))
+    for (auto [steering, triage] : llvm::zip(draws.byArch(), triages))
       steering.learn(triage.exemplars());
   }
 
-  bool isAvoided(const Lane &lane, const Draw &draw) {
-    return options.avoidsFindings && !draw.trial && !draw.isSettled &&
-           steerings[draw.rig].avoids(programFor(lane.targets[draw.rig], draw),
-                                      draw.dice);
-  }
-
-  /// Changes a program that is likely to hit a known finding. False if it still
-  /// is.
-  bool steer(const Lane &lane, Draw &draw) {
-    CpuTimer timer(draw.seconds);
-    if (!isAvoided(lane, draw))
-      return true;
-    ++steeredAway;
-    std::optional<program::Program> changed =
-        steerings[draw.rig].sidestep(draw.program);
-    if (!changed)
-      return false;
-    draw.program = std::move(*changed);
-    return !isAvoided(lane, draw);
-  }
-
-  Draw drawSteered(Lane &lane) {
-    auto avoids = [&](const program::Program &program, uint64_t seed) {
-      bool avoided =
-          options.avoidsFindings && steerings[0].avoids(program, seed);
-      steeredAway += avoided;
-      return avoided;
-    };
-    double wasted = 0;
-    for (int draws = 1;; ++draws) {
-      Draw draw = source.next(static_cast<int>(&lane - rigs.data()),
-                              lane.targets, avoids);
-      draw.seconds += wasted;
-      if (draws == mostDraws || steer(lane, draw))
-        return draw;
-      wasted = draw.seconds;
-    }
-  }
-
   void tryProgram(Lane &lane, int64_t index) {
-    Draw draw = drawSteered(lane);
+    Draw draw = draws.next(static_cast<int>(&lane - rigs.data()), lane.targets);
     Trial trial = tryOn(lane, draw.rig, draw, /*isCounted=*/true);
     trial.cpu.generate += draw.seconds;
     tally.add(draw.program, lane.targets[draw.rig].setup(), draw.origin, trial);
@@ -478,18 +409,9 @@ private:
     if (trial.passed() && !draw.isSettled && options.varyOneIn != 0 &&
         index / archs.size() % options.varyOneIn == 0) {
       varyLaunch(draw);
-      if (!isAvoided(lane, draw))
+      if (!draws.isAvoided(lane.targets, draw))
         tally.addVariant(tryOn(lane, draw.rig, draw));
     }
-  }
-
-  /// With the advice of the rig's target.
-  static program::Program programFor(const Rig &rig, const Draw &draw) {
-    if (draw.trial || draw.isSettled)
-      return draw.program;
-    program::Program program = draw.program;
-    rig.target().advise(program, draw.dice);
-    return program::parse(print(program));
   }
 
   Trial tryOn(Lane &lane, size_t target, const Draw &draw,
@@ -516,11 +438,11 @@ private:
       source.learn(draw, *rarity, draw.seconds + tried.trial.cpu.total());
     std::string hit = settle(lane, target, tried,
                              draw.seed ? std::to_string(*draw.seed) : "");
-    if (target >= steerings.size())
+    if (target >= archs.size())
       return std::move(tried.trial);
     if (!hit.empty())
-      steerings[target].learn(triages[target].exemplars());
-    steerings[target].observe(tried.program, tried.trial, hit);
+      draws.byArch()[target].learn(triages[target].exemplars());
+    draws.byArch()[target].observe(tried.program, tried.trial, hit);
     return std::move(tried.trial);
   }
 

@@ -35,6 +35,9 @@ Feedback::Feedback(const Options &options, std::span<Rig> rigs, uint64_t seed,
     table = LineTable::read(code);
   }
   build = buildOf(table, info);
+  exactBuild = fmt::format(
+      "{} {:016x}", build,
+      llvm::xxh3_64bits(reports::render(reports::objectOf(info.identity))));
   if (table.lines.empty() && !options.foci.empty())
     throw InputError(fmt::format("--focus needs a compiler with a line table, "
                                  "and {} has none",
@@ -48,7 +51,7 @@ Feedback::Feedback(const Options &options, std::span<Rig> rigs, uint64_t seed,
     return;
   this->notify(options.pool->readCases({}, seed, SIZE_MAX));
   try {
-    options.pool->restore(build);
+    options.pool->restore(exactBuild);
   } catch (const InputError &error) {
     this->notify({fmt::format("{}; so the corpus is run again", error.what())});
   }
@@ -108,7 +111,7 @@ std::optional<double> Feedback::learn(const Rig &rig, const FailingCase &tried,
     return std::nullopt;
   if (!trial.passed() && !isFinding(trial.verdict))
     return 0;
-  lines->add(trial.lines, seconds);
+  lines->add(trial.lines, seconds, trial.passed());
   double rarity = options.pool->count(features);
   // The mutants of a program that fails would mostly fail as it does.
   if (trial.passed()) {
@@ -133,7 +136,7 @@ reports::LineCoverage Feedback::coverage() const {
 
 void Feedback::save() const {
   if (options.pool && options.resumesPool)
-    options.pool->save(build);
+    options.pool->save(exactBuild);
 }
 
 } // namespace tilefuzz::harness

@@ -44,6 +44,8 @@ private:
   CodeBase code;
   LineTable table;
   std::string build;
+  /// The same, and also all else that tells two builds apart.
+  std::string exactBuild;
   std::unique_ptr<LineTally> lines;
   /// Once a worker has been unable to watch them.
   std::atomic<bool> isObstructed = false;

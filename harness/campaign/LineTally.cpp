@@ -23,7 +23,7 @@ Watchlist LineTally::watchlist() const {
   return list;
 }
 
-void LineTally::add(const LinesReached &reached, double seconds) {
+void LineTally::add(const LinesReached &reached, double seconds, bool passed) {
   std::unique_lock lock(mutex);
   int64_t fresh = 0;
   for (LinesReached::Hit hit : reached.hits)
@@ -33,9 +33,10 @@ void LineTally::add(const LinesReached &reached, double seconds) {
     gains.push_back(
         {latest, fresh + (gains.empty() ? 0 : gains.back().reached)});
   for (auto [focus, programs] : llvm::zip_equal(foci, programsByFocus))
-    programs += llvm::any_of(reached.hits, [&](LinesReached::Hit hit) {
-      return llvm::binary_search(focus.lines, hit.line);
-    });
+    programs +=
+        passed && llvm::any_of(reached.hits, [&](LinesReached::Hit hit) {
+          return llvm::binary_search(focus.lines, hit.line);
+        });
   passes.add(reached);
 }
 

@@ -19,7 +19,7 @@ public:
   /// cost a compile nothing.
   Watchlist watchlist() const;
 
-  void add(const LinesReached &reached, double seconds);
+  void add(const LinesReached &reached, double seconds, bool passed);
 
   /// Fills in the files, the timeline and the foci.
   void copyTo(reports::LineCoverage &coverage) const;

@@ -62,6 +62,19 @@ std::vector<std::string> Pool::readCases(llvm::ArrayRef<program::Program> seeds,
   return notices;
 }
 
+/// A file with another name is the user's own, and stays.
+bool Pool::retire(const std::string &input) {
+  uint64_t digest = llvm::xxh3_64bits(input);
+  std::string name = nameOf(digest) + ".tile";
+  if (!isPlainFile(folder / name))
+    return false;
+  refuseLink(folder / "retired");
+  std::filesystem::create_directory(folder / "retired");
+  storeRename(folder / name, folder / "retired" / name);
+  digests.erase(digest);
+  return true;
+}
+
 void Pool::restore(const std::string &build) {
   std::filesystem::path file = folder / recordName;
   if (!isPlainFile(file))
@@ -75,8 +88,13 @@ void Pool::restore(const std::string &build) {
     return mapper.map("build", itsBuild) && mapper.map("cases", cases) &&
            mapper.map("features", features) && mapper.map("counts", times);
   });
-  if (itsBuild != build)
+  if (itsBuild != build) {
+    std::erase_if(unread, [&](const std::string &input) {
+      auto found = cases.find(nameOf(llvm::xxh3_64bits(input)));
+      return found != cases.end() && found->second.empty() && retire(input);
+    });
     return;
+  }
   for (auto [feature, count] : llvm::zip(features, times))
     counts[feature] = std::max<int64_t>(count, 0);
   for (std::string &input : std::exchange(unread, {})) {

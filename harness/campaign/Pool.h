@@ -38,7 +38,9 @@ public:
                                      uint64_t seed, size_t longest);
 
   /// Takes up what `save` stored for this build of a compiler, so that the
-  /// cases which have run on it need not run again. Throws InputError.
+  /// cases which have run on it need not run again. For another build, the
+  /// cases that added nothing on the last one move to `retired/`. Throws
+  /// InputError.
   void restore(const std::string &build);
   void save(const std::string &build) const;
 
@@ -86,6 +88,7 @@ private:
   std::set<uint64_t> offered;
   size_t added = 0;
 
+  bool retire(const std::string &input);
   double rarityOf(int64_t feature) const;
 };
 

@@ -4,6 +4,7 @@
 
 #include "harness/store/Journal.h"
 #include "program/Analysis.h"
+#include "program/Random.h"
 #include "program/SkippedPasses.h"
 #include "program/Text.h"
 
@@ -65,6 +66,34 @@ bool GeneratedSource::admits(const Draw &draw) const {
 int64_t GeneratedSource::featurePairs() const {
   return std::ranges::max(
       llvm::map_to_vector(choosers, std::mem_fn(&Chooser::pairsTried)));
+}
+
+void varyLaunch(Draw &draw) {
+  program::Random random(draw.dice, /*stream=*/1);
+  program::Launch &launch = draw.program.launch;
+  std::set<std::string> names = features(draw.program);
+  // Roles, and the tensor cores of a large dot, go to groups of four warps.
+  int least =
+      names.contains("for.specialize") || names.contains("dot.large") ? 4 : 1;
+  bool doubles =
+      launch.warps <= least || (launch.warps < 8 && random.chance(0.5));
+  launch.warps = doubles ? launch.warps * 2 : launch.warps / 2;
+  launch.stages = 1 + static_cast<int>(launch.stages + random.below(3)) % 4;
+  draw.program.description += " Its launch was then changed.";
+}
+
+std::vector<Chooser::Options> programsFor(llvm::ArrayRef<Rig> rigs,
+                                          size_t archs,
+                                          const Chooser::Options &programs) {
+  std::vector<std::multiset<std::string>> votes(archs);
+  for (auto [index, rig] : llvm::enumerate(rigs))
+    votes[index % archs].merge(shunnedBy(rig.target().info()));
+  std::vector<Chooser::Options> byArch(archs, programs);
+  for (auto [options, against] : llvm::zip_equal(byArch, votes))
+    for (const std::string &feature : against)
+      if (against.count(feature) == rigs.size() / archs)
+        options.shunned.insert(feature);
+  return byArch;
 }
 
 std::string sequenceOf(const Chooser::Options &programs,

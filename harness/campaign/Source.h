@@ -83,6 +83,15 @@ private:
   std::atomic<int64_t> nextChoice = 0;
 };
 
+/// Warps only double or halve, which keeps a thread's share of a tile bounded.
+void varyLaunch(Draw &draw);
+
+/// For each of the architectures that `rigs` take in turn. A feature is worth
+/// drawing for one if any of the targets takes it there, and soon enough.
+std::vector<Chooser::Options> programsFor(llvm::ArrayRef<Rig> rigs,
+                                          size_t archs,
+                                          const Chooser::Options &programs);
+
 /// For `Run::sequence`.
 std::string sequenceOf(const Chooser::Options &programs,
                        llvm::ArrayRef<Arch> archs);

@@ -116,7 +116,6 @@ TargetInfo AdapterTarget::start() {
     adapterStamp = hello.text("stamp");
   worker = std::move(fresh);
   compiles = 0;
-  startSeconds = hello.cpuSeconds;
   return stated;
 }
 
@@ -335,8 +334,7 @@ Compilation AdapterTarget::interpret(const Reply &reply, bool wantsArtifact,
   readField(*worker, reply, "texts", compilation.texts);
   readField(*worker, reply, "coverage", compilation.coverage);
   compilation.compileSeconds =
-      std::max(reply.cpuSeconds - compilation.assembleSeconds, 0.0) +
-      std::exchange(startSeconds, 0);
+      std::max(reply.cpuSeconds - compilation.assembleSeconds, 0.0);
 
   if (reply.end != Reply::End::Answered) {
     compilation.failure = failureOf(reply);

@@ -62,8 +62,6 @@ private:
   std::unique_ptr<Worker> worker;
   /// By the present worker.
   int compiles = 0;
-  /// What the worker used to start, which counts towards its first compile.
-  double startSeconds = 0;
 
   TargetInfo start();
   void restart();

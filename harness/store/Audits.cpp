@@ -13,9 +13,10 @@ static int64_t mostTakenOf(int64_t offered) {
   return firstFew + std::bit_width(uint64_t(offered));
 }
 
-void Audits::resume(const std::string &findingId, int64_t hits) {
+void Audits::resume(const std::string &findingId,
+                    std::set<std::string> traits) {
   std::unique_lock lock(mutex);
-  samples[findingId] = {hits, std::min(hits, mostTakenOf(hits))};
+  samples[findingId] = {.traits = std::move(traits)};
 }
 
 void Audits::offer(const std::string &findingId, Job repeat) {
@@ -29,21 +30,21 @@ void Audits::offer(const std::string &findingId, Job repeat) {
   ++sample.taken;
   sample.traits.merge(traits);
   repeat.original.trial.execution = {};
-  jobs.push_back(std::move(repeat));
+  jobs.push_back({findingId, std::move(repeat)});
 }
 
-void Audits::putBack(Job repeat) {
+void Audits::putBack(Audit audit) {
   std::unique_lock lock(mutex);
-  jobs.push_front(std::move(repeat));
+  jobs.push_front(std::move(audit));
 }
 
-std::optional<Job> Audits::take() {
+std::optional<Audit> Audits::take() {
   std::unique_lock lock(mutex);
   if (jobs.empty())
     return std::nullopt;
-  Job job = std::move(jobs.front());
+  Audit audit = std::move(jobs.front());
   jobs.pop_front();
-  return job;
+  return audit;
 }
 
 bool Audits::empty() const {

@@ -7,18 +7,23 @@
 
 namespace tilefuzz::harness {
 
+struct Audit {
+  /// The finding that the repeat was taken for.
+  std::string findingId;
+  Job repeat;
+};
+
 /// Threads may share one. It lasts for one run, but for `resume`.
 class Audits {
 public:
-  /// For a finding that earlier runs hit so often on this very build, and took
-  /// their audits of.
-  void resume(const std::string &findingId, int64_t hits);
+  /// With the traits of the repeats that earlier runs audited on this build.
+  void resume(const std::string &findingId, std::set<std::string> traits);
   /// Takes a repeat of the finding if it has a trait that none of those taken
   /// so far had. After the first few, it takes ever fewer.
   void offer(const std::string &findingId, Job repeat);
   /// One that was stopped halfway.
-  void putBack(Job repeat);
-  std::optional<Job> take();
+  void putBack(Audit audit);
+  std::optional<Audit> take();
   bool empty() const;
 
 private:
@@ -31,7 +36,7 @@ private:
   mutable std::mutex mutex;
   /// By finding.
   std::map<std::string, Sample> samples;
-  std::deque<Job> jobs;
+  std::deque<Audit> jobs;
 };
 
 } // namespace tilefuzz::harness

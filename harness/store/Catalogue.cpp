@@ -2,6 +2,9 @@
 
 #include "harness/store/Catalogue.h"
 
+#include "harness/workers/Files.h"
+#include "program/Text.h"
+
 namespace tilefuzz::harness {
 
 reports::Finding Catalogue::Entry::tonight() const {
@@ -51,6 +54,7 @@ Catalogue::Filed Catalogue::addHit(const std::string &id,
   if (arch == stored.setup.arch) {
     FindingFolder(out, id).saveDuplicate(program);
   } else if (!stored.finding.otherArchs.contains(arch)) {
+    storeFile(FindingFolder(out, id).hitOn(arch), print(program));
     auto changed = std::make_shared<Exemplar>(*entry.exemplar);
     changed->stored.finding.otherArchs.insert(arch);
     entry.exemplar = std::move(changed);

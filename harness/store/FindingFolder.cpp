@@ -15,6 +15,7 @@
 #include "reports/StoredJson.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
@@ -30,6 +31,7 @@ static constexpr std::string_view recordName = "finding.json";
 static constexpr std::string_view reportName = "report.md";
 static constexpr std::string_view draftSuffix = ".draft";
 static constexpr std::string_view ptxName = "minimal.ptx";
+static constexpr std::string_view auditedName = "audited.txt";
 static constexpr size_t mostDuplicates = 10;
 
 static std::string artifactName() {
@@ -137,6 +139,21 @@ std::vector<fs::path> FindingFolder::duplicates() const {
     return file.extension() != ".tile" || !isPlainFile(file);
   });
   return files;
+}
+
+std::set<std::string> FindingFolder::audited() const {
+  std::string text =
+      isPlainFile(root / auditedName) ? readFile(root / auditedName) : "";
+  std::set<std::string> traits;
+  for (llvm::StringRef line : llvm::split(text, '\n'))
+    if (!line.empty())
+      traits.insert(line.str());
+  return traits;
+}
+
+void FindingFolder::addAudited(std::set<std::string> traits) const {
+  traits.merge(audited());
+  writeFile(root / auditedName, llvm::join(traits, "\n") + '\n');
 }
 
 StoredFinding FindingFolder::load() const {

@@ -33,6 +33,15 @@ public:
   /// Some of the other programs that hit it.
   std::vector<std::filesystem::path> duplicates() const;
 
+  /// The first program that hit it on another architecture than its own.
+  std::filesystem::path hitOn(const std::string &arch) const {
+    return root / ("on-" + arch + ".tile");
+  }
+
+  /// The traits of the repeats that have been audited.
+  std::set<std::string> audited() const;
+  void addAudited(std::set<std::string> traits) const;
+
   StoredFinding load() const;
   Exemplar loadWithRepro() const;
   /// The repro, the original and the duplicates.

@@ -46,6 +46,8 @@ void Intake::loadEarlier(const reports::Setup &setup) {
           (options.hasNamesake && setup.target != stored.setup.target))
         continue;
       if (!retries(stored, /*isListed=*/false)) {
+        if (isPlainFile(folder.hitOn(arch)))
+          echoes.push_back({stored, readStoredCase(folder.hitOn(arch))});
         if (stored.finding.otherArchs.contains(arch))
           echoes.push_back(std::move(exemplar));
         continue;
@@ -91,9 +93,11 @@ Intake::Exemplars Intake::exemplars() const {
   Exemplars all = catalogue.exemplars();
   std::unique_lock lock(mutex);
   std::erase_if(all, [&](const auto &each) {
-    auto tried = failsHere.find(each->stored.finding.id);
-    return each->stored.setup.arch != arch &&
-           (tried == failsHere.end() || !tried->second);
+    const auto &[finding, setup] = each->stored;
+    auto tried = failsHere.find(finding.id);
+    return setup.arch != arch &&
+           !(tried == failsHere.end() ? finding.otherArchs.contains(arch)
+                                      : tried->second);
   });
   return all;
 }
@@ -177,7 +181,7 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   if (index < inFolder)
     catalogue.adopt(old);
   if (index < inFolder && isSameBuild(old.stored.setup, rig.setup()))
-    audits.resume(finding.id, finding.hits);
+    audits.resume(finding.id, FindingFolder(options.out, finding.id).audited());
   std::string id =
       index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
   {
@@ -415,24 +419,28 @@ void Intake::carryOut(Rig &rig, Job &job,
   backlog.done(job);
 }
 
-void Intake::audit(Rig &rig, const Job &job,
+void Intake::audit(Rig &rig, Audit audit,
                    const std::function<bool()> &shouldStop) {
+  Job &job = audit.repeat;
   std::optional<Diagnosis> diagnosis =
       diagnose(rig, job.original, job.best.value_or(job.original.program),
                {.shouldStop = shouldStop});
-  if (diagnosis && diagnosis->reduction.finished &&
-      !diagnosis->reduction.wasStopped)
+  if (diagnosis && diagnosis->reduction.wasStopped) {
+    job.best = diagnosis->reduction.smallest.program;
+    audits.putBack(std::move(audit));
+  } else if (diagnosis && diagnosis->reduction.finished) {
     fileKernel(rig, job, *diagnosis, /*isCounted=*/true);
-  else if (diagnosis && diagnosis->reduction.wasStopped)
-    audits.putBack(
-        {job.original, job.seed, "", diagnosis->reduction.smallest.program});
+    FindingFolder(options.out, audit.findingId)
+        .addAudited(traitsOf(job.original));
+  }
 }
 
 void Intake::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
   std::optional<Job> job = backlog.take();
   if (!job) {
-    if (std::optional<Job> repeat = audits.take())
-      audit(rig, *repeat, [&] { return shouldStop() || !backlog.empty(); });
+    if (std::optional<Audit> taken = audits.take())
+      audit(rig, std::move(*taken),
+            [&] { return shouldStop() || !backlog.empty(); });
     return;
   }
   try {
@@ -445,8 +453,8 @@ void Intake::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
 
 void Intake::finish(const Rig &rig) {
   // Any of these may yet prove to be another bug.
-  while (std::optional<Job> repeat = audits.take())
-    backlog.add(std::move(*repeat));
+  while (std::optional<Audit> taken = audits.take())
+    backlog.add(std::move(taken->repeat));
   for (const FindingFolder &standIn : standIns)
     standIn.remove();
   for (const auto &[job, count] : backlog.kernels()) {

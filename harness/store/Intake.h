@@ -134,7 +134,7 @@ private:
   void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
   void fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
                   bool isCounted);
-  void audit(Rig &rig, const Job &job, const std::function<bool()> &shouldStop);
+  void audit(Rig &rig, Audit audit, const std::function<bool()> &shouldStop);
 };
 
 } // namespace tilefuzz::harness

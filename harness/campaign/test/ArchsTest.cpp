@@ -93,6 +93,38 @@ TEST_F(ArchsTest, AFixForOneOfThemIsNotClean) {
   EXPECT_EQ(after.findings[0].state, State::New);
 }
 
+TEST_F(ArchsTest, TheProgramThatHitItOnAnotherIsWhatAFixMustPassThere) {
+  options.triageShare = 0;
+  auto withBuffer = [](const std::string &name) {
+    return program::parse("tile 1\nbuffer " + name +
+                          " : i32[1]\nv = const 1 : i32\nstore " + name +
+                          ", v\n");
+  };
+  options.count = 0;
+  options.cases = {withBuffer("hopper"), withBuffer("ampere")};
+  std::string onHopper =
+      "*sm_90*hopper*) refuse assert shared;; *) accept;; esac";
+  fuzz("case $hello$request in *sm_80*ampere*|" + onHopper);
+  options.cases.clear();
+  reports::Campaign after = fuzz("case $hello$request in " + onHopper);
+  ASSERT_EQ(after.findings.size(), 1U);
+  EXPECT_EQ(after.findings[0].state, State::New);
+}
+
+TEST_F(ArchsTest, AKnownErrorIsAvoidedOnAllThatHitIt) {
+  std::string onSums =
+      R"(case $request in *" = add "*) refuse assert sums;; *) accept;; esac)";
+  addSum("i32");
+  fuzz(onSums);
+  options.cases.clear();
+  options.count = 6;
+  for (Arch first : {80, 90}) {
+    archs = {first};
+    options.programs.seed += 1;
+    EXPECT_GT(fuzz(onSums).steeredAway, 0) << first.name();
+  }
+}
+
 TEST_F(ArchsTest, AWrongResultIsSharedIfItsReproducerFailsOnBoth) {
   addSum("i32");
   reports::Campaign campaign = runSums("");

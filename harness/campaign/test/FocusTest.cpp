@@ -107,7 +107,7 @@ TEST_F(FocusTest, WhatNamesNoLineIsAnError) {
 TEST_F(FocusTest, TheTallyNamesWhatWasMissedAndKeepsWatchingTheFocus) {
   LineTally tally(table, {focusOn("Fold.cpp"), focusOn("Stages.cpp")});
   for (int64_t count = 1; count <= Pool::common; ++count)
-    tally.add(compile, double(count));
+    tally.add(compile, double(count), /*passed=*/true);
   reports::LineCoverage coverage;
   tally.copyTo(coverage);
   EXPECT_EQ(coverage.foci[0].reached, 2);

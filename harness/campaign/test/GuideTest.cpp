@@ -6,6 +6,7 @@
 #include "harness/run/test/ScriptedAdapter.h"
 #include "harness/targets/Registry.h"
 #include "program/Error.h"
+#include "program/Text.h"
 #include "reports/Coverage.h"
 
 #include <gmock/gmock.h>
@@ -124,6 +125,29 @@ TEST(Pool, PicksTheCasesWhoseFirstsAreStillRareOrAreFavoured) {
   EXPECT_GT(timesRare(), 90);
   pool.favour({-1});
   EXPECT_LT(timesRare(), 10);
+}
+
+TEST(Pool, RetiresForANewBuildTheCasesThatAddedNothingOnTheLast) {
+  ScratchDirectory folder;
+  auto runOn = [&](const std::string &build, bool tellsApart) {
+    Pool pool(folder.path());
+    pool.readCases({}, 1, SIZE_MAX);
+    pool.restore(build);
+    int64_t read = 0;
+    while (std::optional<std::string> input = pool.takeUnread())
+      pool.offer(*input, {tellsApart * ++read});
+    pool.count({0});
+    pool.save(build);
+    return read;
+  };
+  Pool first(folder.path());
+  for (int64_t seed : {1, 2})
+    first.offer(print(program::parse(print(generator::generate(seed)))),
+                {seed});
+  EXPECT_EQ(runOn("a", true), 2);
+  EXPECT_EQ(runOn("b", false), 2);
+  EXPECT_EQ(runOn("c", false), 1);
+  EXPECT_EQ(listDirectory(folder.path() / "retired").size(), 1U);
 }
 
 TEST(Payoffs, GoByRewardForTimeAndForgetThePast) {

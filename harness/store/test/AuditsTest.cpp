@@ -2,6 +2,7 @@
 
 #include "harness/store/Audits.h"
 
+#include "harness/triage/Recognition.h"
 #include "harness/triage/test/Cases.h"
 
 #include <gtest/gtest.h>
@@ -20,15 +21,17 @@ TEST(Audits, TakeOnlyARepeatThatIsUnlikeThoseBefore) {
   EXPECT_TRUE(isTaken("s = neg x\nz = max s, y"));
 }
 
-TEST(Audits, OfAFindingThatEarlierRunsHitOftenAreRare) {
+TEST(Audits, OfALaterRunPassOverOnlyWhatEarlierOnesAudited) {
+  auto repeat = [](std::string_view ops) {
+    return FailingCase{kernelOf(ops), {program::Verdict::Mismatch}};
+  };
   Audits audits;
-  audits.resume("a", 40);
-  audits.resume("b", 1);
-  for (const char *id : {"a", "b"}) {
-    audits.offer(id,
-                 {{kernelOf("z = max x, y"), {program::Verdict::Mismatch}}});
-    EXPECT_EQ(audits.take().has_value(), *id == 'b');
-  }
+  audits.resume("a", traitsOf(repeat("z = max x, y")));
+  for (int count = 0; count < 40; ++count)
+    audits.offer("a", {repeat("z = max x, y")});
+  EXPECT_TRUE(audits.empty());
+  audits.offer("a", {repeat("s = neg x\nz = max s, y")});
+  EXPECT_FALSE(audits.empty());
 }
 
 } // namespace
