@@ -128,7 +128,8 @@ private:
         return;
       ValueId value = op.result();
       isInlined[value] = isUsed[value] && !needsName[value] &&
-                         program.values[value].name.empty();
+                         program.values[value].name.empty() &&
+                         op.attributes.advice.empty();
       if (isInlined[value])
         inlined.push_back(&op);
     });

@@ -2,6 +2,7 @@
 
 #include "harness/emit/Legalize.h"
 
+#include "program/Advice.h"
 #include "program/Analysis.h"
 #include "program/edit/Windows.h"
 
@@ -205,6 +206,10 @@ Program legalize(Program program, const Repertoire &has) {
     lowerWindows(program, Type::Kind::BlockPointer);
   if (!has.descriptors)
     lowerWindows(program, Type::Kind::Descriptor);
+  if (!has.advice)
+    std::erase_if(program.launch.advice, [](const auto &each) {
+      return each.first != AdviceKind::Specialization;
+    });
   Legalizer(program, has).rewrite(program.body);
   return program;
 }

@@ -4,7 +4,7 @@
 
 namespace tilefuzz::harness::gluon {
 
-/// The target probes for each. Release 3.6 has none of them.
+/// The target probes for each. Release 3.6 has none of them, and 3.9 all.
 struct Dialect {
   /// `gl.barrier`, and not `gl.thread_barrier`.
   bool barrier = false;

@@ -68,7 +68,7 @@ public:
     if (!choice.arch->hasFp8)
       targetInfo.unsupported.emplace("f8e4m3",
                                      "e4m3 needs a newer architecture");
-    targetInfo.contract = triton::contractFor(choice.arch);
+    targetInfo.contract = triton::contractFor(choice.arch, targetInfo);
     if (!choice.arch->tensorCores)
       targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     refresh();
@@ -163,9 +163,11 @@ private:
         {*compiling, triton::releaseNumber(targetInfo.release), choice.arch});
   }
 
-  /// Whether the front end has no such name, or takes no such operands.
-  static bool isUnknown(const Failure &failure) {
-    return failure.place.stage == "frontend" &&
+  /// Whether the front end has no such name, or takes no such operands. From
+  /// the release `since` on, that is a finding.
+  bool isUnknown(const Failure &failure, triton::Release since) const {
+    return triton::releaseNumber(targetInfo.release) < since &&
+           failure.place.stage == "frontend" &&
            failure.verdict == program::Verdict::CompileError;
   }
 
@@ -176,7 +178,7 @@ private:
       throw EnvironmentError(fmt::format(
           "Triton {} cannot compile for {} ({}); choose another with --arch",
           targetInfo.release, choice.arch.name(), failure->message));
-    if (failure && isUnknown(*failure))
+    if (failure && isUnknown(*failure, {3, 6}))
       throw EnvironmentError(fmt::format(
           "Triton {} lacks the Gluon that tilefuzz prints ({}); use release "
           "3.6 or later",
@@ -192,7 +194,7 @@ private:
     dialect.*probe.spelling = true;
     std::optional<Failure> failure =
         GluonTarget::compile(probe.program, {.assemble = false}).failure;
-    if (!failure || isUnknown(*failure))
+    if (!failure || isUnknown(*failure, {3, 9}))
       return {failure ? Lacks : Works};
     if (!isFinding(failure->verdict))
       return {NotNow};

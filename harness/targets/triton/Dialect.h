@@ -48,6 +48,8 @@ struct Dialect {
   bool orderedReshape = true;
   /// The IR writes `tensordesc<tensor<8xf32>>`, and not `tensordesc<8xf32>`.
   bool descriptorOfTensor = true;
+  /// The IR has `#tt.cache_policy`, and not a clause for each of its fields.
+  bool cachePolicy = false;
 };
 
 inline emit::Repertoire repertoireOf(Route route, const Dialect &dialect) {

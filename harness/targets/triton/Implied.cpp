@@ -136,14 +136,14 @@ private:
       std::swap(x, y);
     if (dtypeOf(x) == wanted && dtypeOf(y) == wanted)
       return true;
-    if (y.isNumber)
-      return kindOf(dtypeOf(x)) < kindOf(wanted) && hasItsDTypeAlone(y);
     // Triton refuses to divide integers of unlike signs, in so many words.
     if ((op.kind == OpKind::Div || op.kind == OpKind::Rem) &&
         !isFloat(wanted) &&
         (isUnsigned(dtypeOf(x)) != isUnsigned(dtypeOf(y)) ||
          kindOf(dtypeOf(x)) != kindOf(dtypeOf(y))))
       return false;
+    if (y.isNumber)
+      return kindOf(dtypeOf(x)) < kindOf(wanted) && hasItsDTypeAlone(y);
     // An integer with a bf16 is documented to give a bf16, and gives an f32.
     // Where that is stored at once it stays in sight, and spoils nothing else.
     if (wanted == DType::BF16 && !isOnlyStored)

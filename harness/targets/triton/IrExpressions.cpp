@@ -310,10 +310,22 @@ std::string IrExpressions::access(std::string_view opName, const Op &op,
     settings.emplace_back(op.attributes.padding == Padding::Zero
                               ? "padding = 1 : i32"
                               : "padding = 2 : i32");
-  if (!writesMemory(op) && !adviceOf(op, AdviceKind::Volatile).empty())
+  auto [modifier, eviction, isVolatile] = cacheOptionOf(op);
+  std::string clause;
+  if (isVolatile)
     settings.emplace_back("isVolatile = true");
-  return fmt::format("{} {}{} : {}", opName, fmt::join(operands, ", "),
-                     dictionary(settings), type(op.operands[0]));
+  else if (dialect.cachePolicy && !(modifier.empty() && eviction.empty()))
+    settings.push_back(
+        fmt::format("cachePolicy = #tt.cache_policy<cache_modifier = {}, "
+                    "eviction_policy = evict_{}>",
+                    modifier.empty() ? "none" : modifier,
+                    eviction.empty() ? "normal" : eviction));
+  else if (!modifier.empty())
+    clause = fmt::format(" cacheModifier = {}", modifier);
+  else if (!eviction.empty())
+    clause = fmt::format(" evictionPolicy = evict_{}", eviction);
+  return fmt::format("{} {}{}{} : {}", opName, fmt::join(operands, ", "),
+                     clause, dictionary(settings), type(op.operands[0]));
 }
 
 std::string IrExpressions::load(const Op &op) {

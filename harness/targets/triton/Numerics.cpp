@@ -6,6 +6,7 @@
 
 #include "harness/targets/triton/Numerics.h"
 
+#include "harness/targets/triton/Refusals.h"
 #include "oracle/Libdevice.h"
 
 namespace tilefuzz::harness::triton {
@@ -45,6 +46,16 @@ oracle::Contract contractFor(Arch arch) {
       .narrowsScaledFactors = true,
       .functions = functions(),
       .dots = arch.tensorCoreSums()};
+}
+
+oracle::Contract contractFor(Arch arch, const TargetInfo &build) {
+  oracle::Contract contract = contractFor(arch);
+  // Triton's README: the variable decides whether fusion is allowed.
+  auto fusion = build.identity.find("TRITON_DEFAULT_FP_FUSION");
+  if (fusion != build.identity.end() && fusion->second == "0" &&
+      releaseNumber(build.release) >= Release(3, 2))
+    contract.fusesMultiplyAdd = false;
+  return contract;
 }
 
 } // namespace tilefuzz::harness::triton

@@ -2,12 +2,15 @@
 
 #pragma once
 
-#include "harness/run/Architecture.h"
+#include "harness/run/Target.h"
 
 namespace tilefuzz::harness::triton {
 
 /// Only what Triton's documentation or the PTX ISA allows, under the default
 /// options.
 oracle::Contract contractFor(Arch arch);
+
+/// The same, with the environment variables in the build's identity.
+oracle::Contract contractFor(Arch arch, const TargetInfo &build);
 
 } // namespace tilefuzz::harness::triton

@@ -105,17 +105,12 @@ Phrase Phrasing::phrase(const Op &op) {
 /// The PTX ISA allows an access only one of a cache operator, an eviction
 /// policy and `volatile`.
 static std::string cacheOption(const Op &op) {
-  bool loads = !writesMemory(op);
-  std::string_view cache = adviceOf(op, AdviceKind::Cache);
-  if (cache == "cg" ||
-      (!cache.empty() && loads == (cache == "ca" || cache == "cv")))
-    return fmt::format(", cache_modifier=\".{}\"", cache);
-  if (std::string_view policy = adviceOf(op, AdviceKind::Evict);
-      !policy.empty())
-    return fmt::format(", eviction_policy=\"evict_{}\"", policy);
-  return loads && !adviceOf(op, AdviceKind::Volatile).empty()
-             ? ", volatile=True"
-             : "";
+  CacheOption option = cacheOptionOf(op);
+  if (!option.modifier.empty())
+    return fmt::format(", cache_modifier=\".{}\"", option.modifier);
+  if (!option.eviction.empty())
+    return fmt::format(", eviction_policy=\"evict_{}\"", option.eviction);
+  return option.isVolatile ? ", volatile=True" : "";
 }
 
 std::string Phrasing::withOptions(const Op &op, std::string call) const {

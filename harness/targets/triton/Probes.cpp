@@ -135,6 +135,10 @@ static constexpr auto table = std::to_array<Probe>({
     {.capability = "tl.range with disable_licm",
      .statements = "for i from 0 to 2 step 1 licm(off) {\n}\ny = add x, x",
      .spelling = &Dialect::advice},
+    {.capability = "the IR attribute cache_policy",
+     .statements = "y = load sources cache(cg)",
+     .spelling = &Dialect::cachePolicy,
+     .route = Route::Ir},
     {"topk",
      "few = range : i32[4]\n"
      "top = topk few : i32[2]\n"

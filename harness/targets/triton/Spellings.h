@@ -144,6 +144,28 @@ inline std::string_view advisedSemantics(const program::Op &atomic) {
   return advised.empty() || needsOrder(atomic) ? semanticsOf(atomic) : advised;
 }
 
+/// At most one is set, since PTX allows only one.
+struct CacheOption {
+  std::string_view modifier;
+  std::string_view eviction;
+  bool isVolatile = false;
+};
+
+/// The first that is advised and that the load or store can take.
+inline CacheOption cacheOptionOf(const program::Op &access) {
+  using program::AdviceKind;
+  bool loads = !writesMemory(access);
+  std::string_view cache = adviceOf(access, AdviceKind::Cache);
+  if (cache == "cg" ||
+      (!cache.empty() && loads == (cache == "ca" || cache == "cv")))
+    return {.modifier = cache};
+  if (std::string_view policy = adviceOf(access, AdviceKind::Evict);
+      !policy.empty())
+    return {.eviction = policy};
+  return {.isVolatile =
+              loads && !adviceOf(access, AdviceKind::Volatile).empty()};
+}
+
 /// One block's scope is enough only where there is no other block.
 inline std::string_view scopeOf(const program::Launch &launch,
                                 const program::Op &atomic) {

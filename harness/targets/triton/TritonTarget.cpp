@@ -310,13 +310,8 @@ private:
   }
 
   void chooseContract() {
-    targetInfo.contract = contractFor(choice.arch);
+    targetInfo.contract = contractFor(choice.arch, targetInfo);
     targetInfo.contract.takesFusionAdvice = dialect.advice;
-    // Triton's README: the variable decides whether fusion is allowed.
-    auto fusion = targetInfo.identity.find("TRITON_DEFAULT_FP_FUSION");
-    if (fusion != targetInfo.identity.end() && fusion->second == "0" &&
-        release() >= Release(3, 2))
-      targetInfo.contract.fusesMultiplyAdd = false;
     if (!choice.arch->tensorCores)
       targetInfo.notices.push_back(choice.arch.looseDotsNotice());
     if (targetInfo.unsupported.contains(std::string(nanCapability)))

@@ -43,6 +43,9 @@ TEST(Advice, LeavesOutACastOnlyWherePromotionGivesTheSameDType) {
   EXPECT_THAT(mixed("bf16", "add", "f16"), HasSubstr("y = c + b"));
   EXPECT_THAT(mixed("u8", "div", "i32"), HasSubstr("y = c // b"));
   EXPECT_THAT(mixed("i8", "max", "i32"), HasSubstr("tl.maximum(c, b)"));
+  EXPECT_THAT(python("a = const 1 : i1\nb = const 3 : i32\nc = cast a : i32\n"
+                     "y = div c, b dtypes(implied) numbers(plain)"),
+              HasSubstr("y = c // "));
 }
 
 TEST(Advice, LeavesOutBroadcastsForAsLongAsTheShapeIsImplied) {
@@ -88,6 +91,13 @@ TEST(Advice, GivesAnAccessOneCacheOptionThatItCanTake) {
   EXPECT_THAT(python("buffer p : i1[1] = 0\n"
                      "y = load p cache(wb) evict(last) volatile(on)"),
               HasSubstr(R"(tl.load(p, eviction_policy="evict_last").to()"));
+  program::Program program = program::parse(
+      "tile 2\nbuffer p : i32[1] = 0\ny = load p cache(cg) volatile(on)\n");
+  EXPECT_THAT(printIr(program, usualArch, {}),
+              HasSubstr("tt.load %p cacheModifier = cg :"));
+  EXPECT_THAT(
+      printIr(program, usualArch, {.cachePolicy = true}),
+      HasSubstr("<cache_modifier = cg, eviction_policy = evict_normal>} :"));
 }
 
 TEST(Advice, NeedsNoLoopAfterStepsThatCoverEveryInputSet) {
