@@ -218,6 +218,7 @@ private:
                             .count = comparison.programs,
                             .jobs = comparison.jobs,
                             .varyOneIn = 0,
+                            .variesPasses = false,
                             .out = out.path(),
                             .triageShare = 0,
                             .avoidsFindings = false};

@@ -21,6 +21,7 @@ def source_of(request: dict[str, Any], path: Path) -> Any:
     parameters = request["parameters"]
     ones = {each["name"]: 1 for each in parameters if each.get("equal_to_1")}
     signature = {each["name"]: each["type"] for each in parameters}
+    signature.update({each["name"]: each["type"] for each in request.get("descriptors", [])})
     signature.update(dict.fromkeys(ones, "constexpr"))
     hints = {
         (index,): [["tt.divisibility", 16]]
@@ -59,7 +60,7 @@ def serve(folder: Path, arch: int) -> None:
         start = cpu_seconds()
         try:
             source = source_of(request, folder / f"kernel{index}.py")
-            triton.compile(source, target=target, options=options)
+            triton.compile(source, target=target, options={**options, **request["options"]})
             reply = {
                 "type": "compiled",
                 "to_ptx": reached_ptx[0] - start,

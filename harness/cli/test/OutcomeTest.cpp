@@ -233,10 +233,11 @@ TEST_F(Outcomes, ABaselineExcusesOnlyItsOwnFailure) {
     fs::remove_all(out);
     return fuzz(target, {"--baseline", baseline, "--no-minimize"}).status;
   };
-  EXPECT_EQ(status(bad, bad), 0);
-  EXPECT_EQ(status(bad, good), 1);
-  EXPECT_EQ(status(bad, refusing), 1);
-  EXPECT_EQ(status(bad, scriptedAdapter("refuse assert other")), 1);
+  std::string onDots = badOn(R"(*"= dot "*)");
+  EXPECT_EQ(status(onDots, onDots), 0);
+  EXPECT_EQ(status(onDots, good), 1);
+  EXPECT_EQ(status(onDots, refusing), 1);
+  EXPECT_EQ(status(onDots, scriptedAdapter("refuse assert other")), 1);
   EXPECT_EQ(
       status(
           scriptedAdapter(
