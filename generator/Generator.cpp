@@ -25,7 +25,7 @@ static bool isFeatureWord(llvm::StringRef word) {
       "batch",      "reverse", "combine", "pair",  "unroll", "flatten",
       "specialize", "ctas",    "tf32x3",  "fetch", "many",   "high",
       "library",    "large",   "pack",    "fast",  "scale",  "host",
-      "advice"};
+      "advice",     "shallow"};
   return llvm::is_contained(settings, word) || dtypeNamed(word) ||
          (!word.empty() && llvm::all_of(word, llvm::isDigit)) ||
          llvm::any_of(adviceTable(),

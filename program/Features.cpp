@@ -116,6 +116,9 @@ std::set<std::string> features(const Program &program) {
         names.emplace("dot.batch");
       if (isDot(op.kind) && type.elements() >= limits::largeDotElements)
         names.emplace("dot.large");
+      if (op.kind == OpKind::Dot &&
+          depthOfDot(program, op) * bitWidth(subjectDType(program, op)) < 256)
+        names.emplace("dot.shallow");
     }
     if (op.kind == OpKind::DotScaled)
       for (int side : {0, 1}) {

@@ -69,6 +69,9 @@ static constexpr auto table = std::to_array<Probe>({
      .statements = "y = dot x, x, x precision(tf32)",
      .spelling = &Dialect::inputPrecision,
      .route = Route::Python},
+    {"dot.shallow", "a = const 1 : f32[32, 4]\n"
+                    "b = transpose a\n"
+                    "y = dot a, b, x"},
     {"dot.f64", "y = dot x, x, x", "f64"},
     {.capability = "tl.make_tensor_descriptor",
      .statements = descriptorLoad,
