@@ -4,6 +4,7 @@
 
 #include "program/Analysis.h"
 #include "program/Builder.h"
+#include "program/Typing.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -62,16 +63,22 @@ int64_t Draft::repeats() const {
 bool Draft::attempt(llvm::function_ref<void()> build) {
   preview.settle();
   llvm::SmallVector<Mark, 4> marks(scopes.begin(), scopes.end());
-  try {
-    build();
-    preview.settle();
-    return true;
-  } catch (const Rejected &) {
+  auto undo = [&] {
     preview.discardQueue();
     scopes.resize(marks.size());
     for (auto [mark, scope] : llvm::zip_equal(marks, scopes))
       mark.restore(scope);
     return false;
+  };
+  try {
+    build();
+    preview.settle();
+    return true;
+  } catch (const Rejected &) {
+    return undo();
+  } catch (const program::TypeError &) {
+    // Rules meet each other's values in more ways than any of them foresees.
+    return undo();
   }
 }
 

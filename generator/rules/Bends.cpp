@@ -72,10 +72,10 @@ ValueId bend(Draft &draft, ValueId value) {
     return value;
   static constexpr std::array steps = {useAgain, useAgain,   maskOut, roundTrip,
                                        reset,    changeSign, scale,   offset};
-  // Only the first five are defined on fp8.
-  auto *step =
-      steps[draft.dice.below(isFp8(draft.dtypeOf(value)) ? 5 : steps.size())];
-  return step(draft, value);
+  // Only the first five are defined on fp8 and on flags.
+  DType dtype = draft.dtypeOf(value);
+  bool computes = !isFp8(dtype) && dtype != DType::I1;
+  return steps[draft.dice.below(computes ? steps.size() : 5)](draft, value);
 }
 
 ValueId applyInAnyOrder(Draft &draft, OpKind kind, ValueId x, ValueId y) {

@@ -65,6 +65,11 @@ TEST_P(EveryProgram, GivesAThreadAtMost128ElementsOfATile) {
   });
 }
 
+TEST(Rules, OneThatIsIllTypedOnItsOperandsDoesNotEndTheProgram) {
+  // It bends a flag that it has loaded.
+  EXPECT_FALSE(verify(generate(2059892613713545)));
+}
+
 INSTANTIATE_TEST_SUITE_P(Profiles, EveryProgram, testing::ValuesIn(profiles()),
                          [](const auto &test) {
                            std::string name = test.param;
