@@ -111,7 +111,7 @@ ValueId Array::describe(const Shape &window) {
   bool isKnownToHost = operands[0] == buffer &&
                        llvm::none_of(frame, std::mem_fn(&Axis::mayBeEmpty));
   bool onHost = isKnownToHost && draft.style.allows("descriptor.host") &&
-                draft.dice.chance(0.4);
+                draft.dice.chance(draft.style.isTextbook ? 0.1 : 0.4);
   return draft.emit(name + "_desc", OpKind::Descriptor, std::move(operands),
                     {.onHost = onHost}, Type::descriptor(dtype, window));
 }

@@ -131,6 +131,10 @@ void Style::drawSizes(Dice &dice) {
     tileElements = 128 * threads();
     return;
   }
+  if (isTextbook) {
+    tileElements = 4096;
+    return;
+  }
   // Every op on a large result is slow to judge.
   ops = static_cast<int>(has(Theme::LargeDots) ? dice.between(4, 10)
                                                : dice.between(7, 24)) *
@@ -228,10 +232,12 @@ void Style::drawKnobs(Dice &dice) {
   if (clusters && allows("ctas"))
     launch.ctas = dice.pick({2, 2, 2, 4});
   // Compilers split little but a plain matmul among CTAs or roles, so some are.
-  if (has(Theme::LargeDots) && dice.chance(0.5))
+  if (has(Theme::LargeDots) && dice.chance(0.5)) {
     for (Theme twist : {Theme::Bends, Theme::Branches, Theme::Casts,
                         Theme::Indices, Theme::Moves, Theme::FromMemory})
       levels[size_t(twist)] = 0;
+    isTextbook = specializes && !clusters && dice.chance(0.6);
+  }
   // Roles go to the warps of a loop that loads through descriptors.
   if (specializes && allows("descriptor"))
     levels[size_t(Theme::Descriptors)] = 1;
@@ -244,8 +250,10 @@ void Style::drawLaunch(Dice &dice) {
   if (specializes && launch.warps < 4 && allows("warps.4"))
     launch.warps = 4;
   if (has(Theme::LargeDots))
-    launch.warps = drawSetting(dice, "warps", {4, 4, 8});
+    launch.warps = isTextbook ? 4 : drawSetting(dice, "warps", {4, 4, 8});
   launch.stages = drawSetting(dice, "stages", {1, 1, 2, 2, 2, 3, 3, 3, 4, 4});
+  if (isTextbook && launch.stages == 1 && allows("stages.3"))
+    launch.stages = 3;
   // With one warp, a thread has many elements and the oracle still has few.
   if (has(Theme::HugeTiles)) {
     launch.warps = 1;

@@ -85,6 +85,9 @@ public:
   /// Whether its outermost loops, and a few others, ask for warp
   /// specialisation.
   bool specializes = false;
+  /// Whether it is a specialised matmul as a tutorial has it, and nothing else.
+  /// Hopper's warps get roles in little more than that.
+  bool isTextbook = false;
 
   int length() const { return options.length; }
   int64_t threads() const { return int64_t(32) * launch.warps; }
