@@ -17,8 +17,10 @@ TEST(Soundness, SimulatedRunsOfGeneratedProgramsLandInsideTheBounds) {
     for (size_t set = 0; set < program.inputSets(); ++set)
       EXPECT_TRUE(oracle::staysInside(program, set, contract, runs));
   };
-  forEachProgram(60, {}, check);
-  forEachProgram(60, {"extras"}, check);
+  // A large dot takes as long as dozens of other programs.
+  for (const char *profile : {"default", "extras"})
+    forEachProgram(60, {.profile = profile, .without = {"dot.large"}}, check);
+  forEachProgram(3, {"large-dots"}, check);
 }
 
 } // namespace

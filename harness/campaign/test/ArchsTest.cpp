@@ -25,7 +25,10 @@ protected:
   ScratchDirectory out;
   std::vector<Arch> archs = {80, 90};
   CampaignOptions options = {
-      .programs = {.seed = 1}, .count = 4, .varyOneIn = 0, .out = out.path()};
+      .programs = {.seed = 1, .generator = {.without = {"dot.large"}}},
+      .count = 4,
+      .varyOneIn = 0,
+      .out = out.path()};
 
   reports::Campaign fuzz(const std::string &onCompile,
                          const std::string &fields = "") {

@@ -23,11 +23,13 @@ protected:
       bugs.push_back({"fold-sum", OpKind::ReduceSum, OpKind::ReduceMax});
     std::vector<Rig> rigs;
     rigs.push_back(buggyRig(bugs));
-    return runCampaign(std::move(rigs), {.programs = {.seed = 1},
-                                         .count = count,
-                                         .varyOneIn = 0,
-                                         .out = out.path(),
-                                         .triageShare = triageShare});
+    return runCampaign(
+        std::move(rigs),
+        {.programs = {.seed = 1, .generator = {.without = {"dot.large"}}},
+         .count = count,
+         .varyOneIn = 0,
+         .out = out.path(),
+         .triageShare = triageShare});
   }
 };
 

@@ -15,8 +15,9 @@ protected:
 
   Output fuzz(const std::string &target, const Words &more = {},
               const Words &prefix = {}) const {
-    Words words = {"fuzz", "--count", "8",        "--seed", "1",     "--device",
-                   "none", "-j1",     "--target", target,   "--out", out};
+    Words words = {"fuzz",     "--count", "8",         "--seed",   "1",
+                   "--device", "none",    "-j1",       "--target", target,
+                   "--out",    out,       "--without", "dot.large"};
     llvm::append_range(words, more);
     return tilefuzz(words, prefix);
   }

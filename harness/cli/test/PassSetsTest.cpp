@@ -24,7 +24,7 @@ protected:
   Output fuzz(std::vector<std::string> words = {}) const {
     words.insert(words.begin(),
                  {"fuzz", "--count", "30", "--seed", "1", "-j1", "--vary", "0",
-                  "--json", "--out", path("out")});
+                  "--without", "dot.large", "--json", "--out", path("out")});
     return onScript(words);
   }
 };
