@@ -2,15 +2,12 @@
 
 #include "harness/targets/gluon/GluonTarget.h"
 
-#include "harness/emit/Confirm.h"
-#include "harness/emit/ScriptCheck.h"
 #include "harness/run/AdapterTarget.h"
 #include "harness/targets/gluon/Advise.h"
 #include "harness/targets/gluon/Prepare.h"
 #include "harness/targets/gluon/Printer.h"
 #include "harness/targets/gluon/Probes.h"
 #include "harness/targets/triton/Evidence.h"
-#include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/Refusals.h"
 #include "harness/targets/triton/Script.h"
@@ -106,28 +103,13 @@ public:
       return exhibits;
     std::string kernel = print(charge.program, choice.arch, dialect);
     exhibits.files["kernel.py"] = kernel;
-    exhibits.script = charge.script;
-    auto withScript = [&](const std::string &text) {
-      Exhibits tried = exhibits;
-      tried.files[tried.script] = triton::printScript(
-          charge,
-          {.subject = fmt::format("Gluon of Triton {} for {}",
-                                  targetInfo.release, choice.arch.name()),
-           .kernel = text,
-           .call = evidence.call});
-      ScratchDirectory home;
-      emit::confirm(tried, charge,
-                    {.python = python,
-                     .timeout = timeout,
-                     .environment = {{"TRITON_HOME", home.path()},
-                                     {"TRITON_INTERPRET", "0"}},
-                     .amend = dropQuotedTypes});
-      return tried;
-    };
-    // The shorter kernel has its ops in another order, which may hide the bug.
-    Exhibits folded = withScript(triton::foldStatements(kernel));
-    bool wasRun = !emit::needsLaunch(charge.failure) || charge.mayLaunch;
-    return folded.isConfirmed || !wasRun ? folded : withScript(kernel);
+    return triton::withScript(
+        std::move(exhibits), charge,
+        {.subject = fmt::format("Gluon of Triton {} for {}", targetInfo.release,
+                                choice.arch.name()),
+         .kernel = kernel,
+         .call = evidence.call},
+        {.python = python, .timeout = timeout, .amend = dropQuotedTypes});
   }
 
   static bool canPrint(const Program &program) {

@@ -4,7 +4,9 @@
 
 #include "harness/emit/Literals.h"
 #include "harness/emit/ScriptCheck.h"
+#include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Signature.h"
+#include "harness/workers/Files.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -130,6 +132,27 @@ std::string printScript(const Charge &charge, const ScriptParts &parts) {
     text += "os.environ[\"DISABLE_PTXAS_OPT\"] = \"1\"  # It was seen with "
             "ptxas optimisation off.\n";
   return text + printKernel(parts) + '\n' + parts.call + run;
+}
+
+Exhibits withScript(Exhibits exhibits, const Charge &charge,
+                    const ScriptParts &parts, emit::ScriptRun run) {
+  exhibits.script = charge.script;
+  auto attempt = [&](const ScriptParts &each) {
+    Exhibits tried = exhibits;
+    tried.files[tried.script] = printScript(charge, each);
+    ScratchDirectory home;
+    run.environment = {{"TRITON_HOME", home.path()}, {"TRITON_INTERPRET", "0"}};
+    emit::confirm(tried, charge, run);
+    return tried;
+  };
+  if (parts.route == Route::Ir)
+    return attempt(parts);
+  // The shorter kernel has its ops in another order, which may hide the bug.
+  ScriptParts shorter = parts;
+  shorter.kernel = foldStatements(parts.kernel);
+  Exhibits folded = attempt(shorter);
+  bool wasRun = !emit::needsLaunch(charge.failure) || charge.mayLaunch;
+  return folded.isConfirmed || !wasRun ? folded : attempt(parts);
 }
 
 } // namespace tilefuzz::harness::triton

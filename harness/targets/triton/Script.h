@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/run/Target.h"
+#include "harness/emit/Confirm.h"
 #include "harness/targets/triton/Dialect.h"
 #include "harness/targets/triton/Signature.h"
 
@@ -23,5 +23,10 @@ struct ScriptParts {
 
 /// The script exits with status 0 once the bug is fixed.
 std::string printScript(const Charge &charge, const ScriptParts &parts);
+
+/// Adds the script that the charge asks for, and runs it to confirm it. Its
+/// kernel is folded, unless that hides the failure.
+Exhibits withScript(Exhibits exhibits, const Charge &charge,
+                    const ScriptParts &parts, emit::ScriptRun run);
 
 } // namespace tilefuzz::harness::triton

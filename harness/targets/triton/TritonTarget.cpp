@@ -2,11 +2,9 @@
 
 #include "harness/targets/triton/TritonTarget.h"
 
-#include "harness/emit/Confirm.h"
 #include "harness/emit/ScriptCheck.h"
 #include "harness/run/AdapterTarget.h"
 #include "harness/targets/triton/Evidence.h"
-#include "harness/targets/triton/Folding.h"
 #include "harness/targets/triton/Numerics.h"
 #include "harness/targets/triton/OwnIr.h"
 #include "harness/targets/triton/Printers.h"
@@ -124,31 +122,15 @@ public:
           "There is no script, since this Triton does not take the program.";
       return exhibits;
     }
-    exhibits.script = charge.script;
-    auto withScript = [&](const std::string &text) {
-      Exhibits tried = exhibits;
-      tried.files[tried.script] = printScript(
-          charge, {fmt::format("Triton {} for {}", targetInfo.release,
-                               choice.arch.name()),
-                   isIr ? Route::Ir : route, text, evidence.call,
-                   program.source ? program.source->arguments
-                                  : std::vector<program::Argument>(),
-                   descriptorsOf(program, route, dialect)});
-      ScratchDirectory home;
-      emit::confirm(tried, charge,
-                    {.python = python,
-                     .timeout = timeout,
-                     .environment = {{"TRITON_HOME", home.path()},
-                                     {"TRITON_INTERPRET", "0"}},
-                     .amend = addDiagnostic});
-      return tried;
-    };
-    if (isIr)
-      return withScript(kernel);
-    // The shorter kernel has its ops in another order, which may hide the bug.
-    Exhibits folded = withScript(foldStatements(kernel));
-    bool wasRun = !emit::needsLaunch(charge.failure) || charge.mayLaunch;
-    return folded.isConfirmed || !wasRun ? folded : withScript(kernel);
+    return withScript(
+        std::move(exhibits), charge,
+        {fmt::format("Triton {} for {}", targetInfo.release,
+                     choice.arch.name()),
+         isIr ? Route::Ir : route, kernel, evidence.call,
+         program.source ? program.source->arguments
+                        : std::vector<program::Argument>(),
+         descriptorsOf(program, route, dialect)},
+        {.python = python, .timeout = timeout, .amend = addDiagnostic});
   }
 
 private:
