@@ -24,6 +24,22 @@ void invalidate(Warp &warp, uint32_t address) {
   }
 }
 
+/// A copy that nobody waits for lands when its mbarrier or its block has ended.
+/// A race that it shows then says more, and is reported first.
+void noticeIfTooLate(Cluster &cluster, uint32_t signal,
+                     const Instruction &copy) {
+  const Block &owner = cluster.blockOfRank(rankOf(signal));
+  bool isInvalid = !owner.mbarriers.contains(signal);
+  if (isInvalid || std::popcount(owner.exitedWarps()) == owner.warps.size())
+    cluster.seen.breaches.try_emplace(
+        cluster.index(), Outcome::Status::Race,
+        fmt::format("race: {} may end{} before {} has landed. {}",
+                    owner.describe(), isInvalid ? " its mbarrier" : "",
+                    copy.describe(),
+                    cite(isInvalid ? Rule::MBarrierEnd : Rule::SharedLifetime)),
+        std::vector{&copy});
+}
+
 struct AsyncCopy {
   Address to, from;
   uint32_t size = 0;
@@ -207,7 +223,8 @@ MBarrier &mbarrierAt(Warp &warp, uint32_t address) {
 void land(Warp &warp, uint32_t signal, std::vector<BoxChunk> chunks) {
   MBarrier &barrier = mbarrierAt(warp, signal);
   barrier.defer([&warp, &instruction = warp.instruction(), issued = warp.clock,
-                 chunks = std::move(chunks)](MBarrier &self) {
+                 signal, chunks = std::move(chunks)](MBarrier &self) {
+    noticeIfTooLate(warp.cluster, signal, instruction);
     Agent engine = warp.launch.agents.engine(self.serial);
     MemoryPort port(warp, instruction, issued, engine);
     int64_t bytes = 0;

@@ -91,7 +91,7 @@ Passage ruleOf(Rule rule) {
   case Rule::SharedLifetime:
     return {"Memory Hierarchy",
             "shared memory lasts only as long as its block, which must first "
-            "wait for the copy's read"};
+            "wait for the copies that use it"};
   case Rule::FreedLast:
     return {"tcgen05.dealloc",
             "every access must be over before the memory is freed"};

@@ -132,6 +132,11 @@ void RaceDetector<Cell>::write(const Access &access, uint32_t offset,
     if (last.time == access.start ||
         (isUnordered && !changes && last.isContested))
       continue;
+    // A step of a product that adds nothing, as a masked tail does, must not
+    // hide the steps before it from a read that waits for none.
+    if (!changes && last.agent == access.agent &&
+        access.instruction->work == Work::Pipelined)
+      continue;
     // Another block may come before all the warps that store one value, so what
     // the first of them overwrote is kept.
     if (const Agents &agents = timeline.agents;

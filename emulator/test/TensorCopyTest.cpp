@@ -168,6 +168,16 @@ TEST(TensorLoads, RaceWithReadsThatDoNotWait) {
                {"warp 0 reads", "the copy engine", "cp.async.bulk.tensor"});
 }
 
+TEST(TensorLoads, MustLandBeforeTheirMBarrierOrTheirBlockEnds) {
+  std::string end = "bar.sync 0; @p0 mbarrier.inval.shared.b64 [smem+2176];";
+  expectStop(kernel(Copy{}.load() + awaitLoad + end).run(), Status::Finished,
+             {});
+  expectStop(kernel(Copy{}.load() + end).run(), Status::Race,
+             {"its mbarrier before", "cp.async.bulk.tensor"});
+  expectStop(kernel(Copy{}.load()).run(), Status::Race,
+             {"may end before", "cp.async.bulk.tensor"});
+}
+
 TEST(TensorLoads, MayBeAwaitedByOneWarpOnBehalfOfAll) {
   EXPECT_EQ(first(2, Copy{}.load() + "setp.eq.u32 p3, warp, 3; @p3 " +
                          awaitLoad + "bar.sync 0;" + showShared),
@@ -338,6 +348,7 @@ TEST(TensorLoads, NeedAProxyFenceOrABarrierAfterOrdinaryReads) {
       @p0 mbarrier.arrive.expect_tx.shared.b64 _, [smem+2176], 32;
       @p0 cp.async.bulk.tensor.2d.shared::cta.global.mbarrier::complete_tx::bytes
           [smem], [d0, {4, 0}], [smem+2176];
+      mbarrier.try_wait.parity.shared.b64 p2, [smem+2176], 1;
       st.global.b32 [mine], r0;)")
         .run();
   };

@@ -180,6 +180,12 @@ TEST(TensorProducts, LastUntilTheirCommitIsWaitedFor) {
              Status::Race, {"tcgen05.mma", "[slot], 0"});
 }
 
+TEST(TensorProducts, ThatChangeNothingDoNotHideThoseBeforeThem) {
+  Snippet snippet = kernel(fillOperands + product(128) + product(128) +
+                           commit() + "bar.sync 1;" + load(0) + await);
+  expectStop(snippet.run(), Status::Race, {"tcgen05.ld", "tcgen05.mma"});
+}
+
 TEST(TensorProducts, FollowAnotherThreadsCopyOnlyThroughBothFences) {
   constexpr const char *before = "tcgen05.fence::before_thread_sync;",
                        *after = "tcgen05.fence::after_thread_sync;";
