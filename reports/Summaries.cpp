@@ -56,7 +56,8 @@ std::string junit(const Digest &digest) {
                    {"failures", std::to_string(failures)},
                    {"skips", std::to_string(digest.count(State::Known))},
                    {"time", fmt::format("{:.3f}", digest.tonight().seconds)},
-                   {"summary", shown(summary(digest.outcome))},
+                   {"summary", shown(llvm::join(digest.notices, "\n") +
+                                     summary(digest.outcome))},
                    {"alarms", shown(llvm::join(alarms, "\n"))},
                    {"cases", std::move(cases)}});
 }

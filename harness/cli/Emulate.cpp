@@ -4,6 +4,7 @@
 #include "harness/cli/Case.h"
 #include "harness/cli/Commands.h"
 #include "harness/cli/Console.h"
+#include "program/Error.h"
 #include "reports/Json.h"
 #include "reports/Text.h"
 
@@ -77,6 +78,9 @@ static std::string describe(const Captured &run,
 
 ExitStatus emulateCommand(const Arguments &arguments) {
   capture::WatchOptions options = watchOptions(arguments);
+  if (!options.arch->isEmulated)
+    throw EnvironmentError(fmt::format("the emulator runs {}, and not {}",
+                                       emulatedArchs(), options.arch.name()));
   ScratchDirectory spool;
   Captured run{.ending = watch(options, spool.path()),
                .problems = capture::problemsIn(spool.path()),
@@ -91,10 +95,12 @@ ExitStatus emulateCommand(const Arguments &arguments) {
                      run.events.onHost)});
   reports::Outcome outcome = outcomeOf(run);
   if (arguments.json)
-    emitResult(reports::render(json::Object{{"ending", run.ending.text},
-                                            {"arch", run.arch.name()},
-                                            {"incidents", run.events.incidents},
-                                            {"outcome", outcome}}));
+    emitResult(reports::render(
+        json::Object{{"ending", run.ending.text},
+                     {"arch", run.arch.name()},
+                     {"unverified_emulator", !run.arch->isMeasured},
+                     {"incidents", run.events.incidents},
+                     {"outcome", outcome}}));
   else // Its stdout is the command's.
     fmt::print(stderr, "{}", describe(run, outcome));
   return statusOf(outcome);

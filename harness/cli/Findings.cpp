@@ -19,8 +19,13 @@ static reports::Outcome listFindings(const Arguments &arguments,
   for (const StoredFinding &stored : history.findings)
     findings.push_back(stored.finding);
   int64_t programs = 0;
-  for (const reports::Campaign &night : history.nights)
+  std::set<std::string> caveats;
+  for (const reports::Campaign &night : history.nights) {
     programs += night.programs;
+    if (std::string caveat = caveatOf(night); !caveat.empty())
+      caveats.insert(caveat);
+  }
+  showNotices({caveats.begin(), caveats.end()});
   reports::Outcome outcome = history.outcome();
   emitResult(arguments.json
                  ? reports::render(llvm::json::Object{{"programs", programs},

@@ -195,13 +195,15 @@ std::string printSummary(const Charge &charge, std::string_view subject,
                          std::string_view compiles) {
   const Failure &failure = charge.failure;
   bool launches = needsLaunch(failure);
+  llvm::StringRef message = failure.message;
+  message.consume_front(fmt::format("{}: ", name(failure.verdict)));
   std::string text =
       printComment(fmt::format("{}. Expected: the kernel {}.", subject,
                                launches ? "writes the values in `expected`"
                                         : compiles)) +
       printComment(fmt::format("Observed: {}{}: {}", name(failure.verdict),
                                launches ? "" : " in " + failure.place.str(),
-                               failure.message));
+                               message.str()));
   if (failure.verdict == Verdict::Fault || failure.verdict == Verdict::Race)
     text += printComment("It may show only under compute-sanitizer.");
   return text;

@@ -4,6 +4,7 @@
 
 #include "harness/run/WrongTile.h"
 #include "harness/triage/Cause.h"
+#include "reports/Text.h"
 
 namespace tilefuzz::harness {
 
@@ -97,6 +98,11 @@ void Dossier::addExhibits(Rig &rig, const Place &guilty) {
                              .contract = rig.contract(),
                              .outputs = trial.execution.outputs,
                              .mayLaunch = trial.onGpu && !trial.isHarmful()});
+  // The script may travel alone.
+  if (finding.ran && stored.setup.isUnverified &&
+      exhibits.files.contains(exhibits.script))
+    exhibits.files[exhibits.script].insert(0, "# " + caveatOf(stored.setup) +
+                                                  '\n');
   files.merge(exhibits.files.empty() ? intermediateTexts(rig, smallest)
                                      : std::move(exhibits.files));
   finding.passCommand = exhibits.passCommand;
