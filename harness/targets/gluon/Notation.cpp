@@ -120,7 +120,8 @@ public:
       read = {.kind = Nvmma, .swizzleBytes = number()};
       require(llvm::is_contained({0, 32, 64, 128}, read.swizzleBytes),
               "the swizzle is of 0, 32, 64 or 128 bytes");
-      if ((read.isTransposed = accept(",")))
+      read.isTransposed = accept(",");
+      if (read.isTransposed)
         expect("transposed");
     } else if (opens("padded")) {
       read = {.kind = Padded, .paddings = paddings(), .bases = then().bases()};
