@@ -263,6 +263,11 @@ void apply(const Habit &habit, Program &program, Dice &dice) {
   for (auto &[advice, changed] :
        llvm::MutableArrayRef(changes).take_front(count))
     *advice = std::move(changed);
+  // A nameless constant stands in a case as a bare number.
+  walk(program.body, [&](Op &op) {
+    if (op.kind == OpKind::Const && program.values[op.result()].name.empty())
+      op.attributes.advice.clear();
+  });
 }
 
 } // namespace
