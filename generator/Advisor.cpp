@@ -142,9 +142,13 @@ constexpr auto habits = [] {
                        "update");
        }},
       {Kind::Spell, 25,
-       [](Place &at) { return wordIf(at.is({Div, Sqrt}), "precise"); }},
+       [](Place &at) {
+         return wordIf(at.is({Div, Sqrt}), "precise");
+       }},
       {Kind::Spell, 15,
-       [](Place &at) { return wordIf(at.is({And, Or, Xor}), "assembly"); }},
+       [](Place &at) {
+         return wordIf(at.is({And, Or, Xor}), "assembly");
+       }},
       {Kind::Spell, 6,
        [](Place &at) { return wordIf(at.is({AddPtr}), "integer"); }, 2},
       {Kind::Spell, 25,
@@ -229,6 +233,35 @@ constexpr auto habits = [] {
                            at.program.launch.advice.contains(Kind::Debug),
                        "assert");
        }},
+      {Kind::Guard, 6,
+       [](Place &at) {
+         // Each element of a thread becomes a call.
+         return wordIf(at.op->results.size() == 1 &&
+                           at.program.typeOf(at.op->result()).elements() <=
+                               int64_t(256) * at.program.launch.warps,
+                       "print");
+       },
+       2},
+      {Kind::Spell, 12,
+       [](Place &at) {
+         return wordIf(at.is({Load, Store}), "atomic");
+       },
+       3},
+      {Kind::Spell, 15,
+       [](Place &at) {
+         return wordIf(at.is({Load}) && !maskOf(*at.op) &&
+                           isInteger(at.program.typeOf(at.op->result()).dtype),
+                       "poll");
+       },
+       2},
+      {Kind::Semantics, 50,
+       [](Place &at) {
+         std::string_view way = adviceOf(*at.op, Kind::Spell);
+         return wordIf(way == "atomic" || way == "poll", "acq_rel");
+       }},
+      {Kind::Schedule, 8, [](Place &) { return std::string("registers"); }},
+      {Kind::WorkStealing, 25, [](Place &) { return std::string("on"); }},
+      {Kind::Reparse, 20, [](Place &) { return std::string("on"); }},
   });
 }();
 

@@ -3,6 +3,7 @@
 
 #include "harness/targets/gluon/Advise.h"
 
+#include "harness/emit/Contention.h"
 #include "harness/targets/gluon/Draw.h"
 #include "harness/targets/gluon/Plan.h"
 
@@ -46,6 +47,16 @@ public:
     for (int tries = 4; op.kind == OpKind::Split && plan.layout &&
                         !holdsPairs(*plan.layout) && tries-- > 0;)
       plan.layout = layoutWithoutCopies(shape);
+    if (machine.arch >= 100 && canWorkInPairs(program, op) &&
+        random.chance(pairing)) {
+      plan.inPairs = true;
+      plan.layout = drawLayout(random, Layout::Kind::Blocked, shape, machine);
+    }
+    bool isAccess = emit::accessesMemory(op) && !isAtomic(op.kind);
+    if (random.chance(inferring))
+      plan.infer = isAccess && random.chance(0.5) ? "coalesced" : "auto";
+    if (isAccess && random.chance(caching))
+      plan.policy = pick<std::string>({"l1", "l2", "prefetch"});
     bool isLoad = throughPointers(op.kind) == OpKind::Load;
     if (canPassThroughShared(program, op) &&
         happens(isLoad ? 4 * sharing : sharing, shape))
@@ -59,6 +70,10 @@ private:
   Random random;
   const double density = pick(std::vector{0.05, 0.2, 0.6});
   const double sharing = pick(std::vector{0.0, 0.03, 0.08, 0.15});
+  const double indexing = pick(std::vector{0.0, 0.3, 0.7});
+  const double inferring = pick(std::vector{0.0, 0.0, 0.0, 0.2, 0.9});
+  const double pairing = pick(std::vector{0.0, 0.0, 0.6});
+  const double caching = pick(std::vector{0.0, 0.0, 0.0, 0.5});
   const std::vector<Layout::Kind> kinds = some(std::vector{
       Layout::Kind::Blocked, Layout::Kind::Linear, Layout::Kind::Slice,
       Layout::Kind::Mma, Layout::Kind::Operand});
@@ -159,6 +174,12 @@ private:
         drawSharedLayout(random, pick(sharedKinds), bufferOf(plan.view, tile),
                          isDaring && random.chance(0.5));
     plan.reload = layoutFor(read);
+    if (random.chance(indexing))
+      plan.write = pick<std::string>({"bits", "scatter", "exchange", "add"});
+    if (!plan.halves && random.chance(indexing))
+      plan.read = "gather";
+    if (!plan.write.empty() || !plan.read.empty())
+      plan.along = axis;
     bool isPadded = plan.via->kind == SharedLayout::Kind::Padded;
     plan.isAsync |= isLoad && byteSize(tile.dtype) >= 4 &&
                     (isDaring || !isPadded) && random.chance(0.7);

@@ -9,4 +9,5 @@ tilefuzz_test(gluon
   LINK tilefuzz-targets tilefuzz-generator
   NEEDS tilefuzz-device)
 set_property(SOURCE test/GluonTargetTest.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")
+             TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"
+             TILEFUZZ_TEST_NEWEST_PYTHON="${TILEFUZZ_TEST_NEWEST_PYTHON}")

@@ -16,6 +16,14 @@ struct Dialect {
   bool batchedFma = false;
   /// Tensor memory has the method `get_reg_layout`.
   bool registerLayoutMethod = false;
+  /// Shared memory has `gather`, `scatter` and its atomics.
+  bool indexedAccess = false;
+  /// Shared memory has `reinterpret`.
+  bool reinterpret = false;
+  /// Loads and stores take a `CachePolicy`.
+  bool cachePolicy = false;
+  /// Blackwell has `add2` and its kin.
+  bool pairs = false;
 };
 
 } // namespace tilefuzz::harness::gluon

@@ -12,6 +12,12 @@ namespace tilefuzz::harness::gluon {
 
 using namespace program;
 
+static constexpr std::pair<AdviceKind, std::string Plan::*> words[] = {
+    {AdviceKind::Write, &Plan::write},
+    {AdviceKind::Read, &Plan::read},
+    {AdviceKind::Infer, &Plan::infer},
+    {AdviceKind::Policy, &Plan::policy}};
+
 Plan planOf(const Op &op) {
   Plan plan;
   auto read = [&](AdviceKind kind, auto &field, auto parse) {
@@ -34,7 +40,11 @@ Plan planOf(const Op &op) {
   read(AdviceKind::View, plan.view, parseView);
   read(AdviceKind::Halves, plan.halves, number);
   read(AdviceKind::Reload, plan.reload, parseLayout);
-  plan.isAsync = !adviceOf(op, AdviceKind::Issue).empty();
+  read(AdviceKind::Along, plan.along, number);
+  for (auto [kind, field] : words)
+    plan.*field = adviceOf(op, kind);
+  plan.isAsync = adviceOf(op, AdviceKind::Issue) == "async";
+  plan.inPairs = adviceOf(op, AdviceKind::Issue) == "pairs";
   return plan;
 }
 
@@ -52,7 +62,12 @@ void setPlan(Op &op, const Plan &plan) {
   write(AdviceKind::View, toText(plan.view));
   write(AdviceKind::Halves, plan.halves ? std::to_string(*plan.halves) : "");
   write(AdviceKind::Reload, plan.reload ? toText(*plan.reload) : "");
-  write(AdviceKind::Issue, plan.isAsync ? "async" : "");
+  write(AdviceKind::Along, plan.along ? std::to_string(plan.along) : "");
+  for (auto [kind, field] : words)
+    write(kind, plan.*field);
+  write(AdviceKind::Issue, plan.isAsync   ? "async"
+                           : plan.inPairs ? "pairs"
+                                          : "");
 }
 
 Shape subjectOf(const Program &program, const Op &op) {
@@ -75,6 +90,13 @@ bool canPassThroughShared(const Program &program, const Op &op) {
     return false;
   const Type &type = program.typeOf(op.result());
   return type.isNumber() && !type.isScalar() && type.dtype != DType::I1;
+}
+
+bool canWorkInPairs(const Program &program, const Op &op) {
+  using enum OpKind;
+  constexpr DTypeSet floats = {DType::F16, DType::BF16, DType::F32};
+  return llvm::is_contained({Add, Sub, Mul, Fma}, op.kind) &&
+         floats.contains(subjectDType(program, op));
 }
 
 View fit(const View &view, const Type &tile) {

@@ -21,7 +21,7 @@ struct Plan {
   std::optional<Layout> layout;
   /// For a dot that reads shared memory: both factors, or the right one alone.
   std::vector<SharedLayout> factors;
-  /// The result passes through such a buffer. The next four say how.
+  /// The result passes through such a buffer. The fields below say how.
   std::optional<SharedLayout> via;
   /// How many like buffers come before it in one allocation.
   int slot = 0;
@@ -29,8 +29,14 @@ struct Plan {
   /// It is read in two slices along this axis.
   std::optional<int> halves;
   std::optional<Layout> reload;
+  /// The words of the advice of these names.
+  std::string write, read, infer, policy;
+  /// The axis of a scatter and a gather, modulo the rank.
+  int along = 0;
   /// For a load that passes through a buffer, or a warpgroup's dot.
   bool isAsync = false;
+  /// For arithmetic: one instruction works on two elements.
+  bool inPairs = false;
 
   bool operator==(const Plan &) const = default;
 };
@@ -48,6 +54,9 @@ program::Shape subjectOf(const program::Program &program,
 /// Whether the op has one result, and shared memory can hold that.
 bool canPassThroughShared(const program::Program &program,
                           const program::Op &op);
+
+/// Whether Blackwell has the op for two elements at once.
+bool canWorkInPairs(const program::Program &program, const program::Op &op);
 
 /// `view` if it fits the tile, and otherwise none.
 View fit(const View &view, const program::Type &tile);

@@ -2,8 +2,10 @@
 
 #include "harness/targets/gluon/Prepare.h"
 
+#include "harness/emit/Contention.h"
 #include "harness/emit/Legalize.h"
 #include "harness/targets/gluon/Dots.h"
+#include "program/Advice.h"
 #include "program/edit/Rewrite.h"
 
 #include <deque>
@@ -12,16 +14,12 @@ namespace tilefuzz::harness::gluon {
 
 using namespace program;
 
-static bool accessesMemory(const Op &op) {
-  return writesMemory(op) || throughPointers(op.kind) == OpKind::Load;
-}
-
 /// Each access through a window becomes one through pointers, which keeps its
 /// advice.
 static Program legalize(const Program &source) {
   std::deque<Advice> ofAccesses;
   walk(source.body, [&](const Op &op) {
-    if (accessesMemory(op))
+    if (emit::accessesMemory(op))
       ofAccesses.push_back(op.attributes.advice);
   });
   Program program = emit::legalize(source, {.blockPointers = false,
@@ -34,7 +32,7 @@ static Program legalize(const Program &source) {
                                             .loopFlatten = false,
                                             .loopSpecialize = false});
   walk(program.body, [&](Op &op) {
-    if (!accessesMemory(op))
+    if (!emit::accessesMemory(op))
       return;
     op.attributes.advice = std::move(ofAccesses.front());
     ofAccesses.pop_front();
@@ -89,58 +87,12 @@ static void splitBatches(Program &program, Arch arch) {
   });
 }
 
-/// By value, the parameters that a pointer may have come from.
-static std::vector<std::set<ValueId>> buffersOf(const Program &program) {
-  std::vector<std::set<ValueId>> buffers(program.values.size());
-  for (const Parameter &parameter : program.parameters)
-    if (program.isBuffer(parameter))
-      buffers[parameter.value] = {parameter.value};
-  bool grew = false;
-  auto flow = [&](llvm::ArrayRef<ValueId> from, llvm::ArrayRef<ValueId> to) {
-    for (auto [source, sink] : llvm::zip(from, to))
-      if (program.typeOf(sink).isPointer())
-        for (ValueId buffer : buffers[source])
-          grew |= buffers[sink].insert(buffer).second;
-  };
-  do {
-    grew = false;
-    walk(program.body, [&](const Op &op) {
-      if (isLoop(op)) {
-        const Carries loop(op);
-        flow(loop.initial, loop.carried);
-        flow(loop.next, loop.carried);
-        flow(loop.carried, loop.results);
-      } else if (op.kind == OpKind::If) {
-        for (const Block &branch : op.regions)
-          flow(branch.yields, op.results);
-      } else {
-        flow(op.operands, op.results);
-      }
-    });
-  } while (grew);
-  return buffers;
-}
-
 /// The language orders two accesses by one lane. But two ops may give that lane
 /// to different threads, and one op to several, so a barrier must part them.
 static void orderAccesses(Program &program) {
-  std::vector<std::set<ValueId>> buffers = buffersOf(program);
-  std::map<ValueId, int> accesses;
-  std::set<ValueId> written;
-  walk(program.body, [&](const Op &op) {
-    if (!accessesMemory(op))
-      return;
-    for (ValueId buffer : buffers[op.operands[0]]) {
-      ++accesses[buffer];
-      if (writesMemory(op))
-        written.insert(buffer);
-    }
-  });
+  std::set<ValueId> contended = emit::contendedPointers(program);
   rewriteOps(program.body, [&](Op &op, std::vector<Op> &before) {
-    if (accessesMemory(op) &&
-        llvm::any_of(buffers[op.operands[0]], [&](ValueId buffer) {
-          return accesses[buffer] > 1 && written.contains(buffer);
-        }))
+    if (emit::accessesMemory(op) && contended.contains(op.operands[0]))
       before.push_back(makeOp(program, OpKind::Barrier, {}));
     return true;
   });
@@ -148,7 +100,9 @@ static void orderAccesses(Program &program) {
 
 Program prepare(Program program, Arch arch, const Dialect &dialect) {
   program.launch.ctas = 1;
-  program.launch.advice.clear();
+  std::erase_if(program.launch.advice, [](const auto &piece) {
+    return piece.first != AdviceKind::Reparse;
+  });
   walk(program.body, [](Op &op) {
     Plan plan = planOf(op);
     op.attributes.advice.clear();

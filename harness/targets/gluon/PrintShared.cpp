@@ -36,6 +36,49 @@ static Numbers inverseOf(const Numbers &order) {
   return inverse;
 }
 
+static bool scatters(const Plan &plan) {
+  return !plan.write.empty() && plan.write != "bits";
+}
+
+/// A tile whose elements are their own index along an axis, or that from the
+/// far end.
+static std::string indicesOf(const Shape &shape, int along, bool mirrors,
+                             const std::string &layout) {
+  size_t axis = along % shape.size();
+  std::vector<std::string_view> slices(shape.size(), "None");
+  slices[axis] = ":";
+  return fmt::format(
+      "gl.set_auto_layout(({}gl.arange(0, {})){}.broadcast_to({}), {}), {}",
+      mirrors ? fmt::format("{} - ", shape[axis] - 1) : "", shape[axis],
+      listOf(slices), listOf(shape), layout, axis);
+}
+
+/// Triton leaves the barriers around an atomic to the kernel.
+void Writer::printWrite(const std::string &buffer, const std::string &tile,
+                        const Type &held, const Plan &plan, bool mirrors) {
+  int bits = bitWidth(held.dtype);
+  if (plan.write == "bits" && gluon.reinterpret && isFloat(held.dtype))
+    return line("{0}.reinterpret(gl.int{1}).store({2}.to(gl.int{1}, "
+                "bitcast=True))",
+                buffer, bits, tile);
+  if (!scatters(plan) || !gluon.indexedAccess)
+    return line("{}.store({})", buffer, tile);
+  std::string values = freshName("values");
+  line("{} = {}", values, tile);
+  std::string indices =
+      indicesOf(held.shape, plan.along, mirrors, values + ".type.layout");
+  if (plan.write == "scatter" || bits < 32)
+    return line("{}.scatter({}, {})", buffer, values, indices);
+  // A sum of floats would lose the sign of a zero, and the bits of a NaN.
+  bool adds = plan.write == "add" && isInteger(held.dtype);
+  if (adds)
+    line("{}.store(gl.zeros_like({}))", buffer, values);
+  printBarrier();
+  line("{}.atomic_scatter_{}({}, {})", buffer, adds ? "add" : "xchg", values,
+       indices);
+  printBarrier();
+}
+
 void Writer::printPassage(const Op &op, const Plan &plan) {
   ValueId value = op.result();
   const Type &tile = typeOf(value);
@@ -56,6 +99,9 @@ void Writer::printPassage(const Op &op, const Plan &plan) {
   if (plan.slot > 0)
     buffer += fmt::format(".index({})", plan.slot);
   bool isAsync = copiesAsynchronously(op, plan);
+  // A gather can undo the order in which a scatter wrote.
+  bool mirrors = scatters(plan) && !plan.read.empty() && !isAsync &&
+                 view == View() && !plan.halves;
   if (isAsync) {
     Placement working = placementFor(op, plan);
     line("ampere.async_copy.{}({}, {}{})",
@@ -67,7 +113,7 @@ void Writer::printPassage(const Op &op, const Plan &plan) {
     line("ampere.async_copy.wait_group(0)");
     printBarrier();
   } else {
-    line("{}.store({})", buffer, asHeld(names[value]));
+    printWrite(buffer, asHeld(names[value]), held, plan, mirrors);
   }
   // A neighbour that overlaps the buffer would spoil it.
   if (plan.slot > 0 && !isFp8(held.dtype))
@@ -85,7 +131,7 @@ void Writer::printPassage(const Op &op, const Plan &plan) {
       (*axis >= tile.rank() || !view.shape.empty() ||
        !canHalve(layout, held.shape, inverse.empty() ? *axis : inverse[*axis])))
     axis.reset();
-  printReload(value, buffer, plan, axis);
+  printReload(value, buffer, plan, axis, mirrors);
   // The copy fills masked lanes with zeros.
   if (isAsync && otherOf(op))
     line("{0} = gl.where({1}, {0}, {2})", names[value],
@@ -96,11 +142,16 @@ void Writer::printPassage(const Op &op, const Plan &plan) {
 /// From here on the value goes by a new name, since others may take their
 /// layout from the old one.
 void Writer::printReload(ValueId value, const std::string &buffer,
-                         const Plan &plan, std::optional<int> halves) {
+                         const Plan &plan, std::optional<int> halves,
+                         bool mirrors) {
   Shape shape = typeOf(value).shape;
   names[value] = freshName("held");
   if (!halves) {
     placements[value] = placeOrPlain(plan.reload, shape);
+    if (!plan.read.empty() && gluon.indexedAccess)
+      return line(
+          "{} = {}.gather({})", names[value], buffer,
+          indicesOf(shape, plan.along, mirrors, placements[value].python));
     return line("{} = {}.load({})", names[value], buffer,
                 placements[value].python);
   }

@@ -126,20 +126,42 @@ Writer::Placement Writer::placementOfResult(const Op &op, ValueId result,
   return working;
 }
 
+bool Writer::isAutomatic(const Op &op, const Plan &plan) const {
+  return plan.infer == "auto" && op.kind != OpKind::Const &&
+         (takesAnyLayout(op) || op.kind == OpKind::Transpose ||
+          op.kind == OpKind::Reshape) &&
+         !typeOf(op.result()).isScalar();
+}
+
 void Writer::printOp(const Op &op, const Plan &plan) {
-  const Placement working = placementFor(op, plan);
+  const Placement automatic = {"gl.AutoLayout()"};
+  bool isAuto = isAutomatic(op, plan);
+  Placement working = placementFor(op, plan);
   for (ValueId result : op.results)
     placements[result] = placementOfResult(op, result, working);
   if (op.kind == OpKind::Const)
     return printConstant(op, working.layout ? ", " + working.python : "");
 
+  if (isAuto && !takesAnyLayout(op))
+    placements[op.result()] = placeOrPlain({}, typeOf(op.result()).shape);
+  bool coalesces = plan.infer == "coalesced" && !working.python.empty() &&
+                   (op.kind == OpKind::Load || op.kind == OpKind::Store);
+  if (coalesces)
+    working = {"gl.CoalescedLayout()"};
+
   // While the op is printed, each operand goes by its converted self.
   std::map<ValueId, std::string> converted;
-  for (ValueId operand : op.operands)
-    converted[operand] =
+  for (ValueId operand : op.operands) {
+    std::string &text = converted[operand] =
         in(operand, op.kind == OpKind::Expand
                         ? place(sliceOf(*working.layout, op.attributes.axis))
                         : working);
+    // A run of such ops has its layout inferred as one.
+    if (auto found = unplaced.find(text); isAuto)
+      text = found != unplaced.end() && takesAnyLayout(op)
+                 ? found->second
+                 : in(operand, automatic);
+  }
   // The source of a gather may have any layout.
   if (op.kind == OpKind::Gather &&
       typeOf(op.operands[0]).shape != typeOf(op.result()).shape &&
@@ -150,15 +172,55 @@ void Writer::printOp(const Op &op, const Plan &plan) {
       std::swap(names[value], name);
   };
   swapNames();
-  std::string call = tileExpression(op, working);
+  std::string call = tileExpression(op, plan, isAuto ? automatic : working);
   swapNames();
+  if (isAuto) {
+    std::string name = unplaced[names[op.result()]] = freshName("auto");
+    line("{} = {}", name, call);
+    call = fmt::format("gl.set_auto_layout({}, {})", name,
+                       placements[op.result()].python);
+  } else if (coalesces && op.kind == OpKind::Load) {
+    call = fmt::format("gl.convert_layout({}, {})", call,
+                       placements[op.result()].python);
+  }
   line("{}{}{}", list(op.results), op.results.empty() ? "" : " = ", call);
 }
 
-std::string Writer::tileExpression(const Op &op, const Placement &working) {
+/// Whether each thread holds neighbouring elements.
+static bool hasNeighbours(const std::optional<Layout> &layout,
+                          const Shape &shape) {
+  return layout && layout->kind == Layout::Kind::Blocked &&
+         layout->sizes[layout->order[0]] > 1 && shape[layout->order[0]] > 1;
+}
+
+/// The PTX ISA has no prefetch for a store.
+static std::string_view policyFor(const Op &op, std::string_view policy) {
+  if (policy == "l2")
+    return "l2=ampere.FractionalEvictionPolicy(\"evict_last\", 0.5, "
+           "\"evict_first\")";
+  return policy == "prefetch" && op.kind == OpKind::Load
+             ? "l2_prefetch_size=128"
+             : "l1=\"no_allocate\"";
+}
+
+std::string Writer::tileExpression(const Op &op, const Plan &plan,
+                                   const Placement &working) {
   const Attributes &attributes = op.attributes;
   const Type type = op.results.empty() ? Type() : typeOf(op.results.front());
+  if (plan.inPairs && gluon.pairs && canWorkInPairs(program, op) &&
+      hasNeighbours(working.layout, type.shape))
+    return fmt::format("blackwell.{}2({})", name(op.kind), list(op.operands));
   switch (op.kind) {
+  case OpKind::Load:
+  case OpKind::Store: {
+    std::string call = expression(op);
+    if (!plan.policy.empty() && gluon.cachePolicy &&
+        subjectDType(program, op) != DType::I1)
+      call.insert(call.size() - 1,
+                  fmt::format(", cache_policy=ampere.CachePolicy({})",
+                              policyFor(op, plan.policy)));
+    return call;
+  }
   case OpKind::Range:
     return fmt::format("gl.arange({}, {}, {})", attributes.start,
                        attributes.start + type.shape[0], working.python);

@@ -32,11 +32,22 @@ std::vector<Probe> spellingProbes(Arch arch) {
       {&Dialect::clamp, probe("y = clamp x, x, x")},
       {&Dialect::batchedFma, probe("a = reshape x : f32[4, 16, 16]\n"
                                    "d = dot a, a, a\n"
-                                   "y = reshape d : f32[1024]")}};
-  if (arch >= 80)
+                                   "y = reshape d : f32[1024]")},
+      {&Dialect::indexedAccess,
+       probe("y = neg x via(\"linear([])\") write(exchange) read(gather)")},
+      {&Dialect::reinterpret,
+       probe("y = neg x via(\"linear([])\") write(bits)")}};
+  if (arch >= 80) {
     probes.push_back({&Dialect::asyncLoad,
                       probe("y = load sources via(\"swizzled(1, 1, 1, [0])\") "
                             "issue(async)")});
+    probes.push_back(
+        {&Dialect::cachePolicy, probe("y = load sources policy(l1)")});
+  }
+  if (arch >= 100)
+    probes.push_back(
+        {&Dialect::pairs, probe("y = add x, x issue(pairs) "
+                                "layout(\"blocked([2], [32], [1], [0])\")")});
   if (arch >= 100 && arch < 120)
     probes.push_back(
         {&Dialect::registerLayoutMethod,

@@ -36,6 +36,8 @@ private:
   std::map<ValueId, Layout> wishes;
   /// Each one's name and expression.
   std::vector<std::pair<std::string, std::string>> constants;
+  /// By a value's name, its name before its layout was set.
+  std::map<std::string, std::string> unplaced;
   std::set<std::string> usedNames;
   std::map<const Op *, std::string> combiners;
 
@@ -65,16 +67,21 @@ private:
   Placement placementFor(const Op &op, const Plan &plan);
   Placement placementOfResult(const Op &op, ValueId result,
                               const Placement &working);
+  /// Whether Gluon is left to infer the op's layout from that of its result.
+  bool isAutomatic(const Op &op, const Plan &plan) const;
   void printOp(const Op &op, const Plan &plan);
-  std::string tileExpression(const Op &op, const Placement &working);
+  std::string tileExpression(const Op &op, const Plan &plan,
+                             const Placement &working);
 
   // PrintShared.cpp: the passage through shared memory.
   bool copiesAsynchronously(const Op &op, const Plan &plan) const;
   std::string allocate(const SharedLayout &layout, const program::Type &tile,
                        int slot = 0);
+  void printWrite(const std::string &buffer, const std::string &tile,
+                  const program::Type &held, const Plan &plan, bool mirrors);
   void printPassage(const Op &op, const Plan &plan);
   void printReload(ValueId value, const std::string &buffer, const Plan &plan,
-                   std::optional<int> halves);
+                   std::optional<int> halves, bool mirrors);
 
   // PrintDots.cpp.
   void printDot(const Op &op, const Plan &plan);

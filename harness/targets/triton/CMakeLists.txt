@@ -18,6 +18,7 @@ tilefuzz_test(triton
 set_property(SOURCE test/DocumentTest.cpp test/ScriptTest.cpp
                     test/StartTest.cpp test/TritonTargetTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}"
+             TILEFUZZ_TEST_NEWEST_PYTHON="${TILEFUZZ_TEST_NEWEST_PYTHON}"
              TILEFUZZ_TEST_TORCH_PYTHON="${TILEFUZZ_TEST_TORCH_PYTHON}")
 
 add_test(NAME triton.adapter

@@ -30,6 +30,8 @@ struct Dialect {
   bool loopSpecialize = true;
   /// The front end has all that advice can ask for. Otherwise none is taken.
   bool advice = true;
+  /// It has `tl.atomic_load`, `tl.atomic_store` and `tl.atomic_poll`.
+  bool atomicAccess = false;
   /// `tl.full` makes scalars, and tiles of every dtype.
   bool fullOfAnyType = true;
   /// `tl.dot` takes an accumulator.

@@ -39,6 +39,8 @@ json::Object optionsFor(Settings settings, const program::Advice &advice) {
   // The language's integers wrap, which Triton would stop as an overflow.
   if (advice.contains(program::AdviceKind::Debug))
     options["sanitize_overflow"] = false;
+  if (advice.contains(program::AdviceKind::Schedule))
+    options["sched4reg"] = true;
   return options;
 }
 

@@ -3,6 +3,7 @@
 
 #include "harness/targets/triton/Phrasing.h"
 
+#include "harness/emit/Contention.h"
 #include "harness/targets/triton/Implied.h"
 #include "harness/targets/triton/Spellings.h"
 #include "program/Advice.h"
@@ -14,7 +15,8 @@ using namespace program;
 
 Phrasing::Phrasing(const Program &source, const Dialect &dialect)
     : PythonExpressions(source, dialect), sources(definitions(program)),
-      mentions(program.values.size()), uses(mentions), stores(mentions) {
+      mentions(program.values.size()), uses(mentions), stores(mentions),
+      contended(emit::contendedPointers(program)) {
   walk(program.body, [&](const Op &op) {
     for (ValueId operand : op.operands)
       ++uses[operand];
@@ -64,6 +66,8 @@ Phrase Phrasing::phrase(const Op &op) {
     return *idiom;
   if (op.kind == OpKind::Const || !op.regions.empty())
     return {"", op.operands};
+  if (std::string access = asAtomicAccess(op); !access.empty())
+    return {access, op.operands};
   if (op.kind == OpKind::Where &&
       adviceOf(op, AdviceKind::Branch) == "expression") {
     Values parts = op.operands;
@@ -100,6 +104,33 @@ Phrase Phrasing::phrase(const Op &op) {
   for (size_t index = others.size(); index-- > 0;)
     names[op.operands[index]].swap(others[index]);
   return phrased;
+}
+
+/// Triton may give the lanes of such an access to other threads than those of a
+/// plain one.
+std::string Phrasing::asAtomicAccess(const Op &op) const {
+  std::string_view way = adviceOf(op, AdviceKind::Spell);
+  bool loads = op.kind == OpKind::Load;
+  if ((way != "atomic" && way != "poll") || !dialect.atomicAccess ||
+      !(loads || op.kind == OpKind::Store) || otherOf(op) ||
+      contended.contains(op.operands[0]))
+    return "";
+  std::string options =
+      fmt::format("sem=\"{}\", scope=\"{}\"",
+                  adviceOf(op, AdviceKind::Semantics).empty() ? "relaxed"
+                  : loads                                     ? "acquire"
+                                                              : "release",
+                  scopeOf(program.launch, op));
+  if (way == "atomic")
+    return fmt::format("tl.atomic_{}({}, {})", name(op.kind), list(op.operands),
+                       options);
+  DType dtype = subjectDType(program, op);
+  if (!loads || maskOf(op) || !isInteger(dtype) || bitWidth(dtype) < 16)
+    return "";
+  // It looks at least once, and never waits.
+  return fmt::format("tl.where(tl.atomic_poll({0}, tl.load({0}), {1}, "
+                     "timeout_ns=0), tl.load({0}), ~tl.load({0}))",
+                     operand(op, 0), options);
 }
 
 /// The PTX ISA allows an access only one of a cache operator, an eviction

@@ -32,9 +32,12 @@ private:
   std::map<const program::Op *, Phrase> phrases;
   /// By ValueId: the program's own uses, and those that store it.
   std::vector<int> uses, stores;
+  const std::set<program::ValueId> contended;
 
   void phraseBackward(const program::Block &block);
   Phrase phrase(const program::Op &op);
+  /// Empty unless it is advised for a plain load or store, and sound.
+  std::string asAtomicAccess(const program::Op &op) const;
   std::string withOptions(const program::Op &op, std::string call) const;
 };
 

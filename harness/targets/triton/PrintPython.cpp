@@ -93,7 +93,7 @@ void PythonPrinter::printOp(const Op &op) {
     printCombining(op);
 }
 
-/// Neither kind ever fires, which the compiler cannot know.
+/// None ever fires, which the compiler cannot know.
 void PythonPrinter::printGuard(const Op &op, const Exit &exit) {
   std::string_view guard = adviceOf(op, AdviceKind::Guard);
   int64_t instances = program.launch.grid[0];
@@ -103,6 +103,13 @@ void PythonPrinter::printGuard(const Op &op, const Exit &exit) {
   } else if (guard == "assert" && op.kind == OpKind::Range && isPrinted(op)) {
     line("tl.device_assert({} - tl.program_id(0) > {}, \"in the grid\")",
          names[op.result()], op.attributes.start - instances);
+  } else if (guard == "print" && isPrinted(op) && op.results.size() == 1 &&
+             !typeOf(op.result()).isScalar() &&
+             !typeOf(op.result()).isWindow() &&
+             adviceOf(op, AdviceKind::Call) != "map") {
+    line("if tl.program_id(0) >= {}:", instances);
+    indented(
+        [&] { line("tl.device_print(\"{0}\", {0})", names[op.result()]); });
   }
 }
 

@@ -95,6 +95,7 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"no attribute 'topk'", noFunction, {3, 4}},
     {"unexpected keyword argument 'disable_licm'", noLoopOption, {3, 5}},
     {"Unsupported (lhs )?dtype fp64", "tl.dot does not take f64", {3, 5}},
+    {"no attribute 'atomic_load'", noFunction, {3, 9}},
     {"unknown attribute .cache_policy.|'tt' provides no attribute parsing hook", "this release's IR has clauses for caching", {3, 9}},
     {.pattern = "failed to legalize operation 'arith.negf'",
      .reason = "this release's IR has no negation of tiles", .before = {3, 8}, .stage = "ttgir"},

@@ -12,6 +12,7 @@
 #include "harness/targets/triton/Refusals.h"
 #include "harness/targets/triton/Script.h"
 #include "harness/targets/triton/Signature.h"
+#include "program/Advice.h"
 #include "program/ArtifactJson.h"
 #include "program/TextFile.h"
 
@@ -42,6 +43,20 @@ std::optional<std::string> printForm(std::string_view form,
   if (form == "ttir")
     return printIr(program, arch, dialect);
   return std::nullopt;
+}
+
+/// Triton states these limits of `clc`: one CTA, and a kernel that is one
+/// function with one block.
+bool stealsWork(const Program &program, Arch arch) {
+  using program::AdviceKind;
+  bool fits = program.launch.advice.contains(AdviceKind::WorkStealing) &&
+              arch >= 100 && program.launch.ctas == 1;
+  walk(program.body, [&](const program::Op &op) {
+    fits &= adviceOf(op, AdviceKind::Call) != "noinline" &&
+            adviceOf(op, AdviceKind::Branch) != "return" &&
+            adviceOf(op, AdviceKind::Guard) != "return";
+  });
+  return fits;
 }
 
 class TritonTarget : public AdapterTarget {
@@ -204,6 +219,8 @@ private:
   json::Object describe(const Program &program) const override {
     json::Object request =
         requestFor(program, languageOf(program), print(program), dialect);
+    if (stealsWork(program, choice.arch))
+      request.getObject("options")->try_emplace("clc", true);
     if (wantedExhibits)
       request["exhibits"] = json::Object(*wantedExhibits);
     return request;
@@ -345,6 +362,9 @@ json::Object requestFor(const Program &program, const std::string &language,
   request["options"] = optionsFor(
       program.source ? program.source->settings : program::Settings(),
       dialect.advice ? program.launch.advice : program::Advice());
+  if (dialect.advice &&
+      program.launch.advice.contains(program::AdviceKind::Reparse))
+    request["reparse"] = true;
   if (program.source && !onlyCompiles(program))
     request["arguments"] = program.source->arguments;
   return request;

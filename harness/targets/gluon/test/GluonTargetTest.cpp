@@ -76,6 +76,28 @@ TEST(GluonTarget, ADotInTensorMemoryHasNoRace) {
   expectPassWith(rig, dotWith(R"x(layout("tmem([64, 32])"))x"), "tcgen05.mma");
 }
 
+TEST(GluonTarget, WhatOnlyTheNewestReleaseHasIsUsedThereAndIgnoredBefore) {
+  Rig newest =
+      openRig({{"gluon:" TILEFUZZ_TEST_NEWEST_PYTHON, 100}, "emulator"});
+  EXPECT_THAT(newest.target().info().failedProbes, IsEmpty());
+  Rig older = gluonRig(100);
+  for (
+      auto [advice, statements, instruction] :
+      {std::tuple("policy(l2)",
+                  R"x(y = abs x via("nvmma(64)") write(bits) read(gather))x",
+                  "createpolicy.fractional"),
+       {"policy(prefetch) infer(coalesced)",
+        R"x(i = cast x via("linear([])") write(add) read(gather) along(1) : i32[64, 32]
+             y = cast i infer(auto) : f32[64, 32])x",
+        "red.shared"},
+       {"infer(auto)",
+        R"x(y = mul x, x issue(pairs) layout("blocked([1, 2], [4, 8], [4, 1], [1, 0])"))x",
+        "mul.f32x2"}}) {
+    expectPassWith(newest, around(advice, statements), instruction);
+    expectPassWith(older, around(advice, statements), "st.global");
+  }
+}
+
 TEST(GluonTarget, AFailureHasItsPlaceAConfirmedScriptAndNoLayoutInItsMessage) {
   Rig rig = gluonRig(90);
   for (auto [name, place] :

@@ -87,6 +87,14 @@ TEST(Advice, NeverWeakensAnAtomic) {
               HasSubstr(R"(c, sem="acq_rel"))"));
 }
 
+TEST(Advice, MakesNoAccessAtomicThatAnotherMustFollow) {
+  std::string lines = "buffer p : i32[1] = 0\ny = load p spell(atomic)\n";
+  EXPECT_THAT(python(lines, {.atomicAccess = true}),
+              HasSubstr(R"(tl.atomic_load(p, sem="relaxed")"));
+  EXPECT_THAT(python(lines + "store p, y", {.atomicAccess = true}),
+              HasSubstr("tl.load(p)"));
+}
+
 TEST(Advice, GivesAnAccessOneCacheOptionThatItCanTake) {
   EXPECT_THAT(python("buffer p : i1[1] = 0\n"
                      "y = load p cache(wb) evict(last) volatile(on)"),

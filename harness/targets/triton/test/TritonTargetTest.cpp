@@ -41,6 +41,17 @@ TEST(TritonTarget, ThePythonRouteMeansWhatTheLanguageSays) {
   expectPass(rig, "corpus/field/fp8-widen-scale.tile");
 }
 
+TEST(TritonTarget, TheNewestReleaseTakesAtomicAccessesAndStealsWork) {
+  Rig rig = openRig({{"triton:" TILEFUZZ_TEST_NEWEST_PYTHON, 100}, "emulator"});
+  EXPECT_THAT(rig.target().info().failedProbes, IsEmpty());
+  Trial trial = rig.run(
+      program::parseFile("harness/targets/triton/test/cases/accesses.tile"));
+  ASSERT_EQ(name(trial.verdict), "pass") << trial.message;
+  for (const char *part : {"clusterlaunchcontrol.try_cancel", "vprintf",
+                           "st.relaxed.gpu", "globaltimer"})
+    EXPECT_TRUE(trial.artifact->ptx.find(part) != std::string::npos) << part;
+}
+
 TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
   Rig rig = tritonRig("triton-ir");
   expectTheCasesPass(rig);
@@ -196,7 +207,9 @@ TEST(TritonTarget, UnpublishedTensorCoresGetLooserDotsAndANotice) {
 
 TEST(TritonTarget, AnUnknownArchitectureIsAnErrorAndNoFinding) {
   EXPECT_THAT(
-      [] { openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 95}); },
+      [] {
+        openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 95});
+      },
       ThrowsMessage<EnvironmentError>(HasSubstr("cannot compile for sm_95")));
 }
 

@@ -29,6 +29,8 @@ class Request:
     ctas: int
     #: Further options of `triton.compile`.
     options: Message = field(default_factory=dict)
+    #: Whether the GPU IR is printed and parsed again, as when a user overrides a kernel.
+    reparse: bool = False
     #: What the kernel's arguments get, as in an artifact, if not simply the parameters.
     arguments: list[Message] | None = None
     #: What a printed kernel takes after its parameters, each with `name`, `type` and `arguments`.

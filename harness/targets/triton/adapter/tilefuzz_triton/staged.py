@@ -29,6 +29,19 @@ def add_stages(self, stages, *args, add=backend.add_stages):  # A file would ski
     stages["ttgir"] = lambda module, metadata: ttgir(ttir(module, metadata), metadata)
 backend.add_stages = add_stages
 """
+_WITH_REPARSING = """\
+backend = type(triton.compiler.compiler.make_backend(target))
+def reparse(module):  # As TRITON_KERNEL_OVERRIDE would, with the kernel's own IR.
+    path = os.path.join(cache.name, "override.ttgir")
+    with open(path, "w") as file:
+        file.write(str(module))
+    return triton.compiler.compiler.parse(path, "ttgir", module.context)
+def add_stages(self, stages, *args, add=backend.add_stages):
+    add(self, stages, *args)
+    llir = stages["llir"]
+    stages["llir"] = lambda module, metadata: llir(reparse(module), metadata)
+backend.add_stages = add_stages
+"""
 
 
 class StagedPipeline(Pipeline):
@@ -77,6 +90,8 @@ class StagedPipeline(Pipeline):
             source = f"source = {self._spell_source()}\n"
         else:
             source = _IR_SOURCE.format(language) + (_WITH_TTIR_PASSES if language == "ttir" else "")
+        if self.request.reparse:
+            source += _WITH_REPARSING
         return (
             f"target = {target}\n{source}"
             f"compiled = triton.compile(source, target=target, options={self._options()})\n"
@@ -89,6 +104,9 @@ class StagedPipeline(Pipeline):
 
     def _watch(self, stages: dict[str, Any]) -> None:
         make_cubin = stages["cubin"]
+        if self.request.reparse:
+            to_llvm = stages["llir"]
+            stages["llir"] = lambda module, metadata: to_llvm(self._reparse(module), metadata)
         for name, step in stages.items():
             stages[name] = self.watched(name, step)
 
@@ -111,6 +129,12 @@ class StagedPipeline(Pipeline):
             # Triton takes a file to be optimised already. Another front end's IR is not.
             optimize, to_gpu = stages["ttir"], stages["ttgir"]
             stages["ttgir"] = lambda module, metadata: to_gpu(optimize(module, metadata), metadata)
+
+    def _reparse(self, module: Any) -> Any:
+        self.channel.enter_pass("parse")
+        path = self.home / "override.ttgir"
+        path.write_text(str(module), encoding="utf-8")
+        return self.triton.compiler.compiler.parse(str(path), "ttgir", module.context)
 
     def _ir_source(self) -> str:
         path = self.home / f"kernel.{self.request.language}"
