@@ -111,9 +111,11 @@ bool MBarrier::test(Warp &warp, uint32_t awaited) {
   auto isOver = [&] { return (completedPhases ^ awaited) & 1; };
   if (!isOver())
     catchUp();
-  if (isOver())
-    warp.clock.join(completedClock);
-  return isOver();
+  if (!isOver())
+    return false;
+  warp.clock.join(completedClock);
+  waits.add(warp.tick());
+  return true;
 }
 
 void MBarrier::arrive(uint32_t count, const Clock &arriving) {
@@ -155,6 +157,11 @@ void MBarrier::drain() {
 void MBarrier::advanceIfComplete() {
   if (pending != 0 || pendingBytes != 0)
     return;
+  if (const Moment *late =
+          arrivedClock.times.empty() ? nullptr : waits.notBefore(arrivedClock))
+    breach(Rule::MBarrierPhase,
+           "the mbarrier may end its next phase too before", late->instruction);
+  waits = {};
   ++completedPhases;
   pending = expected;
   completedClock = arrivedClock;

@@ -105,6 +105,8 @@ private:
 
   Moment initialised;
   LastUses uses;
+  /// The waits that saw the last phase end. The next may only end after them.
+  LastUses waits;
   int64_t expected;
   int64_t pending;
   int64_t pendingBytes = 0;

@@ -83,6 +83,10 @@ Passage ruleOf(Rule rule) {
                             "fence.proxy.tensormap that acquires it"};
   case Rule::MBarrierInit:
     return {"mbarrier.init", "an mbarrier must be initialised before its use"};
+  case Rule::MBarrierPhase:
+    return {"mbarrier.try_wait",
+            "a wait can tell only the current phase from the one before it, so "
+            "a warp that comes later may wait for ever"};
   case Rule::MBarrierEnd:
     return {"mbarrier.inval", "an mbarrier may not be used once it is invalid"};
   case Rule::BlockExists:

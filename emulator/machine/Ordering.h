@@ -41,6 +41,7 @@ enum class Rule : uint8_t {
   WgmmaFence,
   TensorMapFence,
   MBarrierInit,
+  MBarrierPhase,
   MBarrierEnd,
   BlockExists,
   SharedLifetime,

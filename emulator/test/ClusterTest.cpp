@@ -127,6 +127,19 @@ TEST(MBarriers, NeedABarrierAfterTheirStartAndBeforeTheirEnd) {
              {"mbarrier.inval", "mbarrier.try_wait"});
 }
 
+TEST(MBarriers, MayNotEndTwoPhasesBeforeAWarpHasSeenTheFirst) {
+  // Warp 1 ends both phases, and warp 0 only watches.
+  Snippet snippet{R"(mov.u32 r1, %tid.x; setp.eq.u32 p0, r1, 32;
+    @p0 mbarrier.init.shared.b64 [smem], 1; bar.sync 0;
+    @p0 mbarrier.arrive.shared.b64 _, [smem]; bar.sync 1;
+    mbarrier.try_wait.parity.shared.b64 p2, [smem], 0; bar.sync 2;
+    nanosleep.u32 1; @p0 mbarrier.arrive.shared.b64 _, [smem];)",
+                  64};
+  expectStop(snippet.run(), Status::Finished, {});
+  expectStop(snippet.without("bar.sync 2;").run(), Status::Race,
+             {"next phase", "mbarrier.try_wait"});
+}
+
 TEST(Clusters, MustFitTheKernelAndTheGrid) {
   Snippet odd = pairs("");
   odd.blocks = 3;
