@@ -6,7 +6,8 @@ tilefuzz_library(workers
 tilefuzz_adapter(adapter)
 
 tilefuzz_test(workers
-  SOURCES test/BacktraceTest.cpp test/WorkerStarterTest.cpp test/WorkerTest.cpp
+  SOURCES test/BacktraceTest.cpp test/InterruptTest.cpp test/WorkerStarterTest.cpp
+          test/WorkerTest.cpp
   LINK tilefuzz-workers)
 set_property(SOURCE test/WorkerStarterTest.cpp APPEND PROPERTY
              COMPILE_DEFINITIONS TILEFUZZ_TEST_PYTHON="${TILEFUZZ_TEST_PYTHON}")

@@ -11,7 +11,7 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };
 
-/// After this, the first signal sets `interrupted()`, and a second Ctrl-C or
+/// After this, the first signal sets `interrupted()`, and a later Ctrl-C or
 /// SIGTERM ends the process as usual.
 void catchInterrupts();
 
