@@ -90,6 +90,7 @@ Type TypingRules::loadBlock() const {
 Type TypingRules::descriptor() const {
   require(stated->isDescriptor() && !stated->isScalar(),
           "the result must be a descriptor, as in 'desc<f16>[32, 64]'");
+  require(stated->rank() <= 5, "a tensor map has at most 5 axes");
   require(op.operands.size() == 1 + 2 * stated->shape.size(),
           "shape and strides must each have {} entries", stated->rank());
   require(info(op.kind).dtypes.contains(stated->dtype),

@@ -133,6 +133,8 @@ public:
 
   const int arch;
   Symbols &symbols;
+  /// From a `used_bytes_mask` pragma, until the next `ld` takes it.
+  uint32_t usedBytes = ~0u;
 
 private:
   template <class Handler>

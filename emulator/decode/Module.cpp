@@ -101,7 +101,9 @@ private:
       lexer.skipLine();
     } else if (lexer.accept(".pragma")) {
       while (!lexer.accept(";"))
-        lexer.next();
+        if (llvm::StringRef text = lexer.next().text;
+            text.consume_front("\"used_bytes_mask"))
+          text.trim("\" ").getAsInteger(0, decoder.usedBytes);
     } else if (atDeclaration(lexer)) {
       Specifiers specifiers = parseSpecifiers(lexer);
       do

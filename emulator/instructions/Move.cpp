@@ -150,7 +150,8 @@ void decodeConvertAddress(Decoder &d) {
   d.check(space != Space::Generic);
   d.require("u64");
   uint64_t shift = toSpace ? -windowOf(space) : windowOf(space);
-  emitExtended(d, [=](uint64_t a) { return a + shift; }, b64Type, b64Type);
+  emitExtended(
+      d, [=](uint64_t a) { return a + shift; }, b64Type, b64Type);
 }
 
 void decodeLoad(Decoder &d) {
@@ -159,14 +160,21 @@ void decodeLoad(Decoder &d) {
   Registers results = d.results(type, transfer.length);
   Address address = d.address(transfer.space);
   skipCacheHints(d);
+  // LLVM widens a load over bytes that it does not use, which need not exist.
+  size_t used = std::bit_width(std::exchange(d.usedBytes, ~0u));
   transfer.withElement([&]<class Element>(Element) {
     d.emit([=](Warp &warp) {
       Transfer::Bytes bytes;
       size_t size = transfer.bytes();
-      if (warp.active() != allLanes)
+      if (warp.active() != allLanes || used < size)
         std::memset(bytes.data(), 0, size * warpSize);
-      MemoryPort(warp, transfer.ordering)
-          .loadLanes(address, size, bytes.data());
+      MemoryPort port(warp, transfer.ordering);
+      if (used >= size)
+        port.loadLanes(address, size, bytes.data());
+      else
+        for (unsigned lane : EachBit{warp.active()})
+          port.load(port.locate(address, lane), lane,
+                    std::span(bytes).subspan(lane * size, used), size);
       uint64_t sign = type.isSigned() ? uint64_t{1} << (type.bits - 1) : 0;
       for (size_t i = 0; i < results.size(); ++i) {
         WideLanes values;

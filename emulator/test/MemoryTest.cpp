@@ -55,6 +55,19 @@ TEST(Faults, NameTheInstructionTheBufferAndTheOffset) {
              {"no buffer"});
 }
 
+TEST(Faults, SpareTheBytesThatALoadSaysItDoesNotUse) {
+  auto loads = [](const std::string &mask, const std::string &more = "") {
+    std::string load = "ld.global.b64 d0, [out];";
+    return Snippet{
+        ".pragma \"used_bytes_mask " + mask + "\";" + load + more, 1, {}, 5}
+        .run();
+  };
+  expectStop(loads("0x15"), Status::Finished, {});
+  expectStop(loads("0x25"), Status::Fault, {"out of bounds"});
+  expectStop(loads("0x15", "ld.global.b64 d1, [out];"), Status::Fault,
+             {"out of bounds", "d1"});
+}
+
 TEST(Faults, CoverEveryStateSpace) {
   expectStop(Snippet{"ld.shared.b32 r0, [smem+1024];"}.run(), Status::Fault,
              {"offset 1024 of shared memory"});

@@ -68,6 +68,9 @@ TEST(ParseError, NamesTheLineTheColumnAndTheCause) {
       {"atomic_xor p, x", "6:1: 'atomic_xor': the value must be f32, not"},
       {"d = descriptor p shape(8) strides(1) : desc<f32>[2]",
        "6:5: 'descriptor': the window's last axis"},
+      {"d = descriptor p shape(1, 1, 1, 1, 1, 4) strides(4, 4, 4, 4, 4, 1) "
+       ": desc<f32>[1, 1, 1, 1, 1, 4]",
+       "6:5: 'descriptor': a tensor map has at most 5 axes"},
       {"if n {\n}", "6:1: 'if': the condition must be i1, not i32"},
       {"c = lt n, n\ny = if c {\nyield x\n}",
        "7:1: expected 1 yielded values, not 0"},

@@ -47,8 +47,11 @@ static std::optional<Layout> fitAsynchronous(Layout layout, const Shape &shape,
   if (!fitted || !fitted->isMma(3) || 16 * fitted->warps[0] > shape[0] ||
       8 * fitted->warps[1] > shape[1])
     return std::nullopt;
-  fitted->sizes = {16, std::min(layout.sizes[1], shape[1] / fitted->warps[1]),
-                   depthBytes / byteSize(dtype)};
+  // PTX ISA, wgmma.mma_async: for integers, the shapes end at 224 columns.
+  int64_t widest = isFloat(dtype) ? 256 : 128;
+  fitted->sizes = {
+      16, std::min({layout.sizes[1], shape[1] / fitted->warps[1], widest}),
+      depthBytes / byteSize(dtype)};
   return fitted;
 }
 

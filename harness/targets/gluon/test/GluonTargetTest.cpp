@@ -71,6 +71,19 @@ TEST(GluonTarget, EachPassageAndUnitIsUsedAndKeepsTheMeaning) {
       "bra");
 }
 
+TEST(GluonTarget, AWideDotOfIntegersTakesNarrowerInstructions) {
+  Rig rig = gluonRig(90);
+  expectPassWith(rig, program::parse(R"x(tile 2
+    buffer out : i32[16384]
+    a = const -88 : i8[64, 32]
+    b = const 28 : i8[32, 256]
+    c = const 0 : i32[64, 256]
+    y = dot a, b, c layout("mma(3, [4, 1], [16, 256, 32])")
+    to = block_ptr out shape(64, 256) strides(256, 1) offsets(0, 0) : block<i32>[64, 256]
+    store_block to, y)x"),
+                 "m64n128k32");
+}
+
 TEST(GluonTarget, ADotInTensorMemoryHasNoRace) {
   Rig rig = gluonRig(100);
   expectPassWith(rig, dotWith(R"x(layout("tmem([64, 32])"))x"), "tcgen05.mma");
