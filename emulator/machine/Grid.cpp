@@ -94,10 +94,10 @@ private:
                : state;
   }
 
-  /// On a GPU, as many as it holds have started at once.
+  /// A busy GPU may start only a few, so a small grid takes this path too.
   std::optional<uint64_t> cancelLast() {
-    uint64_t resident = launch.options.residentBlocks / launch.artifact.cluster;
-    if (hasStopped || end <= std::max(next.load(), resident))
+    constexpr uint64_t startedAtOnce = 2;
+    if (hasStopped || end <= std::max(next.load(), startedAtOnce))
       return std::nullopt;
     return --end;
   }

@@ -146,7 +146,7 @@ TEST(Clusters, MustFitTheKernelAndTheGrid) {
   expectStop(odd.run(), Status::Fault, {"clusters of 2 blocks"});
 }
 
-TEST(Clusters, TakeOverThoseThatDoNotFitTheDevice) {
+TEST(Clusters, TakeOverThoseThatHaveNotStarted) {
   // Each block that runs adds 1 to its own word, and 100 to those it cancels.
   Snippet snippet{
       R"(.reg .b128 answer; mov.u32 r1, %ctaid.x; mov.b32 r2, 1; mov.b32 r3, 0;
@@ -163,8 +163,7 @@ TEST(Clusters, TakeOverThoseThatDoNotFitTheDevice) {
       1};
   snippet.blocks = 5;
   snippet.outputBytes = 20;
-  EXPECT_EQ(snippet.run({.residentBlocks = 2}).values(),
-            (Words{1, 1, 100, 100, 100}));
+  EXPECT_EQ(snippet.run().values(), (Words{1, 1, 100, 100, 100}));
 }
 
 } // namespace

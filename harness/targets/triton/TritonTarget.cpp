@@ -46,17 +46,21 @@ std::optional<std::string> printForm(std::string_view form,
 }
 
 /// Triton states these limits of `clc`: one CTA, and a kernel that is one
-/// function with one block.
+/// function with one block. It also starts instances in any order, so none may
+/// wait for another.
 bool stealsWork(const Program &program, Arch arch) {
   using program::AdviceKind;
   bool fits = program.launch.advice.contains(AdviceKind::WorkStealing) &&
               arch >= 100 && program.launch.ctas == 1;
+  bool spins = false, hasAtomic = false;
   walk(program.body, [&](const program::Op &op) {
+    spins |= op.kind == program::OpKind::While;
+    hasAtomic |= isAtomic(op.kind);
     fits &= adviceOf(op, AdviceKind::Call) != "noinline" &&
             adviceOf(op, AdviceKind::Branch) != "return" &&
             adviceOf(op, AdviceKind::Guard) != "return";
   });
-  return fits;
+  return fits && !(spins && hasAtomic);
 }
 
 class TritonTarget : public AdapterTarget {

@@ -50,6 +50,20 @@ TEST(TritonTarget, TheNewestReleaseTakesAtomicAccessesAndStealsWork) {
   for (const char *part : {"clusterlaunchcontrol.try_cancel", "vprintf",
                            "st.relaxed.gpu", "globaltimer"})
     EXPECT_TRUE(trial.artifact->ptx.find(part) != std::string::npos) << part;
+  Trial ticket = rig.run(program::parse(R"(tile 2
+    launch grid(4) warps(1) clc(on)
+    buffer turn : i32[1] = 0
+    id = program_id axis(0)
+    zero = const 0 : i32
+    one = const 1 : i32
+    first = const 1 : i1
+    while first {
+      now = atomic_add turn, zero fetch
+      again = ne now, id
+      yield again
+    }
+    old = atomic_add turn, one fetch)"));
+  EXPECT_EQ(name(ticket.verdict), "pass") << ticket.message;
 }
 
 TEST(TritonTarget, TheIrRouteMeansTheSameAndReachesCastsThatPythonCannot) {
