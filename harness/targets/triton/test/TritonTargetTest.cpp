@@ -53,6 +53,7 @@ TEST(TritonTarget, TheNewestReleaseTakesAtomicAccessesAndStealsWork) {
   Trial ticket = rig.run(program::parse(R"(tile 2
     launch grid(4) warps(1) clc(on)
     buffer turn : i32[1] = 0
+    buffer out : i32[4]
     id = program_id axis(0)
     zero = const 0 : i32
     one = const 1 : i32
@@ -62,6 +63,9 @@ TEST(TritonTarget, TheNewestReleaseTakesAtomicAccessesAndStealsWork) {
       again = ne now, id
       yield again
     }
+    own = addptr out, id
+    store own, id
+    barrier
     old = atomic_add turn, one fetch)"));
   EXPECT_EQ(name(ticket.verdict), "pass") << ticket.message;
 }
