@@ -142,13 +142,9 @@ constexpr auto habits = [] {
                        "update");
        }},
       {Kind::Spell, 25,
-       [](Place &at) {
-         return wordIf(at.is({Div, Sqrt}), "precise");
-       }},
+       [](Place &at) { return wordIf(at.is({Div, Sqrt}), "precise"); }},
       {Kind::Spell, 15,
-       [](Place &at) {
-         return wordIf(at.is({And, Or, Xor}), "assembly");
-       }},
+       [](Place &at) { return wordIf(at.is({And, Or, Xor}), "assembly"); }},
       {Kind::Spell, 6,
        [](Place &at) { return wordIf(at.is({AddPtr}), "integer"); }, 2},
       {Kind::Spell, 25,
@@ -243,10 +239,7 @@ constexpr auto habits = [] {
        },
        2},
       {Kind::Spell, 12,
-       [](Place &at) {
-         return wordIf(at.is({Load, Store}), "atomic");
-       },
-       3},
+       [](Place &at) { return wordIf(at.is({Load, Store}), "atomic"); }, 3},
       {Kind::Spell, 15,
        [](Place &at) {
          return wordIf(at.is({Load}) && !maskOf(*at.op) &&

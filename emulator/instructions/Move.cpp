@@ -150,8 +150,7 @@ void decodeConvertAddress(Decoder &d) {
   d.check(space != Space::Generic);
   d.require("u64");
   uint64_t shift = toSpace ? -windowOf(space) : windowOf(space);
-  emitExtended(
-      d, [=](uint64_t a) { return a + shift; }, b64Type, b64Type);
+  emitExtended(d, [=](uint64_t a) { return a + shift; }, b64Type, b64Type);
 }
 
 void decodeLoad(Decoder &d) {

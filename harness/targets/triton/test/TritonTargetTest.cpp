@@ -225,9 +225,7 @@ TEST(TritonTarget, UnpublishedTensorCoresGetLooserDotsAndANotice) {
 
 TEST(TritonTarget, AnUnknownArchitectureIsAnErrorAndNoFinding) {
   EXPECT_THAT(
-      [] {
-        openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 95});
-      },
+      [] { openTarget({"triton:" TILEFUZZ_TEST_PYTHON, 95}); },
       ThrowsMessage<EnvironmentError>(HasSubstr("cannot compile for sm_95")));
 }
 
