@@ -196,6 +196,20 @@ private:
                                                : "a tile";
       add(fmt::format("{} carries {}", name(op.kind), what), &op);
     }
+    if (isLoop(op))
+      addTrails(op);
+  }
+
+  /// One carried value may take what another had on the trip before.
+  void addTrails(const Op &op) {
+    const Carries loop(op);
+    for (auto [index, next] : llvm::enumerate(loop.next))
+      for (auto [other, carried] : llvm::enumerate(loop.carried))
+        if (next == carried && index != other) {
+          add("a carried value trails another", &op);
+          if (loop.initial[index] == loop.initial[other])
+            add("a carried value trails its alias", &op);
+        }
   }
 
   void addBlock(const Block &block, llvm::ArrayRef<const Op *> around) {

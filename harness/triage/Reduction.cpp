@@ -19,6 +19,11 @@ namespace {
 constexpr int mostHarms = 2;
 /// The failure may be flakier than it has seemed so far.
 constexpr int confirmations = 5;
+/// A hang's first tests each have one such part of the deadline.
+constexpr int partsPerDeadline = 20;
+/// What all its tests may have together. A compile time that doubles with each
+/// op would otherwise take hours.
+constexpr int mostParts = 15 * partsPerDeadline;
 
 class Reducer {
 public:
@@ -53,7 +58,12 @@ private:
   std::atomic<int> tests = 0;
   std::atomic<int> harms = 0;
   Reduction result;
+  /// Of the deadline, for each test of a hang, and for all so far.
+  int parts = 0;
+  std::atomic<int> spentParts = 0;
   bool isHurried = false;
+  /// Whether the last try ended at a program that does not fail.
+  bool hasSlipped = false;
   /// The last step that the minimizer accepted.
   FailingCase best;
   std::mutex mutex;
@@ -76,6 +86,7 @@ private:
     if (harms >= mostHarms || (hangs() && isLarge(candidate)))
       return std::nullopt;
     ++tests;
+    spentParts += parts;
     try {
       return symptom.findIn(
           lane == 0 ? rig : clones[lane - 1], candidate,
@@ -128,7 +139,6 @@ private:
   /// has a short one. That may slip to a program that is only slow, and then
   /// the next try has a longer one.
   void minimizeAndConfirm() {
-    double full = rig.timeout();
     chooseForm();
     if (hangs() && isLarge(start.program)) {
       std::optional<Hang> small = rig.findSmallHang(
@@ -138,10 +148,18 @@ private:
       accept(small->program);
       result.smallest = start = best;
     }
-    double timeout = hangs() ? std::max(full / 20, 0.3) : full;
-    while (!tryOnce(std::min(timeout, full)) && timeout < full &&
-           !result.wasStopped)
-      timeout *= 4;
+    if (!hangs()) {
+      tryOnce(std::min(rig.timeout(), patience()));
+      return;
+    }
+    static constexpr double leastDeadline = 0.3;
+    double part = std::max(rig.timeout() / partsPerDeadline, leastDeadline);
+    for (parts = 1; !tryOnce(std::min(parts * part, rig.timeout())) &&
+                    isHurried && !result.wasStopped && spentParts < mostParts;)
+      parts *= 4;
+    // Another try from the start would slip in the same way.
+    if (hasSlipped)
+      result.wasStopped = false;
   }
 
   bool tryOnce(double timeout) {
@@ -152,14 +170,19 @@ private:
       if (options.onProgress)
         options.onProgress(program, reducer, count);
     };
-    symptom.how.timeout = hangs() ? timeout : std::min(timeout, patience());
-    isHurried = timeout < rig.timeout();
+    watched.shouldStop = [&] {
+      return spentParts >= mostParts ||
+             (options.shouldStop && options.shouldStop());
+    };
+    symptom.how.timeout = timeout;
+    hasSlipped = false;
+    isHurried = hangs() && timeout < rig.timeout();
     Predicate fails = std::bind_front(&Reducer::stillFails, this);
     Minimized minimized =
         start.program.source || start.program.original
             ? minimizeSource(rig.targetChoice(), start.program, fails, watched)
             : minimize(start.program, fails, watched);
-    result.wasStopped = !minimized.finished;
+    result.wasStopped = !minimized.finished && spentParts < mostParts;
     if (harms >= mostHarms || (result.wasStopped && !isHurried)) {
       result.smallest = best;
       return true;
@@ -173,7 +196,8 @@ private:
     for (int attempt = 1; !confirmed && !isHurried && attempt < confirmations;
          ++attempt)
       confirmed = test(saved, 0);
-    if (!confirmed)
+    hasSlipped = !confirmed;
+    if (hasSlipped)
       return false;
     result.smallest = {std::move(saved), std::move(*confirmed)};
     result.finished = minimized.finished;

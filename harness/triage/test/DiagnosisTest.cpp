@@ -8,6 +8,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 namespace tilefuzz::harness {
 namespace {
 
@@ -50,6 +52,40 @@ TEST(Diagnosis, AFlakyFailureIsReducedAndGetsItsRate) {
   EXPECT_EQ(finding.reruns, 10);
   EXPECT_EQ(finding.failedReruns, 5);
   EXPECT_EQ(finding.cure, "fold-max");
+}
+
+/// Says that it overran, if the time that doubles with each `neg` is too long.
+struct DoublingTarget : BuggyTarget {
+  static constexpr int stepsPerDeadline = 200;
+  double deadlines = 0;
+
+  DoublingTarget() : BuggyTarget({}) {}
+
+  Compilation compile(const Program &program,
+                      const CompileOptions &options) override {
+    double share = options.timeout > 0 ? options.timeout / info().timeout : 1;
+    deadlines += share;
+    int steps = 0;
+    walk(program.body,
+         [&](const program::Op &op) { steps += op.kind == OpKind::Neg; });
+    if (std::exp2(steps - stepsPerDeadline) < share)
+      return {};
+    return {Failure{program::Verdict::Timeout, {"buggy", "walk"}, "too long"}};
+  }
+};
+
+TEST(Diagnosis, ACompileTimeThatDoublesIsGivenUpAndNotResumed) {
+  std::string ladder = "n0 = neg x\n";
+  for (int step = 1; step < DoublingTarget::stepsPerDeadline; ++step)
+    ladder += fmt::format("n{} = neg n{}\n", step, step - 1);
+  Program program = kernelOf(ladder + "z = max n199, y");
+  auto owned = std::make_unique<DoublingTarget>();
+  const double &deadlines = owned->deadlines;
+  Rig rig = rigOf(std::move(owned));
+  reports::Finding finding = diagnosisOf(rig, program).record();
+  EXPECT_EQ(finding.blame, "buggy/walk");
+  EXPECT_FALSE(finding.waiting);
+  EXPECT_LT(deadlines, 20);
 }
 
 TEST(Diagnosis, ALuckyPassIsNoWorkaround) {

@@ -41,6 +41,17 @@ z = for i from 0 to 2 step 1 unroll(2) carry(t = y) {
   EXPECT_FALSE(facts.contains("load in for"));
 }
 
+TEST(Facts, TellWhetherACarriedValueTrailsItsAlias) {
+  auto factsWith = [](const std::string &initial) {
+    return factsOf(
+        kernelOf("w, z = for i from 0 to 2 step 1 carry(t = x, u = " + initial +
+                 ") {\n  n = neg t\n  yield n, t\n}"));
+  };
+  EXPECT_TRUE(factsWith("x").contains("a carried value trails its alias"));
+  EXPECT_TRUE(factsWith("y").contains("a carried value trails another"));
+  EXPECT_FALSE(factsWith("y").contains("a carried value trails its alias"));
+}
+
 TEST(Sidestep, ACureIsMadeOnlyInTheOpsOfTheTrigger) {
   std::optional<program::Program> changed = without(
       "neg > max", "n = neg x\nm = max n, y\nz = max m, x", {"max>sub"});
