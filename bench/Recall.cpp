@@ -96,7 +96,7 @@ static std::vector<std::string> reprosIn(const fs::path &campaign) {
 }
 
 static Command commandOf(const WatchedCampaign &campaign) {
-  Command command = {{"sh", "-c", R"(exec "$@" >"$0" 2>&1)",
+  Command command = {{"sh", "-c", R"(exec "$@" >>"$0" 2>&1)",
                       campaign.home / "log.txt", campaign.binary, "fuzz",
                       "--out", campaign.home / "campaign"},
                      {{"TILEFUZZ_BIN", campaign.binary.parent_path()}}};
@@ -104,23 +104,37 @@ static Command commandOf(const WatchedCampaign &campaign) {
   return command;
 }
 
+static double secondsIn(llvm::StringRef text, const fs::path &file) {
+  double seconds = 0;
+  if (text.getAsDouble(seconds))
+    throw InputError(file.string() + " does not give a time");
+  return seconds;
+}
+
 void watch(const WatchedCampaign &campaign) {
   static constexpr std::chrono::milliseconds pause(250);
-  fs::path receipt = campaign.home / "done.txt";
+  fs::path receipt = campaign.home / "progress.txt";
   std::string terms =
-      fmt::format("{} fuzz {}, for {} s\n", stampOfProgram(campaign.binary),
-                  fmt::join(campaign.options, " "), campaign.budget);
-  if (fs::exists(receipt) && readFile(receipt) == terms)
+      fmt::format("{} fuzz {}\n", stampOfProgram(campaign.binary),
+                  fmt::join(campaign.options, " "));
+  double before = 0;
+  if (!listDirectory(campaign.home).empty()) {
+    std::string text = fs::exists(receipt) ? readFile(receipt) : "";
+    if (!text.starts_with(terms))
+      throw InputError(fmt::format("{} has a campaign with another binary or "
+                                   "other options; remove it",
+                                   campaign.home.string()));
+    before = secondsIn(text.substr(terms.size()), receipt);
+  }
+  if (before >= campaign.budget)
     return;
-  if (!listDirectory(campaign.home).empty())
-    throw InputError(fmt::format("{} has an unfinished campaign, or one with "
-                                 "another binary or other options; remove it",
-                                 campaign.home.string()));
-  fs::create_directories(campaign.home);
+  std::set<std::string> seen;
+  for (const fs::path &file : listDirectory(campaign.home / "seen"))
+    seen.insert(readFile(file));
+  storeFile(receipt, fmt::format("{}{}", terms, before));
 
   Process process(commandOf(campaign));
-  std::set<std::string> seen;
-  for (double spent = 0; spent < campaign.budget;) {
+  for (double spent = before, saved = before; spent < campaign.budget;) {
     std::this_thread::sleep_for(pause);
     if (interrupted())
       throw Interrupted();
@@ -130,25 +144,25 @@ void watch(const WatchedCampaign &campaign) {
                                          (campaign.home / "log.txt").string()));
     std::vector<std::string> texts = reprosIn(campaign.home / "campaign");
     process.findMembers();
-    spent = std::max(spent, process.usage().cpuSeconds);
+    spent = std::max(spent, before + process.usage().cpuSeconds);
+    if (spent >= std::min(saved + 1, campaign.budget)) {
+      storeFile(receipt, fmt::format("{}{}", terms, spent));
+      saved = spent;
+    }
     for (const std::string &text : texts)
       if (seen.insert(text).second)
         writeFile(campaign.home / "seen" /
                       fmt::format("{:010.2f}-{}.tile", spent, seen.size()),
                   text);
   }
-  writeFile(receipt, terms);
 }
 
 std::vector<double> timesToFind(Rig &rig, const Causes &causes,
                                 const fs::path &home) {
   std::vector<double> times(causes.names().size(), INFINITY);
   for (const fs::path &file : listDirectory(home / "seen")) {
-    double seconds = 0;
-    if (llvm::StringRef(file.filename().native())
-            .split('-')
-            .first.getAsDouble(seconds))
-      throw InputError(file.string() + " is not named by a time");
+    double seconds = secondsIn(
+        llvm::StringRef(file.filename().native()).split('-').first, file);
     if (std::optional<size_t> index = causes.of(rig, readStoredCase(file)))
       times[*index] = std::min(times[*index], seconds);
   }

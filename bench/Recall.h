@@ -46,7 +46,7 @@ struct WatchedCampaign {
   std::filesystem::path home;
 };
 
-/// Runs it, unless `home` has it whole already. Throws EnvironmentError if it
+/// Runs it, or the rest of what `home` has begun. Throws EnvironmentError if it
 /// ends by itself, and InputError if `home` has another.
 void watch(const WatchedCampaign &campaign);
 

@@ -39,15 +39,24 @@ static cl::opt<std::string>
 static cl::opt<unsigned> jobs("j", cl::desc("Campaigns at a time (1)"),
                               cl::init(1), cl::Prefix, cl::cat(category));
 
-static Causes findCauses(harness::Rig &rig) {
-  Causes causes;
+using Cases = std::map<std::string, program::Program>;
+
+static Cases readCases() {
+  Cases all;
   for (fs::path given : cases)
     for (const fs::path &file : fs::is_directory(given)
                                     ? harness::listDirectory(given)
                                     : std::vector{given})
-      if (file.extension() == ".tile" &&
-          causes.add(rig, file.stem(), program::parseFile(file)))
-        fmt::print(stderr, "{} fails\n", file.string());
+      if (file.extension() == ".tile")
+        all.emplace(file.stem(), program::parseFile(file));
+  return all;
+}
+
+static Causes findCauses(harness::Rig &rig, const Cases &all) {
+  Causes causes;
+  for (const auto &[name, program] : all)
+    if (causes.add(rig, name, program))
+      fmt::print(stderr, "{} fails\n", name);
   if (causes.names().empty())
     throw InputError("none of the cases fails on this target");
   return causes;
@@ -101,6 +110,17 @@ static void printTimes(const Causes &causes,
   }
 }
 
+static void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
+  std::atomic<size_t> next = 0;
+  harness::Lanes lanes;
+  lanes.run(static_cast<int>(std::max(jobs.getValue(), 1U)), [&](int) {
+    for (size_t index = 0; !lanes.shouldStop() && (index = next++) < count;)
+      task(index);
+  });
+  if (harness::interrupted())
+    throw harness::Interrupted();
+}
+
 static int run() {
   harness::Arch chosen = harness::Arch::parse(arch);
   if (!chosen)
@@ -109,21 +129,18 @@ static int run() {
   std::vector<WatchedCampaign> campaigns = planCampaigns();
   harness::Rig rig = harness::openRig(
       {.target = {.spec = target, .arch = chosen}, .device = "emulator"});
-  Causes causes = findCauses(rig);
+  Cases all = readCases();
 
+  inParallel(campaigns.size(), [&](size_t index) { watch(campaigns[index]); });
+  Causes causes = findCauses(rig, all);
   std::vector<std::vector<double>> times(campaigns.size());
-  std::atomic<size_t> next = 0;
-  harness::Lanes lanes;
-  lanes.run(static_cast<int>(std::max(jobs.getValue(), 1U)), [&](int) {
-    for (size_t index = 0;
-         !lanes.shouldStop() && (index = next++) < campaigns.size();) {
-      watch(campaigns[index]);
-      harness::Rig own = rig.clone();
-      times[index] = timesToFind(own, causes, campaigns[index].home);
-    }
+  inParallel(campaigns.size(), [&](size_t index) {
+    harness::Rig own = rig.clone();
+    times[index] = timesToFind(own, causes, campaigns[index].home);
+    // A kept campaign may have run for longer.
+    std::ranges::replace_if(
+        times[index], [](double time) { return time > budget; }, INFINITY);
   });
-  if (harness::interrupted())
-    throw harness::Interrupted();
   printTimes(causes, times);
   return 0;
 }

@@ -76,6 +76,20 @@ TEST_F(Recall, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
               ThrowsMessage<InputError>(HasSubstr("another binary")));
 }
 
+TEST_F(Recall, ResumesACampaignWithItsClock) {
+  // Each run leaves one finding.
+  WatchedCampaign campaign = campaignOf(R"(mkdir -p "$3/findings/f$$"
+      echo $$ >"$3/findings/f$$/minimal.tile"
+      touch "$3/findings/f$$/finding.json"
+      while :; do :; done)");
+  watch(campaign);
+  campaign.budget = 2;
+  watch(campaign);
+  std::vector<fs::path> seen = harness::listDirectory(campaign.home / "seen");
+  ASSERT_EQ(seen.size(), 2U);
+  EXPECT_GT(std::stod(seen[1].filename()), 0.3);
+}
+
 TEST_F(Recall, DoesNotTakeACampaignThatEndsEarlyForOneThatFoundNothing) {
   EXPECT_THAT([&] { watch(campaignOf("exit 2")); },
               ThrowsMessage<EnvironmentError>(HasSubstr("exit status 2")));
