@@ -303,7 +303,7 @@ static Reruns confirm(Rig &rig, const FailingCase &failing) {
     return rerun(rig, failing.program, symptom, 1, mostRuns);
   symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
   Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
-  if (reruns.trial.passed())
+  if (!isFinding(reruns.trial.verdict))
     reruns.trial.fail({Verdict::Slow, trial.place,
                        "over the deadline in " + trial.place.str() +
                            ", but done in twice the time"});
@@ -332,8 +332,9 @@ Intake::Result Intake::admit(Rig &rig, const FailingCase &found,
 
   Reruns reruns = confirm(rig, failing);
   if (reruns.failures == 0 && !reruns.isUnsteady) {
-    // One bug may show in two ways, but hardly in two stages.
-    bool isExplained = reruns.trial.verdict == Verdict::Slow ||
+    // One bug may show in two ways, but hardly in two stages. A compile that
+    // has more time gets further.
+    bool isExplained = (trial.verdict == Verdict::Timeout && !trial.ran()) ||
                        (isFinding(reruns.trial.verdict) &&
                         reruns.trial.place.stage == trial.place.stage);
     if (!isExplained)

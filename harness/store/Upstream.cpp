@@ -67,6 +67,34 @@ static bool fits(const UpstreamCauses::Entry &entry,
           llvm::is_contained(finding.cures, entry.blame));
 }
 
+/// Among its constants and its inputs.
+static bool hasSubnormal(const program::Program &program) {
+  bool found = false;
+  auto note = [&](program::DType dtype, program::Bits bits) {
+    int width = bitWidth(dtype) - 1;
+    program::Bits magnitude = bits & ((program::Bits(1) << width) - 1);
+    found |= isFloat(dtype) && magnitude != 0 &&
+             magnitude >> (width - info(dtype).exponentBits) == 0;
+  };
+  walk(program.body, [&](const program::Op &op) {
+    if (op.kind == program::OpKind::Const)
+      note(program.typeOf(op.result()).dtype, op.attributes.literal);
+  });
+  for (const program::Parameter &parameter : program.parameters) {
+    program::DType dtype = program.typeOf(parameter.value).dtype;
+    for (const program::Recipe &recipe : parameter.recipes)
+      for (int64_t index = 0; index < parameter.elements; ++index)
+        note(dtype, elementAt(recipe, dtype, index));
+  }
+  return found;
+}
+
+/// A function that mishandles subnormals may have another bug elsewhere.
+static bool needsOtherValues(const Exemplar &cause, const Exemplar &found) {
+  return Cause(cause).isArithmetic() && hasSubnormal(cause.repro) &&
+         !hasSubnormal(found.repro);
+}
+
 /// The emulator stops a case that could harm a GPU. The cases are small, so a
 /// short deadline shows a hang.
 static How howToShow(const Rig &rig, const reports::Finding &finding) {
@@ -151,6 +179,7 @@ bool UpstreamCauses::Case::shows(Rig &rig, const Exemplar &found,
       diagnosis = Dossier::of(rig, *done, "").exemplar();
   }
   return diagnosis && haveSameCause(*diagnosis, found) &&
+         !needsOtherValues(*diagnosis, found) &&
          (!hasVagueCure(finding) || haveEachOthersTraits(*diagnosis, found));
 }
 

@@ -91,6 +91,17 @@ TEST_F(CampaignTest, AnOverrunThatEndsWhenGivenLongerIsSlowAndNoHang) {
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
 }
 
+TEST_F(CampaignTest, AnOverrunThatEndsInARefusalIsSlowToo) {
+  options.count = 1;
+  std::string mark = out.path() / "overran";
+  reports::Campaign campaign =
+      fuzz("test -e " + mark + " || { touch " + mark +
+               "; while :; do :; done; }; refuse resources full",
+           R"("timeout": 1)");
+  EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
+  EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
 TEST_F(CampaignTest, AnyTargetsCoverageDecidesWhatJoinsTheCorpus) {
   Pool pool(out.path() / "corpus");
   options.feedback.pool = &pool;
