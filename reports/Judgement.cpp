@@ -89,7 +89,8 @@ static Outcome judgeReach(Runs runs) {
   for (const Campaign *run : runs) {
     addPrograms(outcome, *run);
     for (const ArchShare &share : run->archs)
-      add(archs[" on " + oneLine(share.setup.arch)], share.reach);
+      if (run->drawsPrograms)
+        add(archs[" on " + oneLine(share.setup.arch)], share.reach);
     for (const LineCoverage::Focus &focus : run->coverage.foci)
       reachedInFocus[focus.name] += focus.programs;
     if (!run->drawsPrograms)

@@ -19,6 +19,7 @@
 #include <fmt/format.h>
 
 #include <ctime>
+#include <malloc.h>
 
 namespace tilefuzz::harness {
 namespace {
@@ -284,6 +285,8 @@ private:
           if (now.seconds - lastFeedbackSave >= secondsPerFeedbackSave) {
             feedback.save();
             lastFeedbackSave = now.seconds;
+            // Each lane's heap would stay as large as its largest program.
+            malloc_trim(0);
           }
           if (options.onProgress)
             options.onProgress(now);

@@ -64,6 +64,12 @@ TEST(Night, OneWithoutProgramsMustHaveCheckedItsRepros) {
   EXPECT_EQ(night({retry}).unchecked, 2);
 }
 
+TEST(Night, FinishingTriageOnMoreArchitecturesAsksNoProgramsOfThem) {
+  Campaign triage{.drawsPrograms = false};
+  triage.archs = {{{.arch = "sm_80"}}, {{.arch = "sm_90"}}};
+  EXPECT_THAT(night({run(5), triage}).problems, testing::IsEmpty());
+}
+
 TEST(Night, OneIdleShardIsNotHiddenByTheOthers) {
   std::vector shards = {run(1000), run(0, 3)};
   shards[0].shard = "a";
