@@ -14,9 +14,10 @@ set(CMAKE_CXX_FLAGS_RELWITHDEBINFO "-O2 -g")
 set(CMAKE_CXX_FLAGS_MINSIZEREL "-Os")
 
 # The oracle and the emulator rely on each float operation rounding once.
+# With __DEPRECATED, libstdc++ 12 warns of its own stable_sort.
 set(TILEFUZZ_COMPILE_OPTIONS
     -ffp-contract=off -ffunction-sections -fdata-sections
-    -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
+    -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare -U__DEPRECATED
     -Werror=switch -Werror=return-type)
 add_compile_options(${TILEFUZZ_COMPILE_OPTIONS})
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
