@@ -476,6 +476,7 @@ private:
     Intake::Result result;
     for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
       if (attempt == mostAttempts) {
+        triages[target].saveUnconfirmed(tried);
         tried.trial.fail({program::Verdict::Inconclusive,
                           {},
                           "it fails in another stage each time"});

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "harness/run/Rig.h"
+#include "harness/triage/Reduction.h"
 
 #include <deque>
 
@@ -16,6 +16,8 @@ struct Job {
   std::string findingId;
   /// What an earlier reduction left.
   std::optional<program::Program> best;
+  /// Lasts for one run.
+  HangSearch search;
 };
 
 /// Threads may share one.

@@ -229,8 +229,12 @@ bool Intake::submitChanged(Rig &rig) {
   const Job &job = *next;
   if (std::optional<Trial> other =
           submit(rig, job.original, job.seed).overturned;
-      other && isFinding(other->verdict))
-    submit(rig, {job.original.program, *other}, job.seed);
+      other && isFinding(other->verdict)) {
+    FailingCase second{job.original.program, *other};
+    other = submit(rig, second, job.seed).overturned;
+    if (other && isFinding(other->verdict))
+      saveUnconfirmed(second);
+  }
   return true;
 }
 
@@ -262,12 +266,28 @@ void Intake::announce(Rig &rig, reports::Finding filed) {
     options.onFinding(filed);
 }
 
+/// Nothing but the signature compares what could not be reduced. That may group
+/// what is new tonight, but is no evidence that a failure is an old one.
+bool Intake::isOldAndUnreduced(const reports::Finding &finding) const {
+  return !finding.minimized && !finding.waiting &&
+         shared->earlierKeys.contains(finding.keys.front());
+}
+
+bool Intake::standsFor(Rig &rig, const Exemplar &known,
+                       const program::Program &program) {
+  const reports::Finding &finding = known.stored.finding;
+  return (hasTellingSignature(finding) || !isOldAndUnreduced(finding) ||
+          Cause(known).isPossibleIn(Traits::of(program))) &&
+         showsHere(rig, known);
+}
+
 std::optional<std::string> Intake::countRepeat(Rig &rig,
                                                const FailingCase &failing,
                                                const std::string &seed) {
   Exemplars known = catalogue.exemplars();
   const Exemplar *found = nullptr;
-  while ((found = recognize(rig, failing, known)) && !showsHere(rig, *found))
+  while ((found = recognize(rig, failing, known)) &&
+         !standsFor(rig, *found, failing.program))
     std::erase_if(known, [&](const auto &each) { return each.get() == found; });
   if (!found)
     return std::nullopt;
@@ -303,7 +323,8 @@ static Reruns confirm(Rig &rig, const FailingCase &failing) {
     return rerun(rig, failing.program, symptom, 1, mostRuns);
   symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
   Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
-  if (!isFinding(reruns.trial.verdict))
+  if (Verdict later = reruns.trial.verdict;
+      !isFinding(later) && later != Verdict::Slow)
     reruns.trial.fail({Verdict::Slow, trial.place,
                        "over the deadline in " + trial.place.str() +
                            ", but done in twice the time"});
@@ -356,7 +377,7 @@ std::string Intake::fileError(Rig &rig, FailingCase failing,
   std::unique_lock lock(shared->filing);
   for (const auto &known : catalogue.exemplars())
     if (isSameError(*known, signature, failing.program) &&
-        showsHere(rig, *known)) {
+        standsFor(rig, *known, failing.program)) {
       catalogue.addHit(known->stored.finding.id, failing.program, arch);
       return known->stored.finding.id;
     }
@@ -371,8 +392,6 @@ std::string Intake::fileError(Rig &rig, FailingCase failing,
   return filed.id;
 }
 
-/// Nothing but the signature compares what could not be reduced. That may group
-/// what is new tonight, but is no evidence that a failure is an old one.
 static bool isUnreducedTwin(const reports::Finding &one,
                             const reports::Finding &other) {
   return !one.minimized && !one.waiting && one.signature == other.signature;
@@ -385,8 +404,7 @@ void Intake::fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
     for (const auto &known : catalogue.exemplars())
       if ((haveSameCause(*known, found) ||
            (isUnreducedTwin(known->stored.finding, found.stored.finding) &&
-            !shared->earlierKeys.contains(
-                known->stored.finding.keys.front()))) &&
+            !isOldAndUnreduced(known->stored.finding))) &&
           showsHere(rig, *known)) {
         if (!isCounted)
           catalogue.addHit(known->stored.finding.id, found.repro, arch);
@@ -423,8 +441,9 @@ void Intake::carryOut(Rig &rig, Job &job,
   };
   std::optional<Diagnosis> diagnosis;
   if (!isRepeat)
-    diagnosis = diagnose(rig, job.original,
-                         job.best.value_or(job.original.program), reducing);
+    diagnosis =
+        diagnose(rig, job.original, job.best.value_or(job.original.program),
+                 reducing, job.search);
 
   if (!isRepeat && diagnosis) {
     bool wasStopped = diagnosis->reduction.wasStopped;
@@ -438,6 +457,7 @@ void Intake::carryOut(Rig &rig, Job &job,
     }
     if (wasStopped) {
       job.best = diagnosis->reduction.smallest.program;
+      job.search = diagnosis->reduction.search;
       backlog.add(job);
       return;
     }

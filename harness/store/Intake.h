@@ -66,6 +66,9 @@ public:
   /// `failing` must have a verdict that is a finding.
   Result submit(Rig &rig, const FailingCase &failing, const std::string &seed);
 
+  /// For a failure that cannot be filed. It fails the run.
+  void saveUnconfirmed(const FailingCase &failing);
+
   bool hasBacklog() const { return !backlog.empty() || !audits.empty(); }
   /// Diagnoses the next failure, if there is one. Once `shouldStop`, it goes
   /// back with the best program so far.
@@ -126,6 +129,10 @@ private:
   void loadEarlier(const reports::Setup &setup);
   bool retries(const StoredFinding &stored, bool isListed) const;
   bool showsHere(Rig &rig, const Exemplar &exemplar);
+  bool isOldAndUnreduced(const reports::Finding &finding) const;
+  /// Whether a failure of `program` that looks like `known` counts as its hit.
+  bool standsFor(Rig &rig, const Exemplar &known,
+                 const program::Program &program);
   std::optional<Job> takeEcho(Rig &rig);
   std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
   void retryOriginal(Rig &rig, const reports::Finding &finding);
@@ -137,7 +144,6 @@ private:
   Result admit(Rig &rig, const FailingCase &found, const std::string &seed);
   std::string fileError(Rig &rig, FailingCase failing, const Reruns &reruns,
                         const std::string &seed);
-  void saveUnconfirmed(const FailingCase &failing);
   void carryOut(Rig &rig, Job &job, const std::function<bool()> &shouldStop);
   void fileKernel(Rig &rig, const Job &job, const Diagnosis &diagnosis,
                   bool isCounted);

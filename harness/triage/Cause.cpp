@@ -306,10 +306,15 @@ bool haveSameCause(const Exemplar &one, const Exemplar &other) {
   const reports::Finding &b = other.stored.finding;
   if (a.ran != b.ran)
     return false;
+  // A program that awaits its reduction has traits that its bug does not need.
+  auto couldShowIn = [](const Exemplar &bug, const Exemplar &found) {
+    return bug.stored.finding.waiting ||
+           Cause(bug).isPossibleIn(Traits::of(found.repro));
+  };
   if (!a.ran)
     return a.signature == b.signature &&
-           (hasTellingSignature(a) || a.waiting || b.waiting ||
-            haveEachOthersTraits(one, other));
+           (hasTellingSignature(a) ||
+            (couldShowIn(one, other) && couldShowIn(other, one)));
   if (!a.minimized || !b.minimized)
     return !a.waiting && a.signature == b.signature &&
            print(one.repro) == print(other.repro);

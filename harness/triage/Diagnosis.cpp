@@ -90,11 +90,12 @@ public:
       : rig(rig), original(std::move(original)), options(options),
         symptom(Symptom::of(this->original.trial)) {}
 
-  std::optional<Diagnosis> run(const program::Program &from) {
+  std::optional<Diagnosis> run(const program::Program &from,
+                               HangSearch resumed) {
     const Trial first = original.trial;
     result.isGpuOnly = first.onGpu && first.ran();
     result.original = original.program;
-    result.reduction.smallest = original;
+    result.reduction = {.smallest = original, .search = resumed};
     if (first.harmedGpu()) {
       if (!first.artifact && !rig.runsItself())
         return std::nullopt;
@@ -183,7 +184,8 @@ private:
 
   void study(const FailingCase &start) {
     int earlierTests = result.reduction.tests;
-    result.reduction = reduce(rig, symptom, start, options);
+    result.reduction =
+        reduce(rig, symptom, start, options, result.reduction.search);
     result.reduction.tests += earlierTests;
     FailingCase &smallest = result.reduction.smallest;
     result.blame = Blame::undetermined();
@@ -270,8 +272,10 @@ private:
 
 std::optional<Diagnosis> diagnose(Rig &rig, const FailingCase &original,
                                   const program::Program &start,
-                                  const MinimizeOptions &options) {
-  return Investigation(rig, localize(rig, original), options).run(start);
+                                  const MinimizeOptions &options,
+                                  HangSearch resumed) {
+  return Investigation(rig, localize(rig, original), options)
+      .run(start, resumed);
 }
 
 } // namespace tilefuzz::harness

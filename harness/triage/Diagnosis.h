@@ -38,6 +38,7 @@ FailingCase localize(Rig &rig, FailingCase failing);
 /// Gives nothing if the failure does not show again.
 std::optional<Diagnosis> diagnose(Rig &rig, const FailingCase &original,
                                   const program::Program &start,
-                                  const MinimizeOptions &options);
+                                  const MinimizeOptions &options,
+                                  HangSearch resumed = {});
 
 } // namespace tilefuzz::harness

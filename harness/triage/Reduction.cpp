@@ -7,6 +7,8 @@
 #include "program/Error.h"
 #include "program/Text.h"
 
+#include <cmath>
+
 namespace tilefuzz::harness {
 
 using program::Program;
@@ -19,18 +21,17 @@ namespace {
 constexpr int mostHarms = 2;
 /// The failure may be flakier than it has seemed so far.
 constexpr int confirmations = 5;
-/// A hang's first tests each have one such part of the deadline.
-constexpr int partsPerDeadline = 20;
-/// What all its tests may have together. A compile time that doubles with each
-/// op would otherwise take hours.
-constexpr int mostParts = 15 * partsPerDeadline;
+/// The deadlines that all tests of a hang may take together. A compile time
+/// that doubles with each op would otherwise take hours.
+constexpr int mostDeadlines = 15;
 
 class Reducer {
 public:
   Reducer(Rig &rig, Symptom symptom, const FailingCase &start,
-          MinimizeOptions given)
+          MinimizeOptions given, HangSearch resumed)
       : rig(rig), symptom(std::move(symptom)), start(start),
-        options(std::move(given)), result{start}, best(start) {
+        options(std::move(given)), slips(resumed.slips),
+        seconds(resumed.seconds), result{start}, best(start) {
     while (clones.size() + 1 < options.jobs)
       clones.push_back(rig.clone());
     options.contract = rig.contract();
@@ -46,6 +47,7 @@ public:
       result.wasStopped = true;
     }
     result.tests = tests;
+    result.search = {slips, seconds};
     return result;
   }
 
@@ -57,13 +59,10 @@ private:
   std::vector<Rig> clones;
   std::atomic<int> tests = 0;
   std::atomic<int> harms = 0;
+  int slips;
+  std::atomic<double> seconds;
   Reduction result;
-  /// Of the deadline, for each test of a hang, and for all so far.
-  int parts = 0;
-  std::atomic<int> spentParts = 0;
   bool isHurried = false;
-  /// Whether the last try ended at a program that does not fail.
-  bool hasSlipped = false;
   /// The last step that the minimizer accepted.
   FailingCase best;
   std::mutex mutex;
@@ -81,16 +80,34 @@ private:
     return std::max(5.0, 10 * (cpu.compile + cpu.assemble));
   }
 
+  bool isSpent() const {
+    return hangs() && seconds >= mostDeadlines * rig.timeout();
+  }
+
+  double hangDeadline() const {
+    double first = std::max(rig.timeout() / 20, 0.3);
+    return std::min(first * std::pow(4, slips), rig.timeout());
+  }
+
+  /// A confirmation has no deadline of its own, and is not charged.
+  void charge(const Trial &trial) {
+    double deadline = symptom.how.timeout;
+    seconds += trial.verdict == Verdict::Timeout
+                   ? deadline
+                   : std::min(deadline, trial.cpu.compile + trial.cpu.assemble);
+  }
+
   std::optional<Trial> test(const Program &candidate, int lane) {
     // That a large program overruns does not show that it hangs.
     if (harms >= mostHarms || (hangs() && isLarge(candidate)))
       return std::nullopt;
     ++tests;
-    spentParts += parts;
     try {
-      return symptom.findIn(
-          lane == 0 ? rig : clones[lane - 1], candidate,
-          [&](const Trial &other) { harms += other.harmedGpu(); });
+      return symptom.findIn(lane == 0 ? rig : clones[lane - 1], candidate,
+                            [&](const Trial &other) {
+                              harms += other.harmedGpu();
+                              charge(other);
+                            });
     } catch (const InputError &) {
       return std::nullopt;
     }
@@ -152,14 +169,11 @@ private:
       tryOnce(std::min(rig.timeout(), patience()));
       return;
     }
-    static constexpr double leastDeadline = 0.3;
-    double part = std::max(rig.timeout() / partsPerDeadline, leastDeadline);
-    for (parts = 1; !tryOnce(std::min(parts * part, rig.timeout())) &&
-                    isHurried && !result.wasStopped && spentParts < mostParts;)
-      parts *= 4;
-    // Another try from the start would slip in the same way.
-    if (hasSlipped)
-      result.wasStopped = false;
+    while (!tryOnce(hangDeadline()) && isHurried) {
+      ++slips;
+      if (result.wasStopped || isSpent())
+        return;
+    }
   }
 
   bool tryOnce(double timeout) {
@@ -171,18 +185,16 @@ private:
         options.onProgress(program, reducer, count);
     };
     watched.shouldStop = [&] {
-      return spentParts >= mostParts ||
-             (options.shouldStop && options.shouldStop());
+      return isSpent() || (options.shouldStop && options.shouldStop());
     };
     symptom.how.timeout = timeout;
-    hasSlipped = false;
     isHurried = hangs() && timeout < rig.timeout();
     Predicate fails = std::bind_front(&Reducer::stillFails, this);
     Minimized minimized =
         start.program.source || start.program.original
             ? minimizeSource(rig.targetChoice(), start.program, fails, watched)
             : minimize(start.program, fails, watched);
-    result.wasStopped = !minimized.finished && spentParts < mostParts;
+    result.wasStopped = !minimized.finished && !isSpent();
     if (harms >= mostHarms || (result.wasStopped && !isHurried)) {
       result.smallest = best;
       return true;
@@ -196,8 +208,7 @@ private:
     for (int attempt = 1; !confirmed && !isHurried && attempt < confirmations;
          ++attempt)
       confirmed = test(saved, 0);
-    hasSlipped = !confirmed;
-    if (hasSlipped)
+    if (!confirmed)
       return false;
     result.smallest = {std::move(saved), std::move(*confirmed)};
     result.finished = minimized.finished;
@@ -208,8 +219,8 @@ private:
 } // namespace
 
 Reduction reduce(Rig &rig, const Symptom &symptom, const FailingCase &start,
-                 MinimizeOptions options) {
-  return Reducer(rig, symptom, start, std::move(options)).run();
+                 MinimizeOptions options, HangSearch resumed) {
+  return Reducer(rig, symptom, start, std::move(options), resumed).run();
 }
 
 } // namespace tilefuzz::harness

@@ -7,6 +7,14 @@
 
 namespace tilefuzz::harness {
 
+/// What a hang's reduction has learnt and used, for the one that resumes it.
+struct HangSearch {
+  /// The tries whose short deadline led to a program that is merely slow.
+  int slips = 0;
+  /// The CPU time of all its tests.
+  double seconds = 0;
+};
+
 struct Reduction {
   /// If `finished`, it has failed in a fresh worker, under the full deadline.
   FailingCase smallest;
@@ -15,11 +23,12 @@ struct Reduction {
   /// Whether `shouldStop` or Ctrl-C ended it, so that it is worth resuming.
   bool wasStopped = false;
   int tests = 0;
+  HangSearch search;
 };
 
 /// `start` must show the symptom. `options.contract` is taken from the rig,
 /// which serves the first lane. When interrupted, it gives the best so far.
 Reduction reduce(Rig &rig, const Symptom &symptom, const FailingCase &start,
-                 MinimizeOptions options);
+                 MinimizeOptions options, HangSearch resumed = {});
 
 } // namespace tilefuzz::harness

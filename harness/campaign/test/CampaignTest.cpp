@@ -5,6 +5,7 @@
 #include "harness/run/test/ScriptedAdapter.h"
 #include "harness/store/FindingFolder.h"
 #include "harness/targets/Registry.h"
+#include "harness/triage/test/Cases.h"
 #include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Text.h"
@@ -100,6 +101,34 @@ TEST_F(CampaignTest, AnOverrunThatEndsInARefusalIsSlowToo) {
            R"("timeout": 1)");
   EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(CampaignTest, AnOldFailureThatDidNotReduceHidesNoOtherInItsPass) {
+  const std::string dies = "kill -SEGV $$";
+  options.count = 0;
+  options.cases = {kernelOf("z = exp x")};
+  FindingFolder old(out.path(), fuzz(dies).findings.at(0).id);
+  StoredFinding givenUp = old.load();
+  givenUp.finding.minimized = false;
+  old.saveRecord(givenUp);
+  writeFile(old.repro(), print(options.cases[0]));
+
+  options.cases = {kernelOf("e = exp y\nz = exp e")};
+  EXPECT_EQ(fuzz(dies).findings.size(), 1U);
+  options.cases = {kernelOf("z = max x, y", "i16")};
+  EXPECT_EQ(fuzz(dies).findings.size(), 2U);
+}
+
+TEST_F(CampaignTest, AProgramThatFailsAnotherWayEachTimeIsSaved) {
+  options.count = 1;
+  options.jobs = 1;
+  std::string counter = out.path() / "counter";
+  // Each message holds for the reruns of the one before.
+  reports::Campaign campaign =
+      fuzz("echo >>" + counter + "; refuse assert $(echo $((($(wc -l <" +
+           counter + ") + 4) / 6)) | tr 0-9 a-j)");
+  EXPECT_THAT(campaign.findings, testing::IsEmpty());
+  EXPECT_EQ(listDirectory(out.path() / "unconfirmed").size(), 1U);
 }
 
 TEST_F(CampaignTest, AnyTargetsCoverageDecidesWhatJoinsTheCorpus) {

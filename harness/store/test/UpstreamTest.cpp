@@ -18,6 +18,8 @@ using program::OpKind;
 /// Each cause has one case, with those ops.
 struct Upstream : testing::Test {
   ScratchDirectory folder;
+  /// That of the finding's program.
+  const char *dtype = "i16";
 
   std::string labelOf(Rig &rig, std::string_view ops,
                       const std::map<std::string, std::string> &causes,
@@ -35,7 +37,7 @@ struct Upstream : testing::Test {
     writeFile(folder.path() / "causes.json",
               reports::StoredFormat{"tilefuzz-causes", 1}.render(
                   llvm::json::Object{{"causes", std::move(listed)}}));
-    FailingCase failing = failingOn(rig, kernelOf(ops, "i16"));
+    FailingCase failing = failingOn(rig, kernelOf(ops, dtype));
     Exemplar found =
         Dossier::of(rig, diagnose(rig, failing, failing.program, {}).value(),
                     "")
@@ -78,6 +80,20 @@ TEST_F(Upstream, AFindingThatFitsTwoCausesGetsNeither) {
   Rig rig = buggyRig({maxBug});
   EXPECT_EQ(labelOf(rig, maxOps, {{"one", maxOps}, {"other", "z = max y, x"}}),
             "none");
+}
+
+TEST_F(Upstream, ACaseWithASubnormalLabelsOnlyAFindingWithOne) {
+  Bug bug = negBug;
+  for (float value : {1e-40F, 3e-41F, 3.25F})
+    bug.literals.push_back(std::bit_cast<uint32_t>(value));
+  Rig rig = buggyRig({bug});
+  dtype = "f32";
+  auto negationOf = [](std::string_view value) {
+    return fmt::format("c = const {} : f32[8]\nz = neg c", value);
+  };
+  std::map<std::string, std::string> causes = {{"tiny", negationOf("1e-40")}};
+  EXPECT_EQ(labelOf(rig, negationOf("3e-41"), causes), "tiny");
+  EXPECT_EQ(labelOf(rig, negationOf("3.25"), causes), "none");
 }
 
 TEST_F(Upstream, EveryShippedCauseCanBeRead) {

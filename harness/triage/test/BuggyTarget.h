@@ -17,6 +17,8 @@ struct Bug {
   /// It strikes in one compile of this many.
   int period = 1;
   program::PassRole role = program::usualRoleOf(pass);
+  /// It strikes only after one of these constants, if any.
+  std::vector<program::Bits> literals;
 };
 
 class BuggyTarget : public Target {
@@ -40,12 +42,16 @@ public:
                       const CompileOptions &options) override {
     program::Program program = given;
     int count = (*compiles)++;
-    for (const Bug &bug : bugs)
+    for (const Bug &bug : bugs) {
+      bool isArmed = bug.literals.empty();
       walk(program.body, [&](program::Op &op) {
-        if (op.kind == bug.from && !options.skip.contains(bug.pass) &&
-            count % bug.period == 0)
+        isArmed |= op.kind == program::OpKind::Const &&
+                   llvm::is_contained(bug.literals, op.attributes.literal);
+        if (isArmed && op.kind == bug.from &&
+            !options.skip.contains(bug.pass) && count % bug.period == 0)
           op.kind = bug.to;
       });
+    }
     Compilation compilation = real->compile(program, {.assemble = false});
     for (const Bug &bug : bugs)
       compilation.optionalPasses.push_back({"buggy", bug.pass, bug.role});

@@ -54,38 +54,85 @@ TEST(Diagnosis, AFlakyFailureIsReducedAndGetsItsRate) {
   EXPECT_EQ(finding.cure, "fold-max");
 }
 
-/// Says that it overran, if the time that doubles with each `neg` is too long.
-struct DoublingTarget : BuggyTarget {
-  static constexpr int stepsPerDeadline = 200;
+/// Does not spend the time that it says. `cost` gives that, in deadlines.
+struct TimedTarget : BuggyTarget {
+  std::function<double(int negations)> cost;
   double deadlines = 0;
 
-  DoublingTarget() : BuggyTarget({}) {}
+  TimedTarget() : BuggyTarget({}) {}
 
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
     double share = options.timeout > 0 ? options.timeout / info().timeout : 1;
-    deadlines += share;
-    int steps = 0;
+    double needed = cost(negationsIn(program));
+    deadlines += std::min(needed, share);
+    if (needed >= share)
+      return {
+          Failure{program::Verdict::Timeout, {"buggy", "walk"}, "too long"}};
+    Compilation compiled = BuggyTarget::compile(program, options);
+    compiled.compileSeconds = needed * info().timeout;
+    return compiled;
+  }
+
+  static int negationsIn(const Program &program) {
+    int count = 0;
     walk(program.body,
-         [&](const program::Op &op) { steps += op.kind == OpKind::Neg; });
-    if (std::exp2(steps - stepsPerDeadline) < share)
-      return {};
-    return {Failure{program::Verdict::Timeout, {"buggy", "walk"}, "too long"}};
+         [&](const program::Op &op) { count += op.kind == OpKind::Neg; });
+    return count;
   }
 };
 
-TEST(Diagnosis, ACompileTimeThatDoublesIsGivenUpAndNotResumed) {
-  std::string ladder = "n0 = neg x\n";
-  for (int step = 1; step < DoublingTarget::stepsPerDeadline; ++step)
-    ladder += fmt::format("n{} = neg n{}\n", step, step - 1);
-  Program program = kernelOf(ladder + "z = max n199, y");
-  auto owned = std::make_unique<DoublingTarget>();
-  const double &deadlines = owned->deadlines;
-  Rig rig = rigOf(std::move(owned));
-  reports::Finding finding = diagnosisOf(rig, program).record();
+struct LongCompile : testing::Test {
+  TimedTarget *target = new TimedTarget;
+  Rig rig = rigOf(std::unique_ptr<Target>(target));
+
+  static Program ladder(int steps) {
+    std::string ops = "n0 = neg x\n";
+    for (int step = 1; step < steps; ++step)
+      ops += fmt::format("n{} = neg n{}\n", step, step - 1);
+    return kernelOf(fmt::format("{}z = max n{}, y", ops, steps - 1));
+  }
+
+  /// From 3 negations it is slow, and from 6 it hangs.
+  void beSlowBeforeItHangs() {
+    target->cost = [](int count) {
+      return count < 3 ? 0 : count < 6 ? 0.1 : 2;
+    };
+  }
+};
+
+TEST_F(LongCompile, ATimeThatDoublesIsGivenUpAndNotResumed) {
+  target->cost = [](int count) { return std::exp2(count - 200); };
+  reports::Finding finding = diagnosisOf(rig, ladder(200)).record();
   EXPECT_EQ(finding.blame, "buggy/walk");
   EXPECT_FALSE(finding.waiting);
-  EXPECT_LT(deadlines, 20);
+  EXPECT_LT(target->deadlines, 20);
+}
+
+TEST_F(LongCompile, AHangIsReducedAlthoughTheFirstTrySlips) {
+  beSlowBeforeItHangs();
+  Reduction reduction = diagnosisOf(rig, ladder(12)).reduction;
+  EXPECT_TRUE(reduction.finished);
+  EXPECT_EQ(TimedTarget::negationsIn(reduction.smallest.program), 6);
+}
+
+TEST_F(LongCompile, AReductionThatIsStoppedAfterASlipResumesBeyondIt) {
+  beSlowBeforeItHangs();
+  FailingCase failing = failingOn(rig, ladder(12));
+  bool hasSlipped = false;
+  MinimizeOptions untilItSlips{.shouldStop = [&] { return hasSlipped; },
+                               .onProgress =
+                                   [&](const Program &best, auto, int) {
+                                     hasSlipped |=
+                                         TimedTarget::negationsIn(best) < 6;
+                                   }};
+  Reduction first = diagnosisOf(rig, failing.program, untilItSlips).reduction;
+  ASSERT_TRUE(first.wasStopped);
+  hasSlipped = false;
+  EXPECT_TRUE(
+      diagnose(rig, failing, first.smallest.program, untilItSlips, first.search)
+          .value()
+          .reduction.finished);
 }
 
 TEST(Diagnosis, ALuckyPassIsNoWorkaround) {
