@@ -47,8 +47,10 @@ static Cases readCases() {
     for (const fs::path &file : fs::is_directory(given)
                                     ? harness::listDirectory(given)
                                     : std::vector{given})
-      if (file.extension() == ".tile")
-        all.emplace(file.stem(), program::parseFile(file));
+      if (file.extension() == ".tile" &&
+          !all.emplace(file.stem(), program::parseFile(file)).second)
+        throw InputError(
+            fmt::format("two cases are named {}", file.stem().string()));
   return all;
 }
 
@@ -57,8 +59,6 @@ static Causes findCauses(harness::Rig &rig, const Cases &all) {
   for (const auto &[name, program] : all)
     if (causes.add(rig, name, program))
       fmt::print(stderr, "{} fails\n", name);
-  if (causes.names().empty())
-    throw InputError("none of the cases fails on this target");
   return causes;
 }
 
@@ -130,9 +130,15 @@ static int run() {
   harness::Rig rig = harness::openRig(
       {.target = {.spec = target, .arch = chosen}, .device = "emulator"});
   Cases all = readCases();
+  if (llvm::none_of(llvm::make_second_range(all), [&](const auto &each) {
+        return isFinding(rig.run(each).verdict);
+      }))
+    throw InputError("none of the cases fails on this target");
 
   inParallel(campaigns.size(), [&](size_t index) { watch(campaigns[index]); });
   Causes causes = findCauses(rig, all);
+  if (causes.names().empty())
+    throw EnvironmentError("none of the cases fails again");
   std::vector<std::vector<double>> times(campaigns.size());
   inParallel(campaigns.size(), [&](size_t index) {
     harness::Rig own = rig.clone();

@@ -66,9 +66,11 @@ TEST_F(Recall, TimesTheCausesInAFolderOfTheFirstRelease) {
 }
 
 TEST_F(Recall, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
-  WatchedCampaign campaign = campaignOf("while :; do :; done");
+  WatchedCampaign campaign =
+      campaignOf(R"(echo run >>"$0.runs"; while :; do :; done)");
   watch(campaign);
-  EXPECT_NO_THROW(watch(campaign));
+  watch(campaign);
+  EXPECT_EQ(harness::readFile(campaign.binary.string() + ".runs"), "run\n");
   campaign.options = {"--seed", "2"};
   EXPECT_THAT([&] { watch(campaign); },
               ThrowsMessage<InputError>(HasSubstr("other options")));

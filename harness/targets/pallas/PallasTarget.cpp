@@ -131,10 +131,11 @@ private:
 };
 
 std::optional<std::string> printForm(std::string_view form,
-                                     const Program &program, Arch) {
+                                     const Program &program, Arch arch) {
   if (form != kernelForm)
     return std::nullopt;
-  if (std::optional<std::string> gap = findGap(program, usualArch))
+  if (std::optional<std::string> gap =
+          findGap(program, arch ? arch : usualArch))
     throw EnvironmentError("Pallas cannot express the case. " + *gap);
   return printPallas(program);
 }
