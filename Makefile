@@ -9,7 +9,7 @@ TIME ?= 1m
 TARGET =
 ARGS ?=
 
-# Plain `triton`, `gluon`, `pallas` or `cutile` means its newest release, in the Python that set-up makes.
+# Plain `triton`, `gluon`, `pallas` or `cutile` means the newest release that has it, in the Python that set-up makes.
 ifneq ($(filter triton gluon,$(TARGET)),)
 TARGET_SPEC := $(TARGET):$(shell scripts/cache-dir)/triton/bin/python
 else ifeq ($(TARGET),pallas)

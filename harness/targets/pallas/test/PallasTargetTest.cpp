@@ -62,12 +62,12 @@ TEST_F(Pallas, ItsFieldCasesPassOnTheEmulatorAndItsKnownBugsShow) {
       tilefuzz({"check", "corpus/field/bf16-accumulator-hang.tile", smallCase,
                 "harness/targets/pallas/test",
                 "corpus/upstream/pallas-integer-atomic-add.tile",
-                "corpus/upstream/pallas-integer-atomic-max.tile",
+                "corpus/upstream/pallas-unstack-to-scalars.tile",
                 "corpus/upstream/pallas-large-u64.tile",
                 "corpus/upstream/pallas-abs-of-least-integer.tile",
                 "corpus/upstream/pallas-shallow-dot.tile", "--target", jax,
                 "--device", "emulator", "-j", "1"});
-  EXPECT_EQ(output.out, "The bug shows in 5 cases, as an 'expect' line says.\n"
+  EXPECT_EQ(output.out, "The bug shows in 4 cases, as an 'expect' line says.\n"
                         "9 passed, 0 failed, 0 skipped\n");
 }
 
@@ -110,7 +110,8 @@ TEST_F(Pallas, DoctorSaysThatAJaxLacksTheBackEnd) {
        patched(R"(sys.modules["jax.experimental.pallas.triton"] = None)")});
   EXPECT_EQ(output.status, 3);
   EXPECT_THAT(output.out,
-              HasSubstr("JAX 0.11.2 has no Triton back end for Pallas"));
+              HasSubstr("JAX 0.12.1 has no Triton back end for Pallas"));
+  EXPECT_THAT(output.out, HasSubstr("pip install 'jax[cuda13]==0.12.1'"));
 }
 
 TEST_F(Pallas, AJaxThatCannotUseTheGpuIsAnError) {

@@ -11,6 +11,8 @@ from typing import Any
 
 from tilefuzz_worker.protocol import AdapterError, Message
 
+from .installation import INSTALL
+
 _FAULT = re.compile(
     r"CUDA_ERROR_(ILLEGAL_\w+|MISALIGNED_ADDRESS|INVALID_ADDRESS_SPACE|INVALID_PC|LAUNCH_FAILED"
     r"|HARDWARE_STACK_ERROR)"
@@ -24,7 +26,7 @@ def check_gpu(jax: Any, arch: int) -> None:
     except (AssertionError, RuntimeError) as error:
         raise AdapterError(
             f"the JAX of {sys.executable} cannot use the GPU ({error}); install its CUDA plugin, "
-            "as with pip install 'jax[cuda13]', or pass --device emulator"
+            f"as with {INSTALL}, or pass --device emulator"
         ) from error
     found = re.sub(r"\D", "", device.compute_capability)
     if found != str(arch):

@@ -17,6 +17,8 @@ from tilefuzz_worker.secrets import publishable
 
 #: Earlier releases lower fewer primitives, and are told of a GPU in another way.
 _OLDEST = (0, 11)
+#: Later releases have no Triton back end.
+INSTALL = "pip install 'jax[cuda13]==0.12.1'"
 
 
 def _configure(on_gpu: bool) -> None:
@@ -47,10 +49,10 @@ def import_jax(on_gpu: bool) -> Any:
     except ImportError as error:
         raise AdapterError(
             f"JAX {jax.__version__} has no Triton back end for Pallas ({error}); "
-            "use one that has, such as JAX 0.11"
+            f"the last with one is installed by {INSTALL}"
         ) from error
     if jax.__version_info__ < _OLDEST:
-        raise AdapterError(f"JAX {jax.__version__} is too old for this target; use 0.11 or later")
+        raise AdapterError(f"JAX {jax.__version__} is too old for this target; try {INSTALL}")
     return jax
 
 

@@ -9,14 +9,14 @@ from typing import Any
 from tilefuzz_worker.protocol import AdapterError, Channel, Message, refusal, serve
 
 from . import gpu, xla
-from .installation import identify, import_jax
+from .installation import INSTALL, identify, import_jax
 from .lowering import lower_without_gpu, triton_ir
 
 _FILE = "kernel.py"
 _IR = "pallas-ir"
 _NO_PLUGIN = (
     "this checks only that JAX lowers each kernel to valid Triton IR, since it has no CUDA plugin; "
-    "pip install 'jax[cuda13]' adds that, and needs no GPU"
+    f"{INSTALL} adds that, and needs no GPU"
 )
 
 

@@ -10,8 +10,13 @@ from typing import Any
 
 from tilefuzz_worker.protocol import AdapterError, Message
 
-_LAUNCH = re.compile(
-    r"(\w+) grid: \[(\d+), (\d+), (\d+)\] threads: \[(\d+), 1, 1\]\s+shared_memory: (\d+)"
+from .installation import INSTALL
+
+#: How the dump gives a kernel's name, grid, threads and shared memory: in JAX 0.11, and in 0.12.
+_LAUNCHES = (
+    r"(\w+) grid: \[(\d+), (\d+), (\d+)\] threads: \[(\d+), 1, 1\]\s+shared_memory: (\d+)",
+    r"kernel=(\w+),.*=blocks: \{(\d+), (\d+), (\d+)\}, threads/block: \{(\d+), 1, 1\},"
+    r" cluster_dim=nullopt, shmem_bytes=(\d+)",
 )
 
 
@@ -42,11 +47,11 @@ def make_artifact(jax: Any, lowered: Any, request: Message, arch: str) -> Messag
             [path.read_text(encoding="utf-8") for path in Path(folder).glob(pattern)]
             for pattern in ("*.ptx", "*.thunk_sequence.txt")
         )
-    launches = _LAUNCH.findall("".join(thunks))
+    launches = [each for form in _LAUNCHES for each in re.findall(form, "".join(thunks))]
     if len(modules) != 1 or len(launches) != 1:
         raise AdapterError(
             f"the XLA of JAX {jax.__version__} did not dump one kernel with its launch; "
-            "use JAX 0.11, or a GPU without --screen"
+            f"try {INSTALL}, or use a GPU without --screen"
         )
     entry, *numbers = launches[0]
     *grid, threads, shared_bytes = map(int, numbers)
