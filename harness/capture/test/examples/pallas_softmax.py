@@ -10,10 +10,11 @@ ROWS, COLUMNS, BLOCK = 8, 100, 128
 
 
 def softmax_kernel(x_ref, out_ref):
-    inside = jnp.arange(BLOCK) < COLUMNS
-    row = plgpu.load(x_ref.at[pl.ds(0, BLOCK)], mask=inside, other=-jnp.inf)
+    columns = jnp.arange(BLOCK)
+    inside = columns < COLUMNS
+    row = plgpu.load(x_ref.at[columns], mask=inside, other=-jnp.inf)
     weights = jnp.exp(row - jnp.max(row))
-    plgpu.store(out_ref.at[pl.ds(0, BLOCK)], weights / jnp.sum(weights), mask=inside)
+    plgpu.store(out_ref.at[columns], weights / jnp.sum(weights), mask=inside)
 
 
 @jax.jit
