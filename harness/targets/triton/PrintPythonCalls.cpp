@@ -4,7 +4,6 @@
 #include "program/Advice.h"
 #include "program/edit/Graph.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace tilefuzz::harness::triton {
@@ -18,35 +17,40 @@ static bool isPlainScalar(const Type &type) {
 std::optional<PythonPrinter::Inputs>
 PythonPrinter::inputsOf(Ops ops, const Values &returned,
                         bool onlyScalars) const {
-  llvm::DenseSet<ValueId> known;
+  Inputs inputs{.scope = llvm::BitVector(isInScope.size())};
+  auto know = [&](const Values &values) {
+    for (ValueId value : values)
+      inputs.scope.set(value);
+  };
   auto learn = [&](const Op &op) {
     if (!isArgument(op))
-      known.insert_range(op.results);
+      know(op.results);
     for (const Block &region : op.regions)
-      known.insert_range(region.arguments);
+      know(region.arguments);
   };
   for (const Op &op : ops) {
     learn(op);
     for (const Block &region : op.regions)
       walk(region, learn);
   }
-  Inputs inputs;
   bool isPossible = true;
   std::function<void(ValueId)> need = [&](ValueId value) {
-    if (!known.insert(value).second)
+    if (inputs.scope.test(value))
       return;
+    inputs.scope.set(value);
     const Op *source = sources[value];
     // An index that is a constant may have no variable.
     bool isIndex =
         source && source->kind == OpKind::Const && typeOf(value) == Type();
-    if (!isIndex && (!onlyScalars || isPlainScalar(typeOf(value))))
+    if (!isIndex && isInScope.test(value) &&
+        (!onlyScalars || isPlainScalar(typeOf(value))))
       return inputs.arguments.push_back(value);
     if (!source || isAccess(*source) || isArgument(*source) ||
         !source->regions.empty()) {
       isPossible = false;
       return;
     }
-    known.insert_range(source->results);
+    know(source->results);
     llvm::for_each(phraseOf(*source).uses, need);
     inputs.repeated.push_back(source);
   };
@@ -93,6 +97,7 @@ std::string PythonPrinter::outline(std::string_view role, const Op &owner,
                            : "";
   std::string name = define(
       role, owner, packed.empty() ? arguments : packed, way != "noinline", [&] {
+        llvm::SaveAndRestore outerScope(isInScope, inputs.scope);
         if (!packed.empty())
           line("{} = {}", arguments, packed);
         for (const Op *op : inputs.repeated)
@@ -113,9 +118,13 @@ void PythonPrinter::printCallOf(std::string_view role, Ops run,
   Values outputs = outputsOf(run);
   line("{}{}{}", list(outputs), outputs.empty() ? "" : " = ",
        outline(role, run.front(), run, outputs, way));
-  for (const Op &op : run)
+  for (const Op &op : run) {
     if (op.kind == OpKind::Const && typeOf(op.result()) == Type())
       printOp(op);
+    for (ValueId result : op.results)
+      if (!isArgument(op) && !llvm::is_contained(outputs, result))
+        isInScope.reset(result);
+  }
 }
 
 /// The function sees one element of each tile.

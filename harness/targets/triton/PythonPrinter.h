@@ -5,12 +5,14 @@
 
 #include "harness/targets/triton/Phrasing.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace tilefuzz::harness::triton {
 
 class PythonPrinter : Phrasing {
 public:
   PythonPrinter(const program::Program &source, const Dialect &dialect)
-      : Phrasing(source, dialect) {}
+      : Phrasing(source, dialect), isInScope(program.values.size(), true) {}
 
   std::string print();
 
@@ -25,6 +27,9 @@ private:
   /// The definitions of the functions that the kernel calls.
   std::string helpers;
   std::map<std::pair<const Op *, std::string_view>, std::string> ownNames;
+  /// False for a value whose variable is in another function than the one being
+  /// printed.
+  llvm::BitVector isInScope;
 
   // PrintPython.cpp
   void printLaunch();
@@ -54,6 +59,8 @@ private:
     Values arguments;
     /// The ops that the function repeats, in their order.
     std::vector<const Op *> repeated;
+    /// The values that have a variable in the function.
+    llvm::BitVector scope;
   };
   /// What `ops` and `returned` need from outside. With `onlyScalars`, nothing
   /// if some other value cannot be computed again.
