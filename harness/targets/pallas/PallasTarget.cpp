@@ -97,7 +97,7 @@ private:
                 .failure)
       throw EnvironmentError(fmt::format(
           "XLA cannot compile the simplest kernel for {} ({}); it needs ptxas "
-          "and libdevice, which come with pip install 'jax[cuda13]'",
+          "and libdevice, which come with pip install 'jax[cuda13]==0.12.1'",
           choice.arch.name(), failure->message));
   }
 

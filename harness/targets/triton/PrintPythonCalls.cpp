@@ -74,16 +74,17 @@ Values PythonPrinter::outputsOf(Ops ops) const {
 std::string PythonPrinter::define(std::string_view role, const Op &op,
                                   const std::string &parameters, bool isInlined,
                                   llvm::function_ref<void()> printSuite) {
-  bool isDefined = ownNames.contains({&op, role});
   std::string name = nameFor(role, op);
-  if (isDefined)
-    return name;
-  llvm::SaveAndRestore outerText(text, std::string());
+  llvm::SaveAndRestore outerText(text, fmt::format("({}):\n", parameters));
   llvm::SaveAndRestore outerDepth(depth, 0);
-  line("@triton.jit{}", isInlined ? "" : "(noinline=True)");
-  line("def {}({}):", name, parameters);
   indented(printSuite);
-  helpers += text + "\n\n";
+  // Ops that are printed twice may have other values in scope the second time.
+  while (llvm::is_contained(names, name) ||
+         (functions.contains(name) && functions[name] != text))
+    name += '_';
+  if (functions.try_emplace(name, text).second)
+    helpers += fmt::format("@triton.jit{}\ndef {}{}\n\n",
+                           isInlined ? "" : "(noinline=True)", name, text);
   return name;
 }
 

@@ -4,6 +4,8 @@
 #include "harness/targets/triton/PythonPrinter.h"
 #include "program/Advice.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace tilefuzz::harness::triton {
 
 using namespace program;
@@ -192,6 +194,7 @@ void PythonPrinter::printEarlyReturn(const Op &op, Ops rest, const Exit &exit) {
   bool elseLeaves = op.regions[1].ops.size() < op.regions[0].ops.size();
   line("if {}{}:", elseLeaves ? "not " : "", operand(op, 0));
   indented([&] {
+    llvm::SaveAndRestore outerScope(isInScope);
     printBody(op.regions[elseLeaves], list(op.results));
     printOps(rest);
     line("{}", exit);

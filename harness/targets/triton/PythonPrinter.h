@@ -26,6 +26,8 @@ private:
 
   /// The definitions of the functions that the kernel calls.
   std::string helpers;
+  /// The parameters and the body of each, by its name.
+  std::map<std::string, std::string> functions;
   std::map<std::pair<const Op *, std::string_view>, std::string> ownNames;
   /// False for a value whose variable is in another function than the one being
   /// printed.
@@ -67,7 +69,7 @@ private:
   std::optional<Inputs> inputsOf(Ops ops, const Values &returned,
                                  bool onlyScalars) const;
   Values outputsOf(Ops ops) const;
-  /// Defines a function once, and gives its name.
+  /// Defines a function, unless `op` has that very one, and gives its name.
   std::string define(std::string_view role, const Op &op,
                      const std::string &parameters, bool isInlined,
                      llvm::function_ref<void()> printSuite);
