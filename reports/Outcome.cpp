@@ -60,11 +60,20 @@ std::string caveatsOf(const Outcome &outcome) {
          section("Problems:", outcome.problems);
 }
 
+/// Where the counts alone would suggest another result. A variant or a saved
+/// reproducer can make a finding, and is no program of the run.
+static std::string surpriseIn(const Outcome &outcome) {
+  if (outcome.isClean() && outcome.failed > 0)
+    return "; no failure is new";
+  if (outcome.news > 0 && outcome.failed == 0)
+    return fmt::format("; {} new or back", counted(outcome.news, "finding"));
+  return "";
+}
+
 std::string summary(const Outcome &outcome) {
-  return fmt::format(
-      "{}\nResult: {} ({}{})\n", caveatsOf(outcome), name(outcome.status),
-      countsOf(outcome),
-      outcome.isClean() && outcome.failed > 0 ? "; no failure is new" : "");
+  return fmt::format("{}\nResult: {} ({}{})\n", caveatsOf(outcome),
+                     name(outcome.status), countsOf(outcome),
+                     surpriseIn(outcome));
 }
 
 } // namespace tilefuzz::reports

@@ -140,5 +140,12 @@ TEST(Batch, AnUnexpectedPassFailsOnlyIfTheBugCouldHaveShown) {
             Status::Failed);
 }
 
+TEST(Judgement, TheResultSaysWhyItFailedThoughEveryProgramPassed) {
+  Outcome outcome{.passed = 9};
+  outcome.addNews(1);
+  EXPECT_EQ(summary(outcome), "\nResult: failed (9 passed, 0 failed, 0 not "
+                              "checked; 1 finding new or back)\n");
+}
+
 } // namespace
 } // namespace tilefuzz::reports
