@@ -72,6 +72,22 @@ void markConvergent(llvm::Module &module) {
           call->setConvergent();
 }
 
+/// InstCombine makes `sitofp` of an i1, which is -1 for true. LLVM 22's NVPTX
+/// gives 1 if the result is a bf16.
+void selectForSignedFlags(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &cast :
+         llvm::make_early_inc_range(llvm::instructions(function)))
+      if (llvm::isa<llvm::SIToFPInst>(cast) &&
+          cast.getOperand(0)->getType()->isIntOrIntVectorTy(1)) {
+        cast.replaceAllUsesWith(llvm::SelectInst::Create(
+            cast.getOperand(0), llvm::ConstantFP::get(cast.getType(), -1.0),
+            llvm::ConstantFP::get(cast.getType(), 0.0), "",
+            cast.getIterator()));
+        cast.eraseFromParent();
+      }
+}
+
 /// The passes on tiles have done most of what O3 would, and ptxas does the
 /// rest. O3 takes five times as long, for PTX of the same length.
 constexpr const char *cleanUp =
@@ -153,6 +169,7 @@ void Backend::optimize(llvm::Module &module) const {
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
+  selectForSignedFlags(module);
 }
 
 std::string Backend::emitPtx(llvm::Module &module) const {

@@ -130,7 +130,7 @@ Registers lowerToFma(Emitter &emit, DotOp op) {
   int64_t m = op.getM(), n = op.getN();
   SmallVector<int64_t> shape = {op.getBatch(), m, n};
   Value aSlots = emit.scratchAddress(op);
-  Value bSlots = emit.offset(aSlots, type, emit.i32(plan.a.slotCount()));
+  Value bSlots = emit.offset(aSlots, type, emit.i32(plan.firstSlotOfB()));
 
   auto addOuterProduct = [&](Value depth, Registers sums) {
     Registers a =

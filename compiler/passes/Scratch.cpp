@@ -165,7 +165,7 @@ uint32_t scratchBytes(Operation *op) {
         if (op.getMma())
           return 0;
         DotStaging plan = planStaging(op);
-        return (plan.a.slotCount() + plan.b.slotCount()) *
+        return (plan.firstSlotOfB() + plan.b.slotCount()) *
                elementBytes(op.getOperandElementType());
       })
       .Default([](Operation *) { return 0; });

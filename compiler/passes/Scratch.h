@@ -55,6 +55,11 @@ Staging planStaging(GatherOp op);
 struct DotStaging {
   int64_t depth;
   Staging a, b;
+
+  /// After A's slots, and aligned for the widest vector that B could have.
+  uint32_t firstSlotOfB() const {
+    return std::max(a.slotCount(), std::min(b.slotCount(), 16U));
+  }
 };
 
 DotStaging planStaging(DotOp op);
