@@ -3,8 +3,8 @@
 # memcheck and racecheck. Planted faults then show that each tool was watching.
 #   bench/sanitize.sh OUT [COUNT] [SEED]
 # OUT/TOOL.tsv gets each program's errors, its verdict and its log. The status is 0 if
-# all are clean and each tool reports a planted fault. The programs tilefuzz,
-# launch-artifacts and planted-faults come from build/bin, or else from PATH.
+# all are clean and each tool reports a planted fault. The programs tilefuzz
+# and launch-artifacts come from build/bin, or else from PATH.
 set -euo pipefail
 out=${1:?usage: bench/sanitize.sh OUT [COUNT] [SEED]}
 count=${2:-200}
@@ -13,9 +13,10 @@ jobs=$(nproc)
 deadline=${SANITIZE_DEADLINE:-120}
 # A sanitizer talks to its process on one of ten local ports from this one on.
 port=49152
-PATH="$(dirname "$0")/../build/bin:$PATH:/usr/local/cuda/bin"
+root="$(dirname "$0")/.."
+PATH="$root/build/bin:$PATH:/usr/local/cuda/bin"
 
-for program in compute-sanitizer tilefuzz launch-artifacts planted-faults; do
+for program in compute-sanitizer tilefuzz launch-artifacts; do
   command -v "$program" >/dev/null || { echo "$program is not on PATH" >&2; exit 3; }
 done
 if [ -e "$out" ]; then
@@ -56,33 +57,31 @@ check() {
   done
 }
 
-# Runs TOOL on up to two planted faults to which the emulator gives VERDICT, until it
-# reports one in the words of PATTERN. A kernel with a loop might not end.
+# Runs TOOL on the case of each planted FAULT, until it reports one in the words of
+# PATTERN. Those cases have no loop, so their kernels end.
 control() {
-  local tool=$1 verdict=$2 pattern=$3 tried=0 case fault
-  for case in "$out/controls/$verdict"/*.tile; do
-    if [ ! -e "$case" ] || [ $tried = 2 ] || grep -qE '^ *([^#]*= )?(for|while) ' "$case"; then
-      continue
-    fi
-    tried=$((tried + 1))
-    fault=$(basename "$case" .tile)
-    tilefuzz compile "$case" --fault "$fault" --emit artifact -o "$case.artifact.json" || continue
-    sanitize "$tool" "$out/logs/$tool-$fault.txt" "$case.artifact.json" >/dev/null
+  local tool=$1 pattern=$2 fault artifact
+  shift 2
+  for fault; do
+    artifact="$out/controls/$fault.artifact.json"
+    tilefuzz compile "$root/compiler/test/faults/$fault.tile" --fault "$fault" \
+      --emit artifact -o "$artifact" || continue
+    sanitize "$tool" "$out/logs/$tool-$fault.txt" "$artifact" >/dev/null
     if grep -qE "$pattern" "$out/logs/$tool-$fault.txt"; then
       echo "$tool reports the planted fault $fault"
       return
     fi
   done
-  echo "$tool reports NONE of the $tried planted faults tried, so it may not be watching"
+  echo "$tool reports NONE of the planted faults $*, so it may not be watching"
   return 1
 }
 
 controls() {
   local status=0
-  planted-faults --count 100 --timeout 2 -j "$jobs" --save "$out/controls" \
-    >"$out/logs/planted-faults.txt" 2>&1 || true
-  control racecheck race 'Race reported|hazard detected' || status=1
-  control memcheck fault 'Invalid __(global|shared)__|[Mm]isaligned' || status=1
+  control racecheck 'Race reported|hazard detected' \
+    read-barrier-dropped branch-barrier-dropped || status=1
+  control memcheck 'Invalid __(global|shared)__|[Mm]isaligned' \
+    alignment-overstated scratch-too-small || status=1
   return $status
 }
 
