@@ -12,7 +12,8 @@ using program::Program;
 
 namespace {
 
-/// In elements that one thread computes.
+/// In elements that one thread computes. One of 64 bits takes two registers,
+/// and counts twice.
 struct Bulk {
   int64_t inOneOp = 0;
   int64_t inAll = 0;
@@ -23,8 +24,10 @@ Bulk bulkOf(const Program &program) {
   Bulk bulk;
   walk(program.body, [&](const program::Op &op) {
     for (program::ValueId result : op.results) {
+      const program::Type &type = program.typeOf(result);
+      int words = type.isNumber() && bitWidth(type.dtype) == 64 ? 2 : 1;
       int64_t perThread =
-          std::max<int64_t>(program.typeOf(result).elements() / threads, 1);
+          std::max<int64_t>(words * type.elements() / threads, 1);
       bulk.inOneOp = std::max(bulk.inOneOp, perThread);
       bulk.inAll +=
           isDot(op.kind) ? perThread * depthOfDot(program, op) : perThread;
@@ -36,7 +39,7 @@ Bulk bulkOf(const Program &program) {
 } // namespace
 
 bool isLarge(const Program &program) {
-  // Generated programs stay well below both.
+  // Few generated programs reach either.
   static constexpr Bulk much = {.inOneOp = 256, .inAll = 50'000};
   Bulk bulk = bulkOf(program);
   return bulk.inOneOp >= much.inOneOp || bulk.inAll >= much.inAll;

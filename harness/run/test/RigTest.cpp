@@ -86,6 +86,17 @@ Program twoStores(const std::string &first, const std::string &second) {
 
 const How compileOnly = {.where = How::Where::Nowhere};
 
+TEST(Size, OfAProgramCountsRegistersAndNotElements) {
+  auto tileOf = [](std::string_view dtype) {
+    return program::parse(
+        fmt::format("tile 1\nlaunch grid(1) warps(1) stages(1)\n"
+                    "x = const 1 : {}[4096]\n",
+                    dtype));
+  };
+  EXPECT_FALSE(isLarge(tileOf("f32")));
+  EXPECT_TRUE(isLarge(tileOf("f64")));
+}
+
 TEST(Overruns, AHangBesideALargeTileIsATimeout) {
   Program program =
       twoStores(storeOf("max", 64, "1"), storeOf("sub", large, "2"));
