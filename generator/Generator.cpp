@@ -19,13 +19,13 @@ namespace tilefuzz::generator {
 
 static bool isFeatureWord(llvm::StringRef word) {
   static constexpr std::array settings = {
-      "mask",       "other",   "block",   "check", "pad",    "zero",
-      "nan",        "tf32",    "inf",     "carry", "nested", "rounding",
-      "nearest",    "rank",    "warps",   "grid",  "stages", "atomic",
-      "batch",      "reverse", "combine", "pair",  "unroll", "flatten",
-      "specialize", "ctas",    "tf32x3",  "fetch", "many",   "high",
-      "library",    "large",   "pack",    "fast",  "scale",  "host",
-      "advice",     "shallow"};
+      "mask",       "other",   "block",        "check", "pad",    "zero",
+      "nan",        "tf32",    "inf",          "carry", "nested", "rounding",
+      "nearest",    "rank",    "warps",        "grid",  "stages", "atomic",
+      "batch",      "reverse", "combine",      "pair",  "unroll", "flatten",
+      "specialize", "ctas",    "tf32x3",       "fetch", "many",   "high",
+      "library",    "large",   "pack",         "fast",  "scale",  "host",
+      "advice",     "shallow", "negative-zero"};
   return llvm::is_contained(settings, word) || dtypeNamed(word) ||
          (!word.empty() && llvm::all_of(word, llvm::isDigit)) ||
          llvm::any_of(adviceTable(),

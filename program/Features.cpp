@@ -27,6 +27,13 @@ static bool isInfinite(const Program &program,
          std::isinf(decodeFloat(dtype, op->attributes.literal));
 }
 
+static bool isNegativeZero(const Program &program, const Op &op) {
+  if (op.kind != OpKind::Const)
+    return false;
+  DType dtype = program.typeOf(op.result()).dtype;
+  return isFloat(dtype) && op.attributes.literal == encodeFloat(dtype, -0.0);
+}
+
 static void addAdvice(const Advice &advice, std::set<std::string> &names) {
   for (AdviceKind kind : llvm::make_first_range(advice))
     names.insert({"advice", featureOf(kind)});
@@ -132,6 +139,8 @@ std::set<std::string> features(const Program &program) {
         (isInfinite(program, defining, op.operands[1]) ||
          isInfinite(program, defining, op.operands[2])))
       names.emplace("where.inf");
+    if (isNegativeZero(program, op))
+      names.emplace("const.negative-zero");
     addSettings(op, names);
   });
   return names;

@@ -23,6 +23,7 @@ const std::map<llvm::StringRef, llvm::StringRef> wordings = {
     {"combine.pair", "combiner of two tiles"},
     {"ctas", "several CTAs"},
     {"descriptor.host", "host descriptor"},
+    {"const.negative-zero", "negative zero"},
     {"dot.batch", "batched dot"},
     {"dot.large", "large dot"},
     {"dot.shallow", "shallow dot"},

@@ -22,9 +22,7 @@ std::string Blame::str() const {
   return guilty.pass == guilty.stage ? guilty.stage : guilty.str();
 }
 
-bool isVague(PassRole role) {
-  return role != PassRole::FrontEnd && role < PassRole::Specific;
-}
+bool isVague(PassRole role) { return role < PassRole::Specific; }
 
 bool hasVagueCure(const reports::Finding &finding) {
   return finding.cure.empty() || isVague(finding.roleOf(finding.cure));

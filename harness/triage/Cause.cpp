@@ -251,6 +251,13 @@ static bool needsLayoutOf(const Cause &plainer, const Cause &other) {
   return !traits.subjects.empty() && plainer.isPossibleIn(other.traits);
 }
 
+/// Every op goes through these two, so that their bugs need share nothing.
+static bool blamesWholeTool(const reports::Finding &finding) {
+  return finding.cure == ptxasCure ||
+         (!finding.cure.empty() &&
+          finding.roleOf(finding.cure) == program::PassRole::FrontEnd);
+}
+
 static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
   Cause one(first);
   Cause other(second);
@@ -288,7 +295,7 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
       (!one.isStructural && !other.isStructural &&
        one.traits.hasAddend != other.traits.hasAddend))
     return false;
-  if (areMutual && a.cure != ptxasCure && b.cure != ptxasCure &&
+  if (areMutual && !blamesWholeTool(a) && !blamesWholeTool(b) &&
       (shareParticularCure || !areStructural))
     return shareSubject(one.traits, other.traits);
   bool areCuresAlike = a.cure == b.cure || areMutual ||

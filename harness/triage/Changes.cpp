@@ -19,10 +19,17 @@ namespace {
 
 using namespace program;
 
+/// Printing a recorded tile's literals costs more than many a compile.
+std::string printWithoutData(Program program) {
+  for (Parameter &parameter : program.parameters)
+    std::ranges::fill(parameter.recipes, Recipe());
+  return print(program);
+}
+
 class Collector {
 public:
   explicit Collector(const Program &original)
-      : original(original), originalText(print(original)) {}
+      : original(original), originalText(printWithoutData(original)) {}
 
   const Program &original;
   std::vector<Change> changes;
@@ -54,7 +61,11 @@ public:
     } catch (const TypeError &) {
       return;
     }
-    if (verify(changed) || print(changed) == originalText)
+    if (verify(changed) || (printWithoutData(changed) == originalText &&
+                            llvm::equal(changed.parameters, original.parameters,
+                                        [](auto &one, auto &other) {
+                                          return one.recipes == other.recipes;
+                                        })))
       return;
     removeDeadCode(changed);
     changes.push_back(
@@ -240,6 +251,17 @@ void changeSettings(Collector &collector) {
 }
 
 void changeData(Collector &collector) {
+  collector.add("-const.negative-zero", "with 0.0 for -0.0", false,
+                [&](Program &program) {
+                  collector.walkChosen(program, [&](Op &op) {
+                    if (op.kind != OpKind::Const)
+                      return;
+                    DType dtype = program.typeOf(op.result()).dtype;
+                    if (isFloat(dtype) &&
+                        decodeFloat(dtype, op.attributes.literal) == 0)
+                      op.attributes.literal = 0;
+                  });
+                });
   collector.add("inputs=small", "with small whole numbers as inputs", false,
                 [](Program &program) {
                   for (auto [index, parameter] :

@@ -143,6 +143,9 @@ void useConstants(const Subject &subject, Edits &edits) {
     // Either side of a condition may be the one that fails.
     if (type.dtype != DType::I1)
       elements.resize(1);
+    // Front ends lose this constant's sign, which would be another bug.
+    if (isFloat(type.dtype))
+      std::erase(elements, encodeFloat(type.dtype, -0.0));
     for (Bits bits : elements)
       edits.push_back(
           {fmt::format("constant {} {}", value, bits),

@@ -49,6 +49,25 @@ TEST(Cause, TwoInOnePassStayApart) {
   EXPECT_FALSE(haveSameCause(first, exemplarOf(rig, kernelOf("z = neg x"))));
 }
 
+TEST(Cause, OneThatNeedsOnlyAConstantHidesNoOtherInTheFrontEnd) {
+  Rig rig = buggyRig({{.pass = "frontend",
+                       .from = OpKind::Mul,
+                       .to = OpKind::Add,
+                       .literals = {std::bit_cast<uint32_t>(-0.0F)}},
+                      {"frontend", OpKind::Sub, OpKind::Add}});
+  auto known = std::make_shared<const Exemplar>(
+      exemplarOf(rig, kernelOf("c = const -0 : f32[8]\nz = mul x, c")));
+  EXPECT_THAT(known->stored.finding.trigger,
+              testing::Contains("const.negative-zero"));
+  program::Program other = kernelOf("z = sub x, y");
+  EXPECT_EQ(recognize(rig, failingOn(rig, other), known), nullptr);
+  EXPECT_FALSE(haveSameCause(*known, exemplarOf(rig, other)));
+
+  program::Program repeat =
+      kernelOf("c = const -0 : f32[8]\ns = add x, y\nz = mul s, c");
+  EXPECT_EQ(recognize(rig, failingOn(rig, repeat), known), known.get());
+}
+
 TEST(Cause, OneOpInTwoPassesIsTwo) {
   Rig one = buggyRig({maxBug});
   Rig other = buggyRig({{"combine", OpKind::Max, OpKind::Min}});
