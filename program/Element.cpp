@@ -51,10 +51,14 @@ std::string formatElement(DType dtype, Bits bits) {
   // same in f8e4m3.
   if (std::abs(value) < 1e6 && value == std::trunc(value))
     return fmt::format("{}", value);
+  std::array<char, 32> room;
   for (int digits = 1; digits < 17; ++digits) {
-    std::string text = fmt::format("{:.{}g}", value, digits);
+    std::string_view text(
+        room.data(), std::to_chars(room.data(), room.data() + room.size(),
+                                   value, std::chars_format::general, digits)
+                         .ptr);
     if (parseElement(dtype, text) == bits)
-      return text;
+      return std::string(text);
   }
   return fmt::format("{}", value);
 }

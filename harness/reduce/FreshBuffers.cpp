@@ -169,14 +169,18 @@ Recording::Recording(const Subject &subject, ValueId value)
   recipe = Recipe::values(std::move(literals));
 }
 
+void replaceByLoad(Program &program, ValueId value, const Recipe &recipe,
+                   const Slots &slots) {
+  const Type type = program.typeOf(value);
+  replaceValue(program, value, [&](Builder &builder) {
+    return builder.emit(OpKind::Load,
+                        {freshAddress(program, builder, type, recipe, slots)});
+  });
+}
+
 void replaceByLoad(const Subject &subject, Program &program, ValueId value) {
   Recording recording(subject, value);
-  replaceValue(program, value, [&](Builder &builder) {
-    return builder.emit(
-        OpKind::Load,
-        {freshAddress(program, builder, subject.program.typeOf(value),
-                      recording.recipe, recording.slots)});
-  });
+  replaceByLoad(program, value, recording.recipe, recording.slots);
 }
 
 void addStoreOf(const Subject &subject, Program &program, ValueId value) {

@@ -49,6 +49,10 @@ struct Recording {
   Recipe recipe;
 };
 
+/// Replaces a number by a load from a new buffer.
+void replaceByLoad(Program &program, ValueId value, const Recipe &recipe,
+                   const Slots &slots = {});
+
 /// Replaces a number of `subject`, in a copy of it, by a load of its recording.
 void replaceByLoad(const Subject &subject, Program &program, ValueId value);
 

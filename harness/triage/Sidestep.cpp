@@ -22,6 +22,8 @@ using Ops = llvm::SetVector<const Op *>;
 /// Together the attempts must cost far less than a compile.
 constexpr size_t mostFacts = 3;
 constexpr size_t mostCutOps = 4;
+/// The literals of a larger tile would make a case of hundreds of kilobytes.
+constexpr int64_t mostRecorded = 1024;
 
 /// Other warps, dtypes or inputs change all of a program, and may break what
 /// its maker saw to. A drawn program is better.
@@ -46,7 +48,12 @@ std::optional<Program> cutOut(const minimizer::Subject &subject,
   try {
     for (const Op *op : ops)
       for (ValueId result : op->results)
-        minimizer::replaceByLoad(subject, cut, result);
+        if (const Type &type = subject.program.typeOf(result);
+            type.elements() > mostRecorded)
+          minimizer::replaceByLoad(cut, result,
+                                   minimizer::smallNumbers(type.dtype, result));
+        else
+          minimizer::replaceByLoad(subject, cut, result);
     std::vector<bool> live = liveValues(cut);
     llvm::SetVector<ValueId> orphans;
     for (const Op *op : ops)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import mmap
 import re
+import shutil
 import subprocess
 import zlib
 from pathlib import Path
@@ -52,16 +54,22 @@ def git_commit(package: Path) -> str:
     return named.group(1) if named else ""
 
 
-def identify(package: Path, library: Path, ptxas: str) -> dict[str, str]:
+@functools.lru_cache(maxsize=1)
+def _version_of(ptxas: str, _changed: int) -> str:
+    """A fork asks again only if the file has changed."""
     version = re.search(r"V(\d[\d.]*)", _output(ptxas, "--version"))
     if not version:
         raise AdapterError(f"{ptxas} does not run; name a ptxas with TRITON_PTXAS_PATH")
+    return version.group(1)
+
+
+def identify(package: Path, library: Path, ptxas: str) -> dict[str, str]:
     identity = {
         "library": library_hash(library),
         "python_sources": _python_hash(package),
         "commit": git_commit(package),
         "import_path": str(package),
         "ptxas": ptxas,
-        "ptxas_version": version.group(1),
+        "ptxas_version": _version_of(ptxas, Path(shutil.which(ptxas) or "/").stat().st_ctime_ns),
     }
     return {key: value for key, value in identity.items() if value}

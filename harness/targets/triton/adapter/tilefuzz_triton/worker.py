@@ -80,7 +80,8 @@ class Worker:
         if is_fork:
             self._home = self._pipeline.home = Path(tempfile.mkdtemp()) / "home"
             set_home(self._home)
-        check_assembler(self._ptxas, self._home.parent)
+        else:
+            check_assembler(self._ptxas, self._home.parent)
         package = Path(triton.__file__).resolve().parent
         return {
             "name": self._name,
@@ -164,9 +165,13 @@ class Worker:
 
     def _assemble(self, request: Request, lowered: Lowered) -> bytes:
         self._channel.enter_stage("ptxas")
-        if request.optimize_ptx:
-            return lowered.assemble()
-        return assemble_unoptimized(self._ptxas, lowered.ptx, self._home)
+        try:
+            if request.optimize_ptx:
+                return lowered.assemble()
+            return assemble_unoptimized(self._ptxas, lowered.ptx, self._home)
+        except Exception:
+            check_assembler(self._ptxas, self._home)
+            raise
 
 
 def main() -> None:
