@@ -53,7 +53,7 @@ constexpr std::array<ThemeInfo, themeCount> themeTable = {{
     {Theme::Invariants, 0.2},
     {Theme::DeepNests, 0.025, {"for.nested"}},
     {Theme::Long, 0.015},
-    {Theme::Edges, 0.04},
+    {Theme::Edges, 0.06},
     {Theme::Twists, 0.2},
     // The default target cannot compile these.
     {Theme::Extras, 0.025},
@@ -225,8 +225,12 @@ int Style::drawSetting(Dice &dice, std::string_view setting,
 }
 
 void Style::drawKnobs(Dice &dice) {
-  if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.9)))
+  if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.9))) {
+    // Every op must cope with a tile that is split among CTAs, not only dots.
+    if (!has(Theme::LargeDots) && dice.chance(0.08) && allows("ctas"))
+      launch.ctas = dice.pick({2, 2, 4});
     return;
+  }
   bool clusters = dice.chance(0.5);
   specializes = (!clusters || dice.chance(0.1)) && allows("for.specialize");
   if (clusters && allows("ctas"))

@@ -84,7 +84,8 @@ void castInChains(Draft &draft, OpKind) {
   ValueId x = loadEdges(draft, drawAny());
   for (int chains = 0; chains < 5; ++chains)
     draft.attempt([&] {
-      DType middle = drawAny();
+      // Kernels compute in these two, so most folds are written for them.
+      DType middle = draft.dice.pick({DType::F32, DType::I32, drawAny()});
       require(!isFp8(middle));
       ValueId y = convert(draft, x, middle);
       if (draft.dice.chance(0.3)) {

@@ -131,6 +131,10 @@ ValueId Product::filled(const Shape &shape, double value) {
 }
 
 ValueId Product::start(const Frame &frame) {
+  // No sum of bytes overflows by itself.
+  if (dtype == DType::I8 && draft.dice.chance(0.3))
+    return filled(shapeOf(batched(frame)),
+                  draft.dice.pick({INT32_MIN + 100, INT32_MAX - 100}));
   if (draft.dice.chance(0.6))
     return filled(shapeOf(batched(frame)), draft.dice.pick({0, 0, 100, -64}));
   // Tensor memory takes the two halves of an accumulator one by one.

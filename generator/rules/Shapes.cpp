@@ -2,6 +2,7 @@
 
 #include "generator/Emit.h"
 #include "generator/Frames.h"
+#include "generator/Moves.h"
 #include "generator/Operands.h"
 #include "generator/Quality.h"
 #include "generator/rules/Rules.h"
@@ -70,6 +71,9 @@ void transpose(Draft &draft, OpKind kind) {
 
 void argReduce(Draft &draft, OpKind kind) {
   ValueId x = operandFor(draft, kind, 1, Role::Term);
+  // As with `axis=None`.
+  if (draft.typeOf(x).rank() > 1 && draft.dice.chance(0.4))
+    x = reshape(draft, x, {draft.typeOf(x).elements()});
   int axis = static_cast<int>(draft.dice.below(draft.typeOf(x).rank()));
   deliver(draft, apply(draft, kind, {x}, {.axis = axis}));
 }

@@ -32,8 +32,8 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
   for (uint64_t seed : {0UL, 1UL, 2UL, 3UL, 42UL, UINT64_MAX})
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
-            "fd7ad7520dfe4776 aacc2c29351a8cf3 c2005a447f371f4e "
-            "a49ab0da7c154a76 0ae1eb800f9c1693 6e5d352fbc08e496");
+            "488019743871e16e 3a13c9c5499f669d c2005a447f371f4e "
+            "f1080e1c3509c3ea 0ae1eb800f9c1693 6e5d352fbc08e496");
 }
 
 } // namespace

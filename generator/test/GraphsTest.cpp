@@ -86,7 +86,7 @@ TEST(Graphs, ThatOnlyMoveEndInTheWantedShapeWithNoNewElement) {
 const std::vector<Program> &movingPrograms() {
   static const std::vector<Program> programs = [] {
     std::vector<Program> all;
-    forEachProgram(200, {"moves", {"dot.large"}},
+    forEachProgram(300, {"moves", {"dot.large"}},
                    [&](Program one) { all.push_back(std::move(one)); });
     return all;
   }();
