@@ -4,9 +4,8 @@
 
 #include "harness/run/ProbeCache.h"
 #include "harness/store/FindingFolder.h"
-#include "harness/triage/Cause.h"
-#include "harness/triage/Diagnosis.h"
-#include "harness/triage/Recognition.h"
+#include "harness/triage/Dossier.h"
+#include "harness/triage/Signature.h"
 #include "harness/workers/Files.h"
 #include "harness/workers/Interrupt.h"
 #include "harness/workers/Process.h"
@@ -16,7 +15,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
 #include <thread>
 
 namespace fs = std::filesystem;
@@ -25,62 +23,23 @@ namespace tilefuzz::bench {
 
 using namespace harness;
 
-static std::optional<FailingCase> failureOf(Rig &rig,
-                                            const program::Program &program) {
-  Trial trial = rig.run(program);
-  if (!isFinding(trial.verdict))
-    return std::nullopt;
-  return FailingCase{program, std::move(trial)};
-}
-
+/// A failure to compile is taken as it stands, since the campaign's own
+/// reduction of it is seen too.
 static std::optional<Exemplar> study(Rig &rig, const FailingCase &failing) {
+  if (!failing.trial.ran()) {
+    Exemplar found =
+        Dossier::waiting(rig, failing,
+                         signatureOf(failing.trial, failing.program), "")
+            .exemplar();
+    found.stored.finding.minimized = true;
+    return found;
+  }
   std::optional<Diagnosis> found = diagnose(rig, failing, failing.program, {});
   if (interrupted())
     throw Interrupted();
   if (!found)
     return std::nullopt;
-  return Exemplar{{found->record(), rig.setup()},
-                  found->reduction.smallest.program};
-}
-
-std::optional<size_t> Causes::sameAs(const Exemplar &exemplar) const {
-  for (auto [index, known] : llvm::enumerate(exemplars))
-    if (haveSameCause(*known, exemplar))
-      return index;
-  return std::nullopt;
-}
-
-bool Causes::add(Rig &rig, const std::string &name,
-                 const program::Program &program) {
-  std::optional<FailingCase> failing = failureOf(rig, program);
-  std::optional<Exemplar> exemplar;
-  if (failing)
-    exemplar = study(rig, *failing);
-  if (!exemplar)
-    return false;
-  if (std::optional<size_t> index = sameAs(*exemplar)) {
-    labels[*index] += " = " + name;
-  } else {
-    labels.push_back(name);
-    exemplars.push_back(std::make_shared<Exemplar>(std::move(*exemplar)));
-  }
-  return true;
-}
-
-std::optional<size_t> Causes::of(Rig &rig,
-                                 const program::Program &program) const {
-  std::optional<FailingCase> failing = failureOf(rig, program);
-  if (!failing)
-    return std::nullopt;
-  if (const Exemplar *known = recognize(rig, *failing, exemplars))
-    return llvm::find_if(exemplars,
-                         [&](auto &each) { return each.get() == known; }) -
-           exemplars.begin();
-  // A failure to compile goes by its message, which reduction keeps.
-  if (!failing->trial.ran())
-    return std::nullopt;
-  std::optional<Exemplar> exemplar = study(rig, *failing);
-  return exemplar ? sameAs(*exemplar) : std::nullopt;
+  return Dossier::of(rig, *found, "").exemplar();
 }
 
 /// The campaign renames and removes its findings as it goes.
@@ -157,16 +116,26 @@ void watch(const WatchedCampaign &campaign) {
   }
 }
 
-std::vector<double> timesToFind(Rig &rig, const Causes &causes,
-                                const fs::path &home) {
-  std::vector<double> times(causes.names().size(), INFINITY);
+Recall recallOf(Rig &rig, UpstreamCauses &causes, const fs::path &home,
+                double budget) {
+  Recall recall;
+  // Their names begin with the time, so the earliest comes first.
   for (const fs::path &file : listDirectory(home / "seen")) {
     double seconds = secondsIn(
         llvm::StringRef(file.filename().native()).split('-').first, file);
-    if (std::optional<size_t> index = causes.of(rig, readStoredCase(file)))
-      times[*index] = std::min(times[*index], seconds);
+    if (seconds > budget)
+      break;
+    FailingCase failing{readStoredCase(file)};
+    failing.trial = rig.run(failing.program);
+    if (!isFinding(failing.trial.verdict))
+      continue;
+    std::optional<Exemplar> found = study(rig, failing);
+    if (auto cause = found ? causes.identify(rig, *found) : std::nullopt)
+      recall.times.emplace(cause->name, seconds);
+    else
+      recall.unlabelled.push_back(file);
   }
-  return times;
+  return recall;
 }
 
 double medianOf(std::vector<double> times) {

@@ -6,7 +6,6 @@
 #include "harness/campaign/Lanes.h"
 #include "harness/targets/Registry.h"
 #include "harness/workers/Files.h"
-#include "program/Text.h"
 
 #include <cmath>
 
@@ -20,10 +19,6 @@ static cl::opt<std::string> target("target", cl::desc("The compiler (triton)"),
                                    cl::init("triton"), cl::cat(category));
 static cl::opt<std::string> arch("arch", cl::desc("Its architecture (sm_90)"),
                                  cl::init("sm_90"), cl::cat(category));
-static cl::list<std::string>
-    cases("cases", cl::desc("Cases, or folders of them (corpus/upstream)"),
-          cl::CommaSeparated, cl::list_init<std::string>({"corpus/upstream"}),
-          cl::cat(category));
 static cl::list<std::string>
     builds("tilefuzz", cl::desc("The binaries to compare (this build's)"),
            cl::CommaSeparated, cl::cat(category));
@@ -39,28 +34,8 @@ static cl::opt<std::string>
 static cl::opt<unsigned> jobs("j", cl::desc("Campaigns at a time (1)"),
                               cl::init(1), cl::Prefix, cl::cat(category));
 
-using Cases = std::map<std::string, program::Program>;
-
-static Cases readCases() {
-  Cases all;
-  for (fs::path given : cases)
-    for (const fs::path &file : fs::is_directory(given)
-                                    ? harness::listDirectory(given)
-                                    : std::vector{given})
-      if (file.extension() == ".tile" &&
-          !all.emplace(file.stem(), program::parseFile(file)).second)
-        throw InputError(
-            fmt::format("two cases are named {}", file.stem().string()));
-  return all;
-}
-
-static Causes findCauses(harness::Rig &rig, const Cases &all) {
-  Causes causes;
-  for (const auto &[name, program] : all)
-    if (causes.add(rig, name, program))
-      fmt::print(stderr, "{} fails\n", name);
-  return causes;
-}
+/// In CPU seconds, for judging. The campaigns have confirmed each hang.
+static constexpr double deadline = 10;
 
 static std::vector<WatchedCampaign> planCampaigns() {
   if (builds.empty())
@@ -85,25 +60,31 @@ static std::string shown(double seconds) {
   return std::isinf(seconds) ? "-" : fmt::format("{:.0f}", seconds);
 }
 
-/// `times` is by campaign, and then by cause.
-static void printTimes(const Causes &causes,
-                       llvm::ArrayRef<std::vector<double>> times) {
+/// `recalls` has one for each campaign.
+static void printTimes(const std::set<std::string> &causes,
+                       llvm::ArrayRef<Recall> recalls) {
+  auto timeOf = [](const Recall &recall, const std::string &cause) {
+    auto found = recall.times.find(cause);
+    return found == recall.times.end() ? INFINITY : found->second;
+  };
   fmt::print("CPU seconds, by build and then by seed\n");
-  for (auto [cause, name] : llvm::enumerate(causes.names())) {
-    for (auto [index, each] : llvm::enumerate(times))
-      fmt::print("{:>6}{}", shown(each[cause]),
+  for (const std::string &cause : causes) {
+    for (auto [index, recall] : llvm::enumerate(recalls))
+      fmt::print("{:>6}{}", shown(timeOf(recall, cause)),
                  (index + 1) % seeds.size() == 0 ? " |" : "");
-    fmt::print(" {}\n", name);
+    fmt::print(" {}\n", cause);
   }
   for (auto [number, binary] : llvm::enumerate(builds)) {
     std::vector<double> all;
-    for (const auto &each : times.slice(number * seeds.size(), seeds.size()))
-      llvm::append_range(all, each);
+    for (const Recall &recall :
+         recalls.slice(number * seeds.size(), seeds.size()))
+      for (const std::string &cause : causes)
+        all.push_back(timeOf(recall, cause));
     int64_t found =
         llvm::count_if(all, [](double time) { return std::isfinite(time); });
     double median = medianOf(all);
     fmt::print("{}: finds {:.1f} of {} causes ({:.0f}%); the median is {} s\n",
-               binary, double(found) / seeds.size(), causes.names().size(),
+               binary, double(found) / seeds.size(), causes.size(),
                100.0 * found / all.size(),
                std::isinf(median) ? fmt::format("over {}", budget.getValue())
                                   : shown(median));
@@ -127,27 +108,26 @@ static int run() {
     throw InputError(
         fmt::format("'{}' is no architecture; one is sm_90", arch.getValue()));
   std::vector<WatchedCampaign> campaigns = planCampaigns();
-  harness::Rig rig = harness::openRig(
-      {.target = {.spec = target, .arch = chosen}, .device = "emulator"});
-  Cases all = readCases();
-  if (llvm::none_of(llvm::make_second_range(all), [&](const auto &each) {
-        return isFinding(rig.run(each).verdict);
-      }))
-    throw InputError("none of the cases fails on this target");
+  harness::Rig rig =
+      harness::openRig({.target = {.spec = target, .arch = chosen},
+                        .device = "emulator",
+                        .compile = {.timeout = deadline}});
+  harness::UpstreamCauses catalogue(harness::UpstreamCauses::shipped(),
+                                    rig.setup());
+  std::set<std::string> causes = catalogue.presentOn(rig);
+  if (causes.empty())
+    throw InputError("no catalogued cause shows on this target");
 
   inParallel(campaigns.size(), [&](size_t index) { watch(campaigns[index]); });
-  Causes causes = findCauses(rig, all);
-  if (causes.names().empty())
-    throw EnvironmentError("none of the cases fails again");
-  std::vector<std::vector<double>> times(campaigns.size());
+  std::vector<Recall> recalls(campaigns.size());
   inParallel(campaigns.size(), [&](size_t index) {
     harness::Rig own = rig.clone();
-    times[index] = timesToFind(own, causes, campaigns[index].home);
-    // A kept campaign may have run for longer.
-    std::ranges::replace_if(
-        times[index], [](double time) { return time > budget; }, INFINITY);
+    recalls[index] = recallOf(own, catalogue, campaigns[index].home, budget);
   });
-  printTimes(causes, times);
+  for (const Recall &recall : recalls)
+    for (const fs::path &file : recall.unlabelled)
+      fmt::print(stderr, "{} gets no label\n", file.string());
+  printTimes(causes, recalls);
   return 0;
 }
 

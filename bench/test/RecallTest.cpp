@@ -6,6 +6,7 @@
 #include "harness/workers/Files.h"
 #include "program/Error.h"
 #include "program/Text.h"
+#include "reports/StoredJson.h"
 
 #include <gmock/gmock.h>
 
@@ -20,13 +21,10 @@ using testing::ElementsAre;
 using testing::Gt;
 using testing::HasSubstr;
 using testing::Lt;
+using testing::Pair;
 using testing::ThrowsMessage;
 
-program::Program caseOf(const std::string &fault) {
-  return program::parseFile("compiler/test/faults/" + fault + ".tile");
-}
-
-class Recall : public testing::Test {
+class RecallTest : public testing::Test {
 protected:
   harness::ScratchDirectory scratch;
 
@@ -39,19 +37,33 @@ protected:
   }
 };
 
-TEST_F(Recall, TimesTheCausesInAFolderOfTheFirstRelease) {
+TEST_F(RecallTest, TimesTheCausesInAFolderOfTheFirstRelease) {
   harness::Rig rig = harness::openRig(
       {.target = {.faults = {"fp8-pad-assert", "negate-by-subtraction",
                              "bf16-truncates"}},
        .device = "emulator"});
-  Causes causes;
-  for (const char *fault : {"fp8-pad-assert", "negate-by-subtraction",
-                            "bf16-truncates", "fp8-pad-assert"})
-    EXPECT_TRUE(causes.add(rig, fault, caseOf(fault)));
-  EXPECT_FALSE(causes.add(rig, "off", caseOf("divide-by-shift")));
-  EXPECT_THAT(causes.names(),
-              ElementsAre("fp8-pad-assert = fp8-pad-assert",
-                          "negate-by-subtraction", "bf16-truncates"));
+  llvm::json::Array listed;
+  for (std::string fault : {"fp8-pad-assert", "negate-by-subtraction",
+                            "bf16-truncates", "divide-by-shift"}) {
+    fs::path file = scratch.path() / (fault + ".tile");
+    fs::copy("compiler/test/faults/" + fault + ".tile", file);
+    harness::Trial trial = rig.run(program::parseFile(file));
+    listed.push_back(llvm::json::Object{
+        {"name", fault},
+        {"description", "It is planted."},
+        {"compiler", "builtin"},
+        {"targets", {"builtin"}},
+        {"cases", {fault + ".tile"}},
+        {"verdict", fault.ends_with("assert") ? "assert" : "mismatch"},
+        {"errors", {trial.message}}});
+  }
+  harness::writeFile(scratch.path() / "causes.json",
+                     reports::StoredFormat{"tilefuzz-causes", 1}.render(
+                         llvm::json::Object{{"causes", std::move(listed)}}));
+  harness::UpstreamCauses causes(scratch.path(), rig.setup());
+  EXPECT_THAT(
+      causes.presentOn(rig),
+      ElementsAre("bf16-truncates", "fp8-pad-assert", "negate-by-subtraction"));
 
   // The time of a child counts, and that of sleep does not.
   WatchedCampaign campaign =
@@ -61,11 +73,12 @@ TEST_F(Recall, TimesTheCausesInAFolderOfTheFirstRelease) {
                     sh -c 'while :; do :; done' & wait)");
   watch(campaign);
   auto early = AllOf(Gt(-0.01), Lt(campaign.budget));
-  EXPECT_THAT(timesToFind(rig, causes, campaign.home),
-              ElementsAre(early, early, INFINITY));
+  EXPECT_THAT(recallOf(rig, causes, campaign.home, campaign.budget).times,
+              ElementsAre(Pair("fp8-pad-assert", early),
+                          Pair("negate-by-subtraction", early)));
 }
 
-TEST_F(Recall, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
+TEST_F(RecallTest, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
   WatchedCampaign campaign =
       campaignOf(R"(echo run >>"$0.runs"; while :; do :; done)");
   watch(campaign);
@@ -78,7 +91,7 @@ TEST_F(Recall, KeepsAFinishedCampaignAndRefusesAnotherInItsPlace) {
               ThrowsMessage<InputError>(HasSubstr("another binary")));
 }
 
-TEST_F(Recall, ResumesACampaignWithItsClock) {
+TEST_F(RecallTest, ResumesACampaignWithItsClock) {
   // Each run leaves one finding.
   WatchedCampaign campaign = campaignOf(R"(mkdir -p "$3/findings/f$$"
       echo $$ >"$3/findings/f$$/minimal.tile"
@@ -92,7 +105,7 @@ TEST_F(Recall, ResumesACampaignWithItsClock) {
   EXPECT_GT(std::stod(seen[1].filename()), 0.3);
 }
 
-TEST_F(Recall, DoesNotTakeACampaignThatEndsEarlyForOneThatFoundNothing) {
+TEST_F(RecallTest, DoesNotTakeACampaignThatEndsEarlyForOneThatFoundNothing) {
   EXPECT_THAT([&] { watch(campaignOf("exit 2")); },
               ThrowsMessage<EnvironmentError>(HasSubstr("exit status 2")));
 }

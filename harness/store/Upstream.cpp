@@ -146,6 +146,20 @@ UpstreamCauses::UpstreamCauses(const std::filesystem::path &folder,
         cases.emplace_back(entry, readStoredCase(folder / name));
 }
 
+std::set<std::string> UpstreamCauses::presentOn(Rig &rig) const {
+  std::set<std::string> names;
+  for (const Case &each : cases) {
+    Trial trial = rig.run(each.program, {How::Where::Emulator});
+    if (isFinding(trial.verdict) &&
+        (trial.ran() ? isSameKind(each.entry.verdict, trial.verdict)
+                     : fits(each.entry,
+                            Dossier::waiting(rig, {each.program, trial}, "", "")
+                                .stored.finding)))
+      names.insert(each.entry.cause.name);
+  }
+  return names;
+}
+
 bool UpstreamCauses::Case::shows(Rig &rig, const Exemplar &found,
                                  const std::function<bool()> &shouldStop) {
   const reports::Finding &finding = found.stored.finding;
@@ -199,11 +213,22 @@ UpstreamCauses::identify(Rig &rig, const Exemplar &found,
     });
   };
   // Reduction may take two cases to one program, so they count as they stand.
-  if (!isUnanimous())
-    std::erase_if(matches, [&](const Case *each) {
-      return !pulls(features(each->program), found.stored.finding.trigger) ||
-             !haveEachOthersTraits(found, {found.stored, each->program});
-    });
+  auto narrow = [&](auto fits) {
+    if (!isUnanimous())
+      std::erase_if(matches,
+                    [&](const Case *each) { return !fits(each->program); });
+  };
+  const Traits own = Traits::of(found.repro);
+  narrow([&](const program::Program &program) {
+    return std::ranges::includes(own.settings, Traits::of(program).settings);
+  });
+  narrow([&](const program::Program &program) {
+    return pulls(features(program), found.stored.finding.trigger) &&
+           haveEachOthersTraits(found, {found.stored, program});
+  });
+  narrow([&](const program::Program &program) {
+    return Traits::of(program).subjects == own.subjects;
+  });
   if (matches.empty() || !isUnanimous())
     return std::nullopt;
   return matches.front()->entry.cause;

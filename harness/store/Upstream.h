@@ -42,6 +42,10 @@ public:
   /// Changes with the list of causes, and with the build under test.
   const std::string &edition() const { return hash; }
 
+  /// The names of those with a case that fails on the emulator as its entry
+  /// says. Throws EnvironmentError and Interrupted.
+  std::set<std::string> presentOn(Rig &rig) const;
+
   /// The one cause that the finding has, if any. It must have been reduced,
   /// unless its error tells enough. Throws EnvironmentError, and Interrupted,
   /// also once `shouldStop`.
