@@ -35,6 +35,11 @@ void Budget::leave(double now) {
   --busy;
 }
 
+double Budget::spare(double now) {
+  std::unique_lock lock(mutex);
+  return balance(now);
+}
+
 bool Budget::isOverdrawn(double now) {
   std::unique_lock lock(mutex);
   return balance(now) < -overdraft;

@@ -17,6 +17,9 @@ public:
   bool enter(double now);
   void leave(double now);
 
+  /// The seconds of one lane that triage has left of its share so far.
+  double spare(double now);
+
   /// Whether triage is so far over its share that what is under way should
   /// pause. A pause loses the minimizer's memory, so it does not come soon.
   bool isOverdrawn(double now);

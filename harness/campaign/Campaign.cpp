@@ -6,6 +6,7 @@
 #include "harness/campaign/Baseline.h"
 #include "harness/campaign/Budget.h"
 #include "harness/campaign/Guide.h"
+#include "harness/campaign/KnownHangs.h"
 #include "harness/campaign/Lanes.h"
 #include "harness/campaign/SteeredDraws.h"
 #include "harness/campaign/Tally.h"
@@ -28,6 +29,8 @@ using End = reports::Campaign::End;
 
 /// The emulator needs no cubin, but ptxas still checks this share of the PTX.
 constexpr uint64_t assembleOneIn = 8;
+/// A reduction that is paused sooner than this keeps nothing.
+constexpr double deadlinesPerHang = 3;
 constexpr double secondsPerCheckpoint = 5;
 constexpr double secondsPerFeedbackSave = 60;
 
@@ -362,8 +365,11 @@ private:
       tally.addReplayed(rig.setup(), tried.trial);
     }
     while (!isOver()) {
-      if (hasBacklog() && budget.enter(elapsed())) {
-        diagnose(lane, [&] {
+      double cost = deadlinesPerHang * lane.targets[0].timeout();
+      Hangs hangs =
+          budget.spare(elapsed()) >= cost ? Hangs::MayBeTaken : Hangs::Wait;
+      if (hasBacklog(hangs) && budget.enter(elapsed())) {
+        diagnose(lane, hangs, [&] {
           return isPastGrace() || (hasProgramsLeft() && !isOver() &&
                                    budget.isOverdrawn(elapsed()));
         });
@@ -375,22 +381,29 @@ private:
         break;
       }
     }
-    while (hasBacklog() && !isPastGrace())
-      diagnose(lane, [&] { return isPastGrace(); });
+    while (!isPastGrace()) {
+      Hangs hangs = isOver() ? Hangs::Wait : Hangs::MayBeTaken;
+      if (!hasBacklog(hangs))
+        break;
+      diagnose(lane, hangs, [&] { return isPastGrace(); });
+    }
   }
 
   bool hasProgramsLeft() const {
     return programsBegun < options.count.value_or(INT64_MAX);
   }
 
-  bool hasBacklog() const {
+  bool hasBacklog(Hangs hangs) const {
     return options.triageShare > 0 &&
-           llvm::any_of(triages, std::mem_fn(&Intake::hasBacklog));
+           llvm::any_of(triages, [&](const Intake &triage) {
+             return triage.hasBacklog(hangs);
+           });
   }
 
-  void diagnose(Lane &lane, const std::function<bool()> &shouldStop) {
+  void diagnose(Lane &lane, Hangs hangs,
+                const std::function<bool()> &shouldStop) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
-      asTriage(rig, [&] { triage.diagnoseNext(rig, shouldStop); });
+      asTriage(rig, [&] { triage.diagnoseNext(rig, hangs, shouldStop); });
     learnFindings();
   }
 
@@ -419,6 +432,13 @@ private:
     }
   }
 
+  /// A baseline must see each program's real verdict.
+  std::vector<std::shared_ptr<const Exemplar>> avoided(size_t target) const {
+    if (!options.avoidsFindings || !options.baselines.empty())
+      return {};
+    return triages[target].exemplars();
+  }
+
   Trial tryOn(Lane &lane, size_t target, const Draw &draw,
               bool isCounted = false) {
     Rig &rig = lane.targets[target];
@@ -428,7 +448,10 @@ private:
                 !rig.isOnEmulator() || saves || draw.dice % assembleOneIn == 0,
             .watched = watched ? &*watched : nullptr};
     FailingCase tried{programFor(rig, draw)};
-    tried.trial = draw.trial ? *draw.trial : rig.run(tried.program, how);
+    HurriedTrial outcome = draw.trial ? HurriedTrial{*draw.trial}
+                                      : runPastKnownHangs(rig, tried.program,
+                                                          how, avoided(target));
+    tried.trial = std::move(outcome.trial);
     // A batch is replayed on a GPU, which such a kernel must not reach.
     if (saves && tried.trial.artifact && !tried.trial.isHarmful())
       writeFile(options.out / "artifacts" /
@@ -445,6 +468,8 @@ private:
                              draw.seed ? std::to_string(*draw.seed) : "");
     if (target >= archs.size())
       return std::move(tried.trial);
+    if (hit.empty())
+      hit = outcome.hang;
     if (!hit.empty())
       draws.byArch()[target].learn(triages[target].exemplars());
     draws.byArch()[target].observe(tried.program, tried.trial, hit);

@@ -15,10 +15,11 @@ namespace tilefuzz::harness {
 using generator::Dice;
 using program::Program;
 
+/// A fresh program is four times as likely as a mutant to show a new bug.
 GuidedSource::GuidedSource(GeneratedSource &sequence, Pool &pool, uint64_t seed)
     : sequence(sequence), pool(pool), origins{{Way::Sequence, "sequence", 40},
-                                              {Way::Mutant, "mutant", 25},
-                                              {Way::Cross, "cross", 10},
+                                              {Way::Mutant, "mutant", 10},
+                                              {Way::Cross, "cross", 5},
                                               {Way::Unread, "corpus", 30}},
       dice(seed) {
   if (sequence.archs() > 1)

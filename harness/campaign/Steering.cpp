@@ -9,12 +9,19 @@
 
 namespace tilefuzz::harness {
 
-/// One program in so many is let through: fewer for each example of the rule.
-static constexpr int64_t oneInPerExample = 8;
-static constexpr int64_t oneInAtMost = 50;
 /// Passes that no rule holds for bear on the rules too.
 static constexpr int64_t programsPerLesson = 100;
 static constexpr size_t mostExamples = 40;
+
+/// One program in so many is let through: fewer for each example of the rule.
+/// Bugs come in clusters, and a compile that fails costs less than one that
+/// passes. So a run goes on testing around those that it has just found.
+static int64_t oneInFor(const Rule &rule, const reports::Finding &finding,
+                        bool isNew) {
+  bool isCheap = !finding.ran && finding.verdict != program::Verdict::Timeout;
+  return isNew && isCheap ? 1 + rule.examples / 4
+                          : std::min<int64_t>(8 * rule.examples, 50);
+}
 
 Steering::Steering(std::filesystem::path folder, const Rig &rig)
     : out(std::move(folder)),
@@ -47,9 +54,11 @@ void Steering::learn(llvm::ArrayRef<std::shared_ptr<const Exemplar>> findings) {
       continue;
     const std::string &id = exemplar->stored.finding.id;
     Known &each = known[id] = std::move(before[id]);
+    each.isNew |= hasLearnt && !each.exemplar;
     each.isStale |= std::exchange(each.exemplar, exemplar) != exemplar;
     readSaved(each);
   }
+  hasLearnt = true;
   precedents.forget([&](const std::string &id) { return !known.contains(id); });
 }
 
@@ -84,9 +93,11 @@ Steering::Match Steering::match(const Facts &facts) {
     if (each.isStale)
       relearn(each);
     for (const Rule &rule : each.rules)
-      if (std::ranges::includes(numbered, rule.facts) &&
-          (!best.rule || rule.examples > best.rule->examples))
-        best = {&each, &rule};
+      if (int64_t oneIn =
+              oneInFor(rule, each.exemplar->stored.finding, each.isNew);
+          oneIn > std::max<int64_t>(best.oneIn, 1) &&
+          std::ranges::includes(numbered, rule.facts))
+        best = {&each, &rule, oneIn};
   }
   return best;
 }
@@ -96,10 +107,9 @@ bool Steering::avoids(const program::Program &program, uint64_t seed) {
     return false;
   Facts facts = factsOf(program);
   std::unique_lock lock(mutex);
-  const Rule *rule = match(facts).rule;
-  return rule && program::Random(seed, /*stream=*/3)
-                         .below(std::min(oneInPerExample * rule->examples,
-                                         oneInAtMost)) != 0;
+  Match found = match(facts);
+  return found.rule &&
+         program::Random(seed, /*stream=*/3).below(found.oneIn) != 0;
 }
 
 std::optional<program::Program>

@@ -19,7 +19,8 @@ public:
   /// Takes up what the last run in the folder `out` saw.
   Steering(std::filesystem::path out, const Rig &rig);
 
-  /// Takes the findings that fail on this build, and forgets any other.
+  /// Takes the findings that fail on this build, and forgets any other. Those
+  /// of the first call are old, and the rest new.
   void learn(llvm::ArrayRef<std::shared_ptr<const Exemplar>> findings);
 
   /// Whether the program is likely to hit one, and is not to be let through.
@@ -42,10 +43,13 @@ private:
     std::map<std::filesystem::path, FactSet> saved;
     std::vector<Rule> rules;
     bool isStale = true;
+    bool isNew = false;
   };
   struct Match {
     const Known *known = nullptr;
     const Rule *rule = nullptr;
+    /// One program in so many is let through.
+    int64_t oneIn = 0;
   };
 
   std::filesystem::path out, file;
@@ -55,12 +59,13 @@ private:
   mutable std::mutex mutex;
   Precedents precedents;
   int64_t observed = 0;
+  bool hasLearnt = false;
   /// By id.
   std::map<std::string, Known> known;
 
   void readSaved(Known &each);
   void relearn(Known &each);
-  /// The rule with the most examples among those that hold, if any does.
+  /// The strictest rule that holds, if any does.
   Match match(const Facts &facts);
 };
 

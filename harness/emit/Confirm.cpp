@@ -19,6 +19,8 @@ namespace {
 constexpr double startSeconds = 4;
 constexpr double gpuStartSeconds = 10;
 constexpr double wallPerCpuSecond = 10;
+/// A hang has had the whole deadline, so its script need only get as far.
+constexpr double hangSeconds = 10;
 /// For importing PyTorch, starting CUDA and building a launcher.
 constexpr Limits launchAllowance = {.cpuSeconds = 120,
                                     .memoryBytes = int64_t(12) << 30};
@@ -116,7 +118,10 @@ Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
                        charge.failure.verdict)
                        ? "was not run, since it could fault or hang a GPU"
                        : "was not run, since it needs a GPU and PyTorch"};
-  Limits limits = {.cpuSeconds = run.timeout + startSeconds,
+  double deadline = charge.failure.verdict == Verdict::Timeout
+                        ? std::min(run.timeout, hangSeconds)
+                        : run.timeout;
+  Limits limits = {.cpuSeconds = deadline + startSeconds,
                    .memoryBytes = charge.options.memoryBytes};
   limits.wallSeconds = limits.cpuSeconds * wallPerCpuSecond;
   if (run.startsGpu) {

@@ -100,18 +100,29 @@ void Backlog::add(Job job) {
   jobs.insert(job.best ? jobs.begin() : jobs.end(), std::move(job));
 }
 
-std::optional<Job> Backlog::take() {
+static bool isKernel(const Job &job) { return job.findingId.empty(); }
+
+static bool isCompileHang(const Job &job) {
+  return !isKernel(job) &&
+         job.original.trial.verdict == program::Verdict::Timeout;
+}
+
+std::optional<Job> Backlog::take(Hangs hangs) {
   std::unique_lock lock(mutex);
-  if (jobs.empty())
+  auto next = std::ranges::min_element(jobs, {}, [&](const Job &job) {
+    return std::pair(isCompileHang(job), isKernelsTurn && !isKernel(job));
+  });
+  if (next == jobs.end() || (hangs == Hangs::Wait && isCompileHang(*next)))
     return std::nullopt;
-  auto isKernel = [](const Job &job) { return job.findingId.empty(); };
-  auto next = isKernelsTurn ? llvm::find_if(jobs, isKernel) : jobs.end();
-  if (next == jobs.end())
-    next = jobs.begin();
   isKernelsTurn = !isKernel(*next);
   Job job = std::move(*next);
   jobs.erase(next);
   return job;
+}
+
+void Backlog::returnTurn() {
+  std::unique_lock lock(mutex);
+  isKernelsTurn = true;
 }
 
 void Backlog::done(const Job &job) const {
@@ -120,9 +131,10 @@ void Backlog::done(const Job &job) const {
     fs::remove(fileOf(job), ignored);
 }
 
-bool Backlog::empty() const {
+bool Backlog::empty(Hangs hangs) const {
   std::unique_lock lock(mutex);
-  return jobs.empty();
+  return hangs == Hangs::Wait ? llvm::all_of(jobs, isCompileHang)
+                              : jobs.empty();
 }
 
 std::vector<std::pair<Job, int64_t>> Backlog::kernels() const {

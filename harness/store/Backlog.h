@@ -20,6 +20,9 @@ struct Job {
   HangSearch search;
 };
 
+/// A compile hang costs several deadlines, or as much as dozens of other jobs.
+enum class Hangs : uint8_t { Wait, MayBeTaken };
+
 /// Threads may share one.
 class Backlog {
 public:
@@ -36,11 +39,13 @@ public:
   void add(Job job);
   /// The job stays on disk until it is `done`.
   /// Kernels and failures to compile take turns, so that many of the latter do
-  /// not keep a wrong result waiting.
-  std::optional<Job> take();
+  /// not keep a wrong result waiting. Compile hangs come last.
+  std::optional<Job> take(Hangs hangs);
+  /// For a kernel that needed no diagnosis.
+  void returnTurn();
   void done(const Job &job) const;
 
-  bool empty() const;
+  bool empty(Hangs hangs = Hangs::MayBeTaken) const;
   /// For each verdict, the first kernel that waits, and how many do.
   std::vector<std::pair<Job, int64_t>> kernels() const;
 

@@ -430,6 +430,8 @@ void Intake::carryOut(Rig &rig, Job &job,
   bool isKernel = job.findingId.empty();
   int seen = diagnoses;
   bool isRepeat = isKernel && countRepeat(rig, job.original, job.seed);
+  if (isRepeat)
+    backlog.returnTurn();
 
   // Several lanes may be at work on one cause. The first to end spares the
   // rest.
@@ -483,12 +485,13 @@ void Intake::audit(Rig &rig, Audit audit,
   }
 }
 
-void Intake::diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop) {
-  std::optional<Job> job = backlog.take();
+void Intake::diagnoseNext(Rig &rig, Hangs hangs,
+                          const std::function<bool()> &shouldStop) {
+  std::optional<Job> job = backlog.take(hangs);
   if (!job) {
     if (std::optional<Audit> taken = audits.take())
       audit(rig, std::move(*taken),
-            [&] { return shouldStop() || !backlog.empty(); });
+            [&] { return shouldStop() || !backlog.empty(Hangs::Wait); });
     return;
   }
   try {

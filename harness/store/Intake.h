@@ -69,10 +69,13 @@ public:
   /// For a failure that cannot be filed. It fails the run.
   void saveUnconfirmed(const FailingCase &failing);
 
-  bool hasBacklog() const { return !backlog.empty() || !audits.empty(); }
+  bool hasBacklog(Hangs hangs) const {
+    return !backlog.empty(hangs) || !audits.empty();
+  }
   /// Diagnoses the next failure, if there is one. Once `shouldStop`, it goes
   /// back with the best program so far.
-  void diagnoseNext(Rig &rig, const std::function<bool()> &shouldStop);
+  void diagnoseNext(Rig &rig, Hangs hangs,
+                    const std::function<bool()> &shouldStop);
 
   /// Brings the records up to date. The kernels that still wait become one
   /// finding for each verdict, until a later campaign takes them up.

@@ -92,6 +92,22 @@ TEST_F(CampaignTest, AnOverrunThatEndsWhenGivenLongerIsSlowAndNoHang) {
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
 }
 
+TEST_F(CampaignTest, AHangWaitsForARunWithTimeToReduceIt) {
+  const std::string hangs = "while :; do :; done";
+  options.cases = {kernelOf("e = exp y\nz = exp e")};
+  options.count.reset();
+  options.seconds = 0.5;
+  options.jobs = 1;
+  reports::Finding first = fuzz(hangs, R"("timeout": 0.3)").findings.at(0);
+  EXPECT_TRUE(first.waiting);
+  EXPECT_EQ(first.ops, countOps(options.cases[0]));
+
+  options.count = 0;
+  options.seconds.reset();
+  options.cases.clear();
+  EXPECT_LT(fuzz(hangs, R"("timeout": 0.3)").findings.at(0).ops, first.ops);
+}
+
 TEST_F(CampaignTest, AnOverrunThatEndsInARefusalIsSlowToo) {
   options.count = 1;
   std::string mark = out.path() / "overran";

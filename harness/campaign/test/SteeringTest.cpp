@@ -81,6 +81,25 @@ TEST_F(SteeringTest, OneThatMostProgramsSurviveIsDropped) {
   EXPECT_EQ(avoidedOf200(withTrigger), 0);
 }
 
+TEST_F(SteeringTest, ACompileErrorIsAvoidedLessInTheRunThatFindsIt) {
+  auto crash = std::make_shared<const Exemplar>(
+      StoredFinding{{{.id = "a", .verdict = program::Verdict::Crash},
+                     {.minimized = true, .trigger = {"max", "neg"}}}},
+      kernelOf(reproducer));
+  startRun(/*stillFails=*/false);
+  steering->learn(crash);
+  observe(100, withSameFeatures, false);
+  observe(1, withTrigger, true);
+  EXPECT_EQ(avoidedOf200(withTrigger), 0);
+  observe(12, withTrigger, true);
+  EXPECT_NEAR(avoidedOf200(withTrigger), 150, 25);
+  steering->save();
+
+  steering.emplace(out.path(), rig);
+  steering->learn(crash);
+  EXPECT_GT(avoidedOf200(withTrigger), 185);
+}
+
 TEST_F(SteeringTest, WrongResultsThatAwaitTriageSupportARuleButMakeNone) {
   startRun();
   observe(100, withSameFeatures, false);
