@@ -433,10 +433,11 @@ private:
   }
 
   /// A baseline must see each program's real verdict.
-  std::vector<std::shared_ptr<const Exemplar>> avoided(size_t target) const {
+  std::vector<std::shared_ptr<const Exemplar>>
+  hangsToAvoid(size_t target, const program::Program &program) const {
     if (!options.avoidsFindings || !options.baselines.empty())
       return {};
-    return triages[target].exemplars();
+    return triages[target].hangsThatFit(program);
   }
 
   Trial tryOn(Lane &lane, size_t target, const Draw &draw,
@@ -448,9 +449,10 @@ private:
                 !rig.isOnEmulator() || saves || draw.dice % assembleOneIn == 0,
             .watched = watched ? &*watched : nullptr};
     FailingCase tried{programFor(rig, draw)};
-    HurriedTrial outcome = draw.trial ? HurriedTrial{*draw.trial}
-                                      : runPastKnownHangs(rig, tried.program,
-                                                          how, avoided(target));
+    HurriedTrial outcome =
+        draw.trial ? HurriedTrial{*draw.trial}
+                   : runPastKnownHangs(rig, tried.program, how,
+                                       hangsToAvoid(target, tried.program));
     tried.trial = std::move(outcome.trial);
     // A batch is replayed on a GPU, which such a kernel must not reach.
     if (saves && tried.trial.artifact && !tried.trial.isHarmful())

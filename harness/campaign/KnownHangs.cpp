@@ -2,7 +2,6 @@
 
 #include "harness/campaign/KnownHangs.h"
 
-#include "harness/triage/Recognition.h"
 #include "harness/triage/Signature.h"
 
 #include <fmt/format.h>
@@ -18,25 +17,22 @@ static double shortDeadlineOf(const Rig &rig) {
 
 HurriedTrial
 runPastKnownHangs(Rig &rig, const program::Program &program, const How &how,
-                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> known) {
-  std::map<std::string, std::string> hangsBySignature;
-  for (const std::shared_ptr<const Exemplar> &each : known)
-    if (const reports::Finding &finding = each->stored.finding;
-        finding.verdict == Verdict::Timeout && !finding.ran &&
-        isSameError(*each, finding.signature, program))
-      hangsBySignature.emplace(finding.signature, finding.id);
+                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs) {
   How hurried = how;
   hurried.timeout = shortDeadlineOf(rig);
-  // The overrun of a large program starts a search for a small one.
-  if (hangsBySignature.empty() || hurried.timeout >= rig.timeout() ||
-      isLarge(program))
+  // The overrun of a large program starts a search for a small one, and that of
+  // a stand-in would leave the target's own code unscreened.
+  if (hangs.empty() || hurried.timeout >= rig.timeout() || isLarge(program) ||
+      rig.runsItself())
     return {rig.run(program, how)};
 
   Trial first = rig.run(program, hurried);
   if (first.verdict != Verdict::Timeout || first.ran())
     return {std::move(first)};
-  auto hang = hangsBySignature.find(signatureOf(first, program));
-  if (hang == hangsBySignature.end()) {
+  const auto *hang = llvm::find_if(hangs, [&](const auto &each) {
+    return each->stored.finding.signature == signatureOf(first, program);
+  });
+  if (hang == hangs.end()) {
     Trial whole = rig.run(program, how);
     whole.cpu.compile += first.cpu.compile;
     return {std::move(whole)};
@@ -44,7 +40,7 @@ runPastKnownHangs(Rig &rig, const program::Program &program, const How &how,
   first.fail({Verdict::Slow, first.place,
               fmt::format("given up early in {}, where a known finding hangs",
                           first.place.str())});
-  return {std::move(first), hang->second};
+  return {std::move(first), (*hang)->stored.finding.id};
 }
 
 } // namespace tilefuzz::harness

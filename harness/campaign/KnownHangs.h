@@ -13,11 +13,11 @@ struct HurriedTrial {
   std::string hang;
 };
 
-/// As `rig.run`, but a compile that outlasts a short deadline where a hang of
-/// `known` would take the program is given up. It may only be slow, so that is
+/// As `rig.run`, but a compile that outlasts a short deadline in the pass of
+/// one of `hangs` is given up. It may only be slow, so that is
 /// its verdict.
 HurriedTrial
 runPastKnownHangs(Rig &rig, const program::Program &program, const How &how,
-                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> known);
+                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs);
 
 } // namespace tilefuzz::harness

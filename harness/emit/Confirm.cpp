@@ -19,8 +19,6 @@ namespace {
 constexpr double startSeconds = 4;
 constexpr double gpuStartSeconds = 10;
 constexpr double wallPerCpuSecond = 10;
-/// A hang has had the whole deadline, so its script need only get as far.
-constexpr double hangSeconds = 10;
 /// For importing PyTorch, starting CUDA and building a launcher.
 constexpr Limits launchAllowance = {.cpuSeconds = 120,
                                     .memoryBytes = int64_t(12) << 30};
@@ -118,10 +116,7 @@ Outcome tryScript(const Exhibits &exhibits, const Charge &charge,
                        charge.failure.verdict)
                        ? "was not run, since it could fault or hang a GPU"
                        : "was not run, since it needs a GPU and PyTorch"};
-  double deadline = charge.failure.verdict == Verdict::Timeout
-                        ? std::min(run.timeout, hangSeconds)
-                        : run.timeout;
-  Limits limits = {.cpuSeconds = deadline + startSeconds,
+  Limits limits = {.cpuSeconds = run.timeout + startSeconds,
                    .memoryBytes = charge.options.memoryBytes};
   limits.wallSeconds = limits.cpuSeconds * wallPerCpuSecond;
   if (run.startsGpu) {

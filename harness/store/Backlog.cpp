@@ -102,17 +102,17 @@ void Backlog::add(Job job) {
 
 static bool isKernel(const Job &job) { return job.findingId.empty(); }
 
-static bool isCompileHang(const Job &job) {
-  return !isKernel(job) &&
+static bool isNewHang(const Job &job) {
+  return !isKernel(job) && !job.best &&
          job.original.trial.verdict == program::Verdict::Timeout;
 }
 
 std::optional<Job> Backlog::take(Hangs hangs) {
   std::unique_lock lock(mutex);
   auto next = std::ranges::min_element(jobs, {}, [&](const Job &job) {
-    return std::pair(isCompileHang(job), isKernelsTurn && !isKernel(job));
+    return std::pair(isNewHang(job), isKernelsTurn && !isKernel(job));
   });
-  if (next == jobs.end() || (hangs == Hangs::Wait && isCompileHang(*next)))
+  if (next == jobs.end() || (hangs == Hangs::Wait && isNewHang(*next)))
     return std::nullopt;
   isKernelsTurn = !isKernel(*next);
   Job job = std::move(*next);
@@ -133,8 +133,7 @@ void Backlog::done(const Job &job) const {
 
 bool Backlog::empty(Hangs hangs) const {
   std::unique_lock lock(mutex);
-  return hangs == Hangs::Wait ? llvm::all_of(jobs, isCompileHang)
-                              : jobs.empty();
+  return hangs == Hangs::Wait ? llvm::all_of(jobs, isNewHang) : jobs.empty();
 }
 
 std::vector<std::pair<Job, int64_t>> Backlog::kernels() const {

@@ -21,6 +21,7 @@ struct Job {
 };
 
 /// A compile hang costs several deadlines, or as much as dozens of other jobs.
+/// One that an earlier run left, or whose reduction has begun, never waits.
 enum class Hangs : uint8_t { Wait, MayBeTaken };
 
 /// Threads may share one.
@@ -39,7 +40,7 @@ public:
   void add(Job job);
   /// The job stays on disk until it is `done`.
   /// Kernels and failures to compile take turns, so that many of the latter do
-  /// not keep a wrong result waiting. Compile hangs come last.
+  /// not keep a wrong result waiting. New compile hangs come last.
   std::optional<Job> take(Hangs hangs);
   /// For a kernel that needed no diagnosis.
   void returnTurn();

@@ -69,7 +69,8 @@ void Catalogue::update(const Rig &rig, const std::string &id, Dossier dossier) {
   std::tie(finding.id, finding.repro, finding.hits, finding.keys,
            finding.joinedTo) = std::tie(before.id, before.repro, before.hits,
                                         before.keys, before.joinedTo);
-  if (finding.signature == before.signature) {
+  // The reduced program may tell two causes of one error apart.
+  if (finding.signature == before.signature && before.upstream) {
     finding.upstream = before.upstream;
     finding.edition = before.edition;
   }

@@ -269,16 +269,33 @@ void Intake::announce(Rig &rig, reports::Finding filed) {
 /// Nothing but the signature compares what could not be reduced. That may group
 /// what is new tonight, but is no evidence that a failure is an old one.
 bool Intake::isOldAndUnreduced(const reports::Finding &finding) const {
-  return !finding.minimized && !finding.waiting &&
+  // Short runs may leave a hang waiting for ever.
+  return !finding.minimized &&
+         (!finding.waiting || finding.verdict == Verdict::Timeout) &&
          shared->earlierKeys.contains(finding.keys.front());
+}
+
+bool Intake::mayStandFor(const Exemplar &known,
+                         const program::Program &program) const {
+  const reports::Finding &finding = known.stored.finding;
+  return hasTellingSignature(finding) || !isOldAndUnreduced(finding) ||
+         Cause(known).isPossibleIn(Traits::of(program));
 }
 
 bool Intake::standsFor(Rig &rig, const Exemplar &known,
                        const program::Program &program) {
-  const reports::Finding &finding = known.stored.finding;
-  return (hasTellingSignature(finding) || !isOldAndUnreduced(finding) ||
-          Cause(known).isPossibleIn(Traits::of(program))) &&
-         showsHere(rig, known);
+  return mayStandFor(known, program) && showsHere(rig, known);
+}
+
+Intake::Exemplars Intake::hangsThatFit(const program::Program &program) const {
+  Exemplars hangs = exemplars();
+  std::erase_if(hangs, [&](const auto &each) {
+    const reports::Finding &finding = each->stored.finding;
+    return finding.verdict != Verdict::Timeout || finding.ran ||
+           !isSameError(*each, finding.signature, program) ||
+           !mayStandFor(*each, program);
+  });
+  return hangs;
 }
 
 std::optional<std::string> Intake::countRepeat(Rig &rig,

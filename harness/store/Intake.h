@@ -88,6 +88,9 @@ public:
   }
   /// Those that are known to fail on this architecture.
   std::vector<std::shared_ptr<const Exemplar>> exemplars() const;
+  /// The compile hangs that would take an overrun of `program` in their pass.
+  std::vector<std::shared_ptr<const Exemplar>>
+  hangsThatFit(const program::Program &program) const;
   /// The earlier findings whose repros pass, by their ids, or by their keys if
   /// they have no folder.
   std::vector<std::string> passing() const;
@@ -133,6 +136,8 @@ private:
   bool retries(const StoredFinding &stored, bool isListed) const;
   bool showsHere(Rig &rig, const Exemplar &exemplar);
   bool isOldAndUnreduced(const reports::Finding &finding) const;
+  bool mayStandFor(const Exemplar &known,
+                   const program::Program &program) const;
   /// Whether a failure of `program` that looks like `known` counts as its hit.
   bool standsFor(Rig &rig, const Exemplar &known,
                  const program::Program &program);

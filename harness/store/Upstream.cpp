@@ -218,16 +218,12 @@ UpstreamCauses::identify(Rig &rig, const Exemplar &found,
       std::erase_if(matches,
                     [&](const Case *each) { return !fits(each->program); });
   };
-  const Traits own = Traits::of(found.repro);
-  narrow([&](const program::Program &program) {
-    return std::ranges::includes(own.settings, Traits::of(program).settings);
-  });
   narrow([&](const program::Program &program) {
     return pulls(features(program), found.stored.finding.trigger) &&
            haveEachOthersTraits(found, {found.stored, program});
   });
   narrow([&](const program::Program &program) {
-    return Traits::of(program).subjects == own.subjects;
+    return Traits::of(program).subjects == Traits::of(found.repro).subjects;
   });
   if (matches.empty() || !isUnanimous())
     return std::nullopt;

@@ -251,11 +251,14 @@ static bool needsLayoutOf(const Cause &plainer, const Cause &other) {
   return !traits.subjects.empty() && plainer.isPossibleIn(other.traits);
 }
 
+static bool blamesFrontEnd(const reports::Finding &finding) {
+  return !finding.cure.empty() &&
+         finding.roleOf(finding.cure) == program::PassRole::FrontEnd;
+}
+
 /// Every op goes through these two, so that their bugs need share nothing.
 static bool blamesWholeTool(const reports::Finding &finding) {
-  return finding.cure == ptxasCure ||
-         (!finding.cure.empty() &&
-          finding.roleOf(finding.cure) == program::PassRole::FrontEnd);
+  return finding.cure == ptxasCure || blamesFrontEnd(finding);
 }
 
 static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
@@ -299,7 +302,8 @@ static bool kernelsFailAlike(const Exemplar &first, const Exemplar &second) {
       (shareParticularCure || !areStructural))
     return shareSubject(one.traits, other.traits);
   bool areCuresAlike = a.cure == b.cure || areMutual ||
-                       (areStructural && hasVagueCure(a) && hasVagueCure(b));
+                       (areStructural && hasVagueCure(a) && hasVagueCure(b) &&
+                        blamesFrontEnd(a) == blamesFrontEnd(b));
   return areCuresAlike && needTheSame(first, second, one.traits, other.traits);
 }
 

@@ -108,6 +108,19 @@ TEST_F(CampaignTest, AHangWaitsForARunWithTimeToReduceIt) {
   EXPECT_LT(fuzz(hangs, R"("timeout": 0.3)").findings.at(0).ops, first.ops);
 }
 
+TEST_F(CampaignTest, AnOldHangThatStillWaitsHidesNoOtherInItsPass) {
+  const std::string hangs = "while :; do :; done";
+  options.count = 0;
+  options.triageShare = 0;
+  options.cases = {kernelOf("z = exp x")};
+  ASSERT_TRUE(fuzz(hangs, R"("timeout": 0.3)").findings.at(0).waiting);
+
+  options.cases = {kernelOf("e = exp y\nz = exp e")};
+  EXPECT_EQ(fuzz(hangs, R"("timeout": 0.3)").findings.size(), 1U);
+  options.cases = {kernelOf("z = max x, y", "i16")};
+  EXPECT_EQ(fuzz(hangs, R"("timeout": 0.3)").findings.size(), 2U);
+}
+
 TEST_F(CampaignTest, AnOverrunThatEndsInARefusalIsSlowToo) {
   options.count = 1;
   std::string mark = out.path() / "overran";

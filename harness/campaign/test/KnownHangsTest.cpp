@@ -50,11 +50,5 @@ TEST_F(KnownHangs, AnOverrunElsewhereIsCompiledAgain) {
   EXPECT_EQ(hang, "");
 }
 
-TEST_F(KnownHangs, AProgramWithoutTheHangsTraitsMayHaveAnotherHang) {
-  auto [trial, hang] = run("z = max x, y", "layout");
-  EXPECT_EQ(trial.verdict, Verdict::Timeout);
-  EXPECT_EQ(hang, "");
-}
-
 } // namespace
 } // namespace tilefuzz::harness
