@@ -28,6 +28,10 @@ TEST(RoundTrip, GeneratedProgramsComeBackWithTheirOracleResult) {
   RoundTripper roundTrip("triton:" TILEFUZZ_TEST_PYTHON);
   for (uint64_t seed = 0; seed < 15; ++seed) {
     RoundTrip result = roundTrip(generator::generate(seed));
+    // Advice may spell an address as an integer, which the language lacks.
+    if (result.likeness == Likeness::NotImported &&
+        llvm::StringRef(result.detail).contains("'tt.ptr_to_int'"))
+      continue;
     // The front end of the pinned Triton loses some values that loops carry.
     EXPECT_TRUE(result.likeness <= Likeness::SameAsPrinted ||
                 result.likeness == Likeness::Miscompiled)

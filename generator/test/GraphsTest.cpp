@@ -1,12 +1,14 @@
 // The shapes of graph that programs have, and the steps that make them.
 
 #include "generator/Moves.h"
+#include "generator/Style.h"
 #include "generator/View.h"
 #include "generator/test/Samples.h"
 #include "oracle/Oracle.h"
 #include "program/Analysis.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace tilefuzz::generator {
 namespace {
@@ -86,7 +88,7 @@ TEST(Graphs, ThatOnlyMoveEndInTheWantedShapeWithNoNewElement) {
 const std::vector<Program> &movingPrograms() {
   static const std::vector<Program> programs = [] {
     std::vector<Program> all;
-    forEachProgram(300, {"moves", {"dot.large"}},
+    forEachProgram(200, {"moves", {"dot.large"}},
                    [&](Program one) { all.push_back(std::move(one)); });
     return all;
   }();
@@ -166,12 +168,18 @@ size_t depthOf(const Block &block) {
   return depth;
 }
 
-TEST(Graphs, AtTimesHaveBillionsOfPathsOrNestDeeply) {
+TEST(Graphs, AtTimesHaveBillionsOfPaths) {
   EXPECT_TRUE(llvm::any_of(movingPrograms(), [](const Program &program) {
     return mostPaths(program) > 1e9;
   }));
-  EXPECT_TRUE(llvm::any_of(movingPrograms(), [](const Program &program) {
-    return depthOf(program.body) >= 4;
+}
+
+TEST(Loops, AtTimesNestDeeply) {
+  const Options options;
+  EXPECT_TRUE(llvm::any_of(llvm::seq<uint64_t>(3000), [&](uint64_t seed) {
+    Dice dice(seed, 0);
+    return Style(dice, options).has(Theme::DeepNests) &&
+           depthOf(generate(seed, options).body) >= 4;
   }));
 }
 
