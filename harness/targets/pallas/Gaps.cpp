@@ -54,7 +54,6 @@ const auto gaps = std::to_array<emit::Gap>({
     {"fast_log2", noIntrinsics},
     {"fast_div", noIntrinsics},
     {"histogram", "Pallas has no histogram"},
-    {"assume", "Pallas has no assumptions"},
     {"dot_scaled", "Pallas has no scaled dot"},
     {"barrier", notPrinted},
     {"sort", notPrinted},

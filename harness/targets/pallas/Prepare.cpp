@@ -3,6 +3,7 @@
 #include "harness/targets/pallas/Prepare.h"
 
 #include "program/Builder.h"
+#include "program/edit/Rewrite.h"
 
 #include <map>
 
@@ -140,6 +141,9 @@ private:
 } // namespace
 
 Program prepare(Program program) {
+  // Pallas has no assumptions, and a defined program means the same without.
+  rewriteOps(program.body,
+             [](Op &op, auto &) { return op.kind != OpKind::Assume; });
   Preparer(program).rewrite(program.body);
   return program;
 }

@@ -55,8 +55,7 @@ TEST(Prepare, MostGeneratedProgramsAreExpressedAndKeepTheirMeaning) {
     ++expressed;
     expectSameMeaning(original);
   }
-  // About 69% are, and a sample this small varies by six points.
-  EXPECT_GE(expressed, programs * 6 / 10);
+  EXPECT_GE(expressed, programs * 7 / 10);
 }
 
 TEST(Prepare, ALoopKeepsItsTripsWhenItsBoundsAreFarApartOrReversed) {
