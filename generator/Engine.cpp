@@ -188,9 +188,11 @@ static_assert(std::ranges::all_of(opTable,
               "every op needs a row in the rule table");
 
 std::vector<int> openingWeights(const Style &style) {
+  // A brief program has little but its opening.
+  int stress = style.isBrief ? 40 : 8;
   std::vector<int> weights;
   for (const Row &row : ruleTable) {
-    int weight = row.opening * (style.stresses(row.theme) ? 8 : 1);
+    int weight = row.opening * (style.stresses(row.theme) ? stress : 1);
     bool fits = (row.theme == Theme::LargeDots) == style.has(Theme::LargeDots);
     weights.push_back(fits && style.allows(row.feature()) ? weight : 0);
   }
@@ -248,7 +250,7 @@ void growKernel(Draft &draft) {
   draft.ruleWeights = drawWeights(draft);
   applyOne(draft, openingWeights(draft.style));
   for (int step = 0;
-       step < draft.style.ops && estimateOps(draft) < draft.style.ops; ++step)
+       step < draft.style.steps && estimateOps(draft) < draft.style.ops; ++step)
     growOnce(draft);
 }
 

@@ -76,7 +76,12 @@ constexpr std::array<std::pair<Theme, Theme>, 7> companions = {{
 struct Profile {
   std::string_view name;
   std::vector<Theme> stressed;
+  bool isBrief = false;
 };
+
+/// These make a program long, or its tiles large.
+constexpr std::array bulkyThemes = {Theme::HugeTiles, Theme::DeepNests,
+                                    Theme::Long, Theme::LargeDots};
 
 const std::vector<Profile> &profileTable() {
   using enum Theme;
@@ -93,6 +98,7 @@ const std::vector<Profile> &profileTable() {
       {"knobs", {Knobs, LoopOptions}},
       {"extras", {Extras, Atomics}},
       {"large-dots", {LargeDots}},
+      {"brief", {}, true},
   };
   return table;
 }
@@ -114,7 +120,8 @@ std::vector<std::string> profiles() {
   return names;
 }
 
-Style::Style(Dice &dice, const Options &options) : options(options) {
+Style::Style(Dice &dice, const Options &options)
+    : isBrief(profileNamed(options.profile).isBrief), options(options) {
   drawThemes(dice);
   drawPalette(dice);
   drawKnobs(dice);
@@ -126,8 +133,14 @@ Style::Style(Dice &dice, const Options &options) : options(options) {
 }
 
 void Style::drawSizes(Dice &dice) {
+  if (isBrief) {
+    ops = INT_MAX;
+    steps = dice.pick({0, 1, 2, 3, 4}) * length();
+    tileElements = std::min<int64_t>(dice.pick({1, 2, 4, 8}) * threads(), 1024);
+    return;
+  }
   if (has(Theme::HugeTiles)) {
-    ops = static_cast<int>(dice.between(4, 8)) * length();
+    steps = ops = static_cast<int>(dice.between(4, 8)) * length();
     tileElements = 128 * threads();
     return;
   }
@@ -148,6 +161,7 @@ void Style::drawSizes(Dice &dice) {
     ops *= dice.pick({3, 4, 6});
     perThread = dice.pick({1, 2, 4});
   }
+  steps = ops;
   tileElements = std::min(perThread * threads(), perGrid / launch.instances());
 }
 
@@ -173,9 +187,21 @@ DType Style::drawDType(Dice &dice, DTypeSet legal, OpKind kind) const {
   return dice.pickFrom(own.empty() ? others : own);
 }
 
+/// Edge values and knobs each lead to far more code than their one theme says.
+void Style::stressAtRandom(Dice &dice) {
+  llvm::SmallVector<int, themeCount> weights(themeCount, 1);
+  for (Theme theme : bulkyThemes)
+    weights[size_t(theme)] = 0;
+  weights[size_t(Theme::Edges)] = weights[size_t(Theme::Knobs)] = 2;
+  for (int count = 0; count < 3; ++count)
+    stressed[dice.weighted(weights).value_or(0)] = true;
+}
+
 void Style::drawThemes(Dice &dice) {
   for (Theme theme : profileNamed(options.profile).stressed)
     stressed[size_t(theme)] = true;
+  if (isBrief)
+    stressAtRandom(dice);
   auto setLevel = [&](Theme theme, double level) {
     if (llvm::all_of(themeTable[size_t(theme)].needs,
                      [&](auto need) { return allows(need); }))
@@ -184,6 +210,9 @@ void Style::drawThemes(Dice &dice) {
   for (const ThemeInfo &row : themeTable)
     setLevel(row.theme,
              dice.chance(row.share) ? dice.pick({0.3, 0.6, 0.9}) : 0);
+  if (isBrief)
+    for (Theme theme : bulkyThemes)
+      levels[size_t(theme)] = 0;
   if (has(Theme::LargeDots))
     for (Theme other :
          {Theme::HugeTiles, Theme::TinyTiles, Theme::HighRanks,
@@ -201,7 +230,7 @@ void Style::drawPalette(Dice &dice) {
   for (const DTypeInfo &row : dtypeTable) {
     int weight = row.isUnsigned ? 1 : 2;
     if (dtypes::floats.contains(row.dtype) && row.bits < 64)
-      weight = 6;
+      weight = isBrief ? 3 : 6;
     weights.push_back(allows(row.name) ? weight : 0);
   }
   int64_t count = stresses(Theme::Casts) ? 6 : dice.between(2, 4);
@@ -227,7 +256,8 @@ int Style::drawSetting(Dice &dice, std::string_view setting,
 void Style::drawKnobs(Dice &dice) {
   if (!has(Theme::Knobs) && !(has(Theme::LargeDots) && dice.chance(0.9))) {
     // Every op must cope with a tile that is split among CTAs, not only dots.
-    if (!has(Theme::LargeDots) && dice.chance(0.08) && allows("ctas"))
+    if (!has(Theme::LargeDots) && dice.chance(isBrief ? 0.15 : 0.08) &&
+        allows("ctas"))
       launch.ctas = dice.pick({2, 2, 4});
     return;
   }
@@ -263,7 +293,8 @@ void Style::drawLaunch(Dice &dice) {
     launch.warps = 1;
     return;
   }
-  if (!allows("grid") || !allows("program_id") || dice.chance(0.5))
+  if (!allows("grid") || !allows("program_id") ||
+      dice.chance(isBrief ? 0.8 : 0.5))
     return;
   using Grid = std::array<uint32_t, 3>;
   if (has(Theme::LargeDots)) {

@@ -81,6 +81,8 @@ public:
   int64_t tileElements = 0;
   /// Growth ends at this many ops, as `countOps` counts, before the stores.
   int ops = 0;
+  /// Or after this many rules beyond the first.
+  int steps = 0;
 
   /// Whether its outermost loops, and a few others, ask for warp
   /// specialisation.
@@ -88,6 +90,9 @@ public:
   /// Whether it is a specialised matmul as a tutorial has it, and nothing else.
   /// Hopper's warps get roles in little more than that.
   bool isTextbook = false;
+  /// Whether it is one pattern and a few steps, on small tiles. Such a program
+  /// compiles in a third of the time.
+  bool isBrief = false;
 
   int length() const { return options.length; }
   int64_t threads() const { return int64_t(32) * launch.warps; }
@@ -112,6 +117,7 @@ private:
   DTypeSet palette;
 
   void drawThemes(Dice &dice);
+  void stressAtRandom(Dice &dice);
   void drawPalette(Dice &dice);
   void drawKnobs(Dice &dice);
   void drawLaunch(Dice &dice);

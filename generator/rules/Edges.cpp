@@ -86,9 +86,8 @@ void castInChains(Draft &draft, OpKind) {
     draft.attempt([&] {
       // Kernels compute in these two, so most folds are written for them.
       DType middle = draft.dice.pick({DType::F32, DType::I32, drawAny()});
-      require(!isFp8(middle));
       ValueId y = convert(draft, x, middle);
-      if (draft.dice.chance(0.3)) {
+      if (draft.dice.chance(0.3) && !isFp8(middle)) {
         ValueId other =
             convert(draft, loadOperand(draft, draft.typeOf(x)), middle);
         y = apply(draft, draft.dice.pick({Add, Mul, Mul, Max}), {y, other});

@@ -64,10 +64,14 @@ void promote(Draft &draft, OpKind) {
            : isFloat(type.dtype)));
   OpKind kind = isFloat(type.dtype)
                     ? draft.dice.pick({Add, Sub, Mul, Lt})
-                    : draft.dice.pick({Add, Sub, Mul, And, Or, Xor, Lt, Ge});
+                    : draft.dice.pick(
+                          {Add, Sub, Mul, And, Or, Xor, Lt, Ge, Shl, Shr, Shr});
   Values operands = {
-      x, cast(draft, load(draft, type.withDType(lesser)), type.dtype)};
-  draft.dice.shuffle(operands);
+      cast(draft, load(draft, type.withDType(lesser)), type.dtype), x};
+  if (kind == Shl || kind == Shr)
+    operands[1] = applyConstant(draft, And, x, 7);
+  else
+    draft.dice.shuffle(operands);
   deliver(draft, apply(draft, kind, operands));
 }
 

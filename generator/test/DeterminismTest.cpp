@@ -33,7 +33,7 @@ TEST(Seeds, GiveTheSameTextOnEveryMachine) {
     hashes.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(textOf(seed))));
   EXPECT_EQ(llvm::join(hashes, " "),
             "488019743871e16e 3a13c9c5499f669d c2005a447f371f4e "
-            "f1080e1c3509c3ea 0ae1eb800f9c1693 6e5d352fbc08e496");
+            "85ca14c2d795bf43 0ae1eb800f9c1693 6e5d352fbc08e496");
 }
 
 } // namespace

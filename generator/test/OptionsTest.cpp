@@ -41,12 +41,26 @@ TEST(Profiles, MakeTheirFeatureMoreCommon) {
                                               {"indexing", "rem"},
                                               {"knobs", "ctas"},
                                               {"large-dots", "dot.large"},
-                                              {"extras", "library"}};
+                                              {"extras", "library"},
+                                              {"brief", "ctas"}};
   EXPECT_EQ(marks.size() + 1, profiles().size());
   std::multiset<std::string> usual = featuresOf("default");
   for (const auto &[profile, feature] : marks)
     EXPECT_GT(featuresOf(profile).count(feature), usual.count(feature))
         << profile;
+}
+
+TEST(Profiles, BriefProgramsHaveFarFewerElements) {
+  auto elementsIn = [](const Options &options) {
+    int64_t sum = 0;
+    for (uint64_t seed = 0; seed < 40; ++seed) {
+      program::Program made = generate(seed, options);
+      for (program::ValueId value = 0; value < made.values.size(); ++value)
+        sum += made.typeOf(value).elements();
+    }
+    return sum;
+  };
+  EXPECT_LT(4 * elementsIn({"brief"}), elementsIn({}));
 }
 
 TEST(Without, KeepsEachFeatureOut) {

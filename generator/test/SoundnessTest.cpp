@@ -18,7 +18,7 @@ TEST(Soundness, SimulatedRunsOfGeneratedProgramsLandInsideTheBounds) {
       EXPECT_TRUE(oracle::staysInside(program, set, contract, runs));
   };
   // A large dot takes as long as dozens of other programs.
-  for (const char *profile : {"default", "extras"})
+  for (const char *profile : {"default", "extras", "brief"})
     forEachProgram(60, {.profile = profile, .without = {"dot.large"}}, check);
   forEachProgram(3, {"large-dots"}, check);
 }

@@ -15,7 +15,8 @@ namespace tilefuzz::harness {
 using generator::Dice;
 using program::Program;
 
-/// A fresh program is four times as likely as a mutant to show a new bug.
+/// A fresh program is four times as likely as a mutant to show a new bug. Most
+/// bugs need only a few ops, so brief programs get about 40% of the time.
 GuidedSource::GuidedSource(GeneratedSource &sequence, Pool &pool, uint64_t seed)
     : sequence(sequence), pool(pool), origins{{Way::Sequence, "sequence", 40},
                                               {Way::Mutant, "mutant", 10},
@@ -27,7 +28,8 @@ GuidedSource::GuidedSource(GeneratedSource &sequence, Pool &pool, uint64_t seed)
   if (sequence.programs().isUsual())
     for (const std::string &profile : generator::profiles())
       if (profile != sequence.programs().generator.profile)
-        origins.push_back({Way::Profile, "profile " + profile, 3, profile});
+        origins.push_back({Way::Profile, "profile " + profile,
+                           profile == "brief" ? 200 : 3, profile});
 }
 
 void GuidedSource::learn(const Draw &draw, double rarity, double seconds) {

@@ -60,8 +60,10 @@ TEST_F(GuideTest, ATargetWithoutCoverageGetsTheSequenceAlone) {
 }
 
 TEST_F(GuideTest, ACorpusIsMutatedEachNightButRunAgainOnlyOnAnotherBuild) {
+  options.count = 120;
   reports::Campaign first = fuzz(measuring("1"));
   EXPECT_THAT(first.origins, Contains(Key("mutant")));
+  EXPECT_GT(first.origins["profile brief"], first.programs / 3);
   EXPECT_THAT(first.features, Not(Contains(Key("dot"))));
   options.programs.seed = 2;
   EXPECT_THAT(fuzz(measuring("1")).origins, Not(Contains(Key("corpus"))));
