@@ -89,12 +89,14 @@ std::vector<Rule> learnRules(const Examples &examples,
          (hasEnough && group.examples >= leastHits)) &&
         isSure(group.facts, examples.ids, precedents))
       rules.push_back(std::move(group));
-  if (!hasEnough)
-    return rules;
-  for (const FactSet &suspect : examples.suspects)
-    widen(rules, suspect, examples.ids, precedents);
-  for (Rule &rule : rules)
-    rule.facts = prune(rule.facts, examples, precedents);
+  if (hasEnough)
+    for (const FactSet &suspect : examples.suspects)
+      widen(rules, suspect, examples.ids, precedents);
+  for (Rule &rule : rules) {
+    if (hasEnough)
+      rule.facts = prune(rule.facts, examples, precedents);
+    rule.passes = precedents.count(rule.facts).passes;
+  }
   return rules;
 }
 

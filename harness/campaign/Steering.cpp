@@ -13,14 +13,18 @@ namespace tilefuzz::harness {
 static constexpr int64_t programsPerLesson = 100;
 static constexpr size_t mostExamples = 40;
 
-/// One program in so many is let through: fewer for each example of the rule.
-/// Bugs come in clusters, and a compile that fails costs less than one that
-/// passes. So a run goes on testing around those that it has just found.
+/// One program in so many is let through: fewer for each example of the rule,
+/// and more for each program that passed in spite of it. Bugs come in clusters,
+/// and a compile that fails costs less than one that passes. So a run goes on
+/// testing around those that it has just found.
 static int64_t oneInFor(const Rule &rule, const reports::Finding &finding,
                         bool isNew) {
   bool isCheap = !finding.ran && finding.verdict != program::Verdict::Timeout;
-  return isNew && isCheap ? 1 + rule.examples / 4
-                          : std::min<int64_t>(8 * rule.examples, 50);
+  int64_t tries = rule.passes + 1;
+  if (isNew && isCheap)
+    return 1 + rule.examples / (4 * tries);
+  return std::min<int64_t>(
+      {8 * rule.examples, 1 + 16 * rule.examples / tries, 50});
 }
 
 Steering::Steering(std::filesystem::path folder, const Rig &rig)

@@ -81,6 +81,15 @@ TEST_F(SteeringTest, OneThatMostProgramsSurviveIsDropped) {
   EXPECT_EQ(avoidedOf200(withTrigger), 0);
 }
 
+TEST_F(SteeringTest, OneThatManyProgramsSurviveLetsMoreThrough) {
+  startRun();
+  observe(400, withSameFeatures, false);
+  observe(8, withTrigger, true);
+  EXPECT_GT(avoidedOf200(withTrigger), 190);
+  observe(16, withTrigger, false);
+  EXPECT_NEAR(avoidedOf200(withTrigger), 178, 10);
+}
+
 TEST_F(SteeringTest, ACompileErrorIsAvoidedLessInTheRunThatFindsIt) {
   auto crash = std::make_shared<const Exemplar>(
       StoredFinding{{{.id = "a", .verdict = program::Verdict::Crash},
