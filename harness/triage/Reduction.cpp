@@ -84,8 +84,20 @@ private:
     return hangs() && seconds >= mostDeadlines * rig.timeout();
   }
 
-  double hangDeadline() const {
-    double first = std::max(rig.timeout() / 20, 0.3);
+  /// Twice the time in which the start gets to where it hangs.
+  double leastDeadline() {
+    double deadline = 0.3;
+    for (; deadline < rig.timeout(); deadline *= 2) {
+      symptom.how.timeout = deadline / 2;
+      if (test(start.program, 0))
+        break;
+    }
+    return deadline;
+  }
+
+  double hangDeadline() {
+    double first =
+        std::max(leastDeadline(), slips > 0 ? rig.timeout() / 20 : 0);
     return std::min(first * std::pow(4, slips), rig.timeout());
   }
 

@@ -57,6 +57,8 @@ TEST(Diagnosis, AFlakyFailureIsReducedAndGetsItsRate) {
 /// Does not spend the time that it says. `cost` gives that, in deadlines.
 struct TimedTarget : BuggyTarget {
   std::function<double(int negations)> cost;
+  /// The deadlines that a compile takes before it gets to the pass.
+  double lead = 0;
   double deadlines = 0;
 
   TimedTarget() : BuggyTarget({}) {}
@@ -64,11 +66,12 @@ struct TimedTarget : BuggyTarget {
   Compilation compile(const Program &program,
                       const CompileOptions &options) override {
     double share = options.timeout > 0 ? options.timeout / info().timeout : 1;
-    double needed = cost(negationsIn(program));
+    double needed = lead + cost(negationsIn(program));
     deadlines += std::min(needed, share);
     if (needed >= share)
-      return {
-          Failure{program::Verdict::Timeout, {"buggy", "walk"}, "too long"}};
+      return {Failure{program::Verdict::Timeout,
+                      {"buggy", share < lead ? "parse" : "walk"},
+                      "too long"}};
     Compilation compiled = BuggyTarget::compile(program, options);
     compiled.compileSeconds = needed * info().timeout;
     return compiled;
@@ -107,6 +110,21 @@ TEST_F(LongCompile, ATimeThatDoublesIsGivenUpAndNotResumed) {
   EXPECT_EQ(finding.blame, "buggy/walk");
   EXPECT_FALSE(finding.waiting);
   EXPECT_LT(target->deadlines, 20);
+}
+
+TEST_F(LongCompile, TheTestsOfAHangTakeLittleBesideItsConfirmation) {
+  target->cost = [](int count) { return count < 3 ? 0 : 2; };
+  FailingCase failing = failingOn(rig, ladder(12));
+  target->deadlines = 0;
+  EXPECT_TRUE(reduce(rig, Symptom::of(failing.trial), failing, {}).finished);
+  EXPECT_LT(target->deadlines, 1.5);
+}
+
+TEST_F(LongCompile, AHangThatComesLateIsReducedToo) {
+  target->cost = [](int count) { return count < 3 ? 0 : 2; };
+  target->lead = 0.08;
+  Reduction reduction = diagnosisOf(rig, ladder(12)).reduction;
+  EXPECT_EQ(TimedTarget::negationsIn(reduction.smallest.program), 3);
 }
 
 TEST_F(LongCompile, AHangIsReducedAlthoughTheFirstTrySlips) {
