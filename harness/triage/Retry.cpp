@@ -9,6 +9,9 @@
 #include "harness/triage/FixCheck.h"
 #include "harness/triage/Signature.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
 namespace tilefuzz::harness {
 
 using program::Verdict;
@@ -32,6 +35,21 @@ static bool keepsItsNeeds(Rig &rig, const How &how, const Exemplar &earlier) {
   });
 }
 
+/// For the messages of two wrong results. A GPU and the emulator approximate in
+/// their own ways, so that a value may vary by the width of its bounds.
+static bool giveTheSameValue(llvm::StringRef one, llvm::StringRef other) {
+  static const llvm::Regex bounded(
+      R"(^(.* is )([^ ]+)(, but should be \[([^,]+), ([^]]+)\].*)$)");
+  llvm::SmallVector<llvm::StringRef> a, b;
+  double first = 0, second = 0, least = 0, greatest = 0;
+  return one == other ||
+         (bounded.match(one, &a) && bounded.match(other, &b) && a[1] == b[1] &&
+          a[3] == b[3] && llvm::to_float(a[2], first) &&
+          llvm::to_float(b[2], second) && llvm::to_float(a[4], least) &&
+          llvm::to_float(a[5], greatest) &&
+          std::abs(first - second) <= greatest - least);
+}
+
 /// Any bug may break a kernel. It is the old one if the same pass cures it, and
 /// it writes the same wrong value or else needs what it needed.
 static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
@@ -44,8 +62,9 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
   Symptom symptom = Symptom::of(trial);
   bool isIdentical =
       trial.verdict == Verdict::Mismatch &&
-      (trial.message == finding.message ||
-       localize(rig, {earlier.repro, trial}).trial.message == finding.message);
+      (giveTheSameValue(trial.message, finding.message) ||
+       giveTheSameValue(localize(rig, {earlier.repro, trial}).trial.message,
+                        finding.message));
   // Only a layout, a schedule or a GPU leaves the wrong value to chance.
   if (!isIdentical && finding.minimized && !finding.gpuOnly &&
       Cause(earlier).isArithmetic())

@@ -162,6 +162,23 @@ TEST(Retry, AReproThatFailsByAnotherBugDoesNotKeepItsFindingAlive) {
   EXPECT_FALSE(retry.stillFails);
 }
 
+TEST(Retry, AnApproximatedValueMayDifferInItsLastBitOnAnotherDevice) {
+  Rig rig = buggyRig({{"fold-exp", OpKind::Exp, OpKind::Exp2}});
+  const Exemplar found = exemplarOf(rig, kernelOf("z = exp x"));
+  auto [head, tail] =
+      llvm::StringRef(found.stored.finding.message).split(" is ");
+  auto [value, bounds] = tail.split(',');
+  auto failsAsIfItWere = [&](float factor) {
+    Exemplar stored = found;
+    stored.stored.finding.message =
+        fmt::format("{} is {},{}", head.str(), std::stof(value.str()) * factor,
+                    bounds.str());
+    return retryFinding(rig, stored).stillFails;
+  };
+  EXPECT_TRUE(failsAsIfItWere(1 + 0x1p-23F));
+  EXPECT_FALSE(failsAsIfItWere(1.001F));
+}
+
 TEST(Retry, TheSameWrongValueFollowsItsPassToANewName) {
   Rig before = buggyRig({maxBug});
   Exemplar finding = exemplarOf(before, maxKernel);
