@@ -2,6 +2,7 @@
 
 #include "harness/store/Upstream.h"
 
+#include "harness/run/Skips.h"
 #include "harness/store/FindingFolder.h"
 #include "harness/triage/Blame.h"
 #include "harness/triage/Cause.h"
@@ -61,7 +62,9 @@ static bool fits(const UpstreamCauses::Entry &entry,
            finding.blame.ends_with(entry.blame);
   if (!finding.ran)
     return namesFailure(entry, finding);
-  return isSameKind(entry.verdict, finding.verdict) &&
+  // One bug in a pass may corrupt a value, an address or a loop's bound.
+  bool isItsPass = finding.cure == entry.blame && !hasVagueCure(finding);
+  return (isItsPass || isSameKind(entry.verdict, finding.verdict)) &&
          finding.gpuOnly == (entry.cause.compiler == ptxasCure) &&
          (finding.blame.ends_with(entry.blame) ||
           llvm::is_contained(finding.cures, entry.blame));
@@ -146,17 +149,30 @@ UpstreamCauses::UpstreamCauses(const std::filesystem::path &folder,
         cases.emplace_back(entry, readStoredCase(folder / name));
 }
 
+/// Another bug may make a case fail on a release that lacks its own.
+static bool failsAsEntrySays(Rig &rig, const UpstreamCauses::Entry &entry,
+                             const program::Program &program,
+                             llvm::ArrayRef<std::string> skippable) {
+  const How how{How::Where::Emulator};
+  Trial trial = rig.run(program, how);
+  if (!isFinding(trial.verdict))
+    return false;
+  if (!trial.ran())
+    return fits(entry,
+                Dossier::waiting(rig, {program, trial}, "", "").stored.finding);
+  return isSameKind(entry.verdict, trial.verdict) &&
+         (!llvm::is_contained(skippable, entry.blame) ||
+          rig.run(program, how.with(entry.blame)).passed());
+}
+
 std::set<std::string> UpstreamCauses::presentOn(Rig &rig) const {
+  std::vector<std::string> skippable =
+      skippablePasses(rig.target(), rig.options())
+          .value_or(std::vector<std::string>());
   std::set<std::string> names;
-  for (const Case &each : cases) {
-    Trial trial = rig.run(each.program, {How::Where::Emulator});
-    if (isFinding(trial.verdict) &&
-        (trial.ran() ? isSameKind(each.entry.verdict, trial.verdict)
-                     : fits(each.entry,
-                            Dossier::waiting(rig, {each.program, trial}, "", "")
-                                .stored.finding)))
+  for (const Case &each : cases)
+    if (failsAsEntrySays(rig, each.entry, each.program, skippable))
       names.insert(each.entry.cause.name);
-  }
   return names;
 }
 
@@ -172,7 +188,8 @@ bool UpstreamCauses::Case::shows(Rig &rig, const Exemplar &found,
   if (!trial)
     trial = rig.run(program, howToShow(rig, finding));
   const Trial &today = *trial;
-  if (!showsFinding(today, finding))
+  if (finding.ran ? !today.ran() || !isSameKind(today.verdict, entry.verdict)
+                  : !showsFinding(today, finding))
     return false;
   if (!finding.ran)
     return signatureOf(today, program) == finding.signature &&

@@ -21,9 +21,11 @@ struct Upstream : testing::Test {
   /// That of the finding's program.
   const char *dtype = "i16";
 
-  std::string labelOf(Rig &rig, std::string_view ops,
-                      const std::map<std::string, std::string> &causes,
-                      const char *verdict = "mismatch") {
+  /// That of each cause.
+  const char *blame = "";
+
+  UpstreamCauses catalogueOf(const std::map<std::string, std::string> &causes,
+                             const char *verdict = "mismatch") {
     llvm::json::Array listed;
     for (const auto &[name, itsOps] : causes) {
       writeFile(folder.path() / (name + ".tile"), print(kernelOf(itsOps)));
@@ -32,17 +34,24 @@ struct Upstream : testing::Test {
                                           {"compiler", "buggy"},
                                           {"targets", {"buggy"}},
                                           {"cases", {name + ".tile"}},
+                                          {"blame", blame},
                                           {"verdict", verdict}});
     }
     writeFile(folder.path() / "causes.json",
               reports::StoredFormat{"tilefuzz-causes", 1}.render(
                   llvm::json::Object{{"causes", std::move(listed)}}));
+    return UpstreamCauses(folder.path(), {.name = "buggy"});
+  }
+
+  std::string labelOf(Rig &rig, std::string_view ops,
+                      const std::map<std::string, std::string> &causes,
+                      const char *verdict = "mismatch") {
     FailingCase failing = failingOn(rig, kernelOf(ops, dtype));
     Exemplar found =
         Dossier::of(rig, diagnose(rig, failing, failing.program, {}).value(),
                     "")
             .exemplar();
-    return UpstreamCauses(folder.path(), {.name = "buggy"})
+    return catalogueOf(causes, verdict)
         .identify(rig, found)
         .value_or(reports::Upstream{"none"})
         .name;
@@ -74,6 +83,23 @@ TEST_F(Upstream, ACaseThatPassesOnThisBuildLabelsNothing) {
 TEST_F(Upstream, AWrongResultIsNotTakenForAFault) {
   Rig rig = buggyRig({maxBug});
   EXPECT_EQ(labelOf(rig, maxOps, {{"max", maxOps}}, "fault"), "none");
+}
+
+TEST_F(Upstream, AFaultGetsTheCauseOfAWrongResultIfItsPassCuresBoth) {
+  Rig rig = buggyRig({{"fold-min", OpKind::Min, OpKind::Max}});
+  const char *clamped = "far = const 1000 : i32[8]\nnear = min far, lanes\n"
+                        "at = addptr a_all, near\nz = load at";
+  ASSERT_EQ(rig.run(kernelOf(clamped)).verdict, program::Verdict::Fault);
+  EXPECT_EQ(labelOf(rig, clamped, {{"min", "z = min x, y"}}), "none");
+  blame = "fold-min";
+  EXPECT_EQ(labelOf(rig, clamped, {{"min", "z = min x, y"}}), "min");
+}
+
+TEST_F(Upstream, ACauseIsNotPresentIfAnotherPassMakesItsCaseFail) {
+  Rig rig = buggyRig({maxBug, negBug});
+  blame = "fold-max";
+  EXPECT_EQ(catalogueOf({{"max", maxOps}, {"neg", negOps}}).presentOn(rig),
+            std::set<std::string>{"max"});
 }
 
 TEST_F(Upstream, AFindingThatFitsTwoCausesGetsNeither) {
