@@ -1,7 +1,8 @@
 tilefuzz_library(store
   SOURCES Audits.cpp Backlog.cpp Capabilities.cpp Catalogue.cpp Database.cpp
-          FindingFolder.cpp History.cpp Intake.cpp Joins.cpp Journal.cpp
-          KnownFile.cpp Lock.cpp Merge.cpp Sqlite.cpp Upgrade.cpp Upstream.cpp
+          Earlier.cpp FindingFolder.cpp History.cpp Intake.cpp Joins.cpp
+          Journal.cpp KnownFile.cpp Lock.cpp Merge.cpp Sqlite.cpp Upgrade.cpp
+          Upstream.cpp
   LINK tilefuzz-triage SQLite::SQLite3)
 
 # The catalogue lies beside bin/, in a build as in an installation.

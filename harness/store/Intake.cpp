@@ -3,12 +3,10 @@
 #include "harness/store/Intake.h"
 
 #include "harness/triage/Cause.h"
-#include "harness/triage/FixCheck.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/Retry.h"
 #include "harness/triage/Signature.h"
 #include "harness/workers/Interrupt.h"
-#include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Text.h"
 
@@ -22,58 +20,15 @@ Intake::Intake(Options given, const Rig &rig)
     : options(std::move(given)), arch(rig.setup().arch),
       shared(options.sibling ? options.sibling->shared
                              : std::make_shared<Shared>(options.out)),
-      backlog(options.out, rig.setup(), remarks),
-      upstream(options.causes, rig.setup()) {
-  loadEarlier(rig.setup());
-}
-
-/// One architecture retries a finding: its own, or else the first that has hit
-/// it. A known finding is worth a try on any.
-bool Intake::retries(const StoredFinding &stored, bool isListed) const {
-  const Arch own = Arch::parse(stored.setup.arch);
-  if (llvm::is_contained(options.archs, own))
-    return stored.setup.arch == arch;
-  for (Arch each : options.archs)
-    if (stored.finding.otherArchs.contains(each.name()))
-      return each.name() == arch;
-  return isListed && !options.sibling;
-}
-
-void Intake::loadEarlier(const reports::Setup &setup) {
-  for (const FindingFolder &folder : FindingFolder::allIn(options.out))
-    try {
-      Exemplar exemplar = folder.loadWithRepro();
-      const StoredFinding &stored = exemplar.stored;
-      if (!continuesOnAnyArch(setup, stored.setup) ||
-          (options.hasNamesake && setup.target != stored.setup.target))
-        continue;
-      if (!retries(stored, /*isListed=*/false)) {
-        if (isPlainFile(folder.hitOn(arch)))
-          echoes.push_back({stored, readStoredCase(folder.hitOn(arch))});
-        if (stored.finding.otherArchs.contains(arch))
-          echoes.push_back(std::move(exemplar));
-        continue;
-      }
-      if (stored.finding.waiting)
-        readStoredCase(folder.original());
-      if (!standsForBacklog(stored.finding))
-        earlier.push_back(std::move(exemplar));
-      else if (!backlog.empty())
-        standIns.push_back(folder);
-    } catch (const InputError &error) {
-      if (!options.sibling)
-        remarks.emplace_back(error.what());
-    }
-  inFolder = earlier.size();
-  for (Exemplar &known : std::exchange(options.known, {}))
-    if (known.stored.setup.name == setup.name &&
-        retries(known.stored, /*isListed=*/true) &&
-        llvm::none_of(earlier, [&](const Exemplar &each) {
-          return shareKey(each.stored.finding, known.stored.finding);
-        }))
-      earlier.push_back(std::move(known));
-  for (const Exemplar &each : earlier)
-    shared->earlierKeys.insert(each.stored.finding.keys.front());
+      backlog(options.out, rig.setup(), remarks), hadBacklog(!backlog.empty()),
+      upstream(options.causes, rig.setup()),
+      earlier({.out = options.out,
+               .known = std::move(options.known),
+               .hasNamesake = options.hasNamesake,
+               .archs = options.archs,
+               .isFirstArch = !options.sibling},
+              rig.setup(), remarks) {
+  shared->earlierKeys.merge(earlier.keys());
 }
 
 bool Intake::showsHere(Rig &rig, const Exemplar &exemplar) {
@@ -104,11 +59,6 @@ Intake::Exemplars Intake::exemplars() const {
   return all;
 }
 
-std::vector<std::string> Intake::takeNotices() {
-  std::unique_lock lock(mutex);
-  return std::exchange(remarks, {});
-}
-
 /// The folder may have found the same by itself.
 std::string Intake::importKnown(Rig &rig, const Exemplar &known,
                                 const Trial &trial) {
@@ -125,41 +75,6 @@ std::string Intake::importKnown(Rig &rig, const Exemplar &known,
   return catalogue.addNew(rig, Dossier::of(rig, known, trial), 1).id;
 }
 
-/// For a repro that does not show its finding.
-void Intake::noteRetry(const Rig &rig, size_t index, const Trial &trial) {
-  const auto &[finding, setup] = earlier[index].stored;
-  std::unique_lock lock(mutex);
-  if (isFinding(trial.verdict))
-    changed.push_back({{earlier[index].repro, trial}, finding.seed});
-  if (!continues(rig.setup(), setup))
-    return;
-  if (trial.passed())
-    passed.push_back(index < inFolder ? finding.id : finding.keys.front());
-  if (trial.passed() && index >= inFolder)
-    remarks.push_back(fmt::format(
-        "the reproducer of the known finding {} passes", finding.id));
-  else if (!trial.passed())
-    remarks.push_back(fmt::format(
-        "no failure is matched to {} in this run, since its reproducer {} ({}: "
-        "{})",
-        finding.id,
-        isFinding(trial.verdict) ? "fails in another way" : "was not checked",
-        name(trial.verdict), reports::oneLine(trial.message)));
-}
-
-/// A fix may be partial, and a repro may have been cut short.
-void Intake::retryOriginal(Rig &rig, const reports::Finding &finding) {
-  std::filesystem::path file =
-      FindingFolder(options.out, finding.id).original();
-  if (!isPlainFile(file))
-    return;
-  program::Program original = readStoredCase(file);
-  Trial trial = runFor(finding, rig, original);
-  std::unique_lock lock(mutex);
-  if (isFinding(trial.verdict))
-    changed.push_back({{std::move(original), std::move(trial)}, finding.seed});
-}
-
 /// A compiler that states no identity may be any build.
 static bool isSameBuild(const reports::Setup &one,
                         const reports::Setup &other) {
@@ -168,62 +83,35 @@ static bool isSameBuild(const reports::Setup &one,
 }
 
 std::optional<Trial> Intake::retryEarlier(Rig &rig) {
-  size_t index = nextEarlier++;
-  if (index >= earlier.size())
+  std::optional<EarlierFindings::Retried> retried = earlier.retryNext(rig);
+  if (!retried)
     return std::nullopt;
-  Exemplar &old = earlier[index];
+  auto &[trial, alive, isInFolder] = *retried;
+  if (!alive)
+    return std::move(trial);
+  const Exemplar &old = *alive;
   const reports::Finding &finding = old.stored.finding;
-  Retry retry = retryFinding(rig, old);
-  if (!retry.stillFails) {
-    if (index < inFolder && retry.trial.passed())
-      retryOriginal(rig, finding);
-    noteRetry(rig, index, retry.trial);
-    return std::move(retry.trial);
-  }
-  if (index < inFolder)
+  if (isInFolder)
     catalogue.adopt(old);
-  if (index < inFolder && isSameBuild(old.stored.setup, rig.setup()))
+  if (isInFolder && isSameBuild(old.stored.setup, rig.setup()))
     audits.resume(finding.id, FindingFolder(options.out, finding.id).audited());
-  std::string id =
-      index < inFolder ? finding.id : importKnown(rig, old, retry.trial);
+  std::string id = isInFolder ? finding.id : importKnown(rig, old, trial);
   {
     std::unique_lock lock(mutex);
     failsHere[id] = true;
   }
   label(rig, id);
   if (finding.waiting)
-    backlog.add({{readStoredCase(FindingFolder(options.out, id).original()),
-                  retry.trial},
-                 finding.seed,
-                 id,
-                 index < inFolder ? std::optional(old.repro) : std::nullopt});
-  return std::move(retry.trial);
-}
-
-/// A fix for one architecture must not pass for a fix for all.
-std::optional<Job> Intake::takeEcho(Rig &rig) {
-  std::unique_lock lock(mutex);
-  if (echoes.empty())
-    return std::nullopt;
-  Exemplar echo = std::move(echoes.back());
-  echoes.pop_back();
-  lock.unlock();
-  const reports::Finding &finding = echo.stored.finding;
-  bool isAlive = llvm::any_of(catalogue.exemplars(), [&](const auto &each) {
-    return each->stored.finding.id == finding.id;
-  });
-  Trial trial = isAlive || !canShow(rig, finding)
-                    ? Trial()
-                    : runFor(finding, rig, echo.repro);
-  return Job{{std::move(echo.repro), std::move(trial)}, finding.seed};
+    backlog.add(
+        {{readStoredCase(FindingFolder(options.out, id).original()), trial},
+         finding.seed,
+         id,
+         isInFolder ? std::optional(old.repro) : std::nullopt});
+  return std::move(trial);
 }
 
 bool Intake::submitChanged(Rig &rig) {
-  std::optional<Job> next = takeEcho(rig);
-  if (std::unique_lock lock(mutex); !next && !changed.empty()) {
-    next = std::move(changed.back());
-    changed.pop_back();
-  }
+  std::optional<Job> next = earlier.takeChanged(rig, catalogue);
   if (!next || !isFinding(next->original.trial.verdict))
     return next.has_value();
   const Job &job = *next;
@@ -236,11 +124,6 @@ bool Intake::submitChanged(Rig &rig) {
       saveUnconfirmed(second);
   }
   return true;
-}
-
-std::vector<std::string> Intake::passing() const {
-  std::unique_lock lock(mutex);
-  return passed;
 }
 
 void Intake::label(Rig &rig, const std::string &id) {
@@ -523,8 +406,9 @@ void Intake::finish(const Rig &rig) {
   // Any of these may yet prove to be another bug.
   while (std::optional<Audit> taken = audits.take())
     backlog.add(std::move(taken->repeat));
-  for (const FindingFolder &standIn : standIns)
-    standIn.remove();
+  if (hadBacklog)
+    for (const FindingFolder &standIn : earlier.backlogFolders())
+      standIn.remove();
   for (const auto &[job, count] : backlog.kernels()) {
     std::string signature =
         fmt::format("{}, awaiting triage", name(job.original.trial.verdict));

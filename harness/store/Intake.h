@@ -12,8 +12,7 @@
 #pragma once
 
 #include "harness/store/Audits.h"
-#include "harness/store/Backlog.h"
-#include "harness/store/Catalogue.h"
+#include "harness/store/Earlier.h"
 #include "harness/store/Upstream.h"
 
 namespace tilefuzz::harness {
@@ -52,8 +51,8 @@ public:
 
   Intake(Options options, const Rig &rig);
 
-  /// For the user, one line each, since the last call.
-  std::vector<std::string> takeNotices();
+  /// For the user, one line each, since the last call. No retry may be running.
+  std::vector<std::string> takeNotices() { return std::exchange(remarks, {}); }
 
   /// Runs the repro of one more earlier finding, which keeps its identity if it
   /// still fails. Empty when none is left.
@@ -93,7 +92,7 @@ public:
   hangsThatFit(const program::Program &program) const;
   /// The earlier findings whose repros pass, by their ids, or by their keys if
   /// they have no folder.
-  std::vector<std::string> passing() const;
+  std::vector<std::string> passing() const { return earlier.passing(); }
 
 private:
   using Exemplars = std::vector<std::shared_ptr<const Exemplar>>;
@@ -113,27 +112,17 @@ private:
   std::shared_ptr<Shared> shared;
   Catalogue &catalogue = shared->catalogue;
   Backlog backlog;
+  bool hadBacklog;
   Audits audits;
   UpstreamCauses upstream;
-  /// Those of the folder, and from `inFolder` on those of the known file.
-  std::vector<Exemplar> earlier;
-  size_t inFolder = 0;
-  /// Those that another architecture retries, and that this one has hit too.
-  std::vector<Exemplar> echoes;
-  std::vector<FindingFolder> standIns;
-  std::atomic<size_t> nextEarlier = 0;
+  EarlierFindings earlier;
   mutable std::mutex mutex;
   /// By id: whether the repro fails on this architecture, once it has run here.
   std::map<std::string, bool> failsHere;
-  std::vector<std::string> passed;
-  /// Earlier repros that fail by another bug. They wait for all retries.
-  std::vector<Job> changed;
   /// Rises with each diagnosis that is filed.
   std::atomic<int> diagnoses = 0;
   std::atomic<int> unconfirmed = 0;
 
-  void loadEarlier(const reports::Setup &setup);
-  bool retries(const StoredFinding &stored, bool isListed) const;
   bool showsHere(Rig &rig, const Exemplar &exemplar);
   bool isOldAndUnreduced(const reports::Finding &finding) const;
   bool mayStandFor(const Exemplar &known,
@@ -141,10 +130,7 @@ private:
   /// Whether a failure of `program` that looks like `known` counts as its hit.
   bool standsFor(Rig &rig, const Exemplar &known,
                  const program::Program &program);
-  std::optional<Job> takeEcho(Rig &rig);
   std::string importKnown(Rig &rig, const Exemplar &known, const Trial &trial);
-  void retryOriginal(Rig &rig, const reports::Finding &finding);
-  void noteRetry(const Rig &rig, size_t index, const Trial &trial);
   void label(Rig &rig, const std::string &id);
   void announce(Rig &rig, reports::Finding filed);
   std::optional<std::string> countRepeat(Rig &rig, const FailingCase &failing,
