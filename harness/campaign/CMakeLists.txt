@@ -2,7 +2,7 @@ tilefuzz_library(campaign
   SOURCES Baseline.cpp Budget.cpp Campaign.cpp Chooser.cpp Corpus.cpp
           Feedback.cpp Focus.cpp Guide.cpp KnownHangs.cpp Lanes.cpp LineTally.cpp
           PassFiles.cpp Payoffs.cpp Pool.cpp Precedents.cpp Rules.cpp Source.cpp
-          SteeredDraws.cpp Steering.cpp Tally.cpp
+          SteeredDraws.cpp Steering.cpp Tally.cpp Tester.cpp
   LINK tilefuzz-store tilefuzz-generator)
 
 tilefuzz_test(campaign

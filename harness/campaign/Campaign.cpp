@@ -6,18 +6,12 @@
 #include "harness/campaign/Baseline.h"
 #include "harness/campaign/Budget.h"
 #include "harness/campaign/Guide.h"
-#include "harness/campaign/KnownHangs.h"
 #include "harness/campaign/Lanes.h"
-#include "harness/campaign/SteeredDraws.h"
-#include "harness/campaign/Tally.h"
-#include "harness/run/SavedArtifact.h"
+#include "harness/campaign/Tester.h"
 #include "harness/store/Capabilities.h"
-#include "harness/store/Intake.h"
 #include "harness/store/Journal.h"
 #include "program/Text.h"
 #include "reports/Text.h"
-
-#include <fmt/format.h>
 
 #include <ctime>
 #include <malloc.h>
@@ -27,8 +21,6 @@ namespace {
 
 using End = reports::Campaign::End;
 
-/// The emulator needs no cubin, but ptxas still checks this share of the PTX.
-constexpr uint64_t assembleOneIn = 8;
 /// A reduction that is paused sooner than this keeps nothing.
 constexpr double deadlinesPerHang = 3;
 constexpr double secondsPerCheckpoint = 5;
@@ -110,17 +102,6 @@ public:
   }
 
 private:
-  struct Lane {
-    std::vector<Rig> targets;
-    std::vector<Rig> baselines;
-
-    /// Null without one.
-    Rig *baselineOf(size_t target) {
-      return baselines.empty() ? nullptr
-                               : &baselines[target % baselines.size()];
-    }
-  };
-
   const CampaignOptions &options;
   std::vector<Arch> archs;
   Journal journal;
@@ -144,6 +125,8 @@ private:
   Budget budget;
   Lanes lanes;
   Tally tally;
+  Tester tester{options, archs.size(), triages, feedback,
+                source,  draws,        tally,   [this] { return elapsed(); }};
   std::atomic<size_t> nextProbe = 0;
   std::atomic<int64_t> programsBegun;
   /// The kinds of failure in the last checkpoint that only the database holds.
@@ -313,19 +296,9 @@ private:
     return result;
   }
 
-  /// Counts the CPU time of `task`, here and in the rig's workers, as triage.
-  void asTriage(const Rig &rig, llvm::function_ref<void()> task) {
-    double seconds = -rig.spentSeconds();
-    {
-      CpuTimer timer(seconds);
-      task();
-    }
-    tally.addTriage(seconds + rig.spentSeconds());
-  }
-
   void retryEarlier(Lane &lane) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
-      asTriage(rig, [&] {
+      tester.asTriage(rig, [&] {
         for (std::optional<Trial> trial;
              !lanes.shouldStop() && (trial = triage.retryEarlier(rig));)
           tally.addReplayed(rig.setup(), *trial);
@@ -346,24 +319,12 @@ private:
 
   void work(Lane &lane) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
-      asTriage(rig, [&] {
+      tester.asTriage(rig, [&] {
         while (triage.submitChanged(rig))
           continue;
       });
-    for (size_t probe = 0;
-         !isOver() && (probe = nextProbe++) < probes.size();) {
-      const Draw &draw = probes[probe];
-      Rig &rig = lane.targets[draw.rig];
-      std::optional<Watchlist> watched = feedback.watchlistFor(rig);
-      FailingCase tried{
-          draw.program,
-          rig.run(draw.program, {.assemble = true,
-                                 .watched = watched ? &*watched : nullptr})};
-      if (watched)
-        feedback.learn(rig, tried, elapsed(), /*isStored=*/false);
-      settle(lane, draw.rig, tried, "");
-      tally.addReplayed(rig.setup(), tried.trial);
-    }
+    for (size_t probe = 0; !isOver() && (probe = nextProbe++) < probes.size();)
+      tester.tryProbe(lane, probes[probe]);
     while (!isOver()) {
       double cost = deadlinesPerHang * lane.targets[0].timeout();
       Hangs hangs =
@@ -376,7 +337,7 @@ private:
         budget.leave(elapsed());
       } else if (int64_t index = programsBegun++;
                  index < options.count.value_or(INT64_MAX)) {
-        tryProgram(lane, index);
+        tester.tryProgram(lane, static_cast<int>(&lane - rigs.data()), index);
       } else {
         break;
       }
@@ -403,121 +364,14 @@ private:
   void diagnose(Lane &lane, Hangs hangs,
                 const std::function<bool()> &shouldStop) {
     for (auto [triage, rig] : llvm::zip_equal(triages, lane.targets))
-      asTriage(rig, [&] { triage.diagnoseNext(rig, hangs, shouldStop); });
+      tester.asTriage(rig,
+                      [&] { triage.diagnoseNext(rig, hangs, shouldStop); });
     learnFindings();
   }
 
   void learnFindings() {
     for (auto [steering, triage] : llvm::zip(draws.byArch(), triages))
       steering.learn(triage.exemplars());
-  }
-
-  void tryProgram(Lane &lane, int64_t index) {
-    Draw draw = draws.next(static_cast<int>(&lane - rigs.data()), lane.targets);
-    Trial trial = tryOn(lane, draw.rig, draw, /*isCounted=*/true);
-    trial.cpu.generate += draw.seconds;
-    tally.add(draw.program, lane.targets[draw.rig].setup(), draw.origin, trial);
-    if (draw.trial)
-      return;
-
-    for (size_t target = draw.rig + archs.size(); target < lane.targets.size();
-         target += archs.size())
-      tally.addOnOtherTarget(lane.targets[target].setup(),
-                             tryOn(lane, target, draw));
-    if (trial.passed() && !draw.isSettled && options.varyOneIn != 0 &&
-        index / archs.size() % options.varyOneIn == 0) {
-      varyLaunch(draw);
-      if (!draws.isAvoided(lane.targets, draw))
-        tally.addVariant(tryOn(lane, draw.rig, draw));
-    }
-  }
-
-  /// A baseline must see each program's real verdict.
-  std::vector<std::shared_ptr<const Exemplar>>
-  hangsToAvoid(size_t target, const program::Program &program) const {
-    if (!options.avoidsFindings || !options.baselines.empty())
-      return {};
-    return triages[target].hangsThatFit(program);
-  }
-
-  Trial tryOn(Lane &lane, size_t target, const Draw &draw,
-              bool isCounted = false) {
-    Rig &rig = lane.targets[target];
-    bool saves = isCounted && options.saveArtifacts;
-    std::optional<Watchlist> watched = feedback.watchlistFor(rig);
-    How how{.assemble =
-                !rig.isOnEmulator() || saves || draw.dice % assembleOneIn == 0,
-            .watched = watched ? &*watched : nullptr};
-    FailingCase tried{programFor(rig, draw)};
-    HurriedTrial outcome =
-        draw.trial ? HurriedTrial{*draw.trial}
-                   : runPastKnownHangs(rig, tried.program, how,
-                                       hangsToAvoid(target, tried.program));
-    tried.trial = std::move(outcome.trial);
-    // A batch is replayed on a GPU, which such a kernel must not reach.
-    if (saves && tried.trial.artifact && !tried.trial.isHarmful())
-      writeFile(options.out / "artifacts" /
-                    fmt::format("{}{}", draw.dice, artifactSuffix),
-                SavedArtifact::from(rig, tried.program, *tried.trial.artifact)
-                    .render());
-    std::optional<double> rarity;
-    if (target == draw.rig || watched)
-      rarity = feedback.learn(rig, tried, elapsed(),
-                              /*isStored=*/draw.trial || draw.isSettled);
-    if (rarity && isCounted)
-      source.learn(draw, *rarity, draw.seconds + tried.trial.cpu.total());
-    std::string hit = settle(lane, target, tried,
-                             draw.seed ? std::to_string(*draw.seed) : "");
-    if (target >= archs.size())
-      return std::move(tried.trial);
-    if (hit.empty())
-      hit = outcome.hang;
-    if (!hit.empty())
-      draws.byArch()[target].learn(triages[target].exemplars());
-    draws.byArch()[target].observe(tried.program, tried.trial, hit);
-    return std::move(tried.trial);
-  }
-
-  bool isSettledBy(Rig &baseline, Lane &lane, size_t target,
-                   const FailingCase &tried) {
-    if (!isFinding(tried.trial.verdict)) {
-      if (target < archs.size() && !tried.trial.passed())
-        noteIfBaselinePasses(baseline, tried, options.out, tally);
-      return true;
-    }
-    bool isExcused = failsAlike(baseline, lane.targets[target], tried);
-    if (isExcused)
-      tally.addExcused(tried.trial);
-    return isExcused;
-  }
-
-  /// Submits a failure, and gives the finding that it is known to hit. One that
-  /// no fresh worker repeats gives way to what they say, which may be another
-  /// failure.
-  std::string settle(Lane &lane, size_t target, FailingCase &tried,
-                     const std::string &seed) {
-    static constexpr int mostAttempts = 3;
-    if (Rig *baseline = lane.baselineOf(target);
-        baseline && isSettledBy(*baseline, lane, target, tried))
-      return "";
-    Intake::Result result;
-    for (int attempt = 0; isFinding(tried.trial.verdict); ++attempt) {
-      if (attempt == mostAttempts) {
-        triages[target].saveUnconfirmed(tried);
-        tried.trial.fail({program::Verdict::Inconclusive,
-                          {},
-                          "it fails in another stage each time"});
-        break;
-      }
-      asTriage(lane.targets[target], [&] {
-        result = triages[target].submit(lane.targets[target], tried, seed);
-      });
-      if (!result.overturned)
-        break;
-      result.overturned->cpu = tried.trial.cpu;
-      tried.trial = std::move(*result.overturned);
-    }
-    return result.findingId;
   }
 };
 
