@@ -95,7 +95,7 @@ std::vector<Rule> learnRules(const Examples &examples,
   for (Rule &rule : rules) {
     if (hasEnough)
       rule.facts = prune(rule.facts, examples, precedents);
-    rule.passes = precedents.count(rule.facts).passes;
+    rule.precedents = precedents.count(rule.facts, examples.ids);
   }
   return rules;
 }

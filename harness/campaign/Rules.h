@@ -16,8 +16,8 @@ struct Rule {
   FactSet facts;
   /// The programs that it was made from.
   int64_t examples = 0;
-  /// The precedents that passed although it holds for them.
-  int64_t passes = 0;
+  /// The precedents that it holds for.
+  Precedents::Count precedents = {};
 };
 
 struct Examples {

@@ -20,11 +20,11 @@ static constexpr size_t mostExamples = 40;
 static int64_t oneInFor(const Rule &rule, const reports::Finding &finding,
                         bool isNew) {
   bool isCheap = !finding.ran && finding.verdict != program::Verdict::Timeout;
-  int64_t tries = rule.passes + 1;
+  int64_t tries = rule.precedents.passes + 1;
   if (isNew && isCheap)
     return 1 + rule.examples / (4 * tries);
-  return std::min<int64_t>(
-      {8 * rule.examples, 1 + 16 * rule.examples / tries, 50});
+  int64_t hits = std::max(rule.examples, rule.precedents.hits);
+  return std::min<int64_t>({8 * rule.examples, 1 + 16 * hits / tries, 50});
 }
 
 Steering::Steering(std::filesystem::path folder, const Rig &rig)

@@ -62,8 +62,10 @@ static bool fits(const UpstreamCauses::Entry &entry,
            finding.blame.ends_with(entry.blame);
   if (!finding.ran)
     return namesFailure(entry, finding);
-  // One bug in a pass may corrupt a value, an address or a loop's bound.
-  bool isItsPass = finding.cure == entry.blame && !hasVagueCure(finding);
+  // One bug in a pass may corrupt a value or an address.
+  bool isItsPass =
+      llvm::is_contained({Verdict::Mismatch, Verdict::Fault}, entry.verdict) &&
+      finding.cure == entry.blame && !hasVagueCure(finding);
   return (isItsPass || isSameKind(entry.verdict, finding.verdict)) &&
          finding.gpuOnly == (entry.cause.compiler == ptxasCure) &&
          (finding.blame.ends_with(entry.blame) ||
@@ -210,6 +212,8 @@ bool UpstreamCauses::Case::shows(Rig &rig, const Exemplar &found,
       diagnosis = Dossier::of(rig, *done, "").exemplar();
   }
   return diagnosis && haveSameCause(*diagnosis, found) &&
+         (isSameKind(entry.verdict, finding.verdict) ||
+          pulls(features(found.repro), diagnosis->stored.finding.trigger)) &&
          !needsOtherValues(*diagnosis, found) &&
          (!hasVagueCure(finding) || haveEachOthersTraits(*diagnosis, found));
 }

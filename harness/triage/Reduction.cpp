@@ -84,8 +84,10 @@ private:
     return hangs() && seconds >= mostDeadlines * rig.timeout();
   }
 
-  /// Twice the time in which the start gets to where it hangs.
+  /// At least twice the time in which the start gets to where it hangs. Most
+  /// tests follow a kill, and so have a fresh worker too.
   double leastDeadline() {
+    rig.refresh();
     double deadline = 0.3;
     for (; deadline < rig.timeout(); deadline *= 2) {
       symptom.how.timeout = deadline / 2;
@@ -95,9 +97,9 @@ private:
     return deadline;
   }
 
-  double hangDeadline() {
-    double first =
-        std::max(leastDeadline(), slips > 0 ? rig.timeout() / 20 : 0);
+  /// A target may report so few stages that sound programs stay long in one.
+  double hangDeadline(double least) const {
+    double first = slips == 0 ? least : std::max(least, rig.timeout() / 80);
     return std::min(first * std::pow(4, slips), rig.timeout());
   }
 
@@ -181,7 +183,8 @@ private:
       tryOnce(std::min(rig.timeout(), patience()));
       return;
     }
-    while (!tryOnce(hangDeadline()) && isHurried) {
+    double least = leastDeadline();
+    while (!tryOnce(hangDeadline(least)) && isHurried) {
       ++slips;
       if (result.wasStopped || isSpent())
         return;

@@ -35,15 +35,18 @@ static bool keepsItsNeeds(Rig &rig, const How &how, const Exemplar &earlier) {
   });
 }
 
-/// For the messages of two wrong results. A GPU and the emulator approximate in
-/// their own ways, so that a value may vary by the width of its bounds.
-static bool giveTheSameValue(llvm::StringRef one, llvm::StringRef other) {
+/// A GPU and the emulator approximate in their own ways, so that between them a
+/// wrong value may vary by the width of its bounds.
+static bool givesOldValue(const Trial &trial, const StoredFinding &old) {
+  llvm::StringRef one = trial.message;
+  llvm::StringRef other = old.finding.message;
   static const llvm::Regex bounded(
       R"(^(.* is )([^ ]+)(, but should be \[([^,]+), ([^]]+)\].*)$)");
   llvm::SmallVector<llvm::StringRef> a, b;
   double first = 0, second = 0, least = 0, greatest = 0;
   return one == other ||
-         (bounded.match(one, &a) && bounded.match(other, &b) && a[1] == b[1] &&
+         ((trial.onGpu || old.setup.device == "gpu") &&
+          bounded.match(one, &a) && bounded.match(other, &b) && a[1] == b[1] &&
           a[3] == b[3] && llvm::to_float(a[2], first) &&
           llvm::to_float(b[2], second) && llvm::to_float(a[4], least) &&
           llvm::to_float(a[5], greatest) &&
@@ -60,11 +63,10 @@ static bool isSameWrongResult(Rig &rig, const Trial &trial, Exemplar &earlier) {
     return trial.isHarmful() == (finding.verdict == Verdict::Fault ||
                                  finding.verdict == Verdict::Timeout);
   Symptom symptom = Symptom::of(trial);
-  bool isIdentical =
-      trial.verdict == Verdict::Mismatch &&
-      (giveTheSameValue(trial.message, finding.message) ||
-       giveTheSameValue(localize(rig, {earlier.repro, trial}).trial.message,
-                        finding.message));
+  bool isIdentical = trial.verdict == Verdict::Mismatch &&
+                     (givesOldValue(trial, earlier.stored) ||
+                      givesOldValue(localize(rig, {earlier.repro, trial}).trial,
+                                    earlier.stored));
   // Only a layout, a schedule or a GPU leaves the wrong value to chance.
   if (!isIdentical && finding.minimized && !finding.gpuOnly &&
       Cause(earlier).isArithmetic())

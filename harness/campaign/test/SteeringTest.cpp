@@ -122,6 +122,16 @@ TEST_F(SteeringTest, WrongResultsThatAwaitTriageSupportARuleButMakeNone) {
   EXPECT_EQ(avoidedOf200(unrelated), 0);
 }
 
+TEST_F(SteeringTest, ARuleThatOnlyTheBacklogSupportsIsStillApplied) {
+  startRun();
+  observe(400, withSameFeatures, false);
+  for (int count = 0; count < 10; ++count)
+    steering->observe(kernelOf(reproducer),
+                      {program::Verdict::Mismatch, {"run"}}, "");
+  observe(18, reproducer, false);
+  EXPECT_GT(avoidedOf200(reproducer), 150);
+}
+
 TEST_F(SteeringTest, TheNextRunAvoidsFromItsStartUnlessTheBugIsFixed) {
   startRun(/*stillFails=*/true, /*isReduced=*/false);
   observe(100, withSameFeatures, false);

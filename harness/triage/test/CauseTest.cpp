@@ -168,15 +168,17 @@ TEST(Retry, AnApproximatedValueMayDifferInItsLastBitOnAnotherDevice) {
   auto [head, tail] =
       llvm::StringRef(found.stored.finding.message).split(" is ");
   auto [value, bounds] = tail.split(',');
-  auto failsAsIfItWere = [&](float factor) {
+  auto failsAsIfItWere = [&](float factor, const char *device) {
     Exemplar stored = found;
+    stored.stored.setup.device = device;
     stored.stored.finding.message =
         fmt::format("{} is {},{}", head.str(), std::stof(value.str()) * factor,
                     bounds.str());
     return retryFinding(rig, stored).stillFails;
   };
-  EXPECT_TRUE(failsAsIfItWere(1 + 0x1p-23F));
-  EXPECT_FALSE(failsAsIfItWere(1.001F));
+  EXPECT_TRUE(failsAsIfItWere(1 + 0x1p-23F, "gpu"));
+  EXPECT_FALSE(failsAsIfItWere(1.001F, "gpu"));
+  EXPECT_FALSE(failsAsIfItWere(1 + 0x1p-23F, "emulator"));
 }
 
 TEST(Retry, TheSameWrongValueFollowsItsPassToANewName) {

@@ -99,7 +99,7 @@ struct LongCompile : testing::Test {
   /// From 3 negations it is slow, and from 6 it hangs.
   void beSlowBeforeItHangs() {
     target->cost = [](int count) {
-      return count < 3 ? 0 : count < 6 ? 0.1 : 2;
+      return count < 3 ? 0 : count < 6 ? 0.03 : 2;
     };
   }
 };
