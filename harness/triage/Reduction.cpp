@@ -89,10 +89,11 @@ private:
   double leastDeadline() {
     rig.refresh();
     double deadline = 0.3;
-    for (; deadline < rig.timeout(); deadline *= 2) {
+    while (deadline < rig.timeout()) {
       symptom.how.timeout = deadline / 2;
       if (test(start.program, 0))
         break;
+      deadline *= 2;
     }
     return deadline;
   }
