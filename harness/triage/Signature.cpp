@@ -47,6 +47,10 @@ std::string normalize(std::string_view message) {
       {llvm::Regex("[0-9]+"), "N"},
   }};
   std::string text = llvm::StringRef(message).trim().split('\n').first.str();
+  // A layout's parameters vary with the rank, and may hold another layout.
+  static const llvm::Regex parameters(R"(<\{[^{}]*\}>)");
+  while (parameters.match(text))
+    text = parameters.sub("", text);
   for (const Rule &rule : rules)
     text = replaceAll(text, rule.pattern, rule.replacement);
   return reports::oneLine(text);
@@ -163,6 +167,11 @@ bool showsFinding(const Trial &trial, const reports::Finding &finding) {
   // A stored finding may know an adapter's exception only by the exit.
   if (finding.signature == whereItFails(trial) + ": exit status N" &&
       findException(trial.log, trial.message))
+    return true;
+  // The signature may keep more of its message than today's would.
+  if (finding.signature.starts_with(whereItFails(trial) + ": ") &&
+      siteOf(trial).empty() &&
+      normalize(finding.message) == normalize(trial.message))
     return true;
   llvm::StringRef rest = finding.signature;
   return rest.consume_front(withoutSite(trial)) &&

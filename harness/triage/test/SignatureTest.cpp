@@ -30,6 +30,28 @@ TEST(Signature, WhatVariesBetweenProgramsIsLeftOut) {
             "error: %V of TYPE at N in Pass.cpp:N");
 }
 
+TEST(Signature, OnlyTheKindOfALayoutIsPartOfIt) {
+  EXPECT_EQ(normalize("bad: #ttg.slice<{dim = 0, parent = #ttg.blocked<{order "
+                      "= [1, 0]}>}>, not #ttg.linear<{lane = [[1]]}>."),
+            "bad: #ttg.slice, not #ttg.linear.");
+  EXPECT_EQ(normalize("got tensor<8xf32, #ttg.blocked<{order = [0]}>>"),
+            "got TYPE");
+}
+
+TEST(Signature, AFindingThatWasStoredWithItsLayoutIsStillShown) {
+  reports::Finding stored{
+      {.signature =
+           "compile-error in ttgir/plan: bad #ttg.blocked<{order = [N]}>"},
+      {.message = "bad #ttg.blocked<{order = [0]}>"}};
+  auto shows = [&](const char *pass, const char *message) {
+    return showsFinding(
+        failing(Verdict::CompileError, {"ttgir", pass}, message), stored);
+  };
+  EXPECT_TRUE(shows("plan", "bad #ttg.blocked<{order = [0]}>"));
+  EXPECT_FALSE(shows("plan", "odd #ttg.blocked<{order = [0]}>"));
+  EXPECT_FALSE(shows("fold", "bad #ttg.blocked<{order = [0]}>"));
+}
+
 TEST(Signature, CompileFailuresDifferByVerdictPlaceAndMessage) {
   Trial original = failing(Verdict::Assert, {"lower", "dot"}, "size 32 < 64");
   EXPECT_TRUE(failsTheSameWay(
