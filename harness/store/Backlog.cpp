@@ -3,6 +3,7 @@
 #include "harness/store/Backlog.h"
 
 #include "harness/store/FindingFolder.h"
+#include "program/Analysis.h"
 #include "program/Error.h"
 #include "program/Text.h"
 #include "reports/Json.h"
@@ -110,7 +111,9 @@ static bool isNewHang(const Job &job) {
 std::optional<Job> Backlog::take(Hangs hangs) {
   std::unique_lock lock(mutex);
   auto next = std::ranges::min_element(jobs, {}, [&](const Job &job) {
-    return std::pair(isNewHang(job), isKernelsTurn && !isKernel(job));
+    // A long program may use up all the time that hangs get.
+    int hangingOps = isNewHang(job) ? 1 + countOps(job.original.program) : 0;
+    return std::pair(hangingOps, isKernelsTurn && !isKernel(job));
   });
   if (next == jobs.end() || (hangs == Hangs::Wait && isNewHang(*next)))
     return std::nullopt;

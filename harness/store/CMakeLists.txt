@@ -9,5 +9,6 @@ tilefuzz_library(store
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/corpus SYMBOLIC)
 
 tilefuzz_test(store
-  SOURCES test/AuditsTest.cpp test/KnownFileTest.cpp test/UpstreamTest.cpp
+  SOURCES test/AuditsTest.cpp test/BacklogTest.cpp test/KnownFileTest.cpp
+          test/UpstreamTest.cpp
   LINK tilefuzz-store tilefuzz-targets)
