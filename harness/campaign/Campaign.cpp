@@ -168,17 +168,19 @@ private:
       size_t namesakes = llvm::count_if(given, [&](const Rig &other) {
         return other.setup().name == rig.setup().name;
       });
+      bool isFirstArch = index % archs.size() == 0;
       triages.emplace_back(
-          Intake::Options{
-              .out = options.out,
-              .known = known.exemplars(),
-              .causes = options.causes,
-              .isOutOfTime = [this] { return isPastGrace(); },
-              .onFinding = options.onFinding,
-              .onUnconfirmed = std::bind_front(&Tally::addUnconfirmed, &tally),
-              .hasNamesake = namesakes > archs.size(),
-              .archs = archs,
-              .sibling = index % archs.size() == 0 ? nullptr : &triages.back()},
+          Intake::Options{.earlier = {.out = options.out,
+                                      .known = known.exemplars(),
+                                      .hasNamesake = namesakes > archs.size(),
+                                      .archs = archs,
+                                      .isFirstArch = isFirstArch},
+                          .causes = options.causes,
+                          .isOutOfTime = [this] { return isPastGrace(); },
+                          .onFinding = options.onFinding,
+                          .onUnconfirmed =
+                              std::bind_front(&Tally::addUnconfirmed, &tally),
+                          .sibling = isFirstArch ? nullptr : &triages.back()},
           rig);
       versions.push_back(versionOf(rig.setup()));
       notify(triages.back().takeNotices());

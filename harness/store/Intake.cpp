@@ -19,15 +19,10 @@ using program::Verdict;
 Intake::Intake(Options given, const Rig &rig)
     : options(std::move(given)), arch(rig.setup().arch),
       shared(options.sibling ? options.sibling->shared
-                             : std::make_shared<Shared>(options.out)),
-      backlog(options.out, rig.setup(), remarks), hadBacklog(!backlog.empty()),
+                             : std::make_shared<Shared>(out)),
+      backlog(out, rig.setup(), remarks), hadBacklog(!backlog.empty()),
       upstream(options.causes, rig.setup()),
-      earlier({.out = options.out,
-               .known = std::move(options.known),
-               .hasNamesake = options.hasNamesake,
-               .archs = options.archs,
-               .isFirstArch = !options.sibling},
-              rig.setup(), remarks) {
+      earlier(std::move(options.earlier), rig.setup(), remarks) {
   shared->earlierKeys.merge(earlier.keys());
 }
 
@@ -94,7 +89,7 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   if (isInFolder)
     catalogue.adopt(old);
   if (isInFolder && isSameBuild(old.stored.setup, rig.setup()))
-    audits.resume(finding.id, FindingFolder(options.out, finding.id).audited());
+    audits.resume(finding.id, FindingFolder(out, finding.id).audited());
   std::string id = isInFolder ? finding.id : importKnown(rig, old, trial);
   {
     std::unique_lock lock(mutex);
@@ -102,11 +97,10 @@ std::optional<Trial> Intake::retryEarlier(Rig &rig) {
   }
   label(rig, id);
   if (finding.waiting)
-    backlog.add(
-        {{readStoredCase(FindingFolder(options.out, id).original()), trial},
-         finding.seed,
-         id,
-         isInFolder ? std::optional(old.repro) : std::nullopt});
+    backlog.add({{readStoredCase(FindingFolder(out, id).original()), trial},
+                 finding.seed,
+                 id,
+                 isInFolder ? std::optional(old.repro) : std::nullopt});
   return std::move(trial);
 }
 
@@ -205,8 +199,7 @@ void Intake::saveUnconfirmed(const FailingCase &failing) {
     saved.description +=
         fmt::format("\nIt once gave {}: {}", name(failing.trial.verdict),
                     reports::oneLine(failing.trial.message));
-    storeFile(options.out / "unconfirmed" / (nameFor(saved) + ".tile"),
-              print(saved));
+    storeFile(out / "unconfirmed" / (nameFor(saved) + ".tile"), print(saved));
   }
   if (options.onUnconfirmed)
     options.onUnconfirmed(failing.trial);
@@ -380,8 +373,7 @@ void Intake::audit(Rig &rig, Audit audit,
     audits.putBack(std::move(audit));
   } else if (diagnosis && diagnosis->reduction.finished) {
     fileKernel(rig, job, *diagnosis, /*isCounted=*/true);
-    FindingFolder(options.out, audit.findingId)
-        .addAudited(traitsOf(job.original));
+    FindingFolder(out, audit.findingId).addAudited(traitsOf(job.original));
   }
 }
 

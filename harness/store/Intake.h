@@ -21,10 +21,8 @@ namespace tilefuzz::harness {
 class Intake {
 public:
   struct Options {
-    /// The campaign's folder.
-    std::filesystem::path out;
-    /// From the file of known findings. The folder may have them already.
-    std::vector<Exemplar> known;
+    /// Its `out` takes the new findings too.
+    EarlierFindings::Options earlier;
     /// The folder of catalogued causes, and when to give up comparing with
     /// them.
     std::filesystem::path causes;
@@ -33,11 +31,7 @@ public:
     std::function<void(const reports::Finding &)> onFinding;
     /// Called for a failure that does not show again, once it is saved.
     std::function<void(const Trial &)> onUnconfirmed;
-    /// Whether another target of the campaign has the same name, so that an
-    /// earlier finding goes with the one that it names exactly.
-    bool hasNamesake = false;
-    /// All those of the campaign, and the target's intake for another of them.
-    std::vector<Arch> archs;
+    /// The target's intake for another architecture.
     const Intake *sibling = nullptr;
   };
 
@@ -107,6 +101,7 @@ private:
   };
 
   Options options;
+  std::filesystem::path out = options.earlier.out;
   std::string arch;
   std::vector<std::string> remarks;
   std::shared_ptr<Shared> shared;
