@@ -54,11 +54,11 @@ public:
     return std::nullopt;
   }
 
-  /// Narrow elements are packed into words.
+  /// Narrow elements are packed into words, which Triton wants full.
   Found assembly() const {
     int bits = bitWidth(type.dtype);
     if (!llvm::is_contained({OpKind::And, OpKind::Or, OpKind::Xor}, op.kind) ||
-        bits == 1 || (bits < 32 && type.isScalar()))
+        bits == 1 || type.elements() * bits < 32)
       return std::nullopt;
     // `%` stands for the `$` of the assembly until the operands are in.
     Phrase phrase = say(

@@ -34,6 +34,17 @@ std::string mixed(std::string_view from, std::string_view op,
                             from, op, to));
 }
 
+TEST(Advice, AssemblyIsOnlyForATileThatFillsAWord) {
+  auto masking = [](std::string_view type) {
+    return python(fmt::format(
+        "a = const 3 : {}\ny = and a, a spell(assembly)\nz = eq y, y", type));
+  };
+  for (const char *type : {"u8[4]", "i16[2]", "i32"})
+    EXPECT_THAT(masking(type), HasSubstr("inline_asm")) << type;
+  for (const char *type : {"u8[2]", "i16[1]", "i16"})
+    EXPECT_THAT(masking(type), HasSubstr("y = a & a")) << type;
+}
+
 TEST(Advice, LeavesOutACastOnlyWherePromotionGivesTheSameDType) {
   EXPECT_THAT(mixed("i32", "add", "f16"),
               AllOf(HasSubstr("y = a + b"), Not(HasSubstr("c = "))));
