@@ -21,7 +21,7 @@ static constexpr size_t mostArtifacts = 32;
 
 static std::optional<Job> load(const fs::path &file,
                                const reports::Setup &wanted) {
-  Job job;
+  Job job{.file = file};
   Trial &trial = job.original.trial;
   reports::Setup setup;
   std::string verdict;
@@ -94,7 +94,9 @@ void Backlog::add(Job job) {
                       {"original", print(job.original.program)}};
   if (job.best)
     fields["best"] = print(*job.best);
-  storeFile(fileOf(job), format.render(std::move(fields)));
+  if (job.file.empty())
+    job.file = fileOf(job);
+  storeFile(job.file, format.render(std::move(fields)));
   trial.execution = {};
   if (jobs.size() >= mostArtifacts)
     trial.artifact.reset();
@@ -103,17 +105,22 @@ void Backlog::add(Job job) {
 
 static bool isKernel(const Job &job) { return job.findingId.empty(); }
 
-static bool isNewHang(const Job &job) {
-  return !isKernel(job) && !job.best &&
+static bool isHang(const Job &job) {
+  return !isKernel(job) &&
          job.original.trial.verdict == program::Verdict::Timeout;
 }
+
+static bool isNewHang(const Job &job) { return isHang(job) && !job.best; }
 
 std::optional<Job> Backlog::take(Hangs hangs) {
   std::unique_lock lock(mutex);
   auto next = std::ranges::min_element(jobs, {}, [&](const Job &job) {
     // A long program may use up all the time that hangs get.
-    int hangingOps = isNewHang(job) ? 1 + countOps(job.original.program) : 0;
-    return std::pair(hangingOps, isKernelsTurn && !isKernel(job));
+    int hangingOps =
+        isHang(job) ? 1 + countOps(job.best ? *job.best : job.original.program)
+                    : 0;
+    return std::tuple(hangs == Hangs::Wait && isNewHang(job), hangingOps,
+                      isKernelsTurn && !isKernel(job));
   });
   if (next == jobs.end() || (hangs == Hangs::Wait && isNewHang(*next)))
     return std::nullopt;
@@ -128,10 +135,9 @@ void Backlog::returnTurn() {
   isKernelsTurn = true;
 }
 
-void Backlog::done(const Job &job) const {
+void Backlog::done(const Job &job) {
   std::error_code ignored;
-  if (job.findingId.empty())
-    fs::remove(fileOf(job), ignored);
+  fs::remove(job.file, ignored);
 }
 
 bool Backlog::empty(Hangs hangs) const {

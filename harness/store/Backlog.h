@@ -18,6 +18,8 @@ struct Job {
   std::optional<program::Program> best;
   /// Lasts for one run.
   HangSearch search;
+  /// Where the backlog has stored it.
+  std::filesystem::path file;
 };
 
 /// A compile hang costs several deadlines, or as much as dozens of other jobs.
@@ -40,11 +42,11 @@ public:
   void add(Job job);
   /// The job stays on disk until it is `done`.
   /// Kernels and failures to compile take turns, so that many of the latter do
-  /// not keep a wrong result waiting. New compile hangs come last.
+  /// not keep a wrong result waiting. Compile hangs come last.
   std::optional<Job> take(Hangs hangs);
   /// For a kernel that needed no diagnosis.
   void returnTurn();
-  void done(const Job &job) const;
+  static void done(const Job &job);
 
   bool empty(Hangs hangs = Hangs::MayBeTaken) const;
   /// For each verdict, the first kernel that waits, and how many do.

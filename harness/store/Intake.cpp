@@ -46,10 +46,12 @@ Intake::Exemplars Intake::exemplars() const {
   std::unique_lock lock(mutex);
   std::erase_if(all, [&](const auto &each) {
     const auto &[finding, setup] = each->stored;
-    auto tried = failsHere.find(finding.id);
-    return setup.arch != arch &&
-           !(tried == failsHere.end() ? finding.otherArchs.contains(arch)
-                                      : tried->second);
+    if (setup.arch == arch)
+      return false;
+    if (auto tried = failsHere.find(finding.id); tried != failsHere.end())
+      return !tried->second;
+    // It may have been fixed here alone, and only an error hides nothing then.
+    return !hasTellingSignature(finding) || !finding.otherArchs.contains(arch);
   });
   return all;
 }
@@ -146,9 +148,8 @@ void Intake::announce(Rig &rig, reports::Finding filed) {
 /// Nothing but the signature compares what could not be reduced. That may group
 /// what is new tonight, but is no evidence that a failure is an old one.
 bool Intake::isOldAndUnreduced(const reports::Finding &finding) const {
-  // Short runs may leave a hang waiting for ever.
-  return !finding.minimized &&
-         (!finding.waiting || finding.verdict == Verdict::Timeout) &&
+  // Short runs may leave a failure to compile waiting for ever.
+  return !finding.minimized && (!finding.waiting || !finding.ran) &&
          shared->earlierKeys.contains(finding.keys.front());
 }
 
@@ -205,7 +206,17 @@ void Intake::saveUnconfirmed(const FailingCase &failing) {
     options.onUnconfirmed(failing.trial);
 }
 
-/// A compile that ends in twice the time is slow, and no hang.
+/// Whether a compile that used up its CPU time has now needed little of it.
+static bool wasNotSlow(const Trial &overrun, const Trial &again,
+                       double timeout) {
+  auto secondsOf = [](const Trial &trial) {
+    return trial.cpu.compile + trial.cpu.assemble;
+  };
+  return secondsOf(overrun) > 0.75 * timeout && secondsOf(again) < timeout / 4;
+}
+
+/// A compile that ends in twice the time is slow, and no hang. One that ends at
+/// once is flaky.
 static Reruns confirm(Rig &rig, const FailingCase &failing) {
   static constexpr int mostRuns = 5;
   const Trial &trial = failing.trial;
@@ -217,10 +228,13 @@ static Reruns confirm(Rig &rig, const FailingCase &failing) {
   symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
   Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
   if (Verdict later = reruns.trial.verdict;
-      !isFinding(later) && later != Verdict::Slow)
-    reruns.trial.fail({Verdict::Slow, trial.place,
-                       "over the deadline in " + trial.place.str() +
-                           ", but done in twice the time"});
+      isFinding(later) || later == Verdict::Slow)
+    return reruns;
+  if (wasNotSlow(trial, reruns.trial, rig.timeout()))
+    return rerun(rig, failing.program, symptom, 1, mostRuns);
+  reruns.trial.fail({Verdict::Slow, trial.place,
+                     "over the deadline in " + trial.place.str() +
+                         ", but done in twice the time"});
   return reruns;
 }
 
@@ -248,9 +262,11 @@ Intake::Result Intake::admit(Rig &rig, const FailingCase &found,
   if (reruns.failures == 0 && !reruns.isUnsteady) {
     // One bug may show in two ways, but hardly in two stages. A compile that
     // has more time gets further.
-    bool isExplained = (trial.verdict == Verdict::Timeout && !trial.ran()) ||
-                       (isFinding(reruns.trial.verdict) &&
-                        reruns.trial.place.stage == trial.place.stage);
+    Verdict later = reruns.trial.verdict;
+    bool isExplained =
+        trial.verdict == Verdict::Timeout && !trial.ran()
+            ? isFinding(later) || later == Verdict::Slow
+            : isFinding(later) && reruns.trial.place.stage == trial.place.stage;
     if (!isExplained)
       saveUnconfirmed(failing);
     return {.overturned = reruns.trial.passed() ? rig.run(failing.program)
@@ -359,7 +375,7 @@ void Intake::carryOut(Rig &rig, Job &job,
   } else if (!isRepeat && isKernel) {
     saveUnconfirmed(job.original);
   }
-  backlog.done(job);
+  Backlog::done(job);
 }
 
 void Intake::audit(Rig &rig, Audit audit,

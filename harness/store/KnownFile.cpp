@@ -231,6 +231,7 @@ static std::string recordOf(StoredFinding stored) {
                        .release = stored.setup.release,
                        .arch = stored.setup.arch,
                        .faults = stored.setup.faults,
+                       .device = stored.setup.device,
                        .optimizePtx = stored.setup.optimizePtx,
                        .skip = stored.setup.skip};
   std::string text;

@@ -75,10 +75,12 @@ Dossier Dossier::of(Rig &rig, const Diagnosis &diagnosis, std::string seed) {
 }
 
 Dossier Dossier::of(const Rig &rig, const Exemplar &known, const Trial &trial) {
-  return {{known.stored.finding, rig.setupOf(trial)},
-          known.repro,
-          {known.repro, trial},
-          filesOf(trial)};
+  StoredFinding stored{known.stored.finding, rig.setupOf(trial)};
+  // A wrong value belongs to the device that gave it.
+  if (trial.verdict == stored.finding.verdict &&
+      stored.setup.device != known.stored.setup.device)
+    stored.finding.message = trial.message;
+  return {std::move(stored), known.repro, {known.repro, trial}, filesOf(trial)};
 }
 
 void Dossier::addExhibits(Rig &rig, const Place &guilty) {

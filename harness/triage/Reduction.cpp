@@ -193,6 +193,9 @@ private:
   }
 
   bool tryOnce(double timeout) {
+    // What an earlier try accepted was not confirmed.
+    best = start;
+    recent.clear();
     MinimizeOptions watched = options;
     watched.onProgress = [&](const Program &program, std::string_view reducer,
                              int count) {

@@ -45,7 +45,7 @@ static bool givesOldValue(const Trial &trial, const StoredFinding &old) {
   llvm::SmallVector<llvm::StringRef> a, b;
   double first = 0, second = 0, least = 0, greatest = 0;
   return one == other ||
-         ((trial.onGpu || old.setup.device == "gpu") &&
+         (trial.onGpu != (old.setup.device == "gpu") &&
           bounded.match(one, &a) && bounded.match(other, &b) && a[1] == b[1] &&
           a[3] == b[3] && llvm::to_float(a[2], first) &&
           llvm::to_float(b[2], second) && llvm::to_float(a[4], least) &&

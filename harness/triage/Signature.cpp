@@ -47,10 +47,12 @@ std::string normalize(std::string_view message) {
       {llvm::Regex("[0-9]+"), "N"},
   }};
   std::string text = llvm::StringRef(message).trim().split('\n').first.str();
-  // A layout's parameters vary with the rank, and may hold another layout.
-  static const llvm::Regex parameters(R"(<\{[^{}]*\}>)");
+  // A register layout's parameters vary with the rank, and may hold another
+  // layout. Those of one in memory say what it is for.
+  static const llvm::Regex parameters(
+      R"((\.(blocked|slice|linear|dot_op|nvidia_mma))<\{[^{}]*\}>)");
   while (parameters.match(text))
-    text = parameters.sub("", text);
+    text = parameters.sub("\\1", text);
   for (const Rule &rule : rules)
     text = replaceAll(text, rule.pattern, rule.replacement);
   return reports::oneLine(text);

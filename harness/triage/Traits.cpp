@@ -2,9 +2,11 @@
 
 #include "harness/triage/Traits.h"
 
+#include "program/Advice.h"
 #include "program/Analysis.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace tilefuzz::harness {
@@ -81,6 +83,9 @@ Traits Traits::of(const Program &program) {
     traits.present.insert(familyOf(op));
     if (maskOf(op) || !op.attributes.checkedAxes.empty())
       traits.settings.emplace(writesMemory(op) ? guardedStore : guardedLoad);
+    // Each kind of shared layout computes its addresses in its own way.
+    if (llvm::StringRef buffer = adviceOf(op, AdviceKind::Via); !buffer.empty())
+      traits.settings.insert("via " + buffer.take_while(llvm::isAlnum).str());
     if (op.kind == OpKind::For || op.kind == OpKind::While)
       traits.frames.emplace("loop");
     if (op.kind == OpKind::Dot || op.kind == OpKind::If)

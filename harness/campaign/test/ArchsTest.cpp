@@ -4,6 +4,7 @@
 
 #include "harness/run/test/ScriptedAdapter.h"
 #include "harness/store/History.h"
+#include "harness/store/Intake.h"
 #include "harness/store/Merge.h"
 #include "harness/targets/Registry.h"
 #include "harness/triage/test/BuggyTarget.h"
@@ -126,6 +127,32 @@ TEST_F(ArchsTest, AKnownErrorIsAvoidedOnAllThatHitIt) {
     options.programs.seed += 1;
     EXPECT_GT(fuzz(onSums).steeredAway, 0) << first.name();
   }
+}
+
+TEST_F(ArchsTest, AHangThatIsFixedOnOneIsNotExpectedThere) {
+  auto hangsOn = [](const std::string &pattern) {
+    return "case $hello in " + pattern +
+           ") while :; do :; done;; *) accept;; esac";
+  };
+  const std::string deadline = R"("timeout": 0.3)";
+  addSum("i32");
+  options.triageShare = 0;
+  reports::Campaign first = fuzz(hangsOn("*"), deadline);
+  ASSERT_THAT(first.findings.at(0).otherArchs, ElementsAre("sm_90"));
+
+  auto open = [&](Arch arch) {
+    return openRig(
+        {{scriptedAdapter(hangsOn("*sm_80*"), deadline), arch}, "none"});
+  };
+  Rig alive = open(80);
+  Rig fixed = open(90);
+  Intake::Options shared{.earlier = {.out = out.path(), .archs = archs}};
+  Intake one(shared, alive);
+  shared.sibling = &one;
+  Intake other(shared, fixed);
+  one.retryEarlier(alive);
+  EXPECT_EQ(one.hangsThatFit(options.cases[0]).size(), 1U);
+  EXPECT_THAT(other.hangsThatFit(options.cases[0]), IsEmpty());
 }
 
 TEST_F(ArchsTest, AWrongResultIsSharedIfItsReproducerFailsOnBoth) {

@@ -82,14 +82,43 @@ TEST_F(CampaignTest, ACrashWithANewMessageEachTimeIsOneFinding) {
   EXPECT_EQ(campaign.findings[0].hits, 3);
 }
 
-TEST_F(CampaignTest, AnOverrunThatEndsWhenGivenLongerIsSlowAndNoHang) {
-  options.count = 1;
-  std::string mark = out.path() / "overran";
-  reports::Campaign campaign = fuzz("test -e " + mark + " || { touch " + mark +
-                                        "; while :; do :; done; }; accept",
-                                    R"("timeout": 1)");
+/// Only the first compile never ends.
+class OverrunTest : public CampaignTest {
+protected:
+  /// Takes half of the deadline, in clock ticks.
+  const std::string toil =
+      "spent() { set -- $(cat /proc/$$/stat); "
+      "echo $((${14} + ${15})); }; "
+      "while [ $(spent) -lt 50 ]; do i=0; "
+      "while [ $((i += 1)) -lt 20000 ]; do :; done; done; ";
+
+  reports::Campaign overrunThen(const std::string &later) {
+    options.count = 1;
+    std::string mark = out.path() / "overran";
+    return fuzz("test -e " + mark + " || { touch " + mark +
+                    "; while :; do :; done; }; " + later,
+                R"("timeout": 1)");
+  }
+};
+
+TEST_F(OverrunTest, OneThatEndsWhenGivenLongerIsSlowAndNoHang) {
+  reports::Campaign campaign = overrunThen(toil + "accept");
   EXPECT_THAT(campaign.findings, testing::IsEmpty());
+  EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(OverrunTest, OneThatEndsInARefusalIsSlowToo) {
+  reports::Campaign campaign = overrunThen(toil + "refuse resources full");
+  EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
+  EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(OverrunTest, OneThatThenTakesNoTimeIsKeptAsUnconfirmed) {
+  reports::Campaign campaign = overrunThen("accept");
+  EXPECT_EQ(campaign.verdicts[Verdict::Slow], 0);
+  EXPECT_EQ(campaign.unconfirmed.size(), 1U);
+  EXPECT_EQ(listDirectory(out.path() / "unconfirmed").size(), 1U);
 }
 
 TEST_F(CampaignTest, AHangWaitsForARunWithTimeToReduceIt) {
@@ -108,28 +137,20 @@ TEST_F(CampaignTest, AHangWaitsForARunWithTimeToReduceIt) {
   EXPECT_LT(fuzz(hangs, R"("timeout": 0.3)").findings.at(0).ops, first.ops);
 }
 
-TEST_F(CampaignTest, AnOldHangThatStillWaitsHidesNoOtherInItsPass) {
-  const std::string hangs = "while :; do :; done";
+TEST_F(CampaignTest, AnOldFailureThatStillWaitsHidesNoOtherInItsPass) {
   options.count = 0;
   options.triageShare = 0;
-  options.cases = {kernelOf("z = exp x")};
-  ASSERT_TRUE(fuzz(hangs, R"("timeout": 0.3)").findings.at(0).waiting);
-
-  options.cases = {kernelOf("e = exp y\nz = exp e")};
-  EXPECT_EQ(fuzz(hangs, R"("timeout": 0.3)").findings.size(), 1U);
-  options.cases = {kernelOf("z = max x, y", "i16")};
-  EXPECT_EQ(fuzz(hangs, R"("timeout": 0.3)").findings.size(), 2U);
-}
-
-TEST_F(CampaignTest, AnOverrunThatEndsInARefusalIsSlowToo) {
-  options.count = 1;
-  std::string mark = out.path() / "overran";
-  reports::Campaign campaign =
-      fuzz("test -e " + mark + " || { touch " + mark +
-               "; while :; do :; done; }; refuse resources full",
-           R"("timeout": 1)");
-  EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
-  EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+  for (const char *fails : {"while :; do :; done", "kill -SEGV $$"}) {
+    ScratchDirectory folder;
+    options.out = folder.path();
+    auto findingsOf = [&](const char *ops, std::string_view dtype) {
+      options.cases = {kernelOf(ops, dtype)};
+      return fuzz(fails, R"("timeout": 0.3)").findings;
+    };
+    ASSERT_TRUE(findingsOf("z = exp x", "f32").at(0).waiting);
+    EXPECT_EQ(findingsOf("e = exp y\nz = exp e", "f32").size(), 1U) << fails;
+    EXPECT_EQ(findingsOf("z = max x, y", "i16").size(), 2U) << fails;
+  }
 }
 
 TEST_F(CampaignTest, AnOldFailureThatDidNotReduceHidesNoOtherInItsPass) {

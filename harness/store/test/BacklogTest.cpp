@@ -27,5 +27,34 @@ TEST(Backlog, NewHangsComeLastAndTheShortestOfThemFirst) {
     EXPECT_EQ(backlog.take(Hangs::MayBeTaken).value().findingId, id);
 }
 
+TEST(Backlog, AHangThatAnEarlierRunLeftKeepsThatOrderButDoesNotWait) {
+  ScratchDirectory out;
+  std::vector<std::string> notices;
+  Backlog backlog(out.path(), {}, notices);
+  FailingCase shorter{kernelOf("z = neg x"), {Verdict::Timeout, {"lower"}}};
+  FailingCase longer{kernelOf("n = neg x\nz = exp n"), shorter.trial};
+  backlog.add({shorter, "", "short", shorter.program});
+  backlog.add({longer, "", "long", longer.program});
+  backlog.add({shorter, "", "new"});
+  for (const char *id : {"short", "long"})
+    EXPECT_EQ(backlog.take(Hangs::Wait).value().findingId, id);
+  EXPECT_FALSE(backlog.take(Hangs::Wait));
+}
+
+TEST(Backlog, AKernelIsGoneOnceItIsDoneOnAnotherBuildOfItsTarget) {
+  ScratchDirectory out;
+  std::vector<std::string> notices;
+  auto open = [&](const char *target) {
+    return Backlog(out.path(), {.target = target, .name = "triton"}, notices);
+  };
+  open("triton:old/python")
+      .add({{kernelOf("z = neg x"), {Verdict::Mismatch, {"run"}}}});
+  Backlog later = open("triton:new/python");
+  later.add(later.take(Hangs::Wait).value());
+  EXPECT_EQ(Backlog::filesIn(out.path()).size(), 1U);
+  Backlog::done(later.take(Hangs::Wait).value());
+  EXPECT_TRUE(Backlog::filesIn(out.path()).empty());
+}
+
 } // namespace
 } // namespace tilefuzz::harness

@@ -45,6 +45,12 @@ TEST_F(KnownFileTest, MarkingKeepsTheUsersOtherLines) {
   EXPECT_EQ(readFile(file), mine);
 }
 
+TEST_F(KnownFileTest, AnEntrySaysWhetherAGpuGaveItsWrongValue) {
+  wrong.stored.setup.device = "gpu";
+  KnownFile::mark(file, wrong, "");
+  EXPECT_EQ(KnownFile(file).exemplars().at(0).stored.setup.device, "gpu");
+}
+
 TEST_F(KnownFileTest, AnEntryHoldsItsReproAndNoPathOfTheMachine) {
   KnownFile::mark(file, wrong, "");
   EXPECT_EQ(print(KnownFile(file).exemplars().at(0).repro), print(wrong.repro));

@@ -79,7 +79,7 @@ TEST(Cause, OneOpInTwoPassesIsTwo) {
 Exemplar recorded(const std::string &body, program::Verdict verdict,
                   const std::vector<std::string> &cures,
                   program::FailureKind kind = {}) {
-  Exemplar exemplar{.repro = program::parse("tile 1\nbuffer out : i32[1]\n"
+  Exemplar exemplar{.repro = program::parse("tile 2\nbuffer out : i32[1]\n"
                                             "buffer in : i1[1] = 1\n"
                                             "x = const 1 : i32\n"
                                             "on = load in\n" +
@@ -102,6 +102,21 @@ TEST(Cause, AMissingBarrierBelongsToItsConstruct) {
   Exemplar known = race(branch, {"reuse-shared"});
   EXPECT_TRUE(haveSameCause(known, race(branch, {"rematerialize"})));
   EXPECT_FALSE(haveSameCause(known, race("store out, x", {"reuse-shared"})));
+}
+
+TEST(Cause, OneKindOfSharedLayoutHidesNoBugInAnother) {
+  auto through = [](const char *layout) {
+    Exemplar found =
+        recorded(fmt::format("r = range via(\"{}\") : i32[32]", layout),
+                 program::Verdict::Mismatch, {});
+    found.stored.finding.trigger = {"advice.via"};
+    return found;
+  };
+  Exemplar known = through("padded([[8, 1]], [])");
+  EXPECT_TRUE(haveSameCause(known, through("padded([[16, 4]], [])")));
+  Exemplar other = through("swizzled(1, 1, 1, [0])");
+  EXPECT_FALSE(haveSameCause(known, other));
+  EXPECT_FALSE(Cause(known).isPossibleIn(Traits::of(other.repro)));
 }
 
 TEST(Cause, AnOptionMayOnlyShapeTheLayoutThatABugBetweenWarpsNeeds) {
@@ -174,7 +189,12 @@ TEST(Retry, AnApproximatedValueMayDifferInItsLastBitOnAnotherDevice) {
     stored.stored.finding.message =
         fmt::format("{} is {},{}", head.str(), std::stof(value.str()) * factor,
                     bounds.str());
-    return retryFinding(rig, stored).stillFails;
+    Retry retry = retryFinding(rig, stored);
+    if (retry.stillFails) {
+      Exemplar imported = Dossier::of(rig, stored, retry.trial).exemplar();
+      EXPECT_TRUE(retryFinding(rig, imported).stillFails);
+    }
+    return retry.stillFails;
   };
   EXPECT_TRUE(failsAsIfItWere(1 + 0x1p-23F, "gpu"));
   EXPECT_FALSE(failsAsIfItWere(1.001F, "gpu"));

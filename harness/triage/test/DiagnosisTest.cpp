@@ -60,6 +60,8 @@ struct TimedTarget : BuggyTarget {
   /// The deadlines that a compile takes before it gets to the pass.
   double lead = 0;
   double deadlines = 0;
+  /// Gets the negations of each program that compiles in time.
+  std::function<void(int)> onSuccess = [](int) {};
 
   TimedTarget() : BuggyTarget({}) {}
 
@@ -72,6 +74,7 @@ struct TimedTarget : BuggyTarget {
       return {Failure{program::Verdict::Timeout,
                       {"buggy", share < lead ? "parse" : "walk"},
                       "too long"}};
+    onSuccess(negationsIn(program));
     Compilation compiled = BuggyTarget::compile(program, options);
     compiled.compileSeconds = needed * info().timeout;
     return compiled;
@@ -132,6 +135,18 @@ TEST_F(LongCompile, AHangIsReducedAlthoughTheFirstTrySlips) {
   Reduction reduction = diagnosisOf(rig, ladder(12)).reduction;
   EXPECT_TRUE(reduction.finished);
   EXPECT_EQ(TimedTarget::negationsIn(reduction.smallest.program), 6);
+}
+
+TEST_F(LongCompile, AProgramThatIsMerelySlowIsNotKeptWhenTheNextTryIsStopped) {
+  bool hasCompiledSlowly = false;
+  target->cost = [](int count) { return count < 3 ? 0 : count < 6 ? 0.9 : 2; };
+  target->onSuccess = [&](int count) { hasCompiledSlowly |= count >= 3; };
+  FailingCase failing = failingOn(rig, ladder(12));
+  Reduction reduction =
+      reduce(rig, Symptom::of(failing.trial), failing,
+             {.shouldStop = [&] { return hasCompiledSlowly; }}, {.slips = 3});
+  ASSERT_TRUE(reduction.wasStopped);
+  EXPECT_GE(TimedTarget::negationsIn(reduction.smallest.program), 6);
 }
 
 TEST_F(LongCompile, AReductionThatIsStoppedAfterASlipResumesBeyondIt) {

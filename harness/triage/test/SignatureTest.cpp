@@ -4,6 +4,7 @@
 
 #include "program/Text.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace tilefuzz::harness {
@@ -30,12 +31,22 @@ TEST(Signature, WhatVariesBetweenProgramsIsLeftOut) {
             "error: %V of TYPE at N in Pass.cpp:N");
 }
 
-TEST(Signature, OnlyTheKindOfALayoutIsPartOfIt) {
+TEST(Signature, OnlyTheKindOfARegisterLayoutIsPartOfIt) {
   EXPECT_EQ(normalize("bad: #ttg.slice<{dim = 0, parent = #ttg.blocked<{order "
                       "= [1, 0]}>}>, not #ttg.linear<{lane = [[1]]}>."),
             "bad: #ttg.slice, not #ttg.linear.");
   EXPECT_EQ(normalize("got tensor<8xf32, #ttg.blocked<{order = [0]}>>"),
             "got TYPE");
+}
+
+TEST(Signature, BuffersThatServeDifferentEndsTellErrorsApart) {
+  auto about = [](const char *parameter) {
+    return normalize(
+        fmt::format("cannot read '!ttg.memdesc<32x8xi8, #ttg.nvmma_shared<{{"
+                    "transposed = false, {}}}>, #ttg.shared_memory>' as B",
+                    parameter));
+  };
+  EXPECT_NE(about("fp4Padded = true"), about("CGALayout = [[0, 1]]"));
 }
 
 TEST(Signature, AFindingThatWasStoredWithItsLayoutIsStillShown) {
