@@ -9,7 +9,7 @@ tilefuzz_test(campaign
   SOURCES test/ArchsTest.cpp test/BudgetTest.cpp test/CampaignTest.cpp
           test/ChooserTest.cpp test/CorpusTest.cpp test/FocusTest.cpp
           test/GuideTest.cpp test/KnownHangsTest.cpp test/ResumeTest.cpp
-          test/ReturnTest.cpp test/SteeringTest.cpp
+          test/ReturnTest.cpp test/SteeredDrawsTest.cpp test/SteeringTest.cpp
   LINK tilefuzz-campaign tilefuzz-targets
   NEEDS tilefuzz-builtin tilefuzz-device)
 set_property(SOURCE test/GuideTest.cpp APPEND PROPERTY COMPILE_DEFINITIONS

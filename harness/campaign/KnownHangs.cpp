@@ -3,12 +3,16 @@
 #include "harness/campaign/KnownHangs.h"
 
 #include "harness/triage/Signature.h"
+#include "program/Random.h"
 
 #include <fmt/format.h>
 
 namespace tilefuzz::harness {
 
 using program::Verdict;
+
+/// So that no kind of program that is merely slow in that pass goes untested.
+static constexpr int waitsForOneIn = 20;
 
 /// In CPU seconds. Hardly one generated program in a hundred needs the least.
 static double shortDeadlineOf(const Rig &rig) {
@@ -17,13 +21,15 @@ static double shortDeadlineOf(const Rig &rig) {
 
 HurriedTrial
 runPastKnownHangs(Rig &rig, const program::Program &program, const How &how,
-                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs) {
+                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs,
+                  uint64_t dice) {
   How hurried = how;
   hurried.timeout = shortDeadlineOf(rig);
   // The overrun of a large program starts a search for a small one, and that of
   // a stand-in would leave the target's own code unscreened.
   if (hangs.empty() || hurried.timeout >= rig.timeout() || isLarge(program) ||
-      rig.runsItself())
+      rig.runsItself() ||
+      program::Random(dice, /*stream=*/4).below(waitsForOneIn) == 0)
     return {rig.run(program, how)};
 
   Trial first = rig.run(program, hurried);

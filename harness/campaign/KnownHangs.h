@@ -15,9 +15,10 @@ struct HurriedTrial {
 
 /// As `rig.run`, but a compile that outlasts a short deadline in the pass of
 /// one of `hangs` is given up. It may only be slow, so that is
-/// its verdict.
+/// its verdict. A few programs, by `dice`, get the whole deadline all the same.
 HurriedTrial
 runPastKnownHangs(Rig &rig, const program::Program &program, const How &how,
-                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs);
+                  llvm::ArrayRef<std::shared_ptr<const Exemplar>> hangs,
+                  uint64_t dice);
 
 } // namespace tilefuzz::harness

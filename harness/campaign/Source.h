@@ -26,6 +26,8 @@ struct Draw {
   std::string origin;
   /// The CPU time that making it took.
   double seconds = 0;
+  /// How often the target's advice for it has been drawn again.
+  uint64_t adviceRedraws = 0;
 };
 
 /// All lanes share one.

@@ -8,12 +8,13 @@ namespace tilefuzz::harness {
 
 /// For one program, since a known bug may be in nearly all.
 static constexpr int mostDraws = 8;
+static constexpr int mostAdviceRedraws = 3;
 
 program::Program programFor(const Rig &rig, const Draw &draw) {
   if (draw.trial || draw.isSettled)
     return draw.program;
   program::Program program = draw.program;
-  rig.target().advise(program, draw.dice);
+  rig.target().advise(program, draw.dice + (draw.adviceRedraws << 48));
   return program::parse(print(program));
 }
 
@@ -36,12 +37,18 @@ bool SteeredDraws::steer(std::span<const Rig> rigs, Draw &draw) {
   if (!isAvoided(rigs, draw))
     return true;
   ++steered;
-  std::optional<program::Program> changed =
-      steerings[draw.rig].sidestep(draw.program);
-  if (!changed)
-    return false;
-  draw.program = std::move(*changed);
-  return !isAvoided(rigs, draw);
+  Steering &steering = steerings[draw.rig];
+  if (steering.avoids(draw.program, draw.dice)) {
+    std::optional<program::Program> changed = steering.sidestep(draw.program);
+    if (!changed)
+      return false;
+    draw.program = std::move(*changed);
+  }
+  // What is left to avoid lies in the advice.
+  for (; isAvoided(rigs, draw); ++draw.adviceRedraws)
+    if (draw.adviceRedraws == mostAdviceRedraws)
+      return false;
+  return true;
 }
 
 Draw SteeredDraws::next(int lane, std::span<Rig> rigs) {

@@ -73,9 +73,10 @@ Trial Tester::tryOn(Lane &lane, size_t target, const Draw &draw,
           .watched = watched ? &*watched : nullptr};
   FailingCase tried{programFor(rig, draw)};
   HurriedTrial outcome =
-      draw.trial ? HurriedTrial{*draw.trial}
-                 : runPastKnownHangs(rig, tried.program, how,
-                                     hangsToAvoid(target, tried.program));
+      draw.trial
+          ? HurriedTrial{*draw.trial}
+          : runPastKnownHangs(rig, tried.program, how,
+                              hangsToAvoid(target, tried.program), draw.dice);
   tried.trial = std::move(outcome.trial);
   // A batch is replayed on a GPU, which such a kernel must not reach.
   if (saves && tried.trial.artifact && !tried.trial.isHarmful())

@@ -34,7 +34,8 @@ protected:
                             .verdict = Verdict::Timeout,
                             .signature = "timeout in " + stageOfHang},
                            {.minimized = true}}},
-            kernelOf("z = exp x")));
+            kernelOf("z = exp x")),
+        /*dice=*/1);
   }
 };
 
@@ -48,6 +49,27 @@ TEST_F(KnownHangs, AnOverrunElsewhereIsCompiledAgain) {
   auto [trial, hang] = run("z = exp x", "lowering");
   EXPECT_EQ(trial.verdict, Verdict::Pass);
   EXPECT_EQ(hang, "");
+}
+
+TEST(KnownHang, AFewRepeatsGetTheWholeDeadline) {
+  struct Slow : BuggyTarget {
+    Slow() : BuggyTarget({}) {}
+    Compilation compile(const program::Program &program,
+                        const CompileOptions &options) override {
+      if (options.timeout > 0 && options.timeout < info().timeout)
+        return {Failure{Verdict::Timeout, {"layout"}, "too long"}};
+      return BuggyTarget::compile(program, options);
+    }
+  };
+  Rig rig = rigOf(std::make_unique<Slow>());
+  program::Program program = kernelOf("z = neg x");
+  auto known = std::make_shared<const Exemplar>(
+      StoredFinding{{{.signature = "timeout in layout"}}}, program);
+  int passed = 0;
+  for (uint64_t dice = 0; dice < 200; ++dice)
+    passed += runPastKnownHangs(rig, program, {}, known, dice).trial.passed();
+  EXPECT_GT(passed, 3);
+  EXPECT_LT(passed, 20);
 }
 
 } // namespace
