@@ -3,6 +3,7 @@
 #include "harness/store/Intake.h"
 
 #include "harness/triage/Cause.h"
+#include "harness/triage/Confirm.h"
 #include "harness/triage/Recognition.h"
 #include "harness/triage/Retry.h"
 #include "harness/triage/Signature.h"
@@ -206,38 +207,6 @@ void Intake::saveUnconfirmed(const FailingCase &failing) {
     options.onUnconfirmed(failing.trial);
 }
 
-/// Whether a compile that used up its CPU time has now needed little of it.
-static bool wasNotSlow(const Trial &overrun, const Trial &again,
-                       double timeout) {
-  auto secondsOf = [](const Trial &trial) {
-    return trial.cpu.compile + trial.cpu.assemble;
-  };
-  return secondsOf(overrun) > 0.75 * timeout && secondsOf(again) < timeout / 4;
-}
-
-/// A compile that ends in twice the time is slow, and no hang. One that ends at
-/// once is flaky.
-static Reruns confirm(Rig &rig, const FailingCase &failing) {
-  static constexpr int mostRuns = 5;
-  const Trial &trial = failing.trial;
-  if (trial.harmedGpu())
-    return {.runs = 1, .failures = 1};
-  Symptom symptom = Symptom::of(trial);
-  if (trial.verdict != Verdict::Timeout || trial.ran())
-    return rerun(rig, failing.program, symptom, 1, mostRuns);
-  symptom.how = {.where = symptom.how.where, .timeout = 2 * rig.timeout()};
-  Reruns reruns = rerun(rig, failing.program, symptom, 1, 1);
-  if (Verdict later = reruns.trial.verdict;
-      isFinding(later) || later == Verdict::Slow)
-    return reruns;
-  if (wasNotSlow(trial, reruns.trial, rig.timeout()))
-    return rerun(rig, failing.program, symptom, 1, mostRuns);
-  reruns.trial.fail({Verdict::Slow, trial.place,
-                     "over the deadline in " + trial.place.str() +
-                         ", but done in twice the time"});
-  return reruns;
-}
-
 Intake::Result Intake::submit(Rig &rig, const FailingCase &failing,
                               const std::string &seed) {
   try {
@@ -260,14 +229,7 @@ Intake::Result Intake::admit(Rig &rig, const FailingCase &found,
 
   Reruns reruns = confirm(rig, failing);
   if (reruns.failures == 0 && !reruns.isUnsteady) {
-    // One bug may show in two ways, but hardly in two stages. A compile that
-    // has more time gets further.
-    Verdict later = reruns.trial.verdict;
-    bool isExplained =
-        trial.verdict == Verdict::Timeout && !trial.ran()
-            ? isFinding(later) || later == Verdict::Slow
-            : isFinding(later) && reruns.trial.place.stage == trial.place.stage;
-    if (!isExplained)
+    if (!explains(reruns.trial, trial))
       saveUnconfirmed(failing);
     return {.overturned = reruns.trial.passed() ? rig.run(failing.program)
                                                 : std::move(reruns.trial)};

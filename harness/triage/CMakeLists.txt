@@ -1,8 +1,8 @@
 tilefuzz_library(triage
-  SOURCES Blame.cpp Cause.cpp Changes.cpp Diagnosis.cpp Dossier.cpp
-          Facts.cpp FixCheck.cpp
-          Needs.cpp Recognition.cpp Reduction.cpp Retry.cpp Sidestep.cpp Signature.cpp
-          Symptom.cpp TestCommand.cpp Traits.cpp Trigger.cpp
+  SOURCES Blame.cpp Cause.cpp Changes.cpp Confirm.cpp Diagnosis.cpp Dossier.cpp
+          Facts.cpp FixCheck.cpp Needs.cpp Recognition.cpp Reduction.cpp
+          Retry.cpp Sidestep.cpp Signature.cpp Symptom.cpp TestCommand.cpp
+          Traits.cpp Trigger.cpp
   LINK tilefuzz-run tilefuzz-reduce-ir)
 
 tilefuzz_test(triage

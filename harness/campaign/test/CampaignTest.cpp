@@ -85,12 +85,13 @@ TEST_F(CampaignTest, ACrashWithANewMessageEachTimeIsOneFinding) {
 /// Only the first compile never ends.
 class OverrunTest : public CampaignTest {
 protected:
-  /// Takes half of the deadline, in clock ticks.
-  const std::string toil =
-      "spent() { set -- $(cat /proc/$$/stat); "
-      "echo $((${14} + ${15})); }; "
-      "while [ $(spent) -lt 50 ]; do i=0; "
-      "while [ $((i += 1)) -lt 20000 ]; do :; done; done; ";
+  /// Computes until the worker has used that share of the deadline.
+  static std::string toil(double share) {
+    return "spent() { set -- $(cat /proc/$$/stat); "
+           "echo $((${14} + ${15})); }; while [ $(spent) -lt " +
+           std::to_string(static_cast<int>(100 * share)) +
+           " ]; do i=0; while [ $((i += 1)) -lt 20000 ]; do :; done; done; ";
+  }
 
   reports::Campaign overrunThen(const std::string &later) {
     options.count = 1;
@@ -102,16 +103,24 @@ protected:
 };
 
 TEST_F(OverrunTest, OneThatEndsWhenGivenLongerIsSlowAndNoHang) {
-  reports::Campaign campaign = overrunThen(toil + "accept");
+  reports::Campaign campaign = overrunThen(toil(0.5) + "accept");
   EXPECT_THAT(campaign.findings, testing::IsEmpty());
   EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
 }
 
 TEST_F(OverrunTest, OneThatEndsInARefusalIsSlowToo) {
-  reports::Campaign campaign = overrunThen(toil + "refuse resources full");
+  reports::Campaign campaign = overrunThen(toil(0.5) + "refuse resources full");
   EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
   EXPECT_EQ(campaign.verdicts[Verdict::Slow], 1);
+}
+
+TEST_F(OverrunTest, OneThatCrashesOnlyAfterTheDeadlineIsAHang) {
+  options.triageShare = 0;
+  reports::Campaign campaign = overrunThen(toil(1.3) + "kill -SEGV $$");
+  EXPECT_THAT(campaign.unconfirmed, testing::IsEmpty());
+  ASSERT_EQ(campaign.findings.size(), 1U);
+  EXPECT_EQ(campaign.findings[0].verdict, Verdict::Timeout);
 }
 
 TEST_F(OverrunTest, OneThatThenTakesNoTimeIsKeptAsUnconfirmed) {
