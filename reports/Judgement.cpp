@@ -148,10 +148,11 @@ static void judgeFailures(Outcome &outcome, Runs runs) {
         "{} that did not reproduce in a fresh worker, kept in unconfirmed/: {}",
         counted(count, "failure"), oneLine(failure)));
   if (int64_t waiting = runs.back()->waiting; waiting > 0)
-    fail(fmt::format(
-        "{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
-        "0' with the same --out, --target and other options finishes it.",
-        counted(waiting, "confirmed failure")));
+    fail(fmt::format("{} awaiting triage in backlog/; 'tilefuzz fuzz --count "
+                     "0' finishes it, with the --out, --target and other "
+                     "options of each run that "
+                     "left one.",
+                     counted(waiting, "confirmed failure")));
   for (const std::string &damage : runs.back()->damage)
     outcome.addProblem(Status::Damaged, damage);
 }

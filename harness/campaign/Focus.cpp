@@ -165,10 +165,17 @@ Lines linesOf(const std::string &name, const LineTable &table,
   }
   std::string pass = StringRef(name).drop_front(name.find('/') + 1).str();
   if (!survey().passes().contains(pass))
-    throw InputError(fmt::format("--focus {}: no diff, measured source file or "
-                                 "pass has that name; the passes are {}",
-                                 name, fmt::join(survey().passes(), ", ")));
-  return linesOfPass(pass, table, survey());
+    throw InputError(fmt::format(
+        "--focus {}: no diff, measured .cpp file or pass has that name; the "
+        "passes that run for this --arch are {}",
+        name, fmt::join(survey().passes(), ", ")));
+  Lines lines = linesOfPass(pass, table, survey());
+  if (lines.empty())
+    throw InputError(fmt::format(
+        "--focus {}: no measured file belongs to that pass, which may be "
+        "MLIR's or LLVM's own; name a file or a diff instead",
+        name));
+  return lines;
 }
 
 } // namespace
@@ -179,9 +186,9 @@ Focus findFocus(const std::string &name, const LineTable &table,
   Lines lines = linesOf(name, table, survey, notices);
   if (lines.empty())
     throw InputError(fmt::format(
-        "--focus {}: none of its lines has code that is measured, as those of "
-        "{} have",
-        name, table.files.front()));
+        "--focus {}: none of its lines has code that is measured; headers, "
+        "Python, comments and declarations have none",
+        name));
   return {name, {lines.begin(), lines.end()}};
 }
 

@@ -25,7 +25,8 @@ protected:
           {0, 10}, {0, 11}, {0, 20}, {0, 40}, {1, 5}, {2, 7}, {3, 1}, {3, 2}}};
   const LinesReached compile = {
       .hits = {{0, 0}, {1, 0}, {5, 1}, {6, 0}, {7, 1}},
-      .steps = {{"middle", "simplify"}, {"middle", "pipeline"}}};
+      .steps = {
+          {"middle", "simplify"}, {"middle", "pipeline"}, {"middle", "cse"}}};
   ScratchDirectory folder;
   std::vector<std::string> notices;
 
@@ -98,6 +99,8 @@ TEST_F(FocusTest, ADiffHasTheLinesThatItAddsAndThoseAroundWhatItRemoves) {
 TEST_F(FocusTest, WhatNamesNoLineIsAnError) {
   EXPECT_THAT([&] { focusOn("simplfy"); },
               ThrowsMessage<InputError>(HasSubstr("pipeline, simplify")));
+  EXPECT_THAT([&] { focusOn("cse"); },
+              ThrowsMessage<InputError>(HasSubstr("no measured file belongs")));
   EXPECT_THAT([&] { focusOn("Fold.cpp:12-19"); },
               ThrowsMessage<InputError>(HasSubstr("none of its lines")));
   EXPECT_THAT([&] { focusOn(saved("no diff")); },
